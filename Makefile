@@ -64,7 +64,7 @@ migrations: .venv/installed
 	BLOCKWRIGHT_HOME=$$(mktemp -d) $(BIN)/python manage.py makemigrations --no-header
 
 reference: .venv/installed
-	$(BIN)/python -m blocks.reference > docs/blocks.md
+	$(BIN)/python -m blocks.workflows.reference > docs/blocks.md
 
 keep-release: .venv/installed-dev
 	$(BIN)/python -m tests.upgrades.keep

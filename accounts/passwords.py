@@ -20,10 +20,11 @@ def password_link(user: User, settings: Settings) -> str:
 
 def mail_link(user: User, settings: Settings, subject: str) -> None:
     """Raises `BlockError`."""
-    from blocks.messaging import smtp
+    from blocks.services.mail import smtp
+    from blocks.services.mail.message import build_message
 
     text = (
         f"Choose your password for Blockwright here:\n\n{password_link(user, settings)}\n\n"
         "The link works once, for three days. If you did not expect this email, ignore it."
     )
-    asyncio.run(smtp.deliver(settings, smtp.build_message([user.email], subject, text)))
+    asyncio.run(smtp.deliver(settings, build_message([user.email], subject, text)))

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from blocks.context import Settings
 from blocks.errors import BlockError
 from blocks.network import Network
-from blocks.shared import close_shared
+from blocks.services.shared import close_shared
 
 PATIENCE_SECONDS = 60
 
@@ -35,13 +35,14 @@ class _FarEnoughError(Exception):
 
 async def try_mail(settings: Settings, to: str | None = None) -> str:
     """With no `to`, it stops just before the server would get the text."""
-    from blocks.messaging import smtp
+    from blocks.services.mail import smtp
+    from blocks.services.mail.message import build_message
 
     async def stop() -> None:
         raise _FarEnoughError
 
     address = to or settings.mail_from or "postmaster@localhost"
-    message = smtp.build_message([address], "A test from Blockwright", "The mail settings work.")
+    message = build_message([address], "A test from Blockwright", "The mail settings work.")
     with suppress(_FarEnoughError):
         await smtp.deliver(settings, message, before_sending=None if to else stop)
     return f"A test email went to {to}." if to else f"{smtp.server_of(settings)} accepts mail."
@@ -50,7 +51,7 @@ async def try_mail(settings: Settings, to: str | None = None) -> str:
 async def try_model(settings: Settings) -> str:
     from pydantic_ai.messages import ModelRequest
 
-    from blocks.ai.talking import models
+    from blocks.services.llm import models
 
     question = ModelRequest.user_text_prompt("Answer with the one word: ready")
     reply = await models.request(await models.model_for(settings), [question], None, [])

@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from accounts.pages import credentials, passwords, settings, sign_in, team
+from accounts.views import credentials, passwords, settings, sign_in, team
 
 urlpatterns = [
     path("setup/", sign_in.setup, name="setup"),

@@ -22,7 +22,7 @@ from benchmarks.measuring import (
     seconds,
     serving,
 )
-from blocks.browser.executable import find_chromium
+from blocks.services.browser.executable import find_chromium
 from tests.support.daemon import TOOLS
 from tests.support.services import Postgres, Redis
 from tests.support.web import Web

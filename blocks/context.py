@@ -12,7 +12,7 @@ from blocks.errors import BlockError
 from blocks.fields import BlockData
 from blocks.language.scope import Scope
 from blocks.language.workflow import Workflow
-from blocks.line import Line
+from blocks.live_channel import Line
 from blocks.network import Network
 from blocks.secrets import Secrets
 

@@ -13,9 +13,9 @@ from accounts.models import Role
 from blocks.language.parameters import InputError
 from builder.api import router as workflow_routes
 from builder.publishing import MistakesError
-from runs.api import router as run_routes
+from runs.api.runs import router as run_routes
+from runs.api.schedules import router as schedule_routes
 from runs.lifecycle import TooLateError
-from runs.schedules.api import router as schedule_routes
 
 logger = logging.getLogger(__name__)
 api = NinjaAPI(title="Blockwright", version="1", auth=KeyWith(Role.VIEWER))

@@ -14,7 +14,7 @@ from django.core.handlers.asgi import ASGIHandler
 from django.db import connection
 from django.http import HttpRequest, HttpResponseBase
 
-from runs.watching import hold
+from runs.api.long_poll import hold
 
 
 class ApiHandler(ASGIHandler):

@@ -72,7 +72,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "runs.pages.navigation.inbox_count",
+                "runs.views.navigation.inbox_count",
             ],
         },
     }

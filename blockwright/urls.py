@@ -4,7 +4,7 @@ from django.db import Error, connection
 from django.http import HttpRequest, JsonResponse
 from django.urls import include, path
 
-from blocks.language.schema import workflow_schema
+from blocks.workflows.schema import workflow_schema
 from blockwright.api import api
 from runs.metrics import metrics
 

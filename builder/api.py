@@ -14,7 +14,7 @@ from accounts.access import KeyWith, caller_of
 from accounts.models import Role
 from accounts.paging import Page
 from blocks.language import yaml_io
-from blocks.language.loading import load
+from blocks.loader import load
 from builder.models import Workflow
 from builder.publishing import publish
 

@@ -5,7 +5,7 @@ from django.db.models import Max
 
 from accounts.audit import audit
 from accounts.columns import storable
-from blocks.language.loading import Loaded
+from blocks.loader import Loaded
 from builder.models import Version, Workflow
 
 

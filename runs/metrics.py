@@ -12,7 +12,7 @@ from prometheus_client.registry import Collector
 
 from accounts.api_keys import key_of
 from runs.models import Delivery, Run, Schedule, Status
-from runs.pages.navigation import open_questions
+from runs.views.navigation import open_questions
 
 
 class _Figures(Collector):

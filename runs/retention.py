@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from accounts.installation import current_settings
 from builder.models import Version
-from runs.deleting import delete_runs
+from runs.deletion import delete_runs
 from runs.models import Delivery, Firing, Run
 from runs.models.run import UNFINISHED
 

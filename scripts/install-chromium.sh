@@ -5,7 +5,7 @@ set -u
 python=$1
 as_root=$([ "$(id -u)" = 0 ] || echo sudo)
 
-found() { "$python" -m blocks.browser.executable >/dev/null 2>&1; }
+found() { "$python" -m blocks.services.browser.executable >/dev/null 2>&1; }
 
 found && exit 0
 echo "Installing Chromium for the browser blocks."

@@ -8,13 +8,13 @@ from dataclasses import replace
 from typing import Any, NoReturn
 
 from blocks.fields import BlockData
-from blocks.language.checks import END, check
 from blocks.language.evaluation import is_dynamic
 from blocks.language.expressions.fstrings import Field
 from blocks.language.expressions.library import LIBRARY
 from blocks.language.problems import Problem, line_of
 from blocks.language.scope import RESERVED
 from blocks.language.shapes import Location, all_blocks
+from blocks.workflows.checks import END, check
 
 EMPTY: tuple[Any, ...] = (None, "", [], {})
 SPOKEN_FOR = frozenset({*LIBRARY, *keyword.kwlist, "none", "self"})

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 from pydantic import BaseModel, BeforeValidator
 
 from blocks.fields import BlockData, Children, Lazy, Verbatim
-from blocks.registry import class_of
+from blocks.workflows.registry import class_of
 
 Location = tuple[str | int, ...]
 M = TypeVar("M")

@@ -10,9 +10,9 @@ from django.db import connection
 
 from accounts.installation import current_settings
 from accounts.probes import probe, try_mail, try_model
-from blocks.browser.chromium import Chromium
 from blocks.errors import BlockError
-from blocks.shared import shared
+from blocks.services.browser.chromium import Chromium
+from blocks.services.shared import shared
 
 
 def examine() -> bool:

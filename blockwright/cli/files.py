@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NoReturn
 import typer
 
 if TYPE_CHECKING:
-    from blocks.language.loading import Loaded
+    from blocks.loader import Loaded
 
 
 def refuse(message: str) -> NoReturn:
@@ -18,7 +18,7 @@ def read_workflow(
     path: Path, *, show_notices: bool = True, to_stderr: bool = True
 ) -> "Loaded | None":
     """Print the file's problems, and give it if it has no mistakes."""
-    from blocks.language.loading import load_bytes
+    from blocks.loader import load_bytes
 
     try:
         loaded = load_bytes(path.read_bytes())

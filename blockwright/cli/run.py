@@ -14,20 +14,20 @@ from django.utils import timezone
 from rich.console import Console
 from rich.text import Text
 
-from blocks.language.loading import Loaded
 from blocks.language.parameters import InputError
 from blocks.language.values import to_text
+from blocks.loader import Loaded
 from blockwright.cli.files import refuse
 from builder.models import Version, Workflow
 from builder.publishing import publish
 from runs import lifecycle
-from runs.holding import Holder
+from runs.api.schemas import RunOut, describe_run
+from runs.local_worker import Holder
 from runs.models import BlockRun, Delivery, Run, Status
 from runs.models.journal import ITEM
 from runs.models.run import UNFINISHED
-from runs.outbox.sending import send_all
-from runs.representation import RunOut, describe_run
-from runs.starting import parameters_of
+from runs.outbox.delivery import send_all
+from runs.start import parameters_of
 from runs.storage import store_upload
 
 COLOURS = {"completed": "green", "skipped": "dim", "canceled": "dim", "paused": "yellow"}

@@ -19,8 +19,8 @@ from blockwright.asgi import application
 from blockwright.celery import make_app
 from blockwright.cli.files import refuse
 from runs import signals, tasks
-from runs.duties import DUTIES
 from runs.engine.worker import Worker
+from runs.periodic import DUTIES
 
 
 def serve(host: str, port: int, only: str | None) -> None:

@@ -6,9 +6,9 @@ from typing import Any
 
 from blocks.base import Group, Spec
 from blocks.fields import Control
-from blocks.language.checks import END
 from blocks.language.shapes import Location, parts, shape_of
-from blocks.registry import block_types, class_of
+from blocks.workflows.checks import END
+from blocks.workflows.registry import block_types, class_of
 from builder.editor.document import WORKFLOW, Document, Found, slots
 from builder.editor.wording import condition_words, name_words, without_braces
 

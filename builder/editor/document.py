@@ -13,12 +13,12 @@ from typing import Any
 from pydantic import BaseModel
 
 from blocks.fields import BlockData, Children
-from blocks.language.checks import ALWAYS_KNOWN, END
-from blocks.language.loading import Loaded, load
 from blocks.language.problems import Problem
 from blocks.language.scope import RESERVED
 from blocks.language.shapes import Location, Shape, all_blocks, parts, shape_of
-from blocks.registry import class_of
+from blocks.loader import Loaded, load
+from blocks.workflows.checks import ALWAYS_KNOWN, END
+from blocks.workflows.registry import class_of
 from builder.editor.yaml_text import YamlText, same
 
 WORKFLOW = "@"

@@ -10,7 +10,7 @@ from blocks.language import yaml_io
 from blocks.language.shapes import Shape, parts, shape_of
 from blocks.language.values import to_text
 from blocks.language.workflow import Workflow
-from blocks.registry import class_of
+from blocks.workflows.registry import class_of
 from builder.editor import references
 from builder.editor.document import WORKFLOW, Document, RefusedError, free_name, require_free, slots
 from builder.editor.field_types import TARGET, spelled_out

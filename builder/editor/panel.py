@@ -5,14 +5,14 @@ from typing import Any
 
 from accounts.credentials import credential_names
 from blocks.base import Block, Group, Unavailable
-from blocks.language.checks import END
 from blocks.language.shapes import parts
 from blocks.language.workflow import Workflow
-from blocks.registry import class_of
+from blocks.workflows.checks import END
+from blocks.workflows.registry import class_of
 from builder.editor.canvas import about
-from builder.editor.controls import Form, Input
 from builder.editor.document import WORKFLOW, Document, Found
-from builder.editor.sight import blocks_in_sight, parameters_of
+from builder.editor.form_builder import Form, Input
+from builder.editor.sample_scope import blocks_in_sight, parameters_of
 
 ON_FAILURE = (
     "max_retries",

@@ -6,9 +6,9 @@ from typing import Any
 
 from blocks.language.shapes import parts
 from blocks.language.values import to_text
-from blocks.registry import class_of
+from blocks.workflows.registry import class_of
 from builder.editor.document import Found
-from builder.editor.sight import Sight, list_field
+from builder.editor.sample_scope import Sight, list_field
 from builder.editor.wording import name_words
 
 MOST_FIELDS = 60

@@ -3,12 +3,12 @@
 import re
 from typing import Any, Literal
 
-from blocks.browser.live import steps
-from blocks.browser.live.steps import Done, Row, Step
-from blocks.browser.templating import literal
 from blocks.fields import BlockData
 from blocks.language.evaluation import is_dynamic
 from blocks.language.shapes import parts
+from blocks.services.browser.live import steps
+from blocks.services.browser.live.steps import Done, Row, Step
+from blocks.services.browser.templating import literal
 from builder.editor.document import Document, Found, Place, RefusedError, free_name
 from builder.editor.field_operations import SetField
 from builder.editor.operations import Delete, Operation

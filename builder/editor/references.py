@@ -11,7 +11,7 @@ from blocks.language.evaluation import is_dynamic
 from blocks.language.expressions import fstrings
 from blocks.language.shapes import Shape, all_blocks, parts, shape_of
 from blocks.language.workflow import Workflow
-from blocks.registry import class_of
+from blocks.workflows.registry import class_of
 
 TEXT = r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')"""
 TAG = re.compile(

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import transaction
 
 from accounts.credentials import CredentialValues, save_credential
-from blocks.language.loading import load_bytes
+from blocks.loader import load_bytes
 from builder.models import Version, Workflow
 from builder.publishing import publish
 from runs.demo import portal

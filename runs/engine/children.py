@@ -11,7 +11,7 @@ from blocks.language.parameters import InputError
 from builder.models import Version, Workflow
 from runs.engine import leases
 from runs.models import Run
-from runs.starting import start_run
+from runs.start import start_run
 from runs.storage import unpack
 
 MAX_DEPTH = 10

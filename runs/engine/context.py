@@ -19,11 +19,11 @@ from blocks.language.evaluation import evaluate
 from blocks.language.scope import MISSING, Scope
 from runs.demo import portal
 from runs.engine import database, memory
-from runs.engine.asking import Asking
 from runs.engine.interpreter import Place
-from runs.engine.items import Items
+from runs.engine.iterations import Items
 from runs.engine.lanes import Lane
 from runs.engine.rows import Row
+from runs.engine.waiting import Asking
 from runs.models import Artifact
 
 if TYPE_CHECKING:

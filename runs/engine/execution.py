@@ -22,15 +22,15 @@ from blocks.secrets import Secrets
 from runs import lifecycle
 from runs.demo import portal
 from runs.engine import database, leases
-from runs.engine.attempts import Attempts
+from runs.engine.block_runner import Attempts
 from runs.engine.clock import Clock
 from runs.engine.files import RunFiles, load_downloads
 from runs.engine.interpreter import Interpreter, Place
 from runs.engine.journal import Journal
 from runs.engine.lanes import HaltedError, Lane
-from runs.engine.names import first_value, input_names, input_values, run_names
 from runs.engine.resources import Resources
 from runs.engine.rows import Row
+from runs.engine.variables import first_value, input_names, input_values, run_names
 from runs.engine.waits import Pending, Waits, load_pending
 from runs.models import Artifact, Request, Run
 from runs.storage import pack

@@ -14,7 +14,7 @@ from blocks.fields import BlockData
 from blocks.language.scope import Record, Scope
 from blocks.language.shapes import child_lists
 from blocks.language.values import dumps
-from blocks.registry import title_of
+from blocks.workflows.registry import title_of
 from runs.engine.lanes import HaltedError, Lane
 from runs.engine.rows import Row
 from runs.models.run import FAILURES

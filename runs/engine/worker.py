@@ -11,7 +11,7 @@ from contextlib import suppress
 from django.db import connection, transaction
 
 from blocks.errors import BlockError
-from blocks.shared import close_shared
+from blocks.services.shared import close_shared
 from runs import lifecycle
 from runs.engine import database, leases
 from runs.engine.execution import Claimed, Execution

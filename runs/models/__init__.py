@@ -2,9 +2,9 @@ from runs.models.artifact import Artifact
 from runs.models.journal import BlockRun
 from runs.models.live import LiveMessage, Viewing
 from runs.models.memory import Memory, SeenItem
-from runs.models.request import Request
 from runs.models.run import Run, Status
 from runs.models.triggers import Address, Alert, Delivery, Firing, Schedule
+from runs.models.wait import Request
 
 __all__ = [
     "Address",

@@ -17,8 +17,8 @@ from builder.models import Workflow
 from runs import signals
 from runs.models import Alert, Delivery, Request, Run, Schedule, Status
 from runs.models.journal import ITEM
-from runs.models.request import FOR_PEOPLE
 from runs.models.run import FAILURES
+from runs.models.wait import FOR_PEOPLE
 
 Event = Alert.Event
 

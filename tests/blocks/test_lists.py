@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from blocks.data.summarize import Summarize
+from blocks.catalog.data.summarize import Summarize
 from blocks.language.numbers import format_number
 from tests.blocks.one import block, failure_of, result_of
 

@@ -5,7 +5,7 @@ from uuid import uuid4
 
 import pytest
 
-from blocks.messaging.chat import payload_for, service_at
+from blocks.services.chat import payload_for, service_at
 from tests.blocks.one import block, failure_of, result_of, stored
 from tests.support import imap
 from tests.support.mail import Mail
@@ -177,7 +177,7 @@ def test_a_chat_message_is_posted_after_the_wait_that_the_chat_asks_for(engine, 
 
 
 def test_a_failure_that_a_chat_would_keep_quiet_about_is_noticed(engine, web, monkeypatch):
-    monkeypatch.setattr("blocks.messaging.chat.TEAMS_PAUSE", "0")
+    monkeypatch.setattr("blocks.services.chat.TEAMS_PAUSE", "0")
     replies = (f"Microsoft Teams endpoint returned HTTP error {status}" for status in (429, 413))
     web.routes["/teams"] = lambda _: next(replies)
     web.routes["/discord"] = lambda sent: Reply("", 400 if sent.query["wait"] == "true" else 204)

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from blocks.errors import BlockError
-from blocks.files.reading import Options
-from blocks.files.reading.documents import read
+from blocks.services.documents.base import Options
+from blocks.services.documents.reader import read
 from tests.blocks.documents import pdf, scan, word, xlsx, zipped
 from tests.blocks.one import block, failure_of, result_of, stored
 

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from blocks.errors import BlockError
-from blocks.files.reading import Options
-from blocks.files.reading.documents import read
+from blocks.services.documents.base import Options
+from blocks.services.documents.reader import read
 from tests.blocks.documents import saved, xlsx, zipped
 from tests.blocks.one import block, log_of, stored
 

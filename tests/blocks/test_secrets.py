@@ -12,10 +12,10 @@ import pytest
 from django.conf import settings
 from markupsafe import escape
 
-from blocks.files.reading import Options
-from blocks.files.reading.documents import read
-from blocks.registry import block_types
 from blocks.secrets import Secrets
+from blocks.services.documents.base import Options
+from blocks.services.documents.reader import read
+from blocks.workflows.registry import block_types
 from tests.blocks import every_block
 from tests.blocks.one import block
 from tests.browser.conftest import impatient  # noqa: F401

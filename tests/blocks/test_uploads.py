@@ -48,7 +48,7 @@ def test_s3_explains_its_failures(engine, bucket, file):
 
 
 def test_a_busy_store_is_tried_again_but_not_for_ever(engine, bucket, web, file, monkeypatch):
-    monkeypatch.setattr("blocks.files.stores.PAUSES", (0, 0))
+    monkeypatch.setattr("blocks.services.storage.base.PAUSES", (0, 0))
     fields = bucket | {"endpoint_url": web.url, "files": file, "path": "in", "keep_names": True}
     replies = [Reply("<Code>SlowDown</Code>", 503)] * 4 + [Reply("", 500), Reply()]
     web.routes[f"/files/in/{quote(NAME)}"] = lambda _: replies.pop(0)
@@ -185,7 +185,7 @@ def test_drive_gets_no_second_copy_when_an_answer_is_lost(engine, drive):
 def test_drive_explains_its_failures(engine, drive, monkeypatch):
     reason = failure_of(engine, "file_upload", **drive.fields, google_drive_folder_id="private")
     assert "shared with the account" in reason
-    monkeypatch.setattr("blocks.files.stores.PAUSES", (0,))
+    monkeypatch.setattr("blocks.services.storage.base.PAUSES", (0,))
     reasons = iter(["userRateLimitExceeded", "storageQuotaExceeded"])
     drive.routes["/upload/drive/v3/files"] = lambda _: Reply({"reason": next(reasons)}, 403)
     assert "needs a shared drive" in failure_of(engine, "file_upload", **drive.fields)

@@ -4,8 +4,8 @@ import zipfile
 
 import pytest
 
-from blocks.files.reading import Options
-from blocks.files.reading.documents import read
+from blocks.services.documents.base import Options
+from blocks.services.documents.reader import read
 from tests.blocks.one import block, failure_of, stored
 
 ROWS = [{"Nr": "000417", "Name": 'Müller, "Jo"\nLtd', "Sum": "-12.50"}, {"Nr": "2", "Note": "x"}]

@@ -1,6 +1,6 @@
 import pytest
 
-from blocks.browser import targets
+from blocks.services.browser import targets
 from tests.blocks.conftest import authority, dovecot  # noqa: F401
 
 

@@ -1,6 +1,6 @@
 import time
 
-from blocks.browser import downloads
+from blocks.services.browser import downloads
 from tests.browser.portal import FORM, PDF, click, step
 from tests.support.web import Reply
 

@@ -4,7 +4,7 @@ from email.message import EmailMessage
 import pyotp
 import pytest
 
-from blocks.browser import controls
+from blocks.services.browser import controls
 from tests.browser.portal import FORM, PASSWORD, PDF, Portal, click, redirect, step
 from tests.support import imap
 from tests.support.web import Reply

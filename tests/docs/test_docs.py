@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from blocks.language import yaml_io
-from blocks.language.loading import load
-from blocks.reference import reference
+from blocks.loader import load
+from blocks.workflows.reference import reference
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -7,7 +7,7 @@ from django.test import Client
 from django.urls import reverse
 
 from accounts.models import Role, User
-from blocks.language.loading import load
+from blocks.loader import load
 from builder.editor import drafts
 from builder.editor.document import Place, RefusedError
 from builder.editor.operations import Add, Insert

@@ -6,12 +6,12 @@ from django.template.loader import render_to_string
 from blocks.fields import Children
 from blocks.language import yaml_io
 from blocks.language.shapes import shape_of
-from blocks.registry import block_types
+from blocks.workflows.registry import block_types
 from builder.editor.canvas import Canvas
 from builder.editor.document import Document
 from builder.editor.panel import panel_for
 from builder.editor.picker import columns, tree
-from builder.editor.sight import Samples, Sight
+from builder.editor.sample_scope import Samples, Sight
 
 WRONG = [None, True, 7, "{{ x", [[None], {"a": 1}], {"a": [1]}]
 

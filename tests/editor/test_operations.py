@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from blocks.language import yaml_io
-from blocks.language.loading import load
+from blocks.loader import load
 from builder.editor.document import RefusedError
 from builder.editor.drafts import Change, editable
 from builder.editor.yaml_text import same

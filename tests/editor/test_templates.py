@@ -10,7 +10,7 @@ import pytest
 import trustme
 from django.conf import settings
 
-from blocks.language.loading import load_bytes
+from blocks.loader import load_bytes
 from builder.publishing import publish
 from runs.demo import portal
 from runs.demo.invoices import Invoice, as_pdf

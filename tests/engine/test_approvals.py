@@ -5,7 +5,7 @@ from django.core.exceptions import PermissionDenied
 from django.test import Client
 
 from accounts.models import ApiKey, Role, User
-from runs.answering import answer_request
+from runs.answers import answer_request
 from runs.models import Request
 from tests.support.engine import eventually
 

@@ -7,7 +7,7 @@ import pytest
 
 from blocks.language.parameters import InputError
 from runs import lifecycle
-from runs.retrying import retry
+from runs.retries import retry
 from tests.support.engine import RunView, eventually
 from tests.support.web import Reply
 

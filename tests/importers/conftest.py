@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from blocks.language.loading import load
+from blocks.loader import load
 from builder.publishing import publish
 from tests.support.engine import source_of
 

@@ -1,6 +1,6 @@
 import pytest
 
-from blocks.language.loading import load
+from blocks.loader import load
 from tests.support.engine import source_of
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from blocks.language.loading import load
+from blocks.loader import load
 from builder.publishing import publish
 from tests.support.engine import source_of
 from tests.support.web import Reply

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from blocks.language.loading import load
+from blocks.loader import load
 from tests.support.engine import source_of
 
 

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from blocks.language import yaml_io
-from blocks.language.loading import load, load_bytes
-from blocks.registry import block_types
+from blocks.loader import load, load_bytes
+from blocks.workflows.registry import block_types
 
 
 def problems_of(blocks, before=""):

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from blocks.errors import BlockError
 from blocks.language import yaml_io
 from blocks.language.evaluation import evaluate
-from blocks.language.loading import load
 from blocks.language.shapes import parts
+from blocks.loader import load
 from builder.editor.canvas import Canvas
 from builder.editor.document import Document
 from builder.editor.references import rename

@@ -4,7 +4,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from blocks.language import yaml_io
-from blocks.language.schema import workflow_schema
+from blocks.workflows.schema import workflow_schema
 from tests.language.test_worked_examples import ABOUT_THE_CASE, FLOWS
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.yaml"))

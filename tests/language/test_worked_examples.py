@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from blocks.language import yaml_io
-from blocks.language.loading import load
+from blocks.loader import load
 from tests.support.engine import source_of
 
 CASES = Path(__file__).parent.parent / "cases"

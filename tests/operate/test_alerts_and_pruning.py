@@ -8,9 +8,9 @@ from standardwebhooks import Webhook
 from accounts.encryption import encrypt
 from runs import retention
 from runs.models import Alert, Delivery, Run
-from runs.outbox.sending import send_all
+from runs.outbox.delivery import send_all
 from runs.outbox.signing import webhook_secret
-from runs.retrying import retry
+from runs.retries import retry
 from tests.support.engine import RunView
 from tests.support.web import Reply
 

@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from blocks.language.parameters import InputError
 from runs.models import Delivery, Run, Schedule
-from runs.outbox.sending import send_all
-from runs.schedules.firing import fire, save_schedule, set_enabled
-from runs.schedules.rules import Rule
+from runs.outbox.delivery import send_all
+from runs.triggers.recurrence import Rule
+from runs.triggers.schedules import fire, save_schedule, set_enabled
 from tests.support.engine import RunView
 
 BERLIN = {"timezone": "Europe/Berlin"}

@@ -15,8 +15,8 @@ from accounts.api_keys import create_key
 from accounts.models import Role
 from builder.editor.document import Document
 from runs.models import Schedule
-from runs.schedules.firing import save_schedule
-from runs.schedules.rules import Rule
+from runs.triggers.recurrence import Rule
+from runs.triggers.schedules import save_schedule
 from tests.browser.portal import step
 from tests.support.client import admin_client
 

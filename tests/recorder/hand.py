@@ -7,16 +7,16 @@ from django.db import transaction
 from pydantic import TypeAdapter
 
 from accounts.models import User
-from blocks.browser.live.driving import Driver
 from blocks.language import yaml_io
-from blocks.line import Gesture
+from blocks.live_channel import Gesture
+from blocks.services.browser.live.remote_control import Driver
 from builder.editor import drafts
-from builder.editor.approaches import Approach
 from builder.editor.document import Place
+from builder.editor.recorder_setup import Approach
 from builder.models import Workflow
-from runs.live import viewings
+from runs.live import viewer_sessions
 from runs.models import Run, Viewing
-from runs.pages.testing import start_trial
+from runs.views.test_runs import start_trial
 from tests.support.engine import RunView, eventually
 
 CHANGE = TypeAdapter(drafts.Change)
@@ -41,7 +41,7 @@ class Hand:
         approach = Approach.to_record(workflow.draft, Place())
         with transaction.atomic():
             run = start_trial(workflow, approach.from_nowhere(), {}, {}, "", Run.Trigger.RECORDING)
-            viewings.give_to(run.id, self.user, approach.wish)
+            viewer_sessions.give_to(run.id, self.user, approach.wish)
         self.workflow_id = workflow.id
         self.hold(RunView(run.id))
         if url:
@@ -53,7 +53,9 @@ class Hand:
         self.driver = self.drivers.pop()
 
     def do(self, do, **parts):
-        viewings.pass_on(viewings.watch(self.run.id, self.user), [Gesture(do=do, **parts)])
+        viewer_sessions.pass_on(
+            viewer_sessions.watch(self.run.id, self.user), [Gesture(do=do, **parts)]
+        )
 
     def spot(self, selector):
         """The test's eyes: where the front tab shows something, in whichever frame."""
@@ -86,7 +88,9 @@ class Hand:
     def listen(self):
         """Do with the events what the editor's page does."""
         viewing = Viewing.objects.get(pk=self.run.id)
-        for message in viewings.messages_after(viewing, self.after, drives=True, waits=False):
+        for message in viewer_sessions.messages_after(
+            viewing, self.after, drives=True, waits=False
+        ):
             self.after, event = message["id"], message["content"]
             if message["topic"] != "event":
                 continue

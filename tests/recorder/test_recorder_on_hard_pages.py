@@ -5,7 +5,7 @@ from datetime import timedelta
 from io import BytesIO
 
 from accounts.credentials import credential_names, find_credential
-from runs.live import viewings
+from runs.live import viewer_sessions
 from runs.models import LiveMessage, Viewing
 from runs.storage import store_upload
 from tests.browser.portal import PASSWORD, PDF, redirect
@@ -184,9 +184,9 @@ def test_recorder_obeys_the_network_guard_and_closes_when_abandoned(hand, web, m
     assert web.received == []
 
     page = hand.driver.tab.page
-    long_ago = Viewing.objects.get().driven_at - viewings.ABANDONED - timedelta(seconds=1)
+    long_ago = Viewing.objects.get().driven_at - viewer_sessions.ABANDONED - timedelta(seconds=1)
     Viewing.objects.update(driven_at=long_ago)
     eventually(page.is_closed)
-    monkeypatch.setattr(viewings, "_next_sweep", [0])
-    viewings.sweep_viewings()
+    monkeypatch.setattr(viewer_sessions, "_next_sweep", [0])
+    viewer_sessions.sweep_viewings()
     assert (hand.run.wait().row.has_ended, LiveMessage.objects.count()) == (True, 0)

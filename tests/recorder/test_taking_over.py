@@ -4,8 +4,8 @@ import pytest
 from django.test import Client
 
 from accounts.models import User
-from runs.answering import answer_request
-from runs.live import viewings
+from runs.answers import answer_request
+from runs.live import viewer_sessions
 from runs.models import LiveMessage, Request, Viewing
 from tests.browser.portal import FORM, PASSWORD, Portal, click, fill, step
 from tests.support.engine import eventually
@@ -59,7 +59,7 @@ def test_steps_before_the_captcha_are_not_repeated_and_a_person_who_leaves_is_as
     take_over(hand, run)
     page = hand.driver.tab.page
     Viewing.objects.update(
-        driven_at=Viewing.objects.get().driven_at - viewings.ABANDONED - timedelta(seconds=1)
+        driven_at=Viewing.objects.get().driven_at - viewer_sessions.ABANDONED - timedelta(seconds=1)
     )
     eventually(page.is_closed)
     take_over(hand, run.wait())

@@ -8,15 +8,15 @@ from django.db import connection, transaction
 
 from accounts.credentials import CredentialValues, save_credential
 from blocks.language import yaml_io
-from blocks.language.loading import load
+from blocks.loader import load
 from builder.publishing import publish
 from runs import lifecycle, signals, storage
-from runs.answering import answer_request
+from runs.answers import answer_request
+from runs.api.schemas import describe_block, describe_run
 from runs.engine.worker import Worker
 from runs.models import Artifact, Request, Run
 from runs.models.journal import ITEM
-from runs.representation import describe_block, describe_run
-from runs.starting import start_run
+from runs.start import start_run
 
 
 def source_of(flow, **top_level):

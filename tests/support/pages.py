@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import httpx
 from playwright.sync_api import expect
 
-from blocks.browser.executable import find_chromium
+from blocks.services.browser.executable import find_chromium
 
 ADMIN = "admin@example.com"
 PASSWORD = "a long test password"

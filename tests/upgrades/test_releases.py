@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from blocks.language.schema import workflow_schema
+from blocks.workflows.schema import workflow_schema
 from blockwright.api import api
 from tests.support.pages import signed_in_client
 from tests.support.server import Server

@@ -10,7 +10,7 @@ from blocks.importers.skyvern.code import without_templates
 from blocks.importers.skyvern.names import TAG, Names, only_expression
 from blocks.importers.translation import EMPTY, Translation, add_need
 from blocks.language.shapes import shape_of
-from blocks.registry import class_of
+from blocks.workflows.registry import class_of
 
 Given = dict[str, Any]
 COMMON = ("title", "continue_on_failure", "next_loop_on_failure", "max_retries")

@@ -7,7 +7,7 @@ from typing import Any
 
 from blocks.fields import BlockData
 from blocks.importers.translation import Translation
-from blocks.language.checks import END
+from blocks.workflows.checks import END
 
 Label = str | None  # None is the end.
 

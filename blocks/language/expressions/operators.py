@@ -6,13 +6,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
-from blocks.language.expressions.limits import (
-    CONTAINERS,
-    MAX_TEXT,
-    check_bits,
-    check_text,
-    current,
-)
+from blocks.language.expressions.limits import CONTAINERS, MAX_TEXT, check_bits, check_text, current
 
 Operator = Callable[[Any, Any], Any]
 PERCENT_FIELD = re.compile(r"%(?:\([^)]{0,200}\))?([-#0 +]{0,9}[\d.*]*)")

@@ -1,0 +1,1 @@
+"""The block types, a folder for each kind. No folder imports another."""

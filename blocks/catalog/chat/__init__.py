@@ -1,0 +1,1 @@
+"""Blocks that post to a chat."""

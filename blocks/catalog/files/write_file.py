@@ -1,0 +1,87 @@
+import asyncio
+import json
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from blocks.base import Block, Group, Spec
+from blocks.context import Context, File
+from blocks.errors import BlockError
+from blocks.fields import Advanced, BlockData, Control, Names
+from blocks.language.values import to_text
+from blocks.services.documents import writer
+from blocks.services.files import files_in, flat_name
+
+ENDINGS = ("csv", "tsv", "xlsx", "json", "txt", "md", "zip")
+SAMPLE = {"filename": "report.csv", "file_size": 120, "checksum": "", "url": "", "artifact_id": ""}
+
+
+class WriteFile(Block):
+    """Save rows, text or other files as a CSV, Excel, JSON, text or ZIP file."""
+
+    spec = Spec(
+        "write_file",
+        "Save a file",
+        Group.DATA,
+        "folder",
+        position=20,
+        starts_with={"filename": "report.xlsx"},
+        sample=SAMPLE,
+    )
+
+    filename: str = Field(
+        title="File name", description="Its ending sets the kind: .xlsx, .csv, .json, .txt or .zip."
+    )
+    content: Annotated[Any, Control("list")] = Field(
+        title="What to save", description="Rows for a table, files for a ZIP."
+    )
+    number_columns: Annotated[Names, Control("column"), Advanced()] = Field(
+        [], title="Columns to save as numbers", description="Other text stays text."
+    )
+    delimiter: Annotated[Literal[",", ";", "|"], Advanced()] = Field(
+        ",", title="Character between CSV cells"
+    )
+
+    async def run(self, ctx: Context) -> File:
+        name = self.filename.strip()
+        ending = name.rpartition(".")[2].lower()
+        if "." not in name or ending not in ENDINGS:
+            raise BlockError(
+                f'"{name}" is not a kind of file that can be written.',
+                hint=f"End the name with one of .{', .'.join(ENDINGS)}.",
+                retryable=False,
+            )
+        if ending == "zip":
+            files = await files_in(ctx, self.content)
+            members = [(flat_name(file), await ctx.read_file(file)) for file in files]
+            content = await asyncio.to_thread(writer.as_zip, members)
+        else:
+            content = await asyncio.to_thread(self._encoded, ending)
+        file = await ctx.save_file(name, content)
+        ctx.summarize(file["filename"])
+        return file
+
+    def _encoded(self, ending: str) -> bytes:
+        if ending == "xlsx":
+            return writer.as_xlsx(self._sheets())
+        if ending in ("csv", "tsv"):
+            grid, _ = writer.grid_of(self.content, self.number_columns)
+            return writer.as_csv(grid, "\t" if ending == "tsv" else self.delimiter)
+        if ending == "json":
+            text = json.dumps(self.content, indent=2, ensure_ascii=False) + "\n"
+        elif isinstance(self.content, list):
+            text = "".join(f"{to_text(line)}\n" for line in self.content)
+        else:
+            text = to_text(self.content)
+        return text.encode(errors="replace")
+
+    def _sheets(self) -> dict[str, tuple[writer.Grid, bool]]:
+        """An object of lists, such as the result of `match_rows`, gives a sheet for each."""
+        lists = self.content if isinstance(self.content, dict) else {}
+        if not lists or not all(isinstance(rows, list) for rows in lists.values()):
+            lists = {"Sheet1": self.content}
+        return {name: writer.grid_of(rows, self.number_columns) for name, rows in lists.items()}
+
+    @classmethod
+    def summary(cls, data: BlockData) -> str:
+        return str(data.get("filename") or "")

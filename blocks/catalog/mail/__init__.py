@@ -1,0 +1,1 @@
+"""Blocks that send and read mail."""

@@ -1,0 +1,1 @@
+"""Blocks that call a web service."""

@@ -1,0 +1,1 @@
+"""Blocks that use a website in the browser."""

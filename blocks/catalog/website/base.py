@@ -1,0 +1,151 @@
+"""What the browser block types have in common. Playwright is only imported once one runs."""
+
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from blocks.base import Block, OnInterrupt, Result
+from blocks.context import Context
+from blocks.fields import Advanced, BlockData, Control, CredentialName, Model, Verbatim
+from blocks.services.browser.fields import Action, in_words, target_in_words
+
+if TYPE_CHECKING:
+    from blocks.services.browser.block_session import Visit
+
+GOALS = ("navigation_goal", "data_extraction_goal", "prompt", "complete_criterion")
+DataSchema = Annotated[Any, Control("json"), Advanced()]
+Goal = Annotated[str | None, Control("multiline")]
+
+
+class CodeMailbox(Model):
+    """Where a site's one-time codes arrive by email."""
+
+    host: str = Field(title="Mail server (IMAP)")
+    credential: CredentialName = Field(title="Sign in with")
+    sender: str | None = Field(None, title="Sender contains")
+    subject: str | None = Field(None, title="Subject contains")
+    port: int = Field(993, ge=1, le=65535, title="Port")
+    security: Literal["tls", "starttls", "none"] | None = Field(None, title="Encryption")
+
+
+class BrowserBlock(Block):
+    """Subclasses write `work`, which gets the page once `url` is open."""
+
+    # What `on_interrupt` is when the block does not say.
+    if_interrupted: ClassVar[OnInterrupt] = "retry"
+    signs_in: ClassVar[bool] = False
+    reads_error_pages: ClassVar[bool] = False
+
+    url: str | None = Field(
+        None, title="Address", description="Leave it empty to stay on the current page."
+    )
+    on_captcha: Annotated[Literal["ask", "fail"], Verbatim(), Advanced()] = Field(
+        "ask",
+        title="If the site shows a CAPTCHA",
+        description="A person can take the browser over.",
+    )
+
+    async def run(self, ctx: Context) -> Result:
+        from blocks.services.browser.runner import run_block
+
+        return await run_block(self, ctx)
+
+    async def arrive(self, visit: "Visit") -> None:
+        await visit.arrive(self.url)
+
+    async def work(self, visit: "Visit") -> Any:
+        """Do the block's job and return its value."""
+        raise NotImplementedError
+
+    def describe(self, value: Any) -> dict[str, Any]:
+        """The keys of the output that depend on the value."""
+        return {"extracted_information": value}
+
+    @classmethod
+    def summary(cls, data: BlockData) -> str:
+        actions = data.get("actions")
+        if isinstance(actions, list) and actions and isinstance(first := actions[0], dict):
+            target = target_in_words(first.get("target"))
+            text = in_words(str(first.get("do", "click")), target, first.get("value")).strip()
+            return f"{text} and {len(actions) - 1} more" if len(actions) > 1 else text
+        return str(next((data[key] for key in (*GOALS, "url") if data.get(key)), ""))
+
+
+class ModelBlock(BrowserBlock):
+    """A browser block that can put its job to a model."""
+
+    model: Annotated[str | None, Verbatim(), Advanced()] = Field(
+        None, title="Model", description="In place of the workflow's."
+    )
+    max_steps_per_run: Annotated[int | None, Advanced()] = Field(
+        None, ge=1, le=1000, title="Most steps for the AI"
+    )
+    error_code_mapping: Annotated[dict[str, str] | None, Advanced()] = Field(
+        None, title="Error codes", description="Your own codes, each with when it applies."
+    )
+
+
+class ActingBlock(ModelBlock):
+    """A browser block that follows written actions, or a goal."""
+
+    if_interrupted: ClassVar[OnInterrupt] = "ask"
+    needs_a_job: ClassVar[bool] = True
+    is_one_step: ClassVar[bool] = False
+
+    actions: list[Action] = Field([], title="Steps")
+    navigation_goal: Goal = Field(
+        None,
+        title="Or say it in your own words",
+        description="This needs an AI model. With steps as well, it is only asked if one fails.",
+    )
+    disable_cache: Annotated[bool, Advanced()] = Field(
+        False, title="Ask the AI every time", description="It neither learns steps nor replays any."
+    )
+    totp_verification_url: Annotated[str | None, Advanced()] = Field(
+        None, title="Fetch one-time codes from"
+    )
+    totp_mailbox: Annotated[CodeMailbox | None, Advanced()] = Field(
+        None, title="Or read them from a mailbox"
+    )
+    totp_identifier: Annotated[str | None, Advanced()] = Field(
+        None, title="One-time codes go to", description="The email address or phone number."
+    )
+
+    @model_validator(mode="after")
+    def _has_a_job(self) -> Self:
+        if self.needs_a_job and not (self.actions or self.navigation_goal):
+            raise ValueError("Add a step (actions), or say what to do (navigation_goal).")
+        return self
+
+    async def work(self, visit: "Visit") -> Any:
+        from blocks.services.browser.strategies import act
+
+        await act(visit, self)
+
+    @classmethod
+    def needs_model(cls, data: BlockData) -> bool:
+        return bool(data.get("navigation_goal") and not data.get("actions"))
+
+
+class JudgedBlock(ActingBlock):
+    """One whose goal may come with criteria."""
+
+    complete_criterion: Annotated[Goal, Advanced()] = Field(None, title="It is done when")
+    terminate_criterion: Annotated[Goal, Advanced()] = Field(None, title="Stop the run when")
+    complete_verification: Annotated[bool, Advanced()] = Field(
+        True, title="The AI checks the result"
+    )
+
+
+class DownloadingBlock(ActingBlock):
+    """One that may save files."""
+
+    filename: Annotated[str | None, Advanced()] = Field(
+        None, title="Save the file as", description="Empty keeps the site's name for it."
+    )
+    download_timeout: Annotated[float | None, Advanced(), Control("seconds")] = Field(
+        None, gt=0, le=86_400, title="Wait for the file up to"
+    )
+    complete_on_download: Annotated[bool, Advanced()] = Field(
+        False, title="It is done when a file arrives"
+    )

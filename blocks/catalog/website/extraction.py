@@ -1,0 +1,94 @@
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from blocks.base import Group, Spec
+from blocks.catalog.website.base import DataSchema, Goal, ModelBlock
+from blocks.fields import Advanced, BlockData
+from blocks.services.browser.fields import Action, OptionalTarget, RequiredTarget, TableTarget
+
+if TYPE_CHECKING:
+    from blocks.services.browser.block_session import Visit
+
+
+class Extraction(ModelBlock):
+    """Read a table, single values, or whatever you describe, from the page."""
+
+    spec = Spec(
+        "extraction",
+        "Read a table",
+        Group.WEBSITE,
+        "table",
+        position=50,
+        starts_with={"table": True},
+        sample=[{"Number": "INV-2041", "Amount": "£120.00", "Status": "Open"}],
+    )
+
+    table: TableTarget = Field(
+        None, title="Table", description="The page's main table, unless you name another."
+    )
+    next_page: OptionalTarget = Field(
+        None, title="Next-page link", description="It is followed until it is gone or disabled."
+    )
+    links: bool = Field(False, title="Also read where links lead")
+    fields: dict[str, RequiredTarget] = Field(
+        {}, title="Or single values", description="A name for each, and the text beside it."
+    )
+    data_extraction_goal: Goal = Field(
+        None, title="Or describe what to read", description="This needs an AI model."
+    )
+    data_schema: DataSchema = Field(None, title="Shape of the result", description="A JSON Schema.")
+    actions: Annotated[list[Action], Advanced()] = Field([], title="Steps before reading")
+    max_pages: Annotated[int, Advanced()] = Field(1000, ge=1, title="Most pages")
+
+    @model_validator(mode="after")
+    def _reads_one_way(self) -> Self:
+        if self.table and self.fields:
+            raise ValueError("Read either a table or fields. Use a second block for the other.")
+        if not (self.table or self.fields or self.data_extraction_goal):
+            raise ValueError("Say what to read: a table, fields, or a data_extraction_goal.")
+        return self
+
+    async def work(self, visit: "Visit") -> Any:
+        from blocks.services.browser import actions, extraction
+
+        await actions.follow(visit, self.actions)
+        read = partial(self._read, visit)
+        if self.next_page:
+            found = await extraction.read_pages(visit, read, self.next_page, self.max_pages)
+        else:
+            found = await read()
+        if isinstance(found, list | dict):
+            unit = "row" if isinstance(found, list) else "value"
+            visit.ctx.summarize(f"{len(found):,} {unit}{'s' * (len(found) != 1)}")
+        return found
+
+    async def _read(self, visit: "Visit") -> Any:
+        from blocks.services.browser import extraction, prompts, targets
+
+        try:
+            if self.table:
+                return await extraction.read_table(visit, self.table, links=self.links)
+            if self.fields:
+                return await extraction.read_fields(visit, self.fields)
+        except targets.NotFoundError as miss:
+            if not self.data_extraction_goal:
+                raise
+            visit.ctx.log(str(miss))
+        goal = self.data_extraction_goal or ""
+        return await prompts.extract(visit, self, goal, self.data_schema)
+
+    @classmethod
+    def summary(cls, data: BlockData) -> str:
+        if isinstance(fields := data.get("fields"), dict) and fields:
+            return ", ".join(map(str, fields))
+        if data.get("table"):
+            return "All pages" if data.get("next_page") else "One page"
+        return super().summary(data)
+
+    @classmethod
+    def needs_model(cls, data: BlockData) -> bool:
+        return bool(
+            data.get("data_extraction_goal") and not (data.get("table") or data.get("fields"))
+        )

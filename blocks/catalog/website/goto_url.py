@@ -1,0 +1,20 @@
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from blocks.base import Group, Spec
+from blocks.catalog.website.base import BrowserBlock
+
+if TYPE_CHECKING:
+    from blocks.services.browser.block_session import Visit
+
+
+class GotoUrl(BrowserBlock):
+    """Open a web page. Later website blocks continue there."""
+
+    spec = Spec("goto_url", "Open a page", Group.WEBSITE, "globe", position=10)
+
+    url: str = Field(min_length=1, title="Address", description="Like https://example.com.")
+
+    async def work(self, visit: "Visit") -> None:
+        visit.ctx.summarize(await visit.tab.page.title() or visit.site)

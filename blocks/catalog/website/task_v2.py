@@ -1,0 +1,40 @@
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Field
+
+from blocks.base import Group, Spec
+from blocks.catalog.website.base import ActingBlock, DataSchema, Goal
+from blocks.fields import Advanced, BlockData, Multiline
+from blocks.services.browser.fields import Action
+
+if TYPE_CHECKING:
+    from blocks.services.browser.block_session import Visit
+
+
+class PlannedTask(ActingBlock):
+    """Give the AI a larger job, which it splits into steps across pages and sites."""
+
+    spec = Spec("task_v2", "Let AI plan a job", Group.MORE, "route", position=10)
+    needs_a_job = False
+
+    prompt: Multiline = Field(min_length=1, title="The job")
+    data_schema: DataSchema = Field(None, title="Shape of the result", description="A JSON Schema.")
+    max_iterations: Annotated[int, Advanced()] = Field(50, ge=1, le=1000, title="Most sub-goals")
+    max_steps: Annotated[int, Advanced()] = Field(25, ge=1, le=1000, title="Most steps in all")
+    actions: Annotated[list[Action], Advanced()] = Field([], title="Steps")
+    navigation_goal: Annotated[Goal, Advanced()] = Field(None, title="Further instructions")
+
+    async def arrive(self, visit: "Visit") -> None:
+        if self.url:
+            await visit.arrive(self.url)
+        else:  # With no page yet, the model chooses where to start.
+            await visit.session.return_to_place(visit.ctx, visit.tab)
+
+    async def work(self, visit: "Visit") -> Any:
+        from blocks.services.browser.strategies import plan
+
+        return await plan(visit, self)
+
+    @classmethod
+    def needs_model(cls, data: BlockData) -> bool:
+        return True

@@ -1,0 +1,58 @@
+from typing import TYPE_CHECKING, Annotated, Self
+
+from pydantic import Field, model_validator
+
+from blocks.base import Group, Spec
+from blocks.catalog.website.base import Goal, ModelBlock
+from blocks.fields import Advanced, BlockData, Control
+from blocks.services.browser.fields import Action, OptionalTarget, target_in_words
+
+if TYPE_CHECKING:
+    from blocks.services.browser.block_session import Visit
+
+
+class Validation(ModelBlock):
+    """Check that the page shows what it should, and stop the run if it does not."""
+
+    spec = Spec("validation", "Check the page", Group.WEBSITE, "badge-check", position=70)
+    reads_error_pages = True
+
+    expect: OptionalTarget = Field(None, title="The page must show")
+    error_text: OptionalTarget = Field(
+        None, title="Otherwise, quote", description="Where the site shows its error message."
+    )
+    complete_criterion: Goal = Field(
+        None, title="Or describe what must be true", description="This needs an AI model."
+    )
+    terminate_criterion: Annotated[Goal, Advanced()] = Field(None, title="Stop the run when")
+    wait_seconds: Annotated[float | None, Advanced(), Control("seconds")] = Field(
+        None, ge=0, le=3600, title="Wait for it up to"
+    )
+    without_page_information: Annotated[bool, Advanced()] = Field(
+        False, title="Judge only the data handed over"
+    )
+    actions: Annotated[list[Action], Advanced()] = Field([], title="Steps before checking")
+
+    @model_validator(mode="after")
+    def _checks_something(self) -> Self:
+        if not (self.expect or self.complete_criterion or self.terminate_criterion):
+            raise ValueError("Say what the page must show (expect), or give a criterion.")
+        return self
+
+    async def arrive(self, visit: "Visit") -> None:
+        if self.url or self.expect or not self.without_page_information:
+            await visit.arrive(self.url)
+
+    async def work(self, visit: "Visit") -> None:
+        from blocks.services.browser.validation import check
+
+        await check(visit, self)
+
+    @classmethod
+    def summary(cls, data: BlockData) -> str:
+        return target_in_words(data.get("expect")) or super().summary(data)
+
+    @classmethod
+    def needs_model(cls, data: BlockData) -> bool:
+        has_criterion = data.get("complete_criterion") or data.get("terminate_criterion")
+        return bool(has_criterion)

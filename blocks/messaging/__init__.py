@@ -1,1 +1,0 @@
-"""Blocks that send and read mail and chat messages."""

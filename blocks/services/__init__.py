@@ -1,0 +1,1 @@
+"""The machinery that block types share. It takes options, never a block type."""

@@ -1,0 +1,205 @@
+"""Works a page's controls as a person would, also those that sites build from scripts."""
+
+import asyncio
+import re
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+from typing import Any
+
+from dateutil import parser
+from playwright.async_api import TimeoutError as PlaywrightTimeoutError
+
+from blocks.context import Context, File, Resource
+from blocks.errors import BlockError
+from blocks.language.dates import to_date
+from blocks.services.browser import targets
+from blocks.services.browser.block_session import Visit
+from blocks.services.browser.fields import Target
+from blocks.services.browser.inpage import Element, element_numbered
+from blocks.services.files import files_in, flat_name
+
+CODE_PERIOD, CODE_MARGIN = 30, 3  # Seconds that a code lasts, and that it needs to get there.
+
+
+def _patience_ms() -> float:
+    return targets.PATIENCE * 1000
+
+
+async def uncover(visit: Visit, element: Element) -> bool:
+    """Wait until nothing lies over the element. True if only a part of its own widget does."""
+    async for _ in visit.tab.patiently(targets.PATIENCE):
+        cover = await element.call("cover")
+        if cover is None and element.frame.parent_frame is None:
+            return False
+        if cover and cover["own"]:
+            return True
+        for frame, facts in await visit.tab.ask_frames("consent"):
+            button = Element(frame, facts)
+            if (frame, facts["number"]) != (element.frame, element.facts["number"]):
+                await (await button.handle()).click(timeout=_patience_ms(), no_wait_after=True)
+                visit.ctx.log(f"Put a cookie banner away with {button}.")
+                await visit.tab.settle()
+        if cover is None:
+            return False
+    what = f'"{cover["text"]}"' if cover["text"] else "something else"
+    raise BlockError(
+        f"The {element} is covered by {what}.", hint="Add a step before this one that closes it."
+    )
+
+
+async def click(visit: Visit, element: Element) -> None:
+    is_under_own = await uncover(visit, element)
+    handle = await element.handle(face=True)
+    # Waiting for what follows is left to the tab: a timeout here would hide that it was clicked.
+    await handle.click(timeout=_patience_ms(), no_wait_after=True, force=is_under_own)
+
+
+async def tick(visit: Visit, element: Element, *, wanted: bool) -> None:
+    if await element.call("ticked") == wanted:
+        return
+    if element.facts["type"] and not await element.call("isShown"):
+        # Its label may hold a link to the terms, which a click in its middle would follow.
+        await (await element.handle()).dispatch_event("click")
+    else:
+        await click(visit, element)
+    async for _ in visit.tab.patiently(2):
+        if await element.call("ticked") == wanted:
+            return
+    raise BlockError(f"The {element} was clicked, but did not become {'un' * (not wanted)}ticked.")
+
+
+async def fill(visit: Visit, element: Element, text: str) -> None:
+    """Type text. Secrets replace their placeholders here, and only on their own sites."""
+    if text.endswith("_totp") and (left := -time.time() % CODE_PERIOD) < CODE_MARGIN:
+        await asyncio.sleep(left)
+    real = visit.ctx.secrets.reveal_on(await element.call("origin"), text)
+    boxes = await element.call("boxes")
+    if len(boxes) == len(real):
+        for number, character in zip(boxes, real, strict=True):
+            box = await element_numbered(element.frame, number)
+            await _type(box, character, is_secret=real != text, by_keys=True)
+        return
+    kind = element.facts["type"]
+    await _type(element, _in_format(real, kind), is_secret=real != text, by_keys=False)
+
+
+async def _type(element: Element, text: str, *, is_secret: bool, by_keys: bool) -> None:
+    handle = await element.handle()
+    if is_secret:
+        await element.call("conceal")
+    if await handle.get_attribute("readonly") is not None:
+        await handle.focus()  # Some fields unlock on focus.
+    if await handle.get_attribute("readonly") is not None:
+        if not await element.call("isPicker"):
+            raise BlockError(f"The {element} is read-only.")
+        await element.call("assign", text)
+        return
+    if not by_keys:
+        await handle.fill(text, timeout=_patience_ms())
+        await handle.dispatch_event("keyup")  # Older scripts listen for nothing else.
+        # A field with an input mask drops text that does not come key by key.
+        if _letters(text) in _letters(await element.call("read")) or len(text) > 100:
+            return
+    await handle.fill("", timeout=_patience_ms())
+    await element.frame.page.keyboard.type(text)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", text).lower()
+
+
+def _in_format(text: str, kind: str) -> str:
+    """Date and time fields take one format, whatever they show."""
+    if not text or kind not in ("date", "time", "month", "datetime-local"):
+        return text
+    try:
+        if kind == "date":
+            return to_date(text).isoformat()
+        moment = parser.parse(text)
+        if kind == "month":
+            return moment.strftime("%Y-%m")
+        clock = moment.strftime("%H:%M:%S").removesuffix(":00")
+        return clock if kind == "time" else f"{to_date(text)}T{clock}"
+    except (ValueError, OverflowError) as error:
+        raise BlockError(
+            f"The field takes a {kind.split('-')[0]}. {error}", retryable=False
+        ) from None
+
+
+async def select(visit: Visit, element: Element, options: list[str]) -> None:
+    if element.facts["tag"] == "select":
+        indexes = [await _option_index(visit, element, option) for option in options]
+        await (await element.handle()).select_option(index=indexes, force=True)
+        return
+    for option in options:
+        target = Target(words=option)
+        is_open = element.facts["role"] in ("listbox", "group", "radiogroup")
+        if not is_open:
+            await click(visit, element)
+            await visit.tab.settle()
+        offered = await targets.look(visit.tab, target, "option")
+        is_listed = any(it.facts["role"] == "option" for it in offered.elements)
+        if (
+            element.facts["is_typed"]
+            and not is_listed
+            and await (await element.handle()).is_editable()
+        ):
+            await _type(element, option, is_secret=False, by_keys=True)
+            await visit.tab.settle()
+        own = [
+            it
+            for it in offered.elements
+            if is_open and await element.call("holds", it.facts["number"])
+        ]
+        await click(
+            visit, own[0] if len(own) == 1 else await targets.find(visit.tab, target, "option")
+        )
+
+
+async def _option_index(visit: Visit, element: Element, option: str) -> int:
+    async for _ in visit.tab.patiently(
+        targets.PATIENCE
+    ):  # Options may depend on an earlier choice.
+        indexes: list[int] = await element.call("choose", option)
+        if indexes:
+            break
+    labels = [f'"{it["label"]}"' for it in await element.call("options")]
+    if len({labels[index] for index in indexes}) == 1:
+        return indexes[0]
+    problem = "several options like" if indexes else "no option"
+    listed = [labels[index] for index in indexes] or labels
+    raise targets.NotFoundError(
+        f'The {element} has {problem} "{option}".', hint=f"It offers {', '.join(listed[:12])}."
+    )
+
+
+class Uploads(Resource):
+    """Playwright takes large files only by path, and Chromium reads them when a form is sent."""
+
+    def __init__(self) -> None:
+        self._folder = TemporaryDirectory(prefix="blockwright-uploads-")
+
+    async def path_of(self, ctx: Context, file: File) -> Path:
+        path = Path(mkdtemp(dir=self._folder.name), flat_name(file))
+        await asyncio.to_thread(path.write_bytes, await ctx.read_file(file))
+        return path
+
+    async def close(self) -> None:
+        self._folder.cleanup()
+
+
+async def upload(visit: Visit, element: Element, value: Any) -> None:
+    ctx = visit.ctx
+    paths = [await ctx.resource(Uploads).path_of(ctx, file) for file in await files_in(ctx, value)]
+    if not paths:
+        raise BlockError(f"There is no file to give to the {element}.", retryable=False)
+    if element.facts["type"] == "file":
+        await (await element.handle()).set_input_files(paths)
+        return
+    try:
+        async with element.frame.page.expect_file_chooser(timeout=_patience_ms()) as chooser:
+            await click(visit, element)
+    except PlaywrightTimeoutError:
+        raise BlockError(f"Clicking the {element} did not ask for a file.") from None
+    await (await chooser.value).set_files(paths)

@@ -1,0 +1,91 @@
+"""Calls the scripts that run inside every page, and stands for the elements that they find."""
+
+import asyncio
+import re
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from playwright.async_api import ElementHandle, Error, Frame
+
+from blocks.errors import BlockError
+
+ANSWER_SECONDS = 20
+MOVED_ON = re.compile(r"context was destroyed|detached|navigat|has been closed|find context", re.I)
+CALL = "([name, ...given]) => window.__blockwright?.[name](...given)"
+CALL_ON = """([name, number, ...given]) => {
+  const element = window.__blockwright?.element(number);
+  return element?.isConnected ? {value: window.__blockwright[name](element, ...given)} : null;
+}"""
+
+
+class GoneError(BlockError):
+    """The page replaced an element between finding it and using it."""
+
+    def __init__(self) -> None:
+        super().__init__("The page kept replacing the control while it was being used.")
+
+
+@cache
+def script() -> str:
+    names = ("elements", "find", "actions", "tables", "sign-in", "outline", "recorder")
+    parts = [files(__package__).joinpath("scripts", f"{name}.js") for name in names]
+    body = "\n".join(part.read_text(encoding="utf-8") for part in parts)
+    publish = "Object.defineProperty(window, '__blockwright', {value: api});"
+    return f"(() => {{ if (window.__blockwright) return; const api = {{}};\n{body}\n{publish} }})()"
+
+
+async def call(frame: Frame, name: str, *given: Any) -> Any:
+    """The answer of a script's function, or None if the frame is between two documents."""
+    return await _evaluate(frame, CALL, [name, *given])
+
+
+async def _evaluate(frame: Frame, source: str, given: list[Any]) -> Any:
+    try:
+        async with asyncio.timeout(ANSWER_SECONDS if frame.parent_frame is None else 5):
+            return await frame.evaluate(source, given)
+    except TimeoutError:
+        return None
+    except Error as error:
+        if MOVED_ON.search(error.message):
+            return None
+        raise
+
+
+@dataclass
+class Element:
+    frame: Frame
+    facts: dict[str, Any]  # What `describe` in the scripts says of it.
+
+    @property
+    def called(self) -> str:
+        return str(self.facts["name"] or self.facts["beside"] or self.facts["placeholder"])
+
+    def __str__(self) -> str:
+        called = self.called if len(self.called) <= 200 else ""
+        return f'{self.facts["role"] or "text"} "{called}"' if called else str(self.facts["tag"])
+
+    async def call(self, name: str, *given: Any) -> Any:
+        answer = await _evaluate(self.frame, CALL_ON, [name, self.facts["number"], *given])
+        if answer is None:
+            raise GoneError
+        return answer.get("value")
+
+    async def handle(self, *, face: bool = False) -> ElementHandle:
+        """With `face`, what a person would click: the label of a restyled checkbox."""
+        source = """([number, face]) => {
+          const element = window.__blockwright?.element(number);
+          return element && face ? window.__blockwright.face(element) : element;
+        }"""
+        try:
+            found = await self.frame.evaluate_handle(source, [self.facts["number"], face])
+        except Error as error:
+            raise GoneError from error
+        if handle := found.as_element():
+            return handle
+        raise GoneError
+
+
+async def element_numbered(frame: Frame, number: int) -> Element:
+    return Element(frame, await Element(frame, {"number": number}).call("describe"))

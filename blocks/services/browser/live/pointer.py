@@ -1,0 +1,129 @@
+"""A driver who may open any address, and point at things in place of clicking them."""
+
+from urllib.parse import urlsplit
+
+from blocks.errors import BlockError
+from blocks.language.scope import MISSING
+from blocks.language.values import to_text
+from blocks.live_channel import Gesture
+from blocks.secrets import PLACEHOLDER
+from blocks.services.browser.actions import purpose_of
+from blocks.services.browser.block_session import Visit, web_address
+from blocks.services.browser.inpage import Element
+from blocks.services.browser.live.hits import under_pointer
+from blocks.services.browser.live.picks import Table, name_value
+from blocks.services.browser.live.remote_control import Driver
+from blocks.services.browser.live.selectors import name_control
+from blocks.services.browser.live.steps import Picked, Row, Step
+
+NO_TARGET = "That cannot be told from other things on the page"
+
+
+class Pointer(Driver):
+    def __init__(self, visit: Visit) -> None:
+        super().__init__(visit)
+        self.pointing = ""  # "table", "value" or "control"; empty while clicks are clicks.
+        self.item = _loop_item(visit)
+
+    async def report(self, step: Step) -> None:
+        data = step.model_dump(mode="json")
+        if PLACEHOLDER.search(str(self.visit.ctx.secrets.mask(data))):
+            raise BlockError("That was not recorded, because it holds a password or secret.")
+        await self.tell(step=data, item=self.item and self.item.model_dump())
+
+    async def pointed_at(self, element: Element) -> None:
+        raise NotImplementedError
+
+    def point(self, kind: str) -> None:
+        self.pointing = kind
+        self.cast.show(pointing=kind, outline=None)
+
+    async def on_point(self, gesture: Gesture) -> None:
+        self.point(gesture.text)
+
+    async def on_open(self, gesture: Gesture) -> None:
+        await self.visit.go(address_to_open(gesture.text))
+
+    async def on_move(self, gesture: Gesture) -> None:
+        await super().on_move(gesture)
+        size = self.tab.page.viewport_size
+        if not (self.pointing and size):
+            return
+        hit = await under_pointer(self.tab.page, *self.point_of(gesture))
+        outline = None
+        if hit and (box := await hit.element.call("outlined", self.pointing)):
+            left, top = box[0] + hit.offset[0], box[1] + hit.offset[1]
+            width, height = size["width"], size["height"]
+            outline = [left / width, top / height, box[2] / width, box[3] / height]
+        self.cast.show(outline=outline)
+
+    async def on_down(self, gesture: Gesture) -> None:
+        if not self.pointing:
+            await super().on_down(gesture)
+        elif hit := await under_pointer(self.tab.page, *self.point_of(gesture)):
+            await self.pointed_at(hit.element)
+
+    async def table_at(self, element: Element) -> tuple[Table, object]:
+        """The table, and its target."""
+        table = await Table.around(element)
+        if table is None:
+            hint = "Point inside a table, or read single values."
+            raise BlockError("That is not a table with rows and columns.", hint=hint)
+        if not (target := await table.target(self.tab)):
+            raise BlockError(f"{NO_TARGET}.")
+        return table, target
+
+
+class Picker(Pointer):
+    """Finds one target for a field of a block."""
+
+    mode = "pick"
+
+    def __init__(self, visit: Visit, purpose: str) -> None:
+        super().__init__(visit)
+        self.purpose = purpose  # "table", "value", or what an action does.
+        self.kind = purpose if purpose in ("table", "value") else "control"
+
+    async def begin(self) -> None:
+        await super().begin()
+        self.point("" if self.tab.page.url == "about:blank" else self.kind)
+
+    async def on_point(self, gesture: Gesture) -> None:
+        self.point(gesture.text and self.kind)
+
+    async def pointed_at(self, element: Element) -> None:
+        if self.kind == "table":
+            picked = Picked(target=(await self.table_at(element))[1])
+        elif self.kind == "value":
+            value = await name_value(self.tab, element)
+            picked = Picked(target=value.named.target, row=value.row)
+        else:
+            control = Element(element.frame, await element.call("meaning"))
+            table = await Table.around(control)
+            row = table.row() if table else None
+            purpose = purpose_of(self.purpose)
+            named = await name_control(self.tab, control, purpose, row.key if row else "")
+            if named is None:
+                raise BlockError(f'That is nothing that a "{self.purpose}" step can use.')
+            picked = Picked(target=named.target, row=row)
+        await self.report(picked)
+        self.is_finished = True
+
+
+def address_to_open(text: str) -> str:
+    url = web_address(text)
+    if urlsplit(url).password:
+        hint = "Leave it out, and send it with the workflow's extra browser headers."
+        raise BlockError("That address has a password in it.", hint=hint)
+    return url
+
+
+def _loop_item(visit: Visit) -> Row | None:
+    """The item of the loop that the browser was opened in. Short words would match by chance."""
+    item = visit.ctx.scope.look_up("current_item")
+    if item is MISSING:
+        return None
+    fields = item if isinstance(item, dict) else {"": item}
+    texts = {key: to_text(it) for key, it in fields.items() if not isinstance(it, dict | list)}
+    own = {k: it for k, it in texts.items() if it and (not k or len(it) > 8 or not it.isalpha())}
+    return Row(values=own) if own else None

@@ -1,0 +1,400 @@
+"""Reports what a person does in the browser as steps that a run can repeat.
+
+Every gesture passes through here before the page gets it. So a target is checked against the page
+as it was when the person chose, in all its frames, however quickly the click then leads away.
+"""
+
+import asyncio
+import math
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+from playwright.async_api import Page
+
+from blocks.live_channel import Gesture
+from blocks.services.browser import downloads
+from blocks.services.browser.actions import purpose_of
+from blocks.services.browser.block_session import Visit
+from blocks.services.browser.inpage import Element, GoneError, call
+from blocks.services.browser.live import steps
+from blocks.services.browser.live.hits import Hit, in_focus
+from blocks.services.browser.live.picks import Table, name_value
+from blocks.services.browser.live.pointer import NO_TARGET, Pointer, address_to_open
+from blocks.services.browser.live.selectors import Named, name_control
+from blocks.services.browser.live.sign_ins import SignInWatch
+from blocks.services.browser.live.steps import Acted, Done, Row
+
+TYPING_PAUSE = 0.7  # Seconds after which typed text is reported, to be corrected if more follows.
+REACTION_SECONDS = 0.3
+SIGN_IN_LOOK_SECONDS = 0.3
+DRAG_PIXELS = 12
+MOVING_KEYS = ("Tab", "Arrow", "Page", "Home", "End")
+
+
+@dataclass
+class Aim:
+    """A control, named while the page still showed it."""
+
+    element: Element
+    do: str
+    named: Named | None
+    row: Row | None
+    opener: Named | None = None
+    value: str | list[str] | None = None
+    reported: str | list[str] | None = None
+    changed_at: float = 0
+
+    @property
+    def is_private(self) -> bool:
+        return bool(self.element.facts["is_secret"] or self.element.facts["sign_in"])
+
+
+class Recorder(Pointer):
+    mode = "record"
+
+    def __init__(self, visit: Visit) -> None:
+        super().__init__(visit)
+        self.sign_in = SignInWatch(visit)
+        self.pressed: Aim | None = None
+        self.typing: Aim | None = None
+        self.last: Aim | None = None  # What the last step used.
+        self.row: tuple[Row, Page, str] | None = None  # The last one used, and where it was.
+        self.list_page: tuple[Page, str] | None = None  # While rows repeat and it is still open.
+        self.outer_item = self.item
+        self._said: set[str] = set()
+        self._looked = 0.0
+
+    async def say_once(self, text: str, tone: str = "warning") -> None:
+        if text not in self._said:
+            self._said.add(text)
+            await self.say(text, tone)
+
+    # The mouse
+
+    async def before_press(self, hit: Hit | None) -> None:
+        self.pressed = None
+        await self._settle()
+        if hit:
+            self.pressed = await self._aim_to_click(await self._meaning(hit.element))
+        if self.pressed and not self.pressed.element.facts["is_control"]:
+            await call(self.pressed.element.frame, "awaitReaction")
+
+    async def on_up(self, gesture: Gesture) -> None:
+        aim, start, pages = self.pressed, self.pressed_at, len(self.tab.pages)
+        self.pressed = None
+        try:
+            await super().on_up(gesture)
+        finally:  # The click may have closed its own pop-up.
+            if aim and start:
+                is_drag = math.dist(start, self.point_of(gesture)) > DRAG_PIXELS
+                await self._released(aim, pages, is_drag=is_drag, is_double=gesture.number > 1)
+
+    async def _released(self, aim: Aim, pages: int, *, is_drag: bool, is_double: bool) -> None:
+        facts = aim.element.facts
+        if not (facts["is_control"] or facts["is_drawn"]):
+            await asyncio.sleep(REACTION_SECONDS)
+            is_same = pages == len(self.tab.pages) and not self.tab.is_loading
+            if is_same and await call(aim.element.frame, "hasReacted") is False:
+                return
+        if facts["is_robot_check"]:
+            await self._record(aim)
+        elif is_drag or facts["is_drawn"]:
+            await self.say("Dragging, sliders and drawings cannot be recorded.", "warning")
+        elif is_double and aim.do == "click":
+            await self.say("A double click is recorded as a single one.", "warning")
+        else:
+            await self._record(aim)
+
+    async def on_choose(self, gesture: Gesture) -> None:
+        if self.menu:
+            await self._settle()
+            aim = await self._aim(await self._meaning(self.menu), "select")
+            options = (await self.menu.call("menu"))["options"]
+            await super().on_choose(gesture)
+            for aim.value, _ in options[gesture.number :][:1]:
+                await self._record(aim)
+
+    async def on_upload(self, gesture: Gesture) -> None:
+        aim = self.last if self.chooser else None
+        await super().on_upload(gesture)
+        if aim and aim.named:
+            action = Done(do="upload", target=aim.named.target, called=aim.element.called)
+            await self.report(steps.Uploaded(action=action))
+            await self.say("The workflow now asks for this file each time it is started.")
+
+    # The keyboard
+
+    async def on_type(self, gesture: Gesture) -> None:
+        # A tab or a line break may move the focus, so what follows it is for another field.
+        for character in gesture.text:
+            await self._key(Gesture(do="type", text=character))
+
+    async def on_paste(self, gesture: Gesture) -> None:
+        await self._key(gesture)
+
+    async def on_key(self, gesture: Gesture) -> None:
+        await self._key(gesture)
+
+    async def _key(self, gesture: Gesture) -> None:
+        aim = await self._aim_to_press(gesture)
+        try:
+            await getattr(super(), f"on_{gesture.do}")(gesture)
+        finally:
+            if aim:
+                await self._record(aim)
+        if typing := self.typing:
+            reading = "chosen" if typing.do == "select" else "read"
+            try:
+                typing.value = await typing.element.call(reading)
+            except GoneError:  # The last character sent the form.
+                typed = "" if gesture.do == "key" else gesture.text
+                typing.value = f"{typing.value}{typed}" if typing.do == "fill" else typing.value
+            typing.changed_at = time.monotonic()
+
+    async def _aim_to_press(self, gesture: Gesture) -> Aim | None:
+        """The step that this key is, if it does more than edit a field."""
+        key = gesture.text if gesture.do == "key" else ""
+        if not (focused := await in_focus(self.tab.page)):
+            return None
+        typing, place = self.typing, (focused.frame, focused.facts["number"])
+        if typing and (typing.element.frame, typing.element.facts["number"]) == place:
+            element = typing.element
+        else:
+            await self._settle()
+            element = await self._meaning(focused)
+        facts = element.facts
+        is_field = facts["takes_text"] or facts["tag"] == "select"
+        is_edited = facts["is_multiline"] or facts["tag"] == "select" or facts["type"] == "number"
+        acts = ("Escape",) if is_edited else ("Escape", "Enter", "ArrowDown", "ArrowUp")
+        if key == "Escape" or (is_field and key in acts):
+            await self._settle()
+            return Aim(element, "press", None, None, value=key)
+        if is_field:
+            if self.typing is None:
+                self.typing = await self._aim(element, "fill" if facts["takes_text"] else "select")
+                reading = "read" if facts["takes_text"] else "chosen"
+                self.typing.value = self.typing.reported = await element.call(reading)
+        elif facts["is_control"] and (key == "Enter" or gesture.text == " "):
+            return await self._aim_to_click(element)
+        elif facts["ticked"] is not None and key.startswith("Arrow"):
+            await self.say("Arrow keys are not recorded here. Click the choice.", "warning")
+        elif gesture.text != " " and not any(word in key for word in MOVING_KEYS):
+            # It may be a password that missed its field.
+            await self.say("Keys outside a field are not recorded.", "warning")
+        return None
+
+    # The browser's own controls
+
+    async def on_open(self, gesture: Gesture) -> None:
+        await self._settle()
+        await super().on_open(gesture)
+        await self._step(steps.Opened(url=address_to_open(gesture.text)))
+
+    async def on_back(self, gesture: Gesture) -> None:
+        await self._settle()
+        before = self.tab.page.url
+        await super().on_back(gesture)
+        url = self.tab.page.url
+        is_back_at_list = self.item is not self.outer_item and self.row and url == self.row[2]
+        if url.startswith("http") and url != before and not is_back_at_list:
+            await self._step(steps.Opened(url=url))
+
+    async def on_reload(self, gesture: Gesture) -> None:
+        await self._settle()
+        await super().on_reload(gesture)
+        await self.say("Reloading is not recorded.", "warning")
+
+    async def on_show_tab(self, gesture: Gesture) -> None:
+        await self._settle()
+        await super().on_show_tab(gesture)
+        await self._explain_tabs()
+
+    async def on_close_tab(self, gesture: Gesture) -> None:
+        await self._settle()
+        await super().on_close_tab(gesture)
+        await self._explain_tabs()
+
+    async def _explain_tabs(self) -> None:
+        await self.say_once("Changing tabs is no step: a run looks in every tab, newest first.")
+
+    async def on_repeat(self, gesture: Gesture) -> None:
+        """With `number` 1, what follows is for every row; with 0, that is over."""
+        await self._settle()
+        if gesture.number and self.row:
+            self.item, self.list_page = self.row[0], self.row[1:]
+        else:
+            self.item, self.list_page, self.row, self.last = self.outer_item, None, None, None
+        await self.tell(repeats=self.list_page is not None)
+
+    async def on_finish(self, gesture: Gesture) -> None:
+        await self._settle()
+        await self.tab.settle()
+        await self.look_around()
+        await self._settle()
+        await self._step(None)
+        await super().on_finish(gesture)
+
+    async def pointed_at(self, element: Element) -> None:
+        await self._settle()
+        if self.pointing == "table":
+            table, target = await self.table_at(element)
+            await self._step(steps.ReadTable(table=target, heading=table.facts["heading"]))
+            await self.say(f"Read {len(table.rows)} rows of {', '.join(table.facts['headers'])}.")
+            await self._mention_more_pages()
+        else:
+            value = await name_value(self.tab, element)
+            await self._step(steps.ReadValue(name=value.name, target=value.named.target))
+            await self.say(f"Read {value.name}: {value.text[:200]}")
+            await self._mention_place(value.named)
+        self.point("")
+
+    # What pages do by themselves
+
+    async def look_around(self) -> None:
+        await super().look_around()
+        now, typing = time.monotonic(), self.typing
+        # A secret is stored only once it is complete.
+        if typing and not typing.is_private and now - typing.changed_at > TYPING_PAUSE:
+            await self._report_typing(typing)
+        if now - self._looked > SIGN_IN_LOOK_SECONDS:
+            self._looked = now
+            await self._report_sign_in()
+        await self._report_files()
+        if self.list_page and self.list_page[0].url != self.list_page[1]:
+            self.list_page = None
+            await self.report(steps.LeftList())
+
+    async def _report_files(self) -> None:
+        tab = self.tab
+        is_shown = any(reply.url == tab.page.url for reply in tab.file_replies)
+        if tab.downloads:
+            download = tab.downloads.pop(0)
+            name = download.suggested_filename
+            await download.cancel()
+            await tab.drop_blank_pop_ups()
+        elif is_shown:
+            try:  # As in a run, this takes the file and goes back to the page.
+                await downloads.wait_for_file(self.visit, None, 5)
+            finally:
+                tab.file_replies.clear()
+            name = self.visit.files.pop()["filename"]
+        else:
+            return
+        tab.file_replies.clear()
+        await self.report(steps.Downloaded())
+        await self.say(f'"{name}" will be downloaded when the workflow runs.')
+
+    async def _report_sign_in(self) -> None:
+        if step := await self.sign_in.outcome():
+            await self.report(step)
+            stored = f'Your password is stored, encrypted, as the credential "{step.credential}".'
+            await self.say(f"{stored} It is not in the workflow.")
+
+    # Making steps
+
+    async def _meaning(self, element: Element) -> Element:
+        return Element(element.frame, await element.call("meaning"))
+
+    async def _aim_to_click(self, element: Element) -> Aim | None:
+        facts = element.facts
+        if (facts["takes_text"] and not facts["opens_choices"]) or facts["disabled"]:
+            return None
+        if facts["tag"] in ("html", "body"):
+            return None
+        if facts["tag"] == "select":  # A list that shows its options, which the click chooses.
+            self.typing = await self._aim(element, "select")
+            self.typing.value = self.typing.reported = await element.call("chosen")
+            return None
+        do = "click" if facts["ticked"] is None else "check"
+        unticks = facts["ticked"] and "radio" not in facts["role"]
+        aim = await self._aim(element, "uncheck" if unticks else do)
+        if facts["opener"]:
+            opener = Element(element.frame, facts["opener"])
+            aim.opener = await name_control(self.tab, opener, "click")
+        return aim
+
+    async def _aim(self, element: Element, do: str) -> Aim:
+        table = await Table.around(element) if element.facts["cells"] else None
+        row = table.row() if table else None
+        named = await name_control(self.tab, element, purpose_of(do), row.key if row else "")
+        if table and row and named and "row" in named.target:
+            row.table = await table.target(self.tab)
+            if self.item is self.outer_item and row.table and (not self.row or row != self.row[0]):
+                self.row = (row, self.tab.page, self.tab.page.url)
+                await self._mention_more_pages()
+                return Aim(element, do, named, row)
+        return Aim(element, do, named, None)
+
+    async def _settle(self) -> None:
+        """Report what is under way, before the person goes on to something else."""
+        typing, self.typing = self.typing, None
+        if typing:
+            if typing.do == "select":
+                with suppress(GoneError):
+                    typing.value = await typing.element.call("chosen")
+            await self._report_typing(typing)
+        await self._report_sign_in()
+
+    async def _report_typing(self, aim: Aim) -> None:
+        if aim.value != aim.reported:
+            aim.reported = aim.value
+            await self._record(aim)
+            aim.row = None
+
+    async def _record(self, aim: Aim) -> None:
+        element, facts = aim.element, aim.element.facts
+        if facts["is_robot_check"]:
+            await self.say_once("A CAPTCHA is not recorded: a run asks a person to pass it.")
+        elif self.sign_in.covers(element):
+            await self._note_sign_in(aim)
+        elif aim.named or aim.do == "press":
+            action = self._action(aim)
+            if facts["is_secret"] and aim.do == "fill" and aim.value:
+                action.value, action.secret = None, await self._keep_secret(aim)
+            hover = [Done(do="hover", target=aim.opener.target)] if aim.opener else []
+            is_open = self.last and self.last.named == aim.opener  # A click has opened the menu.
+            await self._step(Acted(actions=[*([] if is_open else hover), action], row=aim.row))
+            self.last = aim
+            await self._mention_place(aim.named)
+        else:
+            await self.say(f"{NO_TARGET}, so it was not recorded.", "error")
+
+    def _action(self, aim: Aim) -> Done:
+        value = aim.value[0] if isinstance(aim.value, list) and len(aim.value) == 1 else aim.value
+        target = aim.named.target if aim.named else None
+        return Done(do=aim.do, target=target, value=value, called=aim.element.called[:60])
+
+    async def _note_sign_in(self, aim: Aim) -> None:
+        if aim.do == "fill":
+            self.sign_in.typed(aim.element, str(aim.value))
+        elif aim.do == "click" or aim.value == "Enter":
+            self.sign_in.sent()
+        if aim.named or aim.do == "press":
+            self.sign_in.hold(aim.element, Acted(actions=[self._action(aim)]))
+        if aim.element.facts["sign_in"]["part"] == "code":
+            advice = "unless you add the authenticator's key to the credential"
+            await self.say_once(f"A run asks a person for this code, {advice}.")
+
+    async def _keep_secret(self, aim: Aim) -> str:
+        site, text = aim.element.facts["site"], str(aim.value)
+        self.visit.ctx.secrets.protect(text)
+        like = f"{aim.element.called[:60] or 'Secret'} on {site}"
+        name = await self.line.keep_credential(like, [site], secret_value=text)
+        await self.say(f'What you typed is stored, encrypted, as the secret "{name}".')
+        return name
+
+    async def _step(self, step: steps.Step | None) -> None:
+        for each in (*await self.sign_in.went_elsewhere(), step):
+            if each:
+                await self.report(each)
+
+    async def _mention_place(self, named: Named | None) -> None:
+        if named and named.is_by_place:
+            risk = "so check this step if the site changes"
+            await self.say(f"That could only be recorded by its place, {risk}.", "warning")
+
+    async def _mention_more_pages(self) -> None:
+        if await self.tab.ask_frames("hasNextPage"):
+            advice = "Set the block's Next-page link to read the others"
+            await self.say_once(f"Only this page of the table is recorded. {advice}.")

@@ -1,0 +1,125 @@
+"""Asks a person to take the browser over, and lends it to them until they hand it back.
+
+The run pauses for the question and holds no worker. Only when someone comes does the block go on,
+and hold the page for them. So it does not matter how late they come, or which worker resumes it.
+"""
+
+from dataclasses import asdict, dataclass
+
+from blocks.context import Context
+from blocks.errors import BlockError
+from blocks.services.browser.block_session import Visit
+from blocks.services.browser.live.remote_control import Driver
+from blocks.services.browser.session import place_of
+
+ASK_SECONDS = 24 * 3600
+MOST_TIMES = 3  # For one block.
+KEY = "needs a person"
+
+
+@dataclass
+class Need:
+    question: str
+    info: str
+    failure: str  # What the block says if nobody helps.
+    is_asked: bool = False  # Whether a person has already said that they take over.
+    is_wall: bool = False
+    times: int = 1
+    questions: int = 0
+    is_met: bool = False
+    steps_done: int = 0
+    commits: int = 0
+
+
+class PersonNeededError(Exception):
+    """Not a `BlockError`, so that no fallback to a model takes it for a failure."""
+
+    def __init__(self, need: Need) -> None:
+        self.need = need
+
+
+class NobodyHelpedError(BlockError):
+    def __init__(self, need: Need, why: str) -> None:
+        super().__init__(f"{need.failure} {why}", retryable=False)
+        self.need = need
+
+
+def recorded_need(ctx: Context) -> Need | None:
+    return Need(**data) if (data := ctx.recorded(KEY)) else None
+
+
+async def note_need(visit: Visit, need: Need) -> None:
+    ctx = visit.ctx
+    if before := recorded_need(ctx):
+        need.times, need.questions = before.times + 1, before.questions + 1
+    if need.times > MOST_TIMES:
+        raise NobodyHelpedError(need, f"It was still there after {MOST_TIMES} tries.")
+    # A loop that goes on after a failure must not wait a day for each item.
+    if ctx.kept.get("nobody came") == ctx.run.id and not need.is_asked:
+        raise NobodyHelpedError(need, "Nobody took the browser over earlier in this run.")
+    need.steps_done, need.commits = visit.steps_done, visit.commits
+    await visit.screenshot(need.question)
+    await visit.session.save(ctx)
+    ctx.record(KEY, asdict(need))
+
+
+async def get_help(visit: Visit, need: Need) -> None:
+    """Returns once the block can go on from the page as it then is."""
+    ctx = visit.ctx
+    visit.steps_done, visit.commits, visit.stays = need.steps_done, need.commits, True
+    while not need.is_met:
+        # Someone who waits in the editor for the earlier blocks is there already.
+        wish = None if ctx.recorded(_question(need)) else await ctx.line.wish()
+        if not (need.is_asked or (wish and wish.mode != "take_over")):
+            decision = await _ask(visit, need)
+            need.is_asked, need.is_met = True, decision == "retry"
+            need.questions += 1
+            ctx.record(KEY, asdict(need))
+        if not need.is_met:
+            need.is_met = visit.was_handed_back = await _lend(visit)
+            need.is_asked = False
+            ctx.record(KEY, asdict(need))
+    await _return_to_page(visit)
+
+
+def _question(need: Need) -> str:
+    return f"take over {need.questions}"
+
+
+async def _ask(visit: Visit, need: Need) -> str:
+    ctx, form = visit.ctx, {"question": need.question, "browser": True}
+    request = await ctx.open_request("input", need.info, ASK_SECONDS, _question(need), form)
+    answer = await ctx.answer_to(request)
+    if not answer:
+        ctx.kept["nobody came"] = ctx.run.id
+        raise NobodyHelpedError(need, "Nobody took the browser over within a day.")
+    if answer["decision"] == "fail":
+        raise NobodyHelpedError(need, f"{answer['by']} chose to give up.")
+    return str(answer["decision"])
+
+
+async def _return_to_page(visit: Visit) -> bool:
+    """True if the page had to be opened anew, without what was typed into it."""
+    ctx = visit.ctx
+    visit.tab = await visit.session.tab(ctx)
+    is_lost = visit.tab.page.url == "about:blank" and bool(place_of(ctx).get("unsent"))
+    await visit.session.return_to_place(ctx, visit.tab)
+    return is_lost
+
+
+async def _lend(visit: Visit) -> bool:
+    ctx, is_lost = visit.ctx, await _return_to_page(visit)
+    driver = Driver(visit)
+    if is_lost:
+        lost = "The page had to be opened anew. Fill in again what the run had typed."
+        await driver.say(lost, "warning")
+    is_handed_back = await driver.drive()
+    await ctx.line.end_take_over()
+    await visit.tab.settle()
+    await visit.session.save(ctx, with_databases=True)
+    ctx.log("A person handed the browser back." if is_handed_back else "The person went away.")
+    if not is_handed_back:
+        await visit.tab.close()
+        if not any(tab.pages for tab in visit.session.tabs.values()):
+            await visit.session.close()
+    return is_handed_back

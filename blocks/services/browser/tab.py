@@ -1,0 +1,197 @@
+"""One lane's page, with the pop-ups that it opened and what is going on in them."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import Dialog, Download, Error, Frame, Page, Request, Response
+
+from blocks.errors import OutcomeUnknownError
+from blocks.services.browser.inpage import call
+
+MOST_PAGES = 8
+PAGE_SECONDS = 60  # For a page to start arriving.
+FILE_TYPES = ("pdf", "zip", "csv", "octet-stream", "vnd.ms-", "officedocument", "opendocument")
+
+
+class BrowserLostError(OutcomeUnknownError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The browser crashed or was closed.",
+            hint="The next block or attempt gets a new one. If it recurs, check the free memory.",
+        )
+
+
+class Tab:
+    def __init__(self, page: Page) -> None:
+        self.pages: list[Page] = []  # The last one is in front.
+        self.downloads: list[Download] = []
+        self.file_replies: list[Response] = []  # Files that raised no download.
+        self.dialogs: list[str] = []
+        self.has_unsent_input = False
+        self.loads = 0
+        self.last_failure: Request | None = None
+        self._statuses: dict[Page, int] = {}
+        self._pending: dict[Request, float] = {}
+        self._background: set[str] = set()
+        self._chores: set[asyncio.Task[None]] = set()
+        self.adopt(page)
+
+    @property
+    def page(self) -> Page:
+        if not self.pages:
+            raise BrowserLostError
+        return self.pages[-1]
+
+    @property
+    def status(self) -> int:
+        return self._statuses.get(self.page, 200)
+
+    @property
+    def is_loading(self) -> bool:
+        return any(request.is_navigation_request() for request in self._pending)
+
+    def adopt(self, page: Page) -> None:
+        if page in self.pages:
+            return
+        self.pages.append(page)
+        page.on("popup", self.adopt)
+        page.on("close", self._forget)
+        page.on("crash", self._crashed)
+        page.on("download", lambda download: self.downloads.append(download))
+        page.on("dialog", self._answer)
+        page.on("framenavigated", self._navigated)
+        if len(self.pages) > MOST_PAGES:
+            self._discard(self.pages[1])
+
+    def bring_forward(self, page: Page) -> None:
+        self.pages.sort(key=lambda other: other is page)
+
+    def frames(self, page: Page | None = None) -> list[Frame]:
+        # A frame with no address has not begun to load, and would keep a script waiting.
+        return [frame for frame in (page or self.page).frames if frame.url]
+
+    async def ask_frames(
+        self, name: str, *given: Any, page: Page | None = None
+    ) -> list[tuple[Frame, Any]]:
+        """The answers of the frames that have one."""
+        frames = self.frames(page)
+        answers = await asyncio.gather(*(call(frame, name, *given) for frame in frames))
+        return [(frame, answer) for frame, answer in zip(frames, answers, strict=True) if answer]
+
+    async def text(self) -> str:
+        return " ".join(text for _, text in await self.ask_frames("text"))
+
+    def request_began(self, request: Request) -> None:
+        if request.resource_type in ("document", "xhr", "fetch", "script"):
+            self._pending[request] = time.monotonic()
+            self.has_unsent_input &= request.method == "GET"
+
+    def request_ended(self, request: Request) -> None:
+        was_ours = self._pending.pop(request, None) is not None
+        if was_ours and request.failure and request.is_navigation_request():
+            self.last_failure = request
+
+    def reply_came(self, response: Response, page: Page | None) -> None:
+        request, kind = response.request, response.headers.get("content-type", "")
+        is_document = request.is_navigation_request()
+        if is_document and page and request.frame is page.main_frame:
+            self._statuses[page] = response.status
+        is_file = any(mark in kind for mark in FILE_TYPES)
+        if response.status == 200 and (is_file or (is_document and kind and "html" not in kind)):
+            self.file_replies.append(response)
+
+    def is_busy(self, data_seconds: float) -> bool:
+        """Whether a page is on its way, or data that was asked for within `data_seconds`."""
+        now = time.monotonic()
+        for request, began in self._pending.items():
+            address = request.url.partition("?")[0]
+            if request.is_navigation_request():
+                if now - began < (PAGE_SECONDS if _is_top(request) else data_seconds):
+                    return True
+            elif now - began > 25:
+                self._background.add(address)  # A long poll, which never means "still loading".
+            elif now - began < data_seconds and address not in self._background:
+                return True
+        return False
+
+    async def settle(self, data_seconds: float = 2, still_ms: int = 80) -> None:
+        """Wait until the page has what it asked for and has stopped changing, within limits."""
+        start = time.monotonic()
+        while True:
+            loads, elapsed = self.loads, time.monotonic() - start
+            if self.is_busy(data_seconds if elapsed < data_seconds else 0):
+                await asyncio.sleep(0.02)
+                continue
+            answer = await call(self.page.main_frame, "stillness", still_ms, 1000)
+            is_calm = answer is not None and loads == self.loads and not self.is_busy(data_seconds)
+            if is_calm or elapsed > data_seconds:
+                return
+
+    async def patiently(self, seconds: float) -> AsyncIterator[float]:
+        """Yields the time spent, for `seconds`, and up to three times that while the page loads."""
+        start, pause = time.monotonic(), 0.03
+        while True:
+            spent = time.monotonic() - start
+            yield spent
+            if spent >= seconds and not (spent < 3 * seconds and self.is_busy(3 * seconds)):
+                return
+            await asyncio.sleep(pause)
+            pause = min(pause * 1.5, 0.3)
+
+    async def drop_blank_pop_ups(self) -> None:
+        """A link that opens a file in a new tab leaves that tab behind."""
+        for page in self.pages[:]:
+            is_blank = not page.url.startswith("http") and len(self.pages) > 1
+            if is_blank and not await call(page.main_frame, "text"):
+                await self.close_page(page)
+
+    async def close_page(self, page: Page) -> None:
+        self._forget(page)
+        with suppress(Error):
+            await page.close()
+
+    async def close(self) -> None:
+        for page in self.pages[:]:
+            await self.close_page(page)
+
+    def _discard(self, page: Page) -> None:
+        self._forget(page)
+        chore = asyncio.create_task(self.close_page(page))
+        self._chores.add(chore)
+        chore.add_done_callback(self._chores.discard)
+
+    def _crashed(self, page: Page) -> None:
+        for other in self.pages[:]:
+            self._discard(other)
+
+    def _forget(self, page: Page) -> None:
+        if page in self.pages:
+            self.pages.remove(page)
+        self._statuses.pop(page, None)
+        self._pending = {r: at for r, at in self._pending.items() if page_of(r) is not page}
+
+    def _navigated(self, frame: Frame) -> None:
+        if frame.parent_frame is None:
+            self.loads += 1
+            self.has_unsent_input = False
+
+    async def _answer(self, dialog: Dialog) -> None:
+        if dialog.type != "beforeunload":
+            self.dialogs.append(dialog.message)
+        with suppress(Error):
+            await dialog.accept(dialog.default_value)
+
+
+def page_of(request: Request) -> Page | None:
+    """None for a pop-up's first request, which comes before its page, and for a worker's."""
+    try:
+        return request.frame.page
+    except Error:
+        return None
+
+
+def _is_top(request: Request) -> bool:
+    return page_of(request) is None or request.frame.parent_frame is None

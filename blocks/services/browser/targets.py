@@ -1,0 +1,117 @@
+"""Finds the element that a target means, in any frame or tab, or says why there is none."""
+
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Literal
+
+from playwright.async_api import Page
+
+from blocks.errors import BlockError
+from blocks.services.browser.fields import Target
+from blocks.services.browser.inpage import Element
+from blocks.services.browser.tab import Tab
+
+Purpose = Literal["click", "fill", "select", "option", "check", "upload", "read", "table", "see"]
+PATIENCE = 10.0  # Seconds for something to appear on a page that shows no sign of loading.
+SECOND_LOOK = 0.6  # Seconds in which a better match may yet appear.
+
+
+class NotFoundError(BlockError):
+    """Nothing on the page fits, or several things fit equally."""
+
+
+@dataclass
+class Matches:
+    elements: list[Element]  # The first few.
+    count: int
+
+    def meant_by(self, target: Target) -> Element | None:
+        if target.nth is None:
+            return self.elements[0] if self.count == 1 else None
+        return self.elements[target.nth] if target.nth < self.count else None
+
+
+async def look(tab: Tab, target: Target, purpose: Purpose, page: Page | None = None) -> Matches:
+    """The best matches on one page, as it is now."""
+    wanted = target.model_dump(exclude_none=True)
+    answers = await tab.ask_frames("find", wanted, purpose, page=page)
+    if any("bad_selector" in answer for _, answer in answers):
+        kind = "CSS selector" if target.css else "XPath"
+        raise BlockError(f'"{target.css or target.xpath}" is not a valid {kind}.', retryable=False)
+    answers = [(frame, answer) for frame, answer in answers if answer["count"]]
+    best = max((answer["matches"][0]["rank"] for _, answer in answers), default=None)
+    answers = [(frame, answer) for frame, answer in answers if answer["matches"][0]["rank"] == best]
+    elements = [Element(frame, facts) for frame, answer in answers for facts in answer["matches"]]
+    return Matches(elements, sum(answer["count"] for _, answer in answers))
+
+
+async def find(
+    tab: Tab,
+    target: Target,
+    purpose: Purpose,
+    seconds: float | None = None,
+    *,
+    any_one: bool = False,
+) -> Element:
+    """Wait for the one element that `target` means. With `any_one`, several are as good."""
+    patience = PATIENCE if seconds is None else seconds
+    async for spent in tab.patiently(patience):
+        matches = await look(tab, target, purpose)
+        is_calm = spent >= min(SECOND_LOOK, patience) and not tab.is_busy(patience)
+        if is_calm and not (matches.count and matches.elements[0].facts["exact"]):
+            matches = await _on_other_pages(tab, target, purpose, matches)
+        found = matches.meant_by(target)
+        if any_one and target.nth is None and matches.count:
+            found = matches.elements[0]
+        if found and (found.facts["exact"] or is_calm or spent >= patience):
+            tab.bring_forward(found.frame.page)
+            return found
+        if (
+            is_calm
+            and matches.count > 1
+            and target.nth is None
+            and matches.elements[0].facts["exact"]
+        ):
+            break
+    raise await _miss(tab, target, purpose, matches)
+
+
+async def _on_other_pages(tab: Tab, target: Target, purpose: Purpose, here: Matches) -> Matches:
+    for page in reversed(tab.pages[:-1]):
+        there = await look(tab, target, purpose, page)
+        if there.count and (there.elements[0].facts["exact"] or not here.count):
+            return there
+    return here
+
+
+async def _miss(tab: Tab, target: Target, purpose: Purpose, matches: Matches) -> NotFoundError:
+    if matches.count and target.nth is not None:
+        return NotFoundError(
+            f"The page has {matches.count} of {target}, so there is none with nth: {target.nth}.",
+            hint="nth counts from 0.",
+        )
+    if matches.count:
+        listed = ", ".join(map(str, matches.elements[:4]))
+        return NotFoundError(
+            f"{matches.count} things on the page match {target} equally: {listed}.",
+            hint="Say which one, with its row, its role, or nth (0 is the first).",
+        )
+    offers = await tab.ask_frames("offers", purpose)
+    hint = ""
+    if target.row and not (await look(tab, Target(row=target.row), "see")).count:
+        cells = {cell: f'"{cell}"' for _, offer in offers for cell in offer["cells"]}
+        hint = f'No row has "{target.row}". {_nearest(target.row, cells, "Rows have")}'
+    else:
+        elements = [Element(frame, it) for frame, offer in offers for it in offer["controls"]]
+        named = {it.called: str(it) for it in elements if 0 < len(it.called) <= 200}
+        wanted = target.words or target.name or target.label or target.text or ""
+        hint = _nearest(wanted, named, "The page has")
+    return NotFoundError(f"Could not find {target} on {tab.page.url}.", hint=hint.strip())
+
+
+def _nearest(wanted: str, shown_by_text: dict[str, str], lead: str) -> str:
+    def likeness(text: str) -> float:
+        return SequenceMatcher(None, wanted.lower(), text.lower()).ratio()
+
+    nearest = sorted(shown_by_text, key=likeness, reverse=True)[:5]
+    return f"{lead}: {', '.join(shown_by_text[text] for text in nearest)}." if nearest else ""

@@ -1,0 +1,84 @@
+"""Finds the files that a field means."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, cast
+
+from blocks.context import Context, File
+from blocks.errors import BlockError
+from blocks.language.values import kind_of
+
+PICK_A_FILE = "Pick a file from an earlier block or a file parameter, or give a web address."
+
+
+def is_file(value: Any) -> bool:
+    return isinstance(value, dict) and "artifact_id" in value and "filename" in value
+
+
+def flat_name(file: File) -> str:
+    """Its name with no way out of a folder. A workflow can make a file object with any name."""
+    return re.sub(r"[/\\\x00-\x1f]", "_", str(file["filename"])).strip(". ") or "file"
+
+
+def files_of_run(ctx: Context) -> list[File]:
+    return list(ctx.scope.look_up("run")["files"])
+
+
+async def files_in(ctx: Context, value: Any) -> list[File]:
+    """The files in a file object, anything that holds some, or a URL, which is downloaded."""
+    found = await _collect(ctx, value)
+    return list({file["artifact_id"]: file for file in found}.values())
+
+
+async def _collect(ctx: Context, value: Any) -> list[File]:
+    if value is None or value == "":
+        return []
+    if isinstance(value, list):
+        return [file for item in value for file in await _collect(ctx, item)]
+    if isinstance(value, str):
+        return [await _file_at(ctx, value.strip())]
+    held = list(_held_in(value))
+    # An output with an empty list, such as a message with no attachments, simply has no files.
+    if held or (isinstance(value, dict) and [] in value.values()):
+        return held
+    message = f"A file is needed, but this is {kind_of(value)} that holds none."
+    raise BlockError(message, hint=PICK_A_FILE, retryable=False)
+
+
+def _held_in(value: Any) -> Iterator[File]:
+    if is_file(value):
+        yield cast(File, value)
+    elif isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _held_in(part)
+
+
+async def _file_at(ctx: Context, url: str) -> File:
+    if not url.lower().startswith(("http://", "https://")):
+        message = f'"{url[:100]}" is not a file. Workflows cannot read paths on the server.'
+        raise BlockError(message, hint=PICK_A_FILE, retryable=False)
+    inputs = [ctx.scope.look_up(parameter.key) for parameter in ctx.run.workflow.parameters]
+    for file in _held_in([files_of_run(ctx), inputs]):
+        if file.get("url") == url:
+            return file
+    return await download(ctx, url)
+
+
+async def download(ctx: Context, url: str) -> File:
+    from blocks.services.http.client import fetch
+
+    with scratch_file() as path:
+        with path.open("wb") as into:
+            reply = await fetch(ctx.network, "GET", url, timeout=60, into=into)
+        if not reply.ok:
+            raise reply.failure()
+        return await ctx.save_file(reply.filename, path)
+
+
+@contextmanager
+def scratch_file() -> Iterator[Path]:
+    with TemporaryDirectory(prefix="blockwright-") as folder:
+        yield Path(folder) / "file"

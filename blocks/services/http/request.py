@@ -1,0 +1,161 @@
+"""Carries out an `http_request` block."""
+
+import base64
+from typing import TYPE_CHECKING, Any
+
+from httpx2 import URL
+
+from blocks.base import Result
+from blocks.context import Context
+from blocks.errors import BlockError
+from blocks.language.expressions.formats import load_json
+from blocks.services.files import files_in, scratch_file
+from blocks.services.http import bodies, rate_limit
+from blocks.services.http.client import READS, Reply, fetch, same_origin, site_of, web_address
+from blocks.services.http.pagination import Paging
+
+if TYPE_CHECKING:
+    from blocks.catalog.web.http_request import HttpRequest
+
+
+def _whole(ctx: Context, reply: Reply, body: Any) -> dict[str, Any]:
+    # In base 64 a secret would get past the masking.
+    content = ctx.secrets.mask(reply.content.decode(errors="surrogateescape"))
+    if isinstance(body, str):  # It may be JSON that is served as something else.
+        body = load_json(body, None)
+    return {
+        "status_code": reply.status,
+        "headers": dict(reply.headers),
+        "content": base64.b64encode(content.encode(errors="surrogateescape")).decode(),
+        "json": body,
+    }
+
+
+class Call:
+    def __init__(self, block: "HttpRequest", ctx: Context) -> None:
+        self.block, self.ctx = block, ctx
+        start, mark, query = block.url.partition("?")
+        self.url = web_address(start + mark + ctx.secrets.encoded_in(query))
+        if params := bodies.as_fields(block.params):
+            self.url = self.url.copy_merge_params(params)
+        self.writes = block.method not in READS
+        self.headers = {name.lower(): value for name, value in block.headers.items()}
+        self.arguments: dict[str, Any] = {}
+        self.pages = 0
+
+    async def run(self) -> Result:
+        block, ctx = self.block, self.ctx
+        ctx.secrets.send_to(str(self.url), [block.url, block.params, block.headers, block.body])
+        if self.writes and ctx.run.captures:
+            return await self._capture()
+        if block.method not in ("GET", "HEAD"):
+            given = self.headers.pop("content-type", "")
+            self.arguments, kind = await bodies.encode(ctx, block.body, block.files, given)
+            self.headers |= {"content-type": kind} if kind else {}
+        if block.save_response_as_file:
+            return await self._download()
+        reply, body = await self._page(self.url)
+        ctx.summarize(f"{reply.status} {reply.reason}")
+        if block.paginate:
+            body = await self._all_items(block.paginate, reply, body)
+        value = _whole(self.ctx, reply, body) if block.reply == "response" else body
+        return Result(value, self._output(reply, body))
+
+    async def _capture(self) -> Result:
+        block = self.block
+        shown = {"Method": block.method, "Address": str(self.url)}
+        given = {"Headers": block.headers or None, "Body": block.body}
+        files = await files_in(self.ctx, list(block.files.values()))
+        fields = shown | {name: value for name, value in given.items() if value is not None}
+        await self.ctx.capture("Web request", fields, files)
+        return Result(None, self._output(None, None) | {"captured": True})
+
+    async def _download(self) -> Result:
+        with scratch_file() as path:
+            with path.open("wb") as into:
+                reply = await self._send(self.url, into=into)
+            await self._require_success(reply)
+            file = await self.ctx.save_file(self.block.download_filename or reply.filename, path)
+        self.ctx.summarize(file["filename"])
+        return Result(file, self._output(reply, file) | {"file_name": file["filename"]})
+
+    async def _page(self, url: URL) -> tuple[Reply, Any]:
+        reply = await self._send(url)
+        await self._require_success(reply)
+        body = await bodies.decode(self.ctx, reply)
+        bodies.protect_paths(self.ctx, body, self.block.secret_response_paths)
+        return reply, body
+
+    async def _require_success(self, reply: Reply) -> None:
+        is_wanted_redirect = 300 <= reply.status < 400 and not self.block.follow_redirects
+        if not (reply.ok or is_wanted_redirect):
+            output = self._output(reply, await bodies.decode(self.ctx, reply))
+            raise reply.failure(output, self.ctx.secrets.mask)
+
+    async def _all_items(self, paging: Paging, reply: Reply, body: Any) -> list[Any]:
+        url, page = self.url, paging.items_in(body)
+        items = list(page)
+        while following := paging.after(url, reply, body, is_first=self.pages == 1):
+            if not same_origin(self.url, following):
+                message = f"The next page is on another site, {site_of(following)}."
+                raise BlockError(message, hint="Check the paging settings.", retryable=False)
+            # Counting up only ends at an empty page, which is not one of the pages.
+            if self.pages >= paging.max_pages + (bool(paging.parameter) and not paging.next):
+                message = f"There are more than {paging.max_pages:,} pages."
+                raise BlockError(message, hint="Raise paginate.max_pages.", retryable=False)
+            url, before = following, page
+            reply, body = await self._page(url)
+            page = paging.items_in(body)
+            if page and page == before:
+                message = f"Page {self.pages} is the same as the page before."
+                raise BlockError(message, hint="Check the paging settings.", retryable=False)
+            items += page
+        self.ctx.summarize(f"{len(items):,} items from {self.pages:,} requests")
+        return items
+
+    async def _send(self, url: URL, **options: Any) -> Reply:
+        block, ctx = self.block, self.ctx
+        self.pages += 1
+        key = ctx.idempotency_key + (f"-{self.pages}" if self.pages > 1 else "")
+        headers = {"idempotency-key": key} | self.headers
+
+        async def once(renew: bool = False) -> Reply:
+            if block.auth:
+                headers["authorization"] = await block.auth.header(ctx, str(url), renew=renew)
+            if block.requests_per_minute:
+                await rate_limit.take_turn(site_of(url), block.requests_per_minute)
+            if self.writes:
+                question = f"Did the {block.method} request to {site_of(url)}{url.path} arrive?"
+                repeatable = block.method in ("PUT", "DELETE")
+                await ctx.begin_effect(question, "retry" if repeatable else "ask")
+            reply = await fetch(
+                ctx.network,
+                block.method,
+                url,
+                headers=headers,
+                timeout=block.timeout,
+                follow_redirects=block.follow_redirects,
+                **self.arguments,
+                **options,
+            )
+            if reply.status == 401 and block.auth and block.auth.type == "oauth2" and not renew:
+                ctx.end_effect()
+                return await once(renew=True)
+            return reply
+
+        return await rate_limit.patiently(ctx, once, may_suspend=self.pages == 1)
+
+    def _output(self, reply: Reply | None, body: Any) -> dict[str, Any]:
+        headers = dict(reply.headers) if reply else {}
+        return {
+            "status_code": reply.status if reply else None,
+            "response_headers": headers,
+            "response_body": body,
+            "request_method": self.block.method,
+            "request_url": str(self.url),
+            "request_headers": self.block.headers,
+            "request_body": self.block.body,
+            "headers": headers,
+            "body": body,
+            "url": str(reply.url if reply else self.url),
+        }

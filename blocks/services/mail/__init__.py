@@ -1,0 +1,1 @@
+"""Builds, sends and reads email. It needs no `Context`."""

@@ -1,0 +1,1 @@
+"""The places that files can be uploaded to."""

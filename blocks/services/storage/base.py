@@ -1,0 +1,77 @@
+"""The places that files can be uploaded to.
+
+The makers' libraries only sign requests here. Our own client sends them, so they keep to the
+allowed hosts, stop when cancelled, and never use an account that the machine happens to have.
+"""
+
+import asyncio
+from abc import ABC, abstractmethod
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from blocks.context import Context
+from blocks.errors import BlockError
+from blocks.services.http.client import Reply, fetch
+
+if TYPE_CHECKING:
+    from blocks.catalog.files.file_upload import FileUpload
+
+UPLOAD_SECONDS = 1800
+PAUSES = (1, 2, 4, 8, 16)
+BUSY = (429, 500, 502, 503, 504)
+
+
+class Store(ABC):
+    required: ClassVar[tuple[str, ...]]  # The block's fields that it cannot do without.
+    account_fields: ClassVar[tuple[str, ...]] = ()  # What a `credential` stands in for.
+
+    def __init__(self, block: "FileUpload", ctx: Context) -> None:
+        self.block, self.ctx = block, ctx
+        given: list[str] = [getattr(block, name) or "" for name in self.account_fields]
+        self.username, self.password = given or ["", ""]
+        if block.credential:
+            stored = ctx.secrets.credential(block.credential)
+            self.username = self.username or stored.username
+            self.password = self.password or stored.password or stored.secret_value
+        values = dict(zip(self.account_fields, (self.username, self.password), strict=False))
+        if missing := [n for n in self.required if not (values.get(n) or getattr(block, n))]:
+            message = f"An upload to {block.storage_type} needs {' and '.join(missing)}."
+            hint = "A credential can give the account." * bool(set(missing) & set(values))
+            raise BlockError(message, hint=hint, retryable=False)
+
+    @property
+    @abstractmethod
+    def place(self) -> str:
+        """Where the files go, for people to read."""
+
+    @abstractmethod
+    async def put(self, name: str, content: bytes, unique: str) -> str:
+        """Store one file and give its URI. `unique` is the same if this upload is repeated."""
+
+    async def send(self, method: str, url: str, **options: Any) -> Reply:
+        """S3, Azure and Drive all count on a client to try again, ever slower, when busy."""
+        for pause in (*PAUSES, None):
+            reply = await fetch(self.ctx.network, method, url, timeout=UPLOAD_SECONDS, **options)
+            is_throttled = reply.status == 403 and "ratelimitexceeded" in reply.text.lower()
+            if pause is None or not (reply.status in BUSY or is_throttled):
+                break
+            self.ctx.log(f"{self.place} answered {reply.status}. Trying again in {pause} s.")
+            await asyncio.sleep(pause)
+        return reply
+
+    def key_for(self, name: str, unique: str) -> str:
+        folders = folders_in(self.block.path if self.block.path else self.ctx.run.id)
+        return "/".join([*folders, name if self.block.keep_names else f"{unique}_{name}"])
+
+
+def folders_in(path: str) -> list[str]:
+    folders = [part for part in path.replace("\\", "/").split("/") if part not in ("", ".")]
+    if ".." in folders:
+        raise BlockError(f'The folder "{path}" may not contain "..".', retryable=False)
+    return folders
+
+
+def require_extra(module: str, extra: str) -> None:
+    if not find_spec(module):
+        hint = f"Install Blockwright with its {extra} extra: pip install '.[{extra}]'"
+        raise BlockError("This kind of storage is not installed.", hint=hint, retryable=False)

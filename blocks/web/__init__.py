@@ -1,1 +1,0 @@
-"""Blocks that use a website or a web service."""

@@ -1,0 +1,105 @@
+"""Ways to come by a workflow (empty, from a template, from a file), and to take one away."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from django import forms
+from django.conf import settings
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django.views.decorators.http import require_POST
+
+from accounts.access import needs
+from accounts.models import Role
+from blocks.base import Spec
+from blocks.language import yaml_io
+from blocks.language.shapes import all_blocks
+from blocks.language.workflow import FORMAT
+from blocks.loader import Loaded, load, load_bytes
+from blocks.workflows.registry import class_of
+from builder.editor import drafts
+from builder.models import Workflow
+
+
+@dataclass(frozen=True)
+class Template:
+    loaded: Loaded
+    specs: list[Spec]
+
+
+@cache
+def _templates() -> dict[str, Template]:
+    found = {}
+    for path in sorted((settings.ASSETS / "examples").glob("*.yaml")):
+        if path.stem != "demo":  # It only runs against its own portal.
+            loaded = load_bytes(path.read_bytes())
+            types = dict.fromkeys(class_of(data) for _, data in all_blocks(loaded.document))
+            found[path.stem] = Template(loaded, [cls.spec for cls in types])
+    return found
+
+
+@require_POST
+@needs(Role.BUILDER)
+def new_workflow(request: HttpRequest) -> HttpResponse:
+    source = yaml_io.dump({"format": FORMAT, "title": drafts.UNTITLED, "blocks": []})
+    return redirect("editor", drafts.create(source).id)
+
+
+@needs(Role.BUILDER)
+def templates(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return render(request, "builder/templates.html", {"templates": _templates().items()})
+    if not (chosen := _templates().get(request.POST.get("template", ""))):
+        raise Http404
+    return redirect("editor", drafts.create(chosen.loaded.source).id)
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(required=False, label="Choose a file")
+    text = forms.CharField(
+        required=False,
+        strip=False,
+        label="Or paste its text",
+        widget=forms.Textarea({"rows": 14, "spellcheck": "false"}),
+    )
+
+    def loaded(self) -> Loaded | None:
+        """The workflow, even one with mistakes. With none to be read, the form says why."""
+        file, text = self.cleaned_data["file"], self.cleaned_data["text"]
+        if bool(file) == bool(text.strip()):
+            self.add_error(None, "Choose a file or paste a workflow: one of the two.")
+            return None
+        loaded = load_bytes(file.read()) if file else load(text)
+        if isinstance(loaded.document, dict):
+            return loaded
+        self.add_error("file" if file else "text", str(loaded.problems[0]))
+        return None
+
+
+@needs(Role.BUILDER)
+def import_workflow(request: HttpRequest) -> HttpResponse:
+    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
+    if not (form.is_valid() and (loaded := form.loaded())):
+        return render(request, "builder/import.html", {"form": form})
+    source = loaded.source.removeprefix("\ufeff").replace("\r\n", "\n")
+    # JSON has no comments to keep, and is hard to go on editing.
+    workflow = drafts.create(
+        yaml_io.dump(loaded.document) if source.lstrip()[:1] == "{" else source
+    )
+    if not loaded.notices:
+        return redirect("editor", workflow.id)
+    return render(request, "builder/imported.html", {"workflow": workflow, "loaded": loaded})
+
+
+@needs(Role.BUILDER)
+def export_workflow(request: HttpRequest, workflow_id: str) -> HttpResponse:
+    """The draft, or `?version=`."""
+    workflow = get_object_or_404(Workflow, pk=workflow_id)
+    number, source = request.GET.get("version", ""), workflow.draft
+    if number.isdecimal():
+        source = get_object_or_404(workflow.versions, number=int(number)).source
+    name = f"{slugify(drafts.title_of(source), allow_unicode=True)[:100] or 'workflow'}.yaml"
+    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
+    return HttpResponse(source, content_type="application/yaml; charset=utf-8", headers=headers)

@@ -1,0 +1,155 @@
+"""The part of a block's context that waits: for a time, a person or a child run."""
+
+import copy
+from datetime import datetime, timedelta
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.columns import new_id
+from accounts.encryption import decrypt
+from blocks import context
+from blocks.context import Context, RequestKind
+from runs import lifecycle, signals
+from runs.engine import children, database, leases
+from runs.engine.lanes import Lane
+from runs.engine.rows import Row
+from runs.engine.waits import Pending
+from runs.links import answer_link
+from runs.live.channel import DatabaseLine, line_of
+from runs.models import Request, Run
+
+if TYPE_CHECKING:
+    from runs.engine.execution import Execution
+
+LONGEST_NAP = 3  # Seconds. A longer wait frees the worker.
+FOREVER = 100 * 365 * 24 * 3600
+
+
+class Asking(Context):
+    execution: "Execution"
+    row: Row
+    own_lane: Lane
+
+    def as_recorded(self, value: Any) -> Any:
+        raise NotImplementedError
+
+    @property
+    def line(self) -> DatabaseLine:
+        return line_of(self.run.id)
+
+    async def sleep_until(self, moment: datetime) -> None:
+        seconds = (moment - timezone.now()).total_seconds()
+        key = f"timer {moment.isoformat()}"
+        if seconds > LONGEST_NAP or self.recorded(key):
+            request = await self.open_request("timer", {"until": moment.isoformat()}, seconds, key)
+            if request.id in self.execution.waits.pending:
+                await self._until_due(request)
+                self._take(request, Request.State.EXPIRED)
+        elif seconds > 0:
+            await self.execution.waits.nap(self.own_lane, seconds)
+
+    async def open_request(
+        self,
+        kind: RequestKind,
+        info: Any,
+        seconds: float,
+        key: str = "request",
+        form: dict[str, Any] | None = None,
+    ) -> context.Request:
+        if not self.recorded(key):
+            expires_at = timezone.now() + timedelta(seconds=seconds)
+            request = Request(
+                id=new_id("req"),
+                run_id=self.run.id,
+                path=self.path,
+                label=self.row.label,
+                kind=kind,
+                info=self.as_recorded(info),
+                form=self.as_recorded(form or {}),
+                wake_at=expires_at,
+                expires_at=expires_at,
+            )
+            self.record(key, [request.id, expires_at.isoformat()])
+            self.execution.journal.add(partial(_save, request))
+            self.execution.waits.expect(request.id, Pending(self.path, expires_at))
+        request_id, expiry = self.recorded(key)
+        link = partial(answer_link, self.settings.url, request_id)
+        return context.Request(request_id, datetime.fromisoformat(expiry), link)
+
+    async def answer_to(self, request: context.Request, until: datetime | None = None) -> Any:
+        self.end_effect()
+        return await self.wait_for(request, until)
+
+    async def wait_for(self, request: context.Request, until: datetime | None = None) -> Any:
+        waits, journal = self.execution.waits, self.execution.journal
+        wake_at = min(request.expires_at, until or request.expires_at)
+        while request.id in waits.pending:
+            pending = waits.pending[request.id]
+            if pending.wake_at != wake_at:
+                journal.add(partial(Request.objects.filter(pk=request.id).update, wake_at=wake_at))
+            waits.expect(request.id, Pending(self.path, wake_at, pending.settled))
+            await self._until_due(request)
+            await journal.flush()
+            state, answer = await self.execution.write(_settle, self.execution.run, request.id)
+            if state != Request.State.OPEN:
+                self.record(f"answer {request.id}", self._protected(answer))
+                self._take(request, state)
+            elif timezone.now() >= wake_at:
+                return None
+        return self.recorded(f"answer {request.id}")
+
+    async def start_workflow(self, workflow: str, inputs: dict[str, Any], wait: bool) -> Any:
+        if wait:
+            request = await self.open_request("child", {"workflow": workflow}, FOREVER)
+            run_id = lifecycle.child_id(request.id)
+        else:
+            run_id = self.decide("child", partial(new_id, "wr"))
+        if not self.recorded("started"):
+            # The id is saved first, so that a crash cannot start a second child.
+            await self.execution.journal.flush()
+            secrets = copy.deepcopy(self.execution.journal.vault["secrets"])
+            arguments = (self.execution.run, run_id, workflow, self.as_recorded(inputs), secrets)
+            await self.execution.write(children.start_child, *arguments)
+            self.record("started", run_id)
+        if wait:
+            await self.wait_for(request)
+        child, secrets = await database.read(partial(children.describe_child, run_id, ended=wait))
+        self.secrets.adopt(secrets)
+        return child
+
+    async def _until_due(self, request: context.Request) -> None:
+        self.row.status = "paused"
+        self.execution.journal.save(self.row)
+        await self.execution.waits.until_due(self.own_lane, self.path, request.id)
+        self.row.status = "running"
+        self.execution.journal.save(self.row)
+
+    def _take(self, request: context.Request, state: str) -> None:
+        self.execution.waits.forget(request.id)
+        taken = Request.objects.filter(pk=request.id)
+        self.execution.journal.add(partial(taken.update, taken=True, state=state))
+
+    def _protected(self, answer: Any) -> Any:
+        """The answer, with placeholders for what was typed in its secret fields."""
+        for key in answer.pop("secret_keys", []) if answer else []:
+            answer["data"][key] = self.secrets.protect(answer["data"][key])
+        return answer
+
+
+def _save(request: Request) -> None:
+    Request.objects.bulk_create([request], ignore_conflicts=True)
+    signals.requests_opened.send(Request, requests=[request])
+
+
+@transaction.atomic
+def _settle(run: Run, request_id: str) -> tuple[str, Any]:
+    """The request's state and answer. Under the run's lock, it either expires or is answered."""
+    leases.fence(run)
+    request = Request.objects.get(pk=request_id)
+    if request.state == Request.State.OPEN and not request.is_open:
+        request.state = Request.State.EXPIRED
+        request.save(update_fields=["state"])
+    return request.state, decrypt(request.answer) if request.answer else None

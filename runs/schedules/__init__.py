@@ -1,1 +1,0 @@
-"""Schedules: when they are due, and starting their runs."""

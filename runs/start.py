@@ -1,0 +1,111 @@
+"""Starts runs."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts import sql
+from accounts.columns import storable
+from accounts.credentials import credential_names, find_credential
+from accounts.encryption import encrypt
+from accounts.installation import current_settings
+from blocks.errors import did_you_mean
+from blocks.language.parameters import InputError, Parameter, convert_inputs
+from blocks.language.shapes import all_blocks
+from blocks.secrets import Secrets
+from blocks.workflows.registry import class_of, title_of
+from builder.models import Version, Workflow
+from runs.lifecycle import wake
+from runs.models import Artifact, Run
+
+
+def parameters_of(version: Version) -> list[Parameter]:
+    return [Parameter.model_validate(data) for data in version.document.get("parameters", [])]
+
+
+def start_run(
+    version: Version,
+    given: Mapping[str, Any],
+    trigger: Run.Trigger,
+    *,
+    request_key: str | None = None,
+    secrets: dict[str, Any] | None = None,
+    **fields: Any,
+) -> Run:
+    """Queue a run with these inputs and any other fields of `Run`. Raises `InputError`.
+
+    A `request_key` that this workflow has seen before gives the run that it started then.
+    `secrets` are the placeholders that the run inherits.
+    """
+    secrets = {} if secrets is None else secrets
+    inputs = checked_inputs(version, given, Secrets(secrets, find_credential, credential_names))
+    if not fields.get("is_test"):
+        _require_model(version.document)
+    run = Run(version=version, trigger=trigger, inputs=inputs, **fields)
+    run.vault = encrypt({"secrets": secrets}) if any(secrets.values()) else ""
+    if request_key:
+        scoped = f"{version.workflow_id}\n{request_key}".encode(errors="replace")
+        run.request_key = hashlib.sha256(scoped).hexdigest()
+    return enqueue(run)
+
+
+@transaction.atomic
+def enqueue(run: Run) -> Run:
+    """Number and save a new run, and wake a worker."""
+    # The lock orders a workflow's runs, which `run_sequentially` and request keys rely on.
+    run.workflow_id = run.version.workflow_id
+    run.number = sql.count_up(Workflow, "run_count", id=run.workflow_id)
+    if run.request_key and (earlier := sql.select(Run, request_key=run.request_key)):
+        transaction.set_rollback(True)
+        return earlier[0]
+    run.wake_at = timezone.now()
+    is_own_child = run.parent and run.parent.workflow_id == run.workflow_id
+    # A test does not queue, nor does a run that the one ahead of it may be waiting for.
+    if run.version.document.get("run_sequentially") and not run.is_test and not is_own_child:
+        run.queue = run.workflow_id
+    run.key_seed = run.key_seed or run.id
+    run.webhook_url = storable(run.webhook_url or run.version.document.get("webhook_url") or "")
+    sql.insert(run)
+    wake(run.id)
+    return run
+
+
+def checked_inputs(version: Version, given: Mapping[str, Any], secrets: Secrets) -> dict[str, Any]:
+    parameters = parameters_of(version)
+    inputs = convert_inputs(parameters, given, extra=bool(version.document.get("extra_inputs")))
+    problems = {}
+    for parameter in parameters:
+        key, value = parameter.key, inputs[parameter.key]
+        if value is None:
+            continue
+        if parameter.type == "secret":
+            inputs[key] = secrets.protect(value)
+        elif parameter.type == "credential" and find_credential(value) is None:
+            hint = did_you_mean(value, credential_names()) or "Add it on the Credentials page."
+            problems[key] = f'There is no credential named "{value}". {hint}'
+        elif parameter.type == "file" and isinstance(value, dict):
+            if artifact := Artifact.objects.filter(pk=storable(value["artifact_id"])).first():
+                inputs[key] = artifact.as_file(current_settings().url)
+            else:
+                problems[key] = "That file is not stored here. Upload it again."
+    if problems:
+        raise InputError(problems)
+    return inputs
+
+
+def _require_model(document: dict[str, Any]) -> None:
+    disabled: list[tuple[str | int, ...]] = []
+    for at, data in all_blocks(document):
+        if data.get("disabled") or data.get("needs"):
+            disabled.append(at)
+        if any(at[: len(outer)] == outer for outer in disabled):
+            continue
+        if class_of(data).needs_model(data) and not (data.get("model") or document.get("model")):
+            if current_settings().model:
+                return
+            advice = "Choose one on the Settings page, or set BLOCKWRIGHT_MODEL."
+            message = f'"{title_of(data)}" needs a model, and none is set. {advice}'
+            raise InputError({data["label"]: message})

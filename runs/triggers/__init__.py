@@ -1,0 +1,1 @@
+"""What starts a run when nobody presses Run."""

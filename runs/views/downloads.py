@@ -1,0 +1,82 @@
+"""Hands out stored files."""
+
+import asyncio
+import json
+import mimetypes
+from collections.abc import AsyncIterator
+from typing import IO
+
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import redirect_to_login
+from django.core.files.storage import default_storage
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.http import content_disposition_header
+
+from accounts.api_keys import key_of
+from accounts.columns import storable
+from blocks.services.documents.writer import as_csv, grid_of
+from runs.models import Artifact, BlockRun
+from runs.views.inbox import linked_request
+from runs.views.run import main_value
+from runs.views.values import is_table
+
+CHUNK = 1 << 20
+
+
+@login_not_required
+def artifact(request: HttpRequest, artifact_id: str, filename: str) -> HttpResponseBase:
+    """For whoever is signed in or has an API key."""
+    if not request.user.is_authenticated and not key_of(request):
+        if "text/html" in request.headers.get("Accept", ""):
+            return redirect_to_login(request.get_full_path())
+        return HttpResponse("Sign in, or send an API key.", "text/plain", status=403)
+    return file_response(get_object_or_404(Artifact, pk=storable(artifact_id)))
+
+
+@login_not_required
+def file_by_link(request: HttpRequest, token: str, artifact_id: str) -> HttpResponseBase:
+    """An approval's link opens the files of that approval, and no others."""
+    waiting, _ = linked_request(token)
+    if artifact_id not in {file["artifact_id"] for file in waiting.form.get("files", [])}:
+        raise Http404
+    return file_response(get_object_or_404(Artifact, pk=artifact_id))
+
+
+def file_response(artifact: Artifact) -> HttpResponseBase:
+    try:
+        file = default_storage.open(artifact.key)
+    except FileNotFoundError:
+        raise Http404 from None
+    kind = mimetypes.guess_type(artifact.filename)[0] or "application/octet-stream"
+    response = StreamingHttpResponse(chunks(file), content_type=kind)
+    response["Content-Length"] = artifact.file_size
+    response["Cache-Control"] = "private, max-age=86400"
+    is_picture = artifact.artifact_type == "screenshot" and kind in ("image/jpeg", "image/png")
+    return as_download(response, artifact.filename, inline=is_picture)
+
+
+def as_download(response: HttpResponseBase, name: str, inline: bool = False) -> HttpResponseBase:
+    response["Content-Disposition"] = content_disposition_header(not inline, name) or ""
+    # A file from some website must never run as a page of ours.
+    response["Content-Security-Policy"] = "sandbox; default-src 'none'; style-src 'unsafe-inline'"
+    return response
+
+
+async def chunks(file: IO[bytes]) -> AsyncIterator[bytes]:
+    with file:
+        while chunk := await asyncio.to_thread(file.read, CHUNK):
+            yield chunk
+
+
+def output(request: HttpRequest, run_id: str, kind: str) -> HttpResponseBase:
+    """All of a block's value, as JSON or CSV."""
+    row = get_object_or_404(BlockRun, run_id=run_id, path=storable(request.GET.get("at", "")))
+    value = main_value(row)
+    if kind == "json":
+        response = HttpResponse(json.dumps(value, indent=2), "application/json")
+    elif is_table(value):
+        response = HttpResponse(as_csv(grid_of(value, [])[0], ","), "text/csv")
+    else:
+        raise Http404
+    return as_download(response, f"{row.label}.{kind}")

@@ -1,0 +1,114 @@
+"""The list of runs, and how a workflow has been doing."""
+
+import json
+from collections import defaultdict
+from datetime import date, datetime, time, timedelta
+from statistics import median
+from typing import Any
+
+from django import forms
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+
+from builder.models import Workflow
+from runs.models import Run, Status
+from runs.views.home import MARKS
+
+PAGE_SIZE = 50
+RUNS_IN_A_TREND = 500
+LISTED = (
+    "number",
+    "status",
+    "trigger",
+    "failure_reason",
+    "created_at",
+    "started_at",
+    "finished_at",
+)
+
+
+class Filters(forms.Form):
+    """What the runs page and the files page have in common. A bad value filters nothing."""
+
+    q = forms.CharField(label="Search", required=False)
+    workflow = forms.ModelChoiceField(
+        Workflow.objects.only("title").order_by("title"), empty_label="Any workflow", required=False
+    )
+    since = forms.DateField(label="From", widget=forms.DateInput({"type": "date"}), required=False)
+    until = forms.DateField(label="To", widget=forms.DateInput({"type": "date"}), required=False)
+    page = forms.IntegerField(
+        min_value=1, max_value=10**6, widget=forms.HiddenInput, required=False
+    )
+
+    def chosen(self, name: str) -> Any:
+        self.is_valid()
+        return self.cleaned_data.get(name)
+
+    def in_period(self, rows: QuerySet[Any]) -> QuerySet[Any]:
+        for name, lookup, edge in (("since", "gte", time.min), ("until", "lte", time.max)):
+            if (day := self.chosen(name)) and 1970 < day.year < 9000:
+                moment = datetime.combine(day, edge, timezone.get_current_timezone())
+                rows = rows.filter(**{f"created_at__{lookup}": moment})
+        return rows
+
+    def page_of(self, rows: QuerySet[Any]) -> dict[str, Any]:
+        """Counting all that match would take longer than finding one page of them."""
+        number = self.chosen("page") or 1
+        found = list(rows[(number - 1) * PAGE_SIZE : number * PAGE_SIZE + 1])
+        later = number + 1 if len(found) > PAGE_SIZE else None
+        return {"filters": self, "rows": found[:PAGE_SIZE], "earlier": number - 1, "later": later}
+
+
+class RunFilters(Filters):
+    status = forms.ChoiceField(choices=[("", "Any status"), *Status.choices[:-1]], required=False)
+    trigger = forms.ChoiceField(choices=[("", "Any trigger"), *Run.Trigger.choices], required=False)
+    field_order = ("q", "workflow", "status", "trigger")
+
+
+def history(request: HttpRequest) -> HttpResponse:
+    filters = RunFilters(request.GET)
+    runs = filters.in_period(Run.objects.all())
+    for name in ("workflow", "status", "trigger"):
+        if chosen := filters.chosen(name):
+            runs = runs.filter(**{name: chosen})
+    if text := filters.chosen("q"):
+        titled = list(Workflow.objects.filter(title__icontains=text).values_list("id", flat=True))
+        told = Q(failure_reason__icontains=text) | Q(started_by__icontains=text)
+        given = Q(inputs__icontains=json.dumps(text)[1:-1])
+        runs = runs.filter(Q(workflow__in=titled) | told | given)
+    workflow = filters.chosen("workflow")
+    runs = runs.select_related("workflow").only(*LISTED, "workflow__title")
+    context = filters.page_of(runs.order_by("-number" if workflow else "-created_at"))
+    context |= {"workflow": workflow, **(_trend(workflow) if workflow else {})}
+    return render(request, "runs/history.html", context)
+
+
+def _trend(workflow: Workflow) -> dict[str, Any]:
+    latest = workflow.runs.order_by("-number").only(*LISTED, "is_test", "workflow")[
+        :RUNS_IN_A_TREND
+    ]
+    runs = [run for run in latest if run.finished_at and run.started_at and not run.is_test]
+    by_week: dict[date, list[Run]] = defaultdict(list)
+    for run in runs:
+        day = timezone.localdate(run.created_at)
+        by_week[day - timedelta(days=day.weekday())].append(run)
+    longest = max(map(_seconds, runs[:60]), default=0) or 1
+    bars = [(run, MARKS[run.status], round(100 * _seconds(run) / longest)) for run in runs[:60]]
+    weeks = [{"start": start, **_figures(its)} for start, its in list(by_week.items())[:6]]
+    return {"bars": bars[::-1], "weeks": weeks}
+
+
+def _seconds(run: Run) -> float:
+    return run.duration.total_seconds() if run.duration else 0
+
+
+def _figures(runs: list[Run]) -> dict[str, Any]:
+    marks = [MARKS[run.status] for run in runs]
+    judged = marks.count("success") + marks.count("failed")
+    return {
+        "count": len(runs),
+        "success_rate": f"{marks.count('success') / judged:.0%}" if judged else "–",
+        "duration": timedelta(seconds=median(map(_seconds, runs))),
+    }

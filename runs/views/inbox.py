@@ -1,0 +1,90 @@
+"""The inbox, and the page on which one request is answered: signed in, or by an emailed link."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.core import signing
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from accounts.access import user_of
+from blocks.language.parameters import InputError
+from runs import lifecycle
+from runs.answers import Answerer, answer_request, may_answer
+from runs.links import read_link
+from runs.models import Request
+from runs.models.wait import FOR_PEOPLE
+from runs.views.answer_forms import AnswerForm
+from runs.views.navigation import open_questions
+from runs.views.values import show
+
+
+def questions() -> QuerySet[Request]:
+    """What waits for a person, oldest first."""
+    heavy = ("run__output", "run__vault", "run__inputs", "run__workflow__draft")
+    return open_questions().select_related("run__workflow").defer(*heavy).order_by("created_at")
+
+
+def inbox(request: HttpRequest) -> HttpResponse:
+    page = Paginator(questions(), 50).get_page(request.GET.get("page"))
+    answered = Request.objects.filter(state=Request.State.ANSWERED, kind__in=FOR_PEOPLE)
+    recent = answered.select_related("run__workflow").order_by("-answered_at")[:20]
+    return render(request, "runs/inbox.html", {"page": page, "answered": recent})
+
+
+def question(request: HttpRequest, request_id: str) -> HttpResponse:
+    waiting = get_object_or_404(Request, pk=request_id, kind__in=FOR_PEOPLE)
+    return _answer_page(request, waiting, user_of(request), "runs/question.html")
+
+
+@login_not_required
+def question_by_link(request: HttpRequest, token: str) -> HttpResponse:
+    """Opening the link changes nothing, since mail scanners open links too."""
+    waiting, address = linked_request(token)
+    response = _answer_page(request, waiting, address, "runs/question_by_link.html", token=token)
+    response["X-Robots-Tag"] = "noindex"
+    return response
+
+
+def linked_request(token: str) -> tuple[Request, str]:
+    try:
+        request_id, address = read_link(token)
+    except signing.BadSignature:
+        raise Http404 from None
+    return get_object_or_404(Request, pk=request_id), address
+
+
+def _answer_page(
+    request: HttpRequest, waiting: Request, who: Answerer, template: str, **context: Any
+) -> HttpResponse:
+    form = AnswerForm(waiting, request)
+    if request.method == "POST" and (not waiting.is_open or form.is_valid()):
+        try:
+            answer_request(waiting, form.given() if waiting.is_open else {}, who)
+            if request.POST.get("decision") == "take_over":
+                return redirect(waiting.run)
+            messages.success(request, "Your answer is recorded, and the run goes on.")
+            return _back(request)
+        except lifecycle.TooLateError:
+            messages.warning(request, "This was settled before your answer came. Nothing changed.")
+        except InputError as error:
+            form.fields.show(error)
+        if not form.fields.errors or not waiting.is_open:
+            return _back(request)
+    context |= {
+        "question": waiting,
+        "form": form.fields,
+        "shown": show(form.shown, most_rows=200),
+        "who": who,
+        "may_answer": may_answer(waiting, who),
+    }
+    return render(request, template, context)
+
+
+def _back(request: HttpRequest) -> HttpResponse:
+    back = request.POST.get("next", "")
+    return redirect(back if url_has_allowed_host_and_scheme(back, None) else request.path)

@@ -1,0 +1,91 @@
+"""Opens and closes the browser in which the editor records, or picks a target."""
+
+from typing import Any
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+from django.views.decorators.http import require_POST
+from pydantic import BaseModel, ValidationError
+
+from accounts.access import needs, user_of
+from accounts.models import Role
+from blocks.language.parameters import InputError
+from builder.editor import test_plans
+from builder.editor.document import Place, RefusedError
+from builder.editor.recorder_setup import Approach
+from builder.editor.sample_scope import parameters_of
+from builder.models import Workflow
+from runs.demo import portal
+from runs.live import viewer_sessions
+from runs.models import Run, Viewing
+from runs.views.forms import ParameterForm, parameter_form
+from runs.views.samples import pins_of, samples_for
+from runs.views.test_runs import last_inputs, start_trial
+
+WHERE, HOW = "record-where", "record-how"  # No parameter can have these keys.
+
+
+class Where(BaseModel):
+    """A gap to record into, or the field to pick a target for."""
+
+    place: Place = Place()
+    block: str = ""
+    path: list[str | int] = []
+
+
+@require_POST
+@needs(Role.BUILDER)
+def start(request: HttpRequest, workflow_id: str) -> HttpResponse:
+    """Opens the browser at once, unless blocks have to run first: that is asked."""
+    workflow = get_object_or_404(Workflow, pk=workflow_id)
+    try:
+        where = Where.model_validate_json(request.POST.get(WHERE, "{}"))
+        if where.block:
+            approach = Approach.to_pick(workflow.draft, where.block, where.path)
+        else:
+            approach = Approach.to_record(workflow.draft, where.place)
+    except (ValidationError, RefusedError) as error:
+        is_explained = isinstance(error, RefusedError)
+        return JsonResponse({"refused": str(error) if is_explained else "Reload the page first."})
+    document, leading = approach.document, approach.leading_blocks
+    how = request.POST.get(HOW) if leading else "empty"
+    parameters = parameters_of(document)
+    form = parameter_form(parameters, request)
+    if how is None:
+        form = ParameterForm(parameters, values=last_inputs(workflow, parameters))
+    pins: test_plans.Pins = {}
+    if how == "empty":
+        loaded = approach.from_nowhere()
+    else:
+        samples, pins = (
+            samples_for(workflow, document, approach.holder),
+            pins_of(workflow, document),
+        )
+        for block in leading:  # A pinned result does not bring the browser anywhere.
+            pins.pop(block.label, None)
+        loaded, pins = test_plans.one_block(document, approach.holder, samples, pins)
+    context: dict[str, Any] = {"form": form, "leading": leading, "mistakes": loaded.mistakes}
+    if not loaded.mistakes and (how == "empty" or (how and form.is_valid())):
+        try:
+            with transaction.atomic():
+                given, user = {} if how == "empty" else form.given(), user_of(request)
+                run = start_trial(workflow, loaded, given, pins, str(user), Run.Trigger.RECORDING)
+                viewer_sessions.give_to(run.id, user, approach.wish)
+        except InputError as error:
+            context["problems"] = error.problems.items()
+        else:
+            shown = {"run": run, "mode": approach.wish.mode, "how": how, "portal": portal}
+            return JsonResponse({"pane": render_to_string("runs/live/recorder.html", shown)})
+    context |= {"where": where.model_dump_json(), "picks": bool(where.block)}
+    return JsonResponse({"dialog": render_to_string("runs/live/start.html", context, request)})
+
+
+@require_POST
+@needs(Role.BUILDER)
+def close(request: HttpRequest, run_id: str) -> HttpResponse:
+    own = Viewing.objects.filter(driver=user_of(request), run__trigger=Run.Trigger.RECORDING)
+    if own.filter(pk=run_id).exists():
+        viewer_sessions.close_recording(run_id, "The editor closed the browser.")
+    return JsonResponse({})

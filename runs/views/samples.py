@@ -1,0 +1,96 @@
+"""What earlier tests and runs recorded, for the editor's data picker and previews."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Min, Q
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+from django.views.decorators.http import require_POST
+
+from accounts.access import needs
+from accounts.models import Role
+from blocks.errors import BlockError
+from blocks.language.evaluation import evaluate
+from blocks.language.scope import Record
+from builder.editor import picker
+from builder.editor.document import Document, Found
+from builder.editor.sample_scope import Samples, Sight, blocks_in_sight
+from builder.models import Workflow
+from runs.engine.rows import under
+from runs.models import Artifact, BlockRun
+from runs.storage import unpack
+from runs.views.values import show
+
+RUNS_LOOKED_AT = 50
+
+
+def latest_rows(
+    workflow: Workflow, blocks: Iterable[Found], statuses: tuple[str, ...]
+) -> dict[str, BlockRun]:
+    """By label: the block's first row in the newest run where it had one of these statuses."""
+    types = {block.label: block.data.get("block_type") for block in blocks}
+    newest = workflow.runs.order_by("-number").values_list("id", "pins")[:RUNS_LOOKED_AT]
+    ids: dict[str, int] = {}
+    for run_id, pins in newest:
+        wanted = types.keys() - ids.keys() - pins.keys()
+        rows = BlockRun.objects.filter(run_id=run_id, label__in=wanted, status__in=statuses)
+        for label, block_type, row_id in rows.values_list("label", "block_type").annotate(
+            Min("id")
+        ):
+            if types[label] == block_type:
+                ids[label] = row_id
+    return {row.label: row for row in BlockRun.objects.filter(id__in=ids.values())}
+
+
+def result_of(row: BlockRun) -> dict[str, Any]:
+    """What a pin keeps of a row."""
+    output = unpack(row.output)
+    downloads = Artifact.objects.filter(run_id=row.run_id, artifact_type="download")
+    files = [it.as_file("") for it in downloads.filter(Q(path=row.path) | under(row.path))]
+    return {"output": output, "value": unpack(row.value, output), "files": files}
+
+
+def pins_of(workflow: Workflow, document: Document) -> dict[str, Any]:
+    return {pin.label: pin.result for pin in workflow.pins.all() if pin.label in document.blocks}
+
+
+def samples_for(workflow: Workflow, document: Document, block: Found | None) -> Samples:
+    blocks = blocks_in_sight(document, block) if block else []
+    rows = latest_rows(workflow, blocks, ("completed",))
+    results = {label: result_of(row) for label, row in rows.items()} | pins_of(workflow, document)
+    states = {label: unpack(row.ending, {}).get("state") for label, row in rows.items()}
+    return Samples(
+        {key: Record(key, "", it["output"], it["value"], True) for key, it in results.items()},
+        {label: state for label, state in states.items() if state},
+        workflow.runs.order_by("-number").values_list("inputs", flat=True).first() or {},
+        {label: result["files"] for label, result in results.items()},
+    )
+
+
+def _sight(request: HttpRequest, workflow_id: str) -> tuple[Sight, Found | None]:
+    workflow = get_object_or_404(Workflow, pk=workflow_id)
+    document = Document(workflow.draft)
+    block = document.blocks.get(request.GET.get("block", ""))
+    return Sight(document, block, samples_for(workflow, document, block)), block
+
+
+@needs(Role.BUILDER)
+def data_in_sight(request: HttpRequest, workflow_id: str) -> HttpResponse:
+    sight, block = _sight(request, workflow_id)
+    context = {"nodes": picker.tree(sight), "has_guesses": bool(sight.guessed)}
+    tree = render_to_string("builder/picker.html", context)
+    return JsonResponse({"tree": tree, "columns": picker.columns(sight, block) if block else []})
+
+
+@require_POST
+@needs(Role.BUILDER)
+def preview(request: HttpRequest, workflow_id: str) -> HttpResponse:
+    sight, _ = _sight(request, workflow_id)
+    context: dict[str, Any] = {"has_guesses": bool(sight.guessed)}
+    try:
+        context["shown"] = show(evaluate(request.POST.get("text", ""), sight.scope), most_rows=3)
+    except BlockError as error:
+        context["error"] = str(error)
+    return HttpResponse(render_to_string("runs/testing/preview.html", context))
