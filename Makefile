@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+JS := .tools/js/node_modules/.bin
 PINS := pyproject.toml constraints.txt
 # A uv that is already here, else one that pip puts in the environment.
 UV := $(or $(shell command -v uv),$(BIN)/uv)
@@ -12,8 +13,9 @@ unexport PYTHONDONTWRITEBYTECODE
 run: .venv/installed
 	$(BIN)/blockwright serve $(ARGS)
 
-test: lint
+test: .venv/installed-dev
 	sh scripts/install-test-services.sh
+	$(MAKE) --no-print-directory lint
 	$(BIN)/pytest -n 3 $(ARGS)
 
 test-outside: .venv/installed-dev
@@ -42,7 +44,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	BLOCKWRIGHT_HOME=.venv/mypy-home $(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-
+	sh scripts/install-js-checks.sh
+	$(JS)/biome check
+	$(JS)/tsc
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Blockwright needs Python 3.11 or later. Name one with: make run PYTHON=python3.11")'
 	if command -v uv >/dev/null; then uv venv --quiet --python $(PYTHON) .venv; \

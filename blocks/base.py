@@ -2,16 +2,13 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
+from blocks.context import Context
+from blocks.context import OnInterrupt as OnInterrupt
 from blocks.fields import Advanced, BlockData, Control, Jump, Lazy, Model, RefersTo, Verbatim
-
-if TYPE_CHECKING:
-    from blocks.context import Context
-
-OnInterrupt = Literal["retry", "ask", "fail"]
 
 
 class Group(StrEnum):
@@ -36,6 +33,8 @@ class Spec:
     position: int = 50  # Within its group in the palette.
     starts_with: BlockData = field(default_factory=dict)  # The fields of a new block.
     sample: Any = None  # A typical value, for the data picker before any run.
+    uses_browser: bool = False  # It works on the run's page, where earlier blocks left off.
+    waits_for_person: bool = False
 
 
 @dataclass
@@ -92,7 +91,7 @@ class Block(Model):
         None, title="Still missing", description="The block fails with this text if reached."
     )
 
-    async def run(self, ctx: "Context") -> Any:
+    async def run(self, ctx: Context) -> Any:
         """Do the work and return the value, or a `Result`. Raise `BlockError` to fail."""
         raise NotImplementedError
 
@@ -100,6 +99,11 @@ class Block(Model):
     def summary(cls, data: BlockData) -> str:
         """A few words for the block's card, from fields that may be incomplete or wrong."""
         return ""
+
+    @classmethod
+    def uses_browser(cls, data: BlockData) -> bool:
+        """Whether a block with these fields works on the run's page."""
+        return cls.spec.uses_browser
 
     @classmethod
     def needs_model(cls, data: BlockData) -> bool:

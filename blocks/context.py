@@ -7,15 +7,15 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar, Literal, TypedDict, TypeVar
 
-from blocks.base import OnInterrupt
 from blocks.errors import BlockError
 from blocks.fields import BlockData
 from blocks.language.scope import Scope
 from blocks.language.workflow import Workflow
-from blocks.live_channel import Line
+from blocks.live_channel import LiveChannel
 from blocks.network import Network
 from blocks.secrets import Secrets
 
+OnInterrupt = Literal["retry", "ask", "fail"]
 RequestKind = Literal["approval", "input", "tool", "code", "interrupted", "timer", "child"]
 ArtifactType = Literal["download", "screenshot", "captured"]
 LaneId = tuple[str, ...]
@@ -214,7 +214,7 @@ class Context(ABC):
 
     @property
     @abstractmethod
-    def line(self) -> Line:
+    def line(self) -> LiveChannel:
         """To the people who watch or drive this run's browser."""
 
     # Files

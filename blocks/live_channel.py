@@ -8,7 +8,7 @@ Topic = Literal["picture", "view", "event"]
 """A picture or view replaces the one before it. Every event reaches whoever drives."""
 
 
-class Wish(BaseModel):
+class ControlRequest(BaseModel):
     """What a person wants to do with the browser."""
 
     mode: Literal["take_over", "record", "pick"]
@@ -31,10 +31,10 @@ class Gesture(BaseModel):
     file: str = ""  # An upload's content, in base 64.
 
 
-class Line(Protocol):
+class LiveChannel(Protocol):
     async def is_watched(self) -> bool: ...
 
-    async def wish(self) -> Wish | None:
+    async def control_request(self) -> ControlRequest | None:
         """None if nobody drives, or their page has gone silent."""
 
     async def gestures(self) -> list[Gesture]:

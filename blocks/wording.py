@@ -3,4 +3,4 @@
 
 def counted(count: int, noun: str) -> str:
     """`1 row`, `1,200 rows`."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

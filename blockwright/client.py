@@ -5,8 +5,6 @@ import uuid
 from pathlib import Path
 from typing import Any
 
-import httpx2
-
 Run = dict[str, Any]
 UNFINISHED = ("queued", "running", "paused")
 LONGEST_POLL = 30
@@ -20,6 +18,8 @@ class ApiError(Exception):
 
 class Client:
     def __init__(self, url: str, api_key: str) -> None:
+        import httpx2  # Every command imports this module, and only programs need the client.
+
         self._http = httpx2.Client(
             base_url=f"{url.rstrip('/')}/v1",
             headers={"x-api-key": api_key},

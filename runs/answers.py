@@ -10,10 +10,10 @@ from accounts.credentials import find_credential
 from accounts.installation import current_settings
 from accounts.models import ApiKey, User
 from blocks.language.parameters import InputError, Parameter, convert_inputs
-from blocks.live_channel import Wish
+from blocks.live_channel import ControlRequest
 from runs import lifecycle
 from runs.live import viewer_sessions
-from runs.models import Artifact, Request
+from runs.models import Artifact, RunWait
 from runs.models.wait import FOR_PEOPLE
 
 DECISIONS = {"retry": "Tried again", "skip": "Skipped", "fail": "Failed"}
@@ -22,11 +22,11 @@ Answerer = User | ApiKey | str
 """A signed-in user, an API key, or the address that a signed link was sent to."""
 
 
-def fields_of(request: Request) -> list[Parameter]:
+def fields_of(request: RunWait) -> list[Parameter]:
     return [Parameter.model_validate(field) for field in request.form.get("fields", [])]
 
 
-def may_answer(request: Request, who: Answerer) -> bool:
+def may_answer(request: RunWait, who: Answerer) -> bool:
     approvers = [address.lower() for address in request.form.get("approvers", [])]
     if isinstance(who, ApiKey):  # A key speaks for no person, so it takes an admin's.
         return who.is_admin if approvers else who.may_run
@@ -35,7 +35,7 @@ def may_answer(request: Request, who: Answerer) -> bool:
     return isinstance(who, str) or who.may_run
 
 
-def answer_request(request: Request, given: dict[str, Any], who: Answerer) -> None:
+def answer_request(request: RunWait, given: dict[str, Any], who: Answerer) -> None:
     """Raises `InputError`, `PermissionDenied` or `lifecycle.TooLateError`."""
     if request.kind not in FOR_PEOPLE:
         raise InputError({"request_id": f"A {request.kind} ends by itself, and takes no answer."})
@@ -62,11 +62,11 @@ def answer_request(request: Request, given: dict[str, Any], who: Answerer) -> No
     with transaction.atomic():
         lifecycle.answer(request, values, str(who), outcome)
         if values.get("decision") == "take_over" and isinstance(who, User):
-            viewer_sessions.give_to(request.run_id, who, Wish(mode="take_over"))
+            viewer_sessions.give_to(request.run_id, who, ControlRequest(mode="take_over"))
         audit(who, outcome, f"{request.heading} ({request.run.workflow}, run {request.run.number})")
 
 
-def _browser_decision(request: Request, decision: Any, who: Answerer) -> str:
+def _browser_decision(request: RunWait, decision: Any, who: Answerer) -> str:
     if decision == "take_over" and not isinstance(who, User):
         raise InputError({"decision": "Sign in to take the browser over."})
     if decision not in BROWSER_DECISIONS or (decision == "retry" and request.kind == "code"):
@@ -75,7 +75,7 @@ def _browser_decision(request: Request, decision: Any, who: Answerer) -> str:
     return str(decision)
 
 
-def _data(request: Request, given: dict[str, Any]) -> dict[str, Any]:
+def _data(request: RunWait, given: dict[str, Any]) -> dict[str, Any]:
     fields, data = fields_of(request), given.get("data")
     if not fields:
         if "data" not in given:

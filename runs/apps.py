@@ -7,4 +7,5 @@ class RunsConfig(AppConfig):
     name = "runs"
 
     def ready(self) -> None:
-        import_module("runs.outbox.alerts")  # It listens to the runs' signals.
+        for listener in ("runs.outbox.alerts", "runs.demo.hosting"):  # To the runs' signals.
+            import_module(listener)

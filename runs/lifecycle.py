@@ -11,7 +11,7 @@ from accounts import sql
 from accounts.columns import storable
 from accounts.encryption import encrypt
 from runs import signals
-from runs.models import Request, Run, SeenItem, Status
+from runs.models import Run, RunWait, SeenItem, Status
 from runs.models.run import UNFINISHED
 
 
@@ -49,7 +49,7 @@ def end(run: Run, status: str, reason: str = "", **results: str) -> None:
     sql.update(Run, ending, id=run.id)
     if status != Status.COMPLETED:
         run.blocks.filter(status__in=UNFINISHED).update(status=Status.CANCELED, finished_at=now)
-    if sql.values(Request, "id", run_id=run.id, taken=False):
+    if sql.values(RunWait, "id", run_id=run.id, taken=False):
         withdraw(run.requests.filter(taken=False))
     if sql.values(SeenItem, "id", run_id=run.id):
         if status == Status.COMPLETED:
@@ -68,10 +68,10 @@ def withdraw(requests: Any) -> None:
     found = list(requests.values_list("id", "kind", "state"))
     if not found:
         return
-    requests.filter(state=Request.State.OPEN).update(state=Request.State.WITHDRAWN)
+    requests.filter(state=RunWait.State.OPEN).update(state=RunWait.State.WITHDRAWN)
     requests.update(taken=True)
     for request_id, kind, state in found:
-        if kind == "child" and state == Request.State.OPEN:
+        if kind == "child" and state == RunWait.State.OPEN:
             cancel(child_id(request_id), "The run that was waiting for it has gone on or ended.")
 
 
@@ -93,14 +93,14 @@ def _cancel_children(run_id: str, reason: str) -> None:
 
 
 @transaction.atomic
-def answer(request: Request, values: dict[str, Any], by: str, outcome: str) -> None:
+def answer(request: RunWait, values: dict[str, Any], by: str, outcome: str) -> None:
     """Record the one answer to a request, and wake its run. Raises `TooLateError`."""
     lock(request.run_id)
     now = timezone.now()
-    is_first = Request.objects.filter(
-        pk=request.pk, state=Request.State.OPEN, expires_at__gt=now
+    is_first = RunWait.objects.filter(
+        pk=request.pk, state=RunWait.State.OPEN, expires_at__gt=now
     ).update(
-        state=Request.State.ANSWERED,
+        state=RunWait.State.ANSWERED,
         answer=encrypt({**values, "by": by, "at": now.isoformat()}),
         outcome=storable(outcome),
         answered_by=storable(by)[:300],
@@ -120,7 +120,7 @@ def child_id(request_id: str) -> str:
 
 
 def _tell_parent(run: Run) -> None:
-    waiting = Request.objects.filter(pk="req_" + run.id.removeprefix("wr_")).first()
+    waiting = RunWait.objects.filter(pk="req_" + run.id.removeprefix("wr_")).first()
     if waiting and waiting.is_open:
         try:
             answer(waiting, {}, str(run), run.get_status_display())

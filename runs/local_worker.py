@@ -12,7 +12,7 @@ from builder.models import Version
 from runs import signals
 from runs.engine import leases
 from runs.engine.worker import Worker
-from runs.models import Request, Run, Status
+from runs.models import Run, RunWait, Status
 from runs.start import start_run
 
 
@@ -49,7 +49,7 @@ class Holder:
             runs.update(held_until=timezone.now() + leases.LEASE)
             self._renewed = time.monotonic()
         # Each look is a moment later than the last, so the one for work comes first and last.
-        timers = Request.objects.filter(run__in=runs, taken=False, kind="timer")
+        timers = RunWait.objects.filter(run__in=runs, taken=False, kind="timer")
         at_work = runs.exclude(status=Status.PAUSED, wake_at__gt=timezone.now())
         return not (at_work.exists() or timers.exists() or at_work.exists())
 

@@ -9,7 +9,7 @@ from django.db.models import Q
 from accounts.columns import new_id
 from accounts.encryption import decrypt, encrypt
 from blocks.language.parameters import InputError
-from blocks.language.shapes import all_blocks
+from blocks.workflows.tree import all_blocks
 from builder.models import Version
 from runs import storage
 from runs.engine import rows
@@ -77,7 +77,7 @@ def retry(run: Run, version: Version, by: str) -> Run:
     vault = decrypt(run.vault) if run.vault else {"secrets": {}, "kept": {}}
     keys = {parameter.key for parameter in parameters_of(version)}
     extra = version.document.get("extra_inputs")
-    inherited = ("is_test", "due_at", "webhook_url", "allow_hosts", "key_seed", "pins")
+    inherited = ("is_test", "captures", "due_at", "webhook_url", "allow_hosts", "key_seed", "pins")
     new = start_run(
         version,
         {key: value for key, value in run.inputs.items() if key in keys or extra},

@@ -13,3 +13,6 @@ run_due = Signal()
 
 run_settled = Signal()
 """Sent with `run_id` once it is committed that the run has ended or paused."""
+
+run_claimed = Signal()
+"""A worker has taken `run`, and is about to walk it. Changes to it last for this stay only."""

@@ -14,9 +14,9 @@ from accounts.encryption import encrypt
 from accounts.installation import current_settings
 from blocks.errors import did_you_mean
 from blocks.language.parameters import InputError, Parameter, convert_inputs
-from blocks.language.shapes import all_blocks
 from blocks.secrets import Secrets
 from blocks.workflows.registry import class_of, title_of
+from blocks.workflows.tree import all_blocks
 from builder.models import Version, Workflow
 from runs.lifecycle import wake
 from runs.models import Artifact, Run

@@ -13,7 +13,5 @@ def version_with(version_id: int) -> Version:
 
 
 @lru_cache(64)
-def runnable(version_id: int) -> tuple[Workflow, bool]:
-    """The workflow, and whether it is the demo."""
-    version = Version.objects.values("document", "workflow__is_demo").get(pk=version_id)
-    return Workflow.model_validate(version["document"]), version["workflow__is_demo"]
+def runnable(version_id: int) -> Workflow:
+    return Workflow.model_validate(version_with(version_id).document)

@@ -13,8 +13,9 @@ from blocks.language.expressions.fstrings import Field
 from blocks.language.expressions.library import LIBRARY
 from blocks.language.problems import Problem, line_of
 from blocks.language.scope import RESERVED
-from blocks.language.shapes import Location, all_blocks
+from blocks.language.shapes import Location
 from blocks.workflows.checks import END, check
+from blocks.workflows.tree import all_blocks
 
 EMPTY: tuple[Any, ...] = (None, "", [], {})
 SPOKEN_FOR = frozenset({*LIBRARY, *keyword.kwlist, "none", "self"})

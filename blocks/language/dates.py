@@ -24,8 +24,9 @@ def to_date(text: Any, day_first: bool | None = None) -> date:
         first, second = int(numeric[1]), int(numeric[3])
         if first != second and max(first, second) <= 12:
             raise AmbiguousError(
-                f'"{written}" can be read two ways: day first or month first. Say which comes '
-                "first, as in to_date(text, day_first=true)."
+                f'"{written}" can be read two ways: day first or month first.',
+                "Say which comes first, as in to_date(text, day_first=true).",
+                "day_first",
             )
     try:
         # dateutil fills in what the text leaves out, so two different fillers expose a gap.

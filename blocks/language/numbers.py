@@ -19,7 +19,11 @@ GROUPED = re.compile(r"[1-9]\d{0,2}([., '])(?:\d{2,3}\1)*\d{3}")
 
 
 class AmbiguousError(ValueError):
-    """Text that could be read two ways."""
+    """The text can be read two ways, and the option named `setting` would settle it."""
+
+    def __init__(self, doubt: str, advice: str, setting: str) -> None:
+        super().__init__(f"{doubt} {advice}")
+        self.doubt, self.setting = doubt, setting
 
 
 def to_number(text: Any, decimal: str | None = None) -> Decimal:
@@ -52,8 +56,9 @@ def _decimal_mark(digits: str, text: str) -> str:
         return "," if marks[-1] == "." else "."
     if len(marks) == 1 and GROUPED.fullmatch(digits):
         raise AmbiguousError(
-            f'"{text}" can be read two ways: "{marks[0]}" may mark decimals or thousands. '
-            'Say which mark is the decimal one: "." or ",".'
+            f'"{text}" can be read two ways: "{marks[0]}" may mark decimals or thousands.',
+            'Say which mark is the decimal one: "." or ",".',
+            "decimal",
         )
     return marks[-1]
 

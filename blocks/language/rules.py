@@ -102,6 +102,10 @@ def is_empty(value: Any) -> bool:
     return value is None or value in ([], {}) or (isinstance(value, str) and not value.strip())
 
 
+class MisspeltFieldError(BlockError):
+    """The row lacks the field, and has one with nearly that name."""
+
+
 def field_of(row: Any, name: str | None) -> Any:
     """A row's column, or what a dotted path leads to. Raises `BlockError` if there is none."""
     if not name:
@@ -116,8 +120,11 @@ def field_of(row: Any, name: str | None) -> Any:
         elif isinstance(row, dict) and key in row:
             row = row[key]
         elif isinstance(row, dict):
-            hint = did_you_mean(name, row) or f"The fields are: {', '.join(list(row)[:20])}."
-            raise BlockError(f'There is no field "{name}".', hint=hint, retryable=False)
+            message = f'There is no field "{name}".'
+            if near := did_you_mean(name, row):
+                raise MisspeltFieldError(message, hint=near, retryable=False)
+            hint = f"The fields are: {', '.join(list(row)[:20])}."
+            raise BlockError(message, hint=hint, retryable=False)
         else:
             message = f'There is no field "{name}": the value is {kind_of(row)}.'
             raise BlockError(message, retryable=False)

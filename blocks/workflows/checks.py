@@ -15,17 +15,10 @@ from blocks.language.expressions.library import LIBRARY
 from blocks.language.expressions.limits import BadSyntaxError, ExpressionError
 from blocks.language.problems import Problem, explain, field_name, line_of
 from blocks.language.scope import LOOP_NAMES, RESERVED, RUN_NAMES
-from blocks.language.shapes import (
-    Location,
-    Shape,
-    all_blocks,
-    child_lists,
-    labels_in,
-    parts,
-    shape_of,
-)
+from blocks.language.shapes import Location, Shape, parts, shape_of
 from blocks.language.workflow import Workflow
-from blocks.workflows.registry import block_types, class_of
+from blocks.workflows.registry import block_types, class_of, plugins
+from blocks.workflows.tree import all_blocks, child_lists, labels_in
 
 END = "END"
 MAX_PROBLEMS = 200
@@ -138,6 +131,8 @@ class _Checker:
         elif cls is Unavailable:
             given = data.get("block_type")
             message = f'There is no block type "{given}". {did_you_mean(given, block_types())}'
+            if failure := plugins().failures.get(str(given)):
+                message = f'The plugin for "{given}" is unavailable. {failure}'
             self.report(place, ("block_type",), message if given else 'Fill in "block_type".')
         lists = list(child_lists(data))
         own = labels_in([data]) if any(c.runs == "repeatedly" for _, c, _ in lists) else frozenset()

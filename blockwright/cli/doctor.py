@@ -13,6 +13,7 @@ from accounts.probes import probe, try_mail, try_model
 from blocks.errors import BlockError
 from blocks.services.browser.chromium import Chromium
 from blocks.services.shared import shared
+from blocks.workflows.registry import plugins
 
 
 def examine() -> bool:
@@ -37,6 +38,11 @@ def examine() -> bool:
         findings["model"] = probe(try_model(own))
     if own.smtp_url:
         findings["mail"] = probe(try_mail(own))
+    if failures := plugins().failures:
+        reasons = " ".join(f'"{name}" is unavailable. {why}' for name, why in failures.items())
+        findings["plugins"] = (False, f"{reasons} Mend or uninstall its package.")
+    elif plugins().types:
+        findings["plugins"] = (True, ", ".join(cls.spec.block_type for cls in plugins().types))
     for name, (works, text) in findings.items():
         word = {True: "ok", False: "FAILED", None: "not set"}[works]
         typer.echo(f"{name:<9}{word:<8}{text}")

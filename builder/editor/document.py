@@ -15,10 +15,11 @@ from pydantic import BaseModel
 from blocks.fields import BlockData, Children
 from blocks.language.problems import Problem
 from blocks.language.scope import RESERVED
-from blocks.language.shapes import Location, Shape, all_blocks, parts, shape_of
+from blocks.language.shapes import Location, Shape, parts, shape_of
 from blocks.loader import Loaded, load
 from blocks.workflows.checks import ALWAYS_KNOWN, END
 from blocks.workflows.registry import class_of
+from blocks.workflows.tree import all_blocks
 from builder.editor.yaml_text import YamlText, same
 
 WORKFLOW = "@"

@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from blocks.fields import BlockData
 from blocks.language import yaml_io
-from blocks.language.shapes import labels_in, walk_blocks
 from blocks.workflows.registry import block_types, class_of
+from blocks.workflows.tree import labels_in, walk_blocks
 from builder.editor import references
 from builder.editor.document import (
     WORKFLOW,

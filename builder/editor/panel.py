@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from accounts.credentials import credential_names
-from blocks.base import Block, Group, Unavailable
+from blocks.base import Block, Unavailable
 from blocks.language.shapes import parts
 from blocks.language.workflow import Workflow
 from blocks.workflows.checks import END
@@ -42,7 +42,7 @@ def panel_for(document: Document, selected: str | None) -> dict[str, Any]:
         "found": block,
         "spec": cls.spec,
         "about": "" if cls is Unavailable else about(cls),
-        "uses_browser": cls.spec.group == Group.WEBSITE,
+        "uses_browser": cls.spec.uses_browser,
         "tabs": _block_tabs(document, block, cls),
         "excerpt": document.text.excerpt([block.data]),
     }

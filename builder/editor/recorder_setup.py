@@ -6,7 +6,7 @@ from typing import Any
 
 from blocks.fields import BlockData
 from blocks.language.shapes import parts
-from blocks.live_channel import Wish
+from blocks.live_channel import ControlRequest
 from blocks.loader import Loaded
 from builder.editor import test_plans
 from builder.editor.document import Document, Found, Place, free_name
@@ -22,11 +22,11 @@ class Approach:
 
     document: Document
     holder: Found
-    wish: Wish
+    wish: ControlRequest
 
     @classmethod
     def to_record(cls, source: str, place: Place) -> "Approach":
-        return cls._with(editable(source), [], place, Wish(mode="record"))
+        return cls._with(editable(source), [], place, ControlRequest(mode="record"))
 
     @classmethod
     def to_pick(cls, source: str, block_id: str, path: list[str | int]) -> "Approach":
@@ -49,10 +49,12 @@ class Approach:
         *_, outer = [None, *document.around(block.at[:-1])]
         inside = list(block.at[len(outer.at) if outer else 0 : -1])
         place = Place(path=inside, before=block.id, **({"owner": outer.id} if outer else {}))
-        return cls._with(document, lead, place, Wish(mode="pick", purpose=purpose))
+        return cls._with(document, lead, place, ControlRequest(mode="pick", purpose=purpose))
 
     @classmethod
-    def _with(cls, draft: Document, lead: list[BlockData], place: Place, wish: Wish) -> "Approach":
+    def _with(
+        cls, draft: Document, lead: list[BlockData], place: Place, wish: ControlRequest
+    ) -> "Approach":
         wish.at = free_name("in the editor", draft.names())
         title = "Record" if wish.mode == "record" else "Pick on the page"
         draft.insert([*lead, {"block_type": "take_over", "label": wish.at, "title": title}], place)

@@ -9,9 +9,10 @@ from blocks.fields import BlockData, Children, Control, IsCondition, RefersTo, V
 from blocks.language.conditions import SHORTHANDS
 from blocks.language.evaluation import is_dynamic
 from blocks.language.expressions import fstrings
-from blocks.language.shapes import Shape, all_blocks, parts, shape_of
+from blocks.language.shapes import Shape, parts, shape_of
 from blocks.language.workflow import Workflow
 from blocks.workflows.registry import class_of
+from blocks.workflows.tree import all_blocks
 
 TEXT = r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')"""
 TAG = re.compile(

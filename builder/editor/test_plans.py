@@ -4,13 +4,12 @@ import re
 from copy import deepcopy
 from typing import Any
 
-from blocks.base import Group
 from blocks.fields import BlockData
 from blocks.language import yaml_io
-from blocks.language.shapes import all_blocks
 from blocks.loader import Loaded
 from blocks.workflows.checks import check
 from blocks.workflows.registry import class_of
+from blocks.workflows.tree import all_blocks
 from builder.editor.document import Document, Found, free_name, slots
 from builder.editor.sample_scope import Samples, blocks_before, list_field, loops_around, with_inner
 
@@ -64,12 +63,12 @@ def one_block(
 
 
 def uses_browser(blocks: list[Found]) -> bool:
-    return any(class_of(it.data).spec.group == Group.WEBSITE for it in blocks)
+    return any(class_of(it.data).uses_browser(it.data) for it in blocks)
 
 
 def _would_stop(document: Document, block: Found) -> bool:
     """Whether the block is unfinished, or waits for a person."""
-    return block.id in document.problems or class_of(block.data).spec.group == Group.PERSON
+    return block.id in document.problems or class_of(block.data).spec.waits_for_person
 
 
 def _is_used(blocks: list[Found], users: list[Found]) -> bool:

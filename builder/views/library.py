@@ -15,10 +15,10 @@ from accounts.access import needs
 from accounts.models import Role
 from blocks.base import Spec
 from blocks.language import yaml_io
-from blocks.language.shapes import all_blocks
 from blocks.language.workflow import FORMAT
 from blocks.loader import Loaded, load, load_bytes
 from blocks.workflows.registry import class_of
+from blocks.workflows.tree import all_blocks
 from builder.editor import drafts
 from builder.models import Workflow
 

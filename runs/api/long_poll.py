@@ -15,7 +15,7 @@ from accounts import sql
 from accounts.api_keys import key_of
 from runs import signals
 from runs.engine import database
-from runs.models import Request, Run, Status
+from runs.models import Run, RunWait, Status
 from runs.models.run import UNFINISHED
 from runs.models.wait import FOR_PEOPLE
 
@@ -44,7 +44,7 @@ def _is_busy(run_id: str, caller: HttpRequest | None = None) -> bool:
     if not found or (caller and not key_of(caller)):
         return False
     asking = {"taken": False, "state": "open", "kind": list(FOR_PEOPLE)}
-    return found[0][0] != Status.PAUSED or not sql.values(Request, "id", run_id=run_id, **asking)
+    return found[0][0] != Status.PAUSED or not sql.values(RunWait, "id", run_id=run_id, **asking)
 
 
 async def _until_settled(request: HttpRequest, run_id: str, seconds: float) -> None:

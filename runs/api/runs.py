@@ -28,8 +28,8 @@ from runs.api.schemas import (
     describe_runs,
 )
 from runs.deletion import delete_workflow
-from runs.engine.database import patiently
-from runs.models import Artifact, Request, Run
+from runs.engine.database import retry_db
+from runs.models import Artifact, Run, RunWait
 from runs.models.journal import ITEM
 from runs.retries import retry
 from runs.start import start_run
@@ -127,7 +127,7 @@ def list_artifacts(request: HttpRequest, run_id: str, artifact_type: str = "") -
 @router.post("/runs/{run_id}/cancel", auth=RUNNER, response=RunOut)
 def cancel_run(request: HttpRequest, run_id: str) -> RunOut:
     """Stop the run and its child runs. One that has ended stays as it is."""
-    patiently(lifecycle.cancel, _run(run_id).id, f"Cancelled by {caller_of(request)}.")
+    retry_db(lifecycle.cancel, _run(run_id).id, f"Cancelled by {caller_of(request)}.")
     return describe_run(run_id)
 
 
@@ -142,7 +142,7 @@ def retry_run(request: HttpRequest, run_id: str, how: Query[Retry]) -> RunOut:
 @router.post("/runs/{run_id}/requests/{request_id}", auth=RUNNER, response=RunOut)
 def answer(request: HttpRequest, run_id: str, request_id: str, body: Answer) -> RunOut:
     """Answer one of the run's `waiting_for`. A second answer gets 409."""
-    waiting = get_object_or_404(Request, pk=request_id, run_id=run_id)
+    waiting = get_object_or_404(RunWait, pk=request_id, run_id=run_id)
     answer_request(waiting, body.model_dump(exclude_unset=True), caller_of(request))
     return describe_run(run_id)
 

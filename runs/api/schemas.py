@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from accounts import sql
 from accounts.installation import current_settings
 from blocks.context import File
-from runs.models import Artifact, BlockRun, Request, Run
+from runs.models import Artifact, BlockRun, Run, RunWait
 from runs.models.journal import ITEM
 from runs.models.run import UNFINISHED
 from runs.storage import unpack
@@ -112,7 +112,7 @@ def _waiting_for(runs: list[Run]) -> dict[str, list[WaitingFor]]:
     if not runs:
         return {}
     waiting = defaultdict(list)
-    requests = Request.objects.filter(run__in=runs, taken=False, state=Request.State.OPEN)
+    requests = RunWait.objects.filter(run__in=runs, taken=False, state=RunWait.State.OPEN)
     for it in requests.order_by("created_at"):
         entry = WaitingFor(
             request_id=it.id, kind=it.kind, label=it.label, path=it.path, info=it.info

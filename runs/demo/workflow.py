@@ -14,15 +14,15 @@ CREDENTIAL = "demo-portal"
 
 @transaction.atomic
 def demo_version(by: str) -> Version:
-    """The demo's published version, made if there is none."""
+    """The demo as it comes. One that has been changed is its user's, so another is made."""
     values = CredentialValues(
         username=portal.USERNAME, password=portal.password(), sites=["127.0.0.1"]
     )
     save_credential(CREDENTIAL, values)
-    workflow = Workflow.objects.filter(is_demo=True).first()
-    if workflow and workflow.live:
-        return workflow.live
     loaded = load_bytes((settings.ASSETS / "examples" / "demo.yaml").read_bytes())
-    version = publish(loaded, workflow, by)
+    for workflow in Workflow.objects.filter(is_demo=True).select_related("live"):
+        if workflow.live and workflow.live.document == loaded.document:
+            return workflow.live
+    version = publish(loaded, None, by)
     Workflow.objects.filter(pk=version.workflow_id).update(is_demo=True)
     return version

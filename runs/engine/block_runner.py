@@ -5,7 +5,7 @@ import logging
 import traceback
 from datetime import datetime, timedelta
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.utils import timezone
 
@@ -16,13 +16,10 @@ from blocks.language.evaluation import evaluate_fields
 from blocks.language.scope import Scope
 from blocks.workflows.registry import class_of
 from runs.engine import rows
-from runs.engine.context import BlockContext
+from runs.engine.context import BlockContext, RunFacilities
 from runs.engine.lanes import HaltedError, Lane
 from runs.engine.rows import Row
 from runs.models import BlockRun
-
-if TYPE_CHECKING:
-    from runs.engine.execution import Execution
 
 LONGEST_BACK_OFF = 300
 ASK_SECONDS = 7 * 24 * 3600
@@ -30,12 +27,13 @@ MAX_INPUT_SHOWN = 20_000
 logger = logging.getLogger(__name__)
 
 
-class Attempts:
+class BlockRunner:
     def __init__(
-        self, execution: "Execution", data: BlockData, row: Row, outer: Scope, lane: Lane
+        self, shared: RunFacilities, data: BlockData, row: Row, outer: Scope, lane: Lane
     ) -> None:
-        self.execution, self.data, self.row, self.outer = execution, data, row, outer
-        self.ctx = BlockContext(execution, data, row, outer.child(), lane)
+        self.data, self.row, self.outer = data, row, outer
+        self.ctx = BlockContext(shared, data, row, outer.child(), lane)
+        self.journal, self.outcomes = self.ctx.journal, self.ctx.outcomes
 
     @property
     def scope(self) -> Scope:
@@ -46,12 +44,12 @@ class Attempts:
         return self.ctx.had_effect
 
     def keep_files(self) -> None:
-        self.execution.files.keep(self.ctx.new_files)
+        self.ctx.shared.files.keep(self.ctx.new_files)
 
     async def run(self) -> Result:
         if self.data.get("needs"):
             raise BlockError(str(self.data["needs"]), retryable=False)
-        if pinned := self.execution.run.pins.get(self.row.label):
+        if pinned := self.journal.run.pins.get(self.row.label):
             self.ctx.summarize("Pinned result")
             return Result(pinned["value"], pinned["output"])
         while True:
@@ -99,7 +97,7 @@ class Attempts:
     def _show_input(self, fields: dict[str, Any]) -> None:
         self.row.input = ""
         if shown := {name: _shortened(value) for name, value in fields.items()}:
-            text = self.execution.interpreter.as_json(shown)
+            text = self.outcomes.as_json(shown)
             self.row.input = text if len(text) <= MAX_INPUT_SHOWN else ""
 
     def _unexpected(self, error: Exception) -> BlockError:
@@ -130,7 +128,7 @@ class Attempts:
             self.row.progress["repeated"] = True
         self.row.effect["reason"] = self.ctx.secrets.mask(str(error))
         self.row.effect["status"] = error.status
-        self.execution.journal.save(self.row, promptly=True)
+        self.journal.save(self.row, promptly=True)
         return True
 
     async def _is_skipped_after_interruption(self) -> bool:
@@ -161,23 +159,23 @@ class Attempts:
         self.ctx.log(f"Attempt {row.attempt} failed: {error}")
         retry_at = timezone.now() + timedelta(seconds=min(2**failures, LONGEST_BACK_OFF))
         row.progress = {"failures": failures + 1, "retry_at": retry_at.isoformat()}
-        self.execution.withdraw_inside(row.path)
+        self.outcomes.withdraw_inside(row.path)
         has_children = self.ctx.has_children
         self._next_attempt()
         if not has_children:
             row.memo, row.memo_changed = {}, True
             return
-        inner = BlockRun.objects.filter(rows.under(row.path), run_id=self.execution.run.id)
-        self.execution.journal.add(partial(rows.reopen, inner))
-        await self.execution.journal.flush()
+        inner = BlockRun.objects.filter(rows.under(row.path), run_id=self.journal.run.id)
+        self.journal.add(partial(rows.reopen, inner))
+        await self.journal.flush()
         row.resumed = True
 
     def _next_attempt(self) -> None:
         self.row.attempt += 1
         self.ctx = BlockContext(
-            self.execution, self.data, self.row, self.outer.child(), self.ctx.own_lane
+            self.ctx.shared, self.data, self.row, self.outer.child(), self.ctx.own_lane
         )
-        self.execution.journal.save(self.row)
+        self.journal.save(self.row)
 
 
 def _shortened(value: Any) -> Any:

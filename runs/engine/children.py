@@ -39,6 +39,7 @@ def start_child(
             parent_id=parent.id,
             depth=parent.depth + 1,
             is_test=parent.is_test,
+            captures=parent.captures,
             started_by=parent.started_by,
             allow_hosts=parent.allow_hosts,
             **held,

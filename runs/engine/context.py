@@ -4,45 +4,62 @@ import asyncio
 import json
 import uuid
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.utils import timezone
 
 from blocks.base import OnInterrupt
-from blocks.context import ArtifactType, File, Item, ItemResult, R, T
+from blocks.context import ArtifactType, File, Item, ItemResult, R, RunInfo, Settings, T
 from blocks.errors import BlockError, Return
 from blocks.fields import BlockData
 from blocks.language.evaluation import evaluate
 from blocks.language.scope import MISSING, Scope
-from runs.demo import portal
+from blocks.network import Network
+from blocks.workflows.tree import labels_in
+from runs.built_in_sites import BUILT_IN_SITES
 from runs.engine import database, memory
-from runs.engine.interpreter import Place
-from runs.engine.iterations import Items
+from runs.engine.files import RunFiles
+from runs.engine.interpreter import Interpreter, Place
+from runs.engine.iterations import Iterations
 from runs.engine.lanes import Lane
+from runs.engine.resources import Resources
 from runs.engine.rows import Row
-from runs.engine.waiting import Asking
+from runs.engine.waiting import WaitingContext
 from runs.models import Artifact
-
-if TYPE_CHECKING:
-    from runs.engine.execution import Execution
 
 MAX_SUBFLOW_DEPTH = 100
 MAX_LOG_LINES = 1000
 MAX_LOG_LINE = 10_000
 
 
-class BlockContext(Asking):
-    built_in_sites = {portal.HOST: portal.port}
+@dataclass(frozen=True)
+class RunFacilities:
+    """What the contexts of one run's blocks share."""
+
+    info: RunInfo
+    settings: Settings
+    network: Network
+    interpreter: Interpreter
+    files: RunFiles
+    resources: Resources
+    remembered: dict[tuple[str, str], Any] = field(default_factory=dict)
+    subflow_labels: dict[str, frozenset[str]] = field(default_factory=dict)
+
+
+class BlockContext(WaitingContext):
+    built_in_sites = BUILT_IN_SITES
 
     def __init__(
-        self, execution: "Execution", data: BlockData, row: Row, scope: Scope, lane: Lane
+        self, shared: RunFacilities, data: BlockData, row: Row, scope: Scope, lane: Lane
     ) -> None:
-        self.execution, self.row, self.own_lane = execution, row, lane
-        self.run, self.settings = execution.info, execution.settings
-        self.network, self.secrets = execution.network, execution.secrets
+        self.shared, self.row, self.own_lane = shared, row, lane
+        self.run, self.settings, self.network = shared.info, shared.settings, shared.network
+        self.interpreter, self.outcomes = shared.interpreter, shared.interpreter.outcomes
+        self.journal, self.waits = self.outcomes.journal, self.outcomes.waits
+        self.secrets = self.outcomes.secrets
         self.scope, self.data = scope, data
         self.path, self.lane, self.attempt = row.path, lane.id, row.attempt
         self.had_effect = self.has_children = False
@@ -56,10 +73,10 @@ class BlockContext(Asking):
         return {name: None if value is MISSING else value for name, value in found.items()}
 
     def as_recorded(self, value: Any) -> Any:
-        return json.loads(self.execution.interpreter.as_json(value))
+        return json.loads(self.outcomes.as_json(value))
 
     async def breathe(self) -> None:
-        await self.execution.interpreter.breathe()
+        await self.interpreter.breathe()
 
     def log(self, message: str) -> None:
         if len(self.row.log) <= MAX_LOG_LINES:
@@ -77,7 +94,7 @@ class BlockContext(Asking):
         self._changed()
 
     def count_model_call(self, input_tokens: int, output_tokens: int) -> None:
-        run = self.execution.run
+        run = self.journal.run
         run.model_calls += 1
         run.input_tokens += input_tokens
         run.output_tokens += output_tokens
@@ -107,19 +124,20 @@ class BlockContext(Asking):
     async def begin_effect(self, question: str, default: OnInterrupt) -> None:
         self.had_effect = True
         # What may not be repeated stays so, whatever else the block goes on to do.
-        if not self.row.effect or (self.row.effect["default"] == "retry" != default):
+        was_repeatable = self.row.effect.get("default") == "retry"
+        if not self.row.effect or (was_repeatable and default != "retry"):
             self.row.effect = {"question": self.secrets.mask(question), "default": default}
             self._changed()
-            await self.execution.journal.flush()
+            await self.journal.flush()
 
     def end_effect(self) -> None:
         if self.row.effect:
             self.row.effect = {}
-            self.execution.journal.save(self.row, promptly=True)
+            self.journal.save(self.row, promptly=True)
 
     @property
     def idempotency_key(self) -> str:
-        return str(uuid.uuid5(uuid.NAMESPACE_URL, f"{self.execution.run.key_seed}/{self.path}"))
+        return str(uuid.uuid5(uuid.NAMESPACE_URL, f"{self.journal.run.key_seed}/{self.path}"))
 
     async def save_file(
         self,
@@ -128,7 +146,7 @@ class BlockContext(Asking):
         artifact_type: ArtifactType = "download",
         details: dict[str, Any] | None = None,
     ) -> File:
-        artifact = await self.execution.files.store(
+        artifact = await self.shared.files.store(
             self.secrets.mask(filename),
             content,
             artifact_type=artifact_type,
@@ -137,49 +155,47 @@ class BlockContext(Asking):
             details=self.as_recorded(details or {}),
         )
         if artifact_type == "screenshot":
-            self.execution.files.keep([artifact])
+            self.shared.files.keep([artifact])
         else:
             self.new_files.append(artifact)
         return artifact.as_file(self.settings.url)
 
     async def read_file(self, file: File) -> bytes:
-        return await self.execution.files.read(file)
+        return await self.shared.files.read(file)
 
     def resource(self, kind: type[R]) -> R:
-        return self.execution.resources.get(kind)
+        return self.shared.resources.get(kind)
 
     @property
     def kept(self) -> dict[str, Any]:
-        kept: dict[str, Any] = self.execution.journal.vault["kept"]
+        kept: dict[str, Any] = self.journal.vault["kept"]
         return kept
 
     async def recall(self, topic: str, key: str, default: Any = None) -> Any:
-        if (topic, key) in self.execution.remembered:
-            return self.execution.remembered[topic, key]
+        if (topic, key) in self.shared.remembered:
+            return self.shared.remembered[topic, key]
         return await database.read(memory.recall, self.run.workflow_id, topic, key, default)
 
     def remember(self, topic: str, key: str, value: Any) -> None:
-        self.execution.remembered[topic, key] = value
+        self.shared.remembered[topic, key] = value
         copied = json.loads(json.dumps(value))
-        self.execution.journal.add(
-            partial(memory.remember, self.run.workflow_id, topic, key, copied)
-        )
+        self.journal.add(partial(memory.remember, self.run.workflow_id, topic, key, copied))
 
     async def claim_items(self, names: list[str]) -> set[str]:
-        await self.execution.journal.flush()  # An earlier pass of this loop may have done some.
-        run = self.execution.run
-        return await self.execution.write(memory.claim_items, run, self.row.label, names)
+        await self.journal.flush()  # An earlier pass of this loop may have done some.
+        run = self.journal.run
+        return await self.journal.write_now(memory.claim_items, run, self.row.label, names)
 
     def item_done(self, name: str, *, at_once: bool) -> None:
-        run = self.execution.run
-        self.execution.journal.add(partial(memory.mark_item, run, self.row.label, name, at_once))
+        run = self.journal.run
+        self.journal.add(partial(memory.mark_item, run, self.row.label, name, at_once))
 
     async def run_blocks(self, blocks: list[BlockData]) -> Any:
-        return await self.execution.interpreter.run_list(blocks, self.scope, self._inside())
+        return await self.interpreter.run_list(blocks, self.scope, self._inside())
 
     def skip_blocks(self, blocks: list[BlockData]) -> None:
         for position, data in enumerate(blocks):
-            self.execution.interpreter.skip(data, position, self.scope, self._inside())
+            self.interpreter.skip(data, position, self.scope, self._inside())
 
     async def run_subflow(self, name: str, argument: Any) -> Any:
         outer = self.scope.flow
@@ -189,9 +205,11 @@ class BlockContext(Asking):
                 hint="Check that the calls come to an end, or use a loop.",
                 retryable=False,
             )
-        labels = self.execution.subflow_labels(name)
+        if name not in self.shared.subflow_labels:
+            self.shared.subflow_labels[name] = labels_in(self.run.workflow.subflows[name])
+        labels = self.shared.subflow_labels[name]
         scope = Scope(replace(outer, labels=labels, depth=outer.depth + 1, steps={}), argument)
-        walk = self.execution.interpreter.run_list(
+        walk = self.interpreter.run_list(
             self.run.workflow.subflows[name], scope, self._inside(), numbered=True
         )
         try:
@@ -221,13 +239,15 @@ class BlockContext(Asking):
     ) -> list[ItemResult]:
         return await self._items(pass_over, done).at_once(self.own_lane, count, item_at, limit)
 
-    def _items(self, pass_over: bool | None, done: Callable[[int], None] | None) -> Items:
+    def _items(self, pass_over: bool | None, done: Callable[[int], None] | None) -> Iterations:
         self.has_children = True
-        return Items(self.execution, self.row, self.scope, pass_over, done)
+        return Iterations(
+            self.interpreter, self.shared.resources, self.row, self.scope, pass_over, done
+        )
 
     def _inside(self) -> Place:
         self.has_children = True
         return Place(self.path, self.own_lane, self.row.resumed)
 
     def _changed(self) -> None:
-        self.execution.journal.save(self.row)
+        self.journal.save(self.row)

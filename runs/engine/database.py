@@ -28,19 +28,19 @@ def _readers() -> ThreadPoolExecutor:
 
 async def write(work: Callable[..., T], *args: Any) -> T:
     """Run `work`, which must be safe to repeat: it is, when the connection is lost."""
-    return await asyncio.get_running_loop().run_in_executor(_writers(), patiently, work, *args)
+    return await asyncio.get_running_loop().run_in_executor(_writers(), retry_db, work, *args)
 
 
 async def read(work: Callable[..., T], *args: Any) -> T:
-    return await asyncio.get_running_loop().run_in_executor(_readers(), patiently, work, *args)
+    return await asyncio.get_running_loop().run_in_executor(_readers(), retry_db, work, *args)
 
 
 def read_now(work: Callable[..., T], *args: Any) -> T:
     """For a rare, small look-up from code that cannot await, such as an expression."""
-    return _readers().submit(patiently, work, *args).result()
+    return _readers().submit(retry_db, work, *args).result()
 
 
-def patiently(work: Callable[..., T], *args: Any) -> T:
+def retry_db(work: Callable[..., T], *args: Any) -> T:
     give_up_at = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:

@@ -3,40 +3,40 @@
 import asyncio
 import copy
 import logging
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from accounts.credentials import credential_names, find_credential
 from accounts.installation import current_settings
-from blocks.context import LaneId, RunInfo, Settings
+from blocks.context import RunInfo, Settings
 from blocks.errors import BlockError, Return
 from blocks.fields import BlockData
 from blocks.language.scope import Flow, Scope
-from blocks.language.shapes import labels_in
 from blocks.language.values import dumps
 from blocks.language.workflow import Workflow
 from blocks.network import Network
 from blocks.secrets import Secrets
-from runs import lifecycle
-from runs.demo import portal
+from blocks.workflows.tree import labels_in
+from runs import lifecycle, signals
 from runs.engine import database, leases
-from runs.engine.block_runner import Attempts
+from runs.engine.block_runner import BlockRunner
 from runs.engine.clock import Clock
+from runs.engine.context import RunFacilities
+from runs.engine.control import RunControl
 from runs.engine.files import RunFiles, load_downloads
 from runs.engine.interpreter import Interpreter, Place
 from runs.engine.journal import Journal
 from runs.engine.lanes import HaltedError, Lane
+from runs.engine.outcomes import Outcomes
 from runs.engine.resources import Resources
 from runs.engine.rows import Row
 from runs.engine.variables import first_value, input_names, input_values, run_names
 from runs.engine.waits import Pending, Waits, load_pending
-from runs.models import Artifact, Request, Run
+from runs.models import Artifact, Run
 from runs.storage import pack
 from runs.versions import runnable
 
-T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
 
@@ -46,7 +46,6 @@ class Claimed:
 
     run: Run
     workflow: Workflow
-    is_demo: bool
     settings: Settings
     pending: dict[str, Pending]
     downloads: list[Artifact]
@@ -54,9 +53,10 @@ class Claimed:
     @classmethod
     def load(cls, run: Run) -> "Claimed":
         is_new = run.lease == 1 and not run.retry_of_id
+        signals.run_claimed.send(Run, run=run)
         return cls(
             run,
-            *runnable(run.version_id),
+            runnable(run.version_id),
             current_settings(),
             {} if is_new else load_pending(run.id),
             [] if is_new and not run.pins else load_downloads(run.id),
@@ -72,97 +72,54 @@ class Outcome:
 
 class Execution:
     def __init__(self, claimed: Claimed, resources: Resources) -> None:
-        run, workflow = claimed.run, claimed.workflow
-        self.run, self.settings, self.resources = run, claimed.settings, resources
-        url = self.settings.url + run.get_absolute_url()
-        captures = run.is_test or claimed.is_demo
+        run, workflow, settings = claimed.run, claimed.workflow, claimed.settings
+        url, captures = settings.url + run.get_absolute_url(), run.is_test or run.captures
+        self.run, self.control = run, RunControl()
         self.info = RunInfo(run.id, url, run.workflow_id, workflow, run.is_test, captures)
-        allowed = f"{self.settings.allow_hosts},{run.allow_hosts}"
-        if claimed.is_demo:
-            run.inputs = run.inputs | {"portal_url": portal.address()}
-            allowed += f",{portal.address()}"
-        self.network = Network(allowed)
-        self.journal = Journal(run, self._interrupt)
+        self.journal = Journal(run, self.control.suspend)
         self.journal.counts = self._counts
         self.secrets = Secrets(
             self.journal.vault["secrets"],
             partial(database.read_now, find_credential),
             partial(database.read_now, credential_names),
         )
-        self.files = RunFiles(self.journal, self.settings.url, claimed.downloads)
+        self.files = RunFiles(self.journal, settings.url, claimed.downloads)
         self.waits, self.clock = Waits(claimed.pending), Clock(run.worked_seconds)
-        self.interpreter = Interpreter(self)
-        self.remembered: dict[tuple[str, str], Any] = {}
-        self.putting_down = False  # The walk is being stopped, and the run is not over.
-        self.resting = False  # That is because every lane waits for a request.
-        self.draining = False  # The worker is shutting down.
+        outcomes = Outcomes(self.journal, self.secrets, self.waits, self.control)
+        self.interpreter = Interpreter(self.journal, outcomes, self.control, self._runner_for)
+        network = Network(f"{settings.allow_hosts},{run.allow_hosts}")
+        self._shared = RunFacilities(
+            self.info, settings, network, self.interpreter, self.files, resources
+        )
         self._lane = Lane(on_change=self._on_idle)
-        self._walk: asyncio.Task[Outcome] | None = None
         self._output: dict[str, Any] = {}
-        self._subflow_labels: dict[str, frozenset[str]] = {}
 
     async def advance(self) -> None:
         """Run until there is nothing to do here, and leave the database saying so."""
-        self._walk = asyncio.create_task(self._run_workflow())
-        await asyncio.wait([self._walk])
+        walk = self.control.walk = asyncio.create_task(self._run_workflow())
+        await asyncio.wait([walk])
         self.waits.close()
         if self.journal.broken:
             last = None
-        elif self._walk.cancelled():
-            last = partial(leases.release, self.run, resting=self.resting)
+        elif walk.cancelled():
+            last = partial(leases.release, self.run, pausing=self.control.pausing)
         else:
-            last = partial(self._end, self._walk.result())
+            last = partial(self._end, walk.result())
         await asyncio.wait([asyncio.create_task(self.journal.flush(last))])
         if self.journal.broken and not isinstance(self.journal.broken, leases.LeaseLostError):
             logger.error("Run %s will be resumed: %r", self.run.id, self.journal.broken)
 
-    def put_down(self) -> None:
-        """Stop now, wherever the blocks are, for another worker to go on."""
-        self._interrupt()
-
     def drain(self) -> None:
         """Let the blocks that are at work finish, and start no other."""
-        self.draining = True
+        self.control.draining = True
         if self._lane.idle:
-            self._interrupt()
+            self.control.suspend()
 
     async def hear_answers(self) -> None:
         self.waits.hear(await database.read(load_pending, self.run.id))
 
-    # For the interpreter and the blocks' contexts
-
-    def attempts(self, data: BlockData, row: Row, scope: Scope, lane: Lane) -> Attempts:
-        return Attempts(self, data, row, scope, lane)
-
-    async def write(self, work: Callable[..., T], *args: Any) -> T:
-        """A fenced write that cannot wait for the next batch."""
-        try:
-            return await database.write(work, *args)
-        except BlockError:
-            raise
-        except Exception as error:
-            self.journal.break_off(error)
-            raise asyncio.CancelledError from error
-
-    async def pause_if_draining(self, lane: Lane) -> None:
-        if self.putting_down:
-            raise asyncio.CancelledError
-        if self.draining:
-            await lane.wait(asyncio.get_running_loop().create_future())
-
-    async def end_lane(self, lane: LaneId) -> None:
-        await self.resources.lane_ended(lane)
-
-    def withdraw_inside(self, path: str) -> None:
-        if dropped := self.waits.forget_inside(path):
-            self.journal.add(partial(lifecycle.withdraw, Request.objects.filter(pk__in=dropped)))
-
-    def subflow_labels(self, name: str) -> frozenset[str]:
-        if name not in self._subflow_labels:
-            self._subflow_labels[name] = labels_in(self.info.workflow.subflows[name])
-        return self._subflow_labels[name]
-
-    # The walk
+    def _runner_for(self, data: BlockData, row: Row, scope: Scope, lane: Lane) -> BlockRunner:
+        return BlockRunner(self._shared, data, row, scope, lane)
 
     async def _run_workflow(self) -> Outcome:
         workflow = self.info.workflow
@@ -187,7 +144,7 @@ class Execution:
             self._lane.halted = False
             limit = workflow.timeout_seconds and workflow.timeout_seconds + self.clock.worked
             last = await self._run_part(workflow.finally_blocks, scope, limit, numbered=False)
-            if outcome.status == "completed" != last.status:
+            if outcome.status == "completed" and last.status != "completed":
                 outcome = last
         self._output = {f"{label}_output": it.output for label, it in scope.records.items()}
         return outcome
@@ -204,7 +161,7 @@ class Execution:
         except BlockError as error:
             return Outcome("terminated" if error.status == "terminated" else "failed", str(error))
         except (TimeoutError, HaltedError):
-            if self.putting_down:
+            if self.control.suspending:
                 raise asyncio.CancelledError from None
             seconds = self.info.workflow.timeout_seconds
             within = f" within its limit of {seconds:g} seconds" if seconds else " in time"
@@ -213,14 +170,9 @@ class Execution:
 
     def _on_idle(self, idle: bool) -> None:
         self.clock.set_idle(idle)
-        if idle and not self.putting_down and (self.draining or not self.waits.naps):
-            self.resting = not self.draining
-            self._interrupt()
-
-    def _interrupt(self) -> None:
-        self.putting_down = True
-        if self._walk:
-            self._walk.cancel()
+        if idle and not self.control.suspending and (self.control.draining or not self.waits.naps):
+            self.control.pausing = not self.control.draining
+            self.control.suspend()
 
     def _counts(self) -> dict[str, Any]:
         names = ("model_calls", "input_tokens", "output_tokens")

@@ -1,10 +1,10 @@
 """Walks a workflow's blocks, taking from the journal whatever has already finished."""
 
 import asyncio
-import json
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from django.utils import timezone
 
@@ -12,19 +12,16 @@ from blocks.base import Result
 from blocks.errors import BlockError, InnerBlockError, Return, StopError
 from blocks.fields import BlockData
 from blocks.language.scope import Record, Scope
-from blocks.language.shapes import child_lists
-from blocks.language.values import dumps
 from blocks.workflows.registry import title_of
+from blocks.workflows.tree import child_lists
+from runs.engine.control import RunControl
+from runs.engine.journal import Journal
 from runs.engine.lanes import HaltedError, Lane
+from runs.engine.outcomes import Outcomes, failure_of
 from runs.engine.rows import Row
 from runs.models.run import FAILURES
 
-if TYPE_CHECKING:
-    from runs.engine.execution import Execution
-
 TURN_SECONDS = 0.005
-MAX_REASON = 4000
-MAX_OUTPUT = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -39,9 +36,30 @@ class Place:
         return f"{self.path}/{label}" if self.path else label
 
 
+class Runner(Protocol):
+    """Gets one block to an outcome. That may run lists of blocks in turn."""
+
+    @property
+    def scope(self) -> Scope: ...
+
+    @property
+    def had_effect(self) -> bool: ...
+
+    async def run(self) -> Result: ...
+
+    def keep_files(self) -> None: ...
+
+
 class Interpreter:
-    def __init__(self, execution: "Execution") -> None:
-        self.execution, self.journal = execution, execution.journal
+    def __init__(
+        self,
+        journal: Journal,
+        outcomes: Outcomes,
+        control: RunControl,
+        runner_for: Callable[[BlockData, Row, Scope, Lane], Runner],
+    ) -> None:
+        self.journal, self.outcomes, self.control = journal, outcomes, control
+        self.runner_for = runner_for
         self._turn_ends = 0.0
 
     async def breathe(self) -> None:
@@ -86,7 +104,7 @@ class Interpreter:
 
     async def _new_row(self, data: BlockData, position: int, place: Place) -> Row:
         await self.breathe()
-        await self.execution.pause_if_draining(place.lane)
+        await self.control.before_block(place.lane)
         if place.lane.must_stop:
             raise HaltedError
         label = data["label"]
@@ -97,7 +115,7 @@ class Interpreter:
     async def _run_block(self, data: BlockData, row: Row, scope: Scope, lane: Lane) -> str | None:
         """Run or restore one block, pass on how it ended, and give the label to skip to."""
         if row.is_finished:
-            inner = await self.restore(row, scope.child())
+            inner = await self.outcomes.restore(row, scope.child())
         else:
             inner = await self._execute(data, row, scope, lane)
         scope.take_in(inner)
@@ -113,97 +131,22 @@ class Interpreter:
         target: str | None = row.ending.get("next") or data.get("next_block_label")
         return target  # No block is labelled END, so that skips the rest.
 
-    async def restore(self, row: Row, inner: Scope, *, records: bool = True) -> Scope:
-        """Fill `inner` with what a finished row left in scope."""
-        inner.written.update(row.ending.get("state", {}))
-        for child in await self.journal.at(row.ending.get("paths", []) if records else []):
-            ran = child.status != "skipped"
-            inner.records[child.label] = Record(child.label, child.path, *child.results(), ran)
-        return inner
-
     async def _execute(self, data: BlockData, row: Row, scope: Scope, lane: Lane) -> Scope:
-        attempts = self.execution.attempts(data, row, scope, lane)
+        runner = self.runner_for(data, row, scope, lane)
         row.status = "running"
         self.journal.save(row)
         try:
-            self.complete(row, await attempts.run())
+            self.outcomes.complete(row, await runner.run())
         except Return as leaving:
-            self.complete(row, Result(leaving.value, leaving.value), returns=True)
+            self.outcomes.complete(row, Result(leaving.value, leaving.value), returns=True)
         except BlockError as error:
             prefix = (
                 "" if isinstance(error, InnerBlockError | StopError) else f'"{title_of(data)}": '
             )
-            self.fail(row, error, prefix, next_item=bool(data.get("next_loop_on_failure")))
+            self.outcomes.fail(row, error, prefix, next_item=bool(data.get("next_loop_on_failure")))
         except (HaltedError, asyncio.CancelledError):
-            self.cut_short(row, attempts.scope)
+            self.outcomes.cut_short(row, runner.scope)
             raise
-        self.finish(row, attempts.scope, promptly=attempts.had_effect)
-        attempts.keep_files()
-        return attempts.scope
-
-    def complete(self, row: Row, result: Result, *, returns: bool = False) -> None:
-        try:
-            row.output = self.as_json(result.output)
-            row.value = "" if result.value is result.output else self.as_json(result.value)
-        except BlockError as error:
-            self.fail(row, error, f'"{row.label}": ')
-            return
-        row.status = "completed"
-        if returns:
-            row.ending["returns"] = True
-        if result.next_label:
-            row.ending["next"] = result.next_label
-
-    def fail(self, row: Row, error: BlockError, prefix: str = "", next_item: bool = False) -> None:
-        row.status = error.status
-        row.failure_reason = self.execution.secrets.mask(str(error))[:MAX_REASON]
-        try:
-            row.output, row.value = self.as_json(error.output), "null"
-        except BlockError:
-            row.output = row.value = ""
-        row.ending["told"] = prefix + row.failure_reason
-        row.ending["retryable"] = error.retryable
-        row.ending["next_item"] = next_item or getattr(error, "next_item", False)
-
-    def finish(self, row: Row, inner: Scope, *, promptly: bool = False) -> None:
-        row.finished_at, row.progress = timezone.now(), {}
-        if row.status != "canceled":
-            row.effect = {}
-        if inner.written:
-            inner.written = row.ending["state"] = json.loads(self.as_json(inner.written))
-        if inner.records:
-            row.ending["paths"] = [record.path for record in inner.records.values()]
-        self.execution.withdraw_inside(row.path)
-        self.journal.save(row, promptly=promptly)
-
-    def cut_short(self, row: Row, inner: Scope) -> None:
-        """The row's block was stopped from outside: for good, or until the run resumes."""
-        if not self.execution.putting_down:
-            row.status = "canceled"
-            self.finish(row, inner)
-        elif self.execution.resting:
-            row.status = "paused"
-            self.journal.save(row)
-
-    def as_json(self, value: Any) -> str:
-        """JSON text with placeholders for secrets."""
-        try:
-            text = dumps(value)
-        except (TypeError, ValueError, RecursionError) as error:
-            raise BlockError(str(error), retryable=False) from error
-        if len(text) > MAX_OUTPUT:
-            raise BlockError(
-                "The result is larger than the limit of 100 MB.",
-                hint="Keep large data in a file, or work on a part at a time.",
-                retryable=False,
-            )
-        secrets = self.execution.secrets
-        return dumps(secrets.mask(json.loads(text))) if secrets.appear_in(text) else text
-
-
-def failure_of(row: Row) -> InnerBlockError:
-    status: Any = row.status
-    ending = row.ending
-    return InnerBlockError(
-        ending["told"], status=status, retryable=ending["retryable"], next_item=ending["next_item"]
-    )
+        self.outcomes.finish(row, runner.scope, promptly=runner.had_effect)
+        runner.keep_files()
+        return runner.scope

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from django.utils import timezone
 
@@ -11,27 +10,27 @@ from blocks.base import Result
 from blocks.context import Item, ItemResult
 from blocks.errors import BlockError, Return
 from blocks.language.scope import Scope
-from runs.engine.interpreter import Place, failure_of
+from runs.engine.interpreter import Interpreter, Place
 from runs.engine.lanes import Fork, HaltedError, Lane
+from runs.engine.outcomes import failure_of
+from runs.engine.resources import Resources
 from runs.engine.rows import Row
 from runs.models.journal import ITEM
 from runs.models.run import FAILURES
 
-if TYPE_CHECKING:
-    from runs.engine.execution import Execution
 
-
-class Items:
+class Iterations:
     def __init__(
         self,
-        execution: "Execution",
+        interpreter: Interpreter,
+        resources: Resources,
         row: Row,
         scope: Scope,
         pass_over: bool | None,
         done: Callable[[int], None] | None,
     ) -> None:
-        self.execution, self.row, self.scope = execution, row, scope
-        self.interpreter, self.journal = execution.interpreter, execution.journal
+        self.interpreter, self.resources, self.row, self.scope = interpreter, resources, row, scope
+        self.journal, self.outcomes = interpreter.journal, interpreter.outcomes
         self.pass_over, self.done = pass_over, done
 
     async def in_turn(
@@ -53,7 +52,7 @@ class Items:
                 inner = (previous if chained else self.scope).child(item.first, item.names)
                 if row.is_finished:
                     wanted = chained or not (index + 1 in saved and saved[index + 1].is_finished)
-                    await self.interpreter.restore(row, inner, records=wanted)
+                    await self.outcomes.restore(row, inner, records=wanted)
                 else:
                     await self._run(row, item, inner, lane)
                 self.scope.written.update(inner.written)
@@ -78,15 +77,15 @@ class Items:
         scopes: dict[int, Scope] = {}
         fork = Fork(lane, limit)
         fork.stopping = any(self._ends_all(row) for row in rows.values())
-        if self.execution.run.retry_of_id:
+        if self.journal.run.retry_of_id:
             for row in rows.values():
                 self._count_done(row)
 
         async def run_item(index: int, own_lane: Lane) -> None:
             item = item_at(index)
             try:
-                if index in rows and self.execution.run.resting:
-                    await self.execution.waits.until_due(own_lane, rows[index].path)
+                if index in rows and self.journal.run.resting:
+                    await self.outcomes.waits.until_due(own_lane, rows[index].path)
                 row = rows[index] = rows.get(index) or self._new_row(index, item, own_lane)
                 inner = self.scope.child(item.first, item.names)
                 if self.pass_over is None or index == count - 1:
@@ -94,12 +93,12 @@ class Items:
                 await self._run(row, item, inner, own_lane)
             except HaltedError:
                 if index in rows and not rows[index].is_finished:
-                    self.interpreter.cut_short(rows[index], self.scope.child())
+                    self.outcomes.cut_short(rows[index], self.scope.child())
             else:
                 self._count_done(row)
                 if self._ends_all(row):
                     fork.stop()
-            await self.execution.end_lane(own_lane.id)
+            await self.resources.lane_ended(own_lane.id)
 
         unfinished = (i for i in range(count) if i not in rows or not rows[i].is_finished)
         await fork.run((f"{self.row.path}[{i}]", partial(run_item, i)) for i in unfinished)
@@ -119,7 +118,7 @@ class Items:
             if inner is None:
                 if in_sight and row.ending.get("paths"):
                     await self.journal.flush()
-                inner = await self.interpreter.restore(row, self.scope.child(), records=in_sight)
+                inner = await self.outcomes.restore(row, self.scope.child(), records=in_sight)
             self.scope.take_in(inner)
 
     async def _saved(self, start: int) -> dict[int, Row]:
@@ -130,7 +129,7 @@ class Items:
         if lane.must_stop:
             raise HaltedError
         row = Row(f"{self.row.path}[{index}]", self.row.path, index, self.row.label, ITEM)
-        row.summary, row.started_at = self.execution.secrets.mask(item.title), timezone.now()
+        row.summary, row.started_at = self.outcomes.secrets.mask(item.title), timezone.now()
         return row
 
     async def _run(self, row: Row, item: Item, inner: Scope, lane: Lane) -> None:
@@ -140,15 +139,15 @@ class Items:
             value = await self.interpreter.run_list(
                 item.blocks, inner, Place(row.path, lane, row.resumed)
             )
-            self.interpreter.complete(row, Result(value, value))
+            self.outcomes.complete(row, Result(value, value))
         except Return as leaving:
-            self.interpreter.complete(row, Result(leaving.value, leaving.value), returns=True)
+            self.outcomes.complete(row, Result(leaving.value, leaving.value), returns=True)
         except BlockError as error:
-            self.interpreter.fail(row, error)
+            self.outcomes.fail(row, error)
         except (HaltedError, asyncio.CancelledError):
-            self.interpreter.cut_short(row, inner)
+            self.outcomes.cut_short(row, inner)
             raise
-        self.interpreter.finish(row, inner)
+        self.outcomes.finish(row, inner)
 
     def _result(self, row: Row) -> ItemResult:
         return ItemResult(row.results()[1], failure_of(row) if row.status in FAILURES else None)

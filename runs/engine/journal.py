@@ -3,11 +3,12 @@
 import asyncio
 import json
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import transaction
 
 from accounts.encryption import decrypt, encrypt
+from blocks.errors import BlockError
 from runs.engine import database, leases, rows
 from runs.engine.rows import Row
 from runs.models import Run
@@ -16,6 +17,7 @@ BATCH_SECONDS = 0.25
 # After an effect: soon, since a crash before then raises a question, but late enough to share
 # the commit that the next effect starts with.
 PROMPT_SECONDS = 0.002
+T = TypeVar("T")
 Change = Callable[[], object]
 
 
@@ -51,6 +53,16 @@ class Journal:
         await asyncio.shield(self._start_commit(last))
         if self.broken:
             raise asyncio.CancelledError
+
+    async def write_now(self, work: Callable[..., T], *args: Any) -> T:
+        """A fenced write that cannot wait for the next batch."""
+        try:
+            return await database.write(work, *args)
+        except BlockError:
+            raise
+        except Exception as error:
+            self.break_off(error)
+            raise asyncio.CancelledError from error
 
     async def catch_up(self) -> None:
         """Wait for a batch under way, so that quick blocks cannot run far ahead of the disk."""

@@ -37,19 +37,19 @@ class Lane:
         chain = [] if keep_slot else self._chain()
         for lane in chain:
             lane.waiting.add(wake)
-        self.rest(keep_slot=keep_slot)
+        self.become_idle(keep_slot=keep_slot)
         try:
             result = await wake
         finally:
             for lane in chain:
                 lane.waiting.discard(wake)
-            # All the way up before anything else runs, so that no one sees a run at rest.
+            # All the way up before anything else runs, so that no one takes the run for paused.
             woken = [lane for lane in self._chain() if lane._work()]
         for lane in woken:
             await lane.take_slot()
         return result
 
-    def rest(self, *, keep_slot: bool = False) -> None:
+    def become_idle(self, *, keep_slot: bool = False) -> None:
         if not keep_slot:
             self.free_slot()
         if not self.idle:
@@ -116,7 +116,7 @@ class Fork:
             while self._lanes:
                 if not self._working:
                     holds_a_slot = any(lane.has_slot for lane in self._lanes)
-                    self.owner.rest(keep_slot=holds_a_slot)
+                    self.owner.become_idle(keep_slot=holds_a_slot)
                 self._changed.clear()
                 await self._changed.wait()
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from accounts import sql
 from runs import lifecycle
-from runs.models import Request, Run, Status
+from runs.models import Run, RunWait, Status
 from runs.models.run import UNFINISHED
 
 LEASE = timedelta(seconds=15)
@@ -51,7 +51,7 @@ def claim(run_id: str, holder: str = "") -> Run | None:
     run.status, run.lease, run.wake_at = Status.RUNNING, run.lease + 1, now + LEASE
     run.started_at, run.modified_at = run.started_at or now, now
     changed = ("status", "lease", "wake_at", "started_at", "modified_at", "crashes")
-    # The row forgets that the run was resting; the caller's copy still knows.
+    # The row forgets that the run was paused; the caller's copy still knows.
     sql.update(Run, {name: getattr(run, name) for name in changed} | {"resting": False}, id=run_id)
     return run
 
@@ -75,14 +75,14 @@ def renew(leases: Mapping[str, int]) -> None:
         held.update(wake_at=timezone.now() + LEASE)
 
 
-def release(run: Run, *, resting: bool) -> None:
-    """Put a fenced run down, until its first wait is over, or for the next worker to take."""
+def release(run: Run, *, pausing: bool) -> None:
+    """Let go of a fenced run: paused until its first wait is over, or for the next worker."""
     now = timezone.now()
-    pending = Request.objects.filter(run_id=run.pk, taken=False)
+    pending = RunWait.objects.filter(run_id=run.pk, taken=False)
     wake_at: datetime = now
     # An answer may have come since the run last looked.
-    if resting and not pending.exclude(state=Request.State.OPEN).exists():
+    if pausing and not pending.exclude(state=RunWait.State.OPEN).exists():
         wake_at = pending.aggregate(first=Min("wake_at"))["first"] or now
     status = Status.PAUSED if wake_at > now else Status.QUEUED
-    Run.objects.filter(pk=run.pk).update(status=status, wake_at=wake_at, resting=resting, crashes=0)
+    Run.objects.filter(pk=run.pk).update(status=status, wake_at=wake_at, resting=pausing, crashes=0)
     (lifecycle.announce if status == Status.PAUSED else lifecycle.wake)(run.pk)

@@ -3,7 +3,7 @@
 import copy
 from datetime import datetime, timedelta
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -14,22 +14,21 @@ from blocks import context
 from blocks.context import Context, RequestKind
 from runs import lifecycle, signals
 from runs.engine import children, database, leases
+from runs.engine.journal import Journal
 from runs.engine.lanes import Lane
 from runs.engine.rows import Row
-from runs.engine.waits import Pending
+from runs.engine.waits import Pending, Waits
 from runs.links import answer_link
-from runs.live.channel import DatabaseLine, line_of
-from runs.models import Request, Run
-
-if TYPE_CHECKING:
-    from runs.engine.execution import Execution
+from runs.live.channel import DatabaseChannel, channel_of
+from runs.models import Run, RunWait
 
 LONGEST_NAP = 3  # Seconds. A longer wait frees the worker.
 FOREVER = 100 * 365 * 24 * 3600
 
 
-class Asking(Context):
-    execution: "Execution"
+class WaitingContext(Context):
+    journal: Journal
+    waits: Waits
     row: Row
     own_lane: Lane
 
@@ -37,19 +36,19 @@ class Asking(Context):
         raise NotImplementedError
 
     @property
-    def line(self) -> DatabaseLine:
-        return line_of(self.run.id)
+    def line(self) -> DatabaseChannel:
+        return channel_of(self.run.id)
 
     async def sleep_until(self, moment: datetime) -> None:
         seconds = (moment - timezone.now()).total_seconds()
         key = f"timer {moment.isoformat()}"
         if seconds > LONGEST_NAP or self.recorded(key):
             request = await self.open_request("timer", {"until": moment.isoformat()}, seconds, key)
-            if request.id in self.execution.waits.pending:
+            if request.id in self.waits.pending:
                 await self._until_due(request)
-                self._take(request, Request.State.EXPIRED)
+                self._take(request, RunWait.State.EXPIRED)
         elif seconds > 0:
-            await self.execution.waits.nap(self.own_lane, seconds)
+            await self.waits.nap(self.own_lane, seconds)
 
     async def open_request(
         self,
@@ -61,7 +60,7 @@ class Asking(Context):
     ) -> context.Request:
         if not self.recorded(key):
             expires_at = timezone.now() + timedelta(seconds=seconds)
-            request = Request(
+            request = RunWait(
                 id=new_id("req"),
                 run_id=self.run.id,
                 path=self.path,
@@ -73,8 +72,8 @@ class Asking(Context):
                 expires_at=expires_at,
             )
             self.record(key, [request.id, expires_at.isoformat()])
-            self.execution.journal.add(partial(_save, request))
-            self.execution.waits.expect(request.id, Pending(self.path, expires_at))
+            self.journal.add(partial(_save, request))
+            self.waits.expect(request.id, Pending(self.path, expires_at))
         request_id, expiry = self.recorded(key)
         link = partial(answer_link, self.settings.url, request_id)
         return context.Request(request_id, datetime.fromisoformat(expiry), link)
@@ -84,17 +83,17 @@ class Asking(Context):
         return await self.wait_for(request, until)
 
     async def wait_for(self, request: context.Request, until: datetime | None = None) -> Any:
-        waits, journal = self.execution.waits, self.execution.journal
+        waits, journal = self.waits, self.journal
         wake_at = min(request.expires_at, until or request.expires_at)
         while request.id in waits.pending:
             pending = waits.pending[request.id]
             if pending.wake_at != wake_at:
-                journal.add(partial(Request.objects.filter(pk=request.id).update, wake_at=wake_at))
+                journal.add(partial(RunWait.objects.filter(pk=request.id).update, wake_at=wake_at))
             waits.expect(request.id, Pending(self.path, wake_at, pending.settled))
             await self._until_due(request)
             await journal.flush()
-            state, answer = await self.execution.write(_settle, self.execution.run, request.id)
-            if state != Request.State.OPEN:
+            state, answer = await self.journal.write_now(_settle, self.journal.run, request.id)
+            if state != RunWait.State.OPEN:
                 self.record(f"answer {request.id}", self._protected(answer))
                 self._take(request, state)
             elif timezone.now() >= wake_at:
@@ -109,10 +108,10 @@ class Asking(Context):
             run_id = self.decide("child", partial(new_id, "wr"))
         if not self.recorded("started"):
             # The id is saved first, so that a crash cannot start a second child.
-            await self.execution.journal.flush()
-            secrets = copy.deepcopy(self.execution.journal.vault["secrets"])
-            arguments = (self.execution.run, run_id, workflow, self.as_recorded(inputs), secrets)
-            await self.execution.write(children.start_child, *arguments)
+            await self.journal.flush()
+            secrets = copy.deepcopy(self.journal.vault["secrets"])
+            arguments = (self.journal.run, run_id, workflow, self.as_recorded(inputs), secrets)
+            await self.journal.write_now(children.start_child, *arguments)
             self.record("started", run_id)
         if wait:
             await self.wait_for(request)
@@ -122,15 +121,15 @@ class Asking(Context):
 
     async def _until_due(self, request: context.Request) -> None:
         self.row.status = "paused"
-        self.execution.journal.save(self.row)
-        await self.execution.waits.until_due(self.own_lane, self.path, request.id)
+        self.journal.save(self.row)
+        await self.waits.until_due(self.own_lane, self.path, request.id)
         self.row.status = "running"
-        self.execution.journal.save(self.row)
+        self.journal.save(self.row)
 
     def _take(self, request: context.Request, state: str) -> None:
-        self.execution.waits.forget(request.id)
-        taken = Request.objects.filter(pk=request.id)
-        self.execution.journal.add(partial(taken.update, taken=True, state=state))
+        self.waits.forget(request.id)
+        taken = RunWait.objects.filter(pk=request.id)
+        self.journal.add(partial(taken.update, taken=True, state=state))
 
     def _protected(self, answer: Any) -> Any:
         """The answer, with placeholders for what was typed in its secret fields."""
@@ -139,17 +138,17 @@ class Asking(Context):
         return answer
 
 
-def _save(request: Request) -> None:
-    Request.objects.bulk_create([request], ignore_conflicts=True)
-    signals.requests_opened.send(Request, requests=[request])
+def _save(request: RunWait) -> None:
+    RunWait.objects.bulk_create([request], ignore_conflicts=True)
+    signals.requests_opened.send(RunWait, requests=[request])
 
 
 @transaction.atomic
 def _settle(run: Run, request_id: str) -> tuple[str, Any]:
     """The request's state and answer. Under the run's lock, it either expires or is answered."""
     leases.fence(run)
-    request = Request.objects.get(pk=request_id)
-    if request.state == Request.State.OPEN and not request.is_open:
-        request.state = Request.State.EXPIRED
+    request = RunWait.objects.get(pk=request_id)
+    if request.state == RunWait.State.OPEN and not request.is_open:
+        request.state = RunWait.State.EXPIRED
         request.save(update_fields=["state"])
     return request.state, decrypt(request.answer) if request.answer else None

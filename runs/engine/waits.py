@@ -9,7 +9,7 @@ from datetime import datetime
 from django.utils import timezone
 
 from runs.engine.lanes import Lane
-from runs.models import Request
+from runs.models import RunWait
 
 
 @dataclass
@@ -20,9 +20,9 @@ class Pending:
 
 
 def load_pending(run_id: str) -> dict[str, Pending]:
-    untaken = Request.objects.filter(run_id=run_id, taken=False)
+    untaken = RunWait.objects.filter(run_id=run_id, taken=False)
     return {
-        request_id: Pending(path, wake_at, state != Request.State.OPEN)
+        request_id: Pending(path, wake_at, state != RunWait.State.OPEN)
         for request_id, path, wake_at, state in untaken.values_list(
             "id", "path", "wake_at", "state"
         )
@@ -36,7 +36,7 @@ def _with_ancestors(path: str) -> list[str]:
 class Waits:
     def __init__(self, pending: dict[str, Pending]) -> None:
         self.pending: dict[str, Pending] = {}
-        self.naps = 0  # Short waits, which are not worth putting the run down for.
+        self.naps = 0  # Short waits, which are not worth pausing the run for.
         self._held: Counter[str] = Counter()  # For each path: the requests at or inside it,
         self._ready: Counter[str] = Counter()  # and those of them that are due.
         self._ready_ids: set[str] = set()

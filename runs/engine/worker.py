@@ -86,12 +86,12 @@ class Worker:
         try:
             execution = Execution(claimed, resources)
             self._active[execution] = run.signals
-            execution.draining = self._draining
+            execution.control.draining = self._draining
             await execution.advance()
         finally:
             if execution:
                 del self._active[execution]
-            if execution and execution.resting and resources.keep_while_paused:
+            if execution and execution.control.pausing and resources.keep_while_paused:
                 self._keep(run, resources)
             else:
                 await resources.close()
@@ -131,7 +131,7 @@ class Worker:
         if self._tasks:
             await asyncio.wait(self._tasks, timeout=grace)
         for execution in self._active:
-            execution.put_down()
+            execution.control.suspend()
         for run_id in list(self._kept):
             self._let_go(run_id)
         with suppress(TimeoutError):

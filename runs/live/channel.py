@@ -15,20 +15,20 @@ from accounts.columns import storable
 from accounts.credentials import CredentialValues, opened, save_credential
 from accounts.encryption import decrypt, encrypt
 from accounts.models import StoredCredential
-from blocks.live_channel import Gesture, Topic, Wish
+from blocks.live_channel import ControlRequest, Gesture, Topic
 from runs.engine import database
 from runs.live.viewer_sessions import ABANDONED, UNWATCHED
 from runs.models import LiveMessage, Viewing
 
-_lines: "WeakValueDictionary[str, DatabaseLine]" = WeakValueDictionary()
+_lines: "WeakValueDictionary[str, DatabaseChannel]" = WeakValueDictionary()
 
 
-def line_of(run_id: str) -> "DatabaseLine":
+def channel_of(run_id: str) -> "DatabaseChannel":
     """All of a run's blocks share one, since it knows which gestures have been taken."""
-    return _lines.get(run_id) or _lines.setdefault(run_id, DatabaseLine(run_id))
+    return _lines.get(run_id) or _lines.setdefault(run_id, DatabaseChannel(run_id))
 
 
-class DatabaseLine:
+class DatabaseChannel:
     def __init__(self, run_id: str) -> None:
         self.run_id = run_id
         self._viewing = Viewing.objects.filter(pk=run_id)
@@ -40,10 +40,10 @@ class DatabaseLine:
         watched = self._viewing.filter(watched_at__gt=timezone.now() - UNWATCHED)
         return await database.read(watched.exists)
 
-    async def wish(self) -> Wish | None:
+    async def control_request(self) -> ControlRequest | None:
         driven = self._viewing.filter(driven_at__gt=timezone.now() - ABANDONED)
         wish = await database.read(driven.exclude(driver=None).values_list("wish", flat=True).first)
-        return Wish.model_validate(wish) if wish else None
+        return ControlRequest.model_validate(wish) if wish else None
 
     async def gestures(self) -> list[Gesture]:
         waiting = self._messages.filter(topic="gestures").order_by("id")

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from accounts.encryption import decrypt, encrypt
 from accounts.models import User
-from blocks.live_channel import Gesture, Wish
+from blocks.live_channel import ControlRequest, Gesture
 from runs import lifecycle
 from runs.engine import database
 from runs.models import LiveMessage, Run, Viewing
@@ -24,7 +24,7 @@ SWEEP_SECONDS = 15
 _next_sweep = [0.0]
 
 
-def give_to(run_id: str, driver: User, wish: Wish) -> None:
+def give_to(run_id: str, driver: User, wish: ControlRequest) -> None:
     now = timezone.now()
     fields = {"driver": driver, "wish": wish.model_dump(), "driven_at": now, "watched_at": now}
     Viewing.objects.update_or_create(run_id=run_id, defaults=fields)

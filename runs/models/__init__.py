@@ -3,11 +3,10 @@ from runs.models.journal import BlockRun
 from runs.models.live import LiveMessage, Viewing
 from runs.models.memory import Memory, SeenItem
 from runs.models.run import Run, Status
-from runs.models.triggers import Address, Alert, Delivery, Firing, Schedule
-from runs.models.wait import Request
+from runs.models.triggers import Alert, Delivery, Firing, Schedule, TriggerEndpoint
+from runs.models.wait import RunWait
 
 __all__ = [
-    "Address",
     "Alert",
     "Artifact",
     "BlockRun",
@@ -15,10 +14,11 @@ __all__ = [
     "Firing",
     "LiveMessage",
     "Memory",
-    "Request",
     "Run",
+    "RunWait",
     "Schedule",
     "SeenItem",
     "Status",
+    "TriggerEndpoint",
     "Viewing",
 ]

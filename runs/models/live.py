@@ -13,7 +13,7 @@ class Viewing(models.Model):
     watched_at = models.DateTimeField(default=timezone.now)
     driver = models.ForeignKey(settings.AUTH_USER_MODEL, null=True, on_delete=models.SET_NULL)
     driven_at = models.DateTimeField(default=timezone.now)  # When the driver's page last called.
-    wish = JSONText(null=True)  # See blocks.line.Wish.
+    wish = JSONText(null=True)  # See blocks.line.ControlRequest.
 
 
 class LiveMessage(models.Model):

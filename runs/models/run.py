@@ -68,6 +68,7 @@ class Run(Timed):
     number = models.PositiveIntegerField()
     trigger = models.CharField(max_length=12, choices=Trigger)
     is_test = models.BooleanField(default=False)
+    captures = models.BooleanField(default=False)  # It shows what it would send, as tests do.
     started_by = models.CharField(max_length=300, default="")
     due_at = models.DateTimeField(null=True)
     parent = models.ForeignKey(
@@ -101,7 +102,7 @@ class Run(Timed):
     lease = models.PositiveIntegerField(default=0)  # Grows with each claim, and fences writes.
     crashes = models.PositiveSmallIntegerField(default=0)  # Lapsed leases since it made progress.
     signals = models.PositiveIntegerField(default=0)  # Grows with each answer.
-    resting = models.BooleanField(default=False)  # It was put down with every branch waiting.
+    resting = models.BooleanField(default=False)  # It paused, with every lane waiting.
     worked_seconds = models.FloatField(default=0)
     # `blockwright run` keeps its runs from other workers for as long as it renews this.
     held_by = models.CharField(max_length=40, default="")

@@ -44,7 +44,7 @@ class Firing(models.Model):
         constraints = (models.UniqueConstraint(fields=("schedule", "due_at"), name="one_firing"),)
 
 
-class Address(models.Model):
+class TriggerEndpoint(models.Model):
     """A secret address that starts a workflow. The secret is derived from this row's id."""
 
     class Kind(models.TextChoices):
@@ -56,6 +56,7 @@ class Address(models.Model):
     kind = models.CharField(max_length=7, choices=Kind)
 
     class Meta:
+        db_table = "runs_address"
         constraints = (models.UniqueConstraint(fields=("workflow", "kind"), name="one_address"),)
 
 

@@ -7,7 +7,7 @@ from runs.models.run import Run
 FOR_PEOPLE = ("approval", "input", "tool", "code", "interrupted")
 
 
-class Request(models.Model):
+class RunWait(models.Model):
     """Something that a run waits for: a person's answer, a time or a child run."""
 
     class State(models.TextChoices):
@@ -34,6 +34,7 @@ class Request(models.Model):
     expires_at = models.DateTimeField()
 
     class Meta:
+        db_table = "runs_request"
         indexes = (
             models.Index(fields=("run", "taken"), name="pending"),
             models.Index(fields=("state", "kind"), name="inbox"),

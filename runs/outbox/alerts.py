@@ -15,7 +15,7 @@ from accounts.encryption import decrypt, encrypt
 from accounts.installation import current_settings
 from builder.models import Workflow
 from runs import signals
-from runs.models import Alert, Delivery, Request, Run, Schedule, Status
+from runs.models import Alert, Delivery, Run, RunWait, Schedule, Status
 from runs.models.journal import ITEM
 from runs.models.run import FAILURES
 from runs.models.wait import FOR_PEOPLE
@@ -45,7 +45,7 @@ def _on_end(run: Run, **_: Any) -> None:
 
 
 @receiver(signals.requests_opened)
-def _on_question(requests: list[Request], **_: Any) -> None:
+def _on_question(requests: list[RunWait], **_: Any) -> None:
     for request in requests:
         if request.kind in FOR_PEOPLE and not request.run.is_test:
             link = request.get_absolute_url()

@@ -1,11 +1,11 @@
 """Signs result webhooks as the Standard Webhooks specification says."""
 
 import base64
-import hmac
 import os
-import time
+from datetime import UTC, datetime
 
 from django.utils.crypto import salted_hmac
+from standardwebhooks import Webhook
 
 
 def webhook_secret() -> str:
@@ -14,11 +14,10 @@ def webhook_secret() -> str:
 
 
 def signed_headers(message_id: str, body: bytes) -> dict[str, str]:
-    now, key = str(int(time.time())), base64.b64decode(webhook_secret().removeprefix("whsec_"))
-    signature = hmac.digest(key, f"{message_id}.{now}.".encode() + body, "sha256")
+    now = datetime.now(UTC)
     return {
         "content-type": "application/json",
         "webhook-id": message_id,
-        "webhook-timestamp": now,
-        "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
+        "webhook-timestamp": str(int(now.timestamp())),
+        "webhook-signature": Webhook(webhook_secret()).sign(message_id, now, body.decode()),
     }

@@ -8,7 +8,7 @@ from django.utils.text import capfirst
 from blocks.language.parameters import InputError, Parameter, convert_inputs
 from blocks.language.values import to_text
 from runs.answers import fields_of
-from runs.models import Request
+from runs.models import RunWait
 from runs.views.forms import parameter_form
 
 KINDS: dict[type, Any] = {bool: "boolean", int: "number", float: "number", str: "string"}
@@ -16,7 +16,7 @@ COMMENT = Parameter(key="comment", title="Comment", required=False)
 
 
 class AnswerForm:
-    def __init__(self, waiting: Request, request: HttpRequest) -> None:
+    def __init__(self, waiting: RunWait, request: HttpRequest) -> None:
         self.waiting, self.sent = waiting, request.POST
         self.shown, self.editable = waiting.info, dict[str, Any]()
         parameters = fields_of(waiting)

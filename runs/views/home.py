@@ -14,7 +14,7 @@ from accounts.access import needs
 from accounts.models import Role
 from builder.models import Workflow
 from runs.deletion import delete_workflow
-from runs.models import Address, Run, Schedule, Status
+from runs.models import Run, Schedule, Status, TriggerEndpoint
 from runs.triggers.schedules import rule_of
 from runs.views.inbox import questions
 from runs.views.navigation import open_questions
@@ -90,7 +90,7 @@ def home(request: HttpRequest) -> HttpResponse:
     active = Schedule.objects.filter(workflow__in=list(page)).exclude(next_due=None)
     due_first = {schedule.workflow_id: schedule for schedule in active.order_by("-next_due")}
     addresses = dict(
-        Address.objects.filter(workflow__in=list(page)).values_list("workflow", "kind")
+        TriggerEndpoint.objects.filter(workflow__in=list(page)).values_list("workflow", "kind")
     )
     context = {
         "page": page,

@@ -16,14 +16,14 @@ from blocks.language.parameters import InputError
 from runs import lifecycle
 from runs.answers import Answerer, answer_request, may_answer
 from runs.links import read_link
-from runs.models import Request
+from runs.models import RunWait
 from runs.models.wait import FOR_PEOPLE
 from runs.views.answer_forms import AnswerForm
 from runs.views.navigation import open_questions
 from runs.views.values import show
 
 
-def questions() -> QuerySet[Request]:
+def questions() -> QuerySet[RunWait]:
     """What waits for a person, oldest first."""
     heavy = ("run__output", "run__vault", "run__inputs", "run__workflow__draft")
     return open_questions().select_related("run__workflow").defer(*heavy).order_by("created_at")
@@ -31,13 +31,13 @@ def questions() -> QuerySet[Request]:
 
 def inbox(request: HttpRequest) -> HttpResponse:
     page = Paginator(questions(), 50).get_page(request.GET.get("page"))
-    answered = Request.objects.filter(state=Request.State.ANSWERED, kind__in=FOR_PEOPLE)
+    answered = RunWait.objects.filter(state=RunWait.State.ANSWERED, kind__in=FOR_PEOPLE)
     recent = answered.select_related("run__workflow").order_by("-answered_at")[:20]
     return render(request, "runs/inbox.html", {"page": page, "answered": recent})
 
 
 def question(request: HttpRequest, request_id: str) -> HttpResponse:
-    waiting = get_object_or_404(Request, pk=request_id, kind__in=FOR_PEOPLE)
+    waiting = get_object_or_404(RunWait, pk=request_id, kind__in=FOR_PEOPLE)
     return _answer_page(request, waiting, user_of(request), "runs/question.html")
 
 
@@ -50,16 +50,16 @@ def question_by_link(request: HttpRequest, token: str) -> HttpResponse:
     return response
 
 
-def linked_request(token: str) -> tuple[Request, str]:
+def linked_request(token: str) -> tuple[RunWait, str]:
     try:
         request_id, address = read_link(token)
     except signing.BadSignature:
         raise Http404 from None
-    return get_object_or_404(Request, pk=request_id), address
+    return get_object_or_404(RunWait, pk=request_id), address
 
 
 def _answer_page(
-    request: HttpRequest, waiting: Request, who: Answerer, template: str, **context: Any
+    request: HttpRequest, waiting: RunWait, who: Answerer, template: str, **context: Any
 ) -> HttpResponse:
     form = AnswerForm(waiting, request)
     if request.method == "POST" and (not waiting.is_open or form.is_valid()):

@@ -6,13 +6,13 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
-from runs.models import Request
+from runs.models import RunWait
 from runs.models.wait import FOR_PEOPLE
 
 
-def open_questions() -> QuerySet[Request]:
-    return Request.objects.filter(
-        state=Request.State.OPEN, kind__in=FOR_PEOPLE, expires_at__gt=timezone.now()
+def open_questions() -> QuerySet[RunWait]:
+    return RunWait.objects.filter(
+        state=RunWait.State.OPEN, kind__in=FOR_PEOPLE, expires_at__gt=timezone.now()
     )
 
 

@@ -13,11 +13,10 @@ from django_htmx.http import HTMX_STOP_POLLING
 from accounts.access import needs, user_of
 from accounts.columns import storable
 from accounts.models import Role
-from blocks.base import Group
-from blocks.language.shapes import all_blocks
 from blocks.workflows.registry import class_of, title_of
+from blocks.workflows.tree import all_blocks
 from runs import lifecycle
-from runs.engine.database import patiently
+from runs.engine.database import retry_db
 from runs.models import BlockRun, Run
 from runs.models.journal import ITEM
 from runs.retries import can_retry
@@ -65,10 +64,7 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
 def _may_have_browser(run: Run) -> bool:
     if run.has_ended or run.trigger == Run.Trigger.RECORDING:
         return False
-    return any(
-        class_of(data).spec.group == Group.WEBSITE or "page." in str(data.get("code"))
-        for _, data in all_blocks(run.version.document)
-    )
+    return any(class_of(data).uses_browser(data) for _, data in all_blocks(run.version.document))
 
 
 def _block_to_show(row: BlockRun) -> BlockRun:
@@ -136,5 +132,5 @@ def main_value(row: BlockRun) -> Any:
 @needs(Role.RUNNER)
 def cancel(request: HttpRequest, run_id: str) -> HttpResponse:
     run = get_object_or_404(Run, pk=run_id)
-    patiently(lifecycle.cancel, run.id, f"Cancelled by {user_of(request)}.")
+    retry_db(lifecycle.cancel, run.id, f"Cancelled by {user_of(request)}.")
     return redirect(run)

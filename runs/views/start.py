@@ -11,8 +11,8 @@ from accounts.access import needs, user_of
 from accounts.columns import new_id
 from accounts.models import Role
 from blocks.language.parameters import InputError
-from blocks.language.shapes import all_blocks
 from blocks.workflows.registry import title_of
+from blocks.workflows.tree import all_blocks
 from builder.models import Version, Workflow
 from runs.demo.workflow import demo_version
 from runs.models import Run
@@ -56,12 +56,10 @@ def run_form(request: HttpRequest, workflow_id: str) -> HttpResponse:
 @require_POST
 @needs(Role.BUILDER)
 def demo(request: HttpRequest) -> HttpResponse:
-    try:
-        by = str(user_of(request))
-        return redirect(start_run(demo_version(by), {}, Run.Trigger.MANUAL, started_by=by))
-    except InputError as error:
-        messages.error(request, f"The demo has been changed, and cannot start by itself. {error}")
-        return redirect("home")
+    """It needs no mail server, since this run shows its email in place of sending it."""
+    by = str(user_of(request))
+    run = start_run(demo_version(by), {}, Run.Trigger.MANUAL, started_by=by, captures=True)
+    return redirect(run)
 
 
 @needs(Role.RUNNER)

@@ -7,8 +7,8 @@ from django.db.models import Count, QuerySet
 
 from blocks.base import Spec
 from blocks.fields import BlockData
-from blocks.language.shapes import child_lists
 from blocks.workflows.registry import class_of, title_of
+from blocks.workflows.tree import child_lists
 from runs.models import BlockRun, Run
 from runs.models.journal import ITEM
 from runs.models.run import FAILURES

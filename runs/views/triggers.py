@@ -20,7 +20,7 @@ from accounts.installation import current_settings
 from accounts.models import Role
 from blocks.language.parameters import InputError, Parameter
 from builder.models import Version, Workflow
-from runs.models import Address, Alert, Run
+from runs.models import Alert, Run, TriggerEndpoint
 from runs.outbox.alerts import shown
 from runs.outbox.signing import webhook_secret
 from runs.start import parameters_of, start_run
@@ -56,7 +56,7 @@ def triggers(request: HttpRequest, workflow_id: str) -> HttpResponse:
     workflow = get_object_or_404(Workflow, pk=workflow_id)
     action, _, subject = request.POST.get("do", "").partition(" ")
     form = AlertForm(request.POST if action == "alert" else None)
-    if action in ("open", "close") and subject in Address.Kind:
+    if action in ("open", "close") and subject in TriggerEndpoint.Kind:
         workflow.addresses.filter(kind=subject).delete()
         if action == "open":
             workflow.addresses.create(id=new_id("at"), kind=subject)
@@ -84,16 +84,16 @@ def triggers(request: HttpRequest, workflow_id: str) -> HttpResponse:
     return render(request, "runs/triggers.html", context)
 
 
-def _path_of(address: Address) -> str:
+def _path_of(address: TriggerEndpoint) -> str:
     return reverse(f"start_by_{address.kind}", args=(address.id, _secret_of(address)))
 
 
-def _secret_of(address: Address) -> str:
+def _secret_of(address: TriggerEndpoint) -> str:
     return salted_hmac("runs.address", address.id, algorithm="sha256").hexdigest()[:32]
 
 
 def _version_at(kind: str, address_id: str, secret: str) -> Version:
-    address = get_object_or_404(Address, pk=storable(address_id), kind=kind)
+    address = get_object_or_404(TriggerEndpoint, pk=storable(address_id), kind=kind)
     if not constant_time_compare(secret, _secret_of(address)) or address.workflow.live is None:
         raise Http404
     return address.workflow.live
@@ -108,7 +108,7 @@ def _open_to_outsiders(version: Version) -> list[Parameter]:
 @require_POST
 @login_not_required
 def webhook(request: HttpRequest, address_id: str, secret: str) -> HttpResponse:
-    version = _version_at(Address.Kind.WEBHOOK, address_id, secret)
+    version = _version_at(TriggerEndpoint.Kind.WEBHOOK, address_id, secret)
     delivery = next(filter(None, map(request.headers.get, DELIVERY_HEADERS)), None)
     try:
         given = _webhook_inputs(request, version)
@@ -147,7 +147,7 @@ def _webhook_inputs(request: HttpRequest, version: Version) -> dict[str, Any]:
 
 @login_not_required
 def public_form(request: HttpRequest, address_id: str, secret: str) -> HttpResponse:
-    version = _version_at(Address.Kind.FORM, address_id, secret)
+    version = _version_at(TriggerEndpoint.Kind.FORM, address_id, secret)
     form = parameter_form(_open_to_outsiders(version), request)
     if form.is_valid():
         try:

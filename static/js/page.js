@@ -1,6 +1,7 @@
 // What every page does: tells the server the time zone, closes menus, asks before deleting.
 
 const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+// biome-ignore lint/suspicious/noDocumentCookie: cookieStore needs HTTPS, and not every server has it.
 document.cookie = `blockwright_zone=${encodeURIComponent(zone)}; path=/; max-age=31536000; samesite=lax`;
 
 function closeMenus(except) {

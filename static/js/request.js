@@ -2,7 +2,11 @@
 
 export class SignedOut extends Error {}
 
-/** With a `body` it is a POST. With `block`, it is about that block of the draft. */
+/**
+ * With a `body` it is a POST. With `block`, it is about that block of the draft.
+ * @param {string} address
+ * @param {{block?: string, body?: BodyInit, seconds?: number, keepalive?: boolean}} options
+ */
 export async function ask(address, { block, body, seconds = 60, keepalive = false } = {}) {
   // Read each time, because signing in again changes it.
   const token = document.cookie.match(/(?:^|; )blockwright_csrf=([^;]+)/)?.[1] ?? "";
@@ -14,6 +18,9 @@ export async function ask(address, { block, body, seconds = 60, keepalive = fals
     keepalive,
   });
   if (reply.status === 401 || reply.status === 403) throw new SignedOut();
-  if (!reply.ok) throw Object.assign(new Error(`The server answered ${reply.status}.`), { status: reply.status });
+  if (!reply.ok)
+    throw Object.assign(new Error(`The server answered ${reply.status}.`), {
+      status: reply.status,
+    });
   return reply;
 }

@@ -12,7 +12,7 @@ from runs import lifecycle
 from runs.engine import leases
 from runs.engine.interpreter import Interpreter
 from runs.engine.journal import Journal
-from runs.models import Request, Run
+from runs.models import Run, RunWait
 from tests.support.engine import eventually
 
 LEAVES = ("evaluate", "set", "ask", "soft failure", "disabled", "look back")
@@ -103,12 +103,12 @@ def crashes(monkeypatch, caplog):
 
 def ending_of(run):
     def answer_all():
-        for request in Request.objects.filter(run_id=run.id, state="open"):
+        for request in RunWait.objects.filter(run_id=run.id, state="open"):
             lifecycle.answer(request, {"data": request.path}, "ada@example.com", "Answered")
         return Run.objects.get(pk=run.id).has_ended
 
     eventually(answer_all)
-    asked = sorted(Request.objects.filter(run_id=run.id).values_list("path", flat=True))
+    asked = sorted(RunWait.objects.filter(run_id=run.id).values_list("path", flat=True))
     blocks = {
         path: (block.status, block.output, block.attempt) for path, block in run.blocks.items()
     }

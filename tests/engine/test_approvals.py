@@ -6,7 +6,7 @@ from django.test import Client
 
 from accounts.models import ApiKey, Role, User
 from runs.answers import answer_request
-from runs.models import Request
+from runs.models import RunWait
 from tests.support.engine import eventually
 
 
@@ -84,7 +84,7 @@ def test_a_rejection_stops_the_run_or_can_be_branched_on(engine):
 
 def test_only_named_approvers_decide(engine):
     run = engine.run([approval(approvers=["Ada@example.com"])])
-    request = Request.objects.get(run_id=run.id)
+    request = RunWait.objects.get(run_id=run.id)
     for who in (
         User(email="boss@example.com", role=Role.ADMIN),
         ApiKey(role=Role.RUNNER),
@@ -108,7 +108,7 @@ def test_one_reminder_goes_out_and_then_it_times_out(engine, mail):
 
 def test_with_no_mail_server_it_fails_and_leaves_no_question_open(engine):
     run = engine.run([approval(recipients=["ada@example.com"])])
-    assert ("Settings page" in run.failure_reason, Request.objects.get().state) == (
+    assert ("Settings page" in run.failure_reason, RunWait.objects.get().state) == (
         True,
         "withdrawn",
     )

@@ -7,7 +7,7 @@ from django.utils import timezone
 from blocks.language.parameters import InputError
 from runs import lifecycle
 from runs.engine import leases, rows
-from runs.models import Request, Run
+from runs.models import Run, RunWait
 from tests.support.engine import RunView, eventually
 
 ASK = "{block_type: wait_for_input, label: ask}"
@@ -48,7 +48,7 @@ def test_an_answer_is_checked_typed_and_taken_once(engine):
           fields: [{key: count, type: integer}, {key: pin, type: secret}]
         - {block_type: evaluate, label: more, value: [$ _.count + 1, $ _.pin]}
     """)
-    request = Request.objects.get(pk=run.waiting_for[0]["request_id"])
+    request = RunWait.objects.get(pk=run.waiting_for[0]["request_id"])
     with pytest.raises(InputError, match="count"):
         run.answer(data={"count": "many", "pin": "x"})
     count, pin = run.answer(data={"count": "4", "pin": "482915"}).result

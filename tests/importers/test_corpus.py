@@ -6,8 +6,8 @@ import re
 import pytest
 
 from blocks.language import yaml_io
-from blocks.language.shapes import all_blocks
 from blocks.loader import load, load_bytes
+from blocks.workflows.tree import all_blocks
 from builder.editor.document import Document
 from builder.publishing import publish
 

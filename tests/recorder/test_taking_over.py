@@ -6,7 +6,7 @@ from django.test import Client
 from accounts.models import User
 from runs.answers import answer_request
 from runs.live import viewer_sessions
-from runs.models import LiveMessage, Request, Viewing
+from runs.models import LiveMessage, RunWait, Viewing
 from tests.browser.portal import FORM, PASSWORD, Portal, click, fill, step
 from tests.support.engine import eventually
 
@@ -14,7 +14,7 @@ CHECK = "<div class=g-recaptcha style='height: 70px' onclick='this.remove()'>Che
 
 
 def take_over(hand, run):
-    request = Request.objects.get(pk=run.waiting_for[0]["request_id"])
+    request = RunWait.objects.get(pk=run.waiting_for[0]["request_id"])
     answer_request(request, {"decision": "take_over"}, hand.user)
     hand.hold(run)
 

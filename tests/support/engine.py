@@ -14,7 +14,7 @@ from runs import lifecycle, signals, storage
 from runs.answers import answer_request
 from runs.api.schemas import describe_block, describe_run
 from runs.engine.worker import Worker
-from runs.models import Artifact, Request, Run
+from runs.models import Artifact, Run, RunWait
 from runs.models.journal import ITEM
 from runs.start import start_run
 
@@ -82,7 +82,7 @@ class RunView:
         return self
 
     def answer(self, index=0, **given):
-        request = Request.objects.get(pk=self.waiting_for[index]["request_id"])
+        request = RunWait.objects.get(pk=self.waiting_for[index]["request_id"])
         answer_request(request, given, (request.form.get("approvers") or ["ada@example.com"])[0])
         return self.wait()
 

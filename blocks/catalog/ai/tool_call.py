@@ -3,11 +3,12 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from blocks.base import Block, Group, Spec
-from blocks.catalog.control.wait_for_input import MONTH
 from blocks.context import Context
 from blocks.errors import BlockError
 from blocks.fields import Advanced, BlockData, SeesSecrets
 from blocks.services.preload import preload
+
+MONTH = 31 * 24 * 3600
 
 
 class ToolCall(Block):

@@ -34,7 +34,7 @@ class ChatMessage(Block):
 
     async def run(self, ctx: Context) -> dict[str, Any]:
         from blocks.services.http.client import site_of, web_address
-        from blocks.services.http.rate_limit import patiently
+        from blocks.services.http.rate_limit import honour_retry_after
 
         url = web_address(self.webhook_url)
         service = self.service or service_at(str(url))
@@ -48,7 +48,7 @@ class ChatMessage(Block):
             headers = {"Idempotency-Key": ctx.idempotency_key}
             return await post_payload(ctx.network, str(url), service, payload, headers=headers)
 
-        reply = await patiently(ctx, post)
+        reply = await honour_retry_after(ctx, post)
         if not reply.ok:
             raise reply.failure(mask=ctx.secrets.mask)
         ctx.summarize(f"Posted to {site_of(url)}")

@@ -24,6 +24,7 @@ class HumanInteraction(Block):
         "user-check",
         position=10,
         sample={"approved": True, "by": "ada@example.com", "comment": "", "data": None},
+        waits_for_person=True,
     )
     times_itself = True
 

@@ -14,7 +14,14 @@ MONTH = 31 * 24 * 3600
 class WaitForInput(Block):
     """Ask a person a question in the inbox, and go on with their answer."""
 
-    spec = Spec("wait_for_input", "Ask a question", Group.PERSON, "circle-help", position=20)
+    spec = Spec(
+        "wait_for_input",
+        "Ask a question",
+        Group.PERSON,
+        "circle-help",
+        position=20,
+        waits_for_person=True,
+    )
     times_itself = True
 
     info: Annotated[Any, Control("multiline")] = Field(None, title="What to show")

@@ -1,3 +1,4 @@
+import ast
 import asyncio
 import re
 from typing import Annotated, Any
@@ -51,13 +52,24 @@ class Code(Block):
             await browsing.finish()
             raise
         except TimeoutError:
-            raise (OutcomeUnknownError if browsing.visit else BlockError)(
+            raise (OutcomeUnknownError if browsing.browser else BlockError)(
                 f"The code did not finish within {DEFAULT_SECONDS} seconds.",
                 hint="Look for a loop that never ends, or raise timeout_seconds.",
                 status="timed_out",
             ) from None
         await browsing.finish()
         return value
+
+    @classmethod
+    def uses_browser(cls, data: BlockData) -> bool:
+        """Code gets the browser through the names `page` and `download`, unless it sets them."""
+        try:
+            nodes = ast.walk(ast.parse(str(data.get("code") or "")))
+        except (SyntaxError, ValueError, RecursionError):
+            return False
+        names = [node for node in nodes if isinstance(node, ast.Name)]
+        own = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+        return any(name.id in {"page", "download"} - own for name in names)
 
     @classmethod
     def summary(cls, data: BlockData) -> str:

@@ -76,9 +76,8 @@ class UnreadableError(Exception):
 
     def in_column(self, name: str) -> BlockError:
         reason = str(self.cause)
-        if self.is_ambiguous:
-            setting = "day_first" if "day first" in reason else "decimal"
-            reason = f"{reason.partition(' Say ')[0]} Set this block's {setting} to say which."
+        if isinstance(self.cause, AmbiguousError):
+            reason = f"{self.cause.doubt} Set this block's {self.cause.setting} to say which."
         where = f'Row {self.index + 1}, "{name}"' if name else f"Item {self.index + 1}"
         return BlockError(f"{where}: {reason}", retryable=False)
 

@@ -8,6 +8,7 @@ from blocks.context import Context, File
 from blocks.fields import Advanced, BlockData, CredentialName, Files, SeesSecrets
 from blocks.services.files import files_in, files_of_run, flat_name
 from blocks.services.llm.judge import judge
+from blocks.services.options import options_from
 from blocks.wording import counted
 
 if TYPE_CHECKING:
@@ -103,6 +104,7 @@ class FileUpload(Block):
 
     def _store(self, ctx: Context) -> "Store":
         from blocks.services.storage import buckets, drive, sftp
+        from blocks.services.storage.base import UploadOptions
 
         stores: dict[str, type[Store]] = {
             "s3": buckets.S3,
@@ -110,7 +112,7 @@ class FileUpload(Block):
             "sftp": sftp.Sftp,
             "google_drive": drive.GoogleDrive,
         }
-        return stores[self.storage_type](self, ctx)
+        return stores[self.storage_type](options_from(self, UploadOptions), ctx)
 
     @classmethod
     def summary(cls, data: BlockData) -> str:

@@ -7,6 +7,7 @@ from blocks.context import Context
 from blocks.fields import Advanced, BlockData, Control, Files, SeesSecrets, TextList
 from blocks.services.http.auth import Auth
 from blocks.services.http.pagination import Paginate
+from blocks.services.options import options_from
 
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
 
@@ -73,9 +74,9 @@ class HttpRequest(Block):
         return self
 
     async def run(self, ctx: Context) -> Result:
-        from blocks.services.http.request import Call
+        from blocks.services.http.request import Call, RequestOptions
 
-        return await Call(self, ctx).run()
+        return await Call(options_from(self, RequestOptions), ctx).run()
 
     @classmethod
     def summary(cls, data: BlockData) -> str:

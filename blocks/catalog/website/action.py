@@ -12,5 +12,6 @@ class SingleAction(DownloadingBlock):
         "mouse-pointer-2",
         position=30,
         starts_with={"actions": [{"do": "click"}]},
+        uses_browser=True,
     )
     is_one_step = True

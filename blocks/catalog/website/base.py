@@ -1,31 +1,30 @@
 """What the browser block types have in common. Playwright is only imported once one runs."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from blocks.base import Block, OnInterrupt, Result
 from blocks.context import Context
-from blocks.fields import Advanced, BlockData, Control, CredentialName, Model, Verbatim
-from blocks.services.browser.fields import Action, in_words, target_in_words
+from blocks.fields import Advanced, BlockData, Control, Verbatim
+from blocks.services.browser.fields import Action, Target, in_words, target_in_words
+from blocks.services.browser.missed_field import path_to
+from blocks.services.browser.options import (
+    CodeMailbox,
+    CodeSource,
+    Criteria,
+    DownloadOptions,
+    Job,
+    ModelOptions,
+)
 
 if TYPE_CHECKING:
-    from blocks.services.browser.block_session import Visit
+    from blocks.services.browser.block_session import BlockSession
 
 GOALS = ("navigation_goal", "data_extraction_goal", "prompt", "complete_criterion")
 DataSchema = Annotated[Any, Control("json"), Advanced()]
 Goal = Annotated[str | None, Control("multiline")]
-
-
-class CodeMailbox(Model):
-    """Where a site's one-time codes arrive by email."""
-
-    host: str = Field(title="Mail server (IMAP)")
-    credential: CredentialName = Field(title="Sign in with")
-    sender: str | None = Field(None, title="Sender contains")
-    subject: str | None = Field(None, title="Subject contains")
-    port: int = Field(993, ge=1, le=65535, title="Port")
-    security: Literal["tls", "starttls", "none"] | None = Field(None, title="Encryption")
 
 
 class BrowserBlock(Block):
@@ -50,12 +49,15 @@ class BrowserBlock(Block):
 
         return await run_block(self, ctx)
 
-    async def arrive(self, visit: "Visit") -> None:
-        await visit.arrive(self.url)
+    async def arrive(self, browser: "BlockSession") -> None:
+        await browser.arrive(self.url)
 
-    async def work(self, visit: "Visit") -> Any:
+    async def work(self, browser: "BlockSession") -> Any:
         """Do the block's job and return its value."""
         raise NotImplementedError
+
+    def field_holding(self, target: Target) -> list[str | int] | None:
+        return path_to(self, target)
 
     def describe(self, value: Any) -> dict[str, Any]:
         """The keys of the output that depend on the value."""
@@ -83,6 +85,10 @@ class ModelBlock(BrowserBlock):
     error_code_mapping: Annotated[dict[str, str] | None, Advanced()] = Field(
         None, title="Error codes", description="Your own codes, each with when it applies."
     )
+
+    @property
+    def model_options(self) -> ModelOptions:
+        return ModelOptions(self.model, self.error_code_mapping)
 
 
 class ActingBlock(ModelBlock):
@@ -117,10 +123,27 @@ class ActingBlock(ModelBlock):
             raise ValueError("Add a step (actions), or say what to do (navigation_goal).")
         return self
 
-    async def work(self, visit: "Visit") -> Any:
+    def job(self) -> Job:
+        codes = CodeSource(
+            url=self.totp_verification_url,
+            identifier=self.totp_identifier,
+            mailbox=self.totp_mailbox,
+        )
+        return Job(
+            label=self.label,
+            actions=self.actions,
+            goal=self.navigation_goal or "",
+            model=self.model_options,
+            max_steps=self.max_steps_per_run,
+            is_one_step=self.is_one_step,
+            learns=not self.disable_cache,
+            codes=codes,
+        )
+
+    async def work(self, browser: "BlockSession") -> Any:
         from blocks.services.browser.strategies import act
 
-        await act(visit, self)
+        await act(browser, self.job())
 
     @classmethod
     def needs_model(cls, data: BlockData) -> bool:
@@ -136,6 +159,12 @@ class JudgedBlock(ActingBlock):
         True, title="The AI checks the result"
     )
 
+    def job(self) -> Job:
+        criteria = Criteria(
+            self.complete_criterion, self.terminate_criterion, self.complete_verification
+        )
+        return replace(super().job(), criteria=criteria)
+
 
 class DownloadingBlock(ActingBlock):
     """One that may save files."""
@@ -149,3 +178,7 @@ class DownloadingBlock(ActingBlock):
     complete_on_download: Annotated[bool, Advanced()] = Field(
         False, title="It is done when a file arrives"
     )
+
+    def job(self) -> Job:
+        download = DownloadOptions(self.filename, self.download_timeout, self.complete_on_download)
+        return replace(super().job(), download=download)

@@ -9,7 +9,7 @@ from blocks.fields import Advanced, BlockData
 from blocks.services.browser.fields import Action, OptionalTarget, RequiredTarget, TableTarget
 
 if TYPE_CHECKING:
-    from blocks.services.browser.block_session import Visit
+    from blocks.services.browser.block_session import BlockSession
 
 
 class Extraction(ModelBlock):
@@ -23,6 +23,7 @@ class Extraction(ModelBlock):
         position=50,
         starts_with={"table": True},
         sample=[{"Number": "INV-2041", "Amount": "£120.00", "Status": "Open"}],
+        uses_browser=True,
     )
 
     table: TableTarget = Field(
@@ -50,34 +51,34 @@ class Extraction(ModelBlock):
             raise ValueError("Say what to read: a table, fields, or a data_extraction_goal.")
         return self
 
-    async def work(self, visit: "Visit") -> Any:
+    async def work(self, browser: "BlockSession") -> Any:
         from blocks.services.browser import actions, extraction
 
-        await actions.follow(visit, self.actions)
-        read = partial(self._read, visit)
+        await actions.follow(browser, self.actions)
+        read = partial(self._read, browser)
         if self.next_page:
-            found = await extraction.read_pages(visit, read, self.next_page, self.max_pages)
+            found = await extraction.read_pages(browser, read, self.next_page, self.max_pages)
         else:
             found = await read()
         if isinstance(found, list | dict):
             unit = "row" if isinstance(found, list) else "value"
-            visit.ctx.summarize(f"{len(found):,} {unit}{'s' * (len(found) != 1)}")
+            browser.ctx.summarize(f"{len(found):,} {unit}{'s' * (len(found) != 1)}")
         return found
 
-    async def _read(self, visit: "Visit") -> Any:
+    async def _read(self, browser: "BlockSession") -> Any:
         from blocks.services.browser import extraction, prompts, targets
 
         try:
             if self.table:
-                return await extraction.read_table(visit, self.table, links=self.links)
+                return await extraction.read_table(browser, self.table, links=self.links)
             if self.fields:
-                return await extraction.read_fields(visit, self.fields)
+                return await extraction.read_fields(browser, self.fields)
         except targets.NotFoundError as miss:
             if not self.data_extraction_goal:
                 raise
-            visit.ctx.log(str(miss))
+            browser.ctx.log(str(miss))
         goal = self.data_extraction_goal or ""
-        return await prompts.extract(visit, self, goal, self.data_schema)
+        return await prompts.extract(browser, self.model_options, goal, self.data_schema)
 
     @classmethod
     def summary(cls, data: BlockData) -> str:

@@ -8,7 +8,7 @@ from blocks.context import File
 from blocks.fields import Advanced
 
 if TYPE_CHECKING:
-    from blocks.services.browser.block_session import Visit
+    from blocks.services.browser.block_session import BlockSession
 
 
 class FileDownload(DownloadingBlock):
@@ -22,6 +22,7 @@ class FileDownload(DownloadingBlock):
         position=60,
         starts_with={"actions": [{"do": "click"}]},
         sample=[{"filename": "INV-2041.pdf", "file_size": 18_204, "url": "…"}],
+        uses_browser=True,
     )
     if_interrupted = "retry"
     needs_a_job = False
@@ -44,26 +45,26 @@ class FileDownload(DownloadingBlock):
     def _url_is_the_file(self) -> bool:
         return not (self.actions or self.navigation_goal)
 
-    async def arrive(self, visit: "Visit") -> None:
+    async def arrive(self, browser: "BlockSession") -> None:
         if not self._url_is_the_file:
-            await visit.arrive(self.url)
+            await browser.arrive(self.url)
         else:
-            await visit.session.return_to_place(visit.ctx, visit.tab)
+            await browser.session.return_to_place(browser.ctx, browser.tab)
 
-    async def work(self, visit: "Visit") -> list[File]:
+    async def work(self, browser: "BlockSession") -> list[File]:
         from blocks.services.browser import downloads
 
         try:
             if self.url and self._url_is_the_file:
-                await downloads.fetch(visit, self.url, self.filename, self.download_timeout)
+                await downloads.fetch(browser, self.url, self.filename, self.download_timeout)
             else:
-                await super().work(visit)
-                await downloads.wait_for_file(visit, self.filename, self.download_timeout)
+                await super().work(browser)
+                await downloads.wait_for_file(browser, self.filename, self.download_timeout)
         except downloads.NoFileError:
             if not self.continue_on_empty:
                 raise
-        visit.ctx.summarize(", ".join(file["filename"] for file in visit.files) or "No file")
-        return visit.files
+        browser.ctx.summarize(", ".join(file["filename"] for file in browser.files) or "No file")
+        return browser.files
 
     def describe(self, value: Any) -> dict[str, Any]:
         return {}

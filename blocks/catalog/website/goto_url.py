@@ -6,15 +6,15 @@ from blocks.base import Group, Spec
 from blocks.catalog.website.base import BrowserBlock
 
 if TYPE_CHECKING:
-    from blocks.services.browser.block_session import Visit
+    from blocks.services.browser.block_session import BlockSession
 
 
 class GotoUrl(BrowserBlock):
     """Open a web page. Later website blocks continue there."""
 
-    spec = Spec("goto_url", "Open a page", Group.WEBSITE, "globe", position=10)
+    spec = Spec("goto_url", "Open a page", Group.WEBSITE, "globe", position=10, uses_browser=True)
 
     url: str = Field(min_length=1, title="Address", description="Like https://example.com.")
 
-    async def work(self, visit: "Visit") -> None:
-        visit.ctx.summarize(await visit.tab.page.title() or visit.site)
+    async def work(self, browser: "BlockSession") -> None:
+        browser.ctx.summarize(await browser.tab.page.title() or browser.site)

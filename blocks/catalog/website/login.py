@@ -8,13 +8,13 @@ from blocks.fields import Advanced, BlockData, CredentialName
 from blocks.services.browser.fields import Action
 
 if TYPE_CHECKING:
-    from blocks.services.browser.block_session import Visit
+    from blocks.services.browser.block_session import BlockSession
 
 
 class Login(JudgedBlock):
     """Sign in to a site with a stored credential. It finds the form by itself."""
 
-    spec = Spec("login", "Log in", Group.WEBSITE, "lock", position=20)
+    spec = Spec("login", "Log in", Group.WEBSITE, "lock", position=20, uses_browser=True)
     if_interrupted = "retry"
     needs_a_job = False
     signs_in = True
@@ -28,15 +28,15 @@ class Login(JudgedBlock):
         None, title="Instructions for the AI", description="Used if the form is not found."
     )
 
-    async def arrive(self, visit: "Visit") -> None:
+    async def arrive(self, browser: "BlockSession") -> None:
         from blocks.services.browser.login import arrive
 
-        await arrive(visit, self)
+        await arrive(browser, self.url)
 
-    async def work(self, visit: "Visit") -> None:
+    async def work(self, browser: "BlockSession") -> None:
         from blocks.services.browser.login import log_in
 
-        await log_in(visit, self)
+        await log_in(browser, self.job(), self.credential, self.url)
 
     @classmethod
     def summary(cls, data: BlockData) -> str:

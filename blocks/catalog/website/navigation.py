@@ -12,4 +12,5 @@ class Navigation(JudgedBlock, DownloadingBlock):
         "text-cursor-input",
         position=40,
         starts_with={"actions": [{"do": "fill"}, {"do": "click"}]},
+        uses_browser=True,
     )

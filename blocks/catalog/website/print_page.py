@@ -12,7 +12,7 @@ from blocks.fields import Advanced
 from blocks.services.browser.fields import Action
 
 if TYPE_CHECKING:
-    from blocks.services.browser.block_session import Visit
+    from blocks.services.browser.block_session import BlockSession
 
 # Chromium's own would show a secret that is in the address.
 FOOTER = """<div style="display: flex; gap: 2em; width: 100%; margin: 0 10mm; font-size: 8pt">
@@ -30,6 +30,7 @@ class PrintPage(BrowserBlock):
         "printer",
         position=90,
         sample={"filename": "page_20260131_080000.pdf", "file_size": 18_204, "url": "…"},
+        uses_browser=True,
     )
 
     custom_filename: str | None = Field(None, title="Save it as")
@@ -41,15 +42,15 @@ class PrintPage(BrowserBlock):
     )
     actions: Annotated[list[Action], Advanced()] = Field([], title="Steps before printing")
 
-    async def work(self, visit: "Visit") -> File:
+    async def work(self, browser: "BlockSession") -> File:
         from blocks.services.browser.actions import follow
 
-        await follow(visit, self.actions)
-        await visit.tab.settle(10)
-        page = visit.tab.page
+        await follow(browser, self.actions)
+        await browser.tab.settle(10)
+        page = browser.tab.page
         await page.wait_for_load_state()
-        address = html.escape(visit.ctx.secrets.mask(page.url))
-        async with visit.secrets_veiled(for_print=True):
+        address = html.escape(browser.ctx.secrets.mask(page.url))
+        async with browser.secrets_veiled(for_print=True):
             pdf = await page.pdf(
                 format=self.format,
                 landscape=self.landscape,
@@ -58,11 +59,11 @@ class PrintPage(BrowserBlock):
                 footer_template=FOOTER.format(address),
                 margin={"top": "16mm", "bottom": "16mm", "left": "10mm", "right": "10mm"},
             )
-        now = datetime.now(ZoneInfo(visit.ctx.run.workflow.timezone))
+        now = datetime.now(ZoneInfo(browser.ctx.run.workflow.timezone))
         name = (self.custom_filename or f"page_{now:%Y%m%d_%H%M%S}").replace("/", "_")
         name += "" if name.lower().endswith(".pdf") else ".pdf"
-        visit.files.append(file := await visit.ctx.save_file(name, pdf))
-        visit.ctx.summarize(file["filename"])
+        browser.files.append(file := await browser.ctx.save_file(name, pdf))
+        browser.ctx.summarize(file["filename"])
         return file
 
     def describe(self, value: Any) -> dict[str, Any]:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
@@ -8,13 +9,13 @@ from blocks.fields import Advanced, BlockData, Multiline
 from blocks.services.browser.fields import Action
 
 if TYPE_CHECKING:
-    from blocks.services.browser.block_session import Visit
+    from blocks.services.browser.block_session import BlockSession
 
 
 class PlannedTask(ActingBlock):
     """Give the AI a larger job, which it splits into steps across pages and sites."""
 
-    spec = Spec("task_v2", "Let AI plan a job", Group.MORE, "route", position=10)
+    spec = Spec("task_v2", "Let AI plan a job", Group.MORE, "route", position=10, uses_browser=True)
     needs_a_job = False
 
     prompt: Multiline = Field(min_length=1, title="The job")
@@ -24,16 +25,23 @@ class PlannedTask(ActingBlock):
     actions: Annotated[list[Action], Advanced()] = Field([], title="Steps")
     navigation_goal: Annotated[Goal, Advanced()] = Field(None, title="Further instructions")
 
-    async def arrive(self, visit: "Visit") -> None:
+    async def arrive(self, browser: "BlockSession") -> None:
         if self.url:
-            await visit.arrive(self.url)
+            await browser.arrive(self.url)
         else:  # With no page yet, the model chooses where to start.
-            await visit.session.return_to_place(visit.ctx, visit.tab)
+            await browser.session.return_to_place(browser.ctx, browser.tab)
 
-    async def work(self, visit: "Visit") -> Any:
+    async def work(self, browser: "BlockSession") -> Any:
         from blocks.services.browser.strategies import plan
 
-        return await plan(visit, self)
+        goal = "\n".join(filter(None, [self.prompt, self.navigation_goal]))
+        return await plan(
+            browser,
+            replace(self.job(), goal=goal),
+            max_steps=self.max_steps,
+            max_goals=self.max_iterations,
+            data_schema=self.data_schema,
+        )
 
     @classmethod
     def needs_model(cls, data: BlockData) -> bool:

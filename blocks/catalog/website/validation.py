@@ -6,15 +6,18 @@ from blocks.base import Group, Spec
 from blocks.catalog.website.base import Goal, ModelBlock
 from blocks.fields import Advanced, BlockData, Control
 from blocks.services.browser.fields import Action, OptionalTarget, target_in_words
+from blocks.services.browser.options import Criteria
 
 if TYPE_CHECKING:
-    from blocks.services.browser.block_session import Visit
+    from blocks.services.browser.block_session import BlockSession
 
 
 class Validation(ModelBlock):
     """Check that the page shows what it should, and stop the run if it does not."""
 
-    spec = Spec("validation", "Check the page", Group.WEBSITE, "badge-check", position=70)
+    spec = Spec(
+        "validation", "Check the page", Group.WEBSITE, "badge-check", position=70, uses_browser=True
+    )
     reads_error_pages = True
 
     expect: OptionalTarget = Field(None, title="The page must show")
@@ -39,14 +42,23 @@ class Validation(ModelBlock):
             raise ValueError("Say what the page must show (expect), or give a criterion.")
         return self
 
-    async def arrive(self, visit: "Visit") -> None:
+    async def arrive(self, browser: "BlockSession") -> None:
         if self.url or self.expect or not self.without_page_information:
-            await visit.arrive(self.url)
+            await browser.arrive(self.url)
 
-    async def work(self, visit: "Visit") -> None:
-        from blocks.services.browser.validation import check
+    async def work(self, browser: "BlockSession") -> None:
+        from blocks.services.browser import actions, validation
 
-        await check(visit, self)
+        await actions.follow(browser, self.actions)
+        if self.expect:
+            await validation.expect(browser, self.expect, self.error_text, self.wait_seconds)
+        if self.complete_criterion or self.terminate_criterion:
+            criteria = Criteria(self.complete_criterion, self.terminate_criterion)
+            shows_page = not self.without_page_information
+            await validation.judge_page(
+                browser, self.model_options, criteria, shows_page=shows_page
+            )
+        browser.ctx.summarize("As expected")
 
     @classmethod
     def summary(cls, data: BlockData) -> str:

@@ -12,7 +12,7 @@ from blocks.errors import BlockError
 from blocks.language.conditions import holds
 from blocks.language.values import to_text
 from blocks.services.browser import controls, targets
-from blocks.services.browser.block_session import Visit
+from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.fields import Action, Verb
 from blocks.services.browser.inpage import Element, GoneError, call
 from blocks.services.browser.targets import NotFoundError, Purpose
@@ -40,18 +40,20 @@ def purpose_of(do: str) -> Purpose:
     return PURPOSES.get(do, "click")
 
 
-async def follow(visit: Visit, actions: list[Action]) -> None:
-    ctx = visit.ctx
+async def follow(browser: BlockSession, actions: list[Action]) -> None:
+    ctx = browser.ctx
     for action in actions:
         if action.when not in (None, "") and not holds(action.when, ctx.scope, ctx.scope.last):
             ctx.log(f"Skipped, as its condition is false: {action}")
             continue
         try:
-            await perform(visit, action.do, _finder(visit, action), action.value)
+            await perform(browser, action.do, _finder(browser, action), action.value)
         except NotFoundError:
             is_absent = (
                 action.target
-                and not (await targets.look(visit.tab, action.target, purpose_of(action.do))).count
+                and not (
+                    await targets.look(browser.tab, action.target, purpose_of(action.do))
+                ).count
             )
             if not (action.optional and is_absent):
                 raise
@@ -60,7 +62,7 @@ async def follow(visit: Visit, actions: list[Action]) -> None:
             ctx.log(str(action))
 
 
-def _finder(visit: Visit, action: Action) -> Finder | None:
+def _finder(browser: BlockSession, action: Action) -> Finder | None:
     if action.target is None:
         return None
     seconds = action.wait_seconds
@@ -70,19 +72,19 @@ def _finder(visit: Visit, action: Action) -> Finder | None:
         seconds = WAIT_FOR_SECONDS
     purpose = purpose_of(action.do)
     return partial(
-        targets.find, visit.tab, action.target, purpose, seconds, any_one=action.do == "wait_for"
+        targets.find, browser.tab, action.target, purpose, seconds, any_one=action.do == "wait_for"
     )
 
 
-async def perform(visit: Visit, do: Verb, find: Finder | None, value: Any = None) -> None:
+async def perform(browser: BlockSession, do: Verb, find: Finder | None, value: Any = None) -> None:
     """Find an element, act on it and let the page react. One that is replaced is found again."""
-    tab = visit.tab
+    tab = browser.tab
     for tries_left in reversed(range(4)):
         element = await find() if find else None
         if do not in ONLY_LOOK:
-            await visit.about_to_change()
+            await browser.about_to_change()
         try:
-            await _apply(visit, do, element, value)
+            await _apply(browser, do, element, value)
             break
         except GoneError:
             if not tries_left:
@@ -93,20 +95,20 @@ async def perform(visit: Visit, do: Verb, find: Finder | None, value: Any = None
             if not (tries_left and "not attached" in error.message):
                 raise _in_plain_words(error, do, element) from error
     if do in ("click", "press"):
-        visit.commits += 1
-        visit.last_used = element.called if element else ""
+        browser.commits += 1
+        browser.last_used = element.called if element else ""
     elif do not in ONLY_LOOK:
         tab.has_unsent_input = True
     await tab.settle(still_ms=80 if do != "fill" else 30)
     while tab.dialogs:
-        visit.ctx.log(f'The page said "{tab.dialogs.pop(0)}", and got OK.')
-    visit.check_loaded()
+        browser.ctx.log(f'The page said "{tab.dialogs.pop(0)}", and got OK.')
+    browser.check_loaded()
 
 
-async def _apply(visit: Visit, do: Verb, element: Element | None, value: Any) -> None:
-    text, page = to_text(value), visit.tab.page
+async def _apply(browser: BlockSession, do: Verb, element: Element | None, value: Any) -> None:
+    text, page = to_text(value), browser.tab.page
     if do == "goto":
-        await visit.go(urljoin(page.url, text) if text.startswith(("/", "?", "#", ".")) else text)
+        await browser.go(urljoin(page.url, text) if text.startswith(("/", "?", "#", ".")) else text)
     elif do == "press":
         if element:
             await (await element.handle()).focus()
@@ -114,24 +116,24 @@ async def _apply(visit: Visit, do: Verb, element: Element | None, value: Any) ->
     elif element is None:
         if not re.fullmatch(r"|up|down|top|bottom|-?\d+", text.lower()):
             raise BlockError(f'"{text}" is not up, down, top, bottom or a number of pixels.')
-        await call(page.main_frame, "scroll", text.lower() or "down")
+        await call(page.main_frame, "scrollPage", text.lower() or "down")
     elif do == "scroll":
         await (await element.handle()).scroll_into_view_if_needed()
     elif do == "hover":
-        await controls.uncover(visit, element)
+        await controls.uncover(browser, element)
         await (await element.handle(face=True)).hover(timeout=targets.PATIENCE * 1000)
     elif do == "click":
-        await controls.click(visit, element)
+        await controls.click(browser, element)
     elif do == "fill":
-        await controls.fill(visit, element, text)
+        await controls.fill(browser, element, text)
     elif do == "select":
         wanted = value if isinstance(value, list) else [value]
-        await controls.select(visit, element, [to_text(option) for option in wanted])
+        await controls.select(browser, element, [to_text(option) for option in wanted])
     elif do == "upload":
-        await controls.upload(visit, element, value)
+        await controls.upload(browser, element, value)
     elif do in ("check", "uncheck"):
         is_no = value is not None and text.strip().lower() in ("false", "no", "0", "off", "")
-        await controls.tick(visit, element, wanted=do == "check" and not is_no)
+        await controls.tick(browser, element, wanted=do == "check" and not is_no)
 
 
 def _key(name: str) -> str:

@@ -4,15 +4,15 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, get_args
 
-from blocks.catalog.website.base import ActingBlock, DownloadingBlock, JudgedBlock
 from blocks.errors import BlockError, OutcomeUnknownError
 from blocks.services.browser import downloads, fingerprints
 from blocks.services.browser.actions import perform
-from blocks.services.browser.block_session import Visit
+from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.fields import NEEDS_NO_TARGET, Verb, in_words
 from blocks.services.browser.inpage import element_numbered
 from blocks.services.browser.learned import Step
-from blocks.services.browser.otp import CodeSource, one_time_code
+from blocks.services.browser.options import Job
+from blocks.services.browser.otp import one_time_code
 from blocks.services.browser.prompts import (
     Snapshot,
     consult,
@@ -52,8 +52,8 @@ REPLY = object_schema(
 
 @dataclass
 class Agent:
-    visit: Visit
-    block: ActingBlock
+    browser: BlockSession
+    job: Job
     inputs: Inputs
     limit: int
     steps: list[Step] = field(default_factory=list)
@@ -64,31 +64,30 @@ class Agent:
 
     @property
     def wants_file(self) -> bool:
-        return isinstance(self.block, DownloadingBlock) and self.block.complete_on_download
+        return bool(self.job.download and self.job.download.completes_job)
 
     async def pursue(self, goal: str, repair: str = "") -> bool:
         """True once the goal is met. With `repair`, False once that one step is made up for."""
-        block = self.block
-        judged = block if isinstance(block, JudgedBlock) else None
-        is_one_step = block.is_one_step and not block.max_steps_per_run
-        is_checked = not is_one_step and (judged is None or judged.complete_verification)
-        while not (self.wants_file and downloads.has_file(self.visit)):
+        job, criteria = self.job, self.job.criteria
+        is_one_step = job.is_one_step and not job.max_steps
+        is_checked = not is_one_step and criteria.checks_result
+        while not (self.wants_file and downloads.has_file(self.browser)):
             sections = {
                 "GOAL": goal,
-                "DONE WHEN": (judged and judged.complete_criterion)
+                "DONE WHEN": criteria.complete
                 or (self.wants_file and "A file has been downloaded."),
-                "STOP WHEN": judged and judged.terminate_criterion,
-                "ERROR CODES": block.error_code_mapping,
+                "STOP WHEN": criteria.terminate,
+                "ERROR CODES": job.model.error_codes,
                 "SO FAR": "\n".join(self.history[-40:]),
                 "REPAIR": repair,
             }
             page = await self.look()
-            reply = await consult(self.visit, block, INSTRUCTIONS, sections, page, REPLY)
-            self.visit.ctx.log(f"Asked the model: {reply['reason']}")
-            await self.visit.screenshot(reply["reason"], page.picture)
+            reply = await consult(self.browser, job.model, INSTRUCTIONS, sections, page, REPLY)
+            self.browser.ctx.log(f"Asked the model: {reply['reason']}")
+            await self.browser.screenshot(reply["reason"], page.picture)
             if reply["status"] == "terminate":
-                await self.visit.refuse_wall()
-                raise stopped(self.visit, block, reply)
+                await self.browser.refuse_wall()
+                raise stopped(self.browser, job.model, reply)
             if not await self._carry_out(reply, page, is_repair=bool(repair)):
                 continue
             if repair and reply["status"] == "repaired":
@@ -107,7 +106,7 @@ class Agent:
                 hint="Make the goal smaller or clearer, or allow more steps.",
             )
         self.asked += 1
-        return await snapshot(self.visit)
+        return await snapshot(self.browser)
 
     async def _carry_out(self, reply: dict[str, Any], page: Snapshot, *, is_repair: bool) -> bool:
         """False if an action failed, which the model hears of in its next turn."""
@@ -118,14 +117,14 @@ class Agent:
                 if not error.retryable or isinstance(error, OutcomeUnknownError):
                     raise
                 self.history.append(f"FAILED: {action['do']}. {error}")
-                self.visit.ctx.log(f"That failed: {error}")
+                self.browser.ctx.log(f"That failed: {error}")
                 return False
-            step.reason, step.repaired = self.visit.ctx.secrets.mask(reply["reason"]), is_repair
+            step.reason, step.repaired = self.browser.ctx.secrets.mask(reply["reason"]), is_repair
             self.steps.append(step)
         return True
 
     async def _do(self, action: dict[str, Any], page: Snapshot) -> Step:
-        visit, inputs = self.visit, self.inputs
+        browser, inputs = self.browser, self.inputs
         do, number, text = action["do"], action.get("element"), action.get("value")
         step, find, named = Step(do=do), None, ""
         if number is not None and 0 <= number < len(page.controls):
@@ -135,7 +134,7 @@ class Agent:
             if do == "fill" and not element.facts["is_typed"]:
                 raise BlockError(f"The {named} takes no text.")
             step.control, step.needs_judgement = await fingerprints.take(
-                visit.tab, element, do, inputs
+                browser.tab, element, do, inputs
             )
         elif number is not None or do not in NEEDS_NO_TARGET:
             raise BlockError(f"The page has no control [{number}].")
@@ -146,14 +145,14 @@ class Agent:
             step.needs_judgement |= is_copied and not inputs.explains(text)
         if text == CODE:
             self.is_repeatable = False
-            value = await one_time_code(visit, None, CodeSource.of(self.block))
+            value = await one_time_code(browser, None, self.job.codes)
         elif do == "upload":
-            handed = {k: v for k, v in visit.ctx.handed().items() if is_file(v)}
+            handed = {k: v for k, v in browser.ctx.handed().items() if is_file(v)}
             name = next((k for k, file in handed.items() if text in (k, file["filename"])), None)
             if name is None:
                 raise BlockError(f'DATA has no file "{text}".')
             value, step.value = handed[name], f"{{{{ {name} }}}}"
-        await perform(visit, do, find, value)
+        await perform(browser, do, find, value)
         self.history.append(in_words(do, named, text) + (f": {text}" if do == "fill" else ""))
-        visit.ctx.log(in_words(do, named, text))
+        browser.ctx.log(in_words(do, named, text))
         return step

@@ -49,7 +49,7 @@ def web_address(text: str) -> str:
 
 
 @dataclass
-class Visit:
+class BlockSession:
     ctx: Context
     session: Session
     tab: Tab
@@ -132,7 +132,7 @@ class Visit:
             await call(frame, "veil", [])
 
     async def _veil_secrets(self, frame: Frame, for_print: bool) -> Frame | None:
-        texts = await call(frame, "texts", for_print) or []
+        texts = await call(frame, "veilableTexts", for_print) or []
         masked = self.ctx.secrets.mask(texts)
         if indexes := [index for index, text in enumerate(texts) if text != masked[index]]:
             await call(frame, "veil", indexes)

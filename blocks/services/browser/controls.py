@@ -14,7 +14,7 @@ from blocks.context import Context, File, Resource
 from blocks.errors import BlockError
 from blocks.language.dates import to_date
 from blocks.services.browser import targets
-from blocks.services.browser.block_session import Visit
+from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element, element_numbered
 from blocks.services.files import files_in, flat_name
@@ -26,20 +26,20 @@ def _patience_ms() -> float:
     return targets.PATIENCE * 1000
 
 
-async def uncover(visit: Visit, element: Element) -> bool:
+async def uncover(browser: BlockSession, element: Element) -> bool:
     """Wait until nothing lies over the element. True if only a part of its own widget does."""
-    async for _ in visit.tab.patiently(targets.PATIENCE):
-        cover = await element.call("cover")
+    async for _ in browser.tab.poll(targets.PATIENCE):
+        cover = await element.call("coverOf")
         if cover is None and element.frame.parent_frame is None:
             return False
         if cover and cover["own"]:
             return True
-        for frame, facts in await visit.tab.ask_frames("consent"):
+        for frame, facts in await browser.tab.ask_frames("consent"):
             button = Element(frame, facts)
             if (frame, facts["number"]) != (element.frame, element.facts["number"]):
                 await (await button.handle()).click(timeout=_patience_ms(), no_wait_after=True)
-                visit.ctx.log(f"Put a cookie banner away with {button}.")
-                await visit.tab.settle()
+                browser.ctx.log(f"Put a cookie banner away with {button}.")
+                await browser.tab.settle()
         if cover is None:
             return False
     what = f'"{cover["text"]}"' if cover["text"] else "something else"
@@ -48,33 +48,34 @@ async def uncover(visit: Visit, element: Element) -> bool:
     )
 
 
-async def click(visit: Visit, element: Element) -> None:
-    is_under_own = await uncover(visit, element)
+async def click(browser: BlockSession, element: Element) -> None:
+    is_under_own = await uncover(browser, element)
     handle = await element.handle(face=True)
     # Waiting for what follows is left to the tab: a timeout here would hide that it was clicked.
     await handle.click(timeout=_patience_ms(), no_wait_after=True, force=is_under_own)
 
 
-async def tick(visit: Visit, element: Element, *, wanted: bool) -> None:
-    if await element.call("ticked") == wanted:
+async def tick(browser: BlockSession, element: Element, *, wanted: bool) -> None:
+    if await element.call("isTicked") == wanted:
         return
-    if element.facts["type"] and not await element.call("isShown"):
+    if element.facts["type"] and not await element.call("showsItself"):
         # Its label may hold a link to the terms, which a click in its middle would follow.
         await (await element.handle()).dispatch_event("click")
     else:
-        await click(visit, element)
-    async for _ in visit.tab.patiently(2):
-        if await element.call("ticked") == wanted:
+        await click(browser, element)
+    async for _ in browser.tab.poll(2):
+        if await element.call("isTicked") == wanted:
             return
-    raise BlockError(f"The {element} was clicked, but did not become {'un' * (not wanted)}ticked.")
+    state = "ticked" if wanted else "unticked"
+    raise BlockError(f"The {element} was clicked, but did not become {state}.")
 
 
-async def fill(visit: Visit, element: Element, text: str) -> None:
+async def fill(browser: BlockSession, element: Element, text: str) -> None:
     """Type text. Secrets replace their placeholders here, and only on their own sites."""
     if text.endswith("_totp") and (left := -time.time() % CODE_PERIOD) < CODE_MARGIN:
         await asyncio.sleep(left)
-    real = visit.ctx.secrets.reveal_on(await element.call("origin"), text)
-    boxes = await element.call("boxes")
+    real = browser.ctx.secrets.reveal_on(await element.call("pageOrigin"), text)
+    boxes = await element.call("codeBoxes")
     if len(boxes) == len(real):
         for number, character in zip(boxes, real, strict=True):
             box = await element_numbered(element.frame, number)
@@ -99,7 +100,7 @@ async def _type(element: Element, text: str, *, is_secret: bool, by_keys: bool) 
         await handle.fill(text, timeout=_patience_ms())
         await handle.dispatch_event("keyup")  # Older scripts listen for nothing else.
         # A field with an input mask drops text that does not come key by key.
-        if _letters(text) in _letters(await element.call("read")) or len(text) > 100:
+        if _letters(text) in _letters(await element.call("readValue")) or len(text) > 100:
             return
     await handle.fill("", timeout=_patience_ms())
     await element.frame.page.keyboard.type(text)
@@ -127,18 +128,18 @@ def _in_format(text: str, kind: str) -> str:
         ) from None
 
 
-async def select(visit: Visit, element: Element, options: list[str]) -> None:
+async def select(browser: BlockSession, element: Element, options: list[str]) -> None:
     if element.facts["tag"] == "select":
-        indexes = [await _option_index(visit, element, option) for option in options]
+        indexes = [await _option_index(browser, element, option) for option in options]
         await (await element.handle()).select_option(index=indexes, force=True)
         return
     for option in options:
         target = Target(words=option)
         is_open = element.facts["role"] in ("listbox", "group", "radiogroup")
         if not is_open:
-            await click(visit, element)
-            await visit.tab.settle()
-        offered = await targets.look(visit.tab, target, "option")
+            await click(browser, element)
+            await browser.tab.settle()
+        offered = await targets.look(browser.tab, target, "option")
         is_listed = any(it.facts["role"] == "option" for it in offered.elements)
         if (
             element.facts["is_typed"]
@@ -146,25 +147,23 @@ async def select(visit: Visit, element: Element, options: list[str]) -> None:
             and await (await element.handle()).is_editable()
         ):
             await _type(element, option, is_secret=False, by_keys=True)
-            await visit.tab.settle()
+            await browser.tab.settle()
         own = [
             it
             for it in offered.elements
-            if is_open and await element.call("holds", it.facts["number"])
+            if is_open and await element.call("holdsNumbered", it.facts["number"])
         ]
         await click(
-            visit, own[0] if len(own) == 1 else await targets.find(visit.tab, target, "option")
+            browser, own[0] if len(own) == 1 else await targets.find(browser.tab, target, "option")
         )
 
 
-async def _option_index(visit: Visit, element: Element, option: str) -> int:
-    async for _ in visit.tab.patiently(
-        targets.PATIENCE
-    ):  # Options may depend on an earlier choice.
+async def _option_index(browser: BlockSession, element: Element, option: str) -> int:
+    async for _ in browser.tab.poll(targets.PATIENCE):  # Options may depend on an earlier choice.
         indexes: list[int] = await element.call("choose", option)
         if indexes:
             break
-    labels = [f'"{it["label"]}"' for it in await element.call("options")]
+    labels = [f'"{it["label"]}"' for it in await element.call("optionsOf")]
     if len({labels[index] for index in indexes}) == 1:
         return indexes[0]
     problem = "several options like" if indexes else "no option"
@@ -189,8 +188,8 @@ class Uploads(Resource):
         self._folder.cleanup()
 
 
-async def upload(visit: Visit, element: Element, value: Any) -> None:
-    ctx = visit.ctx
+async def upload(browser: BlockSession, element: Element, value: Any) -> None:
+    ctx = browser.ctx
     paths = [await ctx.resource(Uploads).path_of(ctx, file) for file in await files_in(ctx, value)]
     if not paths:
         raise BlockError(f"There is no file to give to the {element}.", retryable=False)
@@ -199,7 +198,7 @@ async def upload(visit: Visit, element: Element, value: Any) -> None:
         return
     try:
         async with element.frame.page.expect_file_chooser(timeout=_patience_ms()) as chooser:
-            await click(visit, element)
+            await click(browser, element)
     except PlaywrightTimeoutError:
         raise BlockError(f"Clicking the {element} did not ask for a file.") from None
     await (await chooser.value).set_files(paths)

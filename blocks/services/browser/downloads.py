@@ -14,7 +14,7 @@ from playwright.async_api import Download, Error, Response
 
 from blocks.errors import BlockError
 from blocks.services.browser import targets
-from blocks.services.browser.block_session import Visit
+from blocks.services.browser.block_session import BlockSession
 
 START_SECONDS = 60
 FINISH_SECONDS = 3600
@@ -48,36 +48,36 @@ class Caught:
             return file.read(65536)
 
 
-def has_file(visit: Visit) -> bool:
-    return bool(visit.files or visit.tab.downloads)
+def has_file(browser: BlockSession) -> bool:
+    return bool(browser.files or browser.tab.downloads)
 
 
-async def collect(visit: Visit, filename: str | None = None) -> None:
+async def collect(browser: BlockSession, filename: str | None = None) -> None:
     """Store the downloads that have begun."""
-    while visit.tab.downloads:
-        download = visit.tab.downloads.pop(0)
-        await _store(visit, await _finished(download), filename)
+    while browser.tab.downloads:
+        download = browser.tab.downloads.pop(0)
+        await _store(browser, await _finished(download), filename)
         await download.delete()
-    if visit.files:
-        await visit.tab.drop_blank_pop_ups()
+    if browser.files:
+        await browser.tab.drop_blank_pop_ups()
 
 
-async def wait_for_file(visit: Visit, filename: str | None, seconds: float | None) -> None:
+async def wait_for_file(browser: BlockSession, filename: str | None, seconds: float | None) -> None:
     """Wait for at least one file. Nothing is clicked again, however slow it is."""
-    tab, limit, busy_until = visit.tab, seconds or START_SECONDS, 0.0
-    async for spent in tab.patiently(limit):
-        if has_file(visit):
+    tab, limit, busy_until = browser.tab, seconds or START_SECONDS, 0.0
+    async for spent in tab.poll(limit):
+        if has_file(browser):
             await tab.settle()
-            return await collect(visit, filename)
+            return await collect(browser, filename)
         if spent < targets.SECOND_LOOK or tab.is_busy(limit):
             busy_until = spent
             continue
         is_kept_by_script = spent >= min(busy_until + HAND_OVER_SECONDS, limit)
-        if shown := await _shown_in_place(visit, fetched_too=is_kept_by_script):
-            return await _store(visit, shown, filename)
+        if shown := await _shown_in_place(browser, fetched_too=is_kept_by_script):
+            return await _store(browser, shown, filename)
         if tab.status >= 400:
             raise NotTheFileError(f"The site answered with an error ({tab.status}), not a file.")
-        forms = await tab.ask_frames("signInForm") if tab.loads != visit.loads_at_start else []
+        forms = await tab.ask_frames("signInForm") if tab.loads != browser.loads_at_start else []
         if forms and not await tab.ask_frames("offersSignOut"):
             raise NotTheFileError("The site showed a sign-in form in place of the file.")
     raise NoFileError(
@@ -86,25 +86,27 @@ async def wait_for_file(visit: Visit, filename: str | None, seconds: float | Non
     )
 
 
-async def fetch(visit: Visit, url: str, filename: str | None, seconds: float | None) -> None:
+async def fetch(
+    browser: BlockSession, url: str, filename: str | None, seconds: float | None
+) -> None:
     """Download an address in a tab of its own, so that the lane's page stays as it is."""
-    tab, home = visit.tab, visit.tab.page
+    tab, home = browser.tab, browser.tab.page
     scratch = await home.context.new_page()
     tab.adopt(scratch)
     try:
-        await visit.go(url)
-        if not has_file(visit) and scratch.url.startswith("http") and not tab.file_replies:
+        await browser.go(url)
+        if not has_file(browser) and scratch.url.startswith("http") and not tab.file_replies:
             try:  # A page may start the download itself, after a moment.
-                await wait_for_file(visit, filename, seconds or targets.PATIENCE)
+                await wait_for_file(browser, filename, seconds or targets.PATIENCE)
             except NoFileError as error:
                 hint = "To click something on that page, add steps (actions)."
                 raise NotTheFileError(f"{url} is a web page, not a file.", hint=hint) from error
-        await wait_for_file(visit, filename, seconds)
+        await wait_for_file(browser, filename, seconds)
     except NotTheFileError:
-        visit.stray_page = scratch  # It stays for the screenshot, and to tell a lapsed session.
+        browser.stray_page = scratch  # It stays for the screenshot, and to tell a lapsed session.
         raise
     finally:
-        if visit.stray_page is not scratch:
+        if browser.stray_page is not scratch:
             await tab.close_page(scratch)
 
 
@@ -120,20 +122,20 @@ async def _finished(download: Download) -> Caught:
     return Caught(name, await download.path())
 
 
-async def _shown_in_place(visit: Visit, *, fetched_too: bool) -> Caught | None:
+async def _shown_in_place(browser: BlockSession, *, fetched_too: bool) -> Caught | None:
     """A file that the browser or the page displays: text, an image, a PDF in a frame or viewer."""
-    tab = visit.tab
+    tab = browser.tab
     page = tab.page
-    caught = await _blob(visit, page.url)
+    caught = await _blob(browser, page.url)
     for reply in reversed(tab.file_replies[:]):
         if caught or not (fetched_too or reply.request.is_navigation_request()):
             continue
         tab.file_replies.remove(reply)
         with suppress(Error):
-            caught = await _blob(visit, reply.url) or await _body_of(visit, reply)
+            caught = await _blob(browser, reply.url) or await _body_of(browser, reply)
             if reply.url != page.url:
                 return caught
-    if caught and len(tab.pages) > 1 and page is not visit.first_page:
+    if caught and len(tab.pages) > 1 and page is not browser.first_page:
         await tab.close_page(page)
     elif caught:
         await page.go_back(wait_until="commit")
@@ -141,20 +143,20 @@ async def _shown_in_place(visit: Visit, *, fetched_too: bool) -> Caught | None:
     return caught
 
 
-async def _blob(visit: Visit, url: str) -> Caught | None:
+async def _blob(browser: BlockSession, url: str) -> Caught | None:
     """The page that made it can read it. A document that shows an image runs no script of ours."""
-    for maker in visit.tab.pages if url.startswith("blob:") else []:
-        for _, blob in await visit.tab.ask_frames("blob", url, page=maker):
+    for maker in browser.tab.pages if url.startswith("blob:") else []:
+        for _, blob in await browser.tab.ask_frames("readBlob", url, page=maker):
             name = f"download{mimetypes.guess_extension(blob['type'].split(';')[0]) or ''}"
             return Caught(name, base64.b64decode(blob["data"]))
     return None
 
 
-async def _body_of(visit: Visit, reply: Response) -> Caught:
+async def _body_of(browser: BlockSession, reply: Response) -> Caught:
     # The browser keeps only decoded text of what it shows, and nothing of a PDF or a blob.
     request = reply.request
     if request.method == "GET" and (request.is_navigation_request() or not await reply.body()):
-        again = await visit.tab.page.context.request.fetch(request)
+        again = await browser.tab.page.context.request.fetch(request)
         if again.ok:
             return Caught(_name_of(reply), await again.body())
     return Caught(_name_of(reply), await reply.body())
@@ -168,7 +170,7 @@ def _name_of(reply: Response) -> str:
     return name if "." in name else f"{name or 'download'}{extension or ''}"
 
 
-async def _store(visit: Visit, caught: Caught, filename: str | None) -> None:
+async def _store(browser: BlockSession, caught: Caught, filename: str | None) -> None:
     start, extension = caught.start(), PurePosixPath(caught.name).suffix.lower()
     name = re.sub(r"[/\\]", "_", filename.strip()) if filename and filename.strip() else caught.name
     if not mimetypes.guess_type(name)[0] and not name.lower().endswith(extension):
@@ -182,6 +184,6 @@ async def _store(visit: Visit, caught: Caught, filename: str | None) -> None:
         raise NotTheFileError(f'The site sent a web page in place of "{name}".')
     if SIGNATURES.get(extension, b"") not in start[:1024]:
         raise NotTheFileError(f'"{caught.name}" is not a real {extension[1:].upper()} file.')
-    file = await visit.ctx.save_file(name, caught.content)
-    visit.files.append(file)
-    visit.ctx.log(f'Downloaded "{file["filename"]}" ({file["file_size"]:,} bytes).')
+    file = await browser.ctx.save_file(name, caught.content)
+    browser.files.append(file)
+    browser.ctx.log(f'Downloaded "{file["filename"]}" ({file["file_size"]:,} bytes).')

@@ -8,7 +8,7 @@ from typing import Any
 from blocks.errors import BlockError
 from blocks.services.browser import targets
 from blocks.services.browser.actions import perform
-from blocks.services.browser.block_session import Visit
+from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.fields import MAIN_TABLE, Target
 from blocks.services.browser.inpage import Element
 from blocks.services.browser.targets import NotFoundError
@@ -17,24 +17,26 @@ Rows = list[dict[str, Any]]
 EMPTY_SECONDS = 2  # For rows to appear in a table that has only its header.
 
 
-async def read_table(visit: Visit, target: Target, *, links: bool) -> Rows:
-    tab, table = visit.tab, None
-    async for spent in tab.patiently(targets.PATIENCE):
+async def read_table(browser: BlockSession, target: Target, *, links: bool) -> Rows:
+    tab, table = browser.tab, None
+    async for spent in tab.poll(targets.PATIENCE):
         await tab.settle(targets.PATIENCE)
         if target.model_dump(exclude_none=True) == MAIN_TABLE:
-            found = [it for _, it in await tab.ask_frames("table", None)]
+            found = [it for _, it in await tab.ask_frames("readTable", None)]
             table = max(found, key=lambda it: it["worth"], default=None)
         else:
             anchor = await targets.find(tab, target, "table", any_one=bool(target.words))
-            table = await anchor.call("table")
+            table = await anchor.call("readTable")
         if table and not table["loading"] and (table["rows"] != "[]" or spent >= EMPTY_SECONDS):
             return _as_objects(table["headers"], json.loads(table["rows"]), links=links)
     if table:
         raise BlockError("The table was still loading.", hint="Wait for one of its rows first.")
-    raise NotFoundError(
+    miss = NotFoundError(
         f"There is no table on {tab.page.url}.",
         hint="Open the page that shows it first, or read single values with fields.",
     )
+    miss.target = target
+    raise miss
 
 
 def _as_objects(headers: list[str], rows: list[list[list[Any]]], *, links: bool) -> Rows:
@@ -50,21 +52,21 @@ def _as_objects(headers: list[str], rows: list[list[list[Any]]], *, links: bool)
     return objects
 
 
-async def read_fields(visit: Visit, fields: dict[str, Target]) -> dict[str, str]:
-    await visit.tab.settle(targets.PATIENCE)
-    return {name: await read_text(visit, target) for name, target in fields.items()}
+async def read_fields(browser: BlockSession, fields: dict[str, Target]) -> dict[str, str]:
+    await browser.tab.settle(targets.PATIENCE)
+    return {name: await read_text(browser, target) for name, target in fields.items()}
 
 
-async def read_text(visit: Visit, target: Target, seconds: float | None = None) -> str:
-    element = await targets.find(visit.tab, target, "read", seconds)
-    return str(await element.call("read", target.words or target.label))
+async def read_text(browser: BlockSession, target: Target, seconds: float | None = None) -> str:
+    element = await targets.find(browser.tab, target, "read", seconds)
+    return str(await element.call("readValue", target.words or target.label))
 
 
 async def read_pages(
-    visit: Visit, read: Callable[[], Awaitable[Any]], next_page: Target, max_pages: int
+    browser: BlockSession, read: Callable[[], Awaitable[Any]], next_page: Target, max_pages: int
 ) -> list[Any]:
     """Join what `read` gives on each page, following `next_page` until it is gone or disabled."""
-    tab = visit.tab
+    tab = browser.tab
     rows: list[Any] = []
     seen: set[str] = set()
     last: list[Any] = []
@@ -76,7 +78,7 @@ async def read_pages(
         rows += page[len(last) :] if last and page[: len(last)] == last else page
         last, text = page, await tab.text()
         seen.add(text)
-        link = await _next_link(visit, next_page, called)
+        link = await _next_link(browser, next_page, called)
         if link is None:
             return rows
         if len(seen) >= max_pages:
@@ -86,25 +88,27 @@ async def read_pages(
                 retryable=False,
             )
         called, loads = link.called, tab.loads
-        await perform(visit, "click", partial(targets.find, tab, next_page, "click", any_one=True))
-        async for _ in tab.patiently(targets.PATIENCE):
+        await perform(
+            browser, "click", partial(targets.find, tab, next_page, "click", any_one=True)
+        )
+        async for _ in tab.poll(targets.PATIENCE):
             await tab.settle(targets.PATIENCE)
             if (now := await tab.text()) != text or tab.loads != loads:
                 break
         if tab.status >= 400:
             raise BlockError(f"Page {len(seen) + 1} answered with an error ({tab.status}).")
         if now in seen:
-            visit.ctx.log(f"{next_page} led to nothing new, so page {len(seen)} was the last.")
+            browser.ctx.log(f"{next_page} led to nothing new, so page {len(seen)} was the last.")
             return rows
-        visit.ctx.log(f"Went on to page {len(seen) + 1}.")
+        browser.ctx.log(f"Went on to page {len(seen) + 1}.")
 
 
-async def _next_link(visit: Visit, target: Target, called: str | None) -> Element | None:
-    matches = await targets.look(visit.tab, target, "click")
+async def _next_link(browser: BlockSession, target: Target, called: str | None) -> Element | None:
+    matches = await targets.look(browser.tab, target, "click")
     # Pagers above and below a table lead to the same page.
     link = matches.meant_by(target) if target.nth else next(iter(matches.elements), None)
     if link is None and called is None:
-        visit.ctx.log(f"The page has no {target}, so it is the only one.")
+        browser.ctx.log(f"The page has no {target}, so it is the only one.")
     if link is None or link.facts["disabled"] or not await link.call("isClickable"):
         return None
     # On the last page, a link that only resembles it may be the best match.

@@ -43,7 +43,7 @@ async def recognise(tab: Tab, known: Fingerprint, do: str, inputs: Inputs) -> El
     if (known.row and not now.row.strip()) or (known.name and not now.name.strip()):
         raise NotFoundError("The value that names its control is empty.")
     patience = targets.PATIENCE / 2
-    async for spent in tab.patiently(patience):
+    async for spent in tab.poll(patience):
         is_calm = spent >= min(targets.SECOND_LOOK, patience) and not tab.is_busy(targets.PATIENCE)
         found = await _by_name(tab, now, do) if now.name else []
         # A name that comes from the data is the whole point, so nothing else may stand in for it.

@@ -3,8 +3,6 @@
 import asyncio
 import re
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from playwright.async_api import ElementHandle, Error, Frame
@@ -15,7 +13,7 @@ ANSWER_SECONDS = 20
 MOVED_ON = re.compile(r"context was destroyed|detached|navigat|has been closed|find context", re.I)
 CALL = "([name, ...given]) => window.__blockwright?.[name](...given)"
 CALL_ON = """([name, number, ...given]) => {
-  const element = window.__blockwright?.element(number);
+  const element = window.__blockwright?.elementNumbered(number);
   return element?.isConnected ? {value: window.__blockwright[name](element, ...given)} : null;
 }"""
 
@@ -25,15 +23,6 @@ class GoneError(BlockError):
 
     def __init__(self) -> None:
         super().__init__("The page kept replacing the control while it was being used.")
-
-
-@cache
-def script() -> str:
-    names = ("elements", "find", "actions", "tables", "sign-in", "outline", "recorder")
-    parts = [files(__package__).joinpath("scripts", f"{name}.js") for name in names]
-    body = "\n".join(part.read_text(encoding="utf-8") for part in parts)
-    publish = "Object.defineProperty(window, '__blockwright', {value: api});"
-    return f"(() => {{ if (window.__blockwright) return; const api = {{}};\n{body}\n{publish} }})()"
 
 
 async def call(frame: Frame, name: str, *given: Any) -> Any:
@@ -75,8 +64,8 @@ class Element:
     async def handle(self, *, face: bool = False) -> ElementHandle:
         """With `face`, what a person would click: the label of a restyled checkbox."""
         source = """([number, face]) => {
-          const element = window.__blockwright?.element(number);
-          return element && face ? window.__blockwright.face(element) : element;
+          const element = window.__blockwright?.elementNumbered(number);
+          return element && face ? window.__blockwright.faceOf(element) : element;
         }"""
         try:
             found = await self.frame.evaluate_handle(source, [self.facts["number"], face])

@@ -5,20 +5,14 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from blocks.services.browser.fields import MAIN_TABLE, Target
+from blocks.services.browser.fields import Target
 
 Path = list[str | int]
 
 
-def missed_field(block: BaseModel, reason: str, steps_done: int) -> Path | None:
+def path_to(model: BaseModel, missed: Target) -> Path | None:
     """The path is the editor's: the rows of a mapping go by number."""
-    found = [
-        path
-        for path, target in _targets(block, [])
-        if (str(target) in reason or target == Target.model_validate(MAIN_TABLE))
-        and not (path[0] == "actions" and int(path[1]) < steps_done)
-    ]
-    return min(found, key=lambda path: path[0] != "actions", default=None)
+    return next((path for path, target in _targets(model, []) if target is missed), None)
 
 
 def _targets(value: Any, path: Path) -> Iterator[tuple[Path, Target]]:

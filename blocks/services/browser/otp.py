@@ -8,12 +8,11 @@ from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from functools import partial
 
-from blocks.catalog.website.base import ActingBlock, CodeMailbox
 from blocks.context import Context
 from blocks.errors import BlockError
-from blocks.fields import Model
-from blocks.services.browser.block_session import Visit
+from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.live.takeover import Need, PersonNeededError
+from blocks.services.browser.options import CodeMailbox, CodeSource
 
 CODE_SECONDS = 15 * 60
 CODE_IN_TEXT = re.compile(
@@ -21,33 +20,22 @@ CODE_IN_TEXT = re.compile(
 )
 
 
-class CodeSource(Model):
-    url: str | None = None
-    identifier: str | None = None
-    mailbox: CodeMailbox | None = None
-
-    @classmethod
-    def of(cls, block: ActingBlock) -> "CodeSource":
-        url, identifier = block.totp_verification_url, block.totp_identifier
-        return cls(url=url, identifier=identifier, mailbox=block.totp_mailbox)
-
-
 def is_waiting_for_person(ctx: Context) -> bool:
     return bool(ctx.recorded("asking for code"))
 
 
-async def one_time_code(visit: Visit, credential: str | None, source: CodeSource) -> str:
+async def one_time_code(browser: BlockSession, credential: str | None, source: CodeSource) -> str:
     """A placeholder that becomes the code when it is typed."""
-    ctx = visit.ctx
+    ctx = browser.ctx
     if credential and (seed := ctx.secrets.placeholders(credential).get("totp")):
         return seed
     url = source.url or ctx.evaluate(ctx.run.workflow.totp_verification_url)
     if url:
         code = await _polled(partial(_from_address, ctx, url, source.identifier))
     elif source.mailbox:
-        code = await _polled(partial(_from_mailbox, visit, source.mailbox))
+        code = await _polled(partial(_from_mailbox, browser, source.mailbox))
     else:
-        code = await _from_person(visit, source)
+        code = await _from_person(browser, source)
     return ctx.secrets.protect(re.sub(r"\s", "", code))
 
 
@@ -72,16 +60,18 @@ async def _from_address(ctx: Context, url: str, identifier: str | None) -> str |
     return str(answer.get("verification_code") or "") if isinstance(answer, dict) else None
 
 
-async def _from_mailbox(visit: Visit, where: CodeMailbox) -> str | None:
+async def _from_mailbox(browser: BlockSession, where: CodeMailbox) -> str | None:
     from blocks.services.mail import imap
 
-    ctx = visit.ctx
+    ctx = browser.ctx
     account = ctx.secrets.credential(where.credential or "")
     mailbox = imap.Mailbox(
         where.host, account.username, account.password, where.port, where.security
     )
     # An earlier sign-in's code is no use. The margin is for the sender's clock.
-    search = imap.Search(where.sender, where.subject, visit.began - timedelta(seconds=30), True, 5)
+    search = imap.Search(
+        where.sender, where.subject, browser.began - timedelta(seconds=30), True, 5
+    )
     for message in await imap.read_mail(ctx.network, mailbox, search):
         if found := CODE_IN_TEXT.search(f"{message.subject}\n{imap.text_of(message)}"):
             await imap.mark_read(ctx.network, mailbox, [message.uid or ""])
@@ -89,20 +79,20 @@ async def _from_mailbox(visit: Visit, where: CodeMailbox) -> str | None:
     return None
 
 
-async def _from_person(visit: Visit, source: CodeSource) -> str:
-    ctx = visit.ctx
+async def _from_person(browser: BlockSession, source: CodeSource) -> str:
+    ctx = browser.ctx
     used = ctx.recorded("codes used") or 0
     if not is_waiting_for_person(ctx):
-        await visit.screenshot("The site asks for a one-time code")
-        await visit.session.save(ctx)
+        await browser.screenshot("The site asks for a one-time code")
+        await browser.session.save(ctx)
         ctx.record("asking for code", True)
     sent_to = f" It was sent to {source.identifier}." if source.identifier else ""
     form = {
-        "question": f"Enter the one-time code for {visit.site}",
+        "question": f"Enter the one-time code for {browser.site}",
         "fields": [{"key": "code", "title": "Code", "type": "secret"}],
         "browser": True,
     }
-    info = f"{visit.site} asks for a one-time code to sign in.{sent_to}"
+    info = f"{browser.site} asks for a one-time code to sign in.{sent_to}"
     answer = await ctx.answer_to(
         await ctx.open_request("code", info, CODE_SECONDS, f"code {used}", form)
     )
@@ -116,7 +106,7 @@ async def _from_person(visit: Visit, source: CodeSource) -> str:
             retryable=False,
         )
     if answer.get("decision") == "take_over":
-        raise PersonNeededError(Need(f"Finish signing in to {visit.site}", info, info, True))
+        raise PersonNeededError(Need(f"Finish signing in to {browser.site}", info, info, True))
     if answer.get("decision"):
         raise BlockError(f"{info} {answer['by']} chose to give up.", retryable=False)
     return str(answer["data"]["code"])

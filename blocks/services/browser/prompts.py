@@ -8,10 +8,10 @@ from typing import Any
 from jsonschema import Draft202012Validator, SchemaError
 from playwright.async_api import Frame
 
-from blocks.catalog.website.base import ModelBlock
 from blocks.errors import BlockError
 from blocks.services.browser import targets
-from blocks.services.browser.block_session import Visit
+from blocks.services.browser.block_session import BlockSession
+from blocks.services.browser.options import ModelOptions
 from blocks.services.llm.ask import ask_model
 from blocks.services.llm.models import RequestRefusedError
 
@@ -30,8 +30,8 @@ class Snapshot:
     picture: bytes | None
 
 
-async def snapshot(visit: Visit, *, to_read: bool = False) -> Snapshot:
-    tab = visit.tab
+async def snapshot(browser: BlockSession, *, to_read: bool = False) -> Snapshot:
+    tab = browser.tab
     await tab.settle(targets.PATIENCE if to_read else 3)
     controls: list[tuple[Frame, int]] = []
     pieces = []
@@ -42,7 +42,7 @@ async def snapshot(visit: Visit, *, to_read: bool = False) -> Snapshot:
             else:
                 pieces.append(f" [{len(controls)}] {part[1]} ")
                 controls.append((frame, part[0]))
-    lines = (line.strip() for line in visit.ctx.secrets.mask("".join(pieces)).splitlines())
+    lines = (line.strip() for line in browser.ctx.secrets.mask("".join(pieces)).splitlines())
     text = "\n".join(re.sub(" +", " ", line) for line in lines if line)
     if to_read and len(text) > MOST_TO_READ:
         raise BlockError(
@@ -54,18 +54,18 @@ async def snapshot(visit: Visit, *, to_read: bool = False) -> Snapshot:
         half = MOST_TO_ACT_ON // 2
         text = f"{text[:half]}\n(The middle of this long page is left out.)\n{text[-half:]}"
     heading = f"Address: {tab.page.url}\nTitle: {await tab.page.title()}"
-    return Snapshot(f"{heading}\n{text}", controls, await visit.picture())
+    return Snapshot(f"{heading}\n{text}", controls, await browser.picture())
 
 
 async def consult(
-    visit: Visit,
-    block: ModelBlock,
+    browser: BlockSession,
+    model: ModelOptions,
     instructions: str,
     sections: dict[str, Any],
     page: Snapshot | None,
     schema: dict[str, Any] | None,
 ) -> Any:
-    ctx = visit.ctx
+    ctx = browser.ctx
     sections = sections | {"DATA": ctx.handed(), "PAGE": page and page.text}
     prompt = "\n\n".join(
         f"{name}\n{it if isinstance(it, str) else json.dumps(it, ensure_ascii=False)}"
@@ -74,7 +74,7 @@ async def consult(
     )
     instructions = f"{instructions}\n{CAUTION}"
     blind = ctx.kept.setdefault("models without sight", [])
-    if page and page.picture and block.model not in blind:
+    if page and page.picture and model.name not in blind:
         try:
             return await ask_model(
                 ctx,
@@ -82,12 +82,12 @@ async def consult(
                 schema=schema,
                 instructions=instructions,
                 images=[page.picture],
-                model=block.model,
+                model=model.name,
             )
         except RequestRefusedError:
             ctx.log("The model refused the screenshot, so it gets only the page's text.")
-            blind.append(block.model)
-    return await ask_model(ctx, prompt, schema=schema, instructions=instructions, model=block.model)
+            blind.append(model.name)
+    return await ask_model(ctx, prompt, schema=schema, instructions=instructions, model=model.name)
 
 
 def object_schema(**properties: Any) -> dict[str, Any]:
@@ -101,24 +101,24 @@ def text_schema(*choices: str, optional: bool = False) -> dict[str, Any]:
     return schema | ({"enum": list(choices)} if choices else {})
 
 
-def stopped(visit: Visit, block: ModelBlock, reply: dict[str, Any]) -> BlockError:
+def stopped(browser: BlockSession, model: ModelOptions, reply: dict[str, Any]) -> BlockError:
     """The model's verdict that the goal cannot, or must not, be met."""
     code, reason = reply.get("error_code"), reply["reason"]
-    if code in (block.error_code_mapping or {}):
-        visit.errors.append({"error_code": code, "reasoning": reason, "confidence_float": 1.0})
+    if code in (model.error_codes or {}):
+        browser.errors.append({"error_code": code, "reasoning": reason, "confidence_float": 1.0})
     return BlockError(reason, status="terminated")
 
 
-async def extract(visit: Visit, block: ModelBlock, goal: str, shape: Any) -> Any:
+async def extract(browser: BlockSession, model: ModelOptions, goal: str, shape: Any) -> Any:
     schema = _json_schema(shape)
-    page = await snapshot(visit, to_read=True)
-    visit.ctx.log("Asked the model to read the page.")
+    page = await snapshot(browser, to_read=True)
+    browser.ctx.log("Asked the model to read the page.")
     sections = {"READ THIS": goal, "SHAPE": None if schema else shape}
     instructions = "Read what is asked from the page. Invent nothing: what is not there is null."
     if schema:
-        return await consult(visit, block, instructions, sections, page, schema)
+        return await consult(browser, model, instructions, sections, page, schema)
     free = {"type": "object", "properties": {"result": {}}, "required": ["result"]}
-    return (await consult(visit, block, instructions, sections, page, free))["result"]
+    return (await consult(browser, model, instructions, sections, page, free))["result"]
 
 
 def _json_schema(shape: Any) -> dict[str, Any] | None:

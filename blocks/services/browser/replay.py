@@ -16,10 +16,10 @@ from blocks.wording import counted
 
 async def reach(agent: Agent, goal: str, explore: Callable[[], Awaitable[object]]) -> None:
     """`explore` reaches the goal with the model alone."""
-    visit, inputs = agent.visit, agent.inputs
-    ctx, label = visit.ctx, agent.block.label
+    browser, inputs = agent.browser, agent.inputs
+    ctx, label = browser.ctx, agent.job.label
     lesson = await _recall(agent)
-    at_start = await visit.tab.text()
+    at_start = await browser.tab.text()
     if lesson is None:
         await explore()
         ctx.summarize(f"Asked the model {counted(agent.asked, 'time')}")
@@ -27,26 +27,26 @@ async def reach(agent: Agent, goal: str, explore: Callable[[], Awaitable[object]
         replayed = await _replay(agent, lesson, goal)
         asked = f", asked the model {counted(agent.asked, 'time')}" if agent.asked else ", no model"
         ctx.summarize(f"Replayed {counted(replayed, 'step')}{asked}")
-    if not (agent.asked and agent.steps and agent.is_repeatable) or agent.block.disable_cache:
+    if not (agent.asked and agent.steps and agent.is_repeatable) or not agent.job.learns:
         return
     evidence = " ".join(agent.evidence.split())
-    is_proof = evidence and evidence in await visit.tab.text() and evidence not in at_start
+    is_proof = evidence and evidence in await browser.tab.text() and evidence not in at_start
     learned = Lesson(
         goal=goal_key(ctx.data),
         steps=agent.steps,
         pinned=inputs.pins(agent.steps),
         evidence=inputs.template(ctx.secrets.mask(evidence)) if is_proof else "",
-        end_path=inputs.template(ctx.secrets.mask(urlsplit(visit.tab.page.url).path)),
+        end_path=inputs.template(ctx.secrets.mask(urlsplit(browser.tab.page.url).path)),
     )
     if lesson and not agent.evidence:
         learned.evidence = lesson.evidence
-    visit.on_success = partial(ctx.remember, TOPIC, label, learned.model_dump())
+    browser.on_success = partial(ctx.remember, TOPIC, label, learned.model_dump())
     ctx.log(f"Learned {counted(len(agent.steps), 'step')} for next time.")
 
 
 async def _recall(agent: Agent) -> Lesson | None:
-    ctx = agent.visit.ctx
-    stored = None if agent.block.disable_cache else await ctx.recall(TOPIC, agent.block.label)
+    ctx = agent.browser.ctx
+    stored = await ctx.recall(TOPIC, agent.job.label) if agent.job.learns else None
     if not stored:
         return None
     lesson = Lesson.model_validate(stored)
@@ -71,15 +71,15 @@ async def _replay(agent: Agent, lesson: Lesson, goal: str) -> int:
                 continue
             except BlockError as error:
                 is_final = not error.retryable or isinstance(error, OutcomeUnknownError)
-                if is_final or await lapsed_sign_in(agent.visit):
+                if is_final or await lapsed_sign_in(agent.browser):
                     raise
                 problem = str(error)
-        agent.visit.ctx.log(f"Repairing a step: {step}. {problem}")
+        agent.browser.ctx.log(f"Repairing a step: {step}. {problem}")
         repair = f"Do only what this earlier step did: {step} ({step.reason}) {problem}"
         if await agent.pursue(goal, repair):
             return replayed
     if not await _ended_as_before(agent, lesson):
-        agent.visit.ctx.log("The page did not end as it did before, so the model is asked.")
+        agent.browser.ctx.log("The page did not end as it did before, so the model is asked.")
         before = len(agent.steps)
         await agent.pursue(goal)
         # Steps that mended one bad day must not be repeated on the good ones.
@@ -88,25 +88,25 @@ async def _replay(agent: Agent, lesson: Lesson, goal: str) -> int:
 
 
 async def _repeat(agent: Agent, step: Step) -> None:
-    visit, inputs = agent.visit, agent.inputs
+    browser, inputs = agent.browser, agent.inputs
     find = None
     if step.control:
-        find = partial(fingerprints.recognise, visit.tab, step.control, step.do, inputs)
-    await perform(visit, step.do, find, visit.ctx.evaluate(step.value))
+        find = partial(fingerprints.recognise, browser.tab, step.control, step.do, inputs)
+    await perform(browser, step.do, find, browser.ctx.evaluate(step.value))
     agent.steps.append(step)
     agent.history.append(str(step))
-    visit.ctx.log(f"Replayed: {step}")
+    browser.ctx.log(f"Replayed: {step}")
 
 
 async def _ended_as_before(agent: Agent, lesson: Lesson) -> bool:
-    tab, render = agent.visit.tab, agent.inputs.render
+    tab, render = agent.browser.tab, agent.inputs.render
     if agent.wants_file:
         return True  # The block waits for the file, and checks it.
-    if agent.block.is_one_step or downloads.has_file(agent.visit):
+    if agent.job.is_one_step or downloads.has_file(agent.browser):
         return True
-    if not lesson.evidence and agent.visit.ctx.data.get("terminate_criterion"):
+    if not lesson.evidence and agent.browser.ctx.data.get("terminate_criterion"):
         return False
-    async for _ in tab.patiently(targets.PATIENCE / 2):
+    async for _ in tab.poll(targets.PATIENCE / 2):
         if lesson.evidence:
             if _shape(render(lesson.evidence)) in _shape(await tab.text()):
                 return True

@@ -13,8 +13,9 @@ from blocks.context import Context, LaneId, Resource
 from blocks.errors import BlockError
 from blocks.language.values import to_text
 from blocks.secrets import PLACEHOLDER
+from blocks.services.browser.bundle import script
 from blocks.services.browser.chromium import Chromium
-from blocks.services.browser.inpage import call, script
+from blocks.services.browser.inpage import call
 from blocks.services.browser.live.screencast import Cast
 from blocks.services.browser.proxy import Proxy
 from blocks.services.browser.tab import PAGE_SECONDS, BrowserLostError, Tab, page_of
@@ -137,7 +138,7 @@ class Session(Resource):
                 state = await self.context.storage_state(indexed_db=True)
                 kept["origins"] |= {entry["origin"]: entry for entry in state["origins"]}
             kept["cookies"] = await self.context.cookies()
-            url, found = tab.page.url, await call(tab.page.main_frame, "storage")
+            url, found = tab.page.url, await call(tab.page.main_frame, "readStorage")
             if found and url.startswith("http"):
                 origin = found["origin"]
                 local = [{"name": name, "value": value} for name, value in found["local"]]

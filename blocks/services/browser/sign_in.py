@@ -9,10 +9,11 @@ from typing import Any
 from blocks.errors import BlockError
 from blocks.services.browser import targets
 from blocks.services.browser.actions import perform
-from blocks.services.browser.block_session import Visit, WallError
+from blocks.services.browser.block_session import BlockSession, WallError
 from blocks.services.browser.fields import Verb
 from blocks.services.browser.inpage import Element, call
-from blocks.services.browser.otp import CodeSource, one_time_code
+from blocks.services.browser.options import CodeSource
+from blocks.services.browser.otp import one_time_code
 from blocks.services.browser.session import kept_of
 
 ORDER = ("password", "code", "user")
@@ -30,21 +31,21 @@ class Form:
     is_blank: bool
 
 
-async def form_on(visit: Visit) -> Form | None:
+async def form_on(browser: BlockSession) -> Form | None:
     forms = [
         Form(**found | {"parts": {k: Element(frame, it) for k, it in found["parts"].items()}})
-        for frame, found in await visit.tab.ask_frames("signInForm")
+        for frame, found in await browser.tab.ask_frames("signInForm")
     ]
     return min(forms, key=lambda form: ORDER.index(form.step), default=None)
 
 
-async def offers_sign_out(visit: Visit) -> bool:
-    return bool(await visit.tab.ask_frames("offersSignOut"))
+async def offers_sign_out(browser: BlockSession) -> bool:
+    return bool(await browser.tab.ask_frames("offersSignOut"))
 
 
 @dataclass
 class SignIn:
-    visit: Visit
+    browser: BlockSession
     credential: str
     url: str
     codes: CodeSource
@@ -52,19 +53,19 @@ class SignIn:
 
     @property
     def _who(self) -> str:
-        username = self.visit.ctx.secrets.credential(self.credential).username
+        username = self.browser.ctx.secrets.credential(self.credential).username
         return hashlib.sha256(f"{self.credential}\n{username}".encode()).hexdigest()
 
     async def run(self) -> bool:
         """False if the session was still signed in."""
-        visit, site = self.visit, self.visit.site
-        known = kept_of(visit.ctx)["sign_ins"].get(site)
+        browser, site = self.browser, self.browser.site
+        known = kept_of(browser.ctx)["sign_ins"].get(site)
         if known and known["who"] != self._who:
             await self._forget_other_user()
             known = None
-        form = await self._first_form(was_signed_in=bool(known) or visit.was_handed_back)
+        form = await self._first_form(was_signed_in=bool(known) or browser.was_handed_back)
         if form is None:
-            if not known and visit.was_handed_back:
+            if not known and browser.was_handed_back:
                 self.remember(site)
             return False
         self.refuse_known_refusal()
@@ -80,32 +81,34 @@ class SignIn:
         """Keep what it takes to notice that the session has lapsed, and to sign in again."""
         known = {"who": self._who, "credential": self.credential, "url": self.url}
         known_form = known | {"signatures": self.signatures, "codes": self.codes.model_dump()}
-        for site in {*sites, self.visit.site}:
-            kept_of(self.visit.ctx)["sign_ins"][site] = known_form
+        for site in {*sites, self.browser.site}:
+            kept_of(self.browser.ctx)["sign_ins"][site] = known_form
 
     def refuse_known_refusal(self) -> None:
         """A loop that goes on after a failure must not lock the account."""
-        ctx = self.visit.ctx
-        if reason := ctx.kept.get("refused", {}).get(f"{ctx.run.id} {self._who} {self.visit.site}"):
+        ctx = self.browser.ctx
+        if reason := ctx.kept.get("refused", {}).get(
+            f"{ctx.run.id} {self._who} {self.browser.site}"
+        ):
             raise BlockError(reason, hint="It was not tried again.", status="terminated")
 
     async def _forget_other_user(self) -> None:
-        visit = self.visit
-        sign_ins = kept_of(visit.ctx)["sign_ins"]
-        other, context = sign_ins[visit.site], visit.tab.page.context
-        for cookie in await context.cookies([self.url, visit.tab.page.url]):
+        browser = self.browser
+        sign_ins = kept_of(browser.ctx)["sign_ins"]
+        other, context = sign_ins[browser.site], browser.tab.page.context
+        for cookie in await context.cookies([self.url, browser.tab.page.url]):
             await context.clear_cookies(name=cookie["name"], domain=cookie["domain"])
-        await visit.tab.page.evaluate("localStorage.clear(), sessionStorage.clear()")
+        await browser.tab.page.evaluate("localStorage.clear(), sessionStorage.clear()")
         for site in [site for site, known in sign_ins.items() if known == other]:
             del sign_ins[site]
-        await visit.go(self.url)
+        await browser.go(self.url)
 
     async def _first_form(self, *, was_signed_in: bool) -> Form | None:
-        visit, tab, followed_link = self.visit, self.visit.tab, False
-        async for spent in tab.patiently(targets.PATIENCE):
-            form = await form_on(visit)
+        browser, tab, followed_link = self.browser, self.browser.tab, False
+        async for spent in tab.poll(targets.PATIENCE):
+            form = await form_on(browser)
             may_be_in = not form or (was_signed_in and form.step != "code")
-            if may_be_in and await offers_sign_out(visit):
+            if may_be_in and await offers_sign_out(browser):
                 return None
             if form:
                 return form
@@ -114,9 +117,9 @@ class SignIn:
             links = await tab.ask_frames("signInLink")
             if links and not followed_link:
                 followed_link = True
-                await perform(visit, "click", partial(_given, Element(*links[0])))
+                await perform(browser, "click", partial(_given, Element(*links[0])))
             elif was_signed_in and not links and tab.status < 400 and spent > 2:
-                await visit.refuse_wall()
+                await browser.refuse_wall()
                 return None
         status = f" (status {tab.status})" if tab.status >= 400 else ""
         raise NoFormError(
@@ -126,15 +129,15 @@ class SignIn:
 
     async def _pass(self, form: Form, done: list[str]) -> Form | None:
         """Fill in and send one step. The answer is the next step, if there is one."""
-        visit, tab = self.visit, self.visit.tab
-        shown = visit.ctx.secrets.placeholders(self.credential)
+        browser, tab = self.browser, self.browser.tab
+        shown = browser.ctx.secrets.placeholders(self.credential)
         values = {
             "user": shown.get("username", ""),
             "password": shown.get("password") or shown["secret_value"],
         }
         if "user" in form.parts:
-            visit.ctx.secrets.use_on(await form.parts["user"].call("origin"), self.credential)
-            if not values["user"] and not await form.parts["user"].call("read"):
+            browser.ctx.secrets.use_on(await form.parts["user"].call("pageOrigin"), self.credential)
+            if not values["user"] and not await form.parts["user"].call("readValue"):
                 raise BlockError(
                     f'The site asks for a user name, and "{self.credential}" has none.',
                     hint="Add it on the Credentials page.",
@@ -142,13 +145,13 @@ class SignIn:
                 )
         await self._wait_out_wall()
         if "code" in form.parts:
-            values["code"] = await one_time_code(visit, self.credential, self.codes)
+            values["code"] = await one_time_code(browser, self.credential, self.codes)
         before, loads = await self._complaints(), tab.loads
         typed = [part for part in values if part in form.parts and values[part]]
         for part in typed:
             await self._use(form, "fill", part, values[part])
         # Code boxes often send themselves when the last one is filled.
-        now = await form_on(visit)
+        now = await form_on(browser)
         if form.step != "code" or (
             now and now.step == "code" and not now.is_blank and tab.loads == loads
         ):
@@ -160,37 +163,37 @@ class SignIn:
 
     async def _use(self, form: Form, do: Verb, part: str, value: str | None = None) -> None:
         async def current() -> Element:
-            now = await form_on(self.visit)
+            now = await form_on(self.browser)
             return now.parts[part] if now and part in now.parts else form.parts[part]
 
-        await perform(self.visit, do, current, value)
+        await perform(self.browser, do, current, value)
 
     async def _wait_out_wall(self) -> None:
         """Some checks pass by themselves. Sending the form past one would waste an attempt."""
-        if self.visit.was_handed_back:  # One that was passed may look no different.
+        if self.browser.was_handed_back:  # One that was passed may look no different.
             return None
-        async for _ in self.visit.tab.patiently(targets.PATIENCE / 2):
+        async for _ in self.browser.tab.poll(targets.PATIENCE / 2):
             with suppress(WallError):
-                return await self.visit.refuse_wall()
-        return await self.visit.refuse_wall()
+                return await self.browser.refuse_wall()
+        return await self.browser.refuse_wall()
 
     async def _complaints(self) -> dict[str, Any]:
-        found = [it for _, it in await self.visit.tab.ask_frames("complaints")]
+        found = [it for _, it in await self.browser.tab.ask_frames("complaints")]
         merged = {kind: [t for it in found for t in it[kind]] for kind in ("marked", "refusing")}
         return merged | {"is_short": all(it["is_short"] for it in found)}
 
     async def _outcome(
         self, sent: Form, done: list[str], before: dict[str, Any], loads: int
     ) -> Form | None:
-        visit, tab = self.visit, self.visit.tab
+        browser, tab = self.browser, self.browser.tab
         said: list[str] = []
-        async for spent in tab.patiently(targets.PATIENCE):
+        async for spent in tab.poll(targets.PATIENCE):
             await tab.settle(targets.PATIENCE, still_ms=200)
-            form, now = await form_on(visit), await self._complaints()
+            form, now = await form_on(browser), await self._complaints()
             old = [] if tab.loads != loads else before["marked"] + before["refusing"]
             refusing = [text for text in now["refusing"] if text not in old]
             said = refusing or [text for text in now["marked"] if text not in old]
-            is_out = not await offers_sign_out(visit)
+            is_out = not await offers_sign_out(browser)
             steps_ahead = {"code", "password"} if is_out else {"code"}
             if form and form.step in steps_ahead - set(done) and not refusing:
                 return form
@@ -208,18 +211,18 @@ class SignIn:
                 break
             is_between = await call(tab.page.main_frame, "isBetweenSteps")
             if not form and sent.step != "user" and not is_between:
-                await visit.refuse_wall()
+                await browser.refuse_wall()
                 if spent > 0 or len(await tab.text()) > 100:
                     return None
         else:
             if not form and sent.step != "user":
                 return None
         if not said:
-            await visit.refuse_wall()
+            await browser.refuse_wall()
         raise self._refusal(sent, said)
 
     def _refusal(self, sent: Form, said: list[str]) -> BlockError:
-        ctx, site = self.visit.ctx, self.visit.site
+        ctx, site = self.browser.ctx, self.browser.site
         what = "the one-time code for" if sent.step == "code" else "the credential"
         why = f'It says: "{said[0]}"' if said else "It did not let the sign-in go further."
         reason = f'{site} refused {what} "{self.credential}". {why}'
@@ -231,23 +234,23 @@ async def _given(element: Element) -> Element:
     return element
 
 
-async def lapsed_sign_in(visit: Visit) -> dict[str, Any] | None:
+async def lapsed_sign_in(browser: BlockSession) -> dict[str, Any] | None:
     """What is known of the sign-in that the page asks for again, if it does."""
-    sign_ins: dict[str, dict[str, Any]] = kept_of(visit.ctx)["sign_ins"]
-    if not sign_ins or await offers_sign_out(visit):
+    sign_ins: dict[str, dict[str, Any]] = kept_of(browser.ctx)["sign_ins"]
+    if not sign_ins or await offers_sign_out(browser):
         return None
-    if visit.tab.status in (401, 403) and visit.site in sign_ins:
-        return sign_ins[visit.site]
-    form = await form_on(visit)
+    if browser.tab.status in (401, 403) and browser.site in sign_ins:
+        return sign_ins[browser.site]
+    form = await form_on(browser)
     return next(
         (it for it in sign_ins.values() if form and form.signature in it["signatures"]), None
     )
 
 
-async def sign_in_again(visit: Visit, known: dict[str, Any]) -> None:
-    visit.ctx.log(f"The session on {visit.site} had lapsed. Signing in again.")
+async def sign_in_again(browser: BlockSession, known: dict[str, Any]) -> None:
+    browser.ctx.log(f"The session on {browser.site} had lapsed. Signing in again.")
     # It sends nothing that could not be sent twice, whatever the block goes on to do.
-    quiet = Visit(visit.ctx, visit.session, visit.tab, "retry")
-    async with visit.session.signing_in:
+    quiet = BlockSession(browser.ctx, browser.session, browser.tab, "retry")
+    async with browser.session.signing_in:
         await quiet.go(known["url"])
         await SignIn(quiet, known["credential"], known["url"], CodeSource(**known["codes"])).run()

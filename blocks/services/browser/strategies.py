@@ -1,22 +1,19 @@
 """Does a block's job by the cheapest means: written actions, learned steps, then the model."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from blocks.catalog.website.base import ActingBlock, DownloadingBlock
 from blocks.errors import BlockError, OutcomeUnknownError
 from blocks.services.browser import downloads
 from blocks.services.browser.actions import follow
 from blocks.services.browser.agent import Agent
-from blocks.services.browser.block_session import Visit
+from blocks.services.browser.block_session import BlockSession
+from blocks.services.browser.options import Job
 from blocks.services.browser.prompts import consult, extract, object_schema, stopped, text_schema
 from blocks.services.browser.replay import reach
 from blocks.services.browser.sign_in import lapsed_sign_in
 from blocks.services.browser.templating import Inputs
 from blocks.wording import counted
-
-if TYPE_CHECKING:
-    from blocks.catalog.website.task_v2 import PlannedTask
 
 MOST_STEPS = 10
 PLANNING = """\
@@ -32,72 +29,72 @@ PLAN = object_schema(
 )
 
 
-async def act(visit: Visit, block: ActingBlock) -> None:
-    agent = Agent(visit, block, Inputs(visit.ctx), block.max_steps_per_run or MOST_STEPS)
-    goal = block.navigation_goal or ""
-    if block.actions:
-        await _follow_or_ask(agent, goal)
+async def act(browser: BlockSession, job: Job) -> None:
+    agent = Agent(browser, job, Inputs(browser.ctx), job.max_steps or MOST_STEPS)
+    if job.actions:
+        await _follow_or_ask(agent, job.goal)
     else:
-        await reach(agent, goal, partial(agent.pursue, goal))
-    if isinstance(block, DownloadingBlock):
-        if block.complete_on_download:
-            await downloads.wait_for_file(visit, block.filename, block.download_timeout)
-        await downloads.collect(visit, block.filename)
+        await reach(agent, job.goal, partial(agent.pursue, job.goal))
+    if download := job.download:
+        if download.completes_job:
+            await downloads.wait_for_file(browser, download.filename, download.seconds)
+        await downloads.collect(browser, download.filename)
 
 
 async def _follow_or_ask(agent: Agent, goal: str) -> None:
-    visit, actions = agent.visit, agent.block.actions
-    for action in actions[visit.steps_done :]:
+    browser, actions = agent.browser, agent.job.actions
+    for action in actions[browser.steps_done :]:
         try:
-            await follow(visit, [action])
+            await follow(browser, [action])
         except BlockError as error:
             is_final = not error.retryable or isinstance(error, OutcomeUnknownError)
-            if not goal or is_final or await lapsed_sign_in(visit):
+            if not goal or is_final or await lapsed_sign_in(browser):
                 raise
-            visit.ctx.log(f"{error} The model takes over.")
+            browser.ctx.log(f"{error} The model takes over.")
             agent.history.append(f"FAILED: {action}. {error}")
             try:
                 await agent.pursue(goal)
             except BlockError as second:
                 second.args = (f"{error} The model was to take over: {second}",)
                 raise
-            return visit.ctx.summarize("A step failed, and the model finished it")
+            return browser.ctx.summarize("A step failed, and the model finished it")
         agent.history.append(str(action))
-        visit.steps_done += 1
-    return visit.ctx.summarize(counted(len(actions), "step"))
+        browser.steps_done += 1
+    return browser.ctx.summarize(counted(len(actions), "step"))
 
 
-async def plan(visit: Visit, block: "PlannedTask") -> Any:
+async def plan(
+    browser: BlockSession, job: Job, *, max_steps: int, max_goals: int, data_schema: Any
+) -> Any:
     """What was read: one result, a list of several, or nothing."""
-    await follow(visit, block.actions)
-    agent = Agent(visit, block, Inputs(visit.ctx), block.max_steps + block.max_iterations)
-    job = "\n".join(filter(None, [block.prompt, block.navigation_goal]))
+    await follow(browser, job.actions)
+    agent = Agent(browser, job, Inputs(browser.ctx), max_steps + max_goals)
     found: list[Any] = []
 
     async def explore() -> None:
         done: list[str] = []
-        for turn in range(block.max_iterations):
-            agent.limit = block.max_steps + turn + 1  # Planning is not one of the steps.
+        for turn in range(max_goals):
+            agent.limit = max_steps + turn + 1  # Planning is not one of the steps.
             page = await agent.look()
-            sections = {"JOB": job, "ERROR CODES": block.error_code_mapping, "SO FAR": done}
+            sections = {"JOB": job.goal, "ERROR CODES": job.model.error_codes, "SO FAR": done}
             reply = await consult(
-                visit, block, PLANNING, sections | {"READ SO FAR": found}, page, PLAN
+                browser, job.model, PLANNING, sections | {"READ SO FAR": found}, page, PLAN
             )
-            goal = reply.get("goal") or job
-            await visit.screenshot(f"Plan: {reply['reason']}", page.picture)
+            goal = reply.get("goal") or job.goal
+            await browser.screenshot(f"Plan: {reply['reason']}", page.picture)
             if reply["next"] == "terminate":
-                raise stopped(visit, block, reply)
+                raise stopped(browser, job.model, reply)
             if reply["next"] == "complete":
-                visit.verdict = reply["reason"]
+                browser.verdict = reply["reason"]
                 return
-            visit.ctx.log(f"Next: {goal}")
+            browser.ctx.log(f"Next: {goal}")
             if reply["next"] == "extract":
                 agent.is_repeatable = False  # Later steps may depend on what was read.
-                found.append(await extract(visit, block, goal, block.data_schema))
+                found.append(await extract(browser, job.model, goal, data_schema))
             else:
                 await agent.pursue(goal)
             done.append(f"{reply['next']}: {goal}")
-        raise BlockError(f"The job was not done within {block.max_iterations} sub-goals.")
+        raise BlockError(f"The job was not done within {max_goals} sub-goals.")
 
-    await reach(agent, job, explore)
+    await reach(agent, job.goal, explore)
     return found if len(found) > 1 else next(iter(found), None)

@@ -82,7 +82,7 @@ class Tab:
         return [(frame, answer) for frame, answer in zip(frames, answers, strict=True) if answer]
 
     async def text(self) -> str:
-        return " ".join(text for _, text in await self.ask_frames("text"))
+        return " ".join(text for _, text in await self.ask_frames("pageText"))
 
     def request_began(self, request: Request) -> None:
         if request.resource_type in ("document", "xhr", "fetch", "script"):
@@ -130,7 +130,7 @@ class Tab:
             if is_calm or elapsed > data_seconds:
                 return
 
-    async def patiently(self, seconds: float) -> AsyncIterator[float]:
+    async def poll(self, seconds: float) -> AsyncIterator[float]:
         """Yields the time spent, for `seconds`, and up to three times that while the page loads."""
         start, pause = time.monotonic(), 0.03
         while True:
@@ -145,7 +145,7 @@ class Tab:
         """A link that opens a file in a new tab leaves that tab behind."""
         for page in self.pages[:]:
             is_blank = not page.url.startswith("http") and len(self.pages) > 1
-            if is_blank and not await call(page.main_frame, "text"):
+            if is_blank and not await call(page.main_frame, "pageText"):
                 await self.close_page(page)
 
     async def close_page(self, page: Page) -> None:

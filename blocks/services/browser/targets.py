@@ -19,6 +19,8 @@ SECOND_LOOK = 0.6  # Seconds in which a better match may yet appear.
 class NotFoundError(BlockError):
     """Nothing on the page fits, or several things fit equally."""
 
+    target: Target | None = None  # As the block has it, so that a person can pick it anew.
+
 
 @dataclass
 class Matches:
@@ -55,7 +57,7 @@ async def find(
 ) -> Element:
     """Wait for the one element that `target` means. With `any_one`, several are as good."""
     patience = PATIENCE if seconds is None else seconds
-    async for spent in tab.patiently(patience):
+    async for spent in tab.poll(patience):
         matches = await look(tab, target, purpose)
         is_calm = spent >= min(SECOND_LOOK, patience) and not tab.is_busy(patience)
         if is_calm and not (matches.count and matches.elements[0].facts["exact"]):
@@ -73,7 +75,9 @@ async def find(
             and matches.elements[0].facts["exact"]
         ):
             break
-    raise await _miss(tab, target, purpose, matches)
+    miss = await _miss(tab, target, purpose, matches)
+    miss.target = target
+    raise miss
 
 
 async def _on_other_pages(tab: Tab, target: Target, purpose: Purpose, here: Matches) -> Matches:

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from blocks.errors import BlockError
 from blocks.fields import Advanced, Model
-from blocks.language.rules import field_of
+from blocks.language.rules import MisspeltFieldError, field_of
 from blocks.language.values import kind_of, to_text
 
 if TYPE_CHECKING:
@@ -63,10 +63,11 @@ class Paging(Model):
     def _named_in(self, url: "URL", body: Any, is_first: bool) -> "URL | None":
         try:
             found = field_of(body, self.next)
-        except BlockError as error:
-            # A last page often leaves the field out. A near miss on the first is a misspelling.
-            if is_first and "Did you mean" in str(error):
+        except MisspeltFieldError:
+            if is_first:
                 raise
+            return None
+        except BlockError:  # A last page often leaves the field out.
             return None
         if not found:
             return None

@@ -39,7 +39,8 @@ class _CheckedBackend(httpcore2.AnyIOBackend):
 
 class CheckedTransport(httpx2.AsyncHTTPTransport):
     def __init__(self, network: Network) -> None:
-        # httpx has no argument for the backend, so its pool is made here.
+        # httpx has no argument for the backend, so its private pool is made here.
+        # tests/structure/test_private_hooks.py fails if that changes.
         self._pool = httpcore2.AsyncConnectionPool(
             ssl_context=httpx2.create_ssl_context(),
             max_connections=None,

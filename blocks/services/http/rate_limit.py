@@ -32,7 +32,7 @@ async def take_turn(site: str, per_minute: float) -> None:
     await asyncio.sleep(turn - now)
 
 
-async def patiently(
+async def honour_retry_after(
     ctx: Context, send: Callable[[], Awaitable[Reply]], *, may_suspend: bool = True
 ) -> Reply:
     """Send, and send again after each `Retry-After`.

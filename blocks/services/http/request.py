@@ -1,7 +1,8 @@
-"""Carries out an `http_request` block."""
+"""Makes a workflow's request, with its sign-in, pages and rate limit."""
 
 import base64
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
 from httpx2 import URL
 
@@ -11,11 +12,30 @@ from blocks.errors import BlockError
 from blocks.language.expressions.formats import load_json
 from blocks.services.files import files_in, scratch_file
 from blocks.services.http import bodies, rate_limit
+from blocks.services.http.auth import Auth
 from blocks.services.http.client import READS, Reply, fetch, same_origin, site_of, web_address
 from blocks.services.http.pagination import Paging
 
-if TYPE_CHECKING:
-    from blocks.catalog.web.http_request import HttpRequest
+
+@dataclass(frozen=True)
+class RequestOptions:
+    """See the fields of the `http_request` block."""
+
+    method: str
+    url: str
+    params: dict[str, Any]
+    headers: dict[str, str]
+    body: Any
+    auth: Auth | None
+    files: dict[str, Any]
+    paginate: Paging | None
+    requests_per_minute: float | None
+    timeout: float
+    follow_redirects: bool
+    save_response_as_file: bool
+    download_filename: str | None
+    secret_response_paths: list[str]
+    reply: str
 
 
 def _whole(ctx: Context, reply: Reply, body: Any) -> dict[str, Any]:
@@ -32,40 +52,42 @@ def _whole(ctx: Context, reply: Reply, body: Any) -> dict[str, Any]:
 
 
 class Call:
-    def __init__(self, block: "HttpRequest", ctx: Context) -> None:
-        self.block, self.ctx = block, ctx
-        start, mark, query = block.url.partition("?")
+    def __init__(self, options: RequestOptions, ctx: Context) -> None:
+        self.options, self.ctx = options, ctx
+        start, mark, query = options.url.partition("?")
         self.url = web_address(start + mark + ctx.secrets.encoded_in(query))
-        if params := bodies.as_fields(block.params):
+        if params := bodies.as_fields(options.params):
             self.url = self.url.copy_merge_params(params)
-        self.writes = block.method not in READS
-        self.headers = {name.lower(): value for name, value in block.headers.items()}
+        self.writes = options.method not in READS
+        self.headers = {name.lower(): value for name, value in options.headers.items()}
         self.arguments: dict[str, Any] = {}
         self.pages = 0
 
     async def run(self) -> Result:
-        block, ctx = self.block, self.ctx
-        ctx.secrets.send_to(str(self.url), [block.url, block.params, block.headers, block.body])
+        options, ctx = self.options, self.ctx
+        ctx.secrets.send_to(
+            str(self.url), [options.url, options.params, options.headers, options.body]
+        )
         if self.writes and ctx.run.captures:
             return await self._capture()
-        if block.method not in ("GET", "HEAD"):
+        if options.method not in ("GET", "HEAD"):
             given = self.headers.pop("content-type", "")
-            self.arguments, kind = await bodies.encode(ctx, block.body, block.files, given)
+            self.arguments, kind = await bodies.encode(ctx, options.body, options.files, given)
             self.headers |= {"content-type": kind} if kind else {}
-        if block.save_response_as_file:
+        if options.save_response_as_file:
             return await self._download()
         reply, body = await self._page(self.url)
         ctx.summarize(f"{reply.status} {reply.reason}")
-        if block.paginate:
-            body = await self._all_items(block.paginate, reply, body)
-        value = _whole(self.ctx, reply, body) if block.reply == "response" else body
+        if options.paginate:
+            body = await self._all_items(options.paginate, reply, body)
+        value = _whole(self.ctx, reply, body) if options.reply == "response" else body
         return Result(value, self._output(reply, body))
 
     async def _capture(self) -> Result:
-        block = self.block
-        shown = {"Method": block.method, "Address": str(self.url)}
-        given = {"Headers": block.headers or None, "Body": block.body}
-        files = await files_in(self.ctx, list(block.files.values()))
+        options = self.options
+        shown = {"Method": options.method, "Address": str(self.url)}
+        given = {"Headers": options.headers or None, "Body": options.body}
+        files = await files_in(self.ctx, list(options.files.values()))
         fields = shown | {name: value for name, value in given.items() if value is not None}
         await self.ctx.capture("Web request", fields, files)
         return Result(None, self._output(None, None) | {"captured": True})
@@ -75,7 +97,7 @@ class Call:
             with path.open("wb") as into:
                 reply = await self._send(self.url, into=into)
             await self._require_success(reply)
-            file = await self.ctx.save_file(self.block.download_filename or reply.filename, path)
+            file = await self.ctx.save_file(self.options.download_filename or reply.filename, path)
         self.ctx.summarize(file["filename"])
         return Result(file, self._output(reply, file) | {"file_name": file["filename"]})
 
@@ -83,11 +105,11 @@ class Call:
         reply = await self._send(url)
         await self._require_success(reply)
         body = await bodies.decode(self.ctx, reply)
-        bodies.protect_paths(self.ctx, body, self.block.secret_response_paths)
+        bodies.protect_paths(self.ctx, body, self.options.secret_response_paths)
         return reply, body
 
     async def _require_success(self, reply: Reply) -> None:
-        is_wanted_redirect = 300 <= reply.status < 400 and not self.block.follow_redirects
+        is_wanted_redirect = 300 <= reply.status < 400 and not self.options.follow_redirects
         if not (reply.ok or is_wanted_redirect):
             output = self._output(reply, await bodies.decode(self.ctx, reply))
             raise reply.failure(output, self.ctx.secrets.mask)
@@ -113,37 +135,37 @@ class Call:
         self.ctx.summarize(f"{len(items):,} items from {self.pages:,} requests")
         return items
 
-    async def _send(self, url: URL, **options: Any) -> Reply:
-        block, ctx = self.block, self.ctx
+    async def _send(self, url: URL, **extra: Any) -> Reply:
+        options, ctx = self.options, self.ctx
         self.pages += 1
         key = ctx.idempotency_key + (f"-{self.pages}" if self.pages > 1 else "")
         headers = {"idempotency-key": key} | self.headers
 
         async def once(renew: bool = False) -> Reply:
-            if block.auth:
-                headers["authorization"] = await block.auth.header(ctx, str(url), renew=renew)
-            if block.requests_per_minute:
-                await rate_limit.take_turn(site_of(url), block.requests_per_minute)
+            if options.auth:
+                headers["authorization"] = await options.auth.header(ctx, str(url), renew=renew)
+            if options.requests_per_minute:
+                await rate_limit.take_turn(site_of(url), options.requests_per_minute)
             if self.writes:
-                question = f"Did the {block.method} request to {site_of(url)}{url.path} arrive?"
-                repeatable = block.method in ("PUT", "DELETE")
+                question = f"Did the {options.method} request to {site_of(url)}{url.path} arrive?"
+                repeatable = options.method in ("PUT", "DELETE")
                 await ctx.begin_effect(question, "retry" if repeatable else "ask")
             reply = await fetch(
                 ctx.network,
-                block.method,
+                options.method,
                 url,
                 headers=headers,
-                timeout=block.timeout,
-                follow_redirects=block.follow_redirects,
+                timeout=options.timeout,
+                follow_redirects=options.follow_redirects,
                 **self.arguments,
-                **options,
+                **extra,
             )
-            if reply.status == 401 and block.auth and block.auth.type == "oauth2" and not renew:
+            if reply.status == 401 and options.auth and options.auth.type == "oauth2" and not renew:
                 ctx.end_effect()
                 return await once(renew=True)
             return reply
 
-        return await rate_limit.patiently(ctx, once, may_suspend=self.pages == 1)
+        return await rate_limit.honour_retry_after(ctx, once, may_suspend=self.pages == 1)
 
     def _output(self, reply: Reply | None, body: Any) -> dict[str, Any]:
         headers = dict(reply.headers) if reply else {}
@@ -151,10 +173,10 @@ class Call:
             "status_code": reply.status if reply else None,
             "response_headers": headers,
             "response_body": body,
-            "request_method": self.block.method,
+            "request_method": self.options.method,
             "request_url": str(self.url),
-            "request_headers": self.block.headers,
-            "request_body": self.block.body,
+            "request_headers": self.options.headers,
+            "request_body": self.options.body,
             "headers": headers,
             "body": body,
             "url": str(reply.url if reply else self.url),

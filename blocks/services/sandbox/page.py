@@ -17,7 +17,7 @@ from blocks.context import Context, File
 from blocks.services.files import files_in
 
 if TYPE_CHECKING:
-    from blocks.services.browser.block_session import Visit
+    from blocks.services.browser.block_session import BlockSession
 
 PARTS = "first last keyboard mouse content_frame".split()
 FINDERS = (
@@ -41,47 +41,49 @@ class Browsing:
 
     def __init__(self, ctx: Context) -> None:
         self.ctx = ctx
-        self.visit: Visit | None = None
+        self.browser: BlockSession | None = None
         self._starting = asyncio.Lock()
         self.names = {"page": _exposed(Page(self, None, ())), "download": self.download}
 
-    async def start(self) -> "Visit":
-        from blocks.services.browser.block_session import Visit
+    async def start(self) -> "BlockSession":
+        from blocks.services.browser.block_session import BlockSession
         from blocks.services.browser.session import Session, place_of
 
         async with self._starting:
-            if self.visit is None:
+            if self.browser is None:
                 session = self.ctx.resource(Session)
-                visit = Visit(self.ctx, session, await session.tab(self.ctx), "ask")
-                await self.ctx.begin_effect(f'Did "{visit.title}" do its work on the page?', "ask")
+                browser = BlockSession(self.ctx, session, await session.tab(self.ctx), "ask")
+                await self.ctx.begin_effect(
+                    f'Did "{browser.title}" do its work on the page?', "ask"
+                )
                 if place_of(self.ctx):
-                    await session.return_to_place(self.ctx, visit.tab)
-                self.visit = visit
-        return self.visit
+                    await session.return_to_place(self.ctx, browser.tab)
+                self.browser = browser
+        return self.browser
 
     async def download(self, target: "Page", filename: str | None = None) -> File:
         from blocks.services.browser import downloads
 
         if not isinstance(target, Page):
             raise TypeError("download takes what to click, such as page.get_by_text('Export')")
-        visit = await self.start()
-        earlier, visit.files = visit.files, []
-        visit.tab.file_replies.clear()
-        visit.first_page, visit.loads_at_start = visit.tab.page, visit.tab.loads
+        browser = await self.start()
+        earlier, browser.files = browser.files, []
+        browser.tab.file_replies.clear()
+        browser.first_page, browser.loads_at_start = browser.tab.page, browser.tab.loads
         await target.call("click")
-        await downloads.wait_for_file(visit, filename, None)
-        visit.files = earlier + visit.files
-        return visit.files[-1]
+        await downloads.wait_for_file(browser, filename, None)
+        browser.files = earlier + browser.files
+        return browser.files[-1]
 
     async def finish(self) -> None:
         """Keep what the code downloaded, a picture of where it ended, and the session."""
-        if (visit := self.visit) and visit.tab.pages:
+        if (browser := self.browser) and browser.tab.pages:
             from blocks.services.browser import downloads
 
-            await visit.tab.settle()
-            await downloads.collect(visit)
-            await visit.screenshot(visit.title)
-            await visit.session.save(self.ctx)
+            await browser.tab.settle()
+            await downloads.collect(browser)
+            await browser.screenshot(browser.title)
+            await browser.session.save(self.ctx)
 
 
 class Page:
@@ -92,7 +94,7 @@ class Page:
 
     @property
     def url(self) -> str:
-        return self.browsing.visit.tab.page.url if self.browsing.visit else "about:blank"
+        return self.browsing.browser.tab.page.url if self.browsing.browser else "about:blank"
 
     def __getattr__(self, name: str) -> Any:
         if name in PARTS:
@@ -107,21 +109,21 @@ class Page:
         return _exposed(Page(self.browsing, self.root, (*self.steps, step)))
 
     def real(self) -> Any:
-        assert self.browsing.visit
-        found = self.root or self.browsing.visit.tab.page
+        assert self.browsing.browser
+        found = self.root or self.browsing.browser.tab.page
         for step in self.steps:
             found = step(found)
         return found
 
     async def call(self, name: str, /, *args: Any, **kwargs: Any) -> Any:
-        visit = await self.browsing.start()
+        browser = await self.browsing.start()
         if name == "goto":
-            return await visit.go(str(args[0] if args else kwargs.get("url")))
+            return await browser.go(str(args[0] if args else kwargs.get("url")))
         if name == "set_input_files":  # Playwright would read a text as a path on this machine.
             source, args = (
                 (kwargs.pop("files"), args) if "files" in kwargs else (args[-1], args[:-1])
             )
-            kwargs["files"] = [await self._upload(f) for f in await files_in(visit.ctx, source)]
+            kwargs["files"] = [await self._upload(f) for f in await files_in(browser.ctx, source)]
         result = _apply(name, args, kwargs, self.real())
         return self._returned(await result if isawaitable(result) else result)
 

@@ -34,7 +34,7 @@ class S3(Store):
 
     @property
     def place(self) -> str:
-        return f"s3://{self.block.s3_bucket}"
+        return f"s3://{self.options.s3_bucket}"
 
     async def put(self, name: str, content: bytes, unique: str) -> str:
         key = self.key_for(name, unique)
@@ -46,10 +46,10 @@ class S3(Store):
         import boto3
         from botocore.config import Config
 
-        endpoint = self.block.endpoint_url and str(web_address(self.block.endpoint_url))
+        endpoint = self.options.endpoint_url and str(web_address(self.options.endpoint_url))
         return boto3.Session(self.username, self.password).client(
             "s3",
-            region_name=self.block.region_name or "us-east-1",
+            region_name=self.options.region_name or "us-east-1",
             endpoint_url=endpoint or None,
             config=Config(
                 signature_version="s3v4",
@@ -64,7 +64,7 @@ class S3(Store):
         from botocore.exceptions import BotoCoreError
 
         try:
-            target = {"Bucket": self.block.s3_bucket, "Key": key}
+            target = {"Bucket": self.options.s3_bucket, "Key": key}
             return str(self._signer.generate_presigned_url("put_object", target, UPLOAD_SECONDS))
         except (BotoCoreError, ValueError) as error:
             reason = " ".join(str(error).split()).partition(": Bucket name must")[0]
@@ -79,8 +79,10 @@ class Azure(Store):
     def place(self) -> str:
         if not re.fullmatch(r"[a-z0-9]+", self.username):
             raise BlockError("An Azure account's name is small letters and digits.")
-        account = self.block.endpoint_url or f"https://{self.username}.blob.core.windows.net"
-        return f"{account.rstrip('/')}/{quote(self.block.azure_blob_container_name or '', safe='')}"
+        account = self.options.endpoint_url or f"https://{self.username}.blob.core.windows.net"
+        return (
+            f"{account.rstrip('/')}/{quote(self.options.azure_blob_container_name or '', safe='')}"
+        )
 
     async def put(self, name: str, content: bytes, unique: str) -> str:
         key = self.key_for(name, unique)
@@ -96,7 +98,7 @@ class Azure(Store):
         try:
             return generate_blob_sas(
                 self.username,
-                self.block.azure_blob_container_name or "",
+                self.options.azure_blob_container_name or "",
                 key,
                 account_key=self.password,
                 permission="cw",

@@ -25,14 +25,14 @@ class GoogleDrive(Store):
         return "Google Drive"
 
     async def put(self, name: str, content: bytes, unique: str) -> str:
-        ctx, api = self.ctx, (self.block.endpoint_url or API).rstrip("/")
+        ctx, api = self.ctx, (self.options.endpoint_url or API).rstrip("/")
         # Drive allows two files of one name. With an id chosen first, a repeat is refused instead.
         if not (file_id := ctx.recorded(unique)):
             reply = await self._call("GET", f"{api}/drive/v3/files/generateIds?count=1")
             ctx.record(unique, file_id := reply.json()["ids"][0])
             ctx.end_effect()
             await ctx.begin_effect(f'Did "{name}" reach Google Drive?', "retry")
-        folder = (self.block.google_drive_folder_id or "").partition("?")[0].rstrip("/")
+        folder = (self.options.google_drive_folder_id or "").partition("?")[0].rstrip("/")
         parents = {"parents": [folder.rpartition("/")[2]]} if folder else {}
         url = f"{api}/upload/drive/v3/files?uploadType=resumable&supportsAllDrives=true"
         reply = await self._call("POST", url, json={"id": file_id, "name": name} | parents)
@@ -57,7 +57,7 @@ class GoogleDrive(Store):
         return reply
 
     async def _new_token(self) -> tuple[str, float]:
-        stored = self.ctx.secrets.credential(self.block.google_credential_id or "")
+        stored = self.ctx.secrets.credential(self.options.google_credential_id or "")
         try:
             key = json.loads(stored.secret_value)
             url = key.get("token_uri") or TOKEN_URL

@@ -23,14 +23,16 @@ class Sftp(Store):
 
     @property
     def place(self) -> str:
-        return f"sftp://{self.block.sftp_host}:{self.block.sftp_port}"
+        return f"sftp://{self.options.sftp_host}:{self.options.sftp_port}"
 
     async def put(self, name: str, content: bytes, unique: str) -> str:
         require_extra("paramiko", "sftp")
-        block, ctx = self.block, self.ctx
-        expected = block.sftp_host_key or await ctx.recall(HOST_KEYS, self.place)
+        options, ctx = self.options, self.ctx
+        expected = options.sftp_host_key or await ctx.recall(HOST_KEYS, self.place)
         talk = partial(self._talk, expected, name, content)
-        path, seen = await talk_in_thread(ctx.network, block.sftp_host or "", block.sftp_port, talk)
+        path, seen = await talk_in_thread(
+            ctx.network, options.sftp_host or "", options.sftp_port, talk
+        )
         if not expected:
             ctx.log(f"The host key of {self.place} is {seen}. Later runs accept no other.")
             ctx.remember(HOST_KEYS, self.place, seen)
@@ -73,13 +75,13 @@ class Sftp(Store):
         import paramiko
 
         is_key = "PRIVATE KEY" in self.password
-        if not (text := self.block.sftp_private_key or (self.password if is_key else "")):
+        if not (text := self.options.sftp_private_key or (self.password if is_key else "")):
             transport.auth_password(self.username, self.password)
             return
         for kind in (paramiko.Ed25519Key, paramiko.ECDSAKey, paramiko.RSAKey):
             try:
                 key = kind.from_private_key(
-                    io.StringIO(text), self.block.sftp_private_key_passphrase
+                    io.StringIO(text), self.options.sftp_private_key_passphrase
                 )
             except (paramiko.SSHException, ValueError):
                 continue
@@ -89,7 +91,7 @@ class Sftp(Store):
         raise BlockError("The private key cannot be read.", hint=hint, retryable=False)
 
     def _write(self, client: "paramiko.SFTPClient", name: str, content: bytes) -> str:
-        folder = self.block.sftp_remote_path or self.block.path or ""
+        folder = self.options.sftp_remote_path or self.options.path or ""
         client.chdir("/" if folder.startswith("/") else ".")
         for part in folders_in(folder):
             try:

@@ -11,20 +11,31 @@ let statuses = {};
 let drawn;
 let zoom = 1;
 
-export const cardOf = (block) => stage.querySelector(`.card[data-select="${CSS.escape(block ?? "")}"]`);
-export const visible = (selector) => [...stage.querySelectorAll(selector)].filter((it) => !it.closest(".is-collapsed > div"));
-export const placeOf = (gap) => ({ ...JSON.parse(gap.parentElement.dataset.place), before: gap.dataset.before ?? null });
+export const cardOf = (block) =>
+  stage.querySelector(`.card[data-select="${CSS.escape(block ?? "")}"]`);
+export const visible = (selector) =>
+  [...stage.querySelectorAll(selector)].filter((it) => !it.closest(".is-collapsed > div"));
+export const placeOf = (gap) => ({
+  ...JSON.parse(gap.parentElement.dataset.place),
+  before: gap.dataset.before ?? null,
+});
 
 /** The gap after a block or, with none, at the end of the main flow. */
 export function gapAfter(block) {
-  return cardOf(block)?.closest("li")?.nextElementSibling ?? stage.querySelector(".stage__main > .flow > .gap:last-child");
+  return (
+    cardOf(block)?.closest("li")?.nextElementSibling ??
+    stage.querySelector(".stage__main > .flow > .gap:last-child")
+  );
 }
 
 /** `cards` maps a label to the HTML of its status in the current test. */
 export function showStatuses(cards) {
   statuses = cards;
   for (const card of stage.querySelectorAll(".card[data-label]")) {
-    const [slot, html] = [card.querySelector(".card__status"), Object.hasOwn(cards, card.dataset.label) ? cards[card.dataset.label] : ""];
+    const [slot, html] = [
+      card.querySelector(".card__status"),
+      Object.hasOwn(cards, card.dataset.label) ? cards[card.dataset.label] : "",
+    ];
     if (html !== (slot.firstChild ? slot.shown : "")) slot.innerHTML = slot.shown = html;
   }
 }
@@ -45,7 +56,8 @@ export function collapse(item, isCollapsed) {
 
 export function reveal(block) {
   const card = cardOf(block);
-  for (let hiding; (hiding = card?.closest(".is-collapsed > div")); ) collapse(hiding.parentElement, false);
+  const hider = () => card?.closest(".is-collapsed > div");
+  for (let hiding = hider(); hiding; hiding = hider()) collapse(hiding.parentElement, false);
   card?.scrollIntoView({ block: "nearest", inline: "nearest" });
   return card;
 }
@@ -60,7 +72,8 @@ onState((state) => {
   byId("unreadable").hidden = Boolean(state.canvas);
   stage.inert = !state.canvas;
   if (state.canvas && (state.canvas !== drawn || state.refused)) {
-    morph(stage, (drawn = state.canvas), { keepsTyping: !state.refused });
+    drawn = state.canvas;
+    morph(stage, drawn, { keepsTyping: !state.refused });
     for (const id of collapsed) if (byId(id)) collapse(byId(id), true);
     showStatuses(statuses);
   }
@@ -74,7 +87,13 @@ onAction({
   "zoom-reset": () => zoomTo(1),
   "zoom-fit"() {
     const [size, room] = [stage.getBoundingClientRect(), stage.parentElement];
-    zoomTo(Math.min(1, (zoom * (room.clientWidth - 48)) / size.width, (zoom * (room.clientHeight - 48)) / size.height));
+    zoomTo(
+      Math.min(
+        1,
+        (zoom * (room.clientWidth - 48)) / size.width,
+        (zoom * (room.clientHeight - 48)) / size.height,
+      ),
+    );
   },
   "add-subflow": () => change({ op: "name_subflow" }),
   "add-finally": () => change({ op: "set", block: "@", path: ["finally_blocks"], value: [] }),

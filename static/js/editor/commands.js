@@ -26,12 +26,17 @@ async function move(direction) {
   const block = selected();
   const item = cardOf(block).closest("li");
   const gaps = visible(".gap").filter((gap) => !item.contains(gap));
-  const gap = gaps[gaps.indexOf(direction < 0 ? item.previousElementSibling : item.nextElementSibling) + direction];
+  const gap =
+    gaps[
+      gaps.indexOf(direction < 0 ? item.previousElementSibling : item.nextElementSibling) +
+        direction
+    ];
   if (!gap) return;
   await change({ op: "move", block, place: placeOf(gap) });
   const card = reveal(block);
   const holder = card.closest("ol").closest("li")?.querySelector(".card b").textContent;
-  byId("spoken").textContent = `Now block ${card.querySelector(".card__number").textContent}${holder ? `, in ${holder}` : ""}.`;
+  byId("spoken").textContent =
+    `Now block ${card.querySelector(".card__number").textContent}${holder ? `, in ${holder}` : ""}.`;
   card.focus();
 }
 
@@ -54,7 +59,8 @@ async function copyFromMenu(cuts) {
 }
 
 const setDisabled = (value) => change({ op: "set", block: selected(), path: ["disabled"], value });
-const duplicate = async () => cardOf((await change({ op: "duplicate", block: selected() })).made)?.focus();
+const duplicate = async () =>
+  cardOf((await change({ op: "duplicate", block: selected() })).made)?.focus();
 
 onAction({
   "move-up": () => move(-1),
@@ -80,7 +86,8 @@ document.addEventListener("click", async (event) => {
   if (tab) showTab(tab);
   const byKeyboard = event.detail === 0;
   if (field) focusField(`[data-path='["${field}"]']`);
-  else if (problemLine) focusField(":is(.field, .row):has(> .field__problem), .fields:has(> .note)");
+  else if (problemLine)
+    focusField(":is(.field, .row):has(> .field__problem), .fields:has(> .note)");
   else if (byKeyboard) focusField("[role=tabpanel]:not([hidden])");
 });
 
@@ -100,7 +107,8 @@ function onCard(event, card) {
     if (next) choose(next.dataset.select);
   } else if (!isBlock) return;
   else if (step) act(() => move(step));
-  else if (event.key === "ArrowLeft" || event.key === "ArrowRight") act(() => collapse(card.parentElement, event.key === "ArrowLeft"));
+  else if (event.key === "ArrowLeft" || event.key === "ArrowRight")
+    act(() => collapse(card.parentElement, event.key === "ArrowLeft"));
   else if (event.key === "Delete" || event.key === "Backspace") act(remove);
   else if (event.key === "d" && (event.ctrlKey || event.metaKey)) act(duplicate);
 }
@@ -122,14 +130,16 @@ for (const kind of ["copy", "cut"]) {
     const isOurs = !isTyping(document.activeElement) && getSelection().isCollapsed;
     if (!isOurs || !hasBlock() || state.selected !== selected()) return;
     event.preventDefault();
-    event.clipboardData.setData("text/plain", (localStorage[CLIPBOARD] = state.excerpt));
+    localStorage[CLIPBOARD] = state.excerpt;
+    /** @type {ClipboardEvent} */ (event).clipboardData.setData("text/plain", state.excerpt);
     if (kind === "cut") change({ op: "delete", block: selected() });
     tell("Copied. Choose any + to paste it there.");
   });
 }
 
 document.addEventListener("paste", (event) => {
-  if (isTyping(document.activeElement) || document.querySelector("dialog[open]") || !state.canvas) return;
+  if (isTyping(document.activeElement) || document.querySelector("dialog[open]") || !state.canvas)
+    return;
   event.preventDefault();
   const gap = document.activeElement.closest(".gap") ?? gapAfter(selected());
   paste(event.clipboardData.getData("text/plain"), placeOf(gap));

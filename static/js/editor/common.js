@@ -2,7 +2,7 @@
 
 import { SignedOut } from "../request.js";
 
-export { SignedOut, ask } from "../request.js";
+export { ask, SignedOut } from "../request.js";
 export const addresses = document.getElementById("addresses").dataset;
 export const byId = (id) => document.getElementById(id);
 
@@ -13,7 +13,9 @@ export function element(tag, properties = {}, ...children) {
 }
 
 export function icon(name, size = "") {
-  const [svg, use] = ["svg", "use"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  const [svg, use] = ["svg", "use"].map((tag) =>
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+  );
   svg.setAttribute("class", size ? `icon icon--${size}` : "icon");
   svg.setAttribute("aria-hidden", "true");
   use.setAttribute("href", `${addresses.sprite}#${name}`);
@@ -31,7 +33,10 @@ export function tell(text, tone = "info") {
 }
 
 export function tellFailure(error) {
-  const why = error instanceof SignedOut ? "You have been signed out. Sign in again in another tab" : "The server cannot be reached";
+  const why =
+    error instanceof SignedOut
+      ? "You have been signed out. Sign in again in another tab"
+      : "The server cannot be reached";
   tell(`${why}, then try again.`, "error");
 }
 
@@ -66,14 +71,18 @@ export function morph(target, html, { keepsTyping = true } = {}) {
     morphStyle: "innerHTML",
     ignoreActiveValue: keepsTyping,
     callbacks: {
-      beforeNodeMorphed: (old, fresh) => !(keepsTyping && old.matches?.("[data-seconds]:focus-within")) && !(old.matches?.(".gap, .card") && old.isEqualNode(fresh)),
+      beforeNodeMorphed: (old, fresh) =>
+        !(keepsTyping && old.matches?.("[data-seconds]:focus-within")) &&
+        !(old.matches?.(".gap, .card") && old.isEqualNode(fresh)),
       beforeNodeRemoved: (node) => !node.parentElement?.matches(".text-field, .extras, #pane-test"),
-      beforeAttributeUpdated: (name, node, change) => !(change === "remove" && (name === "open" || node.matches("[role=tab], [role=tabpanel]"))),
+      beforeAttributeUpdated: (name, node, change) =>
+        !(change === "remove" && (name === "open" || node.matches("[role=tab], [role=tabpanel]"))),
     },
   });
 }
 
-export const isTyping = (target) => Boolean(target.closest?.("input:not([type=checkbox]), textarea, [contenteditable]"));
+export const isTyping = (target) =>
+  Boolean(target.closest?.("input:not([type=checkbox]), textarea, [contenteditable]"));
 
 export function debounced(work, milliseconds) {
   let timer;

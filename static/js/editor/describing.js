@@ -33,7 +33,8 @@ onAction({
     await refresh();
     // It would replace the whole text, and so whatever was changed meanwhile.
     if (state.revision !== Number(button.dataset.revision)) {
-      button.form.querySelector("[role=status]").textContent = "The draft has changed since the model read it. Ask again.";
+      button.form.querySelector("[role=status]").textContent =
+        "The draft has changed since the model read it. Ask again.";
       return button.remove();
     }
     dialog.close();

@@ -1,6 +1,6 @@
 // The draft lives on the server. Changes wait here, and in the browser's storage, until it has them.
 
-import { SignedOut, addresses, ask, byId, icon, onAction, tell } from "./common.js";
+import { addresses, ask, byId, icon, onAction, SignedOut, tell } from "./common.js";
 
 const TYPING_PAUSE = 250;
 const RETRY_PAUSE = 2000;
@@ -17,7 +17,8 @@ export let state = JSON.parse(byId("state").textContent);
 
 const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 const prefix = `blockwright:unsaved:${addresses.workflow}:`;
-const storageKey = prefix + (sessionStorage.editorTab ??= randomId());
+sessionStorage.editorTab ??= randomId();
+const storageKey = prefix + sessionStorage.editorTab;
 const listeners = [];
 const settled = new Map();
 let revision = state.revision;
@@ -27,7 +28,7 @@ let isStale = false;
 let isBusy = false;
 let inConflict = false;
 let timer;
-let whenSaved = [];
+const whenSaved = [];
 
 /** `listener(state, change)` is called once no change is waiting, so it never undoes typing. */
 export const onState = (listener) => listeners.push(listener);
@@ -63,7 +64,9 @@ export function select(block) {
 
 export function start() {
   // A tab that was closed with changes waiting leaves them to the next one.
-  const key = [storageKey, ...Object.keys(localStorage)].find((it) => it.startsWith(prefix) && localStorage[it]);
+  const key = [storageKey, ...Object.keys(localStorage)].find(
+    (it) => it.startsWith(prefix) && localStorage[it],
+  );
   if (key) {
     ({ revision, waiting } = JSON.parse(localStorage[key]));
     localStorage.removeItem(key);
@@ -103,7 +106,8 @@ async function work() {
   try {
     while (!inConflict && (waiting.length || isStale)) await exchange(waiting[0]);
   } catch (error) {
-    if (waiting.length || error instanceof SignedOut) show(error instanceof SignedOut ? "signedOut" : "offline");
+    if (waiting.length || error instanceof SignedOut)
+      show(error instanceof SignedOut ? "signedOut" : "offline");
     return schedule(RETRY_PAUSE);
   } finally {
     isBusy = false;
@@ -118,7 +122,8 @@ async function exchange(entry) {
   let answer;
   if (entry) entry.isSent = true;
   try {
-    const body = entry && JSON.stringify({ id: entry.id, revision, change: entry.change }, wellFormed);
+    const body =
+      entry && JSON.stringify({ id: entry.id, revision, change: entry.change }, wellFormed);
     answer = await (await ask(addresses.draft, { block, body })).json();
   } catch (error) {
     // Sending it again would fail again, and hold up every later change.
@@ -143,7 +148,8 @@ async function exchange(entry) {
   if (entry?.change.op === "rename" && answer.made) followRename(entry.change.block, answer.made);
   store();
   if (answer.refused) tell(answer.refused, "error");
-  if (answer.notices?.length) tell(`The file was translated.\n${answer.notices.join("\n")}`, "warning");
+  if (answer.notices?.length)
+    tell(`The file was translated.\n${answer.notices.join("\n")}`, "warning");
   if (!waiting.length) publish(entry?.change);
   settled.get(entry?.id)?.(answer);
   settled.delete(entry?.id);
@@ -153,7 +159,8 @@ const wellFormed = (_, value) => (typeof value === "string" ? value.toWellFormed
 
 function followRename(old, name) {
   for (const { change: later } of waiting) if (later.block === old) later.block = name;
-  for (const pane of document.querySelectorAll("[data-block]")) if (pane.dataset.block === old) pane.dataset.block = name;
+  for (const pane of document.querySelectorAll("[data-block]"))
+    if (pane.dataset.block === old) pane.dataset.block = name;
 }
 
 function settleConflict() {

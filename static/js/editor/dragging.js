@@ -2,8 +2,8 @@
 // Nothing on the page moves until the server has answered.
 
 import { placeOf, visible } from "./canvas.js";
-import { element } from "./common.js";
 import { choose } from "./commands.js";
+import { element } from "./common.js";
 import { change } from "./draft.js";
 
 const canvas = document.querySelector(".canvas");
@@ -15,22 +15,31 @@ document.addEventListener("pointerdown", (down) => {
   if (down.button !== 0 || down.pointerType === "touch") return;
   const source = down.target.closest(".palette .palette__item, .card[data-label]");
   if (source) follow(down, () => carry(source));
-  else if (down.target.closest(".canvas") && !down.target.closest("button, a, input") && !isOnScrollbar(down)) follow(down, () => pan(down));
+  else if (
+    down.target.closest(".canvas") &&
+    !down.target.closest("button, a, input") &&
+    !isOnScrollbar(down)
+  )
+    follow(down, () => pan(down));
 });
 
-const isOnScrollbar = (event) => event.target === canvas && (event.offsetX >= canvas.clientWidth || event.offsetY >= canvas.clientHeight);
+const isOnScrollbar = (event) =>
+  event.target === canvas &&
+  (event.offsetX >= canvas.clientWidth || event.offsetY >= canvas.clientHeight);
 
 /** Once the pointer has moved a little, `begin()` gives what to do as it moves and when it ends. */
 function follow(down, begin) {
   const listening = new AbortController();
-  const listen = (kind, handler) => addEventListener(kind, handler, { signal: listening.signal, capture: true });
+  const listen = (kind, handler) =>
+    addEventListener(kind, handler, { signal: listening.signal, capture: true });
   let drag;
   const end = (isDropped) => {
     listening.abort();
     drag?.end(isDropped);
   };
   listen("pointermove", (event) => {
-    if (Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > SLACK) drag ??= begin();
+    if (Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > SLACK)
+      drag ??= begin();
     drag?.move(event.clientX, event.clientY);
   });
   listen("pointerup", () => {
@@ -56,8 +65,17 @@ function carry(source) {
   const { add, select: block } = source.dataset;
   const item = add ? null : source.closest("li");
   const name = source.querySelector("b") ?? source;
-  const tile = element("span", { className: "tile tile--accent" }, source.querySelector("svg").cloneNode(true));
-  const ghost = element("div", { className: "card ghost" }, tile, element("b", {}, name.textContent));
+  const tile = element(
+    "span",
+    { className: "tile tile--accent" },
+    source.querySelector("svg").cloneNode(true),
+  );
+  const ghost = element(
+    "div",
+    { className: "card ghost" },
+    tile,
+    element("b", {}, name.textContent),
+  );
   let target, pointer, frame;
   document.body.append(ghost);
   document.body.classList.add("is-dragging");
@@ -65,17 +83,27 @@ function carry(source) {
 
   function aim() {
     const room = canvas.getBoundingClientRect();
-    const isOver = pointer.x > room.left && pointer.x < room.right && pointer.y > room.top && pointer.y < room.bottom;
+    const isOver =
+      pointer.x > room.left &&
+      pointer.x < room.right &&
+      pointer.y > room.top &&
+      pointer.y < room.bottom;
     const nearest = isOver ? nearestGap(pointer, item) : undefined;
     if (nearest !== target) target?.classList.remove("is-target");
-    (target = nearest)?.classList.add("is-target");
+    target = nearest;
+    target?.classList.add("is-target");
     return isOver && room;
   }
 
   function scrollAtEdges() {
     const room = aim();
-    const push = (at, low, high) => (Math.min(at - low - EDGE, 0) + Math.max(at - high + EDGE, 0)) / 3;
-    if (room) canvas.scrollBy(push(pointer.x, room.left, room.right), push(pointer.y, room.top, room.bottom));
+    const push = (at, low, high) =>
+      (Math.min(at - low - EDGE, 0) + Math.max(at - high + EDGE, 0)) / 3;
+    if (room)
+      canvas.scrollBy(
+        push(pointer.x, room.left, room.right),
+        push(pointer.y, room.top, room.bottom),
+      );
     frame = requestAnimationFrame(scrollAtEdges);
   }
 
@@ -93,7 +121,11 @@ function carry(source) {
       item?.classList.remove("is-carried");
       target?.classList.remove("is-target");
       if (!isDropped || !target) return;
-      change(add ? { op: "add", block_type: add, place: placeOf(target) } : { op: "move", block, place: placeOf(target) });
+      change(
+        add
+          ? { op: "add", block_type: add, place: placeOf(target) }
+          : { op: "move", block, place: placeOf(target) },
+      );
       if (!add) choose(block);
     },
   };
@@ -106,7 +138,10 @@ function nearestGap({ x, y }, carried) {
     if (carried?.contains(gap)) continue;
     const box = gap.getBoundingClientRect();
     // A gap is as wide as a card, so sideways distance counts for less.
-    const distance = Math.hypot(Math.max(box.left - x, x - box.right, 0) / 4, Math.max(box.top - y, y - box.bottom, 0));
+    const distance = Math.hypot(
+      Math.max(box.left - x, x - box.right, 0) / 4,
+      Math.max(box.top - y, y - box.bottom, 0),
+    );
     if (distance < least) [nearest, least] = [gap, distance];
   }
   return nearest;

@@ -19,7 +19,8 @@ onState((state) => {
   byId("title").textContent = state.title;
   document.title = `${state.title} · Blockwright`;
   morph(byId("standing"), state.standing);
-  for (const name of ["undo", "redo"]) document.querySelector(`[data-do=${name}]`).disabled = !state.can[name];
+  for (const name of ["undo", "redo"])
+    document.querySelector(`[data-do=${name}]`).disabled = !state.can[name];
   // So that a reload, or a copied address, opens the same block.
   const search = state.selected ? `?${new URLSearchParams({ block: state.selected })}` : "";
   if (search !== location.search) history.replaceState(null, "", location.pathname + search);

@@ -16,7 +16,8 @@ const shownIn = (list) => [...list.querySelectorAll(".palette__item:not([hidden]
 function search(list) {
   const words = list.querySelector("input").value.toLowerCase().split(/\s+/);
   const items = [...list.querySelectorAll("[data-add]")];
-  const matching = (text) => items.filter((item) => words.every((word) => text(item).toLowerCase().includes(word)));
+  const matching = (text) =>
+    items.filter((item) => words.every((word) => text(item).toLowerCase().includes(word)));
   // What a block does is only searched when no name matches.
   const named = matching((item) => `${item.textContent} ${item.dataset.add}`);
   const found = named.length ? named : matching((item) => `${item.textContent} ${item.title}`);
@@ -32,9 +33,23 @@ function openChooser(button) {
   input.value = "";
   input.nextElementSibling.textContent = "Esc";
   if (localStorage[CLIPBOARD]) {
-    input.parentElement.after(element("button", { className: "palette__item" }, icon("clipboard-paste"), "Paste the copied block"));
+    input.parentElement.after(
+      element(
+        "button",
+        { className: "palette__item" },
+        icon("clipboard-paste"),
+        "Paste the copied block",
+      ),
+    );
   }
-  input.parentElement.after(element("button", { className: "palette__item", name: "record" }, icon("circle-dot"), "Record from here"));
+  input.parentElement.after(
+    element(
+      "button",
+      { className: "palette__item", name: "record" },
+      icon("circle-dot"),
+      "Record from here",
+    ),
+  );
   search(list);
   chooser.replaceChildren(list);
   chooser.showModal();
@@ -74,7 +89,8 @@ document.addEventListener("keydown", (event) => {
   const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
   const stops = [list.querySelector("input"), ...shownIn(list)];
   if (step) stops[stops.indexOf(event.target) + step]?.focus();
-  else if (event.key === "Enter" && event.target === stops[0]) stops.find((it) => it.dataset.add)?.click();
+  else if (event.key === "Enter" && event.target === stops[0])
+    stops.find((it) => it.dataset.add)?.click();
   else if (event.key === "Escape" && chooser.open) chooser.close();
   else return;
   event.preventDefault();

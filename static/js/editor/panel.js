@@ -11,7 +11,10 @@ let tab;
 
 /** The block and the path of the field that a control is in. */
 export function fieldOf(control) {
-  return { block: control.closest("[data-block]").dataset.block, path: JSON.parse(control.closest("[data-path]").dataset.path) };
+  return {
+    block: control.closest("[data-block]").dataset.block,
+    path: JSON.parse(control.closest("[data-path]").dataset.path),
+  };
 }
 
 function type(control, value, read) {
@@ -35,14 +38,17 @@ export function focusField(selector) {
   const field = typeof selector === "string" ? panel.querySelector(selector) : selector;
   if (!field) return;
   showTab(field.closest("[role=tabpanel]").id.replace("pane-", ""));
-  for (let fold; (fold = field.closest("details:not([open])")); ) fold.open = true;
+  const closedFold = () => field.closest("details:not([open])");
+  for (let fold = closedFold(); fold; fold = closedFold()) fold.open = true;
   const control = field.querySelector(CONTROLS);
   (viewOf(control) ?? control)?.focus();
   control?.scrollIntoView({ block: "nearest" });
 }
 
 onState((state, last) => {
-  const keepsTyping = !state.refused && (last ? last.op !== "undo" && last.op !== "redo" : state.revision === panel.revision);
+  const keepsTyping =
+    !state.refused &&
+    (last ? last.op !== "undo" && last.op !== "redo" : state.revision === panel.revision);
   const isSame = state.selected === shownFor || last?.op === "rename";
   if (isSame) morph(panel, state.panel, { keepsTyping });
   else panel.innerHTML = state.panel;
@@ -56,7 +62,11 @@ panel.addEventListener("input", ({ target }) => {
   const seconds = target.closest("[data-seconds]");
   if (seconds) {
     const [amount, unit] = seconds.children;
-    type(target, amount.value && String(Number((amount.value * unit.value).toPrecision(12))), "number");
+    type(
+      target,
+      amount.value && String(Number((amount.value * unit.value).toPrecision(12))),
+      "number",
+    );
   } else if (target.matches("input[data-read]")) type(target, target.value, target.dataset.read);
 });
 
@@ -64,13 +74,20 @@ panel.addEventListener("change", ({ target }) => {
   if (!target.closest("[data-path]") || target.closest("[data-seconds], .extras")) return;
   const field = fieldOf(target);
   const names = target.closest("[data-names-chosen]");
-  if (target.dataset.names === "label") change({ op: "rename", block: field.block, name: target.value });
+  if (target.dataset.names === "label")
+    change({ op: "rename", block: field.block, name: target.value });
   else if (target.dataset.names) change({ op: "name_row", ...field, name: target.value });
   else if (names) {
     const chosen = [...names.querySelectorAll(":checked")].map((box) => box.value);
     change({ op: "set", ...field, value: chosen.length ? chosen : null });
-  } else if (target.type === "checkbox") change({ op: "set", ...field, value: JSON.parse(target.dataset[target.checked ? "on" : "off"]) });
-  else if (target.matches("select")) change({ op: "set", ...field, value: JSON.parse(target.value) });
+  } else if (target.type === "checkbox")
+    change({
+      op: "set",
+      ...field,
+      value: JSON.parse(target.dataset[target.checked ? "on" : "off"]),
+    });
+  else if (target.matches("select"))
+    change({ op: "set", ...field, value: JSON.parse(target.value) });
 });
 
 panel.addEventListener("click", async ({ target }) => {
@@ -86,8 +103,14 @@ panel.addEventListener("click", async ({ target }) => {
     holder.parentElement.querySelector(":scope > .add-row")?.focus({ preventScroll: true });
     change({ op: "unset", ...field });
   } else if (newRow) {
-    await change({ op: "add_row", ...field, value: JSON.parse(newRow), named: named !== undefined });
-    if (document.activeElement === button) focusField([...holder.querySelectorAll(":scope > .row")].at(-1));
+    await change({
+      op: "add_row",
+      ...field,
+      value: JSON.parse(newRow),
+      named: named !== undefined,
+    });
+    if (document.activeElement === button)
+      focusField([...holder.querySelectorAll(":scope > .row")].at(-1));
   }
 });
 

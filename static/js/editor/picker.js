@@ -14,7 +14,8 @@ let columnsFor;
 const extrasOf = (host) => host.parentElement.nextElementSibling;
 const fieldOfPicker = () => picker.parentElement.previousElementSibling.firstElementChild;
 const fromHtml = (html) => element("div", { innerHTML: html }).firstElementChild;
-const rows = () => [...picker.querySelectorAll("[role=treeitem]")].filter((item) => item.checkVisibility());
+const rows = () =>
+  [...picker.querySelectorAll("[role=treeitem]")].filter((item) => item.checkVisibility());
 
 async function dataInSight() {
   await saved();
@@ -24,8 +25,11 @@ async function dataInSight() {
 async function open(host) {
   const { tree } = await dataInSight();
   close();
-  extrasOf(host).prepend((picker = fromHtml(tree)));
-  picker.querySelectorAll("[role=treeitem]").forEach((item, index) => (item.id = `data-${index}`));
+  picker = fromHtml(tree);
+  extrasOf(host).prepend(picker);
+  picker.querySelectorAll("[role=treeitem]").forEach((item, index) => {
+    item.id = `data-${index}`;
+  });
   picker.querySelector("input").focus({ preventScroll: true });
   picker.scrollIntoView({ block: "nearest" });
 }
@@ -40,9 +44,16 @@ function pick(item) {
   const host = fieldOfPicker();
   const view = viewOf(host);
   // After `$ ` the field is one expression, and a list or a file is the field's whole value.
-  const text = view.state.doc.toString().startsWith("$ ") ? item.dataset.expression : `{{ ${item.dataset.expression} }}`;
-  if ("opensPicker" in host.dataset) view.dispatch({ selection: { anchor: 0, head: view.state.doc.length } });
-  view.dispatch(view.state.replaceSelection("opensPicker" in host.dataset ? `{{ ${item.dataset.expression} }}` : text));
+  const text = view.state.doc.toString().startsWith("$ ")
+    ? item.dataset.expression
+    : `{{ ${item.dataset.expression} }}`;
+  if ("opensPicker" in host.dataset)
+    view.dispatch({ selection: { anchor: 0, head: view.state.doc.length } });
+  view.dispatch(
+    view.state.replaceSelection(
+      "opensPicker" in host.dataset ? `{{ ${item.dataset.expression} }}` : text,
+    ),
+  );
   close();
   view.focus();
 }
@@ -59,7 +70,8 @@ function highlight(item) {
 }
 
 function search(query) {
-  const matches = (item) => item.firstElementChild.textContent.toLowerCase().includes(query.toLowerCase().trim());
+  const matches = (item) =>
+    item.firstElementChild.textContent.toLowerCase().includes(query.toLowerCase().trim());
   // Innermost first, so that an item knows whether anything in it is shown.
   for (const item of [...picker.querySelectorAll("[role=treeitem]")].reverse()) {
     const holdsMatch = Boolean(item.querySelector("[role=treeitem]:not([hidden])"));
@@ -73,7 +85,8 @@ function onKey(event) {
   const [items, current] = [rows(), picker.querySelector("[aria-selected]")];
   const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
   if (step) highlight(items.at((items.indexOf(current) + step) % items.length));
-  else if (current && (event.key === "ArrowRight" || event.key === "ArrowLeft")) toggle(current, event.key === "ArrowRight");
+  else if (current && (event.key === "ArrowRight" || event.key === "ArrowLeft"))
+    toggle(current, event.key === "ArrowRight");
   else if (current && event.key === "Enter") pick(current);
   else if (event.key === "Escape") {
     viewOf(fieldOfPicker()).focus();
@@ -85,20 +98,35 @@ function onKey(event) {
 const showPreview = debounced(async (host) => {
   const text = viewOf(host)?.state.doc.toString() ?? "";
   const isDynamic = /^\$ |\{\{|\{%/.test(text);
-  const asked = (previewed = Symbol());
+  const asked = Symbol();
+  previewed = asked;
   const body = new URLSearchParams({ text });
   // A preview that cannot be had is simply not shown; the top bar says why.
-  const html = isDynamic && (await ask(addresses.preview, { block: state.selected, body }).then((reply) => reply.text(), () => ""));
+  const html =
+    isDynamic &&
+    (await ask(addresses.preview, { block: state.selected, body }).then(
+      (reply) => reply.text(),
+      () => "",
+    ));
   if (asked !== previewed) return;
   preview?.remove();
-  if (html && host.isConnected) extrasOf(host).append((preview = fromHtml(html)));
+  if (html && host.isConnected) {
+    preview = fromHtml(html);
+    extrasOf(host).append(preview);
+  }
 }, 200);
 
 panel.addEventListener("wants-data", ({ target }) => open(target).catch(tellFailure));
-panel.addEventListener("text-changed", ({ target }) => target.matches(`${PICKABLE}:focus-within`) && showPreview(target));
+panel.addEventListener(
+  "text-changed",
+  ({ target }) => target.matches(`${PICKABLE}:focus-within`) && showPreview(target),
+);
 panel.addEventListener("input", ({ target }) => picker?.contains(target) && search(target.value));
 panel.addEventListener("keydown", (event) => picker?.contains(event.target) && onKey(event));
-panel.addEventListener("focusin", ({ target }) => target.closest(PICKABLE) && showPreview(target.closest(PICKABLE)));
+panel.addEventListener(
+  "focusin",
+  ({ target }) => target.closest(PICKABLE) && showPreview(target.closest(PICKABLE)),
+);
 
 // On a click and not on losing focus, or the form would shift between press and release.
 document.addEventListener("click", ({ target }) => {
@@ -107,9 +135,11 @@ document.addEventListener("click", ({ target }) => {
   if (picker?.contains(target)) return;
   const host = target.closest(".text-control")?.firstElementChild;
   const wasOpenHere = picker?.isConnected && fieldOfPicker() === host;
-  const isWaitingForPick = host && "opensPicker" in host.dataset && viewOf(host).state.doc.length === 0;
+  const isWaitingForPick =
+    host && "opensPicker" in host.dataset && viewOf(host).state.doc.length === 0;
   close();
-  if (!wasOpenHere && (target.closest("[data-pick]") || isWaitingForPick)) open(host).catch(tellFailure);
+  if (!wasOpenHere && (target.closest("[data-pick]") || isWaitingForPick))
+    open(host).catch(tellFailure);
 });
 
 export async function offerColumns() {

@@ -19,6 +19,7 @@ let open; // {browser, where, recording, isFinishing}
 
 export const record = (place) => start({ place });
 
+/** @param {FormData | URLSearchParams} body */
 async function start(where, body = new URLSearchParams({ "record-where": JSON.stringify(where) })) {
   if (open) return tell("Finish with the browser that is open first.", "warning");
   await saved();
@@ -40,7 +41,9 @@ function showPane(isShown) {
 }
 
 function letGo() {
-  return ask(`${open.browser.dataset.address}close/`, { body: "{}", keepalive: true }).catch(() => {});
+  return ask(`${open.browser.dataset.address}close/`, { body: "{}", keepalive: true }).catch(
+    () => {},
+  );
 }
 
 async function close(closing = open) {
@@ -49,7 +52,8 @@ async function close(closing = open) {
   open = null;
   pane.replaceChildren();
   showPane(false);
-  if (await closing.recording?.hasSteps()) tell("Your steps are in the draft. Choose Test run to see them work.");
+  if (await closing.recording?.hasSteps())
+    tell("Your steps are in the draft. Choose Test run to see them work.");
 }
 
 /** The worker reports what is still under way, and then its run ends. */
@@ -66,21 +70,31 @@ pane.addEventListener("standing", ({ detail: { has_ended: hasEnded, reason, ques
   if (hasEnded && open.isFinishing) return close();
   byId("recorder-waiting").hidden = open.browser.isDriven || hasEnded;
   byId("recorder-ended").hidden = !hasEnded;
-  byId("recorder-ended").querySelector("p").textContent = reason || "It was not used for a while. What you recorded is in the draft.";
+  byId("recorder-ended").querySelector("p").textContent =
+    reason || "It was not used for a while. What you recorded is in the draft.";
   const asking = byId("recorder-question");
   asking.hidden = !question;
-  if (question) [asking.querySelector("span").textContent, asking.querySelector("a").href] = question;
+  if (question)
+    [asking.querySelector("span").textContent, asking.querySelector("a").href] = question;
 });
 
 pane.addEventListener("view", ({ target: browser, detail: view }) => {
   const [blank, helps] = [byId("recorder-blank"), view.mode === "take_over"];
-  const isBlank = browser.isDriven && view.address === "about:blank" && view.tabs.length === 1 && !view.is_loading;
+  const isBlank =
+    browser.isDriven &&
+    view.address === "about:blank" &&
+    view.tabs.length === 1 &&
+    !view.is_loading;
   if (isBlank && blank.hidden) browser.address.focus();
   blank.hidden = !isBlank;
   pane.querySelector("[data-do=hand-back]").hidden = !helps;
-  byId("recorder-hint").textContent = helps ? "An earlier block needs your help. Then hand the browser back." : (HINTS[view.pointing] ?? "");
+  byId("recorder-hint").textContent = helps
+    ? "An earlier block needs your help. Then hand the browser back."
+    : (HINTS[view.pointing] ?? "");
   for (const button of pane.querySelectorAll("[data-point]")) {
-    const isChosen = open?.recording ? button.dataset.point === (view.pointing ?? "") : Boolean(button.dataset.point) === Boolean(view.pointing);
+    const isChosen = open?.recording
+      ? button.dataset.point === (view.pointing ?? "")
+      : Boolean(button.dataset.point) === Boolean(view.pointing);
     button.ariaPressed = String(isChosen);
   }
 });
@@ -88,7 +102,12 @@ pane.addEventListener("view", ({ target: browser, detail: view }) => {
 pane.addEventListener("told", async ({ detail }) => {
   if (!open) return;
   const note = byId("recorder-note");
-  if (detail.note) Object.assign(note, { textContent: detail.note, className: `note text note--${detail.tone}`, hidden: false });
+  if (detail.note)
+    Object.assign(note, {
+      textContent: detail.note,
+      className: `note text note--${detail.tone}`,
+      hidden: false,
+    });
   else if (open.recording) {
     note.hidden = true;
     open.recording.hear(detail);
@@ -105,7 +124,11 @@ pane.addEventListener("click", ({ target }) => {
 });
 
 // The settings would cover the browser, so they only come when a card is chosen.
-byId("stage").addEventListener("click", ({ target }) => target.closest("[data-select]") && document.body.classList.add("edits-beside-browser"));
+byId("stage").addEventListener(
+  "click",
+  ({ target }) =>
+    target.closest("[data-select]") && document.body.classList.add("edits-beside-browser"),
+);
 pane.addEventListener("mousedown", () => document.body.classList.remove("edits-beside-browser"));
 
 byId("dialog").addEventListener("submit", (event) => {
@@ -113,7 +136,9 @@ byId("dialog").addEventListener("submit", (event) => {
   event.preventDefault();
   const body = new FormData(event.target, event.submitter);
   event.submitter.disabled = true;
-  start(JSON.parse(body.get("record-where")), body).catch(tellFailure).finally(() => (event.submitter.disabled = false));
+  start(JSON.parse(String(body.get("record-where"))), body)
+    .catch(tellFailure)
+    .finally(() => (event.submitter.disabled = false));
 });
 
 onAction({
@@ -135,4 +160,7 @@ addEventListener("pagehide", () => open && letGo());
 
 // A failed block's page links here with the field whose target it could not find.
 const asked = new URLSearchParams(location.search);
-if (asked.has("pick")) queueMicrotask(() => start({ block: asked.get("block"), path: JSON.parse(asked.get("pick")) }).catch(tellFailure));
+if (asked.has("pick"))
+  queueMicrotask(() =>
+    start({ block: asked.get("block"), path: JSON.parse(asked.get("pick")) }).catch(tellFailure),
+  );

@@ -23,7 +23,9 @@ export class Recording {
   /** Each change needs the answer to the one before it. */
   hear({ step, item, repeats }) {
     const due = new Promise((resolve) => setTimeout(resolve, PICTURE_FIRST_MS));
-    this.#done = Promise.all([this.#done, due]).then(() => (step ? this.#add(step, item) : repeats ? this.#beginLoop() : this.#endLoop()));
+    this.#done = Promise.all([this.#done, due]).then(() =>
+      step ? this.#add(step, item) : repeats ? this.#beginLoop() : this.#endLoop(),
+    );
   }
 
   /** The worker answers in turn with its steps, so that none lands on the wrong side of the loop. */
@@ -48,14 +50,18 @@ export class Recording {
     if (step.row && made) {
       this.#row = { first: made, row: step.row };
       const [key] = Object.values(step.row.values);
-      this.#show("row", true)?.querySelector("span").replaceChildren(`That was in the row “${key}”, one of ${step.row.count}.`);
+      this.#show("row", true)
+        ?.querySelector("span")
+        .replaceChildren(`That was in the row “${key}”, one of ${step.row.count}.`);
     }
-    for (const action of step.actions ?? []) if (action.do === "fill" && action.value && made) this.#offerParameter(made, action);
+    for (const action of step.actions ?? [])
+      if (action.do === "fill" && action.value && made) this.#offerParameter(made, action);
   }
 
   #relabel(old, label) {
     if (this.#row?.first === old) this.#row.first = label;
-    for (const offer of byId("recorder-typed")?.querySelectorAll("button") ?? []) if (offer.block === old) offer.block = label;
+    for (const offer of byId("recorder-typed")?.querySelectorAll("button") ?? [])
+      if (offer.block === old) offer.block = label;
   }
 
   async #beginLoop() {
@@ -75,7 +81,11 @@ export class Recording {
     if (!offers) return;
     const name = action.called || action.value;
     const others = [...offers.querySelectorAll("button")].filter((it) => it.textContent !== name);
-    const offer = element("button", { className: "button button--sm", block, title: `Make “${action.value}” a parameter` }, name);
+    const offer = element(
+      "button",
+      { className: "button button--sm", block, title: `Make “${action.value}” a parameter` },
+      name,
+    );
     offer.addEventListener("click", () => {
       offer.remove();
       offers.hidden = !offers.querySelector("button");

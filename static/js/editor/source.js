@@ -1,6 +1,21 @@
 // The YAML beside the canvas. They are one document, so each follows the other.
 
-import { EditorView, classHighlighter, defaultKeymap, highlightActiveLine, history, historyKeymap, indentWithTab, keymap, lineNumbers, lintGutter, searchKeymap, setDiagnostics, syntaxHighlighting, yaml } from "../../vendor/codemirror/codemirror.js";
+import {
+  classHighlighter,
+  defaultKeymap,
+  EditorView,
+  highlightActiveLine,
+  history,
+  historyKeymap,
+  indentWithTab,
+  keymap,
+  lineNumbers,
+  lintGutter,
+  searchKeymap,
+  setDiagnostics,
+  syntaxHighlighting,
+  yaml,
+} from "../../vendor/codemirror/codemirror.js";
 import { byId } from "./common.js";
 import { change, onState, state } from "./draft.js";
 import { isFromServer, showText } from "./text-field.js";
@@ -10,7 +25,8 @@ let view;
 let shownFor;
 
 function mount() {
-  const typed = (update) => change({ op: "rewrite", source: update.state.doc.toString(), typed: true }, "YAML");
+  const typed = (update) =>
+    change({ op: "rewrite", source: update.state.doc.toString(), typed: true }, "YAML");
   return new EditorView({
     parent: host,
     extensions: [
@@ -22,36 +38,50 @@ function mount() {
       syntaxHighlighting(classHighlighter),
       keymap.of([indentWithTab, ...defaultKeymap, ...historyKeymap, ...searchKeymap]),
       EditorView.contentAttributes.of({ "aria-label": "YAML", tabindex: "0" }),
-      EditorView.updateListener.of((update) => update.docChanged && !isFromServer(update) && typed(update)),
+      EditorView.updateListener.of(
+        (update) => update.docChanged && !isFromServer(update) && typed(update),
+      ),
     ],
   });
 }
 
-const lineAt = (number) => view.state.doc.line(Math.min(Math.max(number ?? 1, 1), view.state.doc.lines));
+const lineAt = (number) =>
+  view.state.doc.line(Math.min(Math.max(number ?? 1, 1), view.state.doc.lines));
 
 function update() {
   showText(view, state.source);
   const marks = state.marks.map(([number, severity, message]) => {
     const { from, to, text } = lineAt(number);
-    return { from: from + text.search(/\S|$/), to, message, severity: severity === "mistake" ? "error" : "info" };
+    return {
+      from: from + text.search(/\S|$/),
+      to,
+      message,
+      severity: severity === "mistake" ? "error" : "info",
+    };
   });
   view.dispatch(setDiagnostics(view.state, marks));
 }
 
 function goTo(number) {
   const { from } = lineAt(number);
-  view.dispatch({ selection: { anchor: from }, effects: EditorView.scrollIntoView(from, { y: "center" }) });
+  view.dispatch({
+    selection: { anchor: from },
+    effects: EditorView.scrollIntoView(from, { y: "center" }),
+  });
 }
 
 function goToBlock(label) {
-  const index = state.source.split("\n").findIndex((line) => line.match(/\blabel"?: *["']?([^\s"',}]+)/)?.[1] === label);
+  const index = state.source
+    .split("\n")
+    .findIndex((line) => line.match(/\blabel"?: *["']?([^\s"',}]+)/)?.[1] === label);
   if (index >= 0) goTo(index + 1);
 }
 
 export function showView(name) {
   host.hidden = name !== "yaml";
   document.body.classList.toggle("shows-source", !host.hidden);
-  for (const button of document.querySelectorAll("[data-view]")) button.ariaPressed = String(button.dataset.view === name);
+  for (const button of document.querySelectorAll("[data-view]"))
+    button.ariaPressed = String(button.dataset.view === name);
   if (host.hidden || view) return;
   view = mount();
   update();
@@ -60,7 +90,10 @@ export function showView(name) {
 onState((fresh) => {
   if (!fresh.canvas && !view) showView("yaml");
   if (view) update();
-  if (view && !view.hasFocus && fresh.selected !== shownFor) goToBlock((shownFor = fresh.selected));
+  if (view && !view.hasFocus && fresh.selected !== shownFor) {
+    shownFor = fresh.selected;
+    goToBlock(shownFor);
+  }
 });
 
 document.addEventListener("click", ({ target }) => {

@@ -20,10 +20,17 @@ async function start(block, body = new FormData()) {
 }
 
 async function watch({ onlyIfRunning = false } = {}) {
-  const progress = await ask(addresses.progress).then((reply) => reply.json(), () => null);
+  const progress = await ask(addresses.progress).then(
+    (reply) => reply.json(),
+    () => null,
+  );
   clearTimeout(timer);
-  if (!progress?.has_ended) timer = setTimeout(watch, progress ? POLL_PAUSE : 5000, { onlyIfRunning: onlyIfRunning && !progress });
-  if (!progress || (onlyIfRunning && progress.has_ended) || JSON.stringify(progress) === lastSeen) return;
+  if (!progress?.has_ended)
+    timer = setTimeout(watch, progress ? POLL_PAUSE : 5000, {
+      onlyIfRunning: onlyIfRunning && !progress,
+    });
+  if (!progress || (onlyIfRunning && progress.has_ended) || JSON.stringify(progress) === lastSeen)
+    return;
   lastSeen = JSON.stringify(progress);
   showStatuses(progress.cards);
   morph(byId("progress"), progress.line);
@@ -34,8 +41,12 @@ async function watch({ onlyIfRunning = false } = {}) {
 async function showLastTest() {
   const [pane, block] = [byId("pane-test"), state.selected];
   if (!pane || pane.hidden) return;
-  const asked = (pane.asked = Symbol());
-  const html = await ask(addresses.lastTest, { block }).then((reply) => reply.text(), () => pane.shown);
+  const asked = Symbol();
+  pane.asked = asked;
+  const html = await ask(addresses.lastTest, { block }).then(
+    (reply) => reply.text(),
+    () => pane.shown,
+  );
   if (asked === pane.asked && html !== pane.shown) pane.innerHTML = pane.shown = html;
 }
 
@@ -62,7 +73,9 @@ byId("dialog").addEventListener("submit", (event) => {
   if (!("tests" in event.target.dataset) || event.submitter?.formMethod === "dialog") return;
   event.preventDefault();
   event.submitter.disabled = true; // A double click starts one test.
-  start(event.target.dataset.tests, new FormData(event.target)).catch(tellFailure).finally(() => (event.submitter.disabled = false));
+  start(event.target.dataset.tests, new FormData(event.target))
+    .catch(tellFailure)
+    .finally(() => (event.submitter.disabled = false));
 });
 
 watch({ onlyIfRunning: true });

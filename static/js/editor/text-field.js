@@ -1,6 +1,21 @@
 // A text field that shows earlier data as chips, or code with colours.
 
-import { EditorState, EditorView, Transaction, classHighlighter, history, historyKeymap, indentUnit, indentWithTab, keymap, lineNumbers, placeholder, python, standardKeymap, syntaxHighlighting } from "../../vendor/codemirror/codemirror.js";
+import {
+  classHighlighter,
+  EditorState,
+  EditorView,
+  history,
+  historyKeymap,
+  indentUnit,
+  indentWithTab,
+  keymap,
+  lineNumbers,
+  placeholder,
+  python,
+  standardKeymap,
+  syntaxHighlighting,
+  Transaction,
+} from "../../vendor/codemirror/codemirror.js";
 import { chips } from "./chips.js";
 
 const views = new Map();
@@ -8,7 +23,8 @@ const views = new Map();
 /** The CodeMirror view that an element is, or is in. */
 export const viewOf = (inside) => views.get(inside?.closest(".text-field"));
 
-export const isFromServer = (update) => update.transactions.some((it) => it.annotation(Transaction.remote));
+export const isFromServer = (update) =>
+  update.transactions.some((it) => it.annotation(Transaction.remote));
 
 /** Show the server's text, changing as little as possible so that the cursor stays. */
 export function showText(view, text) {
@@ -16,7 +32,11 @@ export function showText(view, text) {
   if (old === fresh) return;
   let [from, tail] = [0, 0];
   while (from < old.length && old[from] === fresh[from]) from++;
-  while (tail < Math.min(old.length, fresh.length) - from && old.at(-1 - tail) === fresh.at(-1 - tail)) tail++;
+  while (
+    tail < Math.min(old.length, fresh.length) - from &&
+    old.at(-1 - tail) === fresh.at(-1 - tail)
+  )
+    tail++;
   view.dispatch({
     changes: { from, to: old.length - tail, insert: fresh.slice(from, fresh.length - tail) },
     annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false)],
@@ -43,13 +63,23 @@ function mount(host, onTyped) {
   const { kind, text, picks } = host.dataset;
   const announce = (name) => host.dispatchEvent(new CustomEvent(name, { bubbles: true })) || true;
   const isOneLine = () => host.dataset.kind === "text";
-  const forCode = [python(), lineNumbers(), indentUnit.of("    "), syntaxHighlighting(classHighlighter), keymap.of([indentWithTab])];
+  const forCode = [
+    python(),
+    lineNumbers(),
+    indentUnit.of("    "),
+    syntaxHighlighting(classHighlighter),
+    keymap.of([indentWithTab]),
+  ];
   const forText = [
     EditorView.lineWrapping,
-    picks === undefined ? [] : [chips(), keymap.of([{ key: "Ctrl-Space", run: () => announce("wants-data") }])],
+    picks === undefined
+      ? []
+      : [chips(), keymap.of([{ key: "Ctrl-Space", run: () => announce("wants-data") }])],
     keymap.of([{ key: "Enter", run: isOneLine }]),
     // A copied cell or address often ends in a line break that nobody meant.
-    EditorView.clipboardInputFilter.of((pasted) => (isOneLine() ? pasted.replace(/^[\r\n]+|[\r\n]+$/g, "") : pasted)),
+    EditorView.clipboardInputFilter.of((pasted) =>
+      isOneLine() ? pasted.replace(/^[\r\n]+|[\r\n]+$/g, "") : pasted,
+    ),
   ];
   const state = EditorState.create({
     doc: text,
@@ -59,7 +89,11 @@ function mount(host, onTyped) {
       history(),
       keymap.of([...standardKeymap, ...historyKeymap]),
       host.dataset.placeholder ? placeholder(host.dataset.placeholder) : [],
-      EditorView.contentAttributes.of({ "aria-labelledby": `${host.id}-title`, "aria-multiline": String(!isOneLine()), tabindex: "0" }),
+      EditorView.contentAttributes.of({
+        "aria-labelledby": `${host.id}-title`,
+        "aria-multiline": String(!isOneLine()),
+        tabindex: "0",
+      }),
       EditorView.updateListener.of((update) => {
         if (!update.docChanged) return;
         if (!isFromServer(update)) onTyped(host, update.state.doc.toString(), host.dataset.read);

@@ -1,6 +1,6 @@
 // <live-browser>: shows a worker's browser. Its events are "standing", "view" and "told".
 
-import { SignedOut, ask } from "../request.js";
+import { ask, SignedOut } from "../request.js";
 import { listenForGestures } from "./gestures.js";
 
 const rest = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -29,8 +29,10 @@ class LiveBrowser extends HTMLElement {
   /** Gestures go in order, one request at a time. Moves and scrolls that wait are merged. */
   send(gesture) {
     const last = this.#unsent.at(-1);
-    if (gesture.do === last?.do && gesture.do === "wheel") gesture.by = gesture.by.map((by, axis) => by + last.by[axis]);
-    if (last?.do === "move" ? "x" in gesture : last?.do === "wheel" && gesture.do === "wheel") this.#unsent.pop();
+    if (gesture.do === last?.do && gesture.do === "wheel")
+      gesture.by = gesture.by.map((by, axis) => by + last.by[axis]);
+    if (last?.do === "move" ? "x" in gesture : last?.do === "wheel" && gesture.do === "wheel")
+      this.#unsent.pop();
     this.#unsent.push(gesture);
     if (!this.#isSending) this.#sendAll();
   }
@@ -43,7 +45,9 @@ class LiveBrowser extends HTMLElement {
     this.#isSending = true;
     while (this.#unsent.length) {
       try {
-        const body = JSON.stringify(this.#unsent.splice(0), (_, it) => (typeof it === "string" ? it.toWellFormed() : it));
+        const body = JSON.stringify(this.#unsent.splice(0), (_, it) =>
+          typeof it === "string" ? it.toWellFormed() : it,
+        );
         const { refused } = await (await ask(`${this.dataset.address}gestures/`, { body })).json();
         if (refused && this.isDriven) this.tell(refused);
       } catch {
@@ -66,7 +70,11 @@ class LiveBrowser extends HTMLElement {
         answer = await (await ask(`${this.dataset.address}?after=${after}`)).json();
       } catch (error) {
         const isOver = error instanceof SignedOut || error.status === 404;
-        this.tell(isOver ? "You can no longer see this browser. Reload the page." : "The server cannot be reached. Trying again…");
+        this.tell(
+          isOver
+            ? "You can no longer see this browser. Reload the page."
+            : "The server cannot be reached. Trying again…",
+        );
         if (isOver) return;
         await rest(2000);
         continue;
@@ -74,7 +82,8 @@ class LiveBrowser extends HTMLElement {
       drives = answer.drives;
       for (const { id, topic, content } of answer.messages) {
         after = id;
-        if (topic === "picture") this.#draw(id, content); // Not awaited, so that the next one is on its way.
+        if (topic === "picture")
+          this.#draw(id, content); // Not awaited, so that the next one is on its way.
         else if (topic === "view") this.#show(content, drives);
         else this.#emit("told", content);
       }
@@ -91,12 +100,15 @@ class LiveBrowser extends HTMLElement {
   }
 
   async #draw(id, base64) {
-    const picture = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (it) => it.charCodeAt(0))]));
+    const picture = await createImageBitmap(
+      new Blob([Uint8Array.from(atob(base64), (it) => it.charCodeAt(0))]),
+    );
     if (id < this.#drawn) return picture.close();
     this.#drawn = id;
     const { canvas } = this;
-    if (canvas.width !== picture.width || canvas.height !== picture.height) Object.assign(canvas, { width: picture.width, height: picture.height });
-    this.style.setProperty("--shape", picture.width / picture.height);
+    if (canvas.width !== picture.width || canvas.height !== picture.height)
+      Object.assign(canvas, { width: picture.width, height: picture.height });
+    this.style.setProperty("--shape", String(picture.width / picture.height));
     canvas.getContext("2d").drawImage(picture, 0, 0);
     picture.close();
     this.#emit("drawn");
@@ -111,7 +123,8 @@ class LiveBrowser extends HTMLElement {
     this.toggleAttribute("data-loading", view.is_loading);
     this.address.readOnly = !isDriven || view.mode === "take_over";
     const isWorthShowing = /^(https?|blob):/.test(view.address);
-    if (changed("address") && isWorthShowing && document.activeElement !== this.address) this.address.value = view.address;
+    if (changed("address") && isWorthShowing && document.activeElement !== this.address)
+      this.address.value = view.address;
     if (changed("tabs")) this.#showTabs(view.tabs);
     if (changed("menu")) this.#showMenu(isDriven && view.menu);
     this.querySelector(".browser__file").hidden = !(isDriven && view.wants_file);
@@ -125,23 +138,33 @@ class LiveBrowser extends HTMLElement {
   #showTabs(tabs) {
     const strip = this.querySelector(".browser__tabs");
     strip.hidden = tabs.length < 2;
-    strip.replaceChildren(...tabs.map(([address, isInFront], number) => {
-      const tab = this.querySelector("template").content.firstElementChild.cloneNode(true);
-      Object.assign(tab.firstElementChild, { textContent: address.replace(/^https?:\/\//, ""), ariaPressed: String(isInFront) });
-      for (const button of tab.children) button.dataset.number = number;
-      return tab;
-    }));
+    strip.replaceChildren(
+      ...tabs.map(([address, isInFront], number) => {
+        const tab = this.querySelector("template").content.firstElementChild.cloneNode(true);
+        Object.assign(tab.firstElementChild, {
+          textContent: address.replace(/^https?:\/\//, ""),
+          ariaPressed: String(isInFront),
+        });
+        for (const button of tab.children) button.dataset.number = number;
+        return tab;
+      }),
+    );
   }
 
   #showMenu(shown) {
     const menu = this.querySelector(".browser__menu");
     menu.hidden = !shown;
     if (!shown) return;
-    menu.replaceChildren(...shown.options.map(([text, disabled], number) => {
-      const option = Object.assign(document.createElement("button"), { textContent: text || "(empty)", disabled });
-      Object.assign(option.dataset, { gesture: "choose", number });
-      return option;
-    }));
+    menu.replaceChildren(
+      ...shown.options.map(([text, disabled], number) => {
+        const option = Object.assign(document.createElement("button"), {
+          textContent: text || "(empty)",
+          disabled,
+        });
+        Object.assign(option.dataset, { gesture: "choose", number });
+        return option;
+      }),
+    );
     const [x, y] = shown.at;
     Object.assign(menu.style, { left: percent(Math.min(x, 0.7)), top: percent(Math.min(y, 0.5)) });
     menu.children[Math.max(shown.chosen, 0)]?.focus();

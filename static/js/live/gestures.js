@@ -2,7 +2,17 @@
 
 const MOVE_PAUSE = 60;
 const LARGEST_FILE = 10_000_000;
-const NO_KEYS = ["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock", "Dead", "Process", "Unidentified"];
+const NO_KEYS = [
+  "Shift",
+  "Control",
+  "Alt",
+  "AltGraph",
+  "Meta",
+  "CapsLock",
+  "Dead",
+  "Process",
+  "Unidentified",
+];
 
 export function listenForGestures(browser) {
   const keys = browser.querySelector(".browser__keys");
@@ -25,13 +35,17 @@ export function listenForGestures(browser) {
   browser.address.addEventListener("focus", () => browser.address.select());
   browser.querySelector(".browser__menu").addEventListener("keydown", (event) => {
     if (event.key === "Escape") send({ do: "dismiss" });
-    event.target[{ ArrowUp: "previousElementSibling", ArrowDown: "nextElementSibling" }[event.key]]?.focus();
+    event.target[
+      { ArrowUp: "previousElementSibling", ArrowDown: "nextElementSibling" }[event.key]
+    ]?.focus();
   });
   browser.querySelector("[type=file]").addEventListener("change", ({ target }) => {
     const [file] = target.files;
     const reader = new FileReader();
-    reader.onload = () => send({ do: "upload", text: file.name, file: reader.result.split(",").at(-1) });
-    if (file.size > LARGEST_FILE) browser.tell("That file is over 10 MB. Choose a smaller one here.");
+    reader.onload = () =>
+      send({ do: "upload", text: file.name, file: String(reader.result).split(",").at(-1) });
+    if (file.size > LARGEST_FILE)
+      browser.tell("That file is over 10 MB. Choose a smaller one here.");
     else reader.readAsDataURL(file);
     target.value = "";
   });
@@ -39,17 +53,20 @@ export function listenForGestures(browser) {
 
 function listenToMouse(browser, keys, send) {
   const { canvas } = browser;
-  let [isDown, resting, timer] = [false, null, null];
+  let [isDown, resting, _timer] = [false, null, null];
   const at = (event) => {
     const box = canvas.getBoundingClientRect();
     const within = (part) => Math.min(Math.max(part, 0), 1);
-    return { x: within((event.clientX - box.left) / box.width), y: within((event.clientY - box.top) / box.height) };
+    return {
+      x: within((event.clientX - box.left) / box.width),
+      y: within((event.clientY - box.top) / box.height),
+    };
   };
   canvas.addEventListener("mousemove", (event) => {
     resting = at(event);
-    timer ??= setTimeout(() => {
+    _timer ??= setTimeout(() => {
       if (resting) send({ do: "move", ...resting });
-      timer = null;
+      _timer = null;
     }, MOVE_PAUSE);
   });
   canvas.addEventListener("mousedown", (event) => {
@@ -69,11 +86,15 @@ function listenToMouse(browser, keys, send) {
     event.preventDefault();
     browser.tell("Right clicks do not reach the page. To paste, press Ctrl+V.", "warning");
   });
-  canvas.addEventListener("wheel", (event) => {
-    if (!browser.isDriven) return;
-    event.preventDefault();
-    send({ do: "wheel", ...at(event), by: [event.deltaX, event.deltaY].map(Math.round) });
-  }, { passive: false });
+  canvas.addEventListener(
+    "wheel",
+    (event) => {
+      if (!browser.isDriven) return;
+      event.preventDefault();
+      send({ do: "wheel", ...at(event), by: [event.deltaX, event.deltaY].map(Math.round) });
+    },
+    { passive: false },
+  );
 }
 
 /** Text comes from the hidden field, so that accents, input methods and phones' keyboards work. */
@@ -92,7 +113,8 @@ function listenToKeys(browser, keys, send) {
     const isCommand = (event.ctrlKey || event.metaKey) && !event.altKey;
     const isText = [...event.key].length === 1 && !isCommand;
     const isPaste = isCommand && event.key.toLowerCase() === "v";
-    if (!browser.isDriven || event.isComposing || isText || isPaste || NO_KEYS.includes(event.key)) return;
+    if (!browser.isDriven || event.isComposing || isText || isPaste || NO_KEYS.includes(event.key))
+      return;
     event.preventDefault();
     if (event.key === "Escape" && event.shiftKey) return browser.address.focus();
     const held = [isCommand && "ControlOrMeta", event.altKey && "Alt", event.shiftKey && "Shift"];

@@ -4,7 +4,11 @@ import "./browser.js";
 
 document.addEventListener("told", ({ target, detail }) => {
   const note = target.querySelector("[data-note]");
-  Object.assign(note, { textContent: detail.note, className: `note note--${detail.tone}`, hidden: false });
+  Object.assign(note, {
+    textContent: detail.note,
+    className: `note note--${detail.tone}`,
+    hidden: false,
+  });
 });
 
 document.addEventListener("standing", ({ target, detail }) => {

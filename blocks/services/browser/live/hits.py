@@ -26,7 +26,7 @@ async def in_focus(page: Page) -> Element | None:
 async def _innermost(page: Page, point: tuple[float, float] | None) -> Hit | None:
     frame, left, top = page.main_frame, 0.0, 0.0
     with suppress(GoneError, Error):
-        while found := await call(frame, "hit", point and [point[0] - left, point[1] - top]):
+        while found := await call(frame, "hitAt", point and [point[0] - left, point[1] - top]):
             element = Element(frame, found)
             inner = found["corner"] and await (await element.handle()).content_frame()
             if not inner:

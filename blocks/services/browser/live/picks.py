@@ -53,12 +53,12 @@ class Table:
 
     async def target(self, tab: Tab, *, as_main: bool = True) -> Any:
         """True for the page's main table. Otherwise a target, or None if it has none."""
-        tables = [it for _, it in await tab.ask_frames("table", None)]
+        tables = [it for _, it in await tab.ask_frames("readTable", None)]
         if as_main and self._is(max(tables, key=lambda it: it["worth"], default=None)):
             return True
         for words in filter(None, (self.element.facts["name"], self.facts["heading"])):
             anchor = await only_match(tab, {"words": words}, "table")
-            if anchor and self._is(await anchor.call("table")):
+            if anchor and self._is(await anchor.call("readTable")):
                 return {"words": words}
         for parts in by_code(self.element):
             if await means(tab, parts, "table", self.element):
@@ -82,7 +82,7 @@ class Value:
 
 async def name_value(tab: Tab, pointed: Element) -> Value:
     """It is never found by its own text, which will be another in the next run."""
-    element = Element(pointed.frame, await pointed.call("value"))
+    element = Element(pointed.frame, await pointed.call("valueAt"))
     text, captions = element.facts["text"], element.facts["captions"]
     if element.facts["is_secret"] or not text or element.facts["tag"] in ("html", "body"):
         raise BlockError("There is no value to read there.", hint="Point at its text.")
@@ -96,7 +96,7 @@ async def name_value(tab: Tab, pointed: Element) -> Value:
     tries += [(name, parts) for parts in by_code(element)]
     for caption, parts in tries:
         found = await only_match(tab, parts, "read")
-        read = found and await found.call("read", parts.get("words") or parts.get("label"))
+        read = found and await found.call("readValue", parts.get("words") or parts.get("label"))
         if read and read in (text, text.partition(":")[2].strip()):
             return Value(caption, read, Named(parts), row if "row" in parts else None)
     if named := await by_place(tab, element, "read"):

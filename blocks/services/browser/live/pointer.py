@@ -8,7 +8,7 @@ from blocks.language.values import to_text
 from blocks.live_channel import Gesture
 from blocks.secrets import PLACEHOLDER
 from blocks.services.browser.actions import purpose_of
-from blocks.services.browser.block_session import Visit, web_address
+from blocks.services.browser.block_session import BlockSession, web_address
 from blocks.services.browser.inpage import Element
 from blocks.services.browser.live.hits import under_pointer
 from blocks.services.browser.live.picks import Table, name_value
@@ -20,14 +20,14 @@ NO_TARGET = "That cannot be told from other things on the page"
 
 
 class Pointer(Driver):
-    def __init__(self, visit: Visit) -> None:
-        super().__init__(visit)
+    def __init__(self, browser: BlockSession) -> None:
+        super().__init__(browser)
         self.pointing = ""  # "table", "value" or "control"; empty while clicks are clicks.
-        self.item = _loop_item(visit)
+        self.item = _loop_item(browser)
 
     async def report(self, step: Step) -> None:
         data = step.model_dump(mode="json")
-        if PLACEHOLDER.search(str(self.visit.ctx.secrets.mask(data))):
+        if PLACEHOLDER.search(str(self.browser.ctx.secrets.mask(data))):
             raise BlockError("That was not recorded, because it holds a password or secret.")
         await self.tell(step=data, item=self.item and self.item.model_dump())
 
@@ -42,7 +42,7 @@ class Pointer(Driver):
         self.point(gesture.text)
 
     async def on_open(self, gesture: Gesture) -> None:
-        await self.visit.go(address_to_open(gesture.text))
+        await self.browser.go(address_to_open(gesture.text))
 
     async def on_move(self, gesture: Gesture) -> None:
         await super().on_move(gesture)
@@ -79,8 +79,8 @@ class Picker(Pointer):
 
     mode = "pick"
 
-    def __init__(self, visit: Visit, purpose: str) -> None:
-        super().__init__(visit)
+    def __init__(self, browser: BlockSession, purpose: str) -> None:
+        super().__init__(browser)
         self.purpose = purpose  # "table", "value", or what an action does.
         self.kind = purpose if purpose in ("table", "value") else "control"
 
@@ -118,9 +118,9 @@ def address_to_open(text: str) -> str:
     return url
 
 
-def _loop_item(visit: Visit) -> Row | None:
+def _loop_item(browser: BlockSession) -> Row | None:
     """The item of the loop that the browser was opened in. Short words would match by chance."""
-    item = visit.ctx.scope.look_up("current_item")
+    item = browser.ctx.scope.look_up("current_item")
     if item is MISSING:
         return None
     fields = item if isinstance(item, dict) else {"": item}

@@ -15,7 +15,7 @@ from playwright.async_api import Page
 from blocks.live_channel import Gesture
 from blocks.services.browser import downloads
 from blocks.services.browser.actions import purpose_of
-from blocks.services.browser.block_session import Visit
+from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.inpage import Element, GoneError, call
 from blocks.services.browser.live import steps
 from blocks.services.browser.live.hits import Hit, in_focus
@@ -53,9 +53,9 @@ class Aim:
 class Recorder(Pointer):
     mode = "record"
 
-    def __init__(self, visit: Visit) -> None:
-        super().__init__(visit)
-        self.sign_in = SignInWatch(visit)
+    def __init__(self, browser: BlockSession) -> None:
+        super().__init__(browser)
+        self.sign_in = SignInWatch(browser)
         self.pressed: Aim | None = None
         self.typing: Aim | None = None
         self.last: Aim | None = None  # What the last step used.
@@ -110,7 +110,7 @@ class Recorder(Pointer):
         if self.menu:
             await self._settle()
             aim = await self._aim(await self._meaning(self.menu), "select")
-            options = (await self.menu.call("menu"))["options"]
+            options = (await self.menu.call("menuOf"))["options"]
             await super().on_choose(gesture)
             for aim.value, _ in options[gesture.number :][:1]:
                 await self._record(aim)
@@ -275,10 +275,10 @@ class Recorder(Pointer):
             await tab.drop_blank_pop_ups()
         elif is_shown:
             try:  # As in a run, this takes the file and goes back to the page.
-                await downloads.wait_for_file(self.visit, None, 5)
+                await downloads.wait_for_file(self.browser, None, 5)
             finally:
                 tab.file_replies.clear()
-            name = self.visit.files.pop()["filename"]
+            name = self.browser.files.pop()["filename"]
         else:
             return
         tab.file_replies.clear()
@@ -304,7 +304,7 @@ class Recorder(Pointer):
             return None
         if facts["tag"] == "select":  # A list that shows its options, which the click chooses.
             self.typing = await self._aim(element, "select")
-            self.typing.value = self.typing.reported = await element.call("chosen")
+            self.typing.value = self.typing.reported = await element.call("chosenIn")
             return None
         do = "click" if facts["ticked"] is None else "check"
         unticks = facts["ticked"] and "radio" not in facts["role"]
@@ -332,7 +332,7 @@ class Recorder(Pointer):
         if typing:
             if typing.do == "select":
                 with suppress(GoneError):
-                    typing.value = await typing.element.call("chosen")
+                    typing.value = await typing.element.call("chosenIn")
             await self._report_typing(typing)
         await self._report_sign_in()
 
@@ -378,7 +378,7 @@ class Recorder(Pointer):
 
     async def _keep_secret(self, aim: Aim) -> str:
         site, text = aim.element.facts["site"], str(aim.value)
-        self.visit.ctx.secrets.protect(text)
+        self.browser.ctx.secrets.protect(text)
         like = f"{aim.element.called[:60] or 'Secret'} on {site}"
         name = await self.line.keep_credential(like, [site], secret_value=text)
         await self.say(f'What you typed is stored, encrypted, as the secret "{name}".')

@@ -11,7 +11,7 @@ from playwright.async_api import Error, FileChooser, FilePayload, Page
 
 from blocks.errors import BlockError
 from blocks.live_channel import Gesture
-from blocks.services.browser.block_session import Visit
+from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.inpage import Element, GoneError
 from blocks.services.browser.live.hits import Hit, under_pointer
 from blocks.services.browser.live.screencast import in_order
@@ -28,10 +28,10 @@ class Driver:
 
     mode = "take_over"
 
-    def __init__(self, visit: Visit) -> None:
-        assert visit.session.cast is not None
-        self.visit, self.tab, self.line = visit, visit.tab, visit.ctx.line
-        self.cast = visit.session.cast
+    def __init__(self, browser: BlockSession) -> None:
+        assert browser.session.cast is not None
+        self.browser, self.tab, self.line = browser, browser.tab, browser.ctx.line
+        self.cast = browser.session.cast
         self.is_finished = False
         self.pressed_at: tuple[float, float] | None = None
         self.menu: Element | None = None  # The drop-down list whose options are on offer.
@@ -41,7 +41,7 @@ class Driver:
 
     async def drive(self) -> bool:
         """True once the person has finished, and False if they went away."""
-        async with self.visit.session.lending:
+        async with self.browser.session.lending:
             self.cast.lend(self.tab)
             self.cast.show(mode=self.mode)
             try:
@@ -67,7 +67,7 @@ class Driver:
                 continue
             if now - last_look > 1:
                 last_look = now
-                if now - last_gesture > IDLE_SECONDS or not await self.line.wish():
+                if now - last_gesture > IDLE_SECONDS or not await self.line.control_request():
                     return False
             await asyncio.sleep(POLL_SECONDS if now - last_gesture < 5 else RESTING_POLL_SECONDS)
         return True
@@ -85,7 +85,7 @@ class Driver:
             await self.say(str(error), "error")
 
     async def say(self, text: str, tone: str = "info") -> None:
-        await self.tell(note=self.visit.ctx.secrets.mask(text), tone=tone)
+        await self.tell(note=self.browser.ctx.secrets.mask(text), tone=tone)
 
     async def tell(self, **event: Any) -> None:
         await self.line.send("event", event)
@@ -103,7 +103,7 @@ class Driver:
             await self.say(f'The page said "{self.tab.dialogs.pop(0)}", and got OK.')
         if self.tab.last_failure and self.tab.page.url.startswith("chrome-error:"):
             try:
-                self.visit.check_loaded()
+                self.browser.check_loaded()
             finally:
                 self.tab.last_failure = None
 
@@ -128,7 +128,7 @@ class Driver:
         # Chromium draws a list's options outside the page, where the picture does not show them.
         if hit and hit.element.facts["drops_down"]:
             self.menu = hit.element
-            self.cast.show(menu={"at": [gesture.x, gesture.y], **await self.menu.call("menu")})
+            self.cast.show(menu={"at": [gesture.x, gesture.y], **await self.menu.call("menuOf")})
             return
         await self.before_press(hit)
         self.pressed_at = point

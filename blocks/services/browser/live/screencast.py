@@ -11,7 +11,7 @@ from typing import Any
 from playwright.async_api import Error, Page, ScreencastFrame
 
 from blocks.context import LaneId
-from blocks.live_channel import Line
+from blocks.live_channel import LiveChannel
 from blocks.services.browser.tab import Tab
 
 LOOK_SECONDS = 1  # Between two looks for a watcher.
@@ -21,7 +21,9 @@ logger = logging.getLogger(__name__)
 
 
 class Cast:
-    def __init__(self, line: Line, tabs: dict[LaneId, Tab], mask: Callable[[str], str]) -> None:
+    def __init__(
+        self, line: LiveChannel, tabs: dict[LaneId, Tab], mask: Callable[[str], str]
+    ) -> None:
         self.line, self.tabs, self.mask = line, tabs, mask
         self.lent: Tab | None = None  # The one that a person drives.
         self._controls: dict[str, Any] = {}

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from blocks.services.browser.block_session import Visit
+from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.inpage import Element, GoneError, call
 from blocks.services.browser.live.steps import Acted, SignedIn
 from blocks.services.browser.session import kept_of
@@ -23,9 +23,9 @@ class Attempt:
 
 
 class SignInWatch:
-    def __init__(self, visit: Visit) -> None:
-        self.visit, self.attempt = visit, Attempt()
-        self.is_in = bool(kept_of(visit.ctx)["sign_ins"])
+    def __init__(self, browser: BlockSession) -> None:
+        self.browser, self.attempt = browser, Attempt()
+        self.is_in = bool(kept_of(browser.ctx)["sign_ins"])
         self.may_ask_for_code = False
 
     def covers(self, element: Element) -> bool:
@@ -48,13 +48,13 @@ class SignInWatch:
         elif form["part"] == "password":
             attempt.username = form["user"] or attempt.username
             attempt.password, attempt.password_field, attempt.sent_at_load = text, element, None
-            self.visit.ctx.secrets.protect(text)
+            self.browser.ctx.secrets.protect(text)
         if form["part"] != "code" and element.facts["site"] not in attempt.sites:
             attempt.sites.append(element.facts["site"])
 
     def sent(self) -> None:
         if self.attempt.password:
-            self.attempt.sent_at_load = self.visit.tab.loads
+            self.attempt.sent_at_load = self.browser.tab.loads
 
     def hold(self, element: Element, step: Acted) -> None:
         if element.facts["sign_in"]["step"] == "user":
@@ -64,19 +64,19 @@ class SignInWatch:
         """Call this before any other step. It gives the steps that were no sign-in after all."""
         attempt, self.may_ask_for_code = self.attempt, False
         attempt.sent_at_load = None
-        if attempt.password or not attempt.held or await form_on(self.visit):
+        if attempt.password or not attempt.held or await form_on(self.browser):
             return []
         self.attempt = Attempt()
         return attempt.held
 
     async def outcome(self) -> SignedIn | None:
         """The step, once the site has let the person in."""
-        attempt, tab = self.attempt, self.visit.tab
+        attempt, tab = self.attempt, self.browser.tab
         if attempt.sent_at_load is None or tab.is_busy(2):
             return None
         if await call(tab.page.main_frame, "isBetweenSteps") is not False:
             return None
-        form = await form_on(self.visit)
+        form = await form_on(self.browser)
         said = [it for _, it in await tab.ask_frames("complaints")]
         is_refused = any(it["refusing"] and it["is_short"] for it in said) or tab.status >= 400
         if is_refused or (form and form.step != "code") or await self._field_is_there():
@@ -86,11 +86,11 @@ class SignInWatch:
         self.attempt, self.is_in, self.may_ask_for_code = Attempt(), True, True
         site = urlsplit(f"//{attempt.sites[-1]}").hostname or "site"
         values = {"username": attempt.username, "password": attempt.password}
-        name = await self.visit.ctx.line.keep_credential(site, attempt.sites, **values)
+        name = await self.browser.ctx.line.keep_credential(site, attempt.sites, **values)
         return SignedIn(credential=name, site=site)
 
     async def _field_is_there(self) -> bool:
         with suppress(GoneError):
             field = self.attempt.password_field
-            return bool(field and await field.call("isVisible"))
+            return bool(field and await field.call("isShown"))
         return False

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 
 from blocks.context import Context
 from blocks.errors import BlockError
-from blocks.services.browser.block_session import Visit
+from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.live.remote_control import Driver
 from blocks.services.browser.session import place_of
 
@@ -48,8 +48,8 @@ def recorded_need(ctx: Context) -> Need | None:
     return Need(**data) if (data := ctx.recorded(KEY)) else None
 
 
-async def note_need(visit: Visit, need: Need) -> None:
-    ctx = visit.ctx
+async def note_need(browser: BlockSession, need: Need) -> None:
+    ctx = browser.ctx
     if before := recorded_need(ctx):
         need.times, need.questions = before.times + 1, before.questions + 1
     if need.times > MOST_TIMES:
@@ -57,37 +57,37 @@ async def note_need(visit: Visit, need: Need) -> None:
     # A loop that goes on after a failure must not wait a day for each item.
     if ctx.kept.get("nobody came") == ctx.run.id and not need.is_asked:
         raise NobodyHelpedError(need, "Nobody took the browser over earlier in this run.")
-    need.steps_done, need.commits = visit.steps_done, visit.commits
-    await visit.screenshot(need.question)
-    await visit.session.save(ctx)
+    need.steps_done, need.commits = browser.steps_done, browser.commits
+    await browser.screenshot(need.question)
+    await browser.session.save(ctx)
     ctx.record(KEY, asdict(need))
 
 
-async def get_help(visit: Visit, need: Need) -> None:
+async def get_help(browser: BlockSession, need: Need) -> None:
     """Returns once the block can go on from the page as it then is."""
-    ctx = visit.ctx
-    visit.steps_done, visit.commits, visit.stays = need.steps_done, need.commits, True
+    ctx = browser.ctx
+    browser.steps_done, browser.commits, browser.stays = need.steps_done, need.commits, True
     while not need.is_met:
         # Someone who waits in the editor for the earlier blocks is there already.
-        wish = None if ctx.recorded(_question(need)) else await ctx.line.wish()
-        if not (need.is_asked or (wish and wish.mode != "take_over")):
-            decision = await _ask(visit, need)
+        request = None if ctx.recorded(_question(need)) else await ctx.line.control_request()
+        if not (need.is_asked or (request and request.mode != "take_over")):
+            decision = await _ask(browser, need)
             need.is_asked, need.is_met = True, decision == "retry"
             need.questions += 1
             ctx.record(KEY, asdict(need))
         if not need.is_met:
-            need.is_met = visit.was_handed_back = await _lend(visit)
+            need.is_met = browser.was_handed_back = await _lend(browser)
             need.is_asked = False
             ctx.record(KEY, asdict(need))
-    await _return_to_page(visit)
+    await _return_to_page(browser)
 
 
 def _question(need: Need) -> str:
     return f"take over {need.questions}"
 
 
-async def _ask(visit: Visit, need: Need) -> str:
-    ctx, form = visit.ctx, {"question": need.question, "browser": True}
+async def _ask(browser: BlockSession, need: Need) -> str:
+    ctx, form = browser.ctx, {"question": need.question, "browser": True}
     request = await ctx.open_request("input", need.info, ASK_SECONDS, _question(need), form)
     answer = await ctx.answer_to(request)
     if not answer:
@@ -98,28 +98,28 @@ async def _ask(visit: Visit, need: Need) -> str:
     return str(answer["decision"])
 
 
-async def _return_to_page(visit: Visit) -> bool:
+async def _return_to_page(browser: BlockSession) -> bool:
     """True if the page had to be opened anew, without what was typed into it."""
-    ctx = visit.ctx
-    visit.tab = await visit.session.tab(ctx)
-    is_lost = visit.tab.page.url == "about:blank" and bool(place_of(ctx).get("unsent"))
-    await visit.session.return_to_place(ctx, visit.tab)
+    ctx = browser.ctx
+    browser.tab = await browser.session.tab(ctx)
+    is_lost = browser.tab.page.url == "about:blank" and bool(place_of(ctx).get("unsent"))
+    await browser.session.return_to_place(ctx, browser.tab)
     return is_lost
 
 
-async def _lend(visit: Visit) -> bool:
-    ctx, is_lost = visit.ctx, await _return_to_page(visit)
-    driver = Driver(visit)
+async def _lend(browser: BlockSession) -> bool:
+    ctx, is_lost = browser.ctx, await _return_to_page(browser)
+    driver = Driver(browser)
     if is_lost:
         lost = "The page had to be opened anew. Fill in again what the run had typed."
         await driver.say(lost, "warning")
     is_handed_back = await driver.drive()
     await ctx.line.end_take_over()
-    await visit.tab.settle()
-    await visit.session.save(ctx, with_databases=True)
+    await browser.tab.settle()
+    await browser.session.save(ctx, with_databases=True)
     ctx.log("A person handed the browser back." if is_handed_back else "The person went away.")
     if not is_handed_back:
-        await visit.tab.close()
-        if not any(tab.pages for tab in visit.session.tabs.values()):
-            await visit.session.close()
+        await browser.tab.close()
+        if not any(tab.pages for tab in browser.session.tabs.values()):
+            await browser.session.close()
     return is_handed_back

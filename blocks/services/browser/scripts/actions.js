@@ -1,12 +1,37 @@
 // Small services for actions, waits and screenshots.
 
+import {
+  all,
+  closest,
+  describe,
+  elementNumbered,
+  everything,
+  FIELDS,
+  faceOf,
+  isControl,
+  isField,
+  isInside,
+  isShown,
+  isTyped,
+  nameOf,
+  numberOf,
+  parentOf,
+  textBeside,
+  textOf,
+  tidy,
+  UNREAD,
+} from "./elements.js";
+import { likeness } from "./find.js";
+
 let changedAt = performance.now();
 new MutationObserver(() => (changedAt = performance.now())).observe(document, {
-  childList: true, characterData: true, subtree: true,
+  childList: true,
+  characterData: true,
+  subtree: true,
 });
 
 // Resolves once the page has been still for `quiet` ms, and says whether that came within `limit`.
-api.stillness = async (quiet, limit) => {
+export async function stillness(quiet, limit) {
   const start = performance.now();
   const rest = () => quiet - (performance.now() - Math.max(changedAt, start - quiet + 30));
   while (rest() > 0 || document.readyState === "loading") {
@@ -14,77 +39,105 @@ api.stillness = async (quiet, limit) => {
     await new Promise((resolve) => schedule(resolve, Math.max(rest(), 10)));
   }
   return true;
-};
+}
 const schedule = setTimeout.bind(window);
 
-api.face = faceOf;
-
 // What lies over the element where a click would land, or null.
-api.cover = (control) => {
+export function coverOf(control) {
   const element = faceOf(control);
   const hit = () => {
-    const box = [...element.getClientRects()].find((it) => it.width && it.height) ?? element.getBoundingClientRect();
-    const top = element.getRootNode().elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
-    return top && (isInside(top, element) || isInside(element, top) && closest(element, "a, button") === top) ? null : (top ?? undefined);
+    const box =
+      [...element.getClientRects()].find((it) => it.width && it.height) ??
+      element.getBoundingClientRect();
+    const top = element
+      .getRootNode()
+      .elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+    return top &&
+      (isInside(top, element) || (isInside(element, top) && closest(element, "a, button") === top))
+      ? null
+      : (top ?? undefined);
   };
   if (hit() === null) return null;
   element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   const top = hit();
   if (!top) return null;
-  const isOwn = closest(top, "label")?.control === element || (isField(element) && isInside(top, parentOf(element)) && textOf(top).length < 60 && !isControl(top));
+  const isOwn =
+    closest(top, "label")?.control === element ||
+    (isField(element) &&
+      isInside(top, parentOf(element)) &&
+      textOf(top).length < 60 &&
+      !isControl(top));
   return { own: isOwn, text: textOf(closest(top, "dialog, [role=dialog]") ?? top).slice(0, 100) };
-};
+}
 
-const DECLINES = /^(reject|decline|deny|refuse|(use |accept |allow )?(only |strictly )*(necessary|essential|required)|(alle )?ablehnen|nur (notwendige|erforderliche)|(tout )?refuser|rechazar|rifiuta|weigeren)/i;
-const AGREES = /^(accept|allow|agree|i (agree|accept|understand)|got it|ok(ay)?\b|close|(alle )?akzeptieren|zustimmen|(tout )?accepter|aceptar|accetta|accepteren)/i;
+const DECLINES =
+  /^(reject|decline|deny|refuse|(use |accept |allow )?(only |strictly )*(necessary|essential|required)|(alle )?ablehnen|nur (notwendige|erforderliche)|(tout )?refuser|rechazar|rifiuta|weigeren)/i;
+const AGREES =
+  /^(accept|allow|agree|i (agree|accept|understand)|got it|ok(ay)?\b|close|(alle )?akzeptieren|zustimmen|(tout )?accepter|aceptar|accetta|accepteren)/i;
 
 // The button that puts a cookie banner away, giving as little consent as it offers.
-api.consent = () => {
+export function consent() {
   const isInBanner = (button) => {
     for (let node = parentOf(button); node; node = parentOf(node)) {
-      const floats = ["fixed", "sticky", "absolute"].includes(getComputedStyle(node).position) || (node === document.body && window !== top);
+      const floats =
+        ["fixed", "sticky", "absolute"].includes(getComputedStyle(node).position) ||
+        (node === document.body && window !== top);
       if (floats && /cookie/i.test(textOf(node)) && textOf(node).length < 4000) return true;
     }
     return false;
   };
   const buttons = all("button, a, [role=button], [type=button], [type=submit]").filter(isShown);
-  const named = (pattern) => buttons.find((button) => pattern.test(nameOf(button)) && isInBanner(button));
+  const named = (pattern) =>
+    buttons.find((button) => pattern.test(nameOf(button)) && isInBanner(button));
   const button = named(DECLINES) ?? named(AGREES);
   return button ? describe(button) : null;
-};
+}
 
-api.options = (select) => [...select.options].map((it) => ({ label: tidy(it.label), value: it.value, disabled: it.disabled }));
+export const optionsOf = (select) =>
+  [...select.options].map((it) => ({
+    label: tidy(it.label),
+    value: it.value,
+    disabled: it.disabled,
+  }));
 
-api.choose = (select, wanted) => {
-  const grades = [...select.options].map((it) => (it.disabled ? 0 : likeness(tidy(it.label), wanted) || (it.value === wanted ? 1.5 : 0)));
+export function choose(select, wanted) {
+  const grades = [...select.options].map((it) =>
+    it.disabled ? 0 : likeness(tidy(it.label), wanted) || (it.value === wanted ? 1.5 : 0),
+  );
   const best = Math.max(0, ...grades);
   return grades.flatMap((grade, index) => (best && grade === best ? [index] : []));
-};
+}
 
-api.ticked = (element) =>
-  element.checked ?? (element.getAttribute("aria-checked") ?? element.getAttribute("aria-pressed")) === "true";
+export const isTicked = (element) =>
+  element.checked ??
+  (element.getAttribute("aria-checked") ?? element.getAttribute("aria-pressed")) === "true";
 
 // The one-character boxes of a split code, starting with this one.
-api.boxes = (field) => {
-  const isBox = (it) => isTyped(it) && isShown(it) && (it.maxLength === 1 || it.getBoundingClientRect().width < 70);
-  for (let node = parentOf(field), depth = 0; isBox(field) && node && depth < 4; node = parentOf(node), depth++) {
+export function codeBoxes(field) {
+  const isBox = (it) =>
+    isTyped(it) && isShown(it) && (it.maxLength === 1 || it.getBoundingClientRect().width < 70);
+  for (
+    let node = parentOf(field), depth = 0;
+    isBox(field) && node && depth < 4;
+    node = parentOf(node), depth++
+  ) {
     const boxes = [...node.querySelectorAll("input")].filter(isBox);
     if (boxes.length >= 4) return boxes[0] === field ? boxes.map(numberOf) : [];
   }
   return [];
-};
+}
 
 // For fields that only a date picker fills.
-api.assign = (field, value) => {
+export function assign(field, value) {
   Object.getOwnPropertyDescriptor(Object.getPrototypeOf(field), "value").set.call(field, value);
   for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
-};
+}
 
-const secretFields = new WeakSet();
-api.conceal = (field) => {
+export const secretFields = new WeakSet();
+export function conceal(field) {
   secretFields.add(field);
   field.style.setProperty("-webkit-text-security", "disc", "important");
-};
+}
 
 // Python looks through these texts for secrets, so that no secret is ever sent into a page.
 let veilable = []; // Each is a text, and a function that hides it and gives the way back.
@@ -98,52 +151,81 @@ const blank = (holder, property) => () => {
   holder[property] = "about:blank";
   return () => (holder[property] = was);
 };
-api.texts = (forPrint) => {
-  const own = (it) => (it.matches(FIELDS) ? it.value : [...it.childNodes].map((node) => (node.nodeType === Node.TEXT_NODE ? node.data : "")).join(""));
+export function veilableTexts(forPrint) {
+  const own = (it) =>
+    it.matches(FIELDS)
+      ? it.value
+      : [...it.childNodes]
+          .map((node) => (node.nodeType === Node.TEXT_NODE ? node.data : ""))
+          .join("");
   const elements = everything().filter((it) => !it.matches(UNREAD));
   veilable = elements.map((it) => [own(it), dotOut(it)]);
-  if (forPrint) { // A PDF also holds the title, and where each link leads.
+  if (forPrint) {
+    // A PDF also holds the title, and where each link leads.
     const links = elements.filter((it) => it instanceof HTMLAnchorElement && it.href);
-    veilable.push([document.title, blank(document, "title")], ...links.map((it) => [it.href, blank(it.attributes.href, "value")]));
+    veilable.push(
+      [document.title, blank(document, "title")],
+      ...links.map((it) => [it.href, blank(it.attributes.href, "value")]),
+    );
   }
   veilable = veilable.filter(([text]) => text.trim().length > 3);
   return veilable.map(([text]) => text);
-};
-api.veil = (indexes) => {
+}
+export function veil(indexes) {
   for (const unveil of unveilers) unveil();
   unveilers = indexes.map((index) => veilable[index][1]());
-};
+}
 
-api.scroll = (where) => {
-  const scrolls = (it) => it.scrollHeight > it.clientHeight + 20 && /auto|scroll/.test(getComputedStyle(it).overflowY);
+export function scrollPage(where) {
+  const scrolls = (it) =>
+    it.scrollHeight > it.clientHeight + 20 && /auto|scroll/.test(getComputedStyle(it).overflowY);
   const root = document.scrollingElement;
   const panes = root.scrollHeight > innerHeight + 20 ? [] : everything().filter(scrolls);
-  const pane = panes.sort((a, b) => b.clientHeight * b.clientWidth - a.clientHeight * a.clientWidth)[0] ?? root;
+  const pane =
+    panes.sort((a, b) => b.clientHeight * b.clientWidth - a.clientHeight * a.clientWidth)[0] ??
+    root;
   const screen = Math.min(pane.clientHeight, innerHeight) * 0.9;
-  const by = { down: screen, up: -screen, bottom: pane.scrollHeight, top: -pane.scrollHeight }[where] ?? Number(where);
+  const by =
+    { down: screen, up: -screen, bottom: pane.scrollHeight, top: -pane.scrollHeight }[where] ??
+    Number(where);
   pane.scrollBy({ top: by, behavior: "instant" });
-};
+}
 
-api.storage = () => {
+export function readStorage() {
   try {
-    return { origin: location.origin, local: Object.entries(localStorage), session: Object.entries(sessionStorage) };
+    return {
+      origin: location.origin,
+      local: Object.entries(localStorage),
+      session: Object.entries(sessionStorage),
+    };
   } catch {
     return null; // A sandboxed or blank page has none.
   }
-};
+}
 
-api.text = () => (document.body ? textOf(document.body) : "");
-api.origin = () => origin;
-api.isShown = (element) => faceOf(element) === element;
-api.holds = (element, number) => Boolean(api.element(number)) && isInside(api.element(number), element);
-api.isPicker = (field) =>
-  field.hasAttribute("aria-haspopup") || /date|picker|calendar|flatpickr|time/i.test(`${field.className} ${field.id} ${field.name} ${nameOf(field) || textBeside(field)}`);
+export const pageText = () => (document.body ? textOf(document.body) : "");
+export const pageOrigin = () => origin;
+export const showsItself = (element) => faceOf(element) === element;
+export const holdsNumbered = (element, number) =>
+  Boolean(elementNumbered(number)) && isInside(elementNumbered(number), element);
+export const isPicker = (field) =>
+  field.hasAttribute("aria-haspopup") ||
+  /date|picker|calendar|flatpickr|time/i.test(
+    `${field.className} ${field.id} ${field.name} ${nameOf(field) || textBeside(field)}`,
+  );
 
-api.blob = async (url) => {
-  const blob = await fetch(url).then((reply) => reply.blob(), () => null);
+export async function readBlob(url) {
+  const blob = await fetch(url).then(
+    (reply) => reply.blob(),
+    () => null,
+  );
   if (!blob) return null;
   const reader = new FileReader();
-  await new Promise((resolve) => { reader.onload = resolve; reader.readAsDataURL(blob); });
-  return { type: blob.type, data: reader.result.slice(reader.result.lastIndexOf(",") + 1) };
-};
-api.isClickable = (element) => isControl(element) || getComputedStyle(element).cursor === "pointer";
+  await new Promise((resolve) => {
+    reader.onload = resolve;
+    reader.readAsDataURL(blob);
+  });
+  return { type: blob.type, data: String(reader.result).split(",").at(-1) };
+}
+export const isClickable = (element) =>
+  isControl(element) || getComputedStyle(element).cursor === "pointer";

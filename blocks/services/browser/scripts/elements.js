@@ -1,47 +1,88 @@
 // What a person sees of an element: whether it shows, what it is and what it is called.
-// The files of this folder run in one scope, in every frame. Python calls what they put in `api`.
 
-const FIELDS = "input:not([type=hidden]), textarea, select";
-const ROWS = "tr, li, [role=row], [role=listitem], article";
-const CELLS = "td, th, [role=cell], [role=gridcell], [role=rowheader], [role=columnheader]";
-const HEADINGS = "h1, h2, h3, h4, h5, h6, legend, caption, [role=heading]";
-const TABLES = "table, [role=table], [role=grid], [role=treegrid]";
-const UNREAD = "script, style, noscript, template, head";
+export const FIELDS = "input:not([type=hidden]), textarea, select";
+export const ROWS = "tr, li, [role=row], [role=listitem], article";
+export const CELLS = "td, th, [role=cell], [role=gridcell], [role=rowheader], [role=columnheader]";
+export const HEADINGS = "h1, h2, h3, h4, h5, h6, legend, caption, [role=heading]";
+export const TABLES = "table, [role=table], [role=grid], [role=treegrid]";
+export const UNREAD = "script, style, noscript, template, head";
 const TYPED_ROLES = ["textbox", "searchbox", "spinbutton", "slider"];
-const TICKED_ROLES = ["checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"];
+export const TICKED_ROLES = ["checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"];
 const FIELD_ROLES = [...TYPED_ROLES, ...TICKED_ROLES, "combobox", "listbox", "file"];
-const CONTROL_ROLES = [...FIELD_ROLES, "button", "link", "tab", "menuitem", "option", "treeitem"];
+export const CONTROL_ROLES = [
+  ...FIELD_ROLES,
+  "button",
+  "link",
+  "tab",
+  "menuitem",
+  "option",
+  "treeitem",
+];
 const ROLE_BY_TYPE = {
-  button: "button", submit: "button", reset: "button", image: "button", checkbox: "checkbox",
-  radio: "radio", range: "slider", number: "spinbutton", search: "searchbox", file: "file", hidden: "",
+  button: "button",
+  submit: "button",
+  reset: "button",
+  image: "button",
+  checkbox: "checkbox",
+  radio: "radio",
+  range: "slider",
+  number: "spinbutton",
+  search: "searchbox",
+  file: "file",
+  hidden: "",
 };
 const ROLE_BY_TAG = {
-  button: "button", summary: "button", textarea: "textbox", option: "option", img: "img",
-  table: "table", tr: "row", td: "cell", th: "columnheader", li: "listitem", ul: "list", ol: "list",
-  dialog: "dialog", form: "form", nav: "navigation", main: "main", fieldset: "group", p: "paragraph",
-  h1: "heading", h2: "heading", h3: "heading", h4: "heading", h5: "heading", h6: "heading",
+  button: "button",
+  summary: "button",
+  textarea: "textbox",
+  option: "option",
+  img: "img",
+  table: "table",
+  tr: "row",
+  td: "cell",
+  th: "columnheader",
+  li: "listitem",
+  ul: "list",
+  ol: "list",
+  dialog: "dialog",
+  form: "form",
+  nav: "navigation",
+  main: "main",
+  fieldset: "group",
+  p: "paragraph",
+  h1: "heading",
+  h2: "heading",
+  h3: "heading",
+  h4: "heading",
+  h5: "heading",
+  h6: "heading",
 };
 
-const tidy = (text) => (text ?? "").replace(/[\u200b\u00ad\ue000-\uf8ff]/g, "").replace(/\s+/g, " ").trim();
-const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
-const attribute = (element, name) => tidy(element.getAttribute(name));
+export const tidy = (text) =>
+  (text ?? "")
+    .replace(/[\u200b\u00ad\ue000-\uf8ff]/g, "")
+    .replace(/\s+/g, " ")
+    .trim();
+export const parentOf = (node) =>
+  node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
+export const attribute = (element, name) => tidy(element.getAttribute(name));
 
-function childrenOf(node) {
+export function childrenOf(node) {
   const slotted = node.localName === "slot" ? node.assignedNodes({ flatten: true }) : [];
   return slotted.length ? slotted : [...(node.shadowRoot ?? node).childNodes];
 }
 
-function closest(node, selector) {
+export function closest(node, selector) {
   while (node && !node.matches?.(selector)) node = parentOf(node);
   return node;
 }
 
-function isInside(node, outer) {
+export function isInside(node, outer) {
   while (node && node !== outer) node = parentOf(node);
   return Boolean(node);
 }
 
-function everything(root = document, found = []) {
+export function everything(root = document, found = []) {
   for (const element of root.querySelectorAll("*")) {
     found.push(element);
     if (element.shadowRoot) everything(element.shadowRoot, found);
@@ -49,9 +90,9 @@ function everything(root = document, found = []) {
   return found;
 }
 
-const all = (selector) => everything().filter((element) => element.matches(selector));
+export const all = (selector) => everything().filter((element) => element.matches(selector));
 
-function isShown(element) {
+export function isShown(element) {
   if (!element.checkVisibility({ visibilityProperty: true })) {
     const hasNoBox = getComputedStyle(element).display === "contents";
     return hasNoBox && isShown(parentOf(element));
@@ -62,16 +103,16 @@ function isShown(element) {
 }
 
 // Styled checkboxes hide the real input and show its label.
-const faceOf = (element) =>
+export const faceOf = (element) =>
   isShown(element) && element.getBoundingClientRect().width > 2
     ? element
     : ([...(element.labels ?? [])].find(isShown) ?? element);
 
-const isDisabled = (element) =>
+export const isDisabled = (element) =>
   Boolean(closest(element, ":disabled:not(fieldset), [aria-disabled=true], [inert]")) ||
   element.matches(".disabled, li.disabled > *");
 
-function roleOf(element) {
+export function roleOf(element) {
   const tag = element.localName;
   const stated = attribute(element, "role").split(" ")[0];
   if (stated) return stated;
@@ -82,21 +123,22 @@ function roleOf(element) {
   return ROLE_BY_TAG[tag] ?? "";
 }
 
-function isControl(element) {
+export function isControl(element) {
   if (CONTROL_ROLES.includes(roleOf(element)) || element.onclick) return true;
   if (element.localName === "label" && element.control) return false;
   const points = (node) => node && getComputedStyle(node).cursor === "pointer";
   return points(element) && !points(parentOf(element));
 }
 
-const isField = (element) => FIELD_ROLES.includes(roleOf(element));
-const isTyped = (element) =>
+export const isField = (element) => FIELD_ROLES.includes(roleOf(element));
+export const isTyped = (element) =>
   element.isContentEditable ||
   element.localName === "textarea" ||
-  (element.localName === "input" && !["button", "checkbox", "radio", "file", ""].includes(ROLE_BY_TYPE[element.type]));
+  (element.localName === "input" &&
+    !["button", "checkbox", "radio", "file", ""].includes(ROLE_BY_TYPE[element.type]));
 
 // Visible text, through shadow roots, without what fields hold.
-function textOf(node, withPictures = false) {
+export function textOf(node, withPictures = false) {
   const walk = (part) => {
     if (part.nodeType === Node.TEXT_NODE) return part.data;
     if (part.nodeType !== Node.ELEMENT_NODE || part.matches(UNREAD)) return "";
@@ -104,27 +146,41 @@ function textOf(node, withPictures = false) {
     const style = getComputedStyle(part);
     if (part !== node && (style.display === "none" || style.visibility === "hidden")) return "";
     if (part.matches("img, svg")) {
-      const name = part.getAttribute("alt") ?? part.getAttribute("aria-label") ?? part.querySelector("title")?.textContent;
+      const name =
+        part.getAttribute("alt") ??
+        part.getAttribute("aria-label") ??
+        part.querySelector("title")?.textContent;
       return withPictures ? ` ${name ?? part.getAttribute("title") ?? ""} ` : "";
     }
     const inner = childrenOf(part).map(walk).join("");
-    return ["inline", "contents"].includes(style.display) && part.localName !== "br" ? inner : ` ${inner} `;
+    return ["inline", "contents"].includes(style.display) && part.localName !== "br"
+      ? inner
+      : ` ${inner} `;
   };
   return tidy(walk(node));
 }
 
-function labelOf(element) {
+export function labelOf(element) {
   const ids = attribute(element, "aria-labelledby").split(" ").filter(Boolean);
-  const named = ids.map((id) => element.getRootNode().getElementById(id)).filter((it) => it && it !== element);
+  const named = ids
+    .map((id) => element.getRootNode().getElementById(id))
+    .filter((it) => it && it !== element);
   const text = (parts) => tidy(parts.map((part) => textOf(part, true)).join(" "));
   return text(named) || attribute(element, "aria-label") || text([...(element.labels ?? [])]);
 }
 
-function nameOf(element) {
+export function nameOf(element) {
   const title = attribute(element, "title") || attribute(element, "data-tooltip");
   if (element.matches("input") && roleOf(element) === "button") {
     const standard = { submit: "Submit", reset: "Reset" }[element.type];
-    return attribute(element, "aria-label") || attribute(element, "alt") || tidy(element.value) || title || standard || "";
+    return (
+      attribute(element, "aria-label") ||
+      attribute(element, "alt") ||
+      tidy(element.value) ||
+      title ||
+      standard ||
+      ""
+    );
   }
   if (element.matches(`${TABLES}, fieldset, form, dialog, [role=dialog]`)) {
     const heading = element.querySelector(HEADINGS);
@@ -135,7 +191,7 @@ function nameOf(element) {
 }
 
 // The nearest text on one side of a node, unless another field comes first.
-function textNextTo(node, side) {
+export function textNextTo(node, side) {
   for (let next = node[side]; next; next = next[side]) {
     if (next.nodeType === Node.ELEMENT_NODE) {
       if (!isShown(next)) continue;
@@ -149,26 +205,30 @@ function textNextTo(node, side) {
 }
 
 // What serves as the label of a field that has none.
-function textBeside(field) {
+export function textBeside(field) {
   const sides = ["previousSibling", "nextSibling"];
-  const isTicked = TICKED_ROLES.includes(roleOf(field));
-  if (isTicked) sides.reverse();
+  const isTickBox = TICKED_ROLES.includes(roleOf(field));
+  if (isTickBox) sides.reverse();
   for (let node = field, depth = 0; node && depth < 5; node = parentOf(node), depth++) {
     if (node.matches(CELLS) && columnOf(node)) return columnOf(node);
     const [first, second] = sides.map((side) => textNextTo(node, side));
-    const others = [...(node.parentNode?.querySelectorAll(FIELDS) ?? [])].filter((it) => it !== field && isShown(it));
-    const text = first || (others.length && !isTicked ? "" : second);
+    const others = [...(node.parentNode?.querySelectorAll(FIELDS) ?? [])].filter(
+      (it) => it !== field && isShown(it),
+    );
+    const text = first || (others.length && !isTickBox ? "" : second);
     if (text) return text.length <= 120 ? text : "";
     if (first === null) break;
   }
   return "";
 }
 
-function columnOf(cell) {
+export function columnOf(cell) {
   const row = closest(cell, "tr, [role=row]");
   const top = closest(cell, TABLES)?.querySelector("tr, [role=row]");
   if (!row || !top || top === row || top.children.length !== row.children.length) return "";
-  const isHeader = [...top.children].every((it) => it.matches("th, thead td, [role=columnheader]") || !textOf(it));
+  const isHeader = [...top.children].every(
+    (it) => it.matches("th, thead td, [role=columnheader]") || !textOf(it),
+  );
   const header = top.children[[...row.children].indexOf(cell)];
   return isHeader && header ? textOf(header) : "";
 }
@@ -179,29 +239,40 @@ function rowOf(element) {
   if (row) return row;
   for (let node = parentOf(element); node?.parentElement; node = parentOf(node)) {
     const twins = [node.previousElementSibling, node.nextElementSibling];
-    const isTwin = (it) => it?.localName === node.localName && it.classList[0] === node.classList[0];
+    const isTwin = (it) =>
+      it?.localName === node.localName && it.classList[0] === node.classList[0];
     if (node.children.length && textOf(node) !== textOf(element) && twins.some(isTwin)) return node;
   }
   return null;
 }
 
-function cellTexts(row) {
-  const inner = everything(row).filter((it) => it.matches(CELLS) || (!it.children.length && !it.matches(UNREAD)));
+export function cellTexts(row) {
+  const inner = everything(row).filter(
+    (it) => it.matches(CELLS) || (!it.children.length && !it.matches(UNREAD)),
+  );
   const loose = childrenOf(row).filter((it) => it.nodeType === Node.TEXT_NODE);
   return [...new Set([...inner.filter(isShown), ...loose].map((it) => textOf(it)).filter(Boolean))];
 }
 
 function sectionOf(element) {
-  const part = closest(parentOf(element), "dialog, [role=dialog], fieldset, form, section, nav, aside, header, footer");
+  const part = closest(
+    parentOf(element),
+    "dialog, [role=dialog], fieldset, form, section, nav, aside, header, footer",
+  );
   const heading = part?.querySelector(HEADINGS);
-  return part ? (attribute(part, "aria-label") || (heading ? textOf(heading) : "")).slice(0, 80) : "";
+  return part
+    ? (attribute(part, "aria-label") || (heading ? textOf(heading) : "")).slice(0, 80)
+    : "";
 }
 
 function pathOf(element) {
   const steps = [];
   for (let node = element; node?.parentElement; node = node.parentElement) {
     const alike = [...node.parentElement.children].filter((it) => it.localName === node.localName);
-    steps.unshift(CSS.escape(node.localName) + (alike.length > 1 ? `:nth-of-type(${alike.indexOf(node) + 1})` : ""));
+    steps.unshift(
+      CSS.escape(node.localName) +
+        (alike.length > 1 ? `:nth-of-type(${alike.indexOf(node) + 1})` : ""),
+    );
   }
   return steps.join(" > ") || element.localName;
 }
@@ -209,12 +280,12 @@ function pathOf(element) {
 const numbers = new WeakMap();
 const numbered = [];
 
-function numberOf(element) {
+export function numberOf(element) {
   if (!numbers.has(element)) numbers.set(element, numbered.push(new WeakRef(element)) - 1);
   return numbers.get(element);
 }
 
-function describe(element) {
+export function describe(element) {
   const hasLabel = isField(element) || element.hasAttribute("aria-haspopup");
   const name = nameOf(element);
   return {
@@ -231,11 +302,10 @@ function describe(element) {
   };
 }
 
-api.element = (number) => numbered[number]?.deref() ?? null;
-api.describe = describe;
+export const elementNumbered = (number) => numbered[number]?.deref() ?? null;
 
 // All that could tell this element from others, now and after the site changes.
-api.fingerprint = (element) => {
+export function fingerprint(element) {
   const row = rowOf(element);
   const href = attribute(element, "href");
   return {
@@ -244,11 +314,22 @@ api.fingerprint = (element) => {
     field_name: attribute(element, "name"),
     test_id: attribute(element, "data-testid"),
     href: /^(#|javascript:|$)/.test(href) ? "" : href,
-    looks: tidy([element, ...element.querySelectorAll("i, svg, use, img")].map((it) =>
-      ["class", "src", "href"].map((name) => (it === element && name === "href" ? "" : attribute(it, name))).join(" ")).join(" ")).slice(0, 200),
+    looks: tidy(
+      [element, ...element.querySelectorAll("i, svg, use, img")]
+        .map((it) =>
+          ["class", "src", "href"]
+            .map((name) => (it === element && name === "href" ? "" : attribute(it, name)))
+            .join(" "),
+        )
+        .join(" "),
+    ).slice(0, 200),
     path: pathOf(element),
     section: sectionOf(element),
-    cells: row ? cellTexts(row).slice(0, 30).map((text) => text.slice(0, 200)) : [],
+    cells: row
+      ? cellTexts(row)
+          .slice(0, 30)
+          .map((text) => text.slice(0, 200))
+      : [],
     in_table: Boolean(columnOf(closest(element, CELLS))),
   };
-};
+}

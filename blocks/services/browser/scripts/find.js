@@ -1,12 +1,49 @@
 // Ranks the elements that a target could mean.
 
-const [PARTLY, NEARLY, EXACTLY] = [1, 2, 3];
+import {
+  attribute,
+  CELLS,
+  CONTROL_ROLES,
+  cellTexts,
+  childrenOf,
+  closest,
+  columnOf,
+  describe,
+  everything,
+  FIELDS,
+  faceOf,
+  HEADINGS,
+  isControl,
+  isField,
+  isInside,
+  isShown,
+  isTyped,
+  labelOf,
+  nameOf,
+  parentOf,
+  ROWS,
+  roleOf,
+  TABLES,
+  TICKED_ROLES,
+  textBeside,
+  textOf,
+  tidy,
+  UNREAD,
+} from "./elements.js";
+
+const PARTLY = 1;
+const NEARLY = 2;
+const EXACTLY = 3;
 const fold = (text) =>
-  tidy(text).normalize("NFKC").toLowerCase().replace(/[‘’]/g, "'").replace(/^[\s*]+|[\s:*]+$/g, "");
+  tidy(text)
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[‘’]/g, "'")
+    .replace(/^[\s*]+|[\s:*]+$/g, "");
 const WORD = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}\\p{N}]";
 
 // Part of a text only counts in whole words, so that INV-1 is found in neither INV-10 nor INV-1-B.
-function likeness(text, wanted) {
+export function likeness(text, wanted) {
   if (!text) return 0;
   if (text === tidy(wanted)) return EXACTLY;
   const [whole, part] = [fold(text), fold(wanted)];
@@ -14,24 +51,33 @@ function likeness(text, wanted) {
   if (whole === part) return NEARLY;
   const escaped = part.replace(/[.*+?^${}()|[\]\\/]/g, "\\$&");
   const joined = /\d/.test(part) ? "(?:[-_/]|[.,](?=\\d))?" : "";
-  return new RegExp(`(?<!${WORD}${joined})${escaped}(?!${joined}${WORD})`, "u").test(whole) ? PARTLY : 0;
+  return new RegExp(`(?<!${WORD}${joined})${escaped}(?!${joined}${WORD})`, "u").test(whole)
+    ? PARTLY
+    : 0;
 }
 
 const SUITS = {
   fill: isTyped,
-  check: (element) => TICKED_ROLES.includes(roleOf(element)) || element.hasAttribute("aria-pressed"),
-  select: (element) => element.matches("select, fieldset, [role=radiogroup], [aria-haspopup]") || isControl(element),
+  check: (element) =>
+    TICKED_ROLES.includes(roleOf(element)) || element.hasAttribute("aria-pressed"),
+  select: (element) =>
+    element.matches("select, fieldset, [role=radiogroup], [aria-haspopup]") || isControl(element),
   upload: isControl,
 };
 const PREFERS = {
   select: (element) => element.matches("select, [role=combobox], [role=listbox]"),
   upload: (element) => element.type === "file",
-  option: (element) => ["option", "menuitem", "menuitemradio", "treeitem", "radio"].includes(roleOf(element)),
+  option: (element) =>
+    ["option", "menuitem", "menuitemradio", "treeitem", "radio"].includes(roleOf(element)),
   read: isField,
   table: (element) => element.matches(`${TABLES}, ${HEADINGS}`),
 };
 const SAME_ROLES = [
-  ["textbox", "searchbox"], ["cell", "gridcell"], ["table", "grid", "treegrid"], ["img", "image"], ["dialog", "alertdialog"],
+  ["textbox", "searchbox"],
+  ["cell", "gridcell"],
+  ["table", "grid", "treegrid"],
+  ["img", "image"],
+  ["dialog", "alertdialog"],
 ];
 
 function hasRole(element, role) {
@@ -39,10 +85,12 @@ function hasRole(element, role) {
   return own === role || SAME_ROLES.some((group) => group.includes(own) && group.includes(role));
 }
 
-function isOffered(element, purpose) {
+export function isOffered(element, purpose) {
   if (isShown(element)) return true;
   if (purpose === "upload" && element.type === "file") return true;
-  const isRestyled = element.matches("[type=checkbox], [type=radio]") || (purpose === "select" && element.matches("select"));
+  const isRestyled =
+    element.matches("[type=checkbox], [type=radio]") ||
+    (purpose === "select" && element.matches("select"));
   return isRestyled && isShown(faceOf(element));
 }
 
@@ -52,11 +100,14 @@ function holdersOf(wanted, elements) {
   const needle = squeeze(wanted);
   const found = [];
   const descend = (node) => {
-    const inner = [...node.children].filter((it) => !it.matches(UNREAD) && squeeze(it.textContent).includes(needle));
+    const inner = [...node.children].filter(
+      (it) => !it.matches(UNREAD) && squeeze(it.textContent).includes(needle),
+    );
     const before = found.length;
     inner.forEach(descend);
     const element = node instanceof ShadowRoot ? node.host : node;
-    if (found.length === before && isShown(element) && likeness(textOf(element), wanted)) found.push(element);
+    if (found.length === before && isShown(element) && likeness(textOf(element), wanted))
+      found.push(element);
   };
   for (const root of [document.body, ...elements.map((it) => it.shadowRoot)]) {
     if (root && squeeze(root.textContent).includes(needle)) descend(root);
@@ -66,8 +117,13 @@ function holdersOf(wanted, elements) {
 
 // Text stands for the control that it is part of, or labels.
 function controlOf(element) {
-  for (let node = element, depth = 0; node && node !== document.body && depth < 5; node = parentOf(node), depth++) {
-    if (node.localName === "label" && node.control) return isShown(node.control) || node.control.checked !== undefined ? node.control : node;
+  for (
+    let node = element, depth = 0;
+    node && node !== document.body && depth < 5;
+    node = parentOf(node), depth++
+  ) {
+    if (node.localName === "label" && node.control)
+      return isShown(node.control) || node.control.checked !== undefined ? node.control : node;
     if (isControl(node)) return likeness(nameOf(node), textOf(element)) > PARTLY ? node : element;
   }
   return element;
@@ -75,19 +131,35 @@ function controlOf(element) {
 
 function bySelector(target, elements) {
   if (target.css) return elements.filter((element) => element.matches(target.css));
-  const found = document.evaluate(target.xpath, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
-  const nodes = Array.from({ length: found.snapshotLength }, (_, index) => found.snapshotItem(index));
-  return nodes.map((node) => (node.nodeType === Node.ELEMENT_NODE ? node : (node.ownerElement ?? node.parentElement)));
+  const found = document.evaluate(
+    target.xpath,
+    document,
+    null,
+    XPathResult.ORDERED_NODE_SNAPSHOT_TYPE,
+  );
+  const nodes = Array.from({ length: found.snapshotLength }, (_, index) =>
+    found.snapshotItem(index),
+  );
+  return nodes.map((node) =>
+    node instanceof Element ? node : node instanceof Attr ? node.ownerElement : node.parentElement,
+  );
 }
 
 function candidates(target, purpose, elements) {
   if (target.css || target.xpath) return bySelector(target, elements);
   if (target.role) return elements.filter((element) => hasRole(element, target.role.toLowerCase()));
-  if (SUITS[purpose]) return elements.filter((element) => isShownOrField(element) && SUITS[purpose](element));
+  if (SUITS[purpose])
+    return elements.filter((element) => isShownOrField(element) && SUITS[purpose](element));
   const wanted = target.words ?? target.text ?? target.name ?? target.label;
   const holders = wanted ? holdersOf(wanted, elements) : [];
-  const found = new Set(purpose === "read" ? holders.filter((it) => !closest(it, "label")?.control) : holders.map(controlOf));
-  const isNamed = (element) => CONTROL_ROLES.includes(roleOf(element)) || element.matches("[aria-label], [aria-labelledby], [title], [alt]");
+  const found = new Set(
+    purpose === "read"
+      ? holders.filter((it) => !closest(it, "label")?.control)
+      : holders.map(controlOf),
+  );
+  const isNamed = (element) =>
+    CONTROL_ROLES.includes(roleOf(element)) ||
+    element.matches("[aria-label], [aria-labelledby], [title], [alt]");
   const wantsCell = purpose === "read" && target.row;
   for (const element of elements) {
     if (isNamed(element)) found.add(element.matches("img, svg, i") ? pictured(element) : element);
@@ -107,26 +179,40 @@ function fit(element, target) {
   const field = isField(element) || element.hasAttribute("aria-haspopup");
   const isButton = element.matches("input") && !field;
   const own = () => (isButton ? nameOf(element) : element.matches(FIELDS) ? "" : textOf(element));
-  const beside = () => (field ? (labelOf(element) ? "" : textBeside(element)) : element.matches(CELLS) && target.row ? columnOf(element) : "");
+  const beside = () =>
+    field
+      ? labelOf(element)
+        ? ""
+        : textBeside(element)
+      : element.matches(CELLS) && target.row
+        ? columnOf(element)
+        : "";
   const hint = () => attribute(element, "placeholder");
   const name = () => nameOf(element);
-  const inCode = () => (field ? (attribute(element, "name") || attribute(element, "id")).replace(/[-_]+/g, " ") : "");
+  const inCode = () =>
+    field ? (attribute(element, "name") || attribute(element, "id")).replace(/[-_]+/g, " ") : "";
   const sources = {
     words: [[name, own, hint, () => attribute(element, "title")], [beside]],
     name: [[name, hint], [beside]],
-    label: [[() => (field ? name() : labelOf(element)), () => (field || isControl(element) ? "" : own())], [beside]],
+    label: [
+      [() => (field ? name() : labelOf(element)), () => (field || isControl(element) ? "" : own())],
+      [beside],
+    ],
     text: [[own], []],
     placeholder: [[hint], []],
   };
   let [grade, isDirect] = [EXACTLY, true];
   for (const [key, groups] of Object.entries(sources)) {
     if (target[key] == null) continue;
-    const [direct, nearby] = groups.map((group) => Math.max(0, ...group.map((read) => likeness(read(), target[key]))));
-    const lastResort = key === "words" && likeness(inCode(), target.words) > PARTLY ? PARTLY / 2 : 0;
+    const [direct, nearby] = groups.map((group) =>
+      Math.max(0, ...group.map((read) => likeness(read(), target[key]))),
+    );
+    const lastResort =
+      key === "words" && likeness(inCode(), target.words) > PARTLY ? PARTLY / 2 : 0;
     grade = Math.min(grade, Math.max(direct, nearby, lastResort));
     isDirect &&= direct >= nearby;
   }
-  return [grade, isDirect];
+  return { grade, isDirect };
 }
 
 // The rows with a cell of that text: those that have it exactly, else those that have it in part.
@@ -135,17 +221,23 @@ function rowsWith(text, elements) {
     const loose = childrenOf(holder).filter((node) => node.nodeType === Node.TEXT_NODE);
     return [holder, Math.max(...[holder, ...loose].map((node) => likeness(textOf(node), text)))];
   });
-  const rows = graded.map(([holder, grade]) => [closest(holder, ROWS) ?? cardOf(holder), grade]).filter(([row]) => row);
+  const rows = graded
+    .map(([holder, grade]) => [closest(holder, ROWS) ?? cardOf(holder), grade])
+    .filter(([row]) => row);
   const best = Math.max(...rows.map(([, grade]) => grade));
-  return [rows.filter(([, grade]) => grade === best).map(([row]) => row), best];
+  return { rows: rows.filter(([, grade]) => grade === best).map(([row]) => row), grade: best };
 }
 
 function cardOf(holder) {
-  const isTwin = (node, other) => other?.localName === node.localName && other.classList[0] === node.classList[0];
+  const isTwin = (node, other) =>
+    other?.localName === node.localName && other.classList[0] === node.classList[0];
   const holdsControl = (node) => everything(node).some(isControl);
   for (let node = holder; node && node !== document.body; node = parentOf(node)) {
-    const twins = [node.previousElementSibling, node.nextElementSibling].filter((other) => isTwin(node, other));
-    if (holdsControl(node) || (twins.length && node.children.length > 1)) return twins.length || isOnlyCard(node, holder) ? node : null;
+    const twins = [node.previousElementSibling, node.nextElementSibling].filter((other) =>
+      isTwin(node, other),
+    );
+    if (holdsControl(node) || (twins.length && node.children.length > 1))
+      return twins.length || isOnlyCard(node, holder) ? node : null;
   }
   return null;
 }
@@ -157,7 +249,7 @@ function isOnlyCard(node, holder) {
 }
 
 // The best matches in this frame, in the page's order. Ranks compare as lists.
-api.find = (target, purpose) => {
+export function find(target, purpose) {
   const elements = everything();
   let found;
   try {
@@ -168,79 +260,106 @@ api.find = (target, purpose) => {
   }
   let rowGrade = EXACTLY;
   if (target.row != null) {
-    const [rows, grade] = rowsWith(target.row, elements);
-    const onlyRow = Object.keys(target).every((key) => key === "row" || key === "nth") && !SUITS[purpose];
+    const { rows, grade } = rowsWith(target.row, elements);
+    const onlyRow =
+      Object.keys(target).every((key) => key === "row" || key === "nth") && !SUITS[purpose];
     found = onlyRow ? rows : found.filter((element) => rows.some((row) => isInside(element, row)));
     rowGrade = grade;
   }
   const ranked = [];
   for (const element of found) {
-    const [grade, isDirect] = isOffered(element, purpose) ? fit(element, target) : [0];
+    if (!isOffered(element, purpose)) continue;
+    const { grade, isDirect } = fit(element, target);
     if (!grade) continue;
     const acts = !["read", "table", "see"].includes(purpose);
     const usable = !acts || isControl(element) || getComputedStyle(element).cursor === "pointer";
     const isCaption = !usable && closest(element, HEADINGS);
-    const rank = [
-      Math.min(rowGrade, NEARLY),
-      isCaption ? PARTLY : Math.min(grade, NEARLY),
-      PREFERS[purpose]?.(element) ?? false,
+    // From the most telling to the least.
+    const merits = {
+      rowFits: Math.min(rowGrade, NEARLY),
+      textFits: isCaption ? PARTLY : Math.min(grade, NEARLY),
+      isPreferredKind: PREFERS[purpose]?.(element) ?? false,
       usable,
-      grade,
-      Boolean(closest(element, "dialog:modal, [aria-modal=true]")),
+      textFitsExactly: grade,
+      isInOpenDialog: Boolean(closest(element, "dialog:modal, [aria-modal=true]")),
       isDirect,
-      !(acts && isField(element) && !SUITS[purpose] && purpose !== "option"),
-    ].map(Number);
+      isNoFieldToClick: !(acts && isField(element) && !SUITS[purpose] && purpose !== "option"),
+    };
+    const rank = Object.values(merits).map(Number);
     ranked.push({ element, rank, exact: grade > PARTLY && rowGrade > PARTLY && !isCaption });
   }
-  const best = ranked.map(({ rank }) => rank.join()).sort((a, b) => compare(a, b)).at(-1);
-  const top = ranked.filter(({ rank }) => rank.join() === best);
+  const best = ranked
+    .map(({ rank }) => rank)
+    .sort(compareRanks)
+    .at(-1);
+  const top = ranked.filter(({ rank }) => compareRanks(rank, best) === 0);
   const isSelected = target.css || target.xpath;
-  const inner = top.filter((one) => isSelected || top.length > 200 || !top.some((other) => other !== one && isInside(other.element, one.element)));
+  const inner = top.filter(
+    (one) =>
+      isSelected ||
+      top.length > 200 ||
+      !top.some((other) => other !== one && isInside(other.element, one.element)),
+  );
   const wanted = Math.max(20, (target.nth ?? 0) + 1);
   return {
     count: inner.length,
-    matches: inner.slice(0, wanted).map(({ element, rank, exact }) => ({ ...describe(element), rank, exact })),
+    matches: inner
+      .slice(0, wanted)
+      .map(({ element, rank, exact }) => ({ ...describe(element), rank, exact })),
   };
-};
+}
 
-function compare(first, second) {
-  const [a, b] = [first, second].map((rank) => rank.split(",").map(Number));
-  return a.map((part, index) => part - b[index]).find(Boolean) ?? 0;
+function compareRanks(first, second) {
+  return first.map((part, index) => part - second[index]).find(Boolean) ?? 0;
 }
 
 // What the page offers, for the message about a miss.
-api.offers = (purpose) => {
+export function offers(purpose) {
   const elements = everything().filter((element) => element.checkVisibility());
   const reads = ["read", "table", "see"].includes(purpose);
-  const suits = SUITS[purpose] ?? (reads ? (it) => !it.children.length && textOf(it).length < 80 : isControl);
+  const suits =
+    SUITS[purpose] ?? (reads ? (it) => !it.children.length && textOf(it).length < 80 : isControl);
   const rows = elements.filter((element) => element.matches(ROWS)).slice(0, 200);
   return {
-    controls: elements.filter((element) => suits(element) && isShown(element)).slice(0, 500).map(describe),
+    controls: elements
+      .filter((element) => suits(element) && isShown(element))
+      .slice(0, 500)
+      .map(describe),
     cells: rows.flatMap(cellTexts).filter((text) => text.length < 80),
   };
-};
+}
 
 // The value that a match stands for: a field's content, or the text that follows a caption.
-api.read = (element, caption) => {
-  if (element.matches("select")) return [...element.selectedOptions].map((option) => tidy(option.label)).join(", ");
+export function readValue(element, caption) {
+  if (element.matches("select"))
+    return [...element.selectedOptions].map((option) => tidy(option.label)).join(", ");
   if (element.matches("[type=checkbox], [type=radio]")) return String(element.checked);
   if (element.matches(FIELDS)) return element.value;
   const own = textOf(element) || textOf(element, true);
   if (!caption || !likeness(own, caption)) return own;
   if (likeness(own, caption) === PARTLY) {
-    const rest = own.toLowerCase().startsWith(fold(caption)) ? own.slice(fold(caption).length) : own;
+    const rest = own.toLowerCase().startsWith(fold(caption))
+      ? own.slice(fold(caption).length)
+      : own;
     return rest.replace(/^[\s:=]+/, "");
   }
-  const [cell, row] = [closest(element, "th, [role=columnheader]"), closest(element, "tr, [role=row]")];
-  const below = cell && closest(row, TABLES)?.querySelectorAll("tr, [role=row]")[1]?.children[[...row.children].indexOf(cell)];
+  const [cell, row] = [
+    closest(element, "th, [role=columnheader]"),
+    closest(element, "tr, [role=row]"),
+  ];
+  const below =
+    cell &&
+    closest(row, TABLES)?.querySelectorAll("tr, [role=row]")[1]?.children[
+      [...row.children].indexOf(cell)
+    ];
   if (below && columnOf(below) === textOf(cell)) return textOf(below);
   for (let node = element; node && textOf(node) === own; node = parentOf(node)) {
     for (let next = node.nextSibling; next; next = next.nextSibling) {
       if (next.nodeType === Node.ELEMENT_NODE && !isShown(next) && !next.matches(CELLS)) continue;
       const field = next.matches?.(FIELDS) ? next : next.querySelector?.(FIELDS);
-      const text = field && isShown(field) ? api.read(field) : textOf(next).replace(/^:\s*/, "");
+      const text = field && isShown(field) ? readValue(field) : textOf(next).replace(/^:\s*/, "");
       if (text || field || next.matches?.(`${CELLS}, dd`)) return text;
     }
   }
   return own;
-};
+}

@@ -1,11 +1,34 @@
 // The page as compact text for a model: what it says, with its controls in their places.
 
+import { isTicked, optionsOf, secretFields } from "./actions.js";
+import {
+  attribute,
+  CELLS,
+  childrenOf,
+  closest,
+  describe,
+  FIELDS,
+  fingerprint,
+  HEADINGS,
+  isControl,
+  isShown,
+  isTyped,
+  labelOf,
+  nameOf,
+  parentOf,
+  roleOf,
+  TICKED_ROLES,
+  textOf,
+  UNREAD,
+} from "./elements.js";
+import { isOffered, readValue } from "./find.js";
+
 function stateOf(element) {
   if (element.matches("select")) {
-    const labels = api.options(element).map((option) => option.label);
-    return ` value=${JSON.stringify(api.read(element))} options=${JSON.stringify(labels.slice(0, 40))}${labels.length > 40 ? "…" : ""}`;
+    const labels = optionsOf(element).map((option) => option.label);
+    return ` value=${JSON.stringify(readValue(element))} options=${JSON.stringify(labels.slice(0, 40))}${labels.length > 40 ? "…" : ""}`;
   }
-  if (TICKED_ROLES.includes(roleOf(element))) return api.ticked(element) ? " checked" : " unchecked";
+  if (TICKED_ROLES.includes(roleOf(element))) return isTicked(element) ? " checked" : " unchecked";
   if (isTyped(element)) {
     const value = element.value ?? textOf(element);
     const kind = element.matches("input") && element.type !== "text" ? ` type=${element.type}` : "";
@@ -13,12 +36,15 @@ function stateOf(element) {
     return kind + (value ? ` value=${isSecret ? "(hidden)" : JSON.stringify(value)}` : "");
   }
   const expanded = element.getAttribute("aria-expanded");
-  return (expanded ? ` expanded=${expanded}` : "") + (element.matches("[aria-selected=true]") ? " selected" : "");
+  return (
+    (expanded ? ` expanded=${expanded}` : "") +
+    (element.matches("[aria-selected=true]") ? " selected" : "")
+  );
 }
 
 // Parts are texts, or `[number, description]` for a control. Nothing is cut short here, because
 // half a secret could no longer be masked.
-api.outline = (withLinks) => {
+export function outline(withLinks) {
   const parts = [];
   const walk = (node) => {
     if (node.nodeType === Node.TEXT_NODE) return parts.push(node.data.replace(/\s+/g, " "));
@@ -29,20 +55,37 @@ api.outline = (withLinks) => {
     const isClosed = node.parentElement?.matches("details:not([open])") && !node.matches("summary");
     if (isClosed) return;
     const isCell = node.matches(CELLS);
-    const gap = isCell ? " | " : (style.display.startsWith("inline") || style.display === "contents" || closest(parentOf(node), CELLS)) && node.localName !== "br" ? "" : "\n";
+    const gap = isCell
+      ? " | "
+      : (style.display.startsWith("inline") ||
+            style.display === "contents" ||
+            closest(parentOf(node), CELLS)) &&
+          node.localName !== "br"
+        ? ""
+        : "\n";
     parts.push(gap + (node.matches(HEADINGS) ? "# " : ""));
     const isOne = node !== document.body && isControl(node) && (isRestyled || isShown(node));
-    const isWrapper = isOne && !node.matches(FIELDS) && (node.querySelector(`a[href], button, ${FIELDS}, [role]:not(svg, img)`) || textOf(node).length > 200);
+    const isWrapper =
+      isOne &&
+      !node.matches(FIELDS) &&
+      (node.querySelector(`a[href], button, ${FIELDS}, [role]:not(svg, img)`) ||
+        textOf(node).length > 200);
     if (isOne) {
       const { number, role, beside, placeholder, disabled } = describe(node);
       const name = isWrapper ? labelOf(node) : nameOf(node) || beside || placeholder;
-      const looks = name || isWrapper ? "" : ` looks=${JSON.stringify(api.fingerprint(node).looks || attribute(node, "name") || attribute(node, "id"))}`;
+      const looks =
+        name || isWrapper
+          ? ""
+          : ` looks=${JSON.stringify(fingerprint(node).looks || attribute(node, "name") || attribute(node, "id"))}`;
       const link = withLinks && node.href ? ` href=${node.href}` : "";
-      parts.push([number, `${role || "clickable"} ${JSON.stringify(name)}${looks}${stateOf(node)}${link}${disabled ? " disabled" : ""}`]);
+      parts.push([
+        number,
+        `${role || "clickable"} ${JSON.stringify(name)}${looks}${stateOf(node)}${link}${disabled ? " disabled" : ""}`,
+      ]);
     } else if (node.matches("img[alt]")) parts.push(` ${attribute(node, "alt")} `);
     if (!isOne || isWrapper) childrenOf(node).forEach(walk);
     parts.push(isCell ? "" : gap);
   };
   if (document.body) walk(document.body);
   return JSON.stringify(parts);
-};
+}

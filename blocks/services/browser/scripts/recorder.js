@@ -1,6 +1,38 @@
 // What a person points at or types in, for the recorder. None of this runs until it is asked.
 
-const PRIVATE_FIELD = /passw|passphrase|secret|\bpin\b|api.?key|token|one.?time|\bcc-(number|csc)|\bcv[vc]\b|card.?number/i;
+import { isTicked, optionsOf } from "./actions.js";
+import {
+  all,
+  closest,
+  elementNumbered,
+  everything,
+  FIELDS,
+  faceOf,
+  fingerprint,
+  HEADINGS,
+  isControl,
+  isDisabled,
+  isField,
+  isInside,
+  isShown,
+  isTyped,
+  nameOf,
+  numberOf,
+  parentOf,
+  roleOf,
+  TABLES,
+  TICKED_ROLES,
+  textBeside,
+  textNextTo,
+  textOf,
+  tidy,
+} from "./elements.js";
+import { readValue } from "./find.js";
+import { buttonsIn, formOf, mentions, offersSignOut, signInForm } from "./sign-in.js";
+import { cellValue, layoutOf, readTable } from "./tables.js";
+
+const PRIVATE_FIELD =
+  /passw|passphrase|secret|\bpin\b|api.?key|token|one.?time|\bcc-(number|csc)|\bcv[vc]\b|card.?number/i;
 const ROBOT_CHECK = /captcha|turnstile|\/\/challenges\./i;
 // Remembered, because "Show password" turns the field into an ordinary one.
 const passwordFields = new WeakSet();
@@ -8,21 +40,28 @@ const signInParts = new WeakMap();
 const signInSteps = new WeakMap();
 
 // The innermost element at a point or, with none, the one in focus.
-api.hit = (point) => {
+export function hitAt(point) {
   const inner = (root) => (point ? root.elementFromPoint(...point) : root.activeElement);
   let element = inner(document);
-  while (element?.shadowRoot && ![null, element].includes(inner(element.shadowRoot))) element = inner(element.shadowRoot);
+  while (element?.shadowRoot && ![null, element].includes(inner(element.shadowRoot)))
+    element = inner(element.shadowRoot);
   if (!element) return null;
   const [box, style] = [element.getBoundingClientRect(), getComputedStyle(element)];
-  const corner = [box.x + element.clientLeft + parseFloat(style.paddingLeft), box.y + element.clientTop + parseFloat(style.paddingTop)];
+  const corner = [
+    box.x + element.clientLeft + parseFloat(style.paddingLeft),
+    box.y + element.clientTop + parseFloat(style.paddingTop),
+  ];
   return {
     number: numberOf(element),
     corner: element.matches("iframe, frame") ? corner : null,
     drops_down: element.matches("select:enabled") && roleOf(element) === "combobox",
   };
-};
+}
 
-api.menu = (select) => ({ options: api.options(select).map((it) => [it.label, it.disabled]), chosen: select.selectedIndex });
+export const menuOf = (select) => ({
+  options: optionsOf(select).map((it) => [it.label, it.disabled]),
+  chosen: select.selectedIndex,
+});
 
 function controlAround(element) {
   for (let node = element; node && node !== document.body; node = parentOf(node)) {
@@ -35,99 +74,141 @@ function controlAround(element) {
 
 function signInPartOf(element) {
   for (const field of all("input[type=password]")) passwordFields.add(field);
-  const form = api.signInForm();
+  const form = signInForm();
   for (const [part, { number }] of Object.entries(form?.parts ?? {})) {
-    signInParts.set(api.element(number), part);
-    if (part === form.step) signInSteps.set(formOf(api.element(number)), form.step);
+    signInParts.set(elementNumbered(number), part);
+    if (part === form.step) signInSteps.set(formOf(elementNumbered(number)), form.step);
   }
   let box = element.form ?? element;
   while (box && !signInSteps.has(box)) box = parentOf(box);
   if (!box) return null;
   const user = everything(box).find((it) => signInParts.get(it) === "user");
-  return { step: signInSteps.get(box), part: signInParts.get(element) ?? "", user: user?.value ?? "", offers_sign_out: api.offersSignOut() };
+  return {
+    step: signInSteps.get(box),
+    part: signInParts.get(element) ?? "",
+    user: user?.value ?? "",
+    offers_sign_out: offersSignOut(),
+  };
 }
 
 // What opens the menu that an element is in, where resting the pointer on it may be enough.
 function openerOf(element) {
   for (let menu = parentOf(element); menu && menu !== document.body; menu = parentOf(menu)) {
     const opener = menu.previousElementSibling;
-    if (!opener || getComputedStyle(menu).position !== "absolute" || opener.matches(FIELDS)) continue;
+    if (!opener || getComputedStyle(menu).position !== "absolute" || opener.matches(FIELDS))
+      continue;
     const [box, own] = [menu.getBoundingClientRect(), opener.getBoundingClientRect()];
     const touches = Math.abs(box.top - own.bottom) < 20 || Math.abs(box.left - own.right) < 20;
-    const isInReach = isInside(opener.getRootNode().elementFromPoint(own.x + own.width / 2, own.y + own.height / 2), opener);
+    const isInReach = isInside(
+      opener.getRootNode().elementFromPoint(own.x + own.width / 2, own.y + own.height / 2),
+      opener,
+    );
     if (touches && isInReach && nameOf(opener) && nameOf(opener).length < 60) return opener;
   }
   return null;
 }
 
 // The control that a click or a key on this element is meant for.
-api.meaning = (hit) => {
+export function meaning(hit) {
   const element = controlAround(hit);
   const signIn = signInPartOf(element);
   const typed = isTyped(element) && !element.readOnly && element.type !== "range";
   const opener = isField(element) ? null : openerOf(element);
   return {
-    ...api.fingerprint(element),
+    ...fingerprint(element),
     sign_in: signIn,
     site: location.host || new URL(origin === "null" ? "about:blank" : origin).host,
     takes_text: typed,
     is_multiline: element.isContentEditable || element.localName === "textarea",
-    opens_choices: isTyped(element) && (element.readOnly || roleOf(element) === "combobox" || element.hasAttribute("aria-haspopup")),
-    is_secret: typed && (passwordFields.has(element) || getComputedStyle(element).webkitTextSecurity !== "none" || mentions(element, PRIVATE_FIELD)),
-    is_robot_check: (window !== top && ROBOT_CHECK.test(location.href)) || Boolean(closest(element, ".g-recaptcha, .h-captcha, .cf-turnstile")) || (typed && mentions(element, ROBOT_CHECK)),
+    opens_choices:
+      isTyped(element) &&
+      (element.readOnly || roleOf(element) === "combobox" || element.hasAttribute("aria-haspopup")),
+    is_secret:
+      typed &&
+      (passwordFields.has(element) ||
+        getComputedStyle(element).getPropertyValue("-webkit-text-security") !== "none" ||
+        mentions(element, PRIVATE_FIELD)),
+    is_robot_check:
+      (window !== top && ROBOT_CHECK.test(location.href)) ||
+      Boolean(closest(element, ".g-recaptcha, .h-captcha, .cf-turnstile")) ||
+      (typed && mentions(element, ROBOT_CHECK)),
     is_drawn: element.matches("canvas, video, embed, object, input[type=range], input[type=color]"),
-    ticked: TICKED_ROLES.includes(roleOf(element)) ? api.ticked(element) : null,
-    opener: opener && api.fingerprint(opener),
+    ticked: TICKED_ROLES.includes(roleOf(element)) ? isTicked(element) : null,
+    opener: opener && fingerprint(opener),
   };
-};
+}
 
-api.isVisible = isShown;
-api.chosen = (select) => [...select.selectedOptions].map((option) => tidy(option.label));
+export const chosenIn = (select) => [...select.selectedOptions].map((option) => tidy(option.label));
 
 // Tells a click that did something from one on idle text.
 let reaction;
-api.awaitReaction = () => {
+export function awaitReaction() {
   reaction?.observer.disconnect();
   const observer = new MutationObserver(() => (reaction.came = true));
   reaction = { observer, came: false };
-  observer.observe(document, { childList: true, characterData: true, attributes: true, subtree: true });
-};
-api.hasReacted = () => {
+  observer.observe(document, {
+    childList: true,
+    characterData: true,
+    attributes: true,
+    subtree: true,
+  });
+}
+export function hasReacted() {
   reaction?.observer.disconnect();
   return reaction?.came ?? true;
-};
+}
 
 // The table of data that an element is in, with the element's row and column.
-api.tableAround = (element) => {
+export function tableAround(element) {
   const table = closest(element, TABLES);
-  const found = table && api.table(table);
+  const found = table && readTable(table);
   if (!found?.worth) return null;
   const holds = (cell) => cell && isInside(element, cell);
   const line = layoutOf(table).body.find((cells) => cells.some(holds));
-  const heading = all(HEADINGS).filter((it) => isShown(it) && it.compareDocumentPosition(table) & Node.DOCUMENT_POSITION_FOLLOWING).at(-1);
+  const heading = all(HEADINGS)
+    .filter(
+      (it) => isShown(it) && it.compareDocumentPosition(table) & Node.DOCUMENT_POSITION_FOLLOWING,
+    )
+    .at(-1);
   return {
     ...found,
-    table: { ...api.fingerprint(table), cells: [] },
+    table: { ...fingerprint(table), cells: [] },
     heading: heading ? textOf(heading) : "",
     cells: line ? found.headers.map((_, x) => (line[x] ? cellValue(line[x]) : "")) : null,
     column: line ? line.findIndex(holds) : null,
   };
-};
+}
 
-api.hasNextPage = () => buttonsIn(document).some((it) => !isDisabled(it) && (it.matches("[rel=next]") || /^(next( page)?|older|load more|show more)\W*$/i.test(nameOf(it))));
+export const hasNextPage = () =>
+  buttonsIn(document).some(
+    (it) =>
+      !isDisabled(it) &&
+      (it.matches("[rel=next]") ||
+        /^(next( page)?|older|load more|show more)\W*$/i.test(nameOf(it))),
+  );
 
 // A value on the page, and the texts that may be its caption, nearest first.
-api.value = (element) => {
-  const text = api.read(element);
-  const captions = element.matches(FIELDS) ? [nameOf(element) || textBeside(element)] : [text.match(/^([^:\d]{2,40}):\s*\S/)?.[1]];
-  for (let node = element, depth = 0; node && depth < 3; node = parentOf(node), depth++) captions.push(textNextTo(node, "previousSibling"));
+export function valueAt(element) {
+  const text = readValue(element);
+  const captions = element.matches(FIELDS)
+    ? [nameOf(element) || textBeside(element)]
+    : [text.match(/^([^:\d]{2,40}):\s*\S/)?.[1]];
+  for (let node = element, depth = 0; node && depth < 3; node = parentOf(node), depth++)
+    captions.push(textNextTo(node, "previousSibling"));
   const usable = captions.filter((it) => it && it.length < 60).map((it) => it.replace(/\s*:$/, ""));
-  return { ...api.fingerprint(element), text, captions: usable, is_secret: element.type === "password" || passwordFields.has(element) };
-};
+  return {
+    ...fingerprint(element),
+    text,
+    captions: usable,
+    is_secret: element.type === "password" || passwordFields.has(element),
+  };
+}
 
 // The box to outline while someone points: that of the table, the value or the control.
-api.outlined = (hit, kind) => {
-  const element = { table: closest(hit, TABLES), value: hit }[kind] ?? (kind === "table" ? null : faceOf(controlAround(hit)));
+export function outlined(hit, kind) {
+  const element =
+    { table: closest(hit, TABLES), value: hit }[kind] ??
+    (kind === "table" ? null : faceOf(controlAround(hit)));
   const box = element?.matches("html, body") ? null : element?.getBoundingClientRect();
   return box ? [box.x, box.y, box.width, box.height] : null;
-};
+}

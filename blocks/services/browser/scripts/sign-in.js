@@ -1,118 +1,253 @@
 // Recognises sign-in forms, their complaints, and walls against robots.
 
-const SIGN_IN = /\b(sign|log)[ -]?(in|on)\b|anmelden|einloggen|connexion|se connecter|iniciar sesi|acceder|accedi|inloggen|entrar/i;
-const SIGN_OUT = /\b(sign|log)[ -]?(out|off)\b|abmelden|ausloggen|d[ée]connexion|se d[ée]connecter|cerrar sesi|uitloggen/i;
-const SIGN_UP = /\b(sign[ -]?up|regist|create (an |your )?account|subscribe|newsletter|search)/i;
-const GO_ON = /^(next|continue|submit|verify|confirm|ok|go|enter|unlock|weiter|suivant|continuar)\b/i;
-const SIDETRACK = /forgot|reset|cancel|back\b|show|hide|resend|passkey|\bwith (?!password|e-?mail)|\bsso\b/i;
-const USER = /user|login|e-?mail|account|customer|member|identifi|benutzer|kunden|usuario|\bid\b/i;
-const CODE = /one.?time|\bt?otp\b|2fa|mfa|two.?(factor|step)|passcode|authenticat|verification|(security|sms|login|access|digit).?code|^\W*(enter )?(the |your )?code\b/i;
-const COMPLAINT = /invalid|incorrect|wrong|not (valid|correct|recogni[sz]ed|found|match)|(do|did)(es)?n.t match|(log|sign).?in failed|authentication failed|denied|locked|too many|unknown user|falsch|ungültig|fehlgeschlagen|incorrecte?|inválid/i;
+import { codeBoxes, pageText } from "./actions.js";
+import {
+  all,
+  attribute,
+  closest,
+  describe,
+  everything,
+  FIELDS,
+  HEADINGS,
+  isControl,
+  isField,
+  isInside,
+  isShown,
+  isTyped,
+  labelOf,
+  nameOf,
+  parentOf,
+  roleOf,
+  textBeside,
+  textOf,
+  tidy,
+  UNREAD,
+} from "./elements.js";
 
-const hintsOf = (field) =>
-  [labelOf(field) || textBeside(field), ...["placeholder", "name", "id", "autocomplete", "type"].map((name) => attribute(field, name).replace(/_/g, " "))];
-const mentions = (field, pattern) => hintsOf(field).some((hint) => pattern.test(hint));
-const buttonsIn = (scope) => everything(scope).filter((it) => isShown(it) && isControl(it) && !isField(it));
+const SIGN_IN =
+  /\b(sign|log)[ -]?(in|on)\b|anmelden|einloggen|connexion|se connecter|iniciar sesi|acceder|accedi|inloggen|entrar/i;
+const SIGN_OUT =
+  /\b(sign|log)[ -]?(out|off)\b|abmelden|ausloggen|d[ée]connexion|se d[ée]connecter|cerrar sesi|uitloggen/i;
+const SIGN_UP = /\b(sign[ -]?up|regist|create (an |your )?account|subscribe|newsletter|search)/i;
+const GO_ON =
+  /^(next|continue|submit|verify|confirm|ok|go|enter|unlock|weiter|suivant|continuar)\b/i;
+const SIDETRACK =
+  /forgot|reset|cancel|back\b|show|hide|resend|passkey|\bwith (?!password|e-?mail)|\bsso\b/i;
+const USER = /user|login|e-?mail|account|customer|member|identifi|benutzer|kunden|usuario|\bid\b/i;
+const CODE =
+  /one.?time|\bt?otp\b|2fa|mfa|two.?(factor|step)|passcode|authenticat|verification|(security|sms|login|access|digit).?code|^\W*(enter )?(the |your )?code\b/i;
+const COMPLAINT =
+  /invalid|incorrect|wrong|not (valid|correct|recogni[sz]ed|found|match)|(do|did)(es)?n.t match|(log|sign).?in failed|authentication failed|denied|locked|too many|unknown user|falsch|ungültig|fehlgeschlagen|incorrecte?|inválid/i;
+
+const hintsOf = (field) => [
+  labelOf(field) || textBeside(field),
+  ...["placeholder", "name", "id", "autocomplete", "type"].map((name) =>
+    attribute(field, name).replace(/_/g, " "),
+  ),
+];
+export const mentions = (field, pattern) => hintsOf(field).some((hint) => pattern.test(hint));
+export const buttonsIn = (scope) =>
+  everything(scope).filter((it) => isShown(it) && isControl(it) && !isField(it));
 
 // The field's form or, on pages without one, the nearest box that also has a button.
-function formOf(field) {
+export function formOf(field) {
   let node = field.form ?? parentOf(field);
-  while (!field.form && parentOf(node) && !buttonsIn(node).some((it) => roleOf(it) === "button" && !SIDETRACK.test(nameOf(it)) && nameOf(it))) node = parentOf(node);
+  while (
+    !field.form &&
+    parentOf(node) &&
+    !buttonsIn(node).some(
+      (it) => roleOf(it) === "button" && !SIDETRACK.test(nameOf(it)) && nameOf(it),
+    )
+  )
+    node = parentOf(node);
   return node;
 }
 
 function submitOf(field) {
   const form = formOf(field);
-  const buttons = [...new Set([...buttonsIn(form), ...[...(field.form?.elements ?? [])].filter((it) => roleOf(it) === "button" && isShown(it))])];
+  const buttons = [
+    ...new Set([
+      ...buttonsIn(form),
+      ...[...(field.form?.elements ?? [])].filter((it) => roleOf(it) === "button" && isShown(it)),
+    ]),
+  ];
   const merit = (button) => {
     const name = nameOf(button);
     if (SIDETRACK.test(name) || SIGN_UP.test(name)) return 0;
     const named = SIGN_IN.test(name) ? 4 : GO_ON.test(name) ? 3 : 0;
     const submits = button.form && ["submit", "image"].includes(button.type) ? 2 : 0;
     const follows = field.compareDocumentPosition(button) & Node.DOCUMENT_POSITION_FOLLOWING;
-    return named + submits && named + submits + (follows ? 3 : 0) + (roleOf(button) === "button" ? 1 : 0);
+    return (
+      named + submits && named + submits + (follows ? 3 : 0) + (roleOf(button) === "button" ? 1 : 0)
+    );
   };
   return buttons.filter(merit).sort((a, b) => merit(b) - merit(a))[0];
 }
 
 function passwordStep(fields) {
-  const passwords = fields.filter((it) => it.type === "password" && !mentions(it, /one.?time|\bt?otp\b/i));
-  const alone = passwords.filter((it) => passwords.filter((other) => formOf(other) === formOf(it)).length === 1);
+  const passwords = fields.filter(
+    (it) => it.type === "password" && !mentions(it, /one.?time|\bt?otp\b/i),
+  );
+  const alone = passwords.filter(
+    (it) => passwords.filter((other) => formOf(other) === formOf(it)).length === 1,
+  );
   const merit = (field) => {
-    const names = buttonsIn(formOf(field)).filter((it) => roleOf(it) === "button").map(nameOf);
-    return 2 * names.some((name) => SIGN_IN.test(name)) - 2 * names.some((name) => SIGN_UP.test(name)) - mentions(field, /new.password/i);
+    const names = buttonsIn(formOf(field))
+      .filter((it) => roleOf(it) === "button")
+      .map(nameOf);
+    const signsIn = names.some((name) => SIGN_IN.test(name)) ? 2 : 0;
+    const signsUp = names.some((name) => SIGN_UP.test(name)) ? 2 : 0;
+    const isNew = mentions(field, /new.password/i) ? 1 : 0;
+    return signsIn - signsUp - isNew;
   };
   const password = alone.filter((it) => merit(it) >= -1).sort((a, b) => merit(b) - merit(a))[0];
   if (!password) return null;
-  const others = fields.filter((it) => it.type !== "password" && isInside(it, formOf(password)) || (it.form && it.form === password.form && it !== password));
-  const before = others.filter((it) => fields.indexOf(it) < fields.indexOf(password) && !mentions(it, /search|captcha/i)).reverse();
-  const user = before.find((it) => it.autocomplete === "username") ?? before.find((it) => mentions(it, USER)) ?? before[0];
+  const others = fields.filter(
+    (it) =>
+      (it.type !== "password" && isInside(it, formOf(password))) ||
+      (it.form && it.form === password.form && it !== password),
+  );
+  const before = others
+    .filter(
+      (it) => fields.indexOf(it) < fields.indexOf(password) && !mentions(it, /search|captcha/i),
+    )
+    .reverse();
+  const user =
+    before.find((it) => it.autocomplete === "username") ??
+    before.find((it) => mentions(it, USER)) ??
+    before[0];
   const code = others.find((it) => it !== user && mentions(it, CODE) && !mentions(it, /captcha/i));
   return { step: "password", user, password, code };
 }
 
 function codeStep(fields) {
-  const isAsked = () => /code/i.test(api.text()) && CODE.test(api.text());
-  const code = fields.find((it) => !mentions(it, /captcha|search|promo|coupon|post|zip/i) && (mentions(it, CODE) || (api.boxes(it).length && /code/i.test(api.text())) || (fields.length === 1 && mentions(it, /code|token|\bpin\b/i) && isAsked())));
+  const isAsked = () => /code/i.test(pageText()) && CODE.test(pageText());
+  const code = fields.find(
+    (it) =>
+      !mentions(it, /captcha|search|promo|coupon|post|zip/i) &&
+      (mentions(it, CODE) ||
+        (codeBoxes(it).length && /code/i.test(pageText())) ||
+        (fields.length === 1 && mentions(it, /code|token|\bpin\b/i) && isAsked())),
+  );
   return code && { step: "code", code };
 }
 
 function userStep(fields) {
   const user = fields.find((field) => {
     const form = formOf(field);
-    if (!mentions(field, USER) || mentions(field, /search/i) || fields.filter((it) => isInside(it, form)).length > 1) return false;
+    if (
+      !mentions(field, USER) ||
+      mentions(field, /search/i) ||
+      fields.filter((it) => isInside(it, form)).length > 1
+    )
+      return false;
     const button = submitOf(field);
-    const around = [document.title, location.pathname, ...all(HEADINGS).filter(isShown).map((it) => textOf(it))].join(" ");
-    return button && (SIGN_IN.test(nameOf(button)) || field.autocomplete.includes("username") || (GO_ON.test(nameOf(button)) && SIGN_IN.test(around)));
+    const around = [
+      document.title,
+      location.pathname,
+      ...all(HEADINGS)
+        .filter(isShown)
+        .map((it) => textOf(it)),
+    ].join(" ");
+    return (
+      button &&
+      (SIGN_IN.test(nameOf(button)) ||
+        field.autocomplete.includes("username") ||
+        (GO_ON.test(nameOf(button)) && SIGN_IN.test(around)))
+    );
   });
   return user && { step: "user", user };
 }
 
 // The step of signing in that this frame shows, if any.
-api.signInForm = () => {
-  const fields = all("input").filter((it) => isTyped(it) && isShown(it) && !it.disabled && !it.readOnly && !closest(it, "[aria-hidden=true]"));
+export function signInForm() {
+  const fields = all("input").filter(
+    (it) =>
+      isTyped(it) &&
+      isShown(it) &&
+      !it.disabled &&
+      !it.readOnly &&
+      !closest(it, "[aria-hidden=true]"),
+  );
+  /** @type {{step: string, user?: any, password?: any, code?: any}} */
   const found = passwordStep(fields) || codeStep(fields) || userStep(fields);
   if (!found) return null;
   const { step, ...parts } = found;
   const main = parts.password ?? parts.code ?? parts.user;
-  const present = Object.entries({ ...parts, submit: submitOf(main) }).filter(([, element]) => element);
+  const present = Object.entries({ ...parts, submit: submitOf(main) }).filter(
+    ([, element]) => element,
+  );
   return {
     step,
     parts: Object.fromEntries(present.map(([part, element]) => [part, describe(element)])),
-    signature: [location.host, step, ...[parts.user, main].map((it) => (it ? attribute(it, "name") || hintsOf(it)[0] : ""))].join("|"),
+    signature: [
+      location.host,
+      step,
+      ...[parts.user, main].map((it) => (it ? attribute(it, "name") || hintsOf(it)[0] : "")),
+    ].join("|"),
     is_blank: !main.value,
   };
-};
+}
 
-api.signInLink = () => {
-  const links = buttonsIn(document).filter((it) => SIGN_IN.test(nameOf(it)) && nameOf(it).length < 30 && !SIDETRACK.test(nameOf(it)));
+export function signInLink() {
+  const links = buttonsIn(document).filter(
+    (it) => SIGN_IN.test(nameOf(it)) && nameOf(it).length < 30 && !SIDETRACK.test(nameOf(it)),
+  );
   return links.length ? describe(links[0]) : null;
-};
+}
 
 // Menus often hide the way out, so hidden controls count too.
-api.offersSignOut = () =>
-  all("a, button, [type=submit], [role=menuitem]").some((it) => SIGN_OUT.test(`${tidy(it.textContent).slice(0, 40)} ${it.value ?? ""}`));
+export const offersSignOut = () =>
+  all("a, button, [type=submit], [role=menuitem]").some((it) =>
+    SIGN_OUT.test(`${tidy(it.textContent).slice(0, 40)} ${it.value ?? ""}`),
+  );
 
 // Messages that are marked as errors (`marked`), or that read like a refusal (`refusing`).
-api.complaints = () => {
-  const short = (elements) => [...new Set(elements.filter(isShown).map((it) => textOf(it)).filter((text) => text && text.length < 300))];
-  const marked = all("[role=alert], [class*=error i], [id*=error i], [class*=danger], [class*=invalid], [class*=negative]");
-  const worded = everything().filter((it) => !it.matches(UNREAD) && !closest(it, "td, a") && [...it.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && COMPLAINT.test(node.data)));
+export function complaints() {
+  const short = (elements) => [
+    ...new Set(
+      elements
+        .filter(isShown)
+        .map((it) => textOf(it))
+        .filter((text) => text && text.length < 300),
+    ),
+  ];
+  const marked = all(
+    "[role=alert], [class*=error i], [id*=error i], [class*=danger], [class*=invalid], [class*=negative]",
+  );
+  const worded = everything().filter(
+    (it) =>
+      !it.matches(UNREAD) &&
+      !closest(it, "td, a") &&
+      [...it.childNodes].some(
+        (node) => node.nodeType === Node.TEXT_NODE && COMPLAINT.test(node.data),
+      ),
+  );
   const said = short(marked.filter((it) => !it.querySelector(FIELDS) && !it.matches("label")));
-  return { marked: said, refusing: [...new Set([...said.filter((text) => COMPLAINT.test(text)), ...short(worded)])], is_short: api.text().length < 600 };
-};
+  return {
+    marked: said,
+    refusing: [...new Set([...said.filter((text) => COMPLAINT.test(text)), ...short(worded)])],
+    is_short: pageText().length < 600,
+  };
+}
 
 // What kind of wall this frame shows, or "".
-api.wall = () => {
-  const isSolved = all("[name$=captcha-response], [name=cf-turnstile-response]").some((it) => it.value);
-  const widgets = all("iframe[src*=captcha]:not([src*='size=invisible']), iframe[title*=captcha i]:not([src*='size=invisible']), iframe[src*='challenges.'], .cf-turnstile, .h-captcha, div.g-recaptcha:not([data-size=invisible]), img[src*=captcha i], img[alt*=captcha i], input[name*=captcha i]");
+export function wall() {
+  const isSolved = all("[name$=captcha-response], [name=cf-turnstile-response]").some(
+    (it) => it.value,
+  );
+  const widgets = all(
+    "iframe[src*=captcha]:not([src*='size=invisible']), iframe[title*=captcha i]:not([src*='size=invisible']), iframe[src*='challenges.'], .cf-turnstile, .h-captcha, div.g-recaptcha:not([data-size=invisible]), img[src*=captcha i], img[alt*=captcha i], input[name*=captcha i]",
+  );
   if (!isSolved && widgets.some(isShown)) return "a CAPTCHA";
-  const text = `${document.title} ${api.text()}`;
-  const asks = /(verify|confirm|prove) (that )?you(.re| are) (a )?(human|not a (ro)?bot)|i.m not a robot|are you a (ro)?bot|checking your browser|unusual traffic|automated (access|requests|traffic)/i;
+  const text = `${document.title} ${pageText()}`;
+  const asks =
+    /(verify|confirm|prove) (that )?you(.re| are) (a )?(human|not a (ro)?bot)|i.m not a robot|are you a (ro)?bot|checking your browser|unusual traffic|automated (access|requests|traffic)/i;
   return !isSolved && text.length < 1500 && asks.test(text) ? "a check against robots" : "";
-};
+}
 
 // A form that is disabled or a spinner, while the site makes up its mind.
-api.isBetweenSteps = () =>
-  api.text().length < 600 &&
-  (all("[type=password]:disabled, [aria-busy=true], [role=progressbar]").some(isShown) || /\b(signing|logging) (you )?in\b|redirecting|please wait|loading/i.test(api.text()));
+export const isBetweenSteps = () =>
+  pageText().length < 600 &&
+  (all("[type=password]:disabled, [aria-busy=true], [role=progressbar]").some(isShown) ||
+    /\b(signing|logging) (you )?in\b|redirecting|please wait|loading/i.test(pageText()));

@@ -1,0 +1,66 @@
+"""What blocks ask of the browser. Nothing here imports Playwright."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field
+
+from blocks.fields import CredentialName, Model
+from blocks.services.browser.fields import Action
+
+
+class CodeMailbox(Model):
+    """Where a site's one-time codes arrive by email."""
+
+    host: str = Field(title="Mail server (IMAP)")
+    credential: CredentialName = Field(title="Sign in with")
+    sender: str | None = Field(None, title="Sender contains")
+    subject: str | None = Field(None, title="Subject contains")
+    port: int = Field(993, ge=1, le=65535, title="Port")
+    security: Literal["tls", "starttls", "none"] | None = Field(None, title="Encryption")
+
+
+class CodeSource(Model):
+    """Where one-time codes come from, if the credential cannot make them."""
+
+    url: str | None = None
+    identifier: str | None = None
+    mailbox: CodeMailbox | None = None
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    name: str | None
+    error_codes: dict[str, str] | None
+
+
+@dataclass(frozen=True)
+class Criteria:
+    """In plain language, for a model to judge."""
+
+    complete: str | None = None
+    terminate: str | None = None
+    checks_result: bool = True
+
+
+@dataclass(frozen=True)
+class DownloadOptions:
+    filename: str | None
+    seconds: float | None
+    completes_job: bool
+
+
+@dataclass(frozen=True)
+class Job:
+    """Something to do on a page: by written actions, or towards a goal."""
+
+    label: str
+    actions: list[Action]
+    goal: str
+    model: ModelOptions
+    max_steps: int | None
+    is_one_step: bool
+    learns: bool
+    codes: CodeSource
+    criteria: Criteria = Criteria()
+    download: DownloadOptions | None = None
