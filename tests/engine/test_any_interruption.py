@@ -12,6 +12,7 @@ from runs import lifecycle
 from runs.engine import leases
 from runs.engine.interpreter import Interpreter
 from runs.engine.journal import Journal
+from runs.engine.outcomes import Outcomes
 from runs.models import Run, RunWait
 from tests.support.engine import eventually
 
@@ -80,22 +81,22 @@ class Crashes:
 @pytest.fixture
 def crashes(monkeypatch, caplog):
     caplog.set_level(logging.ERROR)
-    crashes, write, finish = Crashes(), Journal._write, Interpreter.finish
+    crashes, write, finish = Crashes(), Journal._write, Outcomes.finish
 
     def write_or_crash(journal, *batch):
         crashes.before_write(journal.run)
         write(journal, *batch)
 
-    def finish_and_commit(interpreter, *args, **kwargs):
-        finish(interpreter, *args, **kwargs)
-        interpreter.journal._start_commit()
+    def finish_and_commit(outcomes, *args, **kwargs):
+        finish(outcomes, *args, **kwargs)
+        outcomes.journal._start_commit()
 
     async def commit_first(interpreter):
         await interpreter.journal.flush()
 
     monkeypatch.setattr(Journal, "_write", write_or_crash)
     # Without batches, every state of the journal that a crash could leave comes about.
-    monkeypatch.setattr(Interpreter, "finish", finish_and_commit)
+    monkeypatch.setattr(Outcomes, "finish", finish_and_commit)
     monkeypatch.setattr(Interpreter, "breathe", commit_first)
     yield crashes
     assert [record.getMessage() for record in caplog.get_records("call")] == []

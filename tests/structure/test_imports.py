@@ -10,7 +10,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PACKAGES = ["blockwright", "runs", "builder", "accounts", "blocks"]
-# Django, uvicorn or Python itself load these, by a name in the settings or as an option.
+# Django, uvicorn or Python itself load these by name, or they run as programs.
 LOADED_FOR_US = {
     "django-htmx",
     "django-storages",
@@ -19,6 +19,7 @@ LOADED_FOR_US = {
     "tzdata",
     "whitenoise",
     "pillow",
+    "markdown2",
 }
 
 
@@ -52,7 +53,8 @@ def test_what_is_imported_is_declared_and_the_other_way_round(graph):
     }
     providers = packages_distributions()
     imported = {
-        module: {normal(name) for name in [module, *providers.get(module, [])]} for module in outside
+        module: {normal(name) for name in [module, *providers.get(module, [])]}
+        for module in outside
     }
 
     assert {module: names for module, names in imported.items() if not names & declared} == {}

@@ -62,7 +62,7 @@ class Toolbox:
             block = {"block_type": "call", "subflow": tool.subflow}
             self._offer(tool.subflow, tool.description or "", tool.arguments, block)
             return
-        await preload("blocks.ai.talking.mcp")
+        await preload("blocks.services.llm.mcp")
         from blocks.services.llm import mcp
 
         reveal = self.ctx.secrets.reveal

@@ -144,7 +144,7 @@ class Recorder(Pointer):
             if aim:
                 await self._record(aim)
         if typing := self.typing:
-            reading = "chosen" if typing.do == "select" else "read"
+            reading = "chosenIn" if typing.do == "select" else "readValue"
             try:
                 typing.value = await typing.element.call(reading)
             except GoneError:  # The last character sent the form.
@@ -173,7 +173,7 @@ class Recorder(Pointer):
         if is_field:
             if self.typing is None:
                 self.typing = await self._aim(element, "fill" if facts["takes_text"] else "select")
-                reading = "read" if facts["takes_text"] else "chosen"
+                reading = "readValue" if facts["takes_text"] else "chosenIn"
                 self.typing.value = self.typing.reported = await element.call(reading)
         elif facts["is_control"] and (key == "Enter" or gesture.text == " "):
             return await self._aim_to_click(element)
