@@ -17,6 +17,8 @@ from blocks.secrets import Secrets
 
 OnInterrupt = Literal["retry", "ask", "fail"]
 RequestKind = Literal["approval", "input", "tool", "code", "interrupted", "timer", "child"]
+Footprint = Literal["", "page", "outside"]
+"""Where a block's work lives: nowhere but in its value, only on a page, or out in the world."""
 ArtifactType = Literal["download", "screenshot", "captured"]
 LaneId = tuple[str, ...]
 """Names a parallel branch or item. The main flow is `()`; a lane's parent is `lane[:-1]`."""
@@ -137,6 +139,10 @@ class Context(ABC):
     @abstractmethod
     def log(self, message: str) -> None: ...
 
+    def warn(self, text: str) -> None:
+        """Say what may be incomplete or wrong. It is shown beside the run's status."""
+        self.log(text)
+
     @abstractmethod
     def summarize(self, text: str) -> None:
         """Say in a few words what happened, such as "12 rows"."""
@@ -176,6 +182,34 @@ class Context(ABC):
     @abstractmethod
     def end_effect(self) -> None:
         """Say that the effect's outcome is known, in a block that goes on after it."""
+
+    @property
+    def checkpoint(self) -> Any:
+        """What `save_checkpoint` last stored. Unlike `recorded`, it outlasts a failed attempt,
+        and passes to a retried run."""
+        raise NotImplementedError
+
+    async def save_checkpoint(self, value: Any, *, in_doubt: bool = False) -> None:
+        """For a block with several effects, which settles an unknown outcome by itself.
+
+        With `in_doubt` it is committed at once, and after an `OutcomeUnknownError` or a timeout
+        the block runs again, to settle it.
+        """
+        raise NotImplementedError
+
+    def leave_footprint(self, footprint: Footprint) -> None:
+        """A retry runs a block again whose work was only on a page, and never one that changed
+        the world. `begin_effect` and a person's answer leave "outside" by themselves."""
+        raise NotImplementedError
+
+    @property
+    def carried(self) -> Any:
+        """What the blocks before this one last gave to `carry`, also in a resumed or retried
+        run. A failed attempt or loop item passes nothing on, nor does a parallel branch."""
+        raise NotImplementedError
+
+    def carry(self, value: Any) -> None:
+        raise NotImplementedError
 
     @property
     @abstractmethod

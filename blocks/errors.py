@@ -18,11 +18,13 @@ class BlockError(Exception):
         status: FailureStatus = "failed",
         output: Any = None,
         retryable: bool = True,
+        deliberate: bool = False,
     ) -> None:
         super().__init__(f"{message} {hint}".strip())
         self.status: FailureStatus = status
         self.output = output
-        # A deliberate stop would only stop again.
+        self.deliberate = deliberate  # Someone meant the run to stop, so nothing went wrong.
+        # A stop would only stop again.
         self.retryable = retryable and status != "terminated"
 
 
@@ -33,17 +35,23 @@ class OutcomeUnknownError(BlockError):
 class StopError(BlockError):
     """The author's own words, which become the run's reason as they are."""
 
-    def __init__(self, message: str, status: FailureStatus) -> None:
-        super().__init__(message, status=status, retryable=False)
+    def __init__(self, message: str, status: FailureStatus, *, deliberate: bool = False) -> None:
+        super().__init__(message, status=status, retryable=False, deliberate=deliberate)
 
 
 class InnerBlockError(BlockError):
     """A block inside this one failed."""
 
     def __init__(
-        self, message: str, *, status: FailureStatus, retryable: bool, next_item: bool
+        self,
+        message: str,
+        *,
+        status: FailureStatus,
+        retryable: bool,
+        next_item: bool,
+        deliberate: bool = False,
     ) -> None:
-        super().__init__(message, status=status, retryable=retryable)
+        super().__init__(message, status=status, retryable=retryable, deliberate=deliberate)
         self.next_item = next_item  # The failed block has `next_loop_on_failure`.
 
 

@@ -13,6 +13,7 @@ from accounts.encryption import encrypt
 from runs import signals
 from runs.models import Run, RunWait, SeenItem, Status
 from runs.models.run import UNFINISHED
+from runs.shortfalls import shortfalls_of
 
 
 class TooLateError(Exception):
@@ -33,10 +34,13 @@ def lock(run_id: str) -> Run:
     return Run.objects.select_for_update(no_key=True).get(pk=run_id)
 
 
-def end(run: Run, status: str, reason: str = "", **results: str) -> None:
+def end(run: Run, status: str, reason: str = "", **results: Any) -> None:
     """End a locked run, and all that hangs on it."""
     now = timezone.now()
+    # A detached child may have added its own since the run was claimed.
+    ((run.failed_items,),) = sql.values(Run, "failed_items", id=run.id)
     ending = {
+        **vars(shortfalls_of([run])[run.id]),
         "status": status,
         "failure_reason": storable(reason),
         "finished_at": now,
@@ -121,11 +125,21 @@ def child_id(request_id: str) -> str:
 
 def _tell_parent(run: Run) -> None:
     waiting = RunWait.objects.filter(pk="req_" + run.id.removeprefix("wr_")).first()
-    if waiting and waiting.is_open:
+    if waiting is None:
+        _count_for_ancestors(run)
+    elif waiting.is_open:
         try:
             answer(waiting, {}, str(run), run.get_status_display())
         except TooLateError:
             return
+
+
+def _count_for_ancestors(run: Run) -> None:
+    """No block of the parent waited for this child, so none has counted its failed items."""
+    parent = run.parent
+    while parent and run.failed_items:
+        Run.objects.filter(pk=parent.pk).update(failed_items=F("failed_items") + run.failed_items)
+        parent = parent.parent if parent.has_ended else None
 
 
 def _wake_next(run: Run) -> None:

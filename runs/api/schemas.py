@@ -14,6 +14,7 @@ from blocks.context import File
 from runs.models import Artifact, BlockRun, Run, RunWait
 from runs.models.journal import ITEM
 from runs.models.run import UNFINISHED
+from runs.shortfalls import shortfalls_of
 from runs.storage import unpack
 
 
@@ -33,6 +34,11 @@ class WaitingFor(BaseModel):
     info: Any
 
 
+class WarningOut(BaseModel):
+    label: str
+    text: str
+
+
 class RunOut(BaseModel):
     run_id: str
     run_type: str
@@ -42,6 +48,10 @@ class RunOut(BaseModel):
     result: Any
     output: dict[str, Any]
     failure_reason: str | None
+    failed_items: int
+    warnings: list[WarningOut]
+    retry_of: str | None
+    retried_as: str | None
     waiting_for: list[WaitingFor]
     downloaded_files: list[FileOut]
     model_calls: int
@@ -85,6 +95,9 @@ def describe_runs(runs: Sequence[Run]) -> list[RunOut]:
         files[artifact.run_id].append(artifact.as_file(base_url))
     waiting = _waiting_for([run for run in begun if not run.has_ended])
     so_far = _outputs_so_far([run for run in begun if not run.output])
+    shortfalls = shortfalls_of(runs)
+    ended = [run.id for run in runs if run.has_ended]
+    retries = dict(sql.values(Run, "retry_of_id", "id", retry_of_id=ended)) if ended else {}
     return [
         RunOut(
             run_id=run.id,
@@ -95,6 +108,10 @@ def describe_runs(runs: Sequence[Run]) -> list[RunOut]:
             result=unpack(run.result),
             output=unpack(run.output, so_far.get(run.id, {})),
             failure_reason=run.failure_reason or None,
+            failed_items=shortfalls[run.id].failed_items,
+            warnings=[WarningOut(**it) for it in shortfalls[run.id].warnings],
+            retry_of=run.retry_of_id,
+            retried_as=retries.get(run.id),
             waiting_for=waiting.get(run.id, []),
             downloaded_files=[FileOut(**file) for file in files[run.id]],
             model_calls=run.model_calls,

@@ -31,7 +31,7 @@ class BlockRunner:
     def __init__(
         self, shared: RunFacilities, data: BlockData, row: Row, outer: Scope, lane: Lane
     ) -> None:
-        self.data, self.row, self.outer = data, row, outer
+        self.data, self.row, self.outer, self.carried = data, row, outer, lane.carried
         self.ctx = BlockContext(shared, data, row, outer.child(), lane)
         self.journal, self.outcomes = self.ctx.journal, self.ctx.outcomes
 
@@ -54,6 +54,8 @@ class BlockRunner:
             return Result(pinned["value"], pinned["output"])
         while True:
             if self.row.effect and await self._is_skipped_after_interruption():
+                self.ctx.summarize("A person said that it happened")
+                self.ctx.warn("It was interrupted and not repeated, so it has no result.")
                 return Result(None, None)
             if retry_at := self.row.progress.get("retry_at"):
                 await self.ctx.sleep_until(datetime.fromisoformat(retry_at))
@@ -61,7 +63,10 @@ class BlockRunner:
             try:
                 return await self._attempt()
             except BlockError as error:
-                if not self._is_unknown(error):
+                if isinstance(error, OutcomeUnknownError) and self.row.checkpoint.get("in_doubt"):
+                    self.ctx.log(str(error))
+                    self._next_attempt()
+                elif not self._is_unknown(error):
                     self.row.effect = {}
                     await self._prepare_retry(error)
 
@@ -82,7 +87,7 @@ class BlockRunner:
         except Exception as error:
             if limit and limit.expired():
                 message = f"It did not finish within {block.timeout_seconds:g} seconds."
-                kind = OutcomeUnknownError if self.row.effect else BlockError
+                kind = self._kind_of_failure()
                 raise kind(message, hint="Let it take longer.", status="timed_out") from None
             raise self._unexpected(error) from error
 
@@ -110,8 +115,12 @@ class BlockRunner:
         else:
             detail = str(error).strip().partition("\n")[0][:500] or type(error).__name__
             message = f"Something unexpected went wrong: {detail}"
-        # With an effect under way, nobody knows how far it got.
-        return (OutcomeUnknownError if self.row.effect else BlockError)(message)
+        return self._kind_of_failure()(message)
+
+    def _kind_of_failure(self) -> type[BlockError]:
+        """With an effect under way, nobody knows how far it got."""
+        is_under_way = self.row.effect or self.row.checkpoint.get("in_doubt")
+        return OutcomeUnknownError if is_under_way else BlockError
 
     def _policy(self) -> str:
         return str(self.data.get("on_interrupt") or self.row.effect["default"])
@@ -172,6 +181,7 @@ class BlockRunner:
 
     def _next_attempt(self) -> None:
         self.row.attempt += 1
+        self.row.warnings, self.ctx.own_lane.carried = [], self.carried
         self.ctx = BlockContext(
             self.ctx.shared, self.data, self.row, self.outer.child(), self.ctx.own_lane
         )

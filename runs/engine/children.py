@@ -71,6 +71,8 @@ def describe_child(run_id: str, *, ended: bool) -> tuple[dict[str, Any], dict[st
         **described,
         "status": child.status,
         "failure_reason": child.failure_reason or None,
+        "failed_items": child.failed_items,
+        "warnings": child.warnings,
         "outputs": unpack(child.output, {}),
         "result": unpack(child.result),
     }, decrypt(child.vault)["secrets"] if child.vault else {}

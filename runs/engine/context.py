@@ -12,7 +12,7 @@ from typing import Any
 from django.utils import timezone
 
 from blocks.base import OnInterrupt
-from blocks.context import ArtifactType, File, Item, ItemResult, R, RunInfo, Settings, T
+from blocks.context import ArtifactType, File, Footprint, Item, ItemResult, R, RunInfo, Settings, T
 from blocks.errors import BlockError, Return
 from blocks.fields import BlockData
 from blocks.language.evaluation import evaluate
@@ -31,6 +31,7 @@ from runs.engine.waiting import WaitingContext
 from runs.models import Artifact
 
 MAX_SUBFLOW_DEPTH = 100
+MAX_WARNINGS = 20
 MAX_LOG_LINES = 1000
 MAX_LOG_LINE = 10_000
 
@@ -85,6 +86,13 @@ class BlockContext(WaitingContext):
             self.row.log.append([timezone.now().isoformat(), line[:MAX_LOG_LINE]])
             self._changed()
 
+    def warn(self, text: str) -> None:
+        self.log(text)
+        shown = self.secrets.mask(text)[:1000]
+        if shown not in self.row.warnings and len(self.row.warnings) < MAX_WARNINGS:
+            self.row.warnings.append(shown)
+            self._changed()
+
     def summarize(self, text: str) -> None:
         self.row.summary = self.secrets.mask(text)[:200]
         self._changed()
@@ -122,7 +130,7 @@ class BlockContext(WaitingContext):
         self._changed()
 
     async def begin_effect(self, question: str, default: OnInterrupt) -> None:
-        self.had_effect = True
+        self.had_effect, self.row.footprint = True, "outside"
         # What may not be repeated stays so, whatever else the block goes on to do.
         was_repeatable = self.row.effect.get("default") == "retry"
         if not self.row.effect or (was_repeatable and default != "retry"):
@@ -134,6 +142,30 @@ class BlockContext(WaitingContext):
         if self.row.effect:
             self.row.effect = {}
             self.journal.save(self.row, promptly=True)
+
+    @property
+    def checkpoint(self) -> Any:
+        return self.row.checkpoint.get("value")
+
+    async def save_checkpoint(self, value: Any, *, in_doubt: bool = False) -> None:
+        self.row.checkpoint = {}
+        if value is not None:
+            self.row.checkpoint = {"value": self.as_recorded(value), "in_doubt": in_doubt}
+        self.had_effect = True
+        self.journal.save(self.row, promptly=True)
+        if in_doubt:
+            await self.journal.flush()
+
+    def leave_footprint(self, footprint: Footprint) -> None:
+        if self.row.footprint != "outside":
+            self.row.footprint = footprint
+
+    @property
+    def carried(self) -> Any:
+        return self.own_lane.carried
+
+    def carry(self, value: Any) -> None:
+        self.own_lane.carried = self.as_recorded(value)
 
     @property
     def idempotency_key(self) -> str:

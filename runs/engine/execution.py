@@ -68,6 +68,7 @@ class Outcome:
     status: str
     reason: str = ""
     result: Any = None
+    deliberate: bool = False
 
 
 class Execution:
@@ -159,7 +160,8 @@ class Execution:
         except Return as leaving:
             value = leaving.value
         except BlockError as error:
-            return Outcome("terminated" if error.status == "terminated" else "failed", str(error))
+            status = "terminated" if error.status == "terminated" else "failed"
+            return Outcome(status, str(error), deliberate=error.deliberate)
         except (TimeoutError, HaltedError):
             if self.control.suspending:
                 raise asyncio.CancelledError from None
@@ -181,4 +183,11 @@ class Execution:
     def _end(self, outcome: Outcome) -> None:
         run = copy.copy(self.run)  # The transaction may have to be repeated.
         result, output = (pack(run.id, dumps(it)) for it in (outcome.result, self._output))
-        lifecycle.end(run, outcome.status, outcome.reason, result=result, output=output)
+        lifecycle.end(
+            run,
+            outcome.status,
+            outcome.reason,
+            result=result,
+            output=output,
+            deliberate=outcome.deliberate,
+        )

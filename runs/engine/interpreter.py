@@ -116,6 +116,7 @@ class Interpreter:
         """Run or restore one block, pass on how it ended, and give the label to skip to."""
         if row.is_finished:
             inner = await self.outcomes.restore(row, scope.child())
+            lane.carried = row.ending.get("carried", lane.carried)
         else:
             inner = await self._execute(data, row, scope, lane)
         scope.take_in(inner)
@@ -132,7 +133,7 @@ class Interpreter:
         return target  # No block is labelled END, so that skips the rest.
 
     async def _execute(self, data: BlockData, row: Row, scope: Scope, lane: Lane) -> Scope:
-        runner = self.runner_for(data, row, scope, lane)
+        runner, carried = self.runner_for(data, row, scope, lane), lane.carried
         row.status = "running"
         self.journal.save(row)
         try:
@@ -144,9 +145,14 @@ class Interpreter:
                 "" if isinstance(error, InnerBlockError | StopError) else f'"{title_of(data)}": '
             )
             self.outcomes.fail(row, error, prefix, next_item=bool(data.get("next_loop_on_failure")))
+            # A look-up that may fail is routine. Work that was left undone is not.
+            is_work = row.footprint or isinstance(error, InnerBlockError)
+            if data.get("continue_on_failure") and is_work and not error.deliberate:
+                row.warnings.append(f"It failed, and the run went on. {row.failure_reason}")
         except (HaltedError, asyncio.CancelledError):
             self.outcomes.cut_short(row, runner.scope)
             raise
+        self.outcomes.note_carried(row, lane, carried)
         self.outcomes.finish(row, runner.scope, promptly=runner.had_effect)
         runner.keep_files()
         return runner.scope

@@ -43,6 +43,7 @@ class Iterations:
         # cost a walk over all those before it.
         first = index = self.row.progress.get("last_finished", 0)
         self.scope.written.update(self.row.progress.get("state", {}))
+        lane.carried = self.row.progress.get("carried", lane.carried)
         saved = await self._saved(first)
         results: list[ItemResult] = []
         previous = self.scope.child()
@@ -53,6 +54,7 @@ class Iterations:
                 if row.is_finished:
                     wanted = chained or not (index + 1 in saved and saved[index + 1].is_finished)
                     await self.outcomes.restore(row, inner, records=wanted)
+                    lane.carried = row.ending.get("carried", lane.carried)
                 else:
                     await self._run(row, item, inner, lane)
                 self.scope.written.update(inner.written)
@@ -62,6 +64,7 @@ class Iterations:
                 self._pass_on(row)
                 self._count_done(row)
                 self.row.progress |= {"last_finished": index, "state": self.scope.written}
+                self.row.progress["carried"] = lane.carried
                 self.journal.save(self.row)
                 index += 1
                 await self.interpreter.breathe()
@@ -133,7 +136,7 @@ class Iterations:
         return row
 
     async def _run(self, row: Row, item: Item, inner: Scope, lane: Lane) -> None:
-        row.status = "running"
+        row.status, carried = "running", lane.carried
         self.journal.save(row)
         try:
             value = await self.interpreter.run_list(
@@ -144,9 +147,13 @@ class Iterations:
             self.outcomes.complete(row, Result(leaving.value, leaving.value), returns=True)
         except BlockError as error:
             self.outcomes.fail(row, error)
+            lane.carried = carried
+            if not (error.deliberate or self._ends_all(row)):
+                row.failed_items = 1
         except (HaltedError, asyncio.CancelledError):
             self.outcomes.cut_short(row, inner)
             raise
+        self.outcomes.note_carried(row, lane, carried)
         self.outcomes.finish(row, inner)
 
     def _result(self, row: Row) -> ItemResult:

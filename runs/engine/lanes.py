@@ -23,6 +23,7 @@ class Lane:
         on_change: Callable[[bool], None] = lambda _: None,
     ) -> None:
         self.id, self.fork, self._on_change = lane_id, fork, on_change
+        self.carried: Any = fork.owner.carried if fork else None  # See Context.carry.
         self.idle = self.has_slot = self.halted = False
         self.waiting: set[asyncio.Future[Any]] = set()  # Of this lane and those inside it.
 

@@ -14,6 +14,7 @@ from blocks.secrets import Secrets
 from runs import lifecycle
 from runs.engine.control import RunControl
 from runs.engine.journal import Journal
+from runs.engine.lanes import Lane
 from runs.engine.rows import Row
 from runs.engine.waits import Waits
 from runs.models import RunWait
@@ -36,6 +37,10 @@ class Outcomes:
             inner.records[child.label] = Record(child.label, child.path, *child.results(), ran)
         return inner
 
+    def note_carried(self, row: Row, lane: Lane, before: Any) -> None:
+        if lane.carried is not before:
+            row.ending["carried"] = lane.carried
+
     def withdraw_inside(self, path: str) -> None:
         if dropped := self.waits.forget_inside(path):
             self.journal.add(partial(lifecycle.withdraw, RunWait.objects.filter(pk__in=dropped)))
@@ -54,7 +59,7 @@ class Outcomes:
             row.ending["next"] = result.next_label
 
     def fail(self, row: Row, error: BlockError, prefix: str = "", next_item: bool = False) -> None:
-        row.status = error.status
+        row.status, row.deliberate = error.status, error.deliberate
         row.failure_reason = self.secrets.mask(str(error))[:MAX_REASON]
         try:
             row.output, row.value = self.as_json(error.output), "null"
@@ -104,5 +109,9 @@ def failure_of(row: Row) -> InnerBlockError:
     status: Any = row.status
     ending = row.ending
     return InnerBlockError(
-        ending["told"], status=status, retryable=ending["retryable"], next_item=ending["next_item"]
+        ending["told"],
+        status=status,
+        retryable=ending["retryable"],
+        next_item=ending["next_item"],
+        deliberate=row.deliberate,
     )

@@ -16,11 +16,12 @@ from runs.models.run import UNFINISHED
 from runs.storage import pack, unpack
 
 PLAIN = ("path", "parent", "position", "label", "block_type", "status", "attempt", "item_count")
-COUNTS = ("model_calls", "tokens")
+FACTS = ("model_calls", "tokens", "failed_items", "deliberate", "footprint")
 TEXTS = ("summary", "failure_reason")
 TIMES = ("started_at", "finished_at")
-PACKED = ("input", "output", "value", "log", "effect", "progress", "ending", "memo")
-COLUMNS = (*PLAIN, *COUNTS, *TEXTS, *TIMES, *PACKED)
+PARTS = ("log", "warnings", "effect", "checkpoint", "progress", "ending")
+PACKED = ("input", "output", "value", *PARTS, "memo")
+COLUMNS = (*PLAIN, *FACTS, *TEXTS, *TIMES, *PACKED)
 READ_AT_ONCE = 500  # Within SQLite's limit on a statement's variables.
 WRITE_AT_ONCE = 100  # SQLite keeps a compiled statement for each count of rows.
 
@@ -39,6 +40,9 @@ class Row:
     item_count: int | None = None
     model_calls: int = 0
     tokens: int = 0
+    failed_items: int = 0
+    deliberate: bool = False
+    footprint: str = ""
     summary: str = ""
     failure_reason: str = ""
     started_at: datetime | None = None
@@ -47,7 +51,9 @@ class Row:
     output: str = ""
     value: str = ""
     log: list[list[str]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     effect: dict[str, str] = field(default_factory=dict)
+    checkpoint: dict[str, Any] = field(default_factory=dict)
     progress: dict[str, Any] = field(default_factory=dict)
     ending: dict[str, Any] = field(default_factory=dict)
     memo: dict[str, Any] = field(default_factory=dict)
@@ -65,11 +71,11 @@ class Row:
 
     def snapshot(self) -> list[Any]:
         """Its columns as they are now, for another thread to write."""
-        parts = (self.log, self.effect, self.progress, self.ending)
+        parts = [getattr(self, name) for name in PARTS]
         memo = json.dumps(self.memo) if self.memo_changed else None
         self.memo_changed = False
         return [
-            *(getattr(self, name) for name in (*PLAIN, *COUNTS, *TEXTS, *TIMES)),
+            *(getattr(self, name) for name in (*PLAIN, *FACTS, *TEXTS, *TIMES)),
             *(self.input, self.output, self.value),
             *(json.dumps(part) if part else "" for part in parts),
             memo,
@@ -91,7 +97,7 @@ def _upsert(source: str) -> str:
 
 def prepare(run_id: str, snapshots: Iterable[list[Any]]) -> list[list[Any]]:
     """Snapshots as the database takes them, with what is large put in storage."""
-    texts = len(PLAIN) + len(COUNTS)
+    texts = len(PLAIN) + len(FACTS)
     times, packed = texts + len(TEXTS), len(COLUMNS) - len(PACKED)
     adapt = connection.ops.adapt_datetimefield_value
     return [
@@ -138,9 +144,10 @@ def _load(query: QuerySet[BlockRun]) -> list[Row]:
             if values[name].startswith("@"):
                 values[name] = json.dumps(unpack(values[name]))
         is_finished = values["status"] not in UNFINISHED
-        for name in ("effect", "progress", "ending", "memo"):
+        for name in ("effect", "checkpoint", "progress", "ending", "memo"):
             values[name] = {} if is_finished and name == "memo" else unpack(values[name], {})
-        values["log"] = unpack(values["log"], [])
+        for name in ("log", "warnings"):
+            values[name] = unpack(values[name], [])
         rows.append(Row(**values, resumed=True))
     return rows
 
@@ -174,7 +181,8 @@ def reopen(failed: QuerySet[BlockRun]) -> None:
     for row in found:
         has_children = BlockRun.objects.filter(run_id=row.run_id, parent=row.path).exists()
         row.status, row.failure_reason, row.finished_at = Status.RUNNING, "", None
-        row.output = row.value = row.ending = row.progress = ""
+        row.output = row.value = row.ending = row.progress = row.warnings = ""
+        row.failed_items, row.deliberate = 0, False
         row.attempt += not row.effect  # An effect that was cut short is settled first.
         # A container keeps its items and its branch, which the rows inside it belong to.
         row.memo = row.memo if has_children else None

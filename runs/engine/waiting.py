@@ -58,6 +58,8 @@ class WaitingContext(Context):
         key: str = "request",
         form: dict[str, Any] | None = None,
     ) -> context.Request:
+        if kind not in ("timer", "interrupted"):
+            self.leave_footprint("outside")
         if not self.recorded(key):
             expires_at = timezone.now() + timedelta(seconds=seconds)
             request = RunWait(
@@ -106,6 +108,7 @@ class WaitingContext(Context):
             run_id = lifecycle.child_id(request.id)
         else:
             run_id = self.decide("child", partial(new_id, "wr"))
+            self.leave_footprint("outside")
         if not self.recorded("started"):
             # The id is saved first, so that a crash cannot start a second child.
             await self.journal.flush()
@@ -117,6 +120,9 @@ class WaitingContext(Context):
             await self.wait_for(request)
         child, secrets = await database.read(partial(children.describe_child, run_id, ended=wait))
         self.secrets.adopt(secrets)
+        self.row.failed_items = child.get("failed_items", 0)
+        for warning in child.get("warnings", []):
+            self.warn(warning["text"])
         return child
 
     async def _until_due(self, request: context.Request) -> None:

@@ -25,6 +25,9 @@ class BlockRun(Timed):
     model_calls = models.PositiveIntegerField(default=0)
     tokens = models.PositiveBigIntegerField(default=0)
 
+    warnings = models.TextField(default="")
+    footprint = models.CharField(max_length=10, default="")  # See blocks.context.Footprint.
+    checkpoint = models.TextField(default="")  # See Context.save_checkpoint.
     effect = models.TextField(default="")  # Set while something outside may or may not be done.
     memo = models.TextField(null=True)  # noqa: DJ001 (what the block decided)
     progress = models.TextField(default="")  # How far the engine has got with it.

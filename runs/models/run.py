@@ -23,6 +23,8 @@ class Status(models.TextChoices):
 
 UNFINISHED = ("queued", "running", "paused")
 FAILURES = ("failed", "terminated", "timed_out")
+STATUS_FIELDS = ("status", "deliberate", "failed_items")  # All that `shown_status` reads.
+WENT_WRONG = models.Q(status__in=FAILURES, deliberate=False)
 
 
 def new_run_id() -> str:
@@ -32,6 +34,8 @@ def new_run_id() -> str:
 class Timed(models.Model):
     status = models.CharField(max_length=12, choices=Status, default=Status.QUEUED)
     failure_reason = models.TextField(default="")
+    deliberate = models.BooleanField(default=False)  # Stopped on purpose, and so no failure.
+    failed_items = models.PositiveIntegerField(default=0)  # Those that were passed over.
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
 
@@ -41,6 +45,15 @@ class Timed(models.Model):
     @property
     def has_ended(self) -> bool:
         return self.status not in UNFINISHED
+
+    @property
+    def shown_status(self) -> str:
+        """To people, a stop that nobody meant is a failure, and a success in part is no success."""
+        if self.status == Status.TERMINATED and not self.deliberate:
+            return Status.FAILED
+        if self.status == Status.COMPLETED and self.failed_items:
+            return "partial"
+        return self.status
 
     @property
     def duration(self) -> timedelta | None:
@@ -88,6 +101,7 @@ class Run(Timed):
     key_seed = models.CharField(max_length=40)  # Behind its idempotency keys; a retry inherits it.
     vault = models.TextField(default="")  # Encrypted: its placeholders, and what blocks keep.
 
+    warnings = JSONText(default=list)  # `[{label, text}]`, once the run has ended.
     result = models.TextField(default="null")  # Packed: see runs.storage.
     output = models.TextField(default="")  # Packed, once the run has ended.
     model_calls = models.PositiveIntegerField(default=0)

@@ -15,8 +15,7 @@ from accounts.encryption import decrypt, encrypt
 from accounts.installation import current_settings
 from builder.models import Workflow
 from runs import signals
-from runs.models import Alert, Delivery, Run, RunWait, Schedule, Status
-from runs.models.journal import ITEM
+from runs.models import Alert, Delivery, Run, RunWait, Schedule
 from runs.models.run import FAILURES
 from runs.models.wait import FOR_PEOPLE
 
@@ -35,13 +34,13 @@ def _on_end(run: Run, **_: Any) -> None:
     if run.webhook_url:
         summary = f"The result of {str(run).lower()}, to a webhook"
         _post("webhook", run.workflow_id, run, run.id, summary, {"target": run.webhook_url})
-    if run.status in (Status.FAILED, Status.TIMED_OUT):
+    if run.status in FAILURES and not run.deliberate:
         _alert_about(run, Event.FAILED, "failed", run.failure_reason, run.get_absolute_url())
-    elif run.status == Status.COMPLETED and _targets_for(run, Event.PASSED_OVER):
-        failed = run.blocks.filter(block_type=ITEM, status__in=FAILURES).order_by("id")
-        if lines := [f"{row.summary}: {row.failure_reason}" for row in failed[:10]]:
-            what = f"passed over {failed.count()} failed item(s)"
-            _alert_about(run, Event.PASSED_OVER, what, "\n".join(lines), run.get_absolute_url())
+    elif run.failed_items:
+        failed = run.blocks.filter(failed_items__gt=0).order_by("id")
+        lines = [f"{row.summary}: {row.failure_reason}" for row in failed[:10]]
+        what = f"passed over {run.failed_items} failed item(s)"
+        _alert_about(run, Event.PASSED_OVER, what, "\n".join(lines), run.get_absolute_url())
 
 
 @receiver(signals.requests_opened)

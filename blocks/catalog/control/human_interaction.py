@@ -75,7 +75,12 @@ class HumanInteraction(Block):
         verdict = f"{'Approved' if answer['approved'] else 'Rejected'} by {answer['by']}"
         ctx.summarize(verdict)
         if not answer["approved"] and self.on_reject == "stop":
-            raise BlockError(f"{verdict}. {output['comment']}", status="terminated", output=output)
+            raise BlockError(
+                f"{verdict}. {output['comment']}",
+                status="terminated",
+                output=output,
+                deliberate=True,
+            )
         return output
 
     async def _answer(self, ctx: Context, request: Request, question: str) -> Any:

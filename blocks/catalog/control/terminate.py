@@ -16,4 +16,4 @@ class Terminate(Block):
     reason: Multiline = Field("The workflow stopped here on purpose.", title="Reason")
 
     async def run(self, ctx: Context) -> NoReturn:
-        raise StopError(self.reason, "terminated")
+        raise StopError(self.reason, "terminated", deliberate=True)

@@ -1,0 +1,39 @@
+"""What a run left undone or in doubt, gathered from its journal."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from django.db.models import Q
+
+from runs.models import BlockRun, Run
+from runs.storage import unpack
+
+MAX_WARNINGS = 100
+
+
+@dataclass
+class Shortfalls:
+    failed_items: int = 0
+    warnings: list[dict[str, str]] = field(default_factory=list)
+
+
+def shortfalls_of(runs: Sequence[Run]) -> dict[str, Shortfalls]:
+    """A run that has ended holds its own. One at work holds only its detached children's."""
+    found = {run.id: Shortfalls(run.failed_items, list(run.warnings)) for run in runs}
+    at_work = [run.id for run in runs if not run.has_ended and (run.started_at or run.retry_of_id)]
+    if not at_work:
+        return found
+    rows = BlockRun.objects.filter(Q(failed_items__gt=0) | ~Q(warnings=""), run__in=at_work)
+    warnings: dict[str, dict[tuple[str, str], None]] = defaultdict(dict)
+    columns = ("run_id", "label", "failed_items", "warnings")
+    for run_id, label, failed_items, texts in rows.order_by("id").values_list(*columns):
+        found[run_id].failed_items += failed_items
+        warnings[run_id] |= {(label, text): None for text in unpack(texts, [])}
+    for run_id, pairs in warnings.items():
+        listed = [{"label": label, "text": text} for label, text in pairs]
+        if len(listed) > MAX_WARNINGS:
+            rest = f"{len(listed) - MAX_WARNINGS:,} more warnings are in the blocks' logs."
+            listed[MAX_WARNINGS:] = [{"label": listed[MAX_WARNINGS]["label"], "text": rest}]
+        found[run_id].warnings = listed
+    return found
