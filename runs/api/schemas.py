@@ -48,10 +48,10 @@ class RunOut(BaseModel):
     result: Any
     output: dict[str, Any]
     failure_reason: str | None
-    failed_items: int
-    warnings: list[WarningOut]
-    retry_of: str | None
-    retried_as: str | None
+    failed_items: int = 0
+    warnings: list[WarningOut] = []
+    retry_of: str | None = None
+    retried_as: str | None = None
     waiting_for: list[WaitingFor]
     downloaded_files: list[FileOut]
     model_calls: int
