@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponseBase
 from ninja.errors import HttpError
 from ninja.security import APIKeyHeader
 
-from accounts.api_keys import key_of
+from accounts.api_keys import enter_by_key
 from accounts.models import ApiKey, Role, User
 
 View = TypeVar("View", bound=Callable[..., HttpResponseBase])
@@ -40,6 +40,16 @@ def needs(role: Role) -> Callable[[View], View]:
     return decorate
 
 
+def needs_installation_admin(view: View) -> View:
+    @wraps(view)
+    def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if not user_of(request).is_installation_admin:
+            raise PermissionDenied("This takes an admin of the whole installation.")
+        return view(request, *args, **kwargs)
+
+    return cast(View, guarded)
+
+
 class KeyWith(APIKeyHeader):
     """`auth=KeyWith(role)` keeps an API route to keys of this role and those above it."""
 
@@ -50,7 +60,7 @@ class KeyWith(APIKeyHeader):
         self.role = role
 
     def authenticate(self, request: HttpRequest, key: str | None) -> ApiKey:
-        found = key_of(request)
+        found = enter_by_key(request)
         if found is None:
             raise HttpError(403, "Send a valid API key in the x-api-key header.")
         if not found.may(self.role):

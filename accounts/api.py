@@ -1,4 +1,4 @@
-"""The API's routes for credentials. Secrets go in, and never come out."""
+"""The API's routes for credentials and variables. Secrets go in, and never come out."""
 
 from datetime import datetime
 
@@ -10,7 +10,8 @@ from ninja.errors import HttpError
 from accounts.access import KeyWith, caller_of
 from accounts.audit import audit
 from accounts.credentials import CredentialValues, opened, save_credential
-from accounts.models import Role, StoredCredential
+from accounts.models import Role, StoredCredential, Variable
+from accounts.variables import delete_variable, save_variable, variables
 
 router = Router(tags=["Credentials"], auth=KeyWith(Role.BUILDER))
 
@@ -54,6 +55,31 @@ def get_credential(request: HttpRequest, name: str) -> CredentialOut:
 def delete_credential(request: HttpRequest, name: str) -> None:
     get_object_or_404(StoredCredential, name=name).delete()
     audit(caller_of(request), "Deleted the credential", name)
+
+
+class VariableValue(Schema):
+    name: str
+    value: str
+
+
+@router.post("/variables", response=VariableValue, tags=["Variables"])
+def set_variable(request: HttpRequest, body: VariableValue) -> VariableValue:
+    """Store a variable, in place of any of that name."""
+    try:
+        save_variable(body.name, body.value, caller_of(request))
+    except ValueError as error:
+        raise HttpError(422, str(error)) from None
+    return body
+
+
+@router.get("/variables", response=list[VariableValue], tags=["Variables"])
+def list_variables(request: HttpRequest) -> list[VariableValue]:
+    return [VariableValue(name=name, value=value) for name, value in variables().items()]
+
+
+@router.delete("/variables/{name}", response={204: None}, tags=["Variables"])
+def remove_variable(request: HttpRequest, name: str) -> None:
+    delete_variable(get_object_or_404(Variable, name=name), caller_of(request))
 
 
 def _described(stored: StoredCredential) -> CredentialOut:

@@ -8,6 +8,7 @@ from django.http import HttpRequest
 from accounts import sql
 from accounts.audit import COMMAND_LINE, audit
 from accounts.models import ApiKey, Role
+from accounts.workspaces import enter, everywhere
 
 
 def create_key(name: str, role: Role = Role.ADMIN, by: object = COMMAND_LINE) -> str:
@@ -18,9 +19,18 @@ def create_key(name: str, role: Role = Role.ADMIN, by: object = COMMAND_LINE) ->
 
 
 def key_of(request: HttpRequest) -> ApiKey | None:
+    """Whichever workspace it is of."""
     bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
     key = request.headers.get("x-api-key") or bearer
-    return next(iter(sql.select(ApiKey, digest=_digest(key))), None) if key else None
+    with everywhere():
+        return next(iter(sql.select(ApiKey, digest=_digest(key))), None) if key else None
+
+
+def enter_by_key(request: HttpRequest) -> ApiKey | None:
+    """Puts the request in the workspace of its key, if it has one."""
+    if key := key_of(request):
+        enter(key.workspace_id)
+    return key
 
 
 def _digest(key: str) -> str:

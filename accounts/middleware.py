@@ -9,6 +9,9 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonRespons
 from django.utils import timezone
 from django.utils.deprecation import MiddlewareMixin
 
+from accounts.models import User
+from accounts.workspaces import NOWHERE, inside
+
 CONTENT_POLICY = (
     "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
@@ -28,6 +31,28 @@ class SignInRequiredMiddleware(LoginRequiredMiddleware):
         if request.headers.get("HX-Request"):
             return HttpResponse("You have been signed out. Sign in again.", status=401)
         return super().handle_no_permission(request, view)
+
+
+class WorkspaceMiddleware:
+    """Puts a page in its user's workspace. Any other request finds nothing until it enters one."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        with inside(_chosen_workspace(request)):
+            return self.get_response(request)
+
+
+def _chosen_workspace(request: HttpRequest) -> int:
+    if request.path.startswith("/v1/") or not isinstance(request.user, User):
+        return NOWHERE
+    own = {str(workspace.pk): workspace.pk for workspace in request.user.roles}
+    # A form acts where it was shown, also after a switch in another tab.
+    is_form = len(own) > 1 and request.method == "POST"
+    if is_form and (shown_in := request.POST.get("form-workspace")) in own:
+        request.session["workspace"] = shown_in
+    return own.get(request.session.get("workspace", "")) or next(iter(own.values()), NOWHERE)
 
 
 class PageMiddleware(MiddlewareMixin):

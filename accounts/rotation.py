@@ -33,7 +33,7 @@ def encrypt_again() -> tuple[int, int]:
 def _batches() -> Iterator[tuple[Any, str, list[tuple[Any, str]]]]:
     for model in apps.get_models():
         for column in {field.name for field in model._meta.fields}.intersection(COLUMNS):
-            rows = model._default_manager
+            rows = model._base_manager  # Those of every workspace.
             filled = rows.exclude(**{column: ""}).order_by("pk").values_list("pk", column)
             batch = list(filled[:BATCH])
             while batch:

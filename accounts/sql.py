@@ -1,7 +1,8 @@
 """Plain statements, for the few queries that every run makes.
 
 The ORM takes ten times longer to build such a query than the database takes to answer it.
-Conditions are by field name: a value that the field equals, or a list that it is in.
+Conditions are by field name: a value that the field equals, or a list that it is in. A model that
+a workspace owns itself is kept to the entered one; give any other the id of its owner.
 """
 
 from collections.abc import Iterable, Mapping
@@ -10,6 +11,8 @@ from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model
+
+from accounts.workspaces import Owned, entered_workspace_id
 
 M = TypeVar("M", bound=Model)
 
@@ -76,6 +79,8 @@ def _layout(model: Any) -> tuple[list[str], list[tuple[int, Any, Any]]]:
 
 
 def _condition(model: type[Model], where: Mapping[str, Any]) -> tuple[str, list[Any]]:
+    if issubclass(model, Owned) and (workspace_id := entered_workspace_id()) is not None:
+        where = {**where, "workspace_id": workspace_id}
     lists = {name: it if isinstance(it, list) else [it] for name, it in where.items()}
     tests = (f'"{name}" IN ({", ".join(["%s"] * len(its))})' for name, its in lists.items())
     given = ((name, value) for name, its in lists.items() for value in its)

@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from accounts.views import credentials, passwords, settings, sign_in, team
+from accounts.views import credentials, passwords, settings, sign_in, team, variables, workspaces
 
 urlpatterns = [
     path("setup/", sign_in.setup, name="setup"),
@@ -12,6 +12,9 @@ urlpatterns = [
     path("credentials/<int:pk>/", credentials.edit_credential, name="edit_credential"),
     path("credentials/<int:pk>/delete/", credentials.delete_credential, name="delete_credential"),
     path("settings/", settings.settings_page, name="settings"),
+    path("variables/", variables.variables_page, name="variables"),
+    path("workspace/", workspaces.switch_workspace, name="switch_workspace"),
+    path("settings/workspaces/", workspaces.workspaces_page, name="workspaces"),
     path("settings/team/", team.team, name="team"),
     path("settings/team/<int:pk>/", team.change_person, name="change_person"),
     path("settings/keys/", team.api_keys, name="api_keys"),

@@ -20,7 +20,12 @@ def fill(count: int, workflow_ids: list[str]) -> None:
             timezone.now() - timedelta(minutes=count - n),
         )
         workflow.run_count += 1
-        run = Run(workflow=workflow, version_id=workflow.live_id, number=workflow.run_count)
+        run = Run(
+            workflow=workflow,
+            version_id=workflow.live_id,
+            number=workflow.run_count,
+            workspace_id=workflow.workspace_id,
+        )
         run.status, run.trigger = (
             "completed" if n % 13 else "failed",
             "api" if n % 3 else "schedule",
@@ -30,7 +35,15 @@ def fill(count: int, workflow_ids: list[str]) -> None:
         run.output = '{"note_output": "%s"}' % ("x" * 1000)
         runs.append(run)
         about = {"filename": f"INV-{n}.pdf", "file_size": 1, "created_at": moment}
-        files.append(Artifact(id=new_id("a"), run=run, artifact_type="download", **about))
+        files.append(
+            Artifact(
+                id=new_id("a"),
+                run=run,
+                workspace_id=run.workspace_id,
+                artifact_type="download",
+                **about,
+            )
+        )
     Run.objects.bulk_create(runs)
     Artifact.objects.bulk_create(files)
     Workflow.objects.bulk_update(workflows, ["run_count"])

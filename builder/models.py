@@ -1,13 +1,14 @@
 from django.db import models
 
 from accounts.columns import JSONText, new_id
+from accounts.workspaces import InWorkspace, Owned
 
 
 def new_workflow_id() -> str:
     return new_id("wpid")
 
 
-class Workflow(models.Model):
+class Workflow(Owned):
     id = models.CharField(primary_key=True, max_length=40, default=new_workflow_id)
     title = models.CharField(max_length=255)
     draft = models.TextField()  # YAML. It may be incomplete, or not even valid.
@@ -25,9 +26,10 @@ class Workflow(models.Model):
         return self.title
 
 
-class Version(models.Model):
+class Version(InWorkspace):
     """A workflow as it was published or tested. It never changes."""
 
+    workspace_path = "workflow__workspace"
     workflow = models.ForeignKey(Workflow, on_delete=models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField(null=True)  # None for a draft that was only tested.
     source = models.TextField()
@@ -42,9 +44,10 @@ class Version(models.Model):
         return f"Version {self.number}" if self.number else "Draft"
 
 
-class Snapshot(models.Model):
+class Snapshot(InWorkspace):
     """An earlier state of a draft for undo to go back to, or a later one for redo."""
 
+    workspace_path = "workflow__workspace"
     workflow = models.ForeignKey(Workflow, on_delete=models.CASCADE, related_name="snapshots")
     is_redo = models.BooleanField(default=False)
     source = models.TextField()
@@ -52,9 +55,10 @@ class Snapshot(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
 
-class Pin(models.Model):
+class Pin(InWorkspace):
     """A result that tests use in place of running the block."""
 
+    workspace_path = "workflow__workspace"
     workflow = models.ForeignKey(Workflow, on_delete=models.CASCADE, related_name="pins")
     label = models.TextField()
     result = JSONText()  # {output, value}

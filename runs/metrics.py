@@ -1,4 +1,7 @@
-"""Prometheus metrics. They come from the database, so one address speaks for all workers."""
+"""Prometheus metrics. They come from the database, so one address speaks for all workers.
+
+Counts are of the key's workspace. Delays tell how the workers are, and are of all workspaces.
+"""
 
 from collections.abc import Iterator
 
@@ -10,7 +13,8 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from accounts.api_keys import key_of
+from accounts.api_keys import enter_by_key
+from accounts.workspaces import everywhere
 from runs.models import Delivery, Run, Schedule, Status
 from runs.views.navigation import open_questions
 
@@ -23,8 +27,9 @@ class _Figures(Collector):
             runs.add_metric([status], counts.get(status, 0))
         yield runs
         now = timezone.now()
-        run_due = Run.objects.filter(wake_at__lte=now).aggregate(at=Min("wake_at"))["at"]
-        overdue = Schedule.objects.filter(next_due__lte=now)
+        with everywhere():
+            run_due = Run.objects.filter(wake_at__lte=now).aggregate(at=Min("wake_at"))["at"]
+            overdue = Schedule.objects.filter(next_due__lte=now)
         schedule_due = overdue.aggregate(at=Min("next_due"))["at"]
         figures = {
             "run_delay_seconds": (
@@ -47,6 +52,6 @@ class _Figures(Collector):
 
 @login_not_required
 def metrics(request: HttpRequest) -> HttpResponse:
-    if key_of(request) is None:
+    if enter_by_key(request) is None:
         return HttpResponse("Send an API key, as x-api-key or a bearer token.", "text/plain", 403)
     return HttpResponse(generate_latest(_Figures()), CONTENT_TYPE_LATEST)

@@ -12,6 +12,7 @@ from accounts.columns import storable
 from accounts.credentials import credential_names, find_credential
 from accounts.encryption import encrypt
 from accounts.installation import current_settings
+from accounts.workspaces import inside
 from blocks.errors import did_you_mean
 from blocks.language.parameters import InputError, Parameter, convert_inputs
 from blocks.secrets import Secrets
@@ -24,6 +25,13 @@ from runs.models import Artifact, Run
 
 def parameters_of(version: Version) -> list[Parameter]:
     return [Parameter.model_validate(data) for data in version.document.get("parameters", [])]
+
+
+def workspace_of(workflow_id: str) -> int:
+    found = sql.values(Workflow, "workspace_id", id=workflow_id)
+    if not found:
+        raise InputError({"workflow": "This workflow has been deleted."})
+    return int(found[0][0])
 
 
 def start_run(
@@ -41,7 +49,9 @@ def start_run(
     `secrets` are the placeholders that the run inherits.
     """
     secrets = {} if secrets is None else secrets
-    inputs = checked_inputs(version, given, Secrets(secrets, find_credential, credential_names))
+    fields["workspace_id"] = workspace_id = workspace_of(version.workflow_id)
+    with inside(workspace_id):
+        inputs = checked_inputs(version, given, Secrets(secrets, find_credential, credential_names))
     if not fields.get("is_test"):
         _require_model(version.document)
     run = Run(version=version, trigger=trigger, inputs=inputs, **fields)

@@ -36,6 +36,10 @@ class ChoosePassword(views.PasswordResetConfirmView):
     def get_form(self, *args: Any) -> Any:
         return _plainly_worded(super().get_form(*args))
 
+    def get_user(self, uidb64: str) -> Any:
+        user = super().get_user(uidb64)
+        return user if user and user.is_active else None
+
     def form_valid(self, form: Any) -> HttpResponse:
         audit(self.user, "Chose a password")
         throttle.forgive(f"sign in {self.user}")

@@ -9,11 +9,11 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from accounts.access import needs
+from accounts.access import needs_installation_admin
 from accounts.audit import audit
 from accounts.installation import current_settings, store_setting, variable_for
-from accounts.models import Role
 from accounts.probes import probe, try_host, try_mail, try_model
+from accounts.workspaces import everywhere
 
 HIDDEN = "••••••••"
 
@@ -73,7 +73,7 @@ def _disguised(name: str, value: str) -> str:
     return HIDDEN if name == "model_key" and value else value
 
 
-@needs(Role.ADMIN)
+@needs_installation_admin
 def settings_page(request: HttpRequest) -> HttpResponse:
     form = SettingsForm(request.POST if request.method == "POST" else None)
     if not form.is_valid():
@@ -81,7 +81,8 @@ def settings_page(request: HttpRequest) -> HttpResponse:
     for name in form.changed_data:
         store_setting(name, form.cleaned_data[name])
     if form.changed_data:
-        audit(request.user, "Changed the settings", ", ".join(form.changed_data))
+        with everywhere():
+            audit(request.user, "Changed the settings", ", ".join(form.changed_data))
     saved = current_settings()
     tests = {
         "mail": lambda: try_mail(saved, str(request.user)),

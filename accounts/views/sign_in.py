@@ -14,6 +14,7 @@ from accounts import throttle
 from accounts.first_admin import may_set_up
 from accounts.models import Role, User
 from accounts.passwords import PASSWORD_RULES
+from accounts.workspaces import FIRST, enter
 
 MOST_FAILURES = 8
 
@@ -63,7 +64,9 @@ def setup(request: HttpRequest) -> HttpResponseBase:
     form = NewAccountForm(request.POST or None)
     if not form.is_valid():
         return render(request, "accounts/setup.html", {"form": form})
-    user = User(email=form.cleaned_data["email"].lower(), role=Role.ADMIN)
+    enter(FIRST)
+    email = form.cleaned_data["email"].lower()
+    user = User.objects.create(Role.ADMIN, email=email, is_installation_admin=True)
     user.set_password(form.cleaned_data["password"])
     user.save()
     login(request, user)

@@ -4,18 +4,25 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.contrib.auth.hashers import make_password
+from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from accounts import members
 from accounts.access import needs, user_of
 from accounts.api_keys import create_key
 from accounts.audit import audit
+from accounts.encryption import decrypt, encrypt
 from accounts.installation import current_settings
-from accounts.models import ApiKey, AuditEntry, Role, User
+from accounts.models import ApiKey, AuditEntry, Membership, Role, User
 from accounts.passwords import mail_link, password_link
+from accounts.workspaces import current_workspace_id, within
 from blocks.errors import BlockError
 
 ROLES = (
@@ -30,7 +37,7 @@ class InviteForm(forms.Form):
 
     def clean_email(self) -> str:
         email: str = self.cleaned_data["email"].lower()
-        if User.objects.filter(email=email).exists():
+        if _listed().filter(email=email).exists():
             raise forms.ValidationError("That person is on the list already.")
         return email
 
@@ -40,54 +47,76 @@ class KeyForm(forms.Form):
     role = forms.ChoiceField(choices=Role, initial=Role.RUNNER, help_text=ROLES)
 
 
+def _listed() -> QuerySet[User]:
+    """The workspace's people, and those who were removed from it."""
+    own = Membership.objects.filter(user=OuterRef("pk"))
+    people = User.objects.annotate(
+        role_here=Subquery(own.values("role")), is_here=Exists(own.filter(is_active=True))
+    )
+    return people.filter(Exists(own) | Q(is_installation_admin=True)).order_by("-is_here", "email")
+
+
 @never_cache
 @needs(Role.ADMIN)
 def team(request: HttpRequest) -> HttpResponse:
     form = InviteForm(request.POST or None)
-    if not form.is_valid():
-        return _team_page(request, form=form)
-    person = User(**form.cleaned_data)
-    person.set_unusable_password()
-    person.save()
-    audit(request.user, "Invited", f"{person.email} as {person.role}")
-    return _with_link(request, person, f"{request.user} invites you to Blockwright")
+    if form.is_valid():
+        _invite(request, form.cleaned_data["email"], form.cleaned_data["role"])
+        return redirect("team")
+    context: dict[str, Any] = {"form": form, "people": _listed(), "roles": Role.choices}
+    if invited := User.objects.filter(pk=request.session.pop("link for", None)).first():
+        context |= {"invited": invited, "link": password_link(invited, current_settings())}
+    return render(request, "accounts/team.html", context)
+
+
+def _invite(request: HttpRequest, email: str, role: str) -> None:
+    with transaction.atomic():
+        person, is_new = User.objects.get_or_create(
+            email=email, defaults={"password": make_password(None)}
+        )
+        members.set_role(person, role, user_of(request))
+        audit(request.user, "Invited", f"{email} as {role}")
+    if is_new or person.last_login is None:
+        _send_link(request, person, f"{request.user} invites you to Blockwright")
+    else:
+        messages.success(request, f"{email} has an account, and can switch to this workspace now.")
 
 
 @require_POST
-@never_cache
 @needs(Role.ADMIN)
 def change_person(request: HttpRequest, pk: int) -> HttpResponse:
     # Nobody changes themselves here, so there is always an admin left.
-    person = get_object_or_404(User.objects.exclude(pk=user_of(request).pk), pk=pk)
-    action = request.POST.get("do")
+    admin, action = user_of(request), request.POST.get("do")
+    person = get_object_or_404(_listed().exclude(pk=admin.pk), pk=pk)
+    if (person.is_installation_admin or action == "dismiss") and not admin.is_installation_admin:
+        raise PermissionDenied("This takes an admin of the whole installation.")
     if action == "link":
-        audit(request.user, "Made a password link for", person.email)
-        return _with_link(request, person, "Choose a new password for Blockwright")
-    if action in ("remove", "restore"):
-        person.is_active = action == "restore"
-        audit(request.user, "Gave access back to" if person.is_active else "Removed", person.email)
-    elif request.POST.get("role") in Role.values:
-        person.role = request.POST["role"]
-        audit(request.user, "Changed the role of", f"{person.email} to {person.role}")
-    person.save()
+        audit(admin, "Made a password link for", person.email)
+        _send_link(request, person, "Choose a new password for Blockwright")
+    elif action in ("remove", "dismiss"):
+        left = [it.pk for it in person.roles] if action == "dismiss" else [current_workspace_id()]
+        told = [line for it in left for line in within(it, members.remove, person, admin)]
+        messages.success(request, " ".join([f"Removed {person.email}.", *told]))
+    elif action == "restore":
+        members.set_role(person, get_object_or_404(person.memberships).role, admin)
+        audit(admin, "Gave access back to", person.email)
+    elif (role := request.POST.get("role", "")) in Role.values:
+        members.set_role(person, role, admin)
+        audit(admin, "Changed the role of", f"{person.email} to {role}")
     return redirect("team")
 
 
-def _with_link(request: HttpRequest, person: User, subject: str) -> HttpResponse:
-    settings = current_settings()
+def _send_link(request: HttpRequest, person: User, subject: str) -> None:
+    # Whoever sees the link can become that person, in every workspace that they are ever in.
+    may_see = user_of(request).is_installation_admin
+    if may_see:
+        request.session["link for"] = person.pk
     try:
-        mail_link(person, settings, subject)
+        mail_link(person, current_settings(), subject)
         messages.success(request, f"The link was emailed to {person.email}.")
     except BlockError as error:
-        messages.warning(request, f"{error} Pass the link on yourself.")
-    return _team_page(
-        request, form=InviteForm(), invited=person, link=password_link(person, settings)
-    )
-
-
-def _team_page(request: HttpRequest, **context: Any) -> HttpResponse:
-    context |= {"people": User.objects.order_by("-is_active", "email"), "roles": Role.choices}
-    return render(request, "accounts/team.html", context)
+        who = "yourself" if may_see else "through an admin of the installation, who can see it"
+        messages.warning(request, f"{error} Pass the link on {who}.")
 
 
 @never_cache
@@ -98,15 +127,24 @@ def api_keys(request: HttpRequest) -> HttpResponse:
         audit(request.user, "Revoked", key)
         key.delete()
         return redirect("api_keys")
-    form, made = KeyForm(request.POST or None), ""
+    form = KeyForm(request.POST or None)
     if form.is_valid():
         made = create_key(form.cleaned_data["name"], Role(form.cleaned_data["role"]), request.user)
-        form = KeyForm()
-    context = {"form": form, "made": made, "keys": ApiKey.objects.order_by("name")}
+        request.session["new key"] = encrypt(made)
+        return redirect("api_keys")
+    kept = request.session.pop("new key", "")
+    context = {
+        "form": form,
+        "made": kept and decrypt(kept),
+        "keys": ApiKey.objects.order_by("name"),
+    }
     return render(request, "accounts/api_keys.html", context)
 
 
 @needs(Role.ADMIN)
 def audit_log(request: HttpRequest) -> HttpResponse:
-    page = Paginator(AuditEntry.objects.order_by("-id"), 100).get_page(request.GET.get("page"))
+    entries = AuditEntry.objects.all()
+    if user_of(request).is_installation_admin:
+        entries |= AuditEntry._base_manager.filter(workspace=None)
+    page = Paginator(entries.order_by("-id"), 100).get_page(request.GET.get("page"))
     return render(request, "accounts/audit.html", {"page": page})

@@ -16,9 +16,14 @@ app = typer.Typer(
 apikey = typer.Typer(help="Keys for the REST API.", no_args_is_help=True)
 credential = typer.Typer(help="Stored passwords and secrets.", no_args_is_help=True)
 key = typer.Typer(help="The key that encrypts stored secrets.", no_args_is_help=True)
+workspace = typer.Typer(help="Departments that share this installation.", no_args_is_help=True)
+app.add_typer(workspace, name="workspace")
 app.add_typer(key, name="key")
 app.add_typer(apikey, name="apikey")
 app.add_typer(credential, name="credential")
+InWorkspace = Annotated[
+    str | None, typer.Option("--workspace", metavar="NAME", help="Default: the first workspace.")
+]
 
 
 @app.callback()
@@ -41,6 +46,17 @@ def _prepare() -> None:
         refuse(str(error))
     except OSError as error:
         refuse(f"The data folder cannot be used: {error}. Choose another with BLOCKWRIGHT_HOME.")
+
+
+def _enter(name: str | None) -> None:
+    from accounts.workspace_names import find_workspace
+    from accounts.workspaces import FIRST, Workspace, enter
+
+    found = Workspace.objects.get(pk=FIRST) if name is None else find_workspace(name)
+    if found is None:
+        known = ", ".join(map(str, Workspace.objects.all()))
+        refuse(f'There is no workspace named "{name}". These exist: {known}.')
+    enter(found.pk)
 
 
 @app.command()
@@ -67,6 +83,7 @@ def run(
         list[str] | None, typer.Option(metavar="HOST", help="A private host that it may reach.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print only the run object.")] = False,
+    workspace: InWorkspace = None,
 ) -> None:
     """Run a workflow file to its end.
 
@@ -77,6 +94,7 @@ def run(
     if loaded is None:
         raise typer.Exit(2)
     _prepare()
+    _enter(workspace)
     from blockwright.cli.run import given_inputs, run_file
 
     given = given_inputs(inputs, parameter or [])
@@ -160,19 +178,36 @@ def print_password_link(email: str) -> None:
     typer.echo(password_link(user, current_settings()))
 
 
+@workspace.command("create")
+def create_workspace(name: str) -> None:
+    """Add a workspace, with nothing in it."""
+    _prepare()
+    from accounts.audit import COMMAND_LINE
+    from accounts.workspace_names import name_workspace
+    from accounts.workspaces import Workspace
+
+    try:
+        name_workspace(Workspace(), name, COMMAND_LINE)
+    except ValueError as error:
+        refuse(str(error))
+    typer.echo(f'Made the workspace "{name}".')
+
+
 @apikey.command("create")
-def create_api_key(name: str) -> None:
+def create_api_key(name: str, workspace: InWorkspace = None) -> None:
     """Print a new admin key. It cannot be shown again."""
     _prepare()
+    _enter(workspace)
     from accounts.api_keys import create_key
 
     typer.echo(create_key(name))
 
 
 @credential.command("set")
-def set_credential(name: str) -> None:
+def set_credential(name: str, workspace: InWorkspace = None) -> None:
     """Store {username, password, totp, sites} or {secret_value}, read as JSON, or ask for it."""
     _prepare()
+    _enter(workspace)
     from pydantic import ValidationError
 
     from accounts.audit import COMMAND_LINE, audit

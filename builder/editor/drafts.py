@@ -9,6 +9,7 @@ from django.utils import timezone
 from pydantic import BaseModel, Field
 
 from accounts.columns import storable
+from accounts.workspaces import FIRST, entered_workspace_id
 from builder.editor.document import Document, RefusedError, read
 from builder.editor.field_operations import AddRow, MoveRow, NameRow, SetField, Unset
 from builder.editor.operations import (
@@ -78,7 +79,13 @@ class Changed:
 
 
 def create(source: str) -> Workflow:
-    return Workflow.objects.create(title=title_of(source) or UNTITLED, draft=storable(source))
+    """In the entered workspace, else in the first."""
+    entered = entered_workspace_id()
+    return Workflow.objects.create(
+        workspace_id=FIRST if entered is None else entered,
+        title=title_of(source) or UNTITLED,
+        draft=storable(source),
+    )
 
 
 def title_of(source: str) -> str:

@@ -50,7 +50,9 @@ def tree(sight: Sight) -> list[Node]:
     roots += blocks
     if state := sight.scope.state:
         roots.append(Node("Remembered values", icon="bookmark", nodes=_inside("state", state, 1)))
-    run = sight.scope.look_up("run")
+    run = dict(sight.scope.look_up("run"))
+    if variables := _inside("run.variables", run.pop("variables"), 1):
+        roots.append(Node("Variables", icon="braces", nodes=variables))
     facts = [_node(RUN_WORDS.get(k) or name_words(k), f"run.{k}", it) for k, it in run.items()]
     roots.append(Node("This run", icon="play", nodes=facts))
     if secrets := sight.scope.look_up("secrets"):

@@ -9,6 +9,7 @@ from django.utils import timezone
 from pydantic import ValidationError
 
 from accounts.credentials import credential_names
+from accounts.variables import variables
 from blocks.errors import BlockError
 from blocks.fields import Children, Control
 from blocks.language.evaluation import evaluate
@@ -174,6 +175,7 @@ def _run_names(files: list[Any]) -> dict[str, Any]:
         "files": files or [FILE],
         "today": today.isoformat(),
         "last_month": last_month,
+        "variables": variables(),
         "url": "‹link to the run›",
         "id": "‹id of the run›",
         "started_by": "‹who started it›",

@@ -40,8 +40,10 @@ def hold(request: HttpRequest) -> Coroutine[Any, Any, None] | None:
 
 
 def _is_busy(run_id: str, caller: HttpRequest | None = None) -> bool:
-    found = sql.values(Run, "status", id=run_id, status=list(UNFINISHED))
-    if not found or (caller and not key_of(caller)):
+    found = sql.values(Run, "status", "workspace_id", id=run_id, status=list(UNFINISHED))
+    if not found:
+        return False
+    if caller and not ((key := key_of(caller)) and key.workspace_id == found[0][1]):
         return False
     asking = {"taken": False, "state": "open", "kind": list(FOR_PEOPLE)}
     return found[0][0] != Status.PAUSED or not sql.values(RunWait, "id", run_id=run_id, **asking)

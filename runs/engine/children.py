@@ -6,6 +6,7 @@ from django.db import transaction
 
 from accounts.columns import storable
 from accounts.encryption import decrypt
+from accounts.workspaces import within
 from blocks.errors import BlockError, did_you_mean
 from blocks.language.parameters import InputError
 from builder.models import Version, Workflow
@@ -31,7 +32,7 @@ def start_child(
     held = Run.objects.values("held_by", "held_until").get(pk=parent.pk)
     try:
         start_run(
-            _live_version(storable(workflow)),
+            within(parent.workspace_id, _live_version, storable(workflow)),
             inputs,
             Run.Trigger.WORKFLOW,
             secrets=secrets,

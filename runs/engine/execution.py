@@ -9,6 +9,8 @@ from typing import Any
 
 from accounts.credentials import credential_names, find_credential
 from accounts.installation import current_settings
+from accounts.variables import variables
+from accounts.workspaces import within
 from blocks.context import RunInfo, Settings
 from blocks.errors import BlockError, Return
 from blocks.fields import BlockData
@@ -49,6 +51,7 @@ class Claimed:
     settings: Settings
     pending: dict[str, Pending]
     downloads: list[Artifact]
+    variables: dict[str, str]
 
     @classmethod
     def load(cls, run: Run) -> "Claimed":
@@ -60,6 +63,7 @@ class Claimed:
             current_settings(),
             {} if is_new else load_pending(run.id),
             [] if is_new and not run.pins else load_downloads(run.id),
+            within(run.workspace_id, variables),
         )
 
 
@@ -81,8 +85,8 @@ class Execution:
         self.journal.counts = self._counts
         self.secrets = Secrets(
             self.journal.vault["secrets"],
-            partial(database.read_now, find_credential),
-            partial(database.read_now, credential_names),
+            partial(database.read_now, within, run.workspace_id, find_credential),
+            partial(database.read_now, within, run.workspace_id, credential_names),
         )
         self.files = RunFiles(self.journal, settings.url, claimed.downloads)
         self.waits, self.clock = Waits(claimed.pending), Clock(run.worked_seconds)
@@ -93,6 +97,7 @@ class Execution:
             self.info, settings, network, self.interpreter, self.files, resources
         )
         self._lane = Lane(on_change=self._on_idle)
+        self._variables = claimed.variables
         self._output: dict[str, Any] = {}
 
     async def advance(self) -> None:
@@ -130,6 +135,7 @@ class Execution:
             return Outcome("failed", str(error))
         first = first_value(inputs, workflow)
         names = run_names(self.run, self.info, self.secrets, self.files.downloads, first)
+        names["run"]["variables"] = self._variables
         labels = labels_in([*workflow.blocks, *workflow.finally_blocks])
         lenient = workflow.undefined == "empty"
         flow = Flow(labels, input_names(inputs, workflow) | names, self.files.named, lenient)

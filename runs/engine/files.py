@@ -22,6 +22,7 @@ def load_downloads(run_id: str) -> list[Artifact]:
 class RunFiles:
     def __init__(self, journal: Journal, base_url: str, downloads: list[Artifact]) -> None:
         self.journal, self.base_url = journal, base_url
+        self._in_workspace = Artifact.objects.filter(workspace=journal.run.workspace_id)
         self.downloads = [artifact.as_file(base_url) for artifact in downloads]  # `run.files`
         self._keys = {artifact.id: artifact.key for artifact in downloads}
         self._names = {artifact.filename.lower() for artifact in downloads}
@@ -31,6 +32,8 @@ class RunFiles:
         filename = storage.safe_filename(filename)
         if fields["artifact_type"] == "download":
             filename = self._unused(filename)
+
+        fields["workspace_id"] = self.journal.run.workspace_id
 
         def write() -> Artifact:
             with io.BytesIO(content) if isinstance(content, bytes) else content.open("rb") as file:
@@ -56,7 +59,7 @@ class RunFiles:
 
     async def read(self, file: File) -> bytes:
         artifact_id = str(file["artifact_id"])
-        stored = Artifact.objects.filter(pk=artifact_id).values_list("key", flat=True)
+        stored = self._in_workspace.filter(pk=artifact_id).values_list("key", flat=True)
         key = self._keys.get(artifact_id) or await database.read(stored.first)
         try:
             if key:
@@ -70,7 +73,7 @@ class RunFiles:
         for file in reversed(self.downloads):
             if file["filename"] == filename:
                 return file
-        uploads = Artifact.objects.filter(artifact_type="upload", filename=filename)
+        uploads = self._in_workspace.filter(artifact_type="upload", filename=filename)
         if upload := database.read_now(uploads.last):
             return upload.as_file(self.base_url)
         hint = did_you_mean(filename, (file["filename"] for file in self.downloads))

@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from django.db import connection, transaction
 
+from accounts.workspaces import everywhere
 from blocks.errors import BlockError
 from blocks.services.shared import close_shared
 from runs import lifecycle
@@ -50,7 +51,8 @@ class Worker:
 
     def submit(self, run_id: str) -> Future[None]:
         """Run it if it is due, as soon as there is room. Asking twice does no harm."""
-        return asyncio.run_coroutine_threadsafe(self._advance(run_id), self.loop)
+        with everywhere():  # The task would inherit the workspace of the request that woke it.
+            return asyncio.run_coroutine_threadsafe(self._advance(run_id), self.loop)
 
     def stop(self, grace: float = GRACE_SECONDS) -> None:
         """Let running blocks finish for up to `grace` seconds, and hand the runs back."""

@@ -15,10 +15,11 @@ from accounts.columns import storable
 from accounts.credentials import CredentialValues, opened, save_credential
 from accounts.encryption import decrypt, encrypt
 from accounts.models import StoredCredential
+from accounts.workspaces import within
 from blocks.live_channel import ControlRequest, Gesture, Topic
 from runs.engine import database
 from runs.live.viewer_sessions import ABANDONED, UNWATCHED
-from runs.models import LiveMessage, Viewing
+from runs.models import LiveMessage, Run, Viewing
 
 _lines: "WeakValueDictionary[str, DatabaseChannel]" = WeakValueDictionary()
 
@@ -80,7 +81,9 @@ class DatabaseChannel:
 
     async def keep_credential(self, name: str, sites: list[str], **values: str) -> str:
         wanted = CredentialValues(sites=sites, **values)
-        return await database.write(self._keep_credential, storable(name)[:150], wanted)
+        run = await database.read(Run.objects.filter(pk=self.run_id).only("workspace").get)
+        stem = storable(name)[:150]
+        return await database.write(within, run.workspace_id, self._keep_credential, stem, wanted)
 
     @transaction.atomic
     def _keep_credential(self, stem: str, wanted: CredentialValues) -> str:

@@ -4,11 +4,12 @@ from django.db import models
 from django.utils import timezone
 
 from accounts.columns import JSONText
+from accounts.workspaces import Owned
 from blocks.context import File
 from runs.models.run import Run
 
 
-class Artifact(models.Model):
+class Artifact(Owned):
     """A file of a run (a download, a screenshot, a captured message), or an upload."""
 
     id = models.CharField(primary_key=True, max_length=40)

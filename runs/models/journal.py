@@ -1,14 +1,16 @@
 from django.db import models
 
+from accounts.workspaces import InWorkspace
 from runs.models.run import Run, Timed
 
 ITEM = "item"
 """The `block_type` of a row that stands for a loop's item or a parallel branch."""
 
 
-class BlockRun(Timed):
+class BlockRun(Timed, InWorkspace):
     """A row of a run's journal. Its JSON columns are packed: see runs.storage."""
 
+    workspace_path = "run__workspace"
     run = models.ForeignKey(Run, on_delete=models.CASCADE, related_name="blocks", db_index=False)
     path = models.TextField()  # Like each_invoice[3]/pdf.
     parent = models.TextField()  # The path of the row around it; empty at the top.

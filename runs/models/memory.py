@@ -5,6 +5,7 @@ import hashlib
 from django.db import models
 
 from accounts.columns import storable
+from accounts.workspaces import InWorkspace
 from builder.models import Workflow
 from runs.models.run import Run
 
@@ -16,7 +17,8 @@ def short_key(name: str) -> str:
     return hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()
 
 
-class Memory(models.Model):
+class Memory(InWorkspace):
+    workspace_path = "workflow__workspace"
     workflow = models.ForeignKey(Workflow, on_delete=models.CASCADE, related_name="memories")
     topic = models.CharField(max_length=30)
     key = models.CharField(max_length=200)
@@ -32,8 +34,10 @@ class Memory(models.Model):
         return f"{self.topic}: {self.key}"
 
 
-class SeenItem(models.Model):
+class SeenItem(InWorkspace):
     """A loop item under `skip_seen`."""
+
+    workspace_path = "workflow__workspace"
 
     class State(models.TextChoices):
         CLAIMED = "claimed"

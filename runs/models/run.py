@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from accounts.columns import JSONText, new_id
+from accounts.workspaces import Owned
 from builder.models import Version, Workflow
 
 
@@ -60,7 +61,7 @@ class Timed(models.Model):
         return (self.finished_at or timezone.now()) - self.started_at if self.started_at else None
 
 
-class Run(Timed):
+class Run(Timed, Owned):
     class Trigger(models.TextChoices):
         MANUAL = "manual", "By hand"
         API = "api", "API"

@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from accounts.columns import JSONText, new_id
+from accounts.workspaces import InWorkspace
 from builder.models import Workflow
 from runs.models.run import Run
 
@@ -12,7 +13,9 @@ def new_schedule_id() -> str:
     return new_id("wfs")
 
 
-class Schedule(models.Model):
+class Schedule(InWorkspace):
+    workspace_path = "workflow__workspace"
+
     class Overlap(models.TextChoices):
         SKIP = "skip", "Skip this time"
         QUEUE = "queue", "Start when it has ended"
@@ -32,9 +35,10 @@ class Schedule(models.Model):
         return f"/schedules/{self.id}/"
 
 
-class Firing(models.Model):
+class Firing(InWorkspace):
     """A due time that has been dealt with: by a run, or by a note that says why not."""
 
+    workspace_path = "schedule__workflow__workspace"
     schedule = models.ForeignKey(Schedule, on_delete=models.CASCADE, related_name="firings")
     due_at = models.DateTimeField()
     run = models.OneToOneField(Run, null=True, on_delete=models.CASCADE, related_name="firing")
@@ -44,8 +48,10 @@ class Firing(models.Model):
         constraints = (models.UniqueConstraint(fields=("schedule", "due_at"), name="one_firing"),)
 
 
-class TriggerEndpoint(models.Model):
+class TriggerEndpoint(InWorkspace):
     """A secret address that starts a workflow. The secret is derived from this row's id."""
+
+    workspace_path = "workflow__workspace"
 
     class Kind(models.TextChoices):
         WEBHOOK = "webhook"
@@ -60,7 +66,9 @@ class TriggerEndpoint(models.Model):
         constraints = (models.UniqueConstraint(fields=("workflow", "kind"), name="one_address"),)
 
 
-class Alert(models.Model):
+class Alert(InWorkspace):
+    workspace_path = "workflow__workspace"
+
     class Event(models.TextChoices):
         FAILED = "failed", "A run fails"
         PASSED_OVER = "passed_over", "A run passes over failed items"
@@ -72,9 +80,10 @@ class Alert(models.Model):
     events = JSONText()
 
 
-class Delivery(models.Model):
+class Delivery(InWorkspace):
     """A message that is on its way out. It is saved with what caused it, so no crash loses it."""
 
+    workspace_path = "workflow__workspace"
     id = models.CharField(primary_key=True, max_length=40)
     kind = models.CharField(max_length=7)  # email, chat or webhook.
     workflow = models.ForeignKey(Workflow, on_delete=models.CASCADE, related_name="deliveries")

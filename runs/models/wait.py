@@ -2,13 +2,16 @@ from django.db import models
 from django.utils import timezone
 
 from accounts.columns import JSONText
+from accounts.workspaces import InWorkspace
 from runs.models.run import Run
 
 FOR_PEOPLE = ("approval", "input", "tool", "code", "interrupted")
 
 
-class RunWait(models.Model):
+class RunWait(InWorkspace):
     """Something that a run waits for: a person's answer, a time or a child run."""
+
+    workspace_path = "run__workspace"
 
     class State(models.TextChoices):
         OPEN = "open"

@@ -84,7 +84,8 @@ async def _send(delivery: Delivery, body: bytes, settings: Settings, network: Ne
         elif delivery.kind == "chat":
             await chat.post_message(network, target, f"{message['subject']}\n{message['text']}")
         else:
-            headers = signed_headers(delivery.id, body)
+            assert delivery.run is not None
+            headers = signed_headers(delivery.run.workspace_id, delivery.id, body)
             reply = await fetch(
                 network, "POST", target, headers=headers, content=body, follow_redirects=False
             )

@@ -13,7 +13,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, St
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 
-from accounts.api_keys import key_of
+from accounts.api_keys import enter_by_key
 from accounts.columns import storable
 from blocks.services.documents.writer import as_csv, grid_of
 from runs.models import Artifact, BlockRun
@@ -27,7 +27,7 @@ CHUNK = 1 << 20
 @login_not_required
 def artifact(request: HttpRequest, artifact_id: str, filename: str) -> HttpResponseBase:
     """For whoever is signed in or has an API key."""
-    if not request.user.is_authenticated and not key_of(request):
+    if not enter_by_key(request) and not request.user.is_authenticated:
         if "text/html" in request.headers.get("Accept", ""):
             return redirect_to_login(request.get_full_path())
         return HttpResponse("Sign in, or send an API key.", "text/plain", status=403)

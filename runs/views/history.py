@@ -33,14 +33,19 @@ class Filters(forms.Form):
     """What the runs page and the files page have in common. A bad value filters nothing."""
 
     q = forms.CharField(label="Search", required=False)
-    workflow = forms.ModelChoiceField(
-        Workflow.objects.only("title").order_by("title"), empty_label="Any workflow", required=False
+    workflow: "forms.ModelChoiceField[Workflow]" = forms.ModelChoiceField(
+        None, empty_label="Any workflow", required=False
     )
     since = forms.DateField(label="From", widget=forms.DateInput({"type": "date"}), required=False)
     until = forms.DateField(label="To", widget=forms.DateInput({"type": "date"}), required=False)
     page = forms.IntegerField(
         min_value=1, max_value=10**6, widget=forms.HiddenInput, required=False
     )
+
+    def __init__(self, given: Any) -> None:
+        super().__init__(given)
+        workflows = Workflow.objects.only("title").order_by("title")
+        self.fields["workflow"].queryset = workflows  # type: ignore[attr-defined]
 
     def chosen(self, name: str) -> Any:
         self.is_valid()

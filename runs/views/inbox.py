@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.core import signing
+from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
@@ -12,6 +13,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from accounts.access import user_of
+from accounts.members import was_removed
+from accounts.workspaces import enter, everywhere
 from blocks.language.parameters import InputError
 from runs import lifecycle
 from runs.answers import Answerer, answer_request, may_answer
@@ -51,11 +54,17 @@ def question_by_link(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def linked_request(token: str) -> tuple[RunWait, str]:
+    """The link is the way into its workspace."""
     try:
         request_id, address = read_link(token)
     except signing.BadSignature:
         raise Http404 from None
-    return get_object_or_404(RunWait, pk=request_id), address
+    with everywhere():
+        waiting = get_object_or_404(RunWait, pk=request_id)
+    enter(waiting.run.workspace_id)
+    if was_removed(address):
+        raise PermissionDenied("This link was sent to someone who is no longer on the team.")
+    return waiting, address
 
 
 def _answer_page(

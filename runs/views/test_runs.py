@@ -104,7 +104,8 @@ def last_inputs(workflow: Workflow, parameters: list[Parameter]) -> dict[str, An
 @needs(Role.BUILDER)
 def test_progress(request: HttpRequest, workflow_id: str) -> HttpResponse:
     """The newest test: a line about it, and a status for each card."""
-    tests = Run.objects.filter(workflow_id=workflow_id, is_test=True, parent=None)
+    workflow = get_object_or_404(Workflow.objects.only("id"), pk=workflow_id)
+    tests = workflow.runs.filter(is_test=True, parent=None)
     tests = tests.exclude(trigger=Run.Trigger.RECORDING)
     run = tests.order_by("-number").first()
     if run is None:

@@ -18,6 +18,7 @@ from accounts.columns import new_id, storable
 from accounts.encryption import decrypt, encrypt
 from accounts.installation import current_settings
 from accounts.models import Role
+from accounts.workspaces import enter, everywhere
 from blocks.language.parameters import InputError, Parameter
 from builder.models import Version, Workflow
 from runs.models import Alert, Run, TriggerEndpoint
@@ -79,7 +80,7 @@ def triggers(request: HttpRequest, workflow_id: str) -> HttpResponse:
         "form": form,
         "has_mail": bool(settings.smtp_url),
         "deliveries": workflow.deliveries.order_by("-created_at")[:10],
-        "webhook_secret": webhook_secret(),
+        "webhook_secret": webhook_secret(workflow.workspace_id),
     }
     return render(request, "runs/triggers.html", context)
 
@@ -93,9 +94,11 @@ def _secret_of(address: TriggerEndpoint) -> str:
 
 
 def _version_at(kind: str, address_id: str, secret: str) -> Version:
-    address = get_object_or_404(TriggerEndpoint, pk=storable(address_id), kind=kind)
+    with everywhere():
+        address = get_object_or_404(TriggerEndpoint, pk=storable(address_id), kind=kind)
     if not constant_time_compare(secret, _secret_of(address)) or address.workflow.live is None:
         raise Http404
+    enter(address.workflow.workspace_id)
     return address.workflow.live
 
 

@@ -30,6 +30,13 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// A form acts in the workspace that it was shown in, also after a switch in another tab.
+document.addEventListener("formdata", (event) => {
+  const { workspace } = document.body.dataset;
+  if (workspace && event.target.matches("[method=post]"))
+    event.formData.set("form-workspace", workspace);
+});
+
 // A live page whose sign-in has lapsed would otherwise just stand still.
 document.addEventListener("htmx:responseError", (event) => {
   if (event.detail.xhr.status === 401 && event.detail.elt.closest("[data-live]")) location.reload();

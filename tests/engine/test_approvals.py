@@ -86,13 +86,15 @@ def test_only_named_approvers_decide(engine):
     run = engine.run([approval(approvers=["Ada@example.com"])])
     request = RunWait.objects.get(run_id=run.id)
     for who in (
-        User(email="boss@example.com", role=Role.ADMIN),
+        User.objects.create(email="boss@example.com", role=Role.ADMIN),
         ApiKey(role=Role.RUNNER),
         "bo@example.com",
     ):
         with pytest.raises(PermissionDenied):
             answer_request(request, {"approved": True}, who)
-    answer_request(request, {"approved": True}, User(email="ada@example.com", role=Role.VIEWER))
+    answer_request(
+        request, {"approved": True}, User.objects.create(email="ada@example.com", role=Role.VIEWER)
+    )
     assert run.wait().result["by"] == "ada@example.com"
 
 

@@ -16,9 +16,9 @@ PAGES = {
     "anyone": "setup sign_in forgot_password choose_password health schema",
     "a secret": "start_by_webhook start_by_form question_by_link file_by_link metrics",
     "viewer": "home sign_out change_password runs run output artifact files zipped preview_file "
-    "schedules inbox question",
+    "schedules inbox question switch_workspace",
     "runner": "run_form cancel_run retry_run live_browser gestures",
-    "admin": "settings team change_person api_keys audit_log",
+    "admin": "settings team change_person api_keys audit_log workspaces",
 }
 # An API route that is not named here takes the builder role too.
 ROUTES = {

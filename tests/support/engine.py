@@ -7,6 +7,7 @@ from django.apps import apps
 from django.db import connection, transaction
 
 from accounts.credentials import CredentialValues, save_credential
+from accounts.workspaces import FIRST, Workspace
 from blocks.language import yaml_io
 from blocks.loader import load
 from builder.publishing import publish
@@ -130,4 +131,5 @@ class Engine:
         with transaction.atomic(), connection.cursor() as cursor:
             for app in ("runs", "builder", "accounts"):
                 for model in apps.get_app_config(app).get_models():
-                    cursor.execute(f"DELETE FROM {model._meta.db_table}")
+                    kept = f" WHERE id != {FIRST}" if model is Workspace else ""
+                    cursor.execute(f"DELETE FROM {model._meta.db_table}{kept}")
