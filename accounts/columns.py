@@ -1,11 +1,12 @@
 """Column types and ids that all the apps use."""
 
-import json
 import secrets
 import time
 from typing import TYPE_CHECKING, Any
 
 from django.db import models
+
+from blocks.language import shown
 
 if TYPE_CHECKING:
     _Field = models.Field[Any, Any]
@@ -30,7 +31,7 @@ class JSONText(_Field):
         return "TextField"
 
     def from_db_value(self, value: str | None, *_: Any) -> Any:
-        return None if value is None else json.loads(value)
+        return None if value is None else shown.loads(value)
 
     def get_prep_value(self, value: Any) -> str | None:
-        return None if value is None and self.null else json.dumps(value)
+        return None if value is None and self.null else shown.dumps(value)

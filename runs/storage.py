@@ -1,7 +1,6 @@
 """Files, and JSON that is too large for a row, in the data folder or on S3."""
 
 import hashlib
-import json
 import logging
 import os
 import re
@@ -14,6 +13,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
 
 from accounts.columns import new_id, storable
+from blocks.language import shown
 from runs.models import Artifact
 
 LARGEST_IN_A_ROW = 64_000
@@ -60,7 +60,7 @@ def pack(run_id: str, text: str) -> str:
 def unpack(packed: str | None, default: Any = None) -> Any:
     if not packed:
         return default
-    return json.loads(read(packed[1:]) if packed.startswith(POINTER) else packed)
+    return shown.loads(read(packed[1:]) if packed.startswith(POINTER) else packed)
 
 
 def read(key: str) -> bytes:

@@ -72,7 +72,7 @@ def evaluate(raw: Any, scope: Scope, shape: Shape = ANYTHING, reveal: Reveal | N
         if not is_dynamic(raw):
             return raw[1:] if raw.startswith("$$ ") else raw
         try:
-            return _fitted(to_json(run(compile_text(raw), scope, reveal)), shape)
+            return _fitted(to_json(run(compile_text(raw), scope, reveal), as_shown=True), shape)
         except (ExpressionError, UndefinedError, TypeError, ValueError, RecursionError) as error:
             raise failure(raw, error) from error
     if isinstance(raw, list):

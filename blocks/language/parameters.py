@@ -12,6 +12,7 @@ from blocks.errors import did_you_mean
 from blocks.fields import Advanced, Model, Verbatim
 from blocks.language.dates import to_date
 from blocks.language.numbers import to_number
+from blocks.language.shown import ShownFloat, ShownInt
 from blocks.language.values import kind_of, to_json, to_text
 
 ParameterType = Literal[
@@ -97,6 +98,8 @@ def _text(given: Any) -> str:
 
 
 def _number(given: Any) -> int | float:
+    if isinstance(given, ShownFloat | ShownInt):
+        return given
     # In a field for a number, 1.234 means what it means in JSON.
     is_plain = isinstance(given, str) and re.fullmatch(r"\s*-?\d+\.\d+\s*", given)
     number = to_number(given, "." if is_plain else None)
@@ -121,7 +124,7 @@ def _boolean(given: Any) -> bool:
 
 def _json(given: Any) -> Any:
     try:
-        return to_json(json.loads(given) if isinstance(given, str) else given)
+        return to_json(json.loads(given) if isinstance(given, str) else given, as_shown=True)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"This is not valid JSON: {error}.") from None
 

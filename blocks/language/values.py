@@ -10,20 +10,23 @@ from typing import Any
 from jinja2 import StrictUndefined, Undefined
 from pydantic import BaseModel
 
+from blocks.language import shown
 
-def dumps(value: Any, *, ascii_only: bool = True) -> str:
+
+def dumps(value: Any, *, ascii_only: bool = True, as_shown: bool = False) -> str:
     """JSON text: dates as ISO text, decimals as text, key order kept."""
+    write = shown.dumps if as_shown else json.dumps
     try:
-        return json.dumps(value, default=_plain, allow_nan=False, ensure_ascii=ascii_only)
+        return write(value, default=_plain, allow_nan=False, ensure_ascii=ascii_only)
     except ValueError as error:
         raise ValueError("The result holds infinity, a non-number or itself.") from error
 
 
-def to_json(value: Any) -> Any:
-    """`value` as it would come back from the journal."""
+def to_json(value: Any, *, as_shown: bool = False) -> Any:
+    """`value` as plain JSON data. With `as_shown`, as it would come back from the journal."""
     if value is None or type(value) in (str, bool):
         return value
-    return json.loads(dumps(value))
+    return shown.loads(dumps(value, as_shown=True)) if as_shown else json.loads(dumps(value))
 
 
 def to_text(value: Any) -> str:
@@ -32,6 +35,8 @@ def to_text(value: Any) -> str:
         return value
     if value is None:
         return ""
+    if isinstance(value, shown.Shown):
+        return value.text
     if isinstance(value, bool | list | tuple | dict):
         return dumps(value, ascii_only=False)
     return str(value) if isinstance(value, int | float) else to_text(_plain(value))

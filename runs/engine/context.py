@@ -15,6 +15,7 @@ from blocks.base import OnInterrupt
 from blocks.context import ArtifactType, File, Footprint, Item, ItemResult, R, RunInfo, Settings, T
 from blocks.errors import BlockError, Return
 from blocks.fields import BlockData
+from blocks.language import shown
 from blocks.language.evaluation import evaluate
 from blocks.language.scope import MISSING, Scope
 from blocks.network import Network
@@ -74,7 +75,7 @@ class BlockContext(WaitingContext):
         return {name: None if value is MISSING else value for name, value in found.items()}
 
     def as_recorded(self, value: Any) -> Any:
-        return json.loads(self.outcomes.as_json(value))
+        return shown.loads(self.outcomes.as_json(value))
 
     async def breathe(self) -> None:
         await self.interpreter.breathe()

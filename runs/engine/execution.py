@@ -188,7 +188,9 @@ class Execution:
 
     def _end(self, outcome: Outcome) -> None:
         run = copy.copy(self.run)  # The transaction may have to be repeated.
-        result, output = (pack(run.id, dumps(it)) for it in (outcome.result, self._output))
+        result, output = (
+            pack(run.id, dumps(it, as_shown=True)) for it in (outcome.result, self._output)
+        )
         lifecycle.end(
             run,
             outcome.status,

@@ -1,6 +1,5 @@
 """Writes how a block or an item ended into its journal row, and reads that back."""
 
-import json
 from functools import partial
 from typing import Any
 
@@ -8,6 +7,7 @@ from django.utils import timezone
 
 from blocks.base import Result
 from blocks.errors import BlockError, InnerBlockError
+from blocks.language import shown
 from blocks.language.scope import Record, Scope
 from blocks.language.values import dumps
 from blocks.secrets import Secrets
@@ -74,7 +74,7 @@ class Outcomes:
         if row.status != "canceled":
             row.effect = {}
         if inner.written:
-            inner.written = row.ending["state"] = json.loads(self.as_json(inner.written))
+            inner.written = row.ending["state"] = shown.loads(self.as_json(inner.written))
         if inner.records:
             row.ending["paths"] = [record.path for record in inner.records.values()]
         self.withdraw_inside(row.path)
@@ -92,7 +92,7 @@ class Outcomes:
     def as_json(self, value: Any) -> str:
         """JSON text with placeholders for secrets."""
         try:
-            text = dumps(value)
+            text = dumps(value, as_shown=True)
         except (TypeError, ValueError, RecursionError) as error:
             raise BlockError(str(error), retryable=False) from error
         if len(text) > MAX_OUTPUT:
@@ -102,7 +102,7 @@ class Outcomes:
                 retryable=False,
             )
         secrets = self.secrets
-        return dumps(secrets.mask(json.loads(text))) if secrets.appear_in(text) else text
+        return shown.dumps(secrets.mask(shown.loads(text))) if secrets.appear_in(text) else text
 
 
 def failure_of(row: Row) -> InnerBlockError:

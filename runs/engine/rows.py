@@ -11,6 +11,7 @@ from django.db import connection
 from django.db.models import Q, QuerySet
 
 from accounts.columns import storable
+from blocks.language import shown
 from runs.models import BlockRun, Status
 from runs.models.run import UNFINISHED
 from runs.storage import pack, unpack
@@ -66,18 +67,18 @@ class Row:
 
     def results(self) -> tuple[Any, Any]:
         """Its output and its value."""
-        output = json.loads(self.output or "null")
-        return output, json.loads(self.value) if self.value else output
+        output = shown.loads(self.output or "null")
+        return output, shown.loads(self.value) if self.value else output
 
     def snapshot(self) -> list[Any]:
         """Its columns as they are now, for another thread to write."""
         parts = [getattr(self, name) for name in PARTS]
-        memo = json.dumps(self.memo) if self.memo_changed else None
+        memo = shown.dumps(self.memo) if self.memo_changed else None
         self.memo_changed = False
         return [
             *(getattr(self, name) for name in (*PLAIN, *FACTS, *TEXTS, *TIMES)),
             *(self.input, self.output, self.value),
-            *(json.dumps(part) if part else "" for part in parts),
+            *(shown.dumps(part) if part else "" for part in parts),
             memo,
         ]
 
@@ -142,7 +143,7 @@ def _load(query: QuerySet[BlockRun]) -> list[Row]:
         values: dict[str, Any] = dict(stored)
         for name in ("output", "value"):
             if values[name].startswith("@"):
-                values[name] = json.dumps(unpack(values[name]))
+                values[name] = shown.dumps(unpack(values[name]))
         is_finished = values["status"] not in UNFINISHED
         for name in ("effect", "checkpoint", "progress", "ending", "memo"):
             values[name] = {} if is_finished and name == "memo" else unpack(values[name], {})

@@ -58,3 +58,12 @@ def pdf(*placed):
         f"4 0 obj <</Length {len(stream)}>> stream\n{stream}\nendstream endobj\n"
         "trailer <</Root 1 0 R>>\n%%EOF"
     ).encode()
+
+
+def amounts_sheet(*amounts, shown="#,##0.00"):
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as book:
+        sheet = book.add_worksheet()
+        sheet.write(1, 2, "Amount")
+        sheet.write_column(2, 2, amounts, book.add_format({"num_format": shown}))
+    return content.getvalue()

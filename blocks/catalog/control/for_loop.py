@@ -8,7 +8,7 @@ from blocks.context import Context, Item, ItemResult
 from blocks.errors import BlockError, StopError
 from blocks.fields import Advanced, Blocks, Children, Control, Lazy, Verbatim
 from blocks.language.scope import LOOP_NAMES, Scope
-from blocks.language.values import kind_of, to_text
+from blocks.language.values import kind_of, to_json, to_text
 
 
 class ForLoop(Block):
@@ -110,6 +110,7 @@ class ForLoop(Block):
         return list(found)
 
     def _name(self, ctx: Context, item: Any, index: int) -> str:
+        item = to_json(item)  # A cell's format is no part of its name.
         own = dict(zip(LOOP_NAMES, (item, item, index), strict=True))
         name = to_text(ctx.evaluate(self.skip_seen, _=item, **own))
         if not name.strip():

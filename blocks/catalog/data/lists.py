@@ -15,6 +15,7 @@ from blocks.fields import Advanced, Control
 from blocks.language.dates import NUMERIC, to_date
 from blocks.language.numbers import AmbiguousError, to_number
 from blocks.language.rules import LOOKS_LIKE_A_DATE, field_of, folded, is_empty
+from blocks.language.shown import ShownInt
 from blocks.language.values import kind_of, to_text
 
 T = TypeVar("T")
@@ -123,8 +124,8 @@ def column(rows: list[Any], name: str | None) -> list[Any]:
 
 def key_of(value: Any) -> str:
     """What tells values apart: case and spacing do not, and leading zeros do."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
+    if isinstance(value, float | ShownInt):
+        value = int(value) if value == int(value) else float(value)
     return folded(value)
 
 

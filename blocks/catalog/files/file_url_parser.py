@@ -49,7 +49,7 @@ class FileUrlParser(Block):
         None, title="Encoding", description="Like cp1250 or shift_jis."
     )
     password: Annotated[str | None, SeesSecrets(), Advanced()] = Field(
-        None, title="Password of a PDF or ZIP", description="Use a stored secret."
+        None, title="Password of the file", description="Use a stored secret."
     )
     ocr_language: Annotated[str, Advanced()] = Field(
         "eng", title="Language of scans", description="Like eng, deu or deu+fra."

@@ -15,6 +15,7 @@ from blocks.errors import did_you_mean
 from blocks.language.expressions.calls import Function, Module
 from blocks.language.expressions.limits import check_text, current
 from blocks.language.scope import MISSING
+from blocks.language.shown import ShownFloat, ShownInt
 from blocks.language.values import kind_of
 
 MUTATING = frozenset(
@@ -50,6 +51,7 @@ ALLOWED: dict[type, frozenset[str]] = {
         LoopContext: "index index0 revindex revindex0 first last length previtem nextitem cycle",
     }.items()
 }
+PLAIN_KINDS: dict[type, type] = {ShownFloat: float, ShownInt: int}
 LIGHT_METHODS = frozenset({"keys", "values", "items", "copy", "append"})
 
 
@@ -60,7 +62,7 @@ def member(value: Any, name: str, *, calling: bool = False) -> Any:
     if isinstance(value, Mapping) and not (calling and name in ALLOWED[dict]):
         found = value.get(name, MISSING)
         return value.get(name.replace("_", " "), MISSING) if found is MISSING else found
-    kind = str if isinstance(value, str) else type(value)
+    kind = str if isinstance(value, str) else PLAIN_KINDS.get(type(value), type(value))
     if name not in ALLOWED.get(kind, ()):
         return MISSING
     found = getattr(value, name)

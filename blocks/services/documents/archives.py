@@ -11,6 +11,7 @@ from blocks.wording import counted
 
 MAX_MEMBERS = 1000
 AES = 99  # WinZip's mark, in the place of a compression method.
+OFFICE_PARTS = ("xl/workbook.xml", "xl/styles.xml", "xl/_rels/workbook.xml.rels")
 LITTER = ("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini")
 
 
@@ -31,6 +32,12 @@ def damage_explained() -> Iterator[None]:
 def require_small(archive: zipfile.ZipFile) -> None:
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
         raise UnreadableFileError(f"It unpacks to more than the limit of {MAX_UNPACKED // MB} MB.")
+
+
+def part_name(written: str) -> str:
+    """A member of an Office file under its usual name. Excel ignores case and the kind of slash."""
+    name = written.replace("\\", "/").lstrip("/")
+    return name.lower() if name.lower() in OFFICE_PARTS else name
 
 
 def read(content: bytes, options: Options) -> Document:

@@ -58,7 +58,7 @@ def _binary_kind(content: bytes) -> str | None:
         return None
     with archives.damage_explained(), zipfile.ZipFile(io.BytesIO(content)) as archive:
         archives.require_small(archive)
-        names = set(archive.namelist())
+        names = set(map(archives.part_name, archive.namelist()))
         is_ods = "mimetype" in names and b"spreadsheet" in archive.read("mimetype")
     if is_ods or names & {"xl/workbook.xml", "xl/workbook.bin"}:
         return "excel"

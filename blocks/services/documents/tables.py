@@ -79,6 +79,8 @@ def _header_among(lines: list[Line]) -> int:
         if (_extent(cells) >= extent and len(_filled(cells)) > 1 and not _is_caption(cells))
         or index == len(sample) - 1
     )
+    if _is_spread_title([cells for _, cells in sample[full : full + 3]]):
+        return full + 1
     full_is_data = _has_figures(sample[full][1])
     for index, (number, cells) in enumerate(sample[:full]):
         is_set_apart = sample[full][0] - number > full - index
@@ -92,6 +94,16 @@ def _header_among(lines: list[Line]) -> int:
             f"{SET_HEADER_ROW} If the file has one column, set delimiter to tab.",
         )
     return full
+
+
+def _is_spread_title(lines: list[list[Any]]) -> bool:
+    """Whether the first line has text only at its two ends, above a full line of names."""
+    if len(lines) < 3:
+        return False
+    title, names, data = lines
+    is_spread = len(_filled(title)) == 2 < len(_filled(names)) and title[0] != ""
+    is_full = len(_filled(names)) == _extent(names) >= _extent(title)
+    return is_spread and is_full and not _has_figures(names) and _has_figures(data)
 
 
 def _heads_groups(lines: list[list[Any]]) -> bool:

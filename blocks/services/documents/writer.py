@@ -10,6 +10,7 @@ from typing import Any
 from blocks.errors import BlockError, did_you_mean
 from blocks.language.numbers import to_number
 from blocks.language.rules import is_empty
+from blocks.language.shown import Shown
 from blocks.language.values import kind_of, to_text
 
 Grid = list[list[Any]]
@@ -88,8 +89,12 @@ def as_xlsx(sheets: dict[str, tuple[Grid, bool]]) -> bytes:
 def _write_cell(sheet: Any, row: int, column: int, cell: Any, style: Any, places: Any) -> None:
     if isinstance(cell, bool):
         sheet.write_boolean(row, column, cell)
-    elif isinstance(cell, float):
+    elif isinstance(cell, float) and not isinstance(cell, Shown):
         sheet.write_number(row, column, cell)
+    elif isinstance(cell, Shown) and isinstance(cell, int | float):
+        sheet.write_number(
+            row, column, float(cell), places[min(len(cell.text.partition(".")[2]), 15)]
+        )
     elif isinstance(cell, int | Decimal) and len(Decimal(cell).as_tuple().digits) <= EXACT_DIGITS:
         shown = len(to_text(cell).partition(".")[2])
         sheet.write_number(row, column, float(cell), places[min(shown, 15)])
