@@ -14,6 +14,7 @@ from accounts.encryption import encrypt
 from accounts.installation import current_settings
 from accounts.workspaces import inside
 from blocks.errors import did_you_mean
+from blocks.language.conventions import conventions
 from blocks.language.parameters import InputError, Parameter, convert_inputs
 from blocks.secrets import Secrets
 from blocks.workflows.registry import class_of, title_of
@@ -85,7 +86,9 @@ def enqueue(run: Run) -> Run:
 
 def checked_inputs(version: Version, given: Mapping[str, Any], secrets: Secrets) -> dict[str, Any]:
     parameters = parameters_of(version)
-    inputs = convert_inputs(parameters, given, extra=bool(version.document.get("extra_inputs")))
+    document = version.document
+    with conventions(document.get("day_first"), document.get("decimal")):
+        inputs = convert_inputs(parameters, given, extra=bool(document.get("extra_inputs")))
     problems = {}
     for parameter in parameters:
         key, value = parameter.key, inputs[parameter.key]

@@ -6,26 +6,28 @@ from typing import Any
 
 from dateutil import parser
 
+from blocks.language.conventions import DAY_FIRST
+from blocks.language.months import worded_dates
 from blocks.language.numbers import AmbiguousError
 
 NUMERIC = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(?:\d{4}|\d\d)\b")
+TIME = re.compile(r"\d\d?[:h]\d\d(:\d\d)?")
 YEAR_FIRST = re.compile(r"\d{4}[-/.]\d|\d{8}$")
 
 
 def to_date(text: Any, day_first: bool | None = None) -> date:
-    """Read `2026-01-31`, `31.01.2026` or `Jan 31, 2026`. `day_first` settles `01/02/2026`."""
+    """Read `2026-01-31`, `Jan 31, 2026` or `31. Mai 2026`. `day_first` settles `01/02/2026`."""
     if isinstance(text, date):
         return text.date() if isinstance(text, datetime) else text
     written = str(text).strip()[:80]
     numeric = NUMERIC.search(written)
     if YEAR_FIRST.match(written):
         day_first = False
-    elif numeric and day_first is None:
+    elif numeric and day_first is None and (day_first := DAY_FIRST.get()) is None:
         first, second = int(numeric[1]), int(numeric[3])
         if first != second and max(first, second) <= 12:
             raise AmbiguousError(
                 f'"{written}" can be read two ways: day first or month first.',
-                "Say which comes first, as in to_date(text, day_first=true).",
                 "day_first",
             )
     try:
@@ -35,6 +37,10 @@ def to_date(text: Any, day_first: bool | None = None) -> date:
             for filler in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         }
     except (ValueError, OverflowError):
+        # Beside the date there may be a weekday, a place or a time, but no other number.
+        for found, day in worded_dates(written):
+            if not re.search(r"\d", TIME.sub("", written.replace(found[0], " "))):
+                return day
         raise ValueError(f'"{written}" is not a date with a day, a month and a year.') from None
     return only
 

@@ -4,25 +4,36 @@ import re
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
+from blocks.language.conventions import DECIMAL
+
 # Named one by one, or an identifier such as INV-2041 would be an amount.
 CODES = """AED ARS AUD BDT BGN BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR ILS INR ISK
     JPY KES KRW KWD MAD MXN MYR NGN NOK NZD PEN PHP PKR PLN QAR RMB RON RSD RUB SAR SEK SGD THB TRY
     TWD UAH USD VND ZAR""".split()
-CURRENCY = rf"(?:[A-Z]{{0,3}}[$€£¥₹₩₽₺₪¢]|{'|'.join(CODES)}|kr\.?|zł|Kč|Fr\.|%)"
+WORDS = r"[Ee]uros?|[Kk]r\.?|zł|Kč|S?Fr\.|Ft|lei|TL|Rs\.?|Rp|RM|лв\.?|руб\.?|грн|[円元원￥฿₫₱₦₴]"  # noqa: RUF001
+CURRENCY = rf"(?:[A-Z]{{0,3}}[$€£¥₹₩₽₺₪¢]|{'|'.join(CODES)}|{WORDS}|%)"
 AMOUNT = re.compile(
     rf"(?P<before>[-+(]?)\s*{CURRENCY}?\s*(?P<sign>[-+(]?)\s*"
-    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)(?P<exponent>[eE][-+]?\d{1,3})?(?:[.,]-)?"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)(?P<exponent>[eE][-+]?\d{1,3})?(?:(?P<no_cents>[.,])--?)?"
     rf"\s*(?P<after>[-)]?)\s*{CURRENCY}?(?P<end>\)?)"
 )
-LOOKALIKES = str.maketrans("\u00a0\u202f\u2009\u2019\u2212\u2013", "   '--")
-GROUPED = re.compile(r"[1-9]\d{0,2}([., '])(?:\d{2,3}\1)*\d{3}")
+# Spaces, apostrophes and dashes, then the Arabic and the full-width marks.
+LOOKALIKES = str.maketrans(
+    "\u00a0\u202f\u2009\u2019\u2212\u2013\u2014\u066b\u066c\uff0c\uff0e", "   '---.',."
+)
+GROUPED = re.compile(r"(?!0)\d{1,3}([., '])(?:\d{2,3}\1)*\d{3}")
+
+IN_SETTINGS = {
+    "day_first": 'In the workflow\'s settings, set "Day comes first" (day_first).',
+    "decimal": 'In the workflow\'s settings, set "Decimal mark" (decimal).',
+}
 
 
 class AmbiguousError(ValueError):
     """The text can be read two ways, and the option named `setting` would settle it."""
 
-    def __init__(self, doubt: str, advice: str, setting: str) -> None:
-        super().__init__(f"{doubt} {advice}")
+    def __init__(self, doubt: str, setting: str) -> None:
+        super().__init__(f"{doubt} {IN_SETTINGS[setting]}")
         self.doubt, self.setting = doubt, setting
 
 
@@ -36,6 +47,7 @@ def to_number(text: Any, decimal: str | None = None) -> Decimal:
     match = AMOUNT.fullmatch(cleaned) if len(cleaned) < 200 else None
     if not match:
         raise ValueError(f'"{str(text)[:80]}" is not a number.')
+    decimal = decimal or match["no_cents"]
     whole, _, fraction = match["digits"].partition(decimal or _decimal_mark(match["digits"], text))
     if not (whole.isdecimal() or not whole or GROUPED.fullmatch(whole)) or re.search(
         r"\D", fraction
@@ -55,9 +67,10 @@ def _decimal_mark(digits: str, text: str) -> str:
     if marks.count(marks[-1]) > 1:  # Only thousands repeat their mark.
         return "," if marks[-1] == "." else "."
     if len(marks) == 1 and GROUPED.fullmatch(digits):
+        if settled := DECIMAL.get():
+            return settled
         raise AmbiguousError(
             f'"{text}" can be read two ways: "{marks[0]}" may mark decimals or thousands.',
-            'Say which mark is the decimal one: "." or ",".',
             "decimal",
         )
     return marks[-1]

@@ -19,7 +19,9 @@ Op = Literal[
 ]
 Match = Literal["all", "any"]
 ORDERINGS = {"greater": operator.gt, "less": operator.lt}
-LOOKS_LIKE_A_DATE = re.compile(r"\d[-/.] ?\d{1,2}[-/.] ?\d|[A-Za-z]{3}.*\d\d|\d.*[A-Za-z]{3}")
+LOOKS_LIKE_A_DATE = re.compile(
+    r"\d[-/.] ?\d{1,2}[-/.] ?\d|[^\W\d]{3}.*\d\d|\d.*[^\W\d]{3}|\d[年년]"
+)
 IDENTIFIER = re.compile(r"0\d+")
 
 

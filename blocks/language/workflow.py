@@ -38,6 +38,12 @@ class Workflow(Model):
     timezone: Annotated[str, Verbatim()] = Field(
         "UTC", title="Time zone", description="For today's date and for waits, like Europe/Berlin."
     )
+    day_first: Annotated[bool | None, Verbatim()] = Field(
+        None, title="Day comes first", description="Settles dates like 01/02/2026, in every block."
+    )
+    decimal: Annotated[Literal[".", ","] | None, Verbatim(), Advanced()] = Field(
+        None, title="Decimal mark", description="Settles amounts like 1.234, in every block."
+    )
     run_sequentially: Annotated[bool, Verbatim()] = Field(False, title="One run at a time")
     persist_browser_session: Annotated[bool, Verbatim()] = Field(
         False, title="Stay signed in between runs"

@@ -14,6 +14,7 @@ from accounts.workspaces import within
 from blocks.context import RunInfo, Settings
 from blocks.errors import BlockError, Return
 from blocks.fields import BlockData
+from blocks.language.conventions import conventions
 from blocks.language.scope import Flow, Scope
 from blocks.language.values import dumps
 from blocks.language.workflow import Workflow
@@ -102,7 +103,8 @@ class Execution:
 
     async def advance(self) -> None:
         """Run until there is nothing to do here, and leave the database saying so."""
-        walk = self.control.walk = asyncio.create_task(self._run_workflow())
+        with conventions(self.info.workflow.day_first, self.info.workflow.decimal):
+            walk = self.control.walk = asyncio.create_task(self._run_workflow())
         await asyncio.wait([walk])
         self.waits.close()
         if self.journal.broken:

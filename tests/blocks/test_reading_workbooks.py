@@ -92,3 +92,35 @@ def test_an_opendocument_file_keeps_its_errors_and_its_zeros():
         "</table:table></office:spreadsheet>",
     }
     assert [to_text(row["Sum"]) for row in rows_in(zipped(ods))] == ["1211.10", "1200", "#DIV/0!"]
+
+
+def test_a_web_page_or_xml_named_xls_is_read_as_the_table_it_is():
+    rows = [{name: str(cell) for name, cell in row.items()} for row in ROWS]
+    lines = "".join("<tr>" + "".join(f"<td>{cell}" for cell in line) for line in TABLE)
+    table = f"<table><tr><th colspan=3>Statement</tr>{lines}</table>"
+    page = f"<html><body><table><tr><td>Menu</table>{table}</body></html>"
+    cells = ("".join(f"<Cell><Data>{cell}</Data></Cell>" for cell in line) for line in TABLE)
+    xml = (
+        '<?xml version="1.0"?><Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet">'
+        f"<Worksheet><Table><Row>{'</Row><Row>'.join(cells)}</Row></Table></Worksheet></Workbook>"
+    )
+    for content in (table, page, page.encode("utf-16"), xml):
+        assert rows_in(content, "statement.xls") == rows
+    with pytest.raises(BlockError, match="sign-in"):
+        rows_in(f"<html>{table}<input type=password></html>", "statement.xls")
+
+
+def test_xml_is_read_as_data_when_asked_and_fetches_nothing(tmp_path):
+    xml = """<?xml version="1.0" encoding="ISO-8859-1"?><o:Orders xmlns:o="urn:x">
+      <Order no="007"><Line>Café</Line><Line>Tea</Line></Order>
+      <Order no="8"><Line>Milk</Line><Sum currency="EUR">1.10</Sum></Order></o:Orders>"""
+    second = {"@no": "8", "Line": ["Milk"], "Sum": {"@currency": "EUR", "#text": "1.10"}}
+    assert rows_in(xml.encode("latin-1"), "a.xml", file_type="xml") == {
+        "Orders": {"Order": [{"@no": "007", "Line": ["Café", "Tea"]}, second]}
+    }
+    assert rows_in("<a>1</a>", "a.xml") == "<a>1</a>"
+    (tmp_path / "private").write_text("private")
+    entity = f'<!DOCTYPE a [<!ENTITY e SYSTEM "file://{tmp_path}/private">]><a>&e;</a>'
+    for content in (entity, "<a><b></a>"):
+        with pytest.raises(BlockError, match="not valid XML"):
+            rows_in(content, "a.xml", file_type="xml")

@@ -78,7 +78,7 @@ class UnreadableError(Exception):
     def in_column(self, name: str) -> BlockError:
         reason = str(self.cause)
         if isinstance(self.cause, AmbiguousError):
-            reason = f"{self.cause.doubt} Set this block's {self.cause.setting} to say which."
+            reason = f"{self.cause.doubt} Set this block's {self.cause.setting}, or the workflow's."
         where = f'Row {self.index + 1}, "{name}"' if name else f"Item {self.index + 1}"
         return BlockError(f"{where}: {reason}", retryable=False)
 

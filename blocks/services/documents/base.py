@@ -4,11 +4,14 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from blocks.errors import BlockError
+from blocks.services.documents.layout import Page
 
 MB = 1_000_000
 MAX_FILE = 100 * MB
 MAX_UNPACKED = 500 * MB
-FileType = Literal["auto_detect", "csv", "excel", "json", "pdf", "image", "docx", "zip", "text"]
+FileType = Literal[
+    "auto_detect", "csv", "excel", "json", "pdf", "image", "docx", "zip", "text", "xml"
+]
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Document:
     summary: str
     is_archive: bool = False
     notes: list[str] = field(default_factory=list)
+    pages: list[Page] = field(default_factory=list)  # With `as_text`: where the text stands.
+    is_scan: bool = False
 
 
 class UnreadableFileError(BlockError):

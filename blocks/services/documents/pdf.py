@@ -1,11 +1,20 @@
-"""The text of a PDF, by OCR where a page is a scan."""
+"""The text of a PDF and where it stands, by OCR where a page is a scan."""
 
+import ctypes
+import math
 import re
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 
 import pypdfium2
+from pypdfium2 import raw
 
+from blocks.services.documents import ocr
 from blocks.services.documents.base import Document, Options, UnreadableFileError
+from blocks.services.documents.layout import Box, Page, page_of, text_of
+from blocks.services.documents.page_tables import tables_on
 from blocks.wording import counted
 
 MAX_PAGES = 2000
@@ -13,16 +22,20 @@ MAX_SCANNED_PAGES = 200
 STAMP_LENGTH = 40  # A scanner's stamp or a page number does not make a scan into text.
 DOTS_PER_POINT = 300 / 72
 MAX_DOTS = 5000
-POINTS_PER_COLUMN = 4
+FIELD_HEIGHT = 14
+TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
+Rectangle = tuple[float, float, float, float]
+"""Left, bottom, right and top, as PDF counts them."""
 
-Word = tuple[str, float, float, float, float]
-"""Its text, left, right, middle and height."""
 
-
-def read(content: bytes, options: Options) -> Document:
+@contextmanager
+def opened(content: bytes, password: str | None = None) -> Iterator[pypdfium2.PdfDocument]:
     try:
-        with pypdfium2.PdfDocument(content, password=options.password) as pdf:
-            return _read(pdf, options)
+        with pypdfium2.PdfDocument(content, password=password) as pdf:
+            if len(pdf) > MAX_PAGES:
+                raise UnreadableFileError(f"It has more than the limit of {MAX_PAGES:,} pages.")
+            pdf.init_forms()
+            yield pdf
     except pypdfium2.PdfiumError as error:
         if "password" in str(error).lower():
             hint = "Give the right one in this block's password field."
@@ -30,68 +43,124 @@ def read(content: bytes, options: Options) -> Document:
         raise UnreadableFileError("It is a damaged or incomplete PDF.", "Fetch it again.") from None
 
 
-def _read(pdf: pypdfium2.PdfDocument, options: Options) -> Document:
-    if len(pdf) > MAX_PAGES:
-        raise UnreadableFileError(f"It has more than the limit of {MAX_PAGES:,} pages.")
-    texts, scans = [], []
-    for index, page in enumerate(pdf):
-        letters = page.get_textpage()
-        text = re.sub(r"\r\n?", "\n", letters.get_text_range()).replace("\ufffe", "").strip()
-        if _is_scan(page, text):
-            scans.append(index)
-        elif options.as_text and not page.get_rotation():
-            text = _laid_out(list(_words(letters)))
-        texts.append(text)
-        page.close()
-    if len(scans) > MAX_SCANNED_PAGES:
-        raise UnreadableFileError(f"It has more than the limit of {MAX_SCANNED_PAGES} scans.")
-    for index in scans:
-        from blocks.services.documents import ocr
+def read(content: bytes, options: Options) -> Document:
+    texts, pages, scans = [], [], []
+    with opened(content, options.password) as pdf:
+        for index, page in enumerate(pdf):
+            letters = page.get_textpage()
+            drawn = re.sub(r"\r\n?", "\n", letters.get_text_range()).replace("\ufffe", "").strip()
+            if _is_scan(page, drawn):
+                scans.append(index)
+            turns = _turns(letters)
+            entries = list(_form_entries(pdf, page, turns))
+            pages.append(page_of([*_words(letters, turns), *entries]))
+            is_filled = any(entry.text for entry in entries)
+            texts.append(text_of(pages[-1]) if is_filled or _is_torn(pages[-1], drawn) else drawn)
+            page.close()
+        if len(scans) > MAX_SCANNED_PAGES:
+            raise UnreadableFileError(f"It has more than the limit of {MAX_SCANNED_PAGES} scans.")
+        for index in scans:
+            ocr.require_ocr()
+            scale = min(DOTS_PER_POINT, MAX_DOTS / max(pdf[index].get_size()))
+            picture = pdf[index].render(scale=scale, grayscale=True).to_pil()
+            pages[index] = ocr.read_picture(picture, options.ocr_language)
+            texts[index] = text_of(pages[index], ocr.BETWEEN_CELLS)
+    summary = counted(len(texts), "page") + (f", {len(scans)} by OCR" if scans else "")
+    return Document("\n\n".join(texts), summary, pages=pages, is_scan=bool(scans))
 
-        ocr.require_ocr()
-        page = pdf[index]
-        scale = min(DOTS_PER_POINT, MAX_DOTS / max(page.get_size()))
-        picture = page.render(scale=scale, grayscale=True).to_pil()
-        texts[index] = ocr.read_picture(picture, options.ocr_language)
-    summary = counted(len(texts), "page") + f", {len(scans)} by OCR" * bool(scans)
-    return Document("\n\n".join(texts), summary)
+
+def _is_torn(page: Page, drawn: str) -> bool:
+    """Whether the order of drawing takes a table's rows apart. For prose it is the best order."""
+    lines = "\n".join("".join(line.split()) for line in drawn.split("\n"))
+    rows = (row for table in tables_on([page]) for row in table.rows)
+    return any("".join("".join(row).split()) not in lines for row in rows)
 
 
 def _is_scan(page: pypdfium2.PdfPage, text: str) -> bool:
     if len(text) > STAMP_LENGTH:
         return False
     width, height = page.get_size()
-    pictures = page.get_objects(filter=[pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
+    pictures = page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE])
     boxes = [picture.get_bounds() for picture in pictures]
     covered = sum((right - left) * (top - bottom) for left, bottom, right, top in boxes)
     return bool(covered > (width * height / 2 if text else 0))
 
 
-def _words(letters: pypdfium2.PdfTextPage) -> Iterator[Word]:
-    codes = (pypdfium2.raw.FPDFText_GetUnicode(letters, at) for at in range(letters.count_chars()))
-    for word in re.finditer(r"[^\s\0]+", "".join(map(chr, codes))):
-        left, bottom, _, top = letters.get_charbox(word.start(), loose=True)
-        right = letters.get_charbox(word.end() - 1, loose=True)[2]
-        yield word[0].replace("\x02", "-"), left, right, (top + bottom) / 2, top - bottom
+def _angle(letters: pypdfium2.PdfTextPage, at: int) -> int:
+    """In tens of degrees, clockwise."""
+    return round(math.degrees(raw.FPDFText_GetCharAngle(letters, at)) / 10) % 36
 
 
-def _laid_out(words: list[Word]) -> str:
-    """Lines as a reader sees them, whatever order the file draws them in."""
-    lines: list[list[Word]] = []
-    for word in sorted(words, key=lambda word: -word[3]):
-        if lines and lines[-1][0][3] - word[3] < max(word[4], lines[-1][0][4]) / 2:
-            lines[-1].append(word)
-        else:
-            lines.append([word])
-    return "\n".join(map(_line, lines))
+def _turns(letters: pypdfium2.PdfTextPage) -> int:
+    """By how many quarters most of the text is turned."""
+    angles = Counter(_angle(letters, at) for at in range(0, letters.count_chars(), 7))
+    return round(angles.most_common(1)[0][0] / 9) % 4 if angles else 0
 
 
-def _line(words: list[Word]) -> str:
-    line, end = "", -1e9
-    for text, left, right, _, height in sorted(words, key=lambda word: word[1]):
-        if left - end > height:
-            line = f"{line}   ".ljust(min(int(left / POINTS_PER_COLUMN), 1000)) + text
-        else:
-            line += f" {text}"
-        end = right
-    return line
+def _upright(text: str, rectangle: Rectangle, turns: int) -> Box:
+    left, bottom, right, top = rectangle
+    for _ in range(turns):
+        left, bottom, right, top = -top, left, -bottom, right
+    return Box(text, left, right, -(top + bottom) / 2, max(top - bottom, 1))
+
+
+def _words(letters: pypdfium2.PdfTextPage, turns: int) -> Iterator[Box]:
+    codes = (raw.FPDFText_GetUnicode(letters, at) for at in range(letters.count_chars()))
+    for word in re.finditer(r"[^\s\0\x02]+\x02?", "".join(map(chr, codes))):
+        # A stamp across the page, or small print up its edge, belongs to no line.
+        if (_angle(letters, word.start()) - 9 * turns) % 36 not in (0, 1, 2, 34, 35):
+            continue
+        first, last = (_letter(letters, at, turns) for at in (word.start(), word.end() - 1))
+        if _follows(first, last, len(word[0]) - 2):
+            yield replace(first, text=_decoded(word[0]), right=max(first.right, last.right))
+            continue
+        # PDFium puts no space between short cells that are drawn one below the other.
+        boxes = [_letter(letters, at, turns) for at in range(*word.span())]
+        start = 0
+        for end in range(1, len(boxes) + 1):
+            if end == len(boxes) or not _follows(boxes[end - 1], boxes[end], 0):
+                text = _decoded(word[0][start:end])
+                yield replace(boxes[start], text=text, right=boxes[end - 1].right)
+                start = end
+
+
+def _letter(letters: pypdfium2.PdfTextPage, at: int, turns: int) -> Box:
+    return _upright("", letters.get_charbox(at, loose=True), turns)
+
+
+def _follows(one: Box, other: Box, letters_between: int) -> bool:
+    is_level = abs(one.middle - other.middle) < one.height / 2
+    return is_level and -one.overlap(other) < one.height * (max(letters_between, 0) + 1)
+
+
+def _decoded(word: str) -> str:
+    """PDFium gives UTF-16, and a sign of its own for a hyphen at the end of a line."""
+    return word.replace("\x02", "-").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _form_entries(pdf: pypdfium2.PdfDocument, page: pypdfium2.PdfPage, turns: int) -> Iterator[Box]:
+    """What is filled in. An empty field is there too, so that nothing is read in its place."""
+    for index in range(raw.FPDFPage_GetAnnotCount(page) if pdf.formenv else 0):
+        annotation, place = raw.FPDFPage_GetAnnot(page, index), raw.FS_RECTF()
+        kind = raw.FPDFAnnot_GetFormFieldType(pdf.formenv, annotation)
+        is_hidden = raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_HIDDEN
+        if kind > raw.FPDF_FORMFIELD_PUSHBUTTON and not is_hidden:
+            raw.FPDFAnnot_GetRect(annotation, place)
+            if kind in TICKED:
+                text = "[x]" if raw.FPDFAnnot_IsChecked(pdf.formenv, annotation) else "[ ]"
+            else:
+                text = _field_value(pdf, annotation)
+            low, high = sorted((place.bottom, place.top))
+            low = high - FIELD_HEIGHT if high - low > 2.5 * FIELD_HEIGHT else low
+            box = _upright(text, (place.left, low, place.right, high), turns)
+            box.stands_alone = True
+            yield box
+        raw.FPDFPage_CloseAnnot(annotation)
+
+
+def _field_value(pdf: pypdfium2.PdfDocument, annotation: object) -> str:
+    size = raw.FPDFAnnot_GetFormFieldValue(pdf.formenv, annotation, None, 0)
+    buffer = ctypes.create_string_buffer(size)
+    letters = ctypes.cast(buffer, ctypes.POINTER(raw.FPDF_WCHAR))
+    raw.FPDFAnnot_GetFormFieldValue(pdf.formenv, annotation, letters, size)
+    return " ".join(buffer.raw[:-2].decode("utf-16-le", "replace").split())

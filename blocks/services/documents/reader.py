@@ -8,14 +8,17 @@ from unicodedata import normalize
 
 from bs4 import UnicodeDammit
 
-from blocks.services.documents import archives, delimited
+from blocks.services.documents import archives, delimited, markup
 from blocks.services.documents.base import Document, Options, UnreadableFileError
+from blocks.services.documents.layout import page_of_text
 from blocks.wording import counted
 
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF....WEBP|BM....\0{4}", re.S)
 WEB_PAGE = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body)\b", re.IGNORECASE)
+FRAGMENT = re.compile(r"\s*<(table|meta|style|div|!--)", re.IGNORECASE)
+EXCEL_XML = "urn:schemas-microsoft-com:office:spreadsheet"
 NAMES = {"excel": "an Excel file", "pdf": "a PDF", "image": "an image", "docx": "a Word file"}
 NAMES |= {"zip": "a ZIP file", "json": "JSON"}
 ENDINGS = {"xlsx": "excel", "ods": "excel", "pdf": "pdf", "docx": "docx", "zip": "zip"}
@@ -23,6 +26,15 @@ ENDINGS |= {"json": "json", "png": "image", "jpg": "image", "jpeg": "image"}
 
 
 def read(content: bytes, filename: str, options: Options) -> Document:
+    document = _read(content, filename, options)
+    if not options.as_text:
+        document.pages = []
+    elif not document.pages and isinstance(document.content, str):
+        document.pages = [page_of_text(document.content)]
+    return document
+
+
+def _read(content: bytes, filename: str, options: Options) -> Document:
     if not content.strip():
         raise UnreadableFileError("It is empty.")
     kind = _binary_kind(content)
@@ -37,7 +49,7 @@ def read(content: bytes, filename: str, options: Options) -> Document:
     if kind == "image":
         from blocks.services.documents import ocr
 
-        return Document(ocr.read_image(content, options.ocr_language), "Text from an image")
+        return ocr.read_image(content, options.ocr_language)
     if kind == "docx":
         from blocks.services.documents import word
 
@@ -85,6 +97,12 @@ def _read_text(content: bytes, ending: str, options: Options) -> Document:
     if text.startswith("```") and ending != "md":  # Copied from a chat.
         text = text.strip().removesuffix("```").partition("\n")[2]
     expected = ENDINGS.get(ending) if options.file_type == "auto_detect" else options.file_type
+    is_export = ending in ("xls", "xlsx") or expected == "excel"
+    is_html = WEB_PAGE.match(text) or FRAGMENT.match(text)
+    if is_export and is_html and (export := markup.read_exported_page(text, options)):
+        return export
+    if expected == "xml" or (EXCEL_XML in text[:2000] and not is_html and expected != "text"):
+        return markup.read_xml(content, options)
     if WEB_PAGE.match(text) and expected != "text" and ending not in ("html", "htm"):
         raise UnreadableFileError(
             "It is a web page, such as a sign-in or error page.",

@@ -52,7 +52,7 @@ def records(
                 "another line, set header_row.",
             )
     used = [at for at in range(width) if header[at] != "" or any(c[at] != "" for _, c in body)]
-    columns = list(zip(_names([header[at] for at in used]), used, strict=True))
+    columns = list(zip(column_names([header[at] for at in used]), used, strict=True))
     rows = [
         {name: blank if cells[at] == "" else cells[at] for name, at in columns} for _, cells in body
     ]
@@ -155,7 +155,7 @@ def _are_periods(cells: list[Any]) -> bool:
     return len(figures) > 1 and all(re.match(r"(19|20)\d\d(-|$)", text) for text in figures)
 
 
-def _names(cells: list[Any]) -> list[str]:
+def column_names(cells: list[Any]) -> list[str]:
     names: dict[str, None] = {}
     for position, cell in enumerate(cells, 1):
         name = plain = " ".join(str(cell).replace("\ufeff", "").split()) or f"Column {position}"
