@@ -1,6 +1,5 @@
-"""Reads tables and fields, page after page."""
+"""Reads single values, and follows a named link from page to page."""
 
-import json
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
@@ -9,47 +8,8 @@ from blocks.errors import BlockError
 from blocks.services.browser import targets
 from blocks.services.browser.actions import perform
 from blocks.services.browser.block_session import BlockSession
-from blocks.services.browser.fields import MAIN_TABLE, Target
+from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element
-from blocks.services.browser.targets import NotFoundError
-
-Rows = list[dict[str, Any]]
-EMPTY_SECONDS = 2  # For rows to appear in a table that has only its header.
-
-
-async def read_table(browser: BlockSession, target: Target, *, links: bool) -> Rows:
-    tab, table = browser.tab, None
-    async for spent in tab.poll(targets.PATIENCE):
-        await tab.settle(targets.PATIENCE)
-        if target.model_dump(exclude_none=True) == MAIN_TABLE:
-            found = [it for _, it in await tab.ask_frames("readTable", None)]
-            table = max(found, key=lambda it: it["worth"], default=None)
-        else:
-            anchor = await targets.find(tab, target, "table", any_one=bool(target.words))
-            table = await anchor.call("readTable")
-        if table and not table["loading"] and (table["rows"] != "[]" or spent >= EMPTY_SECONDS):
-            return _as_objects(table["headers"], json.loads(table["rows"]), links=links)
-    if table:
-        raise BlockError("The table was still loading.", hint="Wait for one of its rows first.")
-    miss = NotFoundError(
-        f"There is no table on {tab.page.url}.",
-        hint="Open the page that shows it first, or read single values with fields.",
-    )
-    miss.target = target
-    raise miss
-
-
-def _as_objects(headers: list[str], rows: list[list[list[Any]]], *, links: bool) -> Rows:
-    linked = {x for row in rows for x, (_, link) in enumerate(row) if link and links}
-    objects = []
-    for row in rows:
-        entry = {}
-        for x, (text, link) in enumerate(row):
-            entry[headers[x]] = text
-            if x in linked:
-                entry[f"{headers[x]}_url"] = link
-        objects.append(entry)
-    return objects
 
 
 async def read_fields(browser: BlockSession, fields: dict[str, Target]) -> dict[str, str]:

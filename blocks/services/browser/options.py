@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from blocks.fields import CredentialName, Model
-from blocks.services.browser.fields import Action
+from blocks.services.browser.fields import Action, Target
 
 
 class CodeMailbox(Model):
@@ -64,3 +64,12 @@ class Job:
     codes: CodeSource
     criteria: Criteria = Criteria()
     download: DownloadOptions | None = None
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    table: Target | None
+    columns: list[str]
+    pages: Literal["all", "first"] | None
+    max_pages: int
+    links: bool

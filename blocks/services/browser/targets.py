@@ -1,5 +1,7 @@
 """Finds the element that a target means, in any frame or tab, or says why there is none."""
 
+import time
+from collections.abc import Awaitable
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
@@ -8,12 +10,14 @@ from playwright.async_api import Page
 
 from blocks.errors import BlockError
 from blocks.services.browser.fields import Target
-from blocks.services.browser.inpage import Element
+from blocks.services.browser.inpage import Element, GoneError
+from blocks.services.browser.listings.seeking import Seeker
 from blocks.services.browser.tab import Tab
 
 Purpose = Literal["click", "fill", "select", "option", "check", "upload", "read", "table", "see"]
 PATIENCE = 10.0  # Seconds for something to appear on a page that shows no sign of loading.
 SECOND_LOOK = 0.6  # Seconds in which a better match may yet appear.
+SEEK_EVERY = 4.0  # Seconds between two searches for a row that is out of sight.
 
 
 class NotFoundError(BlockError):
@@ -33,9 +37,15 @@ class Matches:
         return self.elements[target.nth] if target.nth < self.count else None
 
 
-async def look(tab: Tab, target: Target, purpose: Purpose, page: Page | None = None) -> Matches:
-    """The best matches on one page, as it is now."""
-    wanted = target.model_dump(exclude_none=True)
+async def look(
+    tab: Tab,
+    target: Target,
+    purpose: Purpose,
+    page: Page | None = None,
+    line: tuple[int, float] | None = None,
+) -> Matches:
+    """The best matches on one page, as it is now. `line` stands for a row that was scrolled to."""
+    wanted = target.model_dump(exclude_none=True) | ({"line": line} if line else {})
     answers = await tab.ask_frames("find", wanted, purpose, page=page)
     if any("bad_selector" in answer for _, answer in answers):
         kind = "CSS selector" if target.css else "XPath"
@@ -57,6 +67,8 @@ async def find(
 ) -> Element:
     """Wait for the one element that `target` means. With `any_one`, several are as good."""
     patience = PATIENCE if seconds is None else seconds
+    seeker = _seeker(tab, target, purpose, any_one=any_one)
+    seek_at = 0.0
     async for spent in tab.poll(patience):
         matches = await look(tab, target, purpose)
         is_calm = spent >= min(SECOND_LOOK, patience) and not tab.is_busy(patience)
@@ -65,6 +77,15 @@ async def find(
         found = matches.meant_by(target)
         if any_one and target.nth is None and matches.count:
             found = matches.elements[0]
+        if seeker and found and found.facts["exact"]:
+            found = found if any_one else await _unless_gone(seeker.confirm(found))
+        elif seeker and (is_calm or spent >= patience) and spent >= seek_at and matches.count < 2:
+            # A row that fits exactly may be out of sight. Looking again is worth it only later.
+            began = time.monotonic()
+            if sought := await _unless_gone(seeker.seek()):
+                return sought
+            seek_at = spent + max(SEEK_EVERY, 3 * (time.monotonic() - began))
+            found = found and (await look(tab, target, purpose)).meant_by(target)
         if found and (found.facts["exact"] or is_calm or spent >= patience):
             tab.bring_forward(found.frame.page)
             return found
@@ -78,6 +99,22 @@ async def find(
     miss = await _miss(tab, target, purpose, matches)
     miss.target = target
     raise miss
+
+
+def _seeker(tab: Tab, target: Target, purpose: Purpose, *, any_one: bool) -> Seeker | None:
+    async def look_in(line: tuple[int, float] | None) -> Element | None:
+        matches = await look(tab, target, purpose, line=line)
+        is_any = matches.count == 1 or (any_one and matches.count)
+        return matches.elements[0] if is_any else matches.meant_by(target)
+
+    return Seeker(tab, target, look_in, turns_pages=purpose != "see") if target.row else None
+
+
+async def _unless_gone(search: Awaitable[Element | None]) -> Element | None:
+    try:
+        return await search
+    except GoneError:
+        return None
 
 
 async def _on_other_pages(tab: Tab, target: Target, purpose: Purpose, here: Matches) -> Matches:

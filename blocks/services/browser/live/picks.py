@@ -6,11 +6,15 @@ from typing import Any
 
 from blocks.errors import BlockError
 from blocks.services.browser.inpage import Element
+from blocks.services.browser.listings.opening import listing_at, main_listing
+from blocks.services.browser.listings.pages import Pager
+from blocks.services.browser.listings.views import Listing
 from blocks.services.browser.live.selectors import (
     LONGEST_WORDS,
     Named,
     by_code,
     by_place,
+    is_same,
     means,
     only_match,
 )
@@ -28,8 +32,7 @@ class Table:
     async def around(cls, element: Element) -> "Table | None":
         if not (facts := await element.call("tableAround")):
             return None
-        rows = [[text for text, _ in row] for row in json.loads(facts["rows"])]
-        return cls(Element(element.frame, facts["table"]), facts, rows)
+        return cls(Element(element.frame, facts["table"]), facts, json.loads(facts["rows"]))
 
     def row(self) -> Row | None:
         """The row pointed at, if some column tells every row from the others."""
@@ -47,18 +50,17 @@ class Table:
         if not naming:
             return None
         pointed = self.facts["column"]
-        varies = len({row[pointed] for row in self.rows}) > 1
+        varies = pointed is not None and len({row[pointed] for row in self.rows}) > 1
         own = dict.fromkeys([*naming, *[pointed] * varies])
         return Row(values={headers[x]: cells[x] for x in own}, count=len(self.rows))
 
     async def target(self, tab: Tab, *, as_main: bool = True) -> Any:
         """True for the page's main table. Otherwise a target, or None if it has none."""
-        tables = [it for _, it in await tab.ask_frames("readTable", None)]
-        if as_main and self._is(max(tables, key=lambda it: it["worth"], default=None)):
+        if as_main and self._is(await main_listing(tab, [])):
             return True
         for words in filter(None, (self.element.facts["name"], self.facts["heading"])):
             anchor = await only_match(tab, {"words": words}, "table")
-            if anchor and self._is(await anchor.call("readTable")):
+            if anchor and self._is(await listing_at(tab, anchor, [])):
                 return {"words": words}
         for parts in by_code(self.element):
             if await means(tab, parts, "table", self.element):
@@ -66,10 +68,11 @@ class Table:
         named = await by_place(tab, self.element, "table", {"role": "table"})
         return named and (named.target | {"nth": named.target.get("nth", 0)})
 
-    def _is(self, other: dict[str, Any] | None) -> bool:
-        return other is not None and all(
-            other[key] == self.facts[key] for key in ("headers", "rows")
-        )
+    def _is(self, other: Listing | None) -> bool:
+        return other is not None and is_same(other.root, self.element)
+
+    async def has_pages(self) -> bool:
+        return Pager(**await self.element.call("pagerNear")).is_there
 
 
 @dataclass

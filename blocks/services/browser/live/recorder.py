@@ -241,7 +241,7 @@ class Recorder(Pointer):
             table, target = await self.table_at(element)
             await self._step(steps.ReadTable(table=target, heading=table.facts["heading"]))
             await self.say(f"Read {len(table.rows)} rows of {', '.join(table.facts['headers'])}.")
-            await self._mention_more_pages()
+            await self._mention_more_pages(table)
         else:
             value = await name_value(self.tab, element)
             await self._step(steps.ReadValue(name=value.name, target=value.named.target))
@@ -322,7 +322,7 @@ class Recorder(Pointer):
             row.table = await table.target(self.tab)
             if self.item is self.outer_item and row.table and (not self.row or row != self.row[0]):
                 self.row = (row, self.tab.page, self.tab.page.url)
-                await self._mention_more_pages()
+                await self._mention_more_pages(table)
                 return Aim(element, do, named, row)
         return Aim(element, do, named, None)
 
@@ -394,7 +394,7 @@ class Recorder(Pointer):
             risk = "so check this step if the site changes"
             await self.say(f"That could only be recorded by its place, {risk}.", "warning")
 
-    async def _mention_more_pages(self) -> None:
-        if await self.tab.ask_frames("hasNextPage"):
+    async def _mention_more_pages(self, table: Table) -> None:
+        if await table.has_pages():
             advice = "Set the block's Next-page link to read the others"
             await self.say_once(f"Only this page of the table is recorded. {advice}.")

@@ -46,7 +46,7 @@ async def by_place(
     for parts in filter(None, (twins, {"css": element.facts["path"]})):
         matches = await targets.look(tab, Target(**parts), purpose)
         for index, other in enumerate(matches.elements):
-            if _is_same(other, element):
+            if is_same(other, element):
                 return Named(parts | ({"nth": index} if matches.count > 1 else {}), True)
     return None
 
@@ -58,10 +58,10 @@ async def only_match(tab: Tab, parts: Parts, purpose: Purpose) -> Element | None
 
 async def means(tab: Tab, parts: Parts, purpose: Purpose, element: Element) -> bool:
     found = await only_match(tab, parts, purpose)
-    return found is not None and _is_same(found, element)
+    return found is not None and is_same(found, element)
 
 
-def _is_same(one: Element, other: Element) -> bool:
+def is_same(one: Element, other: Element) -> bool:
     return (one.frame, one.facts["number"]) == (other.frame, other.facts["number"])
 
 

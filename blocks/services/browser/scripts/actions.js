@@ -21,7 +21,7 @@ import {
   tidy,
   UNREAD,
 } from "./elements.js";
-import { likeness } from "./find.js";
+import { likeness } from "./words.js";
 
 let changedAt = performance.now();
 new MutationObserver(() => (changedAt = performance.now())).observe(document, {

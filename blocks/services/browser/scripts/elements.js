@@ -229,7 +229,13 @@ export function columnOf(cell) {
   const isHeader = [...top.children].every(
     (it) => it.matches("th, thead td, [role=columnheader]") || !textOf(it),
   );
-  const header = top.children[[...row.children].indexOf(cell)];
+  // Grids draw their cells in any order, so the heading is the one that stands over the cell.
+  const { left, right } = cell.getBoundingClientRect();
+  const isOver = (it) => {
+    const box = it.getBoundingClientRect();
+    return box.left <= (left + right) / 2 && box.right >= (left + right) / 2;
+  };
+  const header = row.cells ? top.children[[...row.children].indexOf(cell)] : [...top.children].find(isOver);
   return isHeader && header ? textOf(header) : "";
 }
 

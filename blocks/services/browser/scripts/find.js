@@ -5,7 +5,6 @@ import {
   CELLS,
   CONTROL_ROLES,
   cellTexts,
-  childrenOf,
   closest,
   columnOf,
   describe,
@@ -28,34 +27,11 @@ import {
   textBeside,
   textOf,
   tidy,
-  UNREAD,
 } from "./elements.js";
+import { headingOver, inRow } from "./rows.js";
+import { EXACTLY, fold, holdersOf, likeness, NEARLY, PARTLY } from "./words.js";
 
-const PARTLY = 1;
-const NEARLY = 2;
-const EXACTLY = 3;
-const fold = (text) =>
-  tidy(text)
-    .normalize("NFKC")
-    .toLowerCase()
-    .replace(/[‘’]/g, "'")
-    .replace(/^[\s*]+|[\s:*]+$/g, "");
-const WORD = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}\\p{N}]";
-
-// Part of a text only counts in whole words, so that INV-1 is found in neither INV-10 nor INV-1-B.
-export function likeness(text, wanted) {
-  if (!text) return 0;
-  if (text === tidy(wanted)) return EXACTLY;
-  const [whole, part] = [fold(text), fold(wanted)];
-  if (!part || !whole.includes(part)) return 0;
-  if (whole === part) return NEARLY;
-  const escaped = part.replace(/[.*+?^${}()|[\]\\/]/g, "\\$&");
-  const joined = /\d/.test(part) ? "(?:[-_/]|[.,](?=\\d))?" : "";
-  return new RegExp(`(?<!${WORD}${joined})${escaped}(?!${joined}${WORD})`, "u").test(whole)
-    ? PARTLY
-    : 0;
-}
-
+const ROW_PARTS = ["row", "also", "nth", "line"];
 const SUITS = {
   fill: isTyped,
   check: (element) =>
@@ -92,27 +68,6 @@ export function isOffered(element, purpose) {
     element.matches("[type=checkbox], [type=radio]") ||
     (purpose === "select" && element.matches("select"));
   return isRestyled && isShown(faceOf(element));
-}
-
-// The innermost elements whose text holds `wanted`.
-function holdersOf(wanted, elements) {
-  const squeeze = (text) => fold(text).replace(/\s/g, "");
-  const needle = squeeze(wanted);
-  const found = [];
-  const descend = (node) => {
-    const inner = [...node.children].filter(
-      (it) => !it.matches(UNREAD) && squeeze(it.textContent).includes(needle),
-    );
-    const before = found.length;
-    inner.forEach(descend);
-    const element = node instanceof ShadowRoot ? node.host : node;
-    if (found.length === before && isShown(element) && likeness(textOf(element), wanted))
-      found.push(element);
-  };
-  for (const root of [document.body, ...elements.map((it) => it.shadowRoot)]) {
-    if (root && squeeze(root.textContent).includes(needle)) descend(root);
-  }
-  return found;
 }
 
 // Text stands for the control that it is part of, or labels.
@@ -179,14 +134,11 @@ function fit(element, target) {
   const field = isField(element) || element.hasAttribute("aria-haspopup");
   const isButton = element.matches("input") && !field;
   const own = () => (isButton ? nameOf(element) : element.matches(FIELDS) ? "" : textOf(element));
-  const beside = () =>
-    field
-      ? labelOf(element)
-        ? ""
-        : textBeside(element)
-      : element.matches(CELLS) && target.row
-        ? columnOf(element)
-        : "";
+  const beside = () => {
+    const heading = target.row ? headingOver(element) : "";
+    if (field) return labelOf(element) ? "" : heading || textBeside(element);
+    return heading || (element.matches(CELLS) && target.row ? columnOf(element) : "");
+  };
   const hint = () => attribute(element, "placeholder");
   const name = () => nameOf(element);
   const inCode = () =>
@@ -215,39 +167,6 @@ function fit(element, target) {
   return { grade, isDirect };
 }
 
-// The rows with a cell of that text: those that have it exactly, else those that have it in part.
-function rowsWith(text, elements) {
-  const graded = holdersOf(text, elements).map((holder) => {
-    const loose = childrenOf(holder).filter((node) => node.nodeType === Node.TEXT_NODE);
-    return [holder, Math.max(...[holder, ...loose].map((node) => likeness(textOf(node), text)))];
-  });
-  const rows = graded
-    .map(([holder, grade]) => [closest(holder, ROWS) ?? cardOf(holder), grade])
-    .filter(([row]) => row);
-  const best = Math.max(...rows.map(([, grade]) => grade));
-  return { rows: rows.filter(([, grade]) => grade === best).map(([row]) => row), grade: best };
-}
-
-function cardOf(holder) {
-  const isTwin = (node, other) =>
-    other?.localName === node.localName && other.classList[0] === node.classList[0];
-  const holdsControl = (node) => everything(node).some(isControl);
-  for (let node = holder; node && node !== document.body; node = parentOf(node)) {
-    const twins = [node.previousElementSibling, node.nextElementSibling].filter((other) =>
-      isTwin(node, other),
-    );
-    if (holdsControl(node) || (twins.length && node.children.length > 1))
-      return twins.length || isOnlyCard(node, holder) ? node : null;
-  }
-  return null;
-}
-
-// With no twin to go by, a box is a row only if it is small and repeats no control.
-function isOnlyCard(node, holder) {
-  const names = everything(node).filter(isControl).map(nameOf);
-  return !holder.matches("h1") && new Set(names).size === names.length && textOf(node).length < 400;
-}
-
 // The best matches in this frame, in the page's order. Ranks compare as lists.
 export function find(target, purpose) {
   const elements = everything();
@@ -260,11 +179,11 @@ export function find(target, purpose) {
   }
   let rowGrade = EXACTLY;
   if (target.row != null) {
-    const { rows, grade } = rowsWith(target.row, elements);
     const onlyRow =
-      Object.keys(target).every((key) => key === "row" || key === "nth") && !SUITS[purpose];
-    found = onlyRow ? rows : found.filter((element) => rows.some((row) => isInside(element, row)));
-    rowGrade = grade;
+      Object.keys(target).every((key) => ROW_PARTS.includes(key)) && !SUITS[purpose];
+    const fits = (element) => isOffered(element, purpose) && fit(element, target).grade;
+    const wantsCells = purpose === "read" && !(target.css || target.xpath || target.role);
+    [found, rowGrade] = inRow(target, elements, { found, fits, onlyRow, wantsCells });
   }
   const ranked = [];
   for (const element of found) {

@@ -4,6 +4,7 @@ export * from "./actions.js";
 export * from "./elements.js";
 export * from "./find.js";
 export * from "./outline.js";
+export * from "./reading.js";
 export * from "./recorder.js";
+export * from "./rows.js";
 export * from "./sign-in.js";
-export * from "./tables.js";

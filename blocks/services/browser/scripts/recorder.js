@@ -11,7 +11,6 @@ import {
   fingerprint,
   HEADINGS,
   isControl,
-  isDisabled,
   isField,
   isInside,
   isShown,
@@ -20,7 +19,6 @@ import {
   numberOf,
   parentOf,
   roleOf,
-  TABLES,
   TICKED_ROLES,
   textBeside,
   textNextTo,
@@ -28,8 +26,10 @@ import {
   tidy,
 } from "./elements.js";
 import { readValue } from "./find.js";
-import { buttonsIn, formOf, mentions, offersSignOut, signInForm } from "./sign-in.js";
-import { cellValue, layoutOf, readTable } from "./tables.js";
+import { formOf, mentions, offersSignOut, signInForm } from "./sign-in.js";
+import { ancestorsOf, MENUS } from "./layout.js";
+import { listingAround, namesOf } from "./listings.js";
+import { open, valuesIn } from "./reading.js";
 
 const PRIVATE_FIELD =
   /passw|passphrase|secret|\bpin\b|api.?key|token|one.?time|\bcc-(number|csc)|\bcv[vc]\b|card.?number/i;
@@ -158,34 +158,39 @@ export function hasReacted() {
   return reaction?.came ?? true;
 }
 
-// The table of data that an element is in, with the element's row and column.
+// The listing that an element is in, with the element's row and column.
 export function tableAround(element) {
-  const table = closest(element, TABLES);
-  const found = table && readTable(table);
-  if (!found?.worth) return null;
-  const holds = (cell) => cell && isInside(element, cell);
-  const line = layoutOf(table).body.find((cells) => cells.some(holds));
+  const { listing, line } = listingAround(element) ?? {};
+  if (!listing) return null;
+  const { root, columns } = listing;
+  const textsOf = (values) => columns.map(({ key }) => values[key]?.[0] ?? "");
+  const lines = listing.lines.filter((it) => !it.isBanner).map((it) => textsOf(valuesIn(it)));
+  const holds = ({ key }) => line.cells.get(key) && isInside(element, line.cells.get(key));
+  const column = line ? columns.findIndex(holds) : -1;
   const heading = all(HEADINGS)
     .filter(
-      (it) => isShown(it) && it.compareDocumentPosition(table) & Node.DOCUMENT_POSITION_FOLLOWING,
+      (it) => isShown(it) && it.compareDocumentPosition(root) & Node.DOCUMENT_POSITION_FOLLOWING,
     )
     .at(-1);
   return {
-    ...found,
-    table: { ...fingerprint(table), cells: [] },
+    table: { ...fingerprint(root), ...open(listing), cells: [] },
+    headers: namesOf(listing),
+    named: columns.map(({ name }) => Boolean(name)),
+    rows: JSON.stringify(lines.filter((texts) => texts.some(Boolean))),
     heading: heading ? textOf(heading) : "",
-    cells: line ? found.headers.map((_, x) => (line[x] ? cellValue(line[x]) : "")) : null,
-    column: line ? line.findIndex(holds) : null,
+    cells: line && !line.isBanner ? textsOf(valuesIn(line)) : null,
+    column: column < 0 ? null : column,
+    is_cards: Boolean(listing.isCards),
+    is_menu: Boolean(closest(root, `${MENUS}, aside, [role=listbox]`)) || isFloating(root),
   };
 }
 
-export const hasNextPage = () =>
-  buttonsIn(document).some(
-    (it) =>
-      !isDisabled(it) &&
-      (it.matches("[rel=next]") ||
-        /^(next( page)?|older|load more|show more)\W*$/i.test(nameOf(it))),
-  );
+const isFloating = (element) =>
+  !closest(element, "dialog, [role=dialog]") &&
+  ancestorsOf(element)
+    .slice(0, 3)
+    .concat(element)
+    .some((it) => getComputedStyle(it).position === "absolute" && it.clientWidth < innerWidth / 3);
 
 // A value on the page, and the texts that may be its caption, nearest first.
 export function valueAt(element) {
@@ -206,9 +211,11 @@ export function valueAt(element) {
 
 // The box to outline while someone points: that of the table, the value or the control.
 export function outlined(hit, kind) {
-  const element =
-    { table: closest(hit, TABLES), value: hit }[kind] ??
-    (kind === "table" ? null : faceOf(controlAround(hit)));
+  const element = {
+    table: () => listingAround(hit)?.listing.root,
+    value: () => hit,
+    control: () => faceOf(controlAround(hit)),
+  }[kind]();
   const box = element?.matches("html, body") ? null : element?.getBoundingClientRect();
   return box ? [box.x, box.y, box.width, box.height] : null;
 }

@@ -1,0 +1,164 @@
+"""Brings the row that a target names into sight, in a listing that scrolls or has pages."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from blocks.errors import BlockError
+from blocks.services.browser.fields import Target
+from blocks.services.browser.inpage import Element, call
+from blocks.services.browser.listings import sweep
+from blocks.services.browser.listings.opening import main_listing
+from blocks.services.browser.listings.pages import Pages
+from blocks.services.browser.listings.sheets import Sheet
+from blocks.services.browser.listings.views import FAR, LOADING_SECONDS, Line, Listing, View
+from blocks.services.browser.tab import Tab
+
+MOST_PAGES = 200
+MOST_JUMPS = 12
+# Finds the target. Given a listing's number and a place in its pane, it looks only in that line.
+Look = Callable[[tuple[int, float] | None], Awaitable[Element | None]]
+
+# The last grid that was scrolled through, so that a loop over its rows does that once.
+_swept: WeakKeyDictionary[Tab, tuple[Any, Sheet]] = WeakKeyDictionary()
+# The headings and rows of the last list that was read over several pages.
+_paged: WeakKeyDictionary[Tab, tuple[list[str], list[list[str]]]] = WeakKeyDictionary()
+
+
+def remember_pages(tab: Tab, headings: list[str], rows: list[list[str]]) -> None:
+    _paged[tab] = headings, rows
+
+
+@dataclass
+class Seeker:
+    tab: Tab
+    target: Target
+    look: Look
+    turns_pages: bool
+
+    async def confirm(self, found: Element) -> Element | None:
+        """A match in sight is only the right one if no row out of sight fits as well."""
+        if not (self.tab in _paged or await found.call("mayHideRows")):
+            return found
+        if not (facts := await found.call("openListingAround")):
+            return found
+        listing = Listing(self.tab, Element(found.frame, facts))
+        view = await listing.view()
+        headings, rows = _paged.get(self.tab, ([], []))
+        if headings == [column.name for column in view.columns] and self.target.nth is None:
+            if (await Pages(listing, _nothing, _use).pager()).is_there:
+                await self._only_one(listing, rows)
+        return found if _draws_all(view) else await self._in_page(listing)
+
+    async def seek(self) -> Element | None:
+        for frame, listings in await self.tab.ask_frames("openListings"):
+            for facts in listings:
+                listing = Listing(self.tab, Element(frame, facts))
+                if found := await self._in_page(listing) or await self._in_other_pages(listing):
+                    return found
+        return None
+
+    async def _in_page(self, listing: Listing) -> Element | None:
+        view = await listing.view()
+        state = (listing.root.frame, listing.root.facts["number"], self.tab.loads, view.down.extent)
+        known, sheet = _swept.get(self.tab, (None, Sheet()))
+        if known == state and (found := await self._in_sheet(listing, sheet)):
+            return found
+        sheet = await sweep.read_page(listing)
+        _swept[self.tab] = state, sheet
+        return await self._in_sheet(listing, sheet)
+
+    async def _only_one(self, listing: Listing, rows: list[list[str]]) -> int | None:
+        wanted = self.target.model_dump(exclude_none=True)
+        places: list[int] = await call(listing.root.frame, "rowsNamed", rows, wanted) or []
+        if len(places) > 1 and self.target.nth is None:
+            raise BlockError(
+                f'{len(places)} rows have "{self.target.row}".',
+                hint="Say which one, with the text of a second cell (also).",
+                retryable=False,
+            )
+        return next(iter(places[self.target.nth or 0 :] if len(places) > 1 else places), None)
+
+    async def _in_sheet(self, listing: Listing, sheet: Sheet) -> Element | None:
+        place = await self._only_one(listing, sheet.texts)
+        if place is None or (line := await _scroll_to(listing, sheet, sheet.rows[place])) is None:
+            return None
+        held = listing.root.facts["number"], line.top
+        view: View | None = await listing.view()
+        while view:
+            found = await self.look(held)
+            if found and (pixels := await listing.root.call("sidewaysTo", found.facts["number"])):
+                # A grid may give the cell to another column as it scrolls.
+                await listing.scroll("across", pixels)
+                await listing.drawn()
+                found = await self.look(held)
+            if found:
+                return found
+            view = await sweep.step_across(listing, view)
+        return None
+
+    async def _in_other_pages(self, listing: Listing) -> Element | None:
+        # Turning the page would drop what has been ticked or typed on this one.
+        if not self.turns_pages or await listing.root.call("holdsInput"):
+            return None
+        headings = [column.name for column in (await listing.view()).columns]
+        pages = Pages(listing, partial(main_listing, self.tab, headings), _use)
+        start = await pages.pager()
+        if found := await self._onwards(pages):
+            return found
+        if not (start.back or start.says_earlier):
+            return None
+        await pages.to_first()
+        return await self._in_page(pages.listing) or await self._onwards(pages)
+
+    async def _onwards(self, pages: Pages) -> Element | None:
+        for _ in range(MOST_PAGES):
+            if not await pages.to_next(await pages.pager()):
+                break
+            if found := await self._in_page(pages.listing):
+                return await self.confirm(found)
+        return None
+
+
+def _draws_all(view: View) -> bool:
+    if view.stated:
+        return view.stated <= len(view.rows) + view.banners
+    has_room_above = bool(view.rows) and view.rows[0].top + view.down.offset > view.height
+    return not (view.has_room or view.down.has_wheel or has_room_above)
+
+
+async def _scroll_to(listing: Listing, sheet: Sheet, wanted: Line) -> Line | None:
+    """Put a row of the sheet in the middle of the pane. None if the rows are not as they were."""
+    view = await listing.view()
+    if view.across.offset > 0:
+        await listing.scroll("across", -FAR)
+        view = await listing.drawn()
+    for _ in range(MOST_JUMPS):
+        start = sheet.place_of(view)
+        if start is None:
+            return None
+        rows = view.in_one_run()
+        at = next(index for index, row in enumerate(sheet.rows) if row is wanted) - start
+        top = rows[at].top if 0 <= at < len(rows) else wanted.top - sheet.rows[start].top
+        middle = (view.height + view.covered - view.row_height) / 2
+        if 0 <= at < len(rows) and abs(top - middle) < view.height / 4:
+            return rows[at]
+        await listing.scroll("down", top - middle)
+        before, view = view, await listing.drawn()
+        if view.rows == before.rows:
+            return rows[at] if 0 <= at < len(rows) else None
+    return None
+
+
+async def _use(control: Element, option: str | None) -> None:
+    handle = await control.handle()
+    if option is None:
+        await handle.click(timeout=LOADING_SECONDS * 1000, no_wait_after=True)
+    else:
+        await handle.select_option(label=option)
+
+
+async def _nothing() -> None:
+    return None

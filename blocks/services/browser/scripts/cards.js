@@ -1,0 +1,217 @@
+// Lists that are not tables: boxes that repeat, such as cards, files and search results.
+
+import { attribute, CELLS, childrenOf, closest, isShown, parentOf, textOf, tidy } from "./elements.js";
+import { boxesIn, boxOf, drawnIn, hasOwnText, inLines, isElement, MENUS } from "./layout.js";
+
+const ITEMS = "li, article, [role=listitem], [role=article]";
+const BUTTONS = "a[href], button, [role=button], [role=link]";
+const TITLES = "h1, h2, h3, h4, h5, h6, [role=heading]";
+// Words by which pages' authors commonly name a value.
+const FIELD_WORDS =
+  /(?:^|[-_\s])(title|name|number|reference|date|due|price|amount|total|status|author|owner|customer|supplier|size|type|category|description|summary|snippet|address|location|email|phone|quantity)(?:$|\s)/i;
+const SHAPES = {
+  Date: /^(\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{2,4}|\d\d?\.? \p{L}{3,}\.?,? \d{4}|\p{L}{3,}\.? \d\d?, \d{4})/u,
+  Size: /^[\d.,]+ ?([kmgt]i?b|bytes)$/i,
+  Amount: /^-?((\p{Sc}|[A-Z]{3} ) ?-?[\d.,' ]+|[\d.,' ]+ ?(\p{Sc}|[A-Z]{3})|[\d,' ]+[.,]\d\d)$/u,
+  Email: /^\S+@\S+\.\w+$/,
+  File: /^[^/]+\.(pdf|csv|xlsx?|docx?|zip|txt|xml|png|jpe?g)$/i,
+};
+
+// The texts of a card, each with the element that holds it. A sentence stays in one piece.
+function piecesOf(element, found = []) {
+  const inner = childrenOf(element).filter((it) => isElement(it) && !it.matches("svg"));
+  const isInline = (it) => getComputedStyle(it).display === "inline" && !it.matches("br");
+  const flows = (it) => isInline(it) && !it.matches(`${BUTTONS}, time, [class]:not(b, em, mark)`);
+  if (hasOwnText(element) && (element.matches(TITLES) || inner.every(flows))) {
+    found.push({ element, text: textOf(element) });
+    return found;
+  }
+  for (const node of childrenOf(element)) {
+    if (node.nodeType === Node.TEXT_NODE) {
+      const text = tidy(node.data).replace(/^[·•|,–-]\s+|\s+[·•|,–-]$/g, "");
+      if (/[\p{L}\p{N}]/u.test(text)) found.push({ element, text });
+    } else if (inner.includes(node) && (isShown(node) || node.checkVisibility())) {
+      const before = found.length;
+      piecesOf(node, found);
+      const name = attribute(node, "aria-label") || attribute(node, "title");
+      if (found.length === before && node.matches("a[href]") && name)
+        found.push({ element: node, text: name });
+    }
+  }
+  return found;
+}
+
+// Where in its card an element is. Classes that tell one card from another do not count.
+function placeOf(element, card, usual) {
+  const steps = [];
+  for (let node = element; node !== card; node = parentOf(node))
+    steps.push(`${node.localName}.${[...node.classList].find((it) => usual.has(it)) ?? ""}`);
+  return steps.join("<");
+}
+
+function usualClasses(cards) {
+  const counts = new Map();
+  for (const card of cards) {
+    for (const name of new Set(drawnIn(card).flatMap((it) => [...it.classList])))
+      counts.set(name, (counts.get(name) ?? 0) + 1);
+  }
+  return counts;
+}
+
+// A card's values, each under its caption if it has one, or else under its place.
+function valuesOf(pieces, isCaption) {
+  const values = new Map();
+  const add = (key, value) => {
+    let copy = 1;
+    while (values.has(`${key} ${copy}`)) copy++;
+    values.set(`${key} ${copy}`, value);
+  };
+  for (let at = 0; at < pieces.length; at++) {
+    const [piece, next] = [pieces[at], pieces[at + 1]];
+    const [, caption, rest] = piece.text.match(/^(\p{L}[\p{L} .#/]{0,30}): (.+)$/u) ?? [];
+    if (isCaption(piece, next)) {
+      const name = piece.text.replace(/\s*:$/, "");
+      const isEmpty = !next || next.text.endsWith(":") || next.element.matches(`dt, ${BUTTONS}`);
+      const isLink = next?.element.matches("a") && parentOf(next.element).contains(piece.element);
+      if (isEmpty && !isLink) add(name, { ...piece, text: "", caption: name });
+      else add(name, { ...pieces[++at], caption: name });
+    } else if (caption && isCaption({ ...piece, text: `${caption}:`, isJoined: true }))
+      add(caption, { ...piece, text: rest, caption });
+    else add(piece.place, piece);
+  }
+  return values;
+}
+
+function captionTest(cards, wanted) {
+  const counts = new Map();
+  for (const pieces of cards) {
+    for (const text of new Set(pieces.map((it) => it.text.replace(/:( .*)?$/, ""))))
+      counts.set(text, (counts.get(text) ?? 0) + 1);
+  }
+  const isUsual = (text) => counts.get(text.replace(/:$/, "")) > cards.length / 2;
+  return ({ element, text, isJoined = false }, next = null) => {
+    if (isJoined) return isUsual(text) && !closest(element, `${TITLES}, ${BUTTONS}`);
+    if (text.length > 40) return false;
+    if (text.endsWith(":") || closest(element, "dt")) return true;
+    if (!next || element.matches(BUTTONS) || next.element.matches(BUTTONS)) return false;
+    if (wanted.includes(text.toLowerCase())) return true;
+    // The same words on every card, in a box with one value that differs.
+    const isPair = piecesOf(parentOf(element)).length === 2;
+    return cards.length > 1 && isPair && isUsual(text) && !/\d/.test(text) && !isUsual(next.text);
+  };
+}
+
+function nameFor(values, isFirst) {
+  const [{ element, caption, text, card }] = values;
+  if (caption) return caption;
+  for (let node = element; node !== card; node = parentOf(node)) {
+    const given = attribute(node, "data-label") || attribute(node, "itemprop");
+    const word = given || attribute(node, "class").match(FIELD_WORDS)?.[1];
+    if (word) return word[0].toUpperCase() + word.slice(1);
+    if (piecesOf(parentOf(node)).length > 1) break;
+  }
+  if (closest(element, TITLES)) return "Title";
+  const shape = Object.keys(SHAPES).find((it) => values.every(({ text }) => SHAPES[it].test(text)));
+  if (shape) return shape;
+  if (isFirst) return "Title";
+  const isButton = closest(element, BUTTONS) && closest(element, BUTTONS) !== card;
+  return isButton && values.every((it) => it.text === text) && text.length < 30 ? text : "Text";
+}
+
+// `wanted` are the columns asked for, in lower case. On a lone card, only they show what is a caption.
+export function listFrom(root, boxes, wanted = []) {
+  const placed = boxes.map((element) => ({ element, box: boxOf(element) }));
+  const cards = inLines(placed, (card) => card.box).flat();
+  const counts = usualClasses(boxes);
+  const usual = new Set([...counts.keys()].filter((it) => counts.get(it) === boxes.length));
+  const pieces = cards.map(({ element: card }) =>
+    piecesOf(card).map((it) => ({ ...it, card, place: placeOf(it.element, card, usual) })),
+  );
+  const isCaption = captionTest(pieces, wanted);
+  const rows = pieces.map((own) => valuesOf(own, isCaption));
+  const fullest = [...rows].sort((a, b) => b.size - a.size);
+  const keys = [...new Set(fullest.flatMap((row) => [...row.keys()]))];
+  const valuesAt = (key) => rows.map((row) => row.get(key)).filter(Boolean);
+  return {
+    root,
+    columns: keys.map((key, x) => ({ key, name: nameFor(valuesAt(key), x === 0) })),
+    lines: cards.map(({ element, box }, y) => ({
+      cells: new Map([...rows[y]].map(([key, value]) => [key, value.element])),
+      texts: new Map([...rows[y]].map(([key, value]) => [key, value.text])),
+      index: Number(attribute(element, "aria-posinset")) || null,
+      box,
+      elements: [element],
+    })),
+    isCards: true,
+    stated: Number(attribute(boxes[0], "aria-setsize")),
+  };
+}
+
+function shapeOf(box) {
+  return new Set(drawnIn(box).map((it) => `${parentOf(it).localName}>${it.localName}`));
+}
+
+// The biggest set of an element's children that are built alike.
+export function repeatsIn(element) {
+  const boxes = boxesIn(element).filter((box) => !box.matches(`${CELLS}, tr, tbody, thead`));
+  if (boxes.length < 2) return boxes.filter((box) => box.matches(ITEMS));
+  const filled = boxes.filter((box) => textOf(box));
+  const sets = [...Map.groupBy(filled, (box) => box.localName).values()];
+  const sameTag = sets.sort((a, b) => b.length - a.length)[0] ?? [];
+  const model = sameTag[sameTag.length >> 1];
+  if (!model) return [];
+  const shape = shapeOf(model);
+  const isAlike = (box) => {
+    const own = shapeOf(box);
+    const isAkin = [...box.classList].some((name) => model.classList.contains(name));
+    const shared = own.intersection(shape).size / Math.max(own.size, shape.size);
+    return isAkin ? shared >= 0.25 : shared >= 0.6 || (box.matches(ITEMS) && own.size > 1);
+  };
+  const alike = sameTag.filter(isAlike);
+  return alike.length > 1 && alike.length >= filled.length / 3 ? alike : [];
+}
+
+// Cards may stand in lines or under headings, a few in each box.
+function throughGroups(boxes) {
+  const inner = boxes.map((box) => {
+    const groups = [box, ...boxesIn(box).filter((it) => it.matches("ul, ol, div"))];
+    const isCard = (it) => piecesOf(it).length > 1 && !piecesOf(it)[0].text.endsWith(":");
+    const sets = groups.map((group) => boxesIn(group).filter(isCard));
+    return sets.sort((a, b) => b.length - a.length)[0];
+  });
+  const cards = inner.flat();
+  const startOf = (card) => piecesOf(card)[0].text;
+  const kindOf = (card) => `${card.localName} ${card.classList[0]}`;
+  const sizeOf = (all) => all.reduce((sum, box) => sum + piecesOf(box).length, 0);
+  const areCards =
+    cards.length > boxes.length &&
+    new Set(cards.map(kindOf)).size === 1 &&
+    new Set(cards.map(startOf)).size > cards.length * 0.8 &&
+    sizeOf(cards) >= sizeOf(boxes) - boxes.length;
+  return areCards ? cards : boxes;
+}
+
+export function listsIn(elements, wanted) {
+  const lists = [];
+  for (const element of elements) {
+    if (element.localName === "slot" || element.matches("svg, svg *, html")) continue;
+    if (hasOwnText(element) || closest(element, MENUS)) continue;
+    const boxes = repeatsIn(element);
+    if (!boxes.length) continue;
+    const isForm = boxes.some((box) => box.querySelector("form, table, [type=password]"));
+    const hasMore = boxes.filter((box) => box.querySelector("h1, main, nav")).length > 0;
+    if (hasMore || (isForm && boxes.length < 3 && !boxes[0].matches(ITEMS))) continue;
+    lists.push(listFrom(element, throughGroups(boxes), wanted));
+  }
+  return lists;
+}
+
+// A list of one card has nothing that repeats. It is the smallest box with all the wanted columns.
+export function loneCards(elements, wanted) {
+  const isSmall = (box) => box.children.length && box.textContent.length < 1500;
+  return elements
+    .filter((box) => isSmall(box) && isShown(box) && !box.matches("body, main, svg, svg *"))
+    .filter((box) => !closest(box, `${MENUS}, ${CELLS}`) && !box.querySelector("h1, table"))
+    .reverse()
+    .map((box) => listFrom(box, [box], wanted));
+}

@@ -1,0 +1,134 @@
+// The pieces that grids are built of: a header, a body, a block of pinned columns, a row.
+// A part is `{ element, head, body, isMarked }`, and a cell `{ element, box, row, band }`.
+
+import { CELLS, closest, isShown, parentOf, TABLES, textOf } from "./elements.js";
+import {
+  boxesIn,
+  boxOf,
+  hasOwnText,
+  inLines,
+  isNear,
+  MENUS,
+  overlapAcross,
+  standSideBySide,
+} from "./layout.js";
+
+const HEADING_CELLS = "[role=columnheader], thead th, thead td";
+const LAYOUT_ONLY = "[role=presentation], [role=none]";
+const OWNERS = `:is(${TABLES}):not(${LAYOUT_ONLY})`;
+
+export function cellOf(element, row = null) {
+  const box = boxOf(element);
+  return { element, box, row, band: row ? boxOf(row) : box };
+}
+
+function isHeading(cell, row) {
+  if (cell.matches(HEADING_CELLS)) return true;
+  return cell.matches("th") && [...(row?.cells ?? [])].every((it) => it.matches("th"));
+}
+
+// The cells that markup declares, by the table that they belong to.
+export function markedParts(elements) {
+  const parts = new Map();
+  for (const element of elements) {
+    if (!element.matches(CELLS) || !isShown(element)) continue;
+    const row = closest(element, "tr, [role=row]");
+    const outer = closest(parentOf(element), `${CELLS}, ${TABLES}`);
+    if (outer?.matches(CELLS) && !element.matches(HEADING_CELLS)) continue;
+    const owner =
+      closest(element, OWNERS) ?? closest(element, TABLES) ?? parentOf(row ?? element);
+    if (!parts.has(owner)) parts.set(owner, { element: owner, head: [], body: [], isMarked: true });
+    const part = parts.get(owner);
+    if (isHeading(element, row)) part.head.push(cellOf(element, row));
+    else if (!row?.parentElement?.matches("tfoot")) part.body.push(cellOf(element, row));
+  }
+  return [...parts.values()].filter((part) => part.head.length + part.body.length);
+}
+
+// What a box holds, seen through the wrappers that hold only one thing.
+function contentsOf(box) {
+  const inner = hasOwnText(box) ? [] : boxesIn(box);
+  return inner.length === 1 ? contentsOf(inner[0]) : inner;
+}
+
+const lineUp = (one, other) =>
+  one.length === other.length &&
+  one.every(
+    ({ box }, x) =>
+      (isNear(box.left, other[x].box.left) || isNear(box.right, other[x].box.right)) &&
+      overlapAcross(box, other[x].box) > 0,
+  );
+
+// The lines that have the commonest number of cells, if they are most of all and line up.
+function regularLines(lines) {
+  const bySize = Map.groupBy(lines, (line) => line.length);
+  const alike = [...bySize.values()].sort((a, b) => b.length * b[0].length - a.length * a[0].length);
+  const regular = alike[0] ?? [];
+  const model = regular[regular.length >> 1];
+  return regular.length >= lines.length / 2 && regular.every((line) => lineUp(line, model))
+    ? regular
+    : [];
+}
+
+function boxForEachRow(boxes) {
+  const lines = boxes.map((row) => contentsOf(row).map((cell) => cellOf(cell, row)));
+  const level = lines.filter((line) => line.length > 1 && standSideBySide(line.map(boxOfCell)));
+  if (level.length < boxes.length / 2 || inLines(boxes, boxOf).length < boxes.length) return [];
+  // A row with an empty cell, which takes up no room, is still a row.
+  const regular = regularLines(level);
+  const fits = ({ box }) => regular[0].some((it) => isNear(it.box.left, box.left));
+  return regular.length
+    ? lines.filter((line) => regular.includes(line) || (line.length && line.every(fits)))
+    : [];
+}
+
+// Cards side by side look much the same, but the lines of a card are not alike.
+function boxForEachColumn(boxes) {
+  if (boxes.length < 2 || !standSideBySide(boxes.map(boxOf))) return [];
+  const columns = boxes.map(contentsOf);
+  const kindOf = (cell) => `${cell.localName} ${cell.classList[0]}`;
+  const isEven = (cells) =>
+    cells.length > 2 &&
+    cells.length === columns[0].length &&
+    new Set(cells.slice(1).map(kindOf)).size === 1;
+  return columns.every(isEven) ? boxForEachCell(columns.flat()) : [];
+}
+
+function boxForEachCell(boxes) {
+  if (boxes.length < 4) return [];
+  const lines = inLines(
+    boxes.map((box) => cellOf(box)),
+    boxOfCell,
+  );
+  const regular = regularLines(lines);
+  const arePlain = boxes.filter((box) => contentsOf(box).length > 1).length < boxes.length / 2;
+  return regular.length > 1 && regular[0].length > 1 && arePlain ? regular : [];
+}
+
+// One pinned column, which only counts beside a part that has more.
+function boxesInOneColumn(boxes) {
+  const lines = boxes.map((box) => [cellOf(box)]);
+  return lines.length > 1 && boxes.every((box) => contentsOf(box).length < 2)
+    ? regularLines(lines)
+    : [];
+}
+
+const boxOfCell = (cell) => cell.box;
+
+// Boxes with no markup for it that line up in rows and columns.
+export function unmarkedParts(elements) {
+  const parts = [];
+  for (const element of elements) {
+    if (element.localName === "slot" || !element.checkVisibility()) continue;
+    if (element.matches(`${MENUS}, svg, tr, thead, tbody, table`) || hasOwnText(element)) continue;
+    const boxes = boxesIn(element);
+    if (!boxes.length || boxes.some((box) => box.matches(`${CELLS}, [role=row]`))) continue;
+    for (const read of [boxForEachRow, boxForEachColumn, boxForEachCell, boxesInOneColumn]) {
+      const body = read(boxes).flat();
+      if (!body.some((cell) => textOf(cell.element))) continue;
+      parts.push({ element, head: [], body, isMarked: false });
+      break;
+    }
+  }
+  return parts;
+}

@@ -1,0 +1,263 @@
+// Puts a grid together from its parts by where their cells stand. Pinned columns, a header apart
+// from its body, a table for each row and boxes with no markup are then all one case.
+
+import { attribute, closest, FIELDS, isInside, isShown, parentOf, textOf } from "./elements.js";
+import { cellOf } from "./grid-parts.js";
+import {
+  ancestorsOf,
+  around,
+  boxOf,
+  clipped,
+  commonAncestor,
+  drawnIn,
+  hasOwnText,
+  inLines,
+  isNear,
+  middleOf,
+  overlapAcross,
+  overlapDown,
+  SLACK,
+} from "./layout.js";
+
+const HEADER_GAP = 60; // Pixels between a header and its body, where a line of filters may be.
+const PINNED_GAP = 20;
+const NEIGHBOURS = 12; // The parts of one grid follow each other in the page.
+
+export const headingText = (cell) =>
+  (textOf(cell) || attribute(cell, "aria-label")).replace(/[▲▼△▽▴▾↑↓⇅↕]/g, "").trim();
+const stated = (element, name) => Number(element?.getAttribute(name) ?? Number.NaN);
+const cellsOf = (part) => [...part.head, ...part.body];
+
+function measured(part) {
+  const cells = cellsOf(part);
+  const edges = (read) => [...new Set(cells.map((cell) => Math.round(read(cell))))];
+  return {
+    ...part,
+    frame: clipped(cells[0].row ?? part.element, around(cells.map((cell) => cell.box))),
+    lefts: edges((cell) => cell.box.left),
+    tops: edges((cell) => cell.band.top),
+  };
+}
+
+function share(edges, others) {
+  const [few, many] = [edges, others].sort((a, b) => a.length - b.length);
+  const sample = few.slice(0, 40);
+  const shared = sample.filter((edge) => many.some((other) => isNear(edge, other)));
+  return shared.length >= sample.length * 0.6;
+}
+
+function belongTogether(one, other) {
+  const isNested = (inner, outer) =>
+    isInside(inner.element, outer.element) &&
+    cellsOf(outer).some((cell) => isInside(inner.element, cell.element));
+  const [across, down] = [overlapAcross, overlapDown].map((of) => of(one.frame, other.frame));
+  if (across < -PINNED_GAP || down < -HEADER_GAP) return false;
+  if (isNested(one, other) || isNested(other, one)) return false;
+  if (down > SLACK && across <= SLACK) {
+    const areWhole = [one, other].every((part) => part.head.length && part.body.length);
+    return share(one.tops, other.tops) && !(areWhole && across < -SLACK);
+  }
+  if (down > SLACK) return share(one.tops, other.tops) || share(one.lefts, other.lefts);
+  const [upper, lower] = one.frame.top < other.frame.top ? [one, other] : [other, one];
+  if (lower.head.length && upper.body.length) return false;
+  if (upper.body.length && (down < -PINNED_GAP || upper.lefts.length !== lower.lefts.length))
+    return false;
+  const isNarrow = Math.min(upper.lefts.length, lower.lefts.length) < 2;
+  return across >= 0 && share(upper.lefts, lower.lefts) && !(isNarrow && !upper.head.length);
+}
+
+// The parts, grouped by the grid that they make.
+export function families(parts) {
+  const all = parts.map(measured);
+  const familyOf = new Map(all.map((part) => [part, [part]]));
+  all.forEach((part, index) => {
+    for (const other of all.slice(Math.max(0, index - NEIGHBOURS), index)) {
+      const [own, theirs] = [familyOf.get(part), familyOf.get(other)];
+      if (own === theirs || !belongTogether(other, part)) continue;
+      theirs.push(...own);
+      for (const member of own) familyOf.set(member, theirs);
+    }
+  });
+  return [...new Set(familyOf.values())];
+}
+
+// Cells by their row: its stated number, or else where it stands.
+function rowsFrom(cells) {
+  const indexOf = (cell) => stated(cell.row, "aria-rowindex");
+  const isNumbered = cells.every((cell) => indexOf(cell) >= 0);
+  const numbered = isNumbered && [...Map.groupBy(cells, indexOf).values()];
+  const areLevel = (line) => line.every((cell) => overlapDown(cell.band, line[0].band) > 0);
+  if (numbered && numbered.every(areLevel))
+    return numbered
+      .map((line) => ({ cells: line, index: indexOf(line[0]) }))
+      .sort((a, b) => a.index - b.index);
+  return inLines(cells, (cell) => cell.band).map((line) => ({ cells: line, index: null }));
+}
+
+const lookOf = ({ element }) => {
+  const holder = drawnIn(element).find(hasOwnText) ?? element;
+  const style = getComputedStyle(holder);
+  return [style.fontWeight, style.fontSize, style.textTransform, style.color].join();
+};
+
+function readsAsHeadings(cells) {
+  const texts = cells.map((cell) => textOf(cell.element)).filter(Boolean);
+  return (
+    texts.length > Math.max(1, cells.length / 2) &&
+    texts.every((text) => text.length < 50 && /\p{L}|#/u.test(text) && !text.endsWith(":")) &&
+    texts.filter((text) => /\d/.test(text)).length < texts.length
+  );
+}
+
+// Whether the first line names the others: it is set apart from them, or has words over numbers.
+function isHeadedByFirst([first, second, ...rest]) {
+  if (!second || !readsAsHeadings(first.cells)) return false;
+  const looks = (line) => line.cells.map(lookOf).join();
+  const kind = (line) => (line.cells[0].row ?? line.cells[0].element).className;
+  const isSetApart = (by) => [second, ...rest.slice(0, 3)].every((it) => by(it) !== by(first));
+  const hasDigits = (line) => line.cells.some((cell) => /\d/.test(textOf(cell.element)));
+  const isOverNumbers = !hasDigits(first) && [second, ...rest.slice(0, 5)].every(hasDigits);
+  return isSetApart(looks) || isOverNumbers || (isSetApart(kind) && !hasDigits(first));
+}
+
+// The texts that stand over the columns, one over each, in a box of their own.
+function headingsAbove(parts, lines) {
+  const columns = lines.reduce((a, b) => (b.cells.length > a.cells.length ? b : a)).cells;
+  const body = commonAncestor(parts.map((part) => part.element));
+  const top = Math.min(...parts.map((part) => part.frame.top));
+  const isInBody = (it) => parts.some((part) => isInside(it, part.element));
+  for (const scope of [body, ...ancestorsOf(body).slice(0, 5)]) {
+    if (boxOf(scope).top > top - 10) continue;
+    const texts = drawnIn(scope)
+      .filter(hasOwnText)
+      .map((it) => cellOf(it))
+      .filter(({ box }) => middleOf(box) < top + 30 && box.bottom > top - HEADER_GAP)
+      .filter((it) => isShown(it.element) && !isInBody(it.element));
+    for (const line of inLines(texts, (it) => it.box).reverse()) {
+      const under = line.map(({ box }) => columns.filter((it) => overlapAcross(it.box, box) > 8));
+      const isOneEach = under.filter((it) => it.length > 1).length <= line.length / 3;
+      if (!isOneEach || new Set(under.flat()).size < Math.max(2, columns.length * 0.6)) continue;
+      if (readsAsHeadings(line)) return line.map((it) => cellOf(widened(it.element, line)));
+    }
+  }
+  return [];
+}
+
+function widened(heading, line) {
+  const holdsOther = (box) => line.some((it) => it.element !== heading && isInside(it.element, box));
+  let box = heading;
+  while (!holdsOther(parentOf(box))) box = parentOf(box);
+  return box;
+}
+
+// The lowest headings, each named with those above it.
+function columnsFrom(head, parts) {
+  const own = head.filter(({ element }) => !head.some((it) => holds(element, it.element)));
+  const isOver = (upper, lower) =>
+    upper.box.bottom <= lower.box.top + SLACK &&
+    upper.box.left <= lower.box.left + SLACK &&
+    upper.box.right >= lower.box.right - SLACK;
+  const counts = new Map();
+  const columns = own
+    .filter((cell) => cell.box.height > SLACK && !own.some((other) => isOver(cell, other)))
+    .sort((a, b) => a.box.left - b.box.left)
+    .map((cell) => {
+      const stack = [...own.filter((other) => isOver(other, cell)), cell];
+      stack.sort((a, b) => a.box.top - b.box.top);
+      const name = [...new Set(stack.map((it) => headingText(it.element)))].join(" ").trim();
+      const index = stated(cell.element, "aria-colindex");
+      // A pinned heading may be drawn twice, but then in two parts.
+      const kind = `${name && parts.findIndex((part) => part.head.includes(cell))} ${name}`;
+      counts.set(kind, (counts.get(kind) ?? 0) + 1);
+      return { name, index, box: cell.box, key: `${name} ${index >= 0 ? index : counts.get(kind)}` };
+    });
+  return columns;
+}
+
+const holds = (outer, inner) => outer !== inner && isInside(inner, outer);
+
+function columnFor(cell, columns, taken) {
+  const index = stated(cell.element, "aria-colindex");
+  const distance = ({ box, key }) =>
+    Math.abs(box.left - cell.box.left) + Math.abs(box.right - cell.box.right) + taken.has(key);
+  const [nearest] = columns
+    .filter(({ box }) => overlapAcross(box, cell.box) > Math.min(box.width, cell.box.width) / 2)
+    .sort((a, b) => distance(a) - distance(b));
+  // Headings and cells are not always counted alike, so the number only settles a doubt.
+  const numbered = columns.find((it) => it.index === index && overlapAcross(it.box, cell.box) > 0);
+  return numbered ?? nearest;
+}
+
+function lineFrom({ cells, index }, columns) {
+  const placed = new Map();
+  for (const cell of cells) {
+    const isEmpty = () => !textOf(cell.element, true) && !cell.element.querySelector(FIELDS);
+    let column = columnFor(cell, columns, placed);
+    if (!column) {
+      if (isEmpty()) continue;
+      column = { name: "", box: cell.box, key: ` at ${columns.filter((it) => !it.name).length}` };
+      columns.push(column);
+    }
+    if (!placed.has(column.key) || !textOf(placed.get(column.key)))
+      placed.set(column.key, cell.element);
+  }
+  const spanned = columns.filter(({ box }) => overlapAcross(box, cells[0].box) > box.width / 2);
+  return {
+    cells: placed,
+    index,
+    box: around(cells.map((cell) => cell.band)),
+    elements: [...new Set(cells.map((cell) => cell.row ?? cell.element))],
+    isBanner: cells.length === 1 && spanned.length > Math.max(1, columns.length / 2),
+  };
+}
+
+// Totals and filters stay put, above or below the pane in which the other rows scroll.
+function scrollingCells(body, root) {
+  const scrolls = (it) =>
+    it.scrollHeight > it.clientHeight + 10 && getComputedStyle(it).overflowY !== "visible";
+  const sample = body[body.length >> 1];
+  const pane = sample && ancestorsOf(sample.element).find((it) => holds(root, it) && scrolls(it));
+  if (!pane) return body;
+  const edge = pane.getBoundingClientRect();
+  const moves = ({ element, row, band }) => {
+    if (isInside(element, pane)) return true;
+    const shown = clipped(row ?? element, band);
+    return shown.height < band.height - SLACK || overlapDown(edge, band) > SLACK;
+  };
+  return body.filter(moves);
+}
+
+// The grid that a family of parts makes, or null if nothing names its columns.
+export function gridFrom(parts) {
+  const rootOf = (cells) =>
+    commonAncestor([...parts.map((it) => it.element), ...cells.map((it) => it.element)]);
+  let head = parts.flatMap((part) => part.head);
+  const isMarked = head.length > 0;
+  const body = parts.flatMap((part) => part.body);
+  const lowest = Math.max(...head.map((cell) => cell.box.bottom));
+  const isFilter = ({ element, box }) =>
+    box.bottom <= lowest + SLACK && head.some((it) => it.row && isInside(element, it.row));
+  const moving = scrollingCells(body, rootOf(head));
+  let rows = rowsFrom(moving.filter((cell) => !isFilter(cell)));
+  if (!isMarked) {
+    if (!rows.some((row) => row.cells.length > 1)) return null;
+    head = headingsAbove(parts, rows);
+    if (!head.length && isHeadedByFirst(rows)) [head, rows] = [rows[0].cells, rows.slice(1)];
+    if (!head.length) return null;
+  }
+  const columns = columnsFrom(head, parts);
+  const lines = rows.map((row) => lineFrom(row, columns));
+  const root = rootOf(head);
+  const counted = body.map((cell) => closest(cell.element, "[aria-rowcount]")).find(Boolean);
+  const apart = inLines(head, (cell) => cell.band).length + rowsFrom(body).length - rows.length;
+  columns.sort((a, b) => a.box.left - b.box.left);
+  return {
+    root,
+    columns: [...new Map(columns.map((column) => [column.key, column])).values()],
+    lines,
+    isMarked: isMarked || parts[0].isMarked,
+    isHeaded: true,
+    headBottom: Math.max(...head.map((cell) => cell.box.bottom)),
+    stated: stated(counted ?? root, "aria-rowcount") - apart,
+  };
+}

@@ -1,0 +1,230 @@
+// Finds a page's listings, whether tables, grids or lists of cards, and chooses among them.
+//
+// A listing is `{ root, columns, lines, stated }`. A column has a `key` and a `name`. A line has
+// its `cells` by key, its `elements`, its `box` and, if the page numbers it, its `index`.
+// `stated` is how many lines the page says there are.
+
+import { listsIn, loneCards } from "./cards.js";
+import { closest, FIELDS, isInside, isShown, TABLES, textOf, tidy } from "./elements.js";
+import { markedParts, unmarkedParts } from "./grid-parts.js";
+import { families, gridFrom } from "./grids.js";
+import { ASIDES, boxOf, drawnIn, hasOwnText, MENUS } from "./layout.js";
+import { tableFrom } from "./tables.js";
+
+const NOTHING_FOUND =
+  /^(0 \p{L}|(sorry,? )?(there (are|is|were) |you have |we found )?no\b.*\b(found|match\w*|results?|records?|rows?|data|items?|entries|to (display|show)|available|yet)\b|(there (are|is)|you have) no \p{L}|no \p{L}+( \p{L}+)?s\.?$|nothing (found|here|to (display|show|see))|.*\b(did not match|returned no|is empty)\b|keine? \p{L}|aucune? \p{L}|no (hay|se (han )?encontr)|sin (resultados|datos)|nessun\p{L}? |geen \p{L}|nenhum\p{L}? )/iu;
+
+// The listings that Python is reading, by their root.
+export const opened = new WeakMap();
+
+export const plain = (name) =>
+  tidy(name)
+    .toLowerCase()
+    .replace(/[\s:*]+$/, "");
+
+function markedIn(elements) {
+  const found = [];
+  let before = null;
+  for (const family of families(markedParts(elements))) {
+    const tables = family.map((part) => part.element).filter((it) => it.localName === "table");
+    const isAlone = family.length === 1 && tables.length === 1;
+    const hasHead = family.some((part) => part.head.length);
+    const scrolls = () => /auto|scroll/.test(getComputedStyle(tables[0].parentElement).overflowY);
+    const grid = isAlone && (hasHead || !scrolls()) ? null : gridFrom(family);
+    if (grid) found.push(grid);
+    else found.push(...tables.map((table) => tableFrom(table, before)));
+    before = tables.at(-1);
+  }
+  return found;
+}
+
+function unmarkedIn(elements, marked, wanted) {
+  const taken = marked.filter((it) => !it.isLayout && it.lines.length).map((it) => it.root);
+  const free = elements.filter((element) => !taken.some((root) => isInside(element, root)));
+  // Headings may have markup over a body that has none.
+  const heads = markedParts(free).filter((part) => !part.body.length);
+  const parts = [...heads, ...unmarkedParts(free)].sort(
+    (a, b) => free.indexOf(a.element) - free.indexOf(b.element),
+  );
+  const isForm = (grid) =>
+    grid.lines.length < 2 && grid.lines.every((line) => line.elements[0].querySelector(FIELDS));
+  const grids = families(parts)
+    .map(gridFrom)
+    .filter((grid) => grid?.lines.length && !isForm(grid))
+    .filter((grid) => grid.lines.length > 1 || grid.isMarked || hasColumns(grid, wanted) || grid.columns.length > 2);
+  const rest = free.filter((element) => !grids.some((grid) => isInside(element, grid.root)));
+  return [...grids, ...listsIn(rest, wanted)];
+}
+
+export function namesOf({ columns }) {
+  const taken = new Set();
+  return columns.map(({ name: text }, x) => {
+    let name = text || `Column ${x + 1}`;
+    for (let copy = 2; taken.has(name); copy++) name = `${text || "Column"} ${copy}`;
+    taken.add(name);
+    return name;
+  });
+}
+
+function sharedColumns(listing, wanted) {
+  const names = namesOf(listing).map(plain);
+  return wanted.filter((name) => names.includes(name)).length;
+}
+const hasColumns = (listing, wanted) =>
+  wanted.length > 0 && sharedColumns(listing, wanted) === wanted.length;
+
+// Whether repeated boxes are records, and not a menu, a form or the sections of a page.
+export function holdsRecords({ lines, columns }) {
+  const isUsual = ({ key }) => lines.filter((line) => line.cells.has(key)).length > lines.length / 2;
+  const usual = columns.filter(isUsual);
+  const isField = (line) =>
+    line.elements[0].querySelector("select, textarea, input:not([type=checkbox], [type=hidden])");
+  if (usual.length < columns.length / 3 || (usual.length < 3 && lines.some(isField))) return false;
+  if (usual.length > 1) return true;
+  const textsOf = (line) => [...line.texts.values()].join(" ");
+  return usual.length === 1 && lines.every((line) => /\d|\.\w{3,4}$/.test(textsOf(line)));
+}
+
+export function worthOf(listing) {
+  const { root, lines, columns, isLayout, isMarked, isHeaded, isCards } = listing;
+  if (isLayout || (isCards && !holdsRecords(listing))) return 0;
+  let filled = columns.length;
+  for (const { cells, isBanner } of lines)
+    for (const cell of isBanner ? [] : cells.values()) filled += cell?.textContent.trim() ? 1 : 0;
+  const isSure = isMarked || (isHeaded && !listing.isTable);
+  return filled * (isSure ? 20 : 1) * (isAside(root) ? 0.05 : 1);
+}
+
+const isAside = (element) => {
+  const aside = closest(element, `${ASIDES}, main, [role=main]`);
+  return Boolean(aside?.matches(ASIDES));
+};
+const byWorth = (listings) =>
+  listings
+    .map((listing) => ({ ...listing, worth: worthOf(listing) }))
+    .sort((a, b) => b.worth - a.worth);
+
+// The words, if any, by which the page's main part says that it has nothing to list.
+export function emptyNotice(scope = document.body) {
+  const notices = drawnIn(scope).filter(
+    (it) => hasOwnText(it) && it.textContent.length < 400 && isShown(it) && !isAside(it),
+  );
+  const inPagers = drawnIn(scope).filter((it) => it.matches("nav") && /^0 \p{L}+/u.test(textOf(it)));
+  return [...notices, ...inPagers].find(
+    (it) =>
+      NOTHING_FOUND.test(textOf(it)) && !closest(it, "a, button, label, option, [role=option]"),
+  );
+}
+
+export function listingsIn(scope, wanted = [], isEnough = (_marked) => false) {
+  const elements = drawnIn(scope);
+  const marked = byWorth(markedIn(elements));
+  if (isEnough(marked)) return marked;
+  return byWorth([...marked, ...unmarkedIn(elements, marked, wanted)]);
+}
+
+const isMain = (it) => it.worth && !isAside(it.root);
+const isSureTable = (it) =>
+  isMain(it) && (it.isMarked ? it.lines.length : !it.root.querySelector("select, input"));
+
+function mainListing() {
+  const listings = listingsIn(document.body, [], (marked) => marked.some(isSureTable));
+  const isEmptyTable = (it) => isMain(it) && it.isMarked;
+  const best =
+    listings.find((it) => isMain(it) && !it.isCards) ??
+    listings.find((it) => isMain(it) && it.lines.length > 1) ??
+    listings.find((it) => it.worth && it.isTable && !closest(it.root, MENUS));
+  if (!best || isEmptyTable(best) || (isMain(best) && best.isHeaded)) return best;
+  // What is left may be a page's filters or its side bar, where the list itself is absent.
+  const notice = emptyNotice();
+  return notice && !isInside(notice, best.root) ? null : best;
+}
+
+function listingAt(anchor, wanted) {
+  const follows = ({ root }) =>
+    anchor.compareDocumentPosition(root) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const own = (listings) =>
+    listings.find(({ root }) => root === anchor) ??
+    listings.find((it) => it.worth && anchor.matches(TABLES) && isInside(anchor, it.root)) ??
+    listings.find((it) => it.worth && it.root === closest(anchor, TABLES));
+  const listings = listingsIn(document.body, wanted, own);
+  const real = listings.filter((it) => it.worth && !(it.isCards && isHeadedBy(it, anchor)));
+  const fitting = wanted.length ? real.filter((it) => sharedColumns(it, wanted)) : real;
+  const inOrder = fitting.filter(follows).sort((a, b) => boxOf(a.root).top - boxOf(b.root).top);
+  const found =
+    own(listings) ??
+    fitting.find((it) => isInside(it.root, anchor)) ??
+    fitting.find((it) => isInside(anchor, it.root) && !it.isCards) ??
+    inOrder.find((it) => !it.isCards || it.lines.length > 1 || wanted.length) ??
+    fitting.find((it) => isInside(anchor, it.root));
+  return found && !isInside(anchor, found.root) && isCutOff(anchor, found) ? null : found;
+}
+
+// Sections that each begin with a heading repeat too, but the list that is meant is inside one.
+const isHeadedBy = (list, anchor) =>
+  list.lines.some(
+    ({ elements }) => isInside(anchor, elements[0]) && elements[0].querySelector("table, ul, ol"),
+  );
+
+// Whether the section that a heading begins ends, with a notice that it is empty, before the listing.
+function isCutOff(anchor, { root }) {
+  const isBetween = (it) =>
+    anchor.compareDocumentPosition(it) & Node.DOCUMENT_POSITION_FOLLOWING &&
+    root.compareDocumentPosition(it) === Node.DOCUMENT_POSITION_PRECEDING;
+  return (
+    anchor.matches("h1, h2, h3, h4, h5, h6") &&
+    [...document.querySelectorAll(anchor.localName)].some((it) => isShown(it) && isBetween(it))
+  );
+}
+
+function listingWith(wanted) {
+  const fits = (it) => hasColumns(it, wanted) && (it.worth || it.isCards);
+  const listings = listingsIn(document.body, wanted, (marked) => marked.some(fits));
+  const [nearest] = listings
+    .filter((it) => it.worth && it.isHeaded && sharedColumns(it, wanted))
+    .sort((a, b) => sharedColumns(b, wanted) - sharedColumns(a, wanted));
+  // A grid may have the other columns out of view, so the one that comes nearest is looked at.
+  const found = listings.find(fits) ?? nearest;
+  if (found || emptyNotice()) return found;
+  const lone = loneCards(drawnIn(document.body), wanted).find(fits);
+  const wide = listings.find((it) => isMain(it) && it.isHeaded);
+  return lone ? { ...lone, worth: 1 } : wide;
+}
+
+// The listing at, in or after `anchor`. With none, the one with these columns, or the main one.
+export function chooseListing(anchor, columns) {
+  const wanted = columns.map(plain);
+  if (!document.body) return null;
+  const found = anchor
+    ? listingAt(anchor, wanted)
+    : wanted.length
+      ? listingWith(wanted)
+      : mainListing();
+  return found ? { ...found, wanted, shared: sharedColumns(found, wanted) } : null;
+}
+
+// The same listing, as it is drawn now.
+export function redrawn(listing) {
+  const { root, wanted = [] } = listing;
+  if (!root.isConnected) return null;
+  const keys = new Set(listing.columns.map((column) => column.key));
+  const isSame = (it) => Boolean(it.isCards) === Boolean(listing.isCards) && it.lines.length;
+  const listings = listingsIn(root, wanted, (marked) => !listing.isCards && marked.some(isSame));
+  const found =
+    listings.find((it) => isSame(it) && it.root === root) ??
+    listings.find((it) => isSame(it) && it.columns.some(({ key }) => keys.has(key)));
+  if (!found) return { ...listing, lines: [] };
+  // A table's header may be another table's, which is not under its root.
+  const lostHead = listing.isHeaded && !found.isHeaded;
+  return { ...(lostHead ? chooseListing(root, wanted) : found), root, wanted, worth: listing.worth };
+}
+
+// The listing that an element is in, and its line there.
+export function listingAround(element) {
+  const holds = (line) => line.elements.some((it) => isInside(element, it));
+  const isAround = (it) => it.worth && isInside(element, it.root);
+  const isInLine = (it) => it.worth && it.lines.some(holds);
+  const listings = listingsIn(document.body, [], (marked) => marked.some(isInLine));
+  const listing = listings.find(isInLine) ?? listings.find(isAround);
+  return listing ? { listing, line: listing.lines.find(holds) } : null;
+}

@@ -1,0 +1,236 @@
+// What a listing's pager says, and which of its controls lead on and back.
+
+import {
+  attribute,
+  closest,
+  describe,
+  isControl,
+  isDisabled,
+  isInside,
+  isShown,
+  labelOf,
+  nameOf,
+  parentOf,
+  textOf,
+} from "./elements.js";
+import {
+  ancestorsOf,
+  boxOf,
+  clipped,
+  commonAncestor,
+  drawnIn,
+  hasOwnText,
+  inLines,
+  overlapAcross,
+  overlapDown,
+} from "./layout.js";
+
+const ARROWS = /[‹›«»<>←→⟨⟩❮❯◀▶◄►|…]|\.\.\./g;
+const NEXT =
+  /^((go to )?(the )?next( page| \d+.*| results| rows)?|older( \p{L}+)?|weiter|vor|nächste( seite)?|(page )?suivante?|(página )?siguiente|(pagina )?successiv[ao]|avanti|volgende( pagina)?|próxim[ao]( página)?|seguinte|nästa|neste|næste|następna|далее|следующая|次へ|下一页)$/iu;
+const BACK =
+  /^((go to )?(the )?(prev(ious)?|first)( page| \d+.*)?|newer( \p{L}+)?|zurück|(vorherige|erste)( seite)?|(page )?précédente?|(página )?anterior|(pagina )?precedente|vorige( pagina)?)$/iu;
+const MORE =
+  /^((load|show|view|see|fetch) (\d+ )?(more|older|next)\b.{0,30}|more( results| rows| items)?|(mehr|weitere)( \p{L}+)? (laden|anzeigen)|(afficher|voir|charger) plus.*|(cargar|mostrar|ver) más.*|(carica|mostra) altr[oi].*|meer (laden|tonen))$/iu;
+const NOT_ROWS = /filter|option|detail|info|action|setting|about|column/i;
+const COUNT = "(\\d{1,3}(?:[.,' ]\\d{3})+|\\d+)";
+const OF = "(?:\\p{L}+ )?(?:of|out of|/|von|sur|de|di|van|av|af|z|из)";
+const RANGE = new RegExp(
+  `(?<![\\d/.-])${COUNT} ?(?:[-–—~]|to|through|bis|à|al?|tot) ?${COUNT} ?${OF} ?${COUNT}(?![\\d/])`,
+  "iu",
+);
+const SHOWN = new RegExp(`(?:showing|displaying|viewing|loaded) ${COUNT} ${OF} ${COUNT}`, "iu");
+const PAGE = /\b(?:page|seite|página|pagina) (\d+) ?(?:of|\/|von|sur|de|di|van) ?(\d+)/i;
+
+const numberIn = (text) => Number(text.replace(/\D/g, ""));
+const wordsOf = (element) =>
+  [nameOf(element), textOf(element), attribute(element, "title")].map((text) =>
+    text.replace(ARROWS, "").trim(),
+  );
+const says = (element, pattern) => wordsOf(element).some((words) => pattern.test(words));
+
+function isUsable(control) {
+  const isMarkedOff = (it) => it.hasAttribute("disabled") || /disabled/i.test(attribute(it, "class").replace(/\S+:\S+/g, ""));
+  return (
+    !isDisabled(control) &&
+    ![control, parentOf(control)].some(isMarkedOff) &&
+    getComputedStyle(control).pointerEvents !== "none"
+  );
+}
+
+// The elements around a listing, but for those that another listing has more claim to.
+function surroundings(listing, others) {
+  const rows = new Set(listing.lines.filter((it) => !it.isBanner).flatMap((it) => it.elements));
+  const rivals = others.filter(
+    ({ root }) => !isInside(root, listing.root) && !isInside(listing.root, root),
+  );
+  const found = [];
+  const walk = (element) => {
+    if (rows.has(element) || rivals.some(({ root }) => root === element)) return;
+    found.push(element);
+    for (const child of drawnChildren(element)) walk(child);
+  };
+  walk(document.body);
+  const frames = new Map([listing, ...rivals].map(({ root }) => [root, clipped(root, boxOf(root))]));
+  const claim = (root, element) => {
+    const [frame, box] = [frames.get(root), boxOf(element)];
+    const gap = Math.max(0, -overlapDown(frame, box)) + Math.max(0, -overlapAcross(frame, box));
+    const isAbove = box.bottom <= frame.top;
+    return ancestorsOf(commonAncestor([root, element])).length * 1e5 - gap - (isAbove ? 30 : 0);
+  };
+  // The nearest first.
+  const ours = (elements) =>
+    elements
+      .filter(isShown)
+      .filter((it) => rivals.every(({ root }) => claim(root, it) <= claim(listing.root, it)))
+      .sort((a, b) => claim(listing.root, b) - claim(listing.root, a));
+  return { elements: found, ours, rows };
+}
+
+function drawnChildren(element) {
+  const slotted = element.localName === "slot" ? element.assignedElements({ flatten: true }) : [];
+  const children = slotted.length ? slotted : [...(element.shadowRoot ?? element).children];
+  return children.filter((it) => !it.matches("script, style, template, option"));
+}
+
+const controlAround = (element) =>
+  [element, ...ancestorsOf(element).slice(0, 4)].find(
+    (it) => isControl(it) && textOf(it) === textOf(element),
+  );
+
+// The page numbers, as `{ number, element, control }`, and the one that is open.
+function pageNumbers({ elements, ours }) {
+  const numbers = ours(elements.filter((it) => hasOwnText(it) && /^\s*\d{1,6}\s*$/.test(textOf(it))))
+    .filter((it) => !closest(it, "[role=listbox], [role=combobox], [role=tab], [role=gridcell]"))
+    .map((element) => ({
+      element,
+      number: numberIn(textOf(element)),
+      control: controlAround(element),
+      box: boxOf(element),
+    }));
+  const runs = [];
+  for (const line of inLines(numbers, (it) => it.box)) {
+    runs.push([]);
+    for (const entry of line) {
+      const last = runs.at(-1).at(-1);
+      const isApart = last && entry.box.left - last.box.right > (entry.number === last.number + 1 ? 80 : 160);
+      if (last && (entry.number <= last.number || isApart)) runs.push([]);
+      runs.at(-1).push(entry);
+    }
+  }
+  const counts = (run) =>
+    run.some((it, x) => run[x + 1]?.number === it.number + 1) && run.some((it) => it.control);
+  const rank = (run) => Math.min(...run.map((it) => numbers.indexOf(it)));
+  const [pages = []] = runs.filter(counts).sort((a, b) => rank(a) - rank(b));
+  return { pages, current: currentAmong(pages) };
+}
+
+function currentAmong(pages) {
+  const wrappers = ({ element }) =>
+    [element, ...ancestorsOf(element).slice(0, 3)].filter((it) => textOf(it) === textOf(element));
+  const marked = "[aria-current]:not([aria-current=false]), [aria-selected=true], [aria-pressed=true]";
+  const lookOf = (page) =>
+    wrappers(page)
+      .map((it) => getComputedStyle(it))
+      .map((style) => [style.color, style.backgroundColor, style.fontWeight].join())
+      .join();
+  const tests = [
+    (page) => wrappers(page).some((it) => it.matches(marked)),
+    (page) => !page.control || !isUsable(page.control),
+    (page) => wrappers(page).some((it) => /active|current|selected/i.test(attribute(it, "class"))),
+    (page) => pages.filter((other) => lookOf(other) === lookOf(page)).length === 1,
+  ];
+  return tests.map((test) => pages.filter(test)).find((found) => found.length === 1)?.[0];
+}
+
+// The nearest short text that fits the pattern, with the element that holds it.
+function statement({ elements, ours, rows }, pattern) {
+  const holdsRows = new Set([...rows].slice(0, 1).flatMap(ancestorsOf));
+  const short = elements.filter((it) => !holdsRows.has(it) && it.textContent.length < 200);
+  const holders = short.filter((it) => /\d/.test(it.textContent) && pattern.test(textOf(it)));
+  const [element] = ours(holders.filter((it) => !holders.some((o) => o !== it && isInside(o, it))));
+  return element && { element, numbers: textOf(element).match(pattern).slice(1).map(numberIn) };
+}
+
+// A control with only an arrow or a picture on it, which points that way.
+function pointsTo(control, glyphs, words) {
+  const text = textOf(control);
+  if (text && !/^[a-z]+_[a-z_]+$/.test(text)) return glyphs.test(text);
+  if (labelOf(control)) return false;
+  const marks = drawnIn(control).flatMap((it) =>
+    ["class", "src", "href", "name", "icon", "data-icon", "data-testid"].map((name) => attribute(it, name)),
+  );
+  const code = `${text} ${marks.join(" ")}`;
+  return words.test(code) && !/last|first|double/i.test(code);
+}
+
+function pageList({ elements, ours }) {
+  const counts = (select) =>
+    select.options.length > 1 &&
+    [...select.options].every((it, x) => Number(it.label.match(/^\D*(\d+)/)?.[1]) === x + 1) &&
+    /page|seite|página|pagina/i.test(
+      `${nameOf(select)} ${select.name} ${select.options[0].label} ${textOf(parentOf(select)).slice(0, 60)}`,
+    );
+  return ours(elements.filter((it) => it.localName === "select" && counts(it)))[0];
+}
+
+// `others` are the page's other listings.
+export function pagerOf(listing, others) {
+  const near = surroundings(listing, others);
+  const isOutermost = (it) => isControl(it) && !it.matches("select, input:not([type=submit], [type=button], [type=image])");
+  const controls = near.ours(near.elements.filter(isOutermost));
+  const { pages, current } = pageNumbers(near);
+  const [range, shown, place] = [RANGE, SHOWN, PAGE].map((it) => statement(near, it));
+  const list = pageList(near);
+  const signs = [pages[0], range, place].filter(Boolean).map((it) => boxOf(it.element));
+  const isInPager = (it) =>
+    signs.some((box) => overlapDown(box, boxOf(it)) > 0) ||
+    /pag(e|in)/i.test(ancestorsOf(it).slice(0, 3).map((box) => labelOf(box) + attribute(box, "class")).join());
+  const arrow = (glyphs, words) => controls.find((it) => isInPager(it) && pointsTo(it, glyphs, words));
+  const numbered = (number) => pages.find((it) => it.number === number)?.control;
+  const isEllipsis = (it) => /^(…|\.\.\.)$/.test(textOf(it)) && isInPager(it);
+  const isAfterPages = (it) => pages.length && boxOf(it).left > pages.at(-1).box.left;
+  // A lone "Next" that sends a form is more likely a wizard's, and must not be tried.
+  const sendsForm = (it) => it.type === "submit" && it.form?.method === "post" && !isInPager(it);
+  const named = controls.find((it) => it.matches("[rel~=next]") || says(it, NEXT));
+  const ways = [
+    named && !sendsForm(named) ? named : null,
+    current && numbered(current.number + 1),
+    arrow(/^[›>→⟩❯▶►]$/, /next|right|forward/i),
+    arrow(/^(»|>>)$/, /^$/),
+    controls.find((it) => isEllipsis(it) && isAfterPages(it) && current === pages.at(-1)),
+  ];
+  const way = ways.find(Boolean);
+  const isBelow = (it) => boxOf(it).top >= (listing.lines[0]?.box.bottom ?? 0);
+  const more = controls.find(
+    (it) =>
+      says(it, MORE) &&
+      !says(it, NOT_ROWS) &&
+      isBelow(it) &&
+      isUsable(it) &&
+      !it.matches("[aria-haspopup], [aria-expanded]") &&
+      !closest(it, "aside, body > footer"),
+  );
+  const backs = [
+    current?.number > 1 && numbered(1),
+    ...controls.filter((it) => it.matches("[rel~=prev]") || (says(it, BACK) && !sendsForm(it))),
+    arrow(/^[‹<←⟨❮◀◄]$/, /prev|left|back/i),
+    current && numbered(current.number - 1),
+  ];
+  const back = backs.find((it) => it && isUsable(it));
+  const next = way && isUsable(way) ? way : more;
+  const [first, last, total] = range?.numbers ?? (shown ? [1, ...shown.numbers] : []);
+  const isRange = first <= last && last <= total;
+  return {
+    next: next ? describe(next) : null,
+    back: back ? describe(back) : null,
+    list: list ? describe(list) : null,
+    adds_rows: Boolean(next) && next === more,
+    is_doubtful: Boolean(named && sendsForm(named) && isUsable(named)),
+    first: isRange ? first : null,
+    last: isRange ? last : null,
+    total: isRange ? total : null,
+    page: current?.number ?? place?.numbers[0] ?? (list ? list.selectedIndex + 1 : null),
+    pages: place?.numbers[1] ?? pages.at(-1)?.number ?? list?.options.length ?? null,
+  };
+}

@@ -1,0 +1,182 @@
+// What Python asks about a listing while it reads it. A listing goes by the number of its root.
+
+import {
+  closest,
+  describe,
+  elementNumbered,
+  FIELDS,
+  isInside,
+  isShown,
+  nameOf,
+  roleOf,
+  textOf,
+} from "./elements.js";
+import { readValue } from "./find.js";
+import { ancestorsOf, boxOf, MENUS, drawnIn, hasOwnText, median, overlapAcross, overlapDown } from "./layout.js";
+import { chooseListing, emptyNotice, listingAround, listingsIn, namesOf, opened, redrawn } from "./listings.js";
+import { pagerOf } from "./pagers.js";
+import { ACROSS, DOWN, frameOf, paneOf, roomBelow, scrollPane } from "./panes.js";
+
+const LINKS = "a[href]:not([href^='javascript:']):not([href='#'])";
+const LOADING = /^(loading|please wait|processing|fetching|wird geladen|chargement|cargando)\b.{0,30}$/i;
+const PLACEHOLDER = /^(loading\W*|\.\.\.|…)?$/i;
+
+export function cellValue(cell) {
+  const text = textOf(cell);
+  if (text) return text;
+  const field = [...cell.querySelectorAll(FIELDS)].find(
+    (it) => isShown(it) && it.type !== "password",
+  );
+  const filled = field && (roleOf(field) === "button" ? nameOf(field) : readValue(field));
+  return filled || textOf(cell, true);
+}
+
+// A line's values as `{ key: [text, link] }`.
+export function valuesIn({ cells, texts }) {
+  const values = {};
+  for (const [key, cell] of cells) {
+    if (!cell) continue;
+    const link = cell.querySelector(LINKS) ?? closest(cell, LINKS);
+    values[key] = [texts?.get(key) ?? cellValue(cell), link?.href ?? null];
+  }
+  return values;
+}
+
+export function open(listing) {
+  opened.set(listing.root, listing);
+  return { ...describe(listing.root), worth: listing.worth, shared: listing.shared ?? 0 };
+}
+
+export function openListing(anchor, columns) {
+  const listing = chooseListing(anchor, columns);
+  return listing && open(listing);
+}
+
+export function openListingAround(element) {
+  const found = listingAround(element);
+  return found && open(found.listing);
+}
+
+// Those in which a row that is not in sight may be.
+export function openListings() {
+  const listings = document.body ? listingsIn(document.body) : [];
+  const likely = listings.filter((it) => it.worth && it.lines.length > 1 && !closest(it.root, MENUS));
+  const headed = likely.filter((it) => it.isHeaded);
+  return (headed.length ? headed.slice(0, 3) : likely.slice(0, 1)).map(open);
+}
+
+// A quick look, which spares a plain table the slower one.
+export function mayHideRows(element) {
+  const cuts = (it) =>
+    !it.matches("html, body") &&
+    it.scrollHeight > it.clientHeight + 4 &&
+    getComputedStyle(it).overflowY !== "visible";
+  return !closest(element, "tr") || Boolean(closest(element, "[aria-rowcount]")) || ancestorsOf(element).some(cuts);
+}
+
+export function holdsInput(root) {
+  const isChanged = (it) =>
+    it.matches("[type=checkbox], [type=radio]") ? it.checked !== it.defaultChecked : it.value !== it.defaultValue;
+  const inRows = redrawn(opened.get(root)).lines.flatMap((line) => line.elements.flatMap((it) => drawnIn(it)));
+  return inRows.some((it) => it.matches("input, textarea") && isChanged(it));
+}
+
+// How far to scroll across for an element that is out of sight.
+export function sidewaysTo(root, number) {
+  const [box, frame] = [boxOf(elementNumbered(number)), frameOf(opened.get(root).panes[1])];
+  const isInSight = box.left >= frame.left && box.right <= frame.right;
+  return isInSight ? 0 : (box.left + box.right - frame.left - frame.right) / 2;
+}
+
+export const saysItIsEmpty = () => Boolean(document.body && emptyNotice());
+
+function isLoading({ root, lines }, frame) {
+  if (closest(root, "[aria-busy=true]")) return true;
+  const rows = new Set(lines.filter((line) => !line.isBanner).flatMap((line) => line.elements));
+  const box = boxOf(root);
+  const isOver = (it) =>
+    overlapAcross(boxOf(it), box) > 0 &&
+    overlapDown(boxOf(it), box) > -60 &&
+    overlapDown(boxOf(it), frame) > 0;
+  const isSign = (it) =>
+    it.matches("[role=progressbar]:not([aria-valuenow]), [aria-busy=true]") ||
+    (hasOwnText(it) && it.textContent.length < 60 && LOADING.test(textOf(it)));
+  const isInRow = (it) => [...rows].some((row) => isInside(it, row));
+  return drawnIn(root.parentElement ?? root).some(
+    (it) =>
+      isSign(it) &&
+      it.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
+      boxOf(it).height > 1 &&
+      isOver(it) &&
+      !isInRow(it),
+  );
+}
+
+function measures(pane, axis) {
+  const { element, isOwn, wheel } = pane;
+  return {
+    offset: Math.abs(element[axis.offset]),
+    extent: element[axis.extent],
+    size: element[axis.size],
+    is_own: isOwn,
+    has_wheel: Boolean(wheel),
+  };
+}
+
+// The rows that are drawn now, and where they stand in their pane. As one text, which crosses to
+// Python many times faster than nested lists.
+export function viewOf(root) {
+  const listing = opened.has(root) && redrawn(opened.get(root));
+  if (!listing) return null;
+  const { lines, columns, stated } = listing;
+  if (lines.length || !opened.get(root).panes)
+    opened.set(root, { ...listing, panes: [DOWN, ACROSS].map((axis) => paneOf(listing, axis)) });
+  const [down, across] = opened.get(root).panes;
+  const frame = frameOf(down);
+  const read = lines.map((line) => ({ line, values: line.isBanner ? {} : valuesIn(line) }));
+  const isFilled = ({ values }) =>
+    Object.values(values).some(([text, link]) => link || !PLACEHOLDER.test(text));
+  const filled = read.filter(isFilled);
+  const others = read.filter((it) => !isFilled(it)).map(({ line }) => line);
+  const height = median((filled.length ? filled : read).map(({ line }) => line.box.height));
+  const isBlank = ({ box, isBanner }) =>
+    !isBanner && Math.abs(box.height - height) < height / 2 && overlapDown(box, frame) > 0;
+  const rows = others.filter((line) => line.box.height < height * 3);
+  const names = namesOf(listing);
+  return JSON.stringify({
+    columns: columns.map(({ key, name, box }, x) => ({
+      key,
+      heading: name,
+      name: names[x],
+      left: box?.left ?? 0,
+    })),
+    rows: filled.map(({ line, values }) => ({
+      index: Number.isFinite(line.index) ? line.index : null,
+      top: line.box.top - frame.top,
+      bottom: line.box.bottom - frame.top,
+      values,
+    })),
+    others: others.map((line) => line.index).filter(Number.isFinite),
+    blanks: others.filter(isBlank).length,
+    banners: others.filter((line) => line.isBanner).length,
+    stated: stated > 0 ? stated : null,
+    is_loading: isLoading(listing, frame),
+    height: frame.height,
+    covered: Math.max(0, Math.min((listing.headBottom ?? 0) - frame.top, frame.height / 2)),
+    room: roomBelow(down, { lines: [...filled.map(({ line }) => line), ...rows] }),
+    down: measures(down, DOWN),
+    across: measures(across, ACROSS),
+  });
+}
+
+export function scrollListing(root, direction, pixels) {
+  const [down, across] = opened.get(root).panes;
+  return direction === "down" ? scrollPane(down, DOWN, pixels) : scrollPane(across, ACROSS, pixels);
+}
+
+export function pagerNear(root) {
+  const listing = redrawn(opened.get(root));
+  const tables = listingsIn(document.body, [], () => true);
+  const others = tables.filter((it) => it.worth >= 20 && it.isHeaded && it.lines.length);
+  return pagerOf(listing, others);
+}

@@ -1,0 +1,141 @@
+// The row that a target names, and what is in it.
+
+import {
+  cellTexts,
+  childrenOf,
+  closest,
+  elementNumbered,
+  everything,
+  isControl,
+  isField,
+  isInside,
+  nameOf,
+  parentOf,
+  ROWS,
+  textOf,
+} from "./elements.js";
+import { isNear } from "./layout.js";
+import { listingsIn, namesOf, opened, redrawn } from "./listings.js";
+import { frameOf } from "./panes.js";
+import { EXACTLY, holdersOf, likeness } from "./words.js";
+
+let headings = new Map(); // Over the cells of the lines that were last looked in.
+
+export function headingOver(element) {
+  let cell = element;
+  while (cell && !headings.has(cell) && isField(element)) cell = parentOf(cell);
+  return headings.get(cell) ?? "";
+}
+
+const bestGrade = (texts, wanted) => Math.max(0, ...texts.map((text) => likeness(text, wanted)));
+
+// Those that have the text exactly, else those that have it in part.
+function best(rows, gradeOf) {
+  const grades = rows.map(gradeOf);
+  const grade = grades.reduce((most, it) => Math.max(most, it), 0);
+  return { rows: rows.filter((_, index) => grade && grades[index] === grade), grade };
+}
+
+const gradeWith = (grade, texts, { also }) =>
+  also == null ? grade : Math.min(grade, bestGrade(texts(), also));
+
+// Which of these rows of texts the target names.
+export const rowsNamed = (rows, target) =>
+  best([...rows.keys()], (at) => gradeWith(bestGrade(rows[at], target.row), () => rows[at], target))
+    .rows;
+
+// A row is `{ elements, texts }`, and in a listing also `{ line, listing }`.
+function rowInMarkup(holder) {
+  const element = closest(holder, ROWS) ?? cardOf(holder);
+  return element && { elements: [element], texts: () => cellTexts(element) };
+}
+
+const rowInListing = (listing, line) => ({
+  elements: line.elements,
+  texts: () => [...line.cells.values()].filter(Boolean).flatMap((it) => [textOf(it), ...cellTexts(it)]),
+  listing,
+  line,
+});
+
+function rowsWith(target, holders, rowAround) {
+  const graded = holders.map((holder) => {
+    const loose = childrenOf(holder).filter((node) => node.nodeType === Node.TEXT_NODE);
+    const texts = [holder, ...loose].map((node) => textOf(node));
+    return { ...rowAround(holder), own: bestGrade(texts, target.row) };
+  });
+  return best(
+    graded.filter((row) => row.elements),
+    (row) => gradeWith(row.own, row.texts, target),
+  );
+}
+
+// A row may be in several pieces, as with pinned columns, or have no element at all.
+function rowsByLayout(target, holders) {
+  const lineWith = (listing, holder) =>
+    listing.lines.find((line) => line.elements.some((it) => isInside(holder, it)));
+  const holdsAll = (listings) =>
+    holders.every((holder) => listings.some((it) => it.worth && lineWith(it, holder)));
+  const listings = holders.length ? listingsIn(document.body, [], holdsAll) : [];
+  return rowsWith(target, holders, (holder) => {
+    const listing = listings.find((it) => it.worth && lineWith(it, holder));
+    return listing && rowInListing(listing, lineWith(listing, holder));
+  });
+}
+
+// The line that Python has scrolled to. The cell that names it may be out of sight.
+function heldRow([number, top]) {
+  const before = opened.get(elementNumbered(number));
+  const listing = before && redrawn(before);
+  const isHeld = (line) => isNear(line.box.top - frameOf(before.panes[0]).top, top);
+  const lines = listing?.lines.filter(isHeld) ?? [];
+  return { rows: lines.map((line) => rowInListing(listing, line)), grade: EXACTLY };
+}
+
+// Those of `found` that are in the target's row, and how well that row fits.
+export function inRow(target, elements, { found, fits, onlyRow, wantsCells }) {
+  const within = ({ rows, grade }) => {
+    headings = new Map();
+    for (const { listing, line } of rows.filter((row) => row.line)) {
+      const names = namesOf(listing);
+      for (const [x, { key }] of listing.columns.entries())
+        if (line.cells.get(key)) headings.set(line.cells.get(key), names[x]);
+    }
+    if (onlyRow) return [[...new Set(rows.map((row) => row.elements[0]))], grade];
+    const boxes = rows.flatMap((row) => row.elements);
+    const offered = new Set([...found, ...(wantsCells ? headings.keys() : [])]);
+    return [[...offered].filter((it) => boxes.some((box) => isInside(it, box))), grade];
+  };
+  const holders = holdersOf(target.row, elements);
+  if (target.line) {
+    // Cards that stand level with each other share a line's place.
+    const held = heldRow(target.line);
+    const named = (row) => gradeWith(bestGrade(row.texts(), target.row), row.texts, target);
+    return within(held.rows.length > 1 ? best(held.rows, named) : held);
+  }
+  const byMarkup = () => within(rowsWith(target, holders, rowInMarkup));
+  const byLayout = () => within(rowsByLayout(target, holders));
+  const isPlain = holders.every((holder) => closest(holder, "tr, li, article"));
+  const [first, second] = isPlain ? [byMarkup, byLayout] : [byLayout, byMarkup];
+  const answer = first();
+  return answer[0].some(fits) ? answer : second();
+}
+
+function cardOf(holder) {
+  const isTwin = (node, other) =>
+    other?.localName === node.localName && other.classList[0] === node.classList[0];
+  const holdsControl = (node) => everything(node).some(isControl);
+  for (let node = holder; node && node !== document.body; node = parentOf(node)) {
+    const twins = [node.previousElementSibling, node.nextElementSibling].filter((other) =>
+      isTwin(node, other),
+    );
+    if (holdsControl(node) || (twins.length && node.children.length > 1))
+      return twins.length || isOnlyCard(node, holder) ? node : null;
+  }
+  return null;
+}
+
+// With no twin to go by, a box is a row only if it is small and repeats no control.
+function isOnlyCard(node, holder) {
+  const names = everything(node).filter(isControl).map(nameOf);
+  return !holder.matches("h1") && new Set(names).size === names.length && textOf(node).length < 400;
+}

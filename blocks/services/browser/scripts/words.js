@@ -1,0 +1,50 @@
+// Compares the texts on a page with the words that a target gives.
+
+import { isShown, textOf, tidy, UNREAD } from "./elements.js";
+
+export const PARTLY = 1;
+export const NEARLY = 2;
+export const EXACTLY = 3;
+export const fold = (text) =>
+  tidy(text)
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[‘’]/g, "'")
+    .replace(/^[\s*]+|[\s:*]+$/g, "");
+const WORD = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Greek}\\p{N}]";
+
+// Part of a text only counts in whole words, so that INV-1 is found in neither INV-10 nor INV-1-B.
+export function likeness(text, wanted) {
+  if (!text) return 0;
+  if (text === tidy(wanted)) return EXACTLY;
+  const [whole, part] = [fold(text), fold(wanted)];
+  if (!part || !whole.includes(part)) return 0;
+  if (whole === part) return NEARLY;
+  const escaped = part.replace(/[.*+?^${}()|[\]\\/]/g, "\\$&");
+  const joined = /\d/.test(part) ? "(?:[-_/]|[.,](?=\\d))?" : "";
+  return new RegExp(`(?<!${WORD}${joined})${escaped}(?!${joined}${WORD})`, "u").test(whole)
+    ? PARTLY
+    : 0;
+}
+
+// The innermost elements whose text holds `wanted`.
+export function holdersOf(wanted, elements) {
+  const squeeze = (text) => fold(text).replace(/\s/g, "");
+  const needle = squeeze(wanted);
+  const found = [];
+  const descend = (node) => {
+    const inner = [...node.children].filter(
+      (it) => !it.matches(UNREAD) && squeeze(it.textContent).includes(needle),
+    );
+    const before = found.length;
+    inner.forEach(descend);
+    const element = node instanceof ShadowRoot ? node.host : node;
+    if (found.length === before && isShown(element) && likeness(textOf(element), wanted))
+      found.push(element);
+  };
+  for (const root of [document.body, ...elements.map((it) => it.shadowRoot)]) {
+    if (root && squeeze(root.textContent).includes(needle)) descend(root);
+  }
+  return found;
+}
+

@@ -1,0 +1,233 @@
+"""Reads a table, a grid or a list of cards, and proves that the rows are all there."""
+
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from blocks.errors import BlockError
+from blocks.services.browser import targets
+from blocks.services.browser.actions import perform
+from blocks.services.browser.block_session import BlockSession
+from blocks.services.browser.fields import MAIN_TABLE, Target
+from blocks.services.browser.inpage import Element, GoneError
+from blocks.services.browser.listings import opening, seeking, sweep
+from blocks.services.browser.listings.pages import Pager, Pages
+from blocks.services.browser.listings.sheets import Sheet
+from blocks.services.browser.listings.views import IncompleteError, Listing
+from blocks.services.browser.options import TableOptions
+from blocks.services.browser.targets import NotFoundError
+
+Rows = list[dict[str, Any]]
+EMPTY_SECONDS = 2  # For rows to appear where there are none yet.
+PAGER_HINT = "Name the link to the next page (next_page), or use the site's export."
+
+
+async def read_table(browser: BlockSession, options: TableOptions) -> Rows:
+    for tries_left in reversed(range(3)):
+        try:
+            return _as_rows(await _read(browser, options), options)
+        except GoneError:  # The page drew the table anew.
+            if not tries_left:
+                break
+    raise BlockError("The page kept replacing the table while it was being read.")
+
+
+async def _read(browser: BlockSession, options: TableOptions) -> Rows:
+    if (listing := await _wait_for_listing(browser, options)) is None:
+        return []
+    pages = Pages(listing, partial(_open, browser, options, 0), partial(_use, browser))
+    if options.pages == "all":
+        return await _read_all(browser, pages, options)
+    sheet = await _read_page(listing, options)
+    pager = await pages.pager()
+    _check_page(sheet, pager)
+    has_more = pager.next or pager.says_more or sheet.goes_on
+    if options.pages is None and (has_more or pager.says_earlier):
+        of_all = f" of {pager.total:,}" if pager.total else ""
+        browser.ctx.warn(
+            f"Read {len(sheet.rows):,}{of_all} rows: the list has more pages."
+            ' Set Pages to "all" to read them, or to "first" if one is enough.'
+        )
+    return sheet.as_objects()
+
+
+async def _open(browser: BlockSession, options: TableOptions, seconds: float) -> Listing | None:
+    tab, target = browser.tab, options.table
+    if target is None or target.model_dump(exclude_none=True) == MAIN_TABLE:
+        return await opening.main_listing(tab, options.columns)
+    with suppress(GoneError, *([] if seconds else [NotFoundError])):
+        anchor = await targets.find(tab, target, "table", seconds, any_one=bool(target.words))
+        return await opening.listing_at(tab, anchor, options.columns)
+    return None
+
+
+async def _wait_for_listing(browser: BlockSession, options: TableOptions) -> Listing | None:
+    """None if the page says that it has nothing to list."""
+    tab, view = browser.tab, None
+    async for spent in tab.poll(targets.PATIENCE):
+        await tab.settle(targets.PATIENCE)
+        is_late = spent >= min(EMPTY_SECONDS, targets.PATIENCE)
+        try:
+            listing = await _open(browser, options, min(EMPTY_SECONDS, targets.PATIENCE))
+        except NotFoundError:
+            if spent + EMPTY_SECONDS < targets.PATIENCE:
+                continue
+            raise
+        view = await listing.view() if listing else None
+        if listing and view and not view.is_loading:
+            is_whole = listing.root.facts["shared"] == len(options.columns) or view.across.scrolls
+            if (view.rows and is_whole and not view.has_gap) or is_late:
+                return listing
+        elif not view and is_late and await tab.ask_frames("saysItIsEmpty"):
+            return None
+    if view:
+        raise BlockError("The table was still loading.", hint="Wait for one of its rows first.")
+    having = f" with the columns {_listed(options.columns)}" if options.columns else ""
+    raise _miss(
+        options,
+        f"There is no table{having} on {tab.page.url}.",
+        "Open the page that shows it first, or read single values with fields.",
+    )
+
+
+async def _read_page(listing: Listing, options: TableOptions) -> Sheet:
+    sheet = await sweep.read_page(listing)
+    names = {_plain(name) for name in sheet.names}
+    if missing := [name for name in options.columns if _plain(name) not in names]:
+        raise _miss(
+            options,
+            f"The table has no column {_listed(missing)}.",
+            f"The nearest one on the page has {_listed(sheet.names)}.",
+        )
+    return sheet
+
+
+async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) -> Rows:
+    await pages.to_first()
+    sheet = await _read_page(pages.listing, options)
+    rows, lines, earlier = sheet.as_objects(), sheet.lines, [sheet.texts]
+    first = pager = await pages.pager()
+    while True:
+        _check_page(sheet, pager)
+        turn = "more" if sheet.goes_on else await pages.to_next(pager)
+        if turn is None:
+            break
+        if len(earlier) >= options.max_pages:
+            raise BlockError(
+                f"There are more than {options.max_pages:,} pages.",
+                hint="Raise max_pages.",
+                retryable=False,
+            )
+        before, sheet = sheet, await sweep.read_page(pages.listing)
+        before_pager, pager = pager, await pages.pager()
+        if not sheet.rows:
+            sheet = before
+            break
+        _check_turn(before, sheet, before_pager, pager)
+        is_longer = len(sheet.rows) > len(before.rows) or turn == "more"
+        if is_longer and _begins_with(sheet, before):
+            del rows[len(rows) - len(before.rows) :]
+            lines -= before.lines
+        elif sheet.texts in earlier and not (pager.first or pager.page):
+            raise IncompleteError("The list's pages go round in a circle.", hint=PAGER_HINT)
+        rows += sheet.as_objects()
+        lines += sheet.lines
+        earlier.append(sheet.texts)
+    if len(earlier) > 1:
+        browser.ctx.log(f"Read {len(earlier):,} pages.")
+        texts = [[text for text, _ in row.values()] for row in rows]
+        seeking.remember_pages(browser.tab, sheet.names, texts)
+    stated = max(first.total or 0, pager.total or 0)
+    if pager.says_more or pager.is_doubtful or len(rows) < stated or lines < (sheet.stated or 0):
+        raise _cut_short(len(rows), stated or sheet.stated, PAGER_HINT)
+    if pager.next and len(sheet.rows) >= len(earlier[0]) and not (pager.total or pager.pages):
+        link = Element(pages.listing.root.frame, pager.next)
+        browser.ctx.warn(f"The {link} brought no more rows, so the list may be incomplete.")
+    return rows
+
+
+def _begins_with(sheet: Sheet, before: Sheet) -> bool:
+    # Cards that are added may bring a column, or change what the others are known by.
+    pairs = zip(sheet.texts, before.texts, strict=False)
+    return len(sheet.rows) >= len(before.rows) and all(
+        one[:1] == other[:1] and len(set(one) & set(other)) > len(set(other)) / 2
+        for one, other in pairs
+    )
+
+
+def _check_page(sheet: Sheet, pager: Pager) -> None:
+    """A page must have as many rows as it says, whatever the other pages have."""
+    if pager.first and pager.last and sheet.lines < pager.last - pager.first + 1:
+        if not sheet.goes_on:
+            raise _cut_short(len(sheet.rows), pager.last - pager.first + 1, sweep.SCROLLING_HINT)
+    has_pages = pager.is_there or pager.total or sheet.goes_on
+    if sheet.stated and sheet.lines < sheet.stated and not has_pages:
+        raise _cut_short(len(sheet.rows), sheet.stated, sweep.SCROLLING_HINT)
+
+
+def _check_turn(before: Sheet, sheet: Sheet, before_pager: Pager, pager: Pager) -> None:
+    if len(set(before.names) & set(sheet.names)) * 2 < min(len(before.names), len(sheet.names)):
+        raise IncompleteError("The next page has another table.", hint=PAGER_HINT)
+    if before_pager.total and pager.total and before_pager.total != pager.total:
+        raise IncompleteError(
+            f"The list went from {before_pager.total:,} to {pager.total:,} rows while it was read,"
+            " so some may have moved between pages.",
+            hint="Run it again.",
+        )
+    skips_rows = pager.first and before_pager.last and pager.first > before_pager.last + 1
+    skips_pages = pager.page and before_pager.page and pager.page > before_pager.page + 1
+    if skips_rows or skips_pages:
+        raise IncompleteError("The pager passed over a page.", hint=PAGER_HINT)
+
+
+async def check_last_page(browser: BlockSession, options: TableOptions, count: int) -> None:
+    """After a named link has been followed to its end, the pager must agree that it is the end."""
+    with suppress(GoneError):
+        if listing := await _open(browser, options, 0):
+            await listing.view()
+            pager = Pager(**await listing.root.call("pagerNear"))
+            if pager.says_more:
+                raise _cut_short(count, pager.total, 'Check next_page, or set Pages to "all".')
+
+
+async def _use(browser: BlockSession, control: Element, option: str | None) -> None:
+    async def found() -> Element:
+        return control
+
+    await perform(browser, "click" if option is None else "select", found, option)
+
+
+def _as_rows(read: Rows, options: TableOptions) -> Rows:
+    names = dict.fromkeys(name for row in read for name in row)
+    linked = {name for row in read for name, (_, link) in row.items() if link and options.links}
+    rows = []
+    for row in read:
+        entry = {}
+        for name in names:
+            entry[name], link = row.get(name, ("", None))
+            if name in linked:
+                entry[f"{name}_url"] = link
+        rows.append(entry)
+    return rows
+
+
+def _cut_short(count: int, stated: int | None, hint: str) -> IncompleteError:
+    there_are = f"{stated:,}" if stated and stated > count else "more"
+    return IncompleteError(
+        f"Only {count:,} rows could be read, and the page says that there are {there_are}.",
+        hint=hint,
+    )
+
+
+def _miss(options: TableOptions, text: str, hint: str) -> NotFoundError:
+    miss = NotFoundError(text, hint=hint)
+    miss.target = options.table or Target(**MAIN_TABLE)
+    return miss
+
+
+def _plain(name: str) -> str:
+    return " ".join(name.lower().split()).rstrip(":* ")
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(f'"{name}"' for name in names)
