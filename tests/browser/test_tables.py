@@ -1,6 +1,6 @@
 import pytest
 
-from tests.browser.portal import step
+from tests.browser.portal import click, step
 
 GRID = """<div role=grid id=grid><div role=row><span role=columnheader>Nr</span>
   <span role=columnheader>File</span></div></div><button id=next onclick="show()">Next</button>
@@ -49,3 +49,195 @@ def test_table_is_chosen_by_its_heading_and_too_many_pages_fail(engine, web):
     run = engine.run([step("extraction", url=web.url, table="Open"), endless])
     assert run.output["extraction_output"]["extracted_information"] == [{"Nr": "3"}]
     assert "more than 2 pages. Raise max_pages" in run.failure_reason
+
+
+def read(engine, web, page, **fields):
+    web.routes["/"] = page
+    return engine.run([step("extraction", url=web.url, **{"table": True} | fields)])
+
+
+def table_of(numbers):
+    rows = "".join(f"<tr><td>INV-{n}<td><a href=/open/{n}>Open</a>" for n in numbers)
+    return f"<table><tr><th>Number<th>Action{rows}</table>"
+
+
+def numbers_in(run):
+    assert run.status == "completed", run.failure_reason
+    return [int(row["Number"][4:]) for row in run.result]
+
+
+def paged(pager):
+    def page(request):
+        n = int(request.query.get("p", 1))
+        return table_of(range(3 * n - 2, 3 * n + 1)) + pager(n)
+
+    return page
+
+
+def only_numbers(n):
+    return " ".join(f"<b>{p}</b>" if p == n else f"<a href=?p={p}>{p}</a>" for p in (1, 2, 3))
+
+
+PAGERS = {
+    "numbers": only_numbers,
+    "arrows": lambda n: (
+        f"<a href=?p={n - 1}>‹</a> " * (n > 1)
+        + f"Page {n} of 3"
+        + f" <a href=?p={n + 1}>›</a> <a href=?p=3>»</a>" * (n < 3)
+    ),
+    "german": lambda n: (
+        f"<a href=?p={n - 1}>Zurück</a> " * (n > 1) + f"<a href=?p={n + 1}>Weiter</a>" * (n < 3)
+    ),
+    "drop-down": lambda n: (
+        "Page <select onchange=\"location = '?p=' + value\">"
+        + "".join(f"<option {'selected' * (p == n)}>{p}" for p in (1, 2, 3))
+        + "</select>"
+    ),
+}
+
+
+@pytest.mark.parametrize("pager", PAGERS)
+def test_all_pages_are_read_from_the_first_wherever_the_list_was(engine, web, pager):
+    web.routes["/"] = paged(PAGERS[pager])
+    run = engine.run([step("extraction", url=f"{web.url}/?p=2", table=True, pages="all")])
+    assert numbers_in(run) == list(range(1, 10))
+
+
+@pytest.mark.parametrize(("pages", "warnings"), [({}, 1), ({"pages": "first"}, 0)])
+def test_pages_left_unread_are_a_warning_unless_that_was_asked_for(engine, web, pages, warnings):
+    run = read(engine, web, paged(only_numbers), **pages)
+    assert (numbers_in(run), len(run.warnings)) == ([1, 2, 3], warnings)
+
+
+@pytest.mark.parametrize(
+    ("page", "fields"),
+    [
+        (table_of([1, 2, 3]) + "1-3 of 9", {"pages": "all"}),
+        (table_of([1, 2, 3]) + "1-3 of 9", {"next_page": "Onward"}),
+        (table_of([1, 2, 3]).replace("<table", "<table aria-rowcount=10"), {}),
+        (table_of([1, 2, 3]) + "<form method=post><button>Next</button></form>", {"pages": "all"}),
+    ],
+    ids=["no way on", "renamed link", "stated count", "wizard"],
+)
+def test_fewer_rows_than_the_page_says_fail(engine, web, page, fields):
+    assert "Only 3 rows could be read" in read(engine, web, page, **fields).failure_reason
+    assert {request.method for request in web.received} == {"GET"}
+
+
+GROWING = """<h1>Invoices</h1><table><thead><tr><th>Number<th>Sum<tbody id=rows></table>%s<script>
+  let n = 0; async function add() { await fetch("/"); if (n >= 45) return;
+    for (let i = 0; i < 15; i++) rows.insertRow().innerHTML = `<td height=70>INV-${++n}<td>5`;
+    if (n == 45) document.querySelector("button")?.remove() }
+  add().then(() => window.end && new IntersectionObserver(([it]) => it.isIntersecting && add())
+    .observe(end))</script>"""
+ENDINGS = {"button": "<button onclick=add()>Load more</button>", "scrolling": "<p id=end>.</p>"}
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_list_that_grows_is_read_to_its_end_or_warned_of(engine, web, ending):
+    page = GROWING % ENDINGS[ending]
+    assert numbers_in(read(engine, web, page, pages="all")) == list(range(1, 46))
+    run = read(engine, web, page)
+    assert (numbers_in(run), len(run.warnings)) == (list(range(1, 16)), 1)
+
+
+# No markup, a header apart, a pinned column, and only the rows in sight drawn. Twenty are equal.
+VIRTUAL = """<style>.line {display: flex; height: 30px} .line div {width: 150px}</style>
+  <div class=line><div>Number</div><div>Supplier</div><div>Action</div></div>
+  <div id=pane style="height: 300px; width: 480px; overflow: auto"><div style="height: 2400px;
+    display: flex; align-items: start"><div id=pinned></div><div id=rest></div></div></div>
+  <script>const nr = (n) => n >= 30 && n < 50 ? 30 : n;
+  (pane.onscroll = () => {
+    const first = Math.min(Math.floor(pane.scrollTop / 30), 69), lines = (make) =>
+      Array.from({length: 11}, (_, i) => `<div class=line>${make(first + i)}</div>`).join("");
+    pinned.innerHTML = lines((n) => `<div>INV-${nr(n)}</div>`);
+    rest.innerHTML = lines((n) =>
+      `<div>S${nr(n) % 3}</div><div><a href=/open/${n}>Open</a></div>`);
+    pinned.style.marginTop = rest.style.marginTop = `${first * 30}px`;
+  })()</script>"""
+
+
+def test_grid_that_draws_only_what_is_in_sight_gives_every_row_once(engine, web):
+    run = read(engine, web, VIRTUAL)
+    numbers = [30 if 30 <= n < 50 else n for n in range(80)]
+    wanted = [{"Number": f"INV-{n}", "Supplier": f"S{n % 3}", "Action": "Open"} for n in numbers]
+    assert (run.result, run.warnings) == (wanted, [])
+
+
+def test_grid_that_stops_drawing_fails(engine, web):
+    run = read(engine, web, VIRTUAL.replace("30), 69)", "30), 15)"))
+    assert "more rows than the 26 that scrolling brought up" in run.failure_reason
+
+
+@pytest.mark.parametrize(
+    ("page", "row"), [(VIRTUAL, 71), (paged(only_numbers), 8)], ids=["scrolled", "paged"]
+)
+def test_row_that_is_out_of_sight_is_found(engine, web, page, row):
+    web.routes |= {"/": page, f"/open/{row}": "Here it is"}
+    actions = [click({"words": "Open", "row": f"INV-{row}"})]
+    engine.result([step("action", url=web.url, actions=actions)])
+    assert len(web.at(f"/open/{row}")) == 1
+
+
+def test_row_whose_twin_is_out_of_sight_is_not_guessed(engine, web):
+    web.routes["/"] = VIRTUAL.replace("n >= 30 && n < 50 ? 30 : n", "n == 70 ? 2 : n")
+    run = engine.run(
+        [step("action", url=web.url, actions=[click({"words": "Open", "row": "INV-2"})])]
+    )
+    assert '2 rows have "INV-2"' in run.failure_reason
+
+
+def test_page_is_not_turned_away_from_what_was_ticked(engine, web, impatient):
+    web.routes["/"] = lambda request: paged(only_numbers)(request).replace(
+        "<a href=/open", "<input type=checkbox><a href=/open"
+    )
+    ticks = [{"do": "check", "target": {"role": "checkbox", "row": f"INV-{n}"}} for n in (1, 8)]
+    run = engine.run([step("navigation", url=web.url, actions=ticks)])
+    assert 'No row has "INV-8"' in run.failure_reason
+
+
+LAYOUTS = {
+    "cell by cell": """<div style="display: grid; grid-template-columns: 9em 9em"><b>Number</b>
+      <b>Sum</b><span>INV-1</span><span>5</span><span>INV-2</span><span>6</span></div>""",
+    "column by column": """<div style="display: flex; gap: 3em"><div><h4>Number</h4><p>INV-1<p>INV-2
+      </div><div><h4>Sum</h4><p>5<p>6</div></div>""",
+    "table for each row": """<style>td, th {width: 9em}</style><table><tr><th>Number<th>Sum</table>
+      <table><tr><td>INV-1<td>5</table><table><tr><td>INV-2<td>6</table>""",
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_cells_that_line_up_under_headings_are_a_table(engine, web, layout):
+    rows = [{"Number": "INV-1", "Sum": "5"}, {"Number": "INV-2", "Sum": "6"}]
+    assert read(engine, web, LAYOUTS[layout]).result == rows
+
+
+@pytest.mark.parametrize("count", [3, 1])
+def test_cards_get_names_for_their_values(engine, web, count):
+    card = """<div class=card><h3>INV-{0}</h3><p>2026-01-0{0}</p><p>Due: <b>{0}0.00</b></p>
+      <dl><dt>Supplier<dd>S{0}</dl><a href=/{0}.pdf>Download</a></div>"""
+    cards = "".join(card.format(n) for n in range(1, count + 1))
+    page = f"<ul><li><a href=/>Home</a><li><a href=/>Help</a></ul><h1>Bills</h1><div>{cards}</div>"
+    run = read(engine, web, page, links=True, columns=["Title", "Due"] if count == 1 else [])
+    assert run.result == [
+        {"Title": f"INV-{n}", "Date": f"2026-01-0{n}", "Due": f"{n}0.00", "Supplier": f"S{n}"}
+        | {"Download": "Download", "Download_url": f"{web.url}/{n}.pdf"}
+        for n in range(1, count + 1)
+    ]
+
+
+SIDEBAR = "<nav><table><tr><th>Model<th>Link<tr><td>Orders<td>Add<tr><td>Users<td>Add</table></nav>"
+
+
+@pytest.mark.parametrize("columns", [[], ["Number"]])
+def test_no_rows_only_where_the_page_says_so(engine, web, impatient, columns):
+    assert read(engine, web, f"{SIDEBAR}<p>0 orders</p>", columns=columns).result == []
+    run = read(engine, web, f"{SIDEBAR}<p>Try again later</p>", columns=columns)
+    assert "There is no table" in run.failure_reason
+
+
+def test_columns_choose_the_table_and_no_other_is_read_in_its_place(engine, web, impatient):
+    page = table_of(range(9)) + "<hr><table><tr><th>Number<th>Paid on<tr><td>INV-1<td>May</table>"
+    assert numbers_in(read(engine, web, page, columns=["number", "Paid on"])) == [1]
+    run = read(engine, web, page + "No results found", columns=["Number", "Due on"])
+    assert 'The table has no column "Due on"' in run.failure_reason

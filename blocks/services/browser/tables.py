@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import partial
 from typing import Any
+from urllib.parse import urldefrag
 
 from blocks.errors import BlockError
 from blocks.services.browser import targets
@@ -11,7 +12,7 @@ from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.fields import MAIN_TABLE, Target
 from blocks.services.browser.inpage import Element, GoneError
 from blocks.services.browser.listings import opening, seeking, sweep
-from blocks.services.browser.listings.pages import Pager, Pages
+from blocks.services.browser.listings.pages import Pager, Pages, pager_of
 from blocks.services.browser.listings.sheets import Sheet
 from blocks.services.browser.listings.views import IncompleteError, Listing
 from blocks.services.browser.options import TableOptions
@@ -35,6 +36,11 @@ async def read_table(browser: BlockSession, options: TableOptions) -> Rows:
 async def _read(browser: BlockSession, options: TableOptions) -> Rows:
     if (listing := await _wait_for_listing(browser, options)) is None:
         return []
+    if listing.root.facts["twins"] and _means_main(options):
+        browser.ctx.warn(
+            "The page has several tables with these columns, and only the biggest was read."
+            " Name each table by its heading."
+        )
     pages = Pages(listing, partial(_open, browser, options, 0), partial(_use, browser))
     if options.pages == "all":
         return await _read_all(browser, pages, options)
@@ -51,9 +57,13 @@ async def _read(browser: BlockSession, options: TableOptions) -> Rows:
     return sheet.as_objects()
 
 
+def _means_main(options: TableOptions) -> bool:
+    return options.table is None or options.table.model_dump(exclude_none=True) == MAIN_TABLE
+
+
 async def _open(browser: BlockSession, options: TableOptions, seconds: float) -> Listing | None:
     tab, target = browser.tab, options.table
-    if target is None or target.model_dump(exclude_none=True) == MAIN_TABLE:
+    if target is None or _means_main(options):
         return await opening.main_listing(tab, options.columns)
     with suppress(GoneError, *([] if seconds else [NotFoundError])):
         anchor = await targets.find(tab, target, "table", seconds, any_one=bool(target.words))
@@ -76,11 +86,12 @@ async def _wait_for_listing(browser: BlockSession, options: TableOptions) -> Lis
         view = await listing.view() if listing else None
         if listing and view and not view.is_loading:
             is_whole = listing.root.facts["shared"] == len(options.columns) or view.across.scrolls
-            if (view.rows and is_whole and not view.has_gap) or is_late:
+            is_listing = view.rows or listing.root.facts["is_headed"]
+            if (view.rows and is_whole and not view.has_gap) or (is_late and is_listing):
                 return listing
         elif not view and is_late and await tab.ask_frames("saysItIsEmpty"):
             return None
-    if view:
+    if view and view.is_loading:
         raise BlockError("The table was still loading.", hint="Wait for one of its rows first.")
     having = f" with the columns {_listed(options.columns)}" if options.columns else ""
     raise _miss(
@@ -104,6 +115,7 @@ async def _read_page(listing: Listing, options: TableOptions) -> Sheet:
 
 async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) -> Rows:
     await pages.to_first()
+    address = browser.tab.page.url
     sheet = await _read_page(pages.listing, options)
     rows, lines, earlier = sheet.as_objects(), sheet.lines, [sheet.texts]
     first = pager = await pages.pager()
@@ -120,7 +132,7 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
             )
         before, sheet = sheet, await sweep.read_page(pages.listing)
         before_pager, pager = pager, await pages.pager()
-        if not sheet.rows:
+        if not sheet.rows or (turn == "more" and sheet.texts == before.texts):
             sheet = before
             break
         _check_turn(before, sheet, before_pager, pager)
@@ -143,6 +155,8 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
     if pager.next and len(sheet.rows) >= len(earlier[0]) and not (pager.total or pager.pages):
         link = Element(pages.listing.root.frame, pager.next)
         browser.ctx.warn(f"The {link} brought no more rows, so the list may be incomplete.")
+    if urldefrag(browser.tab.page.url).url != urldefrag(address).url:
+        await browser.go(address)  # A later block may come back here when the last page is gone.
     return rows
 
 
@@ -157,9 +171,9 @@ def _begins_with(sheet: Sheet, before: Sheet) -> bool:
 
 def _check_page(sheet: Sheet, pager: Pager) -> None:
     """A page must have as many rows as it says, whatever the other pages have."""
-    if pager.first and pager.last and sheet.lines < pager.last - pager.first + 1:
-        if not sheet.goes_on:
-            raise _cut_short(len(sheet.rows), pager.last - pager.first + 1, sweep.SCROLLING_HINT)
+    on_page = pager.last - pager.first + 1 if pager.first and pager.last else 0
+    if sheet.lines < on_page and not sheet.goes_on:
+        raise _cut_short(len(sheet.rows), on_page, sweep.SCROLLING_HINT)
     has_pages = pager.is_there or pager.total or sheet.goes_on
     if sheet.stated and sheet.lines < sheet.stated and not has_pages:
         raise _cut_short(len(sheet.rows), sheet.stated, sweep.SCROLLING_HINT)
@@ -184,8 +198,7 @@ async def check_last_page(browser: BlockSession, options: TableOptions, count: i
     """After a named link has been followed to its end, the pager must agree that it is the end."""
     with suppress(GoneError):
         if listing := await _open(browser, options, 0):
-            await listing.view()
-            pager = Pager(**await listing.root.call("pagerNear"))
+            pager = await pager_of(listing)
             if pager.says_more:
                 raise _cut_short(count, pager.total, 'Check next_page, or set Pages to "all".')
 

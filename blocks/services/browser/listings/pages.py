@@ -54,6 +54,10 @@ class Pager:
         return bool(self.next or self.back or self.list or self.pages)
 
 
+async def pager_of(listing: Listing) -> Pager:
+    return Pager(**await listing.root.call("pagerNear"))
+
+
 @dataclass
 class Pages:
     listing: Listing
@@ -61,7 +65,7 @@ class Pages:
     use: Use
 
     async def pager(self) -> Pager:
-        return Pager(**await self.listing.root.call("pagerNear"))
+        return await pager_of(self.listing)
 
     async def to_first(self) -> None:
         for _ in range(MOST_STEPS_BACK):
@@ -102,7 +106,7 @@ class Pages:
         async for spent in tab.poll(LOADING_SECONDS):
             await tab.settle(LOADING_SECONDS, still_ms=30)
             if tab.status >= 400 and tab.loads != loads:
-                raise IncompleteError(f"The list's next page answered with an error ({tab.status}).")
+                raise IncompleteError(f"The next page answered with an error ({tab.status}).")
             view = await self._view_anew()
             if view is None or view.is_loading or not view.rows:
                 continue
@@ -145,8 +149,10 @@ class Pages:
             if (pixels := next(moves, None)) is not None:
                 await listing.scroll("down", pixels)
             view = await listing.drawn()
-            has_grown = view.down.extent > before.down.extent or len(view.rows) > len(before.rows)
-            if has_grown and view.texts != before.texts:
+            is_longer = len(view.rows) > len(before.rows) and not before.has_room
+            is_added_to = is_longer and view.texts[: len(before.rows)] == before.texts
+            has_grown = view.down.extent > before.down.extent + before.row_height / 2
+            if is_added_to or (has_grown and view.texts != before.texts):
                 return True
             if spent > QUIET_SECONDS and not listing.tab.is_busy(LOADING_SECONDS):
                 break

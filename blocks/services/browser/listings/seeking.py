@@ -11,7 +11,7 @@ from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element, call
 from blocks.services.browser.listings import sweep
 from blocks.services.browser.listings.opening import main_listing
-from blocks.services.browser.listings.pages import Pages
+from blocks.services.browser.listings.pages import Pages, pager_of
 from blocks.services.browser.listings.sheets import Sheet
 from blocks.services.browser.listings.views import FAR, LOADING_SECONDS, Line, Listing, View
 from blocks.services.browser.tab import Tab
@@ -47,9 +47,8 @@ class Seeker:
         listing = Listing(self.tab, Element(found.frame, facts))
         view = await listing.view()
         headings, rows = _paged.get(self.tab, ([], []))
-        if headings == [column.name for column in view.columns] and self.target.nth is None:
-            if (await Pages(listing, _nothing, _use).pager()).is_there:
-                await self._only_one(listing, rows)
+        if headings == [it.name for it in view.columns] and (await pager_of(listing)).is_there:
+            await self._only_one(listing, rows)
         return found if _draws_all(view) else await self._in_page(listing)
 
     async def seek(self) -> Element | None:
@@ -66,7 +65,11 @@ class Seeker:
         known, sheet = _swept.get(self.tab, (None, Sheet()))
         if known == state and (found := await self._in_sheet(listing, sheet)):
             return found
-        sheet = await sweep.read_page(listing)
+        # Rows are mostly named by their first columns, and reading the others takes long.
+        sheet = await sweep.read_page(listing, every_column=False)
+        is_missing = await self._only_one(listing, sheet.texts) is None
+        if is_missing and await sweep.hides_columns(listing, await listing.view()):
+            sheet = await sweep.read_page(listing)
         _swept[self.tab] = state, sheet
         return await self._in_sheet(listing, sheet)
 
@@ -158,7 +161,3 @@ async def _use(control: Element, option: str | None) -> None:
         await handle.click(timeout=LOADING_SECONDS * 1000, no_wait_after=True)
     else:
         await handle.select_option(label=option)
-
-
-async def _nothing() -> None:
-    return None

@@ -1,4 +1,4 @@
-"""Reads all that a listing has on one page, scrolling for the rows and columns that are not drawn."""
+"""Reads one page of a listing whole, scrolling for the rows and columns that are not drawn."""
 
 from dataclasses import replace
 
@@ -10,9 +10,9 @@ MOST_BLANKS = 4  # In sight at once. More are rows that never came.
 SCROLLING_HINT = "Narrow the list down first, or use the site's export."
 
 
-async def read_page(listing: Listing) -> Sheet:
+async def read_page(listing: Listing, *, every_column: bool = True) -> Sheet:
     first = await to_start(listing)
-    is_wide = await hides_columns(listing, first)
+    is_wide = every_column and await hides_columns(listing, first)
     last = await _at_end(listing, first)
     is_kept = last.texts[: len(first.rows)] == first.texts
     has_grown = len(last.rows) > len(first.rows)
@@ -69,7 +69,7 @@ def _drawn_keys(view: View) -> set[str]:
 async def step_across(listing: Listing, view: View, direction: int = 1) -> View | None:
     """The view some columns on, or None at the edge."""
     # An odd step keeps scrolled columns from lying exactly under pinned ones.
-    await listing.scroll("across", direction * (min(view.across.size, 1000) / 2 + 7))
+    await listing.scroll("across", direction * (view.across.size / 2 + 7))
     moved = await listing.drawn()
     is_same = moved.columns == view.columns and moved.across.offset == view.across.offset
     return None if is_same else moved
@@ -92,8 +92,8 @@ async def _whole_width(listing: Listing, view: View) -> View:
                 raise IncompleteError("The grid changed while it was read.", hint=SCROLLING_HINT)
             elif same:
                 row.values |= same.values
-    stay_right = [it for it in view.columns if it in last.columns and it.left > view.across.size / 2]
-    for column in stay_right:
+    pinned = [column for column in view.columns if column in last.columns]
+    for column in (it for it in pinned if it.left > view.across.size / 2):
         columns[column.key] = columns.pop(column.key)
     return replace(whole, columns=list(columns.values()), across=last.across)
 
@@ -111,7 +111,9 @@ async def _sweep(listing: Listing, view: View, *, is_wide: bool) -> Sheet:
             not is_scripted or [row.top for row in moved.rows] == [row.top for row in view.rows]
         ):
             break
-        if moved.blanks > MOST_BLANKS and not moved.down.is_at_end or len(sheet.rows) > MOST_ROWS:
+        if (moved.blanks > MOST_BLANKS and not moved.down.is_at_end) or len(sheet.rows) > MOST_ROWS:
+            raise _unfinished(sheet)
+        if moved.down.is_own and moved.has_gap and moved.has_room and moved.texts == view.texts:
             raise _unfinished(sheet)
         distance = moved.down.offset - view.down.offset or step
         whole = await _whole_width(listing, moved) if is_wide else moved

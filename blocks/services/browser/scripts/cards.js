@@ -1,6 +1,15 @@
 // Lists that are not tables: boxes that repeat, such as cards, files and search results.
 
-import { attribute, CELLS, childrenOf, closest, isShown, parentOf, textOf, tidy } from "./elements.js";
+import {
+  attribute,
+  CELLS,
+  childrenOf,
+  closest,
+  isShown,
+  parentOf,
+  textOf,
+  tidy,
+} from "./elements.js";
 import { boxesIn, boxOf, drawnIn, hasOwnText, inLines, isElement, MENUS } from "./layout.js";
 
 const ITEMS = "li, article, [role=listitem], [role=article]";
@@ -164,7 +173,7 @@ export function repeatsIn(element) {
   const isAlike = (box) => {
     const own = shapeOf(box);
     const isAkin = [...box.classList].some((name) => model.classList.contains(name));
-    const shared = own.intersection(shape).size / Math.max(own.size, shape.size);
+    const shared = [...own].filter((it) => shape.has(it)).length / Math.max(own.size, shape.size);
     return isAkin ? shared >= 0.25 : shared >= 0.6 || (box.matches(ITEMS) && own.size > 1);
   };
   const alike = sameTag.filter(isAlike);
@@ -213,5 +222,5 @@ export function loneCards(elements, wanted) {
     .filter((box) => isSmall(box) && isShown(box) && !box.matches("body, main, svg, svg *"))
     .filter((box) => !closest(box, `${MENUS}, ${CELLS}`) && !box.querySelector("h1, table"))
     .reverse()
-    .map((box) => listFrom(box, [box], wanted));
+    .map((box) => ({ ...listFrom(box, [box], wanted), isLone: true }));
 }

@@ -235,7 +235,9 @@ export function columnOf(cell) {
     const box = it.getBoundingClientRect();
     return box.left <= (left + right) / 2 && box.right >= (left + right) / 2;
   };
-  const header = row.cells ? top.children[[...row.children].indexOf(cell)] : [...top.children].find(isOver);
+  const header = row.cells
+    ? top.children[[...row.children].indexOf(cell)]
+    : [...top.children].find(isOver);
   return isHeader && header ? textOf(header) : "";
 }
 

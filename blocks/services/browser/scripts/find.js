@@ -179,8 +179,7 @@ export function find(target, purpose) {
   }
   let rowGrade = EXACTLY;
   if (target.row != null) {
-    const onlyRow =
-      Object.keys(target).every((key) => ROW_PARTS.includes(key)) && !SUITS[purpose];
+    const onlyRow = Object.keys(target).every((key) => ROW_PARTS.includes(key)) && !SUITS[purpose];
     const fits = (element) => isOffered(element, purpose) && fit(element, target).grade;
     const wantsCells = purpose === "read" && !(target.css || target.xpath || target.role);
     [found, rowGrade] = inRow(target, elements, { found, fits, onlyRow, wantsCells });

@@ -3,6 +3,7 @@
 
 import { CELLS, closest, isShown, parentOf, TABLES, textOf } from "./elements.js";
 import {
+  ancestorsOf,
   boxesIn,
   boxOf,
   hasOwnText,
@@ -35,8 +36,7 @@ export function markedParts(elements) {
     const row = closest(element, "tr, [role=row]");
     const outer = closest(parentOf(element), `${CELLS}, ${TABLES}`);
     if (outer?.matches(CELLS) && !element.matches(HEADING_CELLS)) continue;
-    const owner =
-      closest(element, OWNERS) ?? closest(element, TABLES) ?? parentOf(row ?? element);
+    const owner = closest(element, OWNERS) ?? closest(element, TABLES) ?? parentOf(row ?? element);
     if (!parts.has(owner)) parts.set(owner, { element: owner, head: [], body: [], isMarked: true });
     const part = parts.get(owner);
     if (isHeading(element, row)) part.head.push(cellOf(element, row));
@@ -62,7 +62,9 @@ const lineUp = (one, other) =>
 // The lines that have the commonest number of cells, if they are most of all and line up.
 function regularLines(lines) {
   const bySize = Map.groupBy(lines, (line) => line.length);
-  const alike = [...bySize.values()].sort((a, b) => b.length * b[0].length - a.length * a[0].length);
+  const alike = [...bySize.values()].sort(
+    (a, b) => b.length * b[0].length - a.length * a[0].length,
+  );
   const regular = alike[0] ?? [];
   const model = regular[regular.length >> 1];
   return regular.length >= lines.length / 2 && regular.every((line) => lineUp(line, model))
@@ -124,11 +126,23 @@ export function unmarkedParts(elements) {
     const boxes = boxesIn(element);
     if (!boxes.length || boxes.some((box) => box.matches(`${CELLS}, [role=row]`))) continue;
     for (const read of [boxForEachRow, boxForEachColumn, boxForEachCell, boxesInOneColumn]) {
-      const body = read(boxes).flat();
+      const lines = read(boxes);
+      const body = lines.flat();
       if (!body.some((cell) => textOf(cell.element))) continue;
-      parts.push({ element, head: [], body, isMarked: false });
+      parts.push({ element, head: [], body, isMarked: false, height: lines.length });
       break;
     }
   }
-  return parts;
+  return withoutNested(parts);
+}
+
+// A page's layout holds its grid, and a grid's cells have layouts of their own.
+function withoutNested(parts) {
+  const byElement = new Map(parts.map((part) => [part.element, part]));
+  const outerOf = (part) => ancestorsOf(part.element).flatMap((it) => byElement.get(it) ?? []);
+  const wide = parts.filter((part) => part.body.length > part.height);
+  const layouts = new Set(
+    wide.flatMap((part) => outerOf(part).filter((it) => it.height < part.height)),
+  );
+  return parts.filter((part) => !layouts.has(part) && outerOf(part).every((it) => layouts.has(it)));
 }

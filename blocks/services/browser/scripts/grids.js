@@ -13,6 +13,7 @@ import {
   hasOwnText,
   inLines,
   isNear,
+  MENUS,
   middleOf,
   overlapAcross,
   overlapDown,
@@ -85,9 +86,9 @@ export function families(parts) {
 function rowsFrom(cells) {
   const indexOf = (cell) => stated(cell.row, "aria-rowindex");
   const isNumbered = cells.every((cell) => indexOf(cell) >= 0);
-  const numbered = isNumbered && [...Map.groupBy(cells, indexOf).values()];
+  const numbered = [...Map.groupBy(cells, indexOf).values()];
   const areLevel = (line) => line.every((cell) => overlapDown(cell.band, line[0].band) > 0);
-  if (numbered && numbered.every(areLevel))
+  if (isNumbered && numbered.every(areLevel))
     return numbered
       .map((line) => ({ cells: line, index: indexOf(line[0]) }))
       .sort((a, b) => a.index - b.index);
@@ -110,7 +111,8 @@ function readsAsHeadings(cells) {
 }
 
 // Whether the first line names the others: it is set apart from them, or has words over numbers.
-function isHeadedByFirst([first, second, ...rest]) {
+function isHeadedByFirst(lines) {
+  const [first, second, ...rest] = lines;
   if (!second || !readsAsHeadings(first.cells)) return false;
   const looks = (line) => line.cells.map(lookOf).join();
   const kind = (line) => (line.cells[0].row ?? line.cells[0].element).className;
@@ -132,7 +134,7 @@ function headingsAbove(parts, lines) {
       .filter(hasOwnText)
       .map((it) => cellOf(it))
       .filter(({ box }) => middleOf(box) < top + 30 && box.bottom > top - HEADER_GAP)
-      .filter((it) => isShown(it.element) && !isInBody(it.element));
+      .filter((it) => isShown(it.element) && !isInBody(it.element) && !closest(it.element, MENUS));
     for (const line of inLines(texts, (it) => it.box).reverse()) {
       const under = line.map(({ box }) => columns.filter((it) => overlapAcross(it.box, box) > 8));
       const isOneEach = under.filter((it) => it.length > 1).length <= line.length / 3;
@@ -144,7 +146,8 @@ function headingsAbove(parts, lines) {
 }
 
 function widened(heading, line) {
-  const holdsOther = (box) => line.some((it) => it.element !== heading && isInside(it.element, box));
+  const holdsOther = (box) =>
+    line.some((it) => it.element !== heading && isInside(it.element, box));
   let box = heading;
   while (!holdsOther(parentOf(box))) box = parentOf(box);
   return box;
@@ -169,7 +172,12 @@ function columnsFrom(head, parts) {
       // A pinned heading may be drawn twice, but then in two parts.
       const kind = `${name && parts.findIndex((part) => part.head.includes(cell))} ${name}`;
       counts.set(kind, (counts.get(kind) ?? 0) + 1);
-      return { name, index, box: cell.box, key: `${name} ${index >= 0 ? index : counts.get(kind)}` };
+      return {
+        name,
+        index,
+        box: cell.box,
+        key: `${name} ${index >= 0 ? index : counts.get(kind)}`,
+      };
     });
   return columns;
 }

@@ -48,10 +48,16 @@ function unmarkedIn(elements, marked, wanted) {
   );
   const isForm = (grid) =>
     grid.lines.length < 2 && grid.lines.every((line) => line.elements[0].querySelector(FIELDS));
-  const grids = families(parts)
+  const headed = families(parts)
     .map(gridFrom)
-    .filter((grid) => grid?.lines.length && !isForm(grid))
-    .filter((grid) => grid.lines.length > 1 || grid.isMarked || hasColumns(grid, wanted) || grid.columns.length > 2);
+    .filter((grid) => grid?.lines.length && !isForm(grid));
+  // One line under captions is as likely a card, above all where there are more like it.
+  const isSure = (grid) =>
+    grid.lines.length > 1 ||
+    grid.isMarked ||
+    (!headed.some((other) => areTwins(grid, other)) &&
+      (hasColumns(grid, wanted) || (grid.columns.length > 2 && !/\d/.test(namesOf(grid).join()))));
+  const grids = headed.filter(isSure);
   const rest = free.filter((element) => !grids.some((grid) => isInside(element, grid.root)));
   return [...grids, ...listsIn(rest, wanted)];
 }
@@ -66,6 +72,9 @@ export function namesOf({ columns }) {
   });
 }
 
+const areTwins = (one, other) =>
+  one.root !== other.root && one.isHeaded && namesOf(one).join() === namesOf(other).join();
+
 function sharedColumns(listing, wanted) {
   const names = namesOf(listing).map(plain);
   return wanted.filter((name) => names.includes(name)).length;
@@ -75,7 +84,8 @@ const hasColumns = (listing, wanted) =>
 
 // Whether repeated boxes are records, and not a menu, a form or the sections of a page.
 export function holdsRecords({ lines, columns }) {
-  const isUsual = ({ key }) => lines.filter((line) => line.cells.has(key)).length > lines.length / 2;
+  const isUsual = ({ key }) =>
+    lines.filter((line) => line.cells.has(key)).length > lines.length / 2;
   const usual = columns.filter(isUsual);
   const isField = (line) =>
     line.elements[0].querySelector("select, textarea, input:not([type=checkbox], [type=hidden])");
@@ -91,25 +101,32 @@ export function worthOf(listing) {
   let filled = columns.length;
   for (const { cells, isBanner } of lines)
     for (const cell of isBanner ? [] : cells.values()) filled += cell?.textContent.trim() ? 1 : 0;
-  const isSure = isMarked || (isHeaded && !listing.isTable);
-  return filled * (isSure ? 20 : 1) * (isAside(root) ? 0.05 : 1);
+  const sureness = isMarked ? 20 : isHeaded && !listing.isTable ? 3 : 1;
+  return filled * sureness * (isAside(root) ? 0.05 : 1);
 }
 
 const isAside = (element) => {
   const aside = closest(element, `${ASIDES}, main, [role=main]`);
   return Boolean(aside?.matches(ASIDES));
 };
-const byWorth = (listings) =>
-  listings
-    .map((listing) => ({ ...listing, worth: worthOf(listing) }))
+
+function byWorth(listings) {
+  const filled = listings.filter((it) => it.isHeaded && it.lines.length);
+  const twinsOf = (listing) =>
+    listing.isHeaded ? filled.filter((other) => areTwins(listing, other)).length : 0;
+  return listings
+    .map((listing) => ({ ...listing, worth: worthOf(listing), twins: twinsOf(listing) }))
     .sort((a, b) => b.worth - a.worth);
+}
 
 // The words, if any, by which the page's main part says that it has nothing to list.
 export function emptyNotice(scope = document.body) {
   const notices = drawnIn(scope).filter(
     (it) => hasOwnText(it) && it.textContent.length < 400 && isShown(it) && !isAside(it),
   );
-  const inPagers = drawnIn(scope).filter((it) => it.matches("nav") && /^0 \p{L}+/u.test(textOf(it)));
+  const inPagers = drawnIn(scope).filter(
+    (it) => it.matches("nav") && /^0 \p{L}+/u.test(textOf(it)),
+  );
   return [...notices, ...inPagers].find(
     (it) =>
       NOTHING_FOUND.test(textOf(it)) && !closest(it, "a, button, label, option, [role=option]"),
@@ -131,8 +148,8 @@ function mainListing() {
   const listings = listingsIn(document.body, [], (marked) => marked.some(isSureTable));
   const isEmptyTable = (it) => isMain(it) && it.isMarked;
   const best =
-    listings.find((it) => isMain(it) && !it.isCards) ??
-    listings.find((it) => isMain(it) && it.lines.length > 1) ??
+    listings.find((it) => isMain(it) && (it.isMarked || it.isTable)) ??
+    listings.find((it) => isMain(it) && (it.isHeaded || it.lines.length > 1)) ??
     listings.find((it) => it.worth && it.isTable && !closest(it.root, MENUS));
   if (!best || isEmptyTable(best) || (isMain(best) && best.isHeaded)) return best;
   // What is left may be a page's filters or its side bar, where the list itself is absent.
@@ -207,6 +224,7 @@ export function chooseListing(anchor, columns) {
 export function redrawn(listing) {
   const { root, wanted = [] } = listing;
   if (!root.isConnected) return null;
+  if (listing.isLone) return listing;
   const keys = new Set(listing.columns.map((column) => column.key));
   const isSame = (it) => Boolean(it.isCards) === Boolean(listing.isCards) && it.lines.length;
   const listings = listingsIn(root, wanted, (marked) => !listing.isCards && marked.some(isSame));
@@ -216,7 +234,12 @@ export function redrawn(listing) {
   if (!found) return { ...listing, lines: [] };
   // A table's header may be another table's, which is not under its root.
   const lostHead = listing.isHeaded && !found.isHeaded;
-  return { ...(lostHead ? chooseListing(root, wanted) : found), root, wanted, worth: listing.worth };
+  return {
+    ...(lostHead ? chooseListing(root, wanted) : found),
+    root,
+    wanted,
+    worth: listing.worth,
+  };
 }
 
 // The listing that an element is in, and its line there.

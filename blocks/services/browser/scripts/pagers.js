@@ -2,6 +2,7 @@
 
 import {
   attribute,
+  childrenOf,
   closest,
   describe,
   isControl,
@@ -21,6 +22,7 @@ import {
   drawnIn,
   hasOwnText,
   inLines,
+  isElement,
   overlapAcross,
   overlapDown,
 } from "./layout.js";
@@ -50,7 +52,8 @@ const wordsOf = (element) =>
 const says = (element, pattern) => wordsOf(element).some((words) => pattern.test(words));
 
 function isUsable(control) {
-  const isMarkedOff = (it) => it.hasAttribute("disabled") || /disabled/i.test(attribute(it, "class").replace(/\S+:\S+/g, ""));
+  const isMarkedOff = (it) =>
+    it.hasAttribute("disabled") || /disabled/i.test(attribute(it, "class").replace(/\S+:\S+/g, ""));
   return (
     !isDisabled(control) &&
     ![control, parentOf(control)].some(isMarkedOff) &&
@@ -68,10 +71,12 @@ function surroundings(listing, others) {
   const walk = (element) => {
     if (rows.has(element) || rivals.some(({ root }) => root === element)) return;
     found.push(element);
-    for (const child of drawnChildren(element)) walk(child);
+    for (const child of childrenOf(element).filter(isElement)) walk(child);
   };
   walk(document.body);
-  const frames = new Map([listing, ...rivals].map(({ root }) => [root, clipped(root, boxOf(root))]));
+  const frames = new Map(
+    [listing, ...rivals].map(({ root }) => [root, clipped(root, boxOf(root))]),
+  );
   const claim = (root, element) => {
     const [frame, box] = [frames.get(root), boxOf(element)];
     const gap = Math.max(0, -overlapDown(frame, box)) + Math.max(0, -overlapAcross(frame, box));
@@ -81,16 +86,10 @@ function surroundings(listing, others) {
   // The nearest first.
   const ours = (elements) =>
     elements
-      .filter(isShown)
+      .filter((it) => isShown(it.nodeType === Node.TEXT_NODE ? parentOf(it) : it))
       .filter((it) => rivals.every(({ root }) => claim(root, it) <= claim(listing.root, it)))
       .sort((a, b) => claim(listing.root, b) - claim(listing.root, a));
   return { elements: found, ours, rows };
-}
-
-function drawnChildren(element) {
-  const slotted = element.localName === "slot" ? element.assignedElements({ flatten: true }) : [];
-  const children = slotted.length ? slotted : [...(element.shadowRoot ?? element).children];
-  return children.filter((it) => !it.matches("script, style, template, option"));
 }
 
 const controlAround = (element) =>
@@ -100,7 +99,9 @@ const controlAround = (element) =>
 
 // The page numbers, as `{ number, element, control }`, and the one that is open.
 function pageNumbers({ elements, ours }) {
-  const numbers = ours(elements.filter((it) => hasOwnText(it) && /^\s*\d{1,6}\s*$/.test(textOf(it))))
+  const numbers = ours(
+    elements.filter((it) => hasOwnText(it) && /^\s*\d{1,6}\s*$/.test(textOf(it))),
+  )
     .filter((it) => !closest(it, "[role=listbox], [role=combobox], [role=tab], [role=gridcell]"))
     .map((element) => ({
       element,
@@ -113,7 +114,8 @@ function pageNumbers({ elements, ours }) {
     runs.push([]);
     for (const entry of line) {
       const last = runs.at(-1).at(-1);
-      const isApart = last && entry.box.left - last.box.right > (entry.number === last.number + 1 ? 80 : 160);
+      const isApart =
+        last && entry.box.left - last.box.right > (entry.number === last.number + 1 ? 80 : 160);
       if (last && (entry.number <= last.number || isApart)) runs.push([]);
       runs.at(-1).push(entry);
     }
@@ -128,7 +130,8 @@ function pageNumbers({ elements, ours }) {
 function currentAmong(pages) {
   const wrappers = ({ element }) =>
     [element, ...ancestorsOf(element).slice(0, 3)].filter((it) => textOf(it) === textOf(element));
-  const marked = "[aria-current]:not([aria-current=false]), [aria-selected=true], [aria-pressed=true]";
+  const marked =
+    "[aria-current]:not([aria-current=false]), [aria-selected=true], [aria-pressed=true]";
   const lookOf = (page) =>
     wrappers(page)
       .map((it) => getComputedStyle(it))
@@ -146,7 +149,10 @@ function currentAmong(pages) {
 // The nearest short text that fits the pattern, with the element that holds it.
 function statement({ elements, ours, rows }, pattern) {
   const holdsRows = new Set([...rows].slice(0, 1).flatMap(ancestorsOf));
-  const short = elements.filter((it) => !holdsRows.has(it) && it.textContent.length < 200);
+  const loose = [...holdsRows].flatMap(childrenOf).filter((it) => it.nodeType === Node.TEXT_NODE);
+  const short = [...elements, ...loose].filter(
+    (it) => !holdsRows.has(it) && it.textContent.length < 200,
+  );
   const holders = short.filter((it) => /\d/.test(it.textContent) && pattern.test(textOf(it)));
   const [element] = ours(holders.filter((it) => !holders.some((o) => o !== it && isInside(o, it))));
   return element && { element, numbers: textOf(element).match(pattern).slice(1).map(numberIn) };
@@ -158,7 +164,9 @@ function pointsTo(control, glyphs, words) {
   if (text && !/^[a-z]+_[a-z_]+$/.test(text)) return glyphs.test(text);
   if (labelOf(control)) return false;
   const marks = drawnIn(control).flatMap((it) =>
-    ["class", "src", "href", "name", "icon", "data-icon", "data-testid"].map((name) => attribute(it, name)),
+    ["class", "src", "href", "name", "icon", "data-icon", "data-testid"].map((name) =>
+      attribute(it, name),
+    ),
   );
   const code = `${text} ${marks.join(" ")}`;
   return words.test(code) && !/last|first|double/i.test(code);
@@ -177,7 +185,8 @@ function pageList({ elements, ours }) {
 // `others` are the page's other listings.
 export function pagerOf(listing, others) {
   const near = surroundings(listing, others);
-  const isOutermost = (it) => isControl(it) && !it.matches("select, input:not([type=submit], [type=button], [type=image])");
+  const isOutermost = (it) =>
+    isControl(it) && !it.matches("select, input:not([type=submit], [type=button], [type=image])");
   const controls = near.ours(near.elements.filter(isOutermost));
   const { pages, current } = pageNumbers(near);
   const [range, shown, place] = [RANGE, SHOWN, PAGE].map((it) => statement(near, it));
@@ -185,8 +194,14 @@ export function pagerOf(listing, others) {
   const signs = [pages[0], range, place].filter(Boolean).map((it) => boxOf(it.element));
   const isInPager = (it) =>
     signs.some((box) => overlapDown(box, boxOf(it)) > 0) ||
-    /pag(e|in)/i.test(ancestorsOf(it).slice(0, 3).map((box) => labelOf(box) + attribute(box, "class")).join());
-  const arrow = (glyphs, words) => controls.find((it) => isInPager(it) && pointsTo(it, glyphs, words));
+    /pag(e|in)/i.test(
+      ancestorsOf(it)
+        .slice(0, 3)
+        .map((box) => labelOf(box) + attribute(box, "class"))
+        .join(),
+    );
+  const arrow = (glyphs, words) =>
+    controls.find((it) => isInPager(it) && pointsTo(it, glyphs, words));
   const numbered = (number) => pages.find((it) => it.number === number)?.control;
   const isEllipsis = (it) => /^(…|\.\.\.)$/.test(textOf(it)) && isInPager(it);
   const isAfterPages = (it) => pages.length && boxOf(it).left > pages.at(-1).box.left;

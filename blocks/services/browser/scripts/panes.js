@@ -35,7 +35,8 @@ export const ACROSS = {
 const overflows = (element, axis) =>
   element[axis.size] > 0 && element[axis.extent] > element[axis.size] + 4;
 const styleOf = (element, axis) => getComputedStyle(element)[axis.overflow];
-const scrolls = (element, axis) => overflows(element, axis) && /auto|scroll/.test(styleOf(element, axis));
+const scrolls = (element, axis) =>
+  overflows(element, axis) && /auto|scroll/.test(styleOf(element, axis));
 
 // A cell in the middle of what is drawn, where no column is pinned.
 function middleCell({ lines, root }) {

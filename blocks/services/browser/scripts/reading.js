@@ -12,13 +12,31 @@ import {
   textOf,
 } from "./elements.js";
 import { readValue } from "./find.js";
-import { ancestorsOf, boxOf, MENUS, drawnIn, hasOwnText, median, overlapAcross, overlapDown } from "./layout.js";
-import { chooseListing, emptyNotice, listingAround, listingsIn, namesOf, opened, redrawn } from "./listings.js";
+import {
+  ancestorsOf,
+  boxOf,
+  drawnIn,
+  hasOwnText,
+  MENUS,
+  median,
+  overlapAcross,
+  overlapDown,
+} from "./layout.js";
+import {
+  chooseListing,
+  emptyNotice,
+  listingAround,
+  listingsIn,
+  namesOf,
+  opened,
+  redrawn,
+} from "./listings.js";
 import { pagerOf } from "./pagers.js";
 import { ACROSS, DOWN, frameOf, paneOf, roomBelow, scrollPane } from "./panes.js";
 
 const LINKS = "a[href]:not([href^='javascript:']):not([href='#'])";
-const LOADING = /^(loading|please wait|processing|fetching|wird geladen|chargement|cargando)\b.{0,30}$/i;
+const LOADING =
+  /^(loading|please wait|processing|fetching|wird geladen|chargement|cargando)\b.{0,30}$/i;
 const PLACEHOLDER = /^(loading\W*|\.\.\.|…)?$/i;
 
 export function cellValue(cell) {
@@ -44,7 +62,8 @@ export function valuesIn({ cells, texts }) {
 
 export function open(listing) {
   opened.set(listing.root, listing);
-  return { ...describe(listing.root), worth: listing.worth, shared: listing.shared ?? 0 };
+  const { root, worth, shared = 0, twins = 0 } = listing;
+  return { ...describe(root), worth, shared, twins, is_headed: Boolean(listing.isHeaded) };
 }
 
 export function openListing(anchor, columns) {
@@ -60,7 +79,9 @@ export function openListingAround(element) {
 // Those in which a row that is not in sight may be.
 export function openListings() {
   const listings = document.body ? listingsIn(document.body) : [];
-  const likely = listings.filter((it) => it.worth && it.lines.length > 1 && !closest(it.root, MENUS));
+  const likely = listings.filter(
+    (it) => it.worth && it.lines.length > 1 && !closest(it.root, MENUS),
+  );
   const headed = likely.filter((it) => it.isHeaded);
   return (headed.length ? headed.slice(0, 3) : likely.slice(0, 1)).map(open);
 }
@@ -71,13 +92,21 @@ export function mayHideRows(element) {
     !it.matches("html, body") &&
     it.scrollHeight > it.clientHeight + 4 &&
     getComputedStyle(it).overflowY !== "visible";
-  return !closest(element, "tr") || Boolean(closest(element, "[aria-rowcount]")) || ancestorsOf(element).some(cuts);
+  return (
+    !closest(element, "tr") ||
+    Boolean(closest(element, "[aria-rowcount]")) ||
+    ancestorsOf(element).some(cuts)
+  );
 }
 
 export function holdsInput(root) {
   const isChanged = (it) =>
-    it.matches("[type=checkbox], [type=radio]") ? it.checked !== it.defaultChecked : it.value !== it.defaultValue;
-  const inRows = redrawn(opened.get(root)).lines.flatMap((line) => line.elements.flatMap((it) => drawnIn(it)));
+    it.matches("[type=checkbox], [type=radio]")
+      ? it.checked !== it.defaultChecked
+      : it.value !== it.defaultValue;
+  const inRows = redrawn(opened.get(root)).lines.flatMap((line) =>
+    line.elements.flatMap((it) => drawnIn(it)),
+  );
   return inRows.some((it) => it.matches("input, textarea") && isChanged(it));
 }
 

@@ -26,10 +26,10 @@ import {
   tidy,
 } from "./elements.js";
 import { readValue } from "./find.js";
-import { formOf, mentions, offersSignOut, signInForm } from "./sign-in.js";
 import { ancestorsOf, MENUS } from "./layout.js";
 import { listingAround, namesOf } from "./listings.js";
 import { open, valuesIn } from "./reading.js";
+import { formOf, mentions, offersSignOut, signInForm } from "./sign-in.js";
 
 const PRIVATE_FIELD =
   /passw|passphrase|secret|\bpin\b|api.?key|token|one.?time|\bcc-(number|csc)|\bcv[vc]\b|card.?number/i;

@@ -52,7 +52,8 @@ function rowInMarkup(holder) {
 
 const rowInListing = (listing, line) => ({
   elements: line.elements,
-  texts: () => [...line.cells.values()].filter(Boolean).flatMap((it) => [textOf(it), ...cellTexts(it)]),
+  texts: () =>
+    [...line.cells.values()].filter(Boolean).flatMap((it) => [textOf(it), ...cellTexts(it)]),
   listing,
   line,
 });

@@ -51,9 +51,14 @@ function headAndBody(table, before) {
   const body = whole.slice(head.length ? whole.indexOf(head.at(-1)) + 1 : 0);
   if (head.length) return { head, body, isMarked: true };
   const above = before && headAndBody(before);
-  if (above?.isMarked && !above.body.length && above.head[0].cells.length === lines[0]?.cells.length)
+  if (
+    above?.isMarked &&
+    !above.body.length &&
+    above.head[0].cells.length === lines[0]?.cells.length
+  )
     return { head: above.head, body, isMarked: true };
-  const isNamed = lines.length > 1 && looksLikeHeader(lines[0]) && !lines[1].cells[0]?.matches("th");
+  const isNamed =
+    lines.length > 1 && looksLikeHeader(lines[0]) && !lines[1].cells[0]?.matches("th");
   return isNamed
     ? { head: [lines[0]], body: body.filter((line) => line !== lines[0]), isMarked: false }
     : { head, body, isMarked: false };

@@ -47,4 +47,3 @@ export function holdersOf(wanted, elements) {
   }
   return found;
 }
-

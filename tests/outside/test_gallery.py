@@ -1,0 +1,123 @@
+"""Clerical jobs on pages built with real widget libraries, checked against the widgets' own state.
+
+The pages are in `gallery/pages`. A job uses only the words that a person sees there.
+"""
+
+import mimetypes
+import time
+
+import pytest
+
+from tests.browser.portal import click, fill, step
+from tests.support.daemon import TOOLS
+from tests.support.web import Reply
+
+pytestmark = pytest.mark.outside
+HOME = TOOLS / "gallery"
+SUPPLIERS = ["Acme", "Bolt", "Cyan", "Dune", "Echo", "Fern", "Gull"]
+PAGE = """<!doctype html><meta charset=utf-8><title>Ledger</title>
+<link rel=stylesheet href=/built/{0}.css><body style="margin: 16px; font-family: sans-serif">
+<nav><a href=/>Home</a> <a href=/>Invoices</a> <a href=/>Reports</a></nav>
+<main><h1>Invoices</h1><div id=root></div></main><script type=module src=/built/{0}.js></script>"""
+
+# For each field of a form: the action, and what the widget must hold afterwards.
+FIELDS = {
+    "customer": ({"do": "select", "target": "Customer", "value": "Customer 17"}, "Customer 17"),
+    "payer": ({"do": "select", "target": "Payer", "value": "Customer 173"}, "Customer 173"),
+    "due": (fill("Due date", "2027-03-09"), "2027-03-09"),
+    "approved": ({"do": "check", "target": "Approved"}, True),
+    "receipt": ({"do": "upload", "target": "Receipt", "value": "{{ file.output }}"}, "receipt.txt"),
+    "message": (fill("Message", "Please send a copy"), "Please send a copy"),
+    "phone": (fill("Phone", "2025550143"), "2025550143"),
+}
+# Each library's listings, and the fields of its form, in the batches in which they were added.
+BATCHES = {
+    1: {
+        "ag-grid": "wide paged fetched",
+        "mui": "wide customer payer due approved",
+        "antd": "grid paged cards customer payer due approved receipt",
+        "slickgrid": "wide",
+        "datatables": "paged",
+        "select2": "customer payer",
+        "react-select": "customer payer",
+        "flatpickr": "due",
+        "inputmask": "phone due",
+        "tinymce": "message",
+        "dropzone": "receipt",
+    },
+}
+
+
+def jobs(*, of_forms):
+    return [
+        pytest.param(library, name, id=f"batch{batch}-{library}-{name}")
+        for batch, libraries in BATCHES.items()
+        for library, names in libraries.items()
+        for name in names.split()
+        if (name in FIELDS) == of_forms
+    ]
+
+
+def invoices(*, is_wide):
+    for index in range(300):
+        n = 100 if 100 <= index < 140 else index
+        row = {"Number": f"INV-{1001 + n}", "Supplier": SUPPLIERS[n % 7]}
+        notes = {f"Note {x + 1}": f"n{n}.{x}" for x in range(14 if is_wide else 0)}
+        yield row | {"Amount": f"{n * 3 + 10}.00"} | notes
+
+
+class Files(dict):
+    """Routes, and behind them the built pages and the libraries' own files."""
+
+    def get(self, path, default):
+        file = HOME / path.lstrip("/")
+        if path in self or not file.is_file():
+            return super().get(path, default)
+        return Reply(file.read_bytes(), headers={"Content-Type": mimetypes.guess_type(path)[0]})
+
+
+@pytest.fixture
+def gallery(web, library):
+    def slow(_):
+        time.sleep(0.3)
+        return {}
+
+    def customers(request):
+        slow(request)
+        names = [f"Customer {n}" for n in range(200, 0, -1)]
+        return [name for name in names if request.query.get("q", "").lower() in name.lower()][:20]
+
+    routes = {"/": PAGE.format(library), "/told": {}, "/slow": slow, "/customers": customers}
+    web.routes = Files(routes)
+    return web
+
+
+def told(gallery):
+    return [request.json for request in gallery.at("/told")]
+
+
+@pytest.mark.parametrize(("library", "listing"), jobs(of_forms=False))
+def test_all_300_rows_are_read(engine, gallery, listing):
+    block = step("extraction", url=f"{gallery.url}/?{listing}", table=True, pages="all")
+    rows = engine.result([block])
+    if listing == "cards":
+        rows = [{"Number": row.pop("Title"), **row} for row in rows]
+    for row in rows:
+        assert row.pop("Open" if listing == "cards" else "Action") == "Open", "WRONG"
+    assert rows == list(invoices(is_wide=listing == "wide")), "WRONG"
+
+
+@pytest.mark.parametrize(("library", "listing"), jobs(of_forms=False))
+def test_row_250_is_opened(engine, gallery, listing):
+    actions = [click({"words": "Open", "row": "INV-1250"})]
+    engine.result([step("action", url=f"{gallery.url}/?{listing}", actions=actions)])
+    assert told(gallery) == [{"opened": 249}], "WRONG"
+
+
+@pytest.mark.parametrize(("library", "field"), jobs(of_forms=True))
+def test_field_is_set(engine, gallery, field):
+    action, wanted = FIELDS[field]
+    file = step("write_file", "file", filename="receipt.txt", content="Paid")
+    form = step("navigation", url=f"{gallery.url}/?form", actions=[action, click("Save")])
+    engine.result([file, form])
+    assert [state.get(field) for state in told(gallery)] == [wanted], "WRONG"
