@@ -37,6 +37,7 @@ class Seeker:
     target: Target
     look: Look
     turns_pages: bool
+    reads_every_column: bool = False
 
     async def confirm(self, found: Element) -> Element | None:
         """A match in sight is only the right one if no row out of sight fits as well."""
@@ -49,15 +50,26 @@ class Seeker:
         headings, rows = _paged.get(self.tab, ([], []))
         if headings == [it.name for it in view.columns] and (await pager_of(listing)).is_there:
             await self._only_one(listing, rows)
-        return found if _draws_all(view) else await self._in_page(listing)
+        if _draws_all(view):
+            return found
+        if confirmed := await self._in_page(listing):
+            return confirmed
+        self.reads_every_column = True
+        return await self._in_page(listing)
 
     async def seek(self) -> Element | None:
-        for frame, listings in await self.tab.ask_frames("openListings"):
-            for facts in listings:
-                listing = Listing(self.tab, Element(frame, facts))
+        # Rows are mostly named by their first columns, and reading the others takes long.
+        for self.reads_every_column in (False, True):
+            for listing in await self._listings():
+                if self.reads_every_column and not await _is_wide(listing):
+                    continue
                 if found := await self._in_page(listing) or await self._in_other_pages(listing):
                     return found
         return None
+
+    async def _listings(self) -> list[Listing]:
+        found = await self.tab.ask_frames("openListings")
+        return [Listing(self.tab, Element(frame, it)) for frame, roots in found for it in roots]
 
     async def _in_page(self, listing: Listing) -> Element | None:
         view = await listing.view()
@@ -65,11 +77,7 @@ class Seeker:
         known, sheet = _swept.get(self.tab, (None, Sheet()))
         if known == state and (found := await self._in_sheet(listing, sheet)):
             return found
-        # Rows are mostly named by their first columns, and reading the others takes long.
-        sheet = await sweep.read_page(listing, every_column=False)
-        is_missing = await self._only_one(listing, sheet.texts) is None
-        if is_missing and await sweep.hides_columns(listing, await listing.view()):
-            sheet = await sweep.read_page(listing)
+        sheet = await sweep.read_page(listing, every_column=self.reads_every_column)
         _swept[self.tab] = state, sheet
         return await self._in_sheet(listing, sheet)
 
@@ -123,6 +131,10 @@ class Seeker:
             if found := await self._in_page(pages.listing):
                 return await self.confirm(found)
         return None
+
+
+async def _is_wide(listing: Listing) -> bool:
+    return await sweep.hides_columns(listing, await sweep.to_start(listing))
 
 
 def _draws_all(view: View) -> bool:

@@ -225,9 +225,10 @@ export function redrawn(listing) {
   const { root, wanted = [] } = listing;
   if (!root.isConnected) return null;
   if (listing.isLone) return listing;
+  if (listing.isCards) return { ...listing, lines: [], ...listsIn([root], wanted)[0] };
   const keys = new Set(listing.columns.map((column) => column.key));
-  const isSame = (it) => Boolean(it.isCards) === Boolean(listing.isCards) && it.lines.length;
-  const listings = listingsIn(root, wanted, (marked) => !listing.isCards && marked.some(isSame));
+  const isSame = (it) => !it.isCards && it.lines.length;
+  const listings = listingsIn(root, wanted, (marked) => marked.some(isSame));
   const found =
     listings.find((it) => isSame(it) && it.root === root) ??
     listings.find((it) => isSame(it) && it.columns.some(({ key }) => keys.has(key)));
