@@ -193,7 +193,8 @@ class Context(ABC):
         """For a block with several effects, which settles an unknown outcome by itself.
 
         With `in_doubt` it is committed at once, and after an `OutcomeUnknownError` or a timeout
-        the block runs again, to settle it.
+        the block runs again, to settle it. If a retried run does a block afresh that had ended,
+        the list under the value's `receipts` joins `kept["receipts"]`.
         """
         raise NotImplementedError
 
@@ -286,15 +287,21 @@ class Context(ABC):
         """Keep JSON, encrypted, for later runs of this workflow. It is saved with the journal."""
 
     @abstractmethod
-    async def claim_items(self, names: list[str]) -> set[str]:
-        """Reserve loop items for this run, except those that another has done or is at."""
+    async def claim_items(self, names: list[str], memory: str | None = None) -> set[str]:
+        """Reserve loop items for this run, except those that another has done or is at.
+
+        They are remembered under `memory`, or else under the block's label.
+        """
 
     @abstractmethod
-    def item_done(self, name: str, *, at_once: bool) -> None:
+    def item_done(self, name: str, *, at_once: bool, memory: str | None = None) -> None:
         """Count a claimed item as done: when the run completes, or at once."""
 
-    # Blocks inside this one
+    def item_changed_the_world(self, index: int) -> bool:
+        """Whether a block of a finished item left the footprint "outside"."""
+        raise NotImplementedError
 
+    # Blocks inside this one
     @abstractmethod
     async def run_blocks(self, blocks: list[BlockData]) -> Any:
         """Run a list in this block's scope and give its last value."""

@@ -37,6 +37,11 @@ class IsCondition(Lazy):
 
 
 @dataclass(frozen=True)
+class PerItem(Lazy):
+    """Evaluated for each item of the block's list, and must be able to differ between them."""
+
+
+@dataclass(frozen=True)
 class Children:
     """A list of blocks: run once, per item, pass after pass, or beside its sibling lists."""
 

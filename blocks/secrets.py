@@ -103,6 +103,34 @@ class Secrets:
             self._tokens.setdefault(name, token)
             self._load(name)
 
+    def behind(self, value: Any) -> dict[str, dict[str, str]]:
+        """What each placeholder in `value` stands for, so that a later run can `renew` it."""
+        found = {}
+        for placeholder in PLACEHOLDER.findall(json.dumps(value)):
+            if placeholder in self._owners:
+                found[placeholder] = {"credential": self._owners[placeholder]}
+            elif placeholder in self._own:
+                found[placeholder] = {"value": self._own[placeholder]}
+        return found
+
+    def renew(self, value: T, behind: dict[str, dict[str, str]]) -> T:
+        """`value` from another run, with this run's placeholders."""
+
+        def renewed(match: re.Match[str]) -> str:
+            source = behind.get(match[0])
+            if source is None:
+                raise BlockError(
+                    "It holds a secret of an earlier run, which was not kept.",
+                    hint="Forget it under What it remembers, and store it again.",
+                    retryable=False,
+                )
+            if "value" in source:
+                return self.protect(source["value"])
+            self.credential(source["credential"])
+            return self._placeholder(source["credential"], match[0].rpartition("_")[2])
+
+        return _map_text(value, lambda text: PLACEHOLDER.sub(renewed, text))
+
     def reveal(self, value: T) -> T:
         """`value` with real secrets. A one-time-code placeholder becomes the current code."""
         if not self._values:

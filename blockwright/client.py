@@ -68,8 +68,9 @@ class Client:
     def cancel_run(self, run_id: str) -> Run:
         return self._call("POST", f"/runs/{run_id}/cancel")
 
-    def retry_run(self, run_id: str) -> Run:
-        return self._call("POST", f"/runs/{run_id}/retry")
+    def retry_run(self, run_id: str, items: dict[str, Any] | None = None) -> Run:
+        """`items` has, by a failed item's path, the fields to change."""
+        return self._call("POST", f"/runs/{run_id}/retry", json={"items": items or {}})
 
     def answer(self, run_id: str, request_id: str, **answer: Any) -> Run:
         return self._call("POST", f"/runs/{run_id}/requests/{request_id}", json=answer)

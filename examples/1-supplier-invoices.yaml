@@ -26,7 +26,8 @@ blocks:
     label: each_invoice
     title: For each new invoice
     loop_over: "{{ unpaid.output }}"
-    skip_seen: "{{ current_item.Number }}"
+    skip_seen: "{{ portal_url }} {{ portal.name }} {{ current_item.Number }}"
+    mark_seen: auto
     loop_blocks:
       - block_type: file_download
         label: pdf

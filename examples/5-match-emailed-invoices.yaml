@@ -16,6 +16,7 @@ blocks:
     credential: "{{ mailbox }}"
     subject: invoice
     newer_than_days: 7
+    max_results: 1000
   - block_type: filter_list
     label: with_files
     title: Keep those with a file

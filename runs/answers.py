@@ -48,7 +48,8 @@ def answer_request(request: RunWait, given: dict[str, Any], who: Answerer) -> No
     if request.kind == "interrupted":
         if given.get("decision") not in DECISIONS:
             raise InputError({"decision": "Choose retry, skip or fail."})
-        values, outcome = {"decision": given["decision"]}, DECISIONS[given["decision"]]
+        values = {"decision": given["decision"]}
+        outcome = (DECISIONS | request.info.get("choices", {}))[given["decision"]]
     elif request.form.get("browser") and (given.get("decision") or not fields_of(request)):
         values = {"decision": _browser_decision(request, given.get("decision"), who)}
         outcome = BROWSER_DECISIONS[values["decision"]]

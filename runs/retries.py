@@ -1,5 +1,6 @@
 """A new run that takes over what an earlier one had completed."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +11,9 @@ from accounts.columns import new_id
 from accounts.encryption import decrypt, encrypt
 from blocks.language.parameters import InputError
 from blocks.workflows.tree import all_blocks
-from builder.models import Version
+from builder.models import Version, Workflow
 from runs import storage
+from runs.corrections import apply_corrections
 from runs.engine import rows
 from runs.models import Artifact, BlockRun, Run, Status
 from runs.models.journal import ITEM
@@ -29,6 +31,12 @@ class Plan:
     reopened: list[BlockRun]
 
 
+def newest_of_line(run: Run) -> Run:
+    """A run and its retries share a seed."""
+    line = Run.objects.filter(workflow_id=run.workflow_id, key_seed=run.key_seed)
+    return line.filter(number__gt=run.number).order_by("number").last() or run
+
+
 def can_retry(run: Run) -> bool:
     """A run that completed can be retried if it passed over a failure."""
     if not run.has_ended:
@@ -36,11 +44,11 @@ def can_retry(run: Run) -> bool:
     return run.status != Status.COMPLETED or run.blocks.filter(status__in=FAILURES).exists()
 
 
-def plan_retry(run: Run, version: Version) -> Plan:
+def plan_retry(run: Run, version: Version, corrected: Container[str] = ()) -> Plan:
+    """`corrected` has the paths of the items whose values someone has mended."""
     children: dict[str, list[BlockRun]] = {}
-    for row in run.blocks.order_by("position", "id").defer(
-        "input", "log", "memo", "output", "value"
-    ):
+    heavy = ("input", "log", "memo", "output", "value", "ending")
+    for row in run.blocks.order_by("position", "id").defer(*heavy):
         children.setdefault(row.parent, []).append(row)
     types = {data["label"]: data["block_type"] for _, data in all_blocks(version.document)}
     last = {data["label"] for data in run.version.document.get("finally_blocks", [])}
@@ -49,31 +57,61 @@ def plan_retry(run: Run, version: Version) -> Plan:
     def all_of(row: BlockRun) -> list[BlockRun]:
         return [row, *(inner for child in children.get(row.path, []) for inner in all_of(child))]
 
-    def visit(siblings: list[BlockRun]) -> None:
-        for row in siblings:
-            if row.block_type != ITEM and types.get(row.label) != row.block_type:
-                continue  # The mended version no longer has this block.
-            subtree = all_of(row)
-            if all(inner.status in DONE for inner in subtree):
-                plan.kept += subtree
-                continue
-            plan.reopened.append(row)
-            visit(children.get(row.path, []))
+    def is_done(row: BlockRun) -> bool:
+        return all(inner.status in DONE for inner in all_of(row))
+
+    def footprints(row: BlockRun) -> set[str]:
+        return {"outside" if it.checkpoint or it.effect else it.footprint for it in all_of(row)}
+
+    def visit(siblings: list[BlockRun], *, is_corrected: bool = False) -> None:
+        # The mended version may no longer have a block.
+        siblings = [it for it in siblings if it.block_type in (ITEM, types.get(it.label))]
+        if siblings and siblings[0].block_type != ITEM:
             # Items stand on their own; a block after a failure may depend on it.
-            if row.block_type != ITEM:
-                return
+            failed = next((i for i, it in enumerate(siblings) if not is_done(it)), None)
+            if failed is not None:
+                prints = [footprints(it) for it in siblings[: failed + 1]]
+                siblings = siblings[: _blocks_to_take_over(prints, is_corrected=is_corrected)]
+        for row in siblings:
+            if is_done(row):
+                plan.kept += all_of(row)
+            else:
+                plan.reopened.append(row)
+                visit(children.get(row.path, []), is_corrected=row.path in corrected)
 
     visit([row for row in children.get("", []) if row.label not in last])
     return plan
 
 
+def _blocks_to_take_over(footprints: list[set[str]], *, is_corrected: bool) -> int:
+    """How many of a list's blocks, of which the last failed. What was only typed into a page, or
+    refused by it, is done afresh, and so is all that was worked out from values since mended."""
+    settled = max((i + 1 for i, it in enumerate(footprints) if "outside" in it), default=0)
+    if is_corrected:
+        return settled
+    unsent = (i for i in range(settled, len(footprints) - 1) if "page" in footprints[i])
+    return next(unsent, len(footprints))
+
+
 @transaction.atomic
-def retry(run: Run, version: Version, by: str) -> Run:
-    """Raises `InputError` if there is nothing to retry, or the inputs no longer fit."""
+def retry(
+    run: Run, version: Version | None, by: str, corrections: dict[str, Any] | None = None
+) -> Run:
+    """Retry the newest run of this one's line, with its own version unless another is given.
+
+    Raises `InputError` if there is nothing to retry, or the inputs or corrections do not fit.
+    """
+    # Two retries that come together must not both take the same run for the newest.
+    Workflow.objects.select_for_update(no_key=True).only("id").get(pk=run.workflow_id)
+    asked, run = run, newest_of_line(run)
     if not can_retry(run):
-        why = "Nothing failed in this run." if run.has_ended else "This run has not ended yet."
+        subject = "this run" if run == asked else f"its retry, {str(run).lower()}"
+        why = (
+            f"Nothing failed in {subject}." if run.has_ended else f"Wait for the end of {subject}."
+        )
         raise InputError({"run": why})
-    plan = plan_retry(run, version)
+    version, corrections = version or run.version, corrections or {}
+    plan = plan_retry(run, version, corrections)
     vault = decrypt(run.vault) if run.vault else {"secrets": {}, "kept": {}}
     keys = {parameter.key for parameter in parameters_of(version)}
     extra = version.document.get("extra_inputs")
@@ -87,15 +125,27 @@ def retry(run: Run, version: Version, by: str) -> Run:
         started_by=by,
         **{name: getattr(run, name) for name in inherited},
     )
-    vault.get("kept", {}).pop("timed out", None)
+    kept = vault.setdefault("kept", {})
+    kept.pop("timed out", None)
+    if receipts := _receipts_left_behind(run, plan):
+        kept["receipts"] = [*kept.get("receipts", []), *receipts]
     Run.objects.filter(pk=new.pk).update(vault=encrypt(vault))
     _copy_rows(run, new, plan)
+    apply_corrections(run, new, corrections)
     kept_paths = {row.path for row in plan.kept}
     artifacts = [artifact for artifact in run.artifacts.all() if artifact.path in kept_paths]
     for artifact in artifacts:
         artifact.pk, artifact.run = new_id("a"), new
     Artifact.objects.bulk_create(artifacts, batch_size=500)
     return new
+
+
+def _receipts_left_behind(run: Run, plan: Plan) -> list[str]:
+    """See `Context.save_checkpoint`."""
+    taken = {row.pk for row in (*plan.kept, *plan.reopened)}
+    saved = run.blocks.exclude(checkpoint="").values_list("pk", "checkpoint")
+    values = (storage.unpack(packed)["value"] for pk, packed in saved if pk not in taken)
+    return [it for value in values if isinstance(value, dict) for it in value.get("receipts", [])]
 
 
 def _copy_rows(run: Run, new: Run, plan: Plan) -> None:

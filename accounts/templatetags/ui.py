@@ -11,6 +11,8 @@ from django.utils import dateformat, timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from blocks.wording import counted
+
 register = template.Library()
 
 STATUSES = {  # The word, the icon and the tone.
@@ -19,6 +21,7 @@ STATUSES = {  # The word, the icon and the tone.
     "paused": ("Waiting", "circle-pause", ""),
     "needs_you": ("Needs you", "user-check", "warning"),
     "completed": ("Succeeded", "circle-check", "success"),
+    "partial": ("Partly done", "triangle-alert", "warning"),
     "failed": ("Failed", "circle-x", "danger"),
     "timed_out": ("Timed out", "clock-alert", "danger"),
     "terminated": ("Stopped", "circle-stop", ""),
@@ -45,11 +48,18 @@ def icon(name: str, size: str = "") -> SafeString:
 
 
 @register.simple_tag
-def status(name: str | None, pill: bool = False) -> SafeString:
+def status(name: str | None, pill: bool = False, failed: int = 0) -> SafeString:
     """A run's or block's status, always as an icon and a word."""
     word, symbol, tone = STATUSES[name or ""]
+    if name == "partial" and failed:
+        word = f"{counted(failed, 'item')} failed"
     classes = (f" status--{tone}" if tone else "") + (" status--pill" if pill else "")
     return format_html('<span class="status{}">{}{}</span>', classes, icon(symbol), word)
+
+
+@register.filter
+def status_word(name: str) -> str:
+    return STATUSES[name][0]
 
 
 @register.filter

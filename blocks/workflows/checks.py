@@ -1,6 +1,7 @@
 """Finds all of a workflow's mistakes before anything runs."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -8,11 +9,12 @@ from pydantic import BaseModel, ValidationError
 
 from blocks.base import Block, Unavailable
 from blocks.errors import did_you_mean
-from blocks.fields import BlockData, Children, IsCondition, Lazy, RefersTo, Verbatim
+from blocks.fields import BlockData, Children, IsCondition, Lazy, PerItem, RefersTo, Verbatim
 from blocks.language import conditions
 from blocks.language.evaluation import compile_text, is_dynamic
 from blocks.language.expressions.library import LIBRARY
 from blocks.language.expressions.limits import BadSyntaxError, ExpressionError
+from blocks.language.items import depends_on_item
 from blocks.language.problems import Problem, explain, field_name, line_of
 from blocks.language.scope import LOOP_NAMES, RESERVED, RUN_NAMES
 from blocks.language.shapes import Location, Shape, parts, shape_of
@@ -195,6 +197,8 @@ class _Checker:
                 place = replace(place, extra=place.extra + lazy.names)
             if isinstance(raw, str):
                 self.check_text(raw, bool(shape.mark(IsCondition)), place, field)
+                if shape.mark(PerItem):
+                    self.check_differs(raw, place, field)
             for key, value in parts(raw):
                 self.check_value(value, shape.part(key), place, (*field, key))
 
@@ -211,6 +215,12 @@ class _Checker:
             return
         for name, guarded in names.items():
             self.check_name(name, guarded or self.lenient, place, field)
+
+    def check_differs(self, text: str, place: _Place, field: Location) -> None:
+        with suppress(ExpressionError):  # That has been reported.
+            if not depends_on_item(text):
+                hint = "Pick a field of the current item, such as its number."
+                self.report(place, field, f"This is the same for every item. {hint}")
 
     def check_name(self, name: str, harmless: bool, place: _Place, field: Location) -> None:
         stem = name.removesuffix("_output")

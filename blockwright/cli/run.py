@@ -14,9 +14,11 @@ from django.utils import timezone
 from rich.console import Console
 from rich.text import Text
 
+from accounts.templatetags.ui import status_word
 from blocks.language.parameters import InputError
 from blocks.language.values import to_text
 from blocks.loader import Loaded
+from blocks.wording import counted
 from blockwright.cli.files import refuse
 from builder.models import Version, Workflow
 from builder.publishing import publish
@@ -25,12 +27,18 @@ from runs.api.schemas import RunOut, describe_run
 from runs.local_worker import Holder
 from runs.models import BlockRun, Delivery, Run, Status
 from runs.models.journal import ITEM
-from runs.models.run import UNFINISHED
+from runs.models.run import STATUS_FIELDS, UNFINISHED
 from runs.outbox.delivery import send_all
 from runs.start import parameters_of
 from runs.storage import store_upload
 
-COLOURS = {"completed": "green", "skipped": "dim", "canceled": "dim", "paused": "yellow"}
+COLOURS = {
+    "partial": "yellow",
+    "completed": "green",
+    "skipped": "dim",
+    "canceled": "dim",
+    "paused": "yellow",
+}
 
 
 def given_inputs(as_json: str, pairs: list[str]) -> dict[str, Any]:
@@ -127,23 +135,30 @@ class _Progress:
     def show(self) -> None:
         rows = BlockRun.objects.filter(run=self.run).exclude(block_type=ITEM).order_by("id")
         shown = rows.only(
-            "path", "status", "summary", "failure_reason", "started_at", "finished_at"
+            *STATUS_FIELDS, "path", "summary", "failure_reason", "started_at", "finished_at"
         )
         watched = shown.filter(pk__gte=min(self.unfinished, default=self.last_id + 1))
         new_or_open = [row for row in watched if row.pk > self.last_id or row.pk in self.unfinished]
         for row in sorted(new_or_open, key=lambda row: row.finished_at or timezone.now()):
-            if row.has_ended or (row.status == "paused" != self.unfinished.get(row.pk)):
-                word = Text(f"{row.get_status_display():<10}", COLOURS.get(row.status, "red"))
+            if row.has_ended or (
+                row.status == "paused" and self.unfinished.get(row.pk) != "paused"
+            ):
+                word = Text(
+                    f"{status_word(row.shown_status):<10}", COLOURS.get(row.shown_status, "red")
+                )
                 self.console.print(word, Text(f"{row.path}  {row.failure_reason or row.summary}"))
             self.unfinished[row.pk], self.last_id = row.status, max(self.last_id, row.pk)
             if row.has_ended:
                 del self.unfinished[row.pk]
 
     def close(self, run: RunOut) -> None:
-        took = f"{Status(run.status).label} after {time.monotonic() - self.started:.1f} s."
-        self.console.print(
-            Text(f"{took} {run.failure_reason or ''}", COLOURS.get(run.status, "red"))
-        )
+        status = Run.objects.only(*STATUS_FIELDS).get(pk=run.run_id).shown_status
+        took = f"{status_word(status)} after {time.monotonic() - self.started:.1f} s."
+        if run.failed_items:
+            took += f" {counted(run.failed_items, 'item')} failed."
+        self.console.print(Text(f"{took} {run.failure_reason or ''}", COLOURS.get(status, "red")))
+        for warning in run.warnings:
+            self.console.print(Text(f"Warning from {warning.label}: {warning.text}", "yellow"))
         if run.status in UNFINISHED:
             self.console.print(Text(f"Start `blockwright serve`, and answer at {run.app_url}"))
         elif run.result is not None:

@@ -134,6 +134,8 @@ class Rename(Operation):
         if name != renamed.id:
             require_free(name, document.names())
             renamed.data["label"] = name
+            if renamed.data.get("skip_seen"):  # What earlier runs did is filed under its label.
+                renamed.data.setdefault("seen_as", renamed.id)
             if not renamed.id.startswith(WORKFLOW):
                 references.rename(document.data, {renamed.id: name})
                 document.renamed[renamed.id] = name
@@ -184,5 +186,6 @@ def _give_labels(document: Document, blocks: list[BlockData]) -> None:
             data["label"] = free_name(words, taken | own)
         elif label in taken:
             data["label"] = changed[label] = free_name(label, taken | own)
+            data.pop("seen_as", None)  # A copy has done nothing yet.
         taken.add(data["label"])
     references.rename_in(everything, changed)

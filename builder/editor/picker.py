@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from blocks.language.items import naming_fields
 from blocks.language.shapes import parts
 from blocks.language.values import to_text
 from blocks.workflows.registry import class_of
@@ -58,6 +59,30 @@ def tree(sight: Sight) -> list[Node]:
     if secrets := sight.scope.look_up("secrets"):
         roots.append(Node("Secrets", icon="key-round", nodes=_inside("secrets", secrets, 1)))
     return roots
+
+
+def item_names(sight: Sight, loop: Found) -> list[Node]:
+    """What can name an item of `loop`. Each comes with whose item it is, since two suppliers
+    may both have an invoice 1001."""
+    owners = [f"{key}.name" for key, it in sight.inputs.items() if _is_credential(it)]
+    for outer in sight.loops:
+        item = sight.scope.look_up(outer.label)["current_item"]
+        fields = naming_fields([item])
+        owners.append(f"{outer.label}.current_item{step_to(fields[0]) if fields else ''}")
+
+    def named(expression: str) -> str:
+        return f'[{", ".join([*owners, expression])}] | join(" / ")' if owners else expression
+
+    items = sight.value_of(list_field(loop.data))
+    item = next(iter(items), None) if isinstance(items, list | dict) else None
+    fields = _inside("current_item", item, DEEPEST) if isinstance(item, dict) else []
+    nodes = [Node(it.words, named(it.expression), it.sample, it.icon) for it in fields]
+    words = f"Each item of {loop.title}"
+    return [Node(words, named("current_item"), _sample(item), "repeat", nodes, is_open=True)]
+
+
+def _is_credential(value: Any) -> bool:
+    return isinstance(value, dict) and {"name", "password"} <= value.keys()
 
 
 def columns(sight: Sight, block: Found) -> list[str]:

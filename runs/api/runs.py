@@ -57,6 +57,15 @@ class Retry(Schema):
     version: Literal["same", "live"] = Field("same", description="live: the published version.")
 
 
+class Corrections(Schema):
+    items: dict[str, Any] = Field(
+        {}, description="By a failed item's path, like each_row[3]: the fields to change."
+    )
+
+
+NO_CORRECTIONS = Corrections()
+
+
 class Answer(Schema):
     approved: bool | None = None
     comment: str | None = None
@@ -132,11 +141,16 @@ def cancel_run(request: HttpRequest, run_id: str) -> RunOut:
 
 
 @router.post("/runs/{run_id}/retry", auth=RUNNER, response=RunOut)
-def retry_run(request: HttpRequest, run_id: str, how: Query[Retry]) -> RunOut:
-    """Start a run that keeps what had completed before the first failure."""
+def retry_run(
+    request: HttpRequest, run_id: str, how: Query[Retry], body: Corrections = NO_CORRECTIONS
+) -> RunOut:
+    """Start a run that keeps what had completed before the first failure.
+
+    It acts on the newest retry of this run, if there is one.
+    """
     run = _run(run_id)
     version = run.workflow.live if how.version == "live" else None
-    return describe_run(retry(run, version or run.version, str(caller_of(request))).id)
+    return describe_run(retry(run, version, str(caller_of(request)), body.items).id)
 
 
 @router.post("/runs/{run_id}/requests/{request_id}", auth=RUNNER, response=RunOut)

@@ -21,7 +21,7 @@ from blocks.language.scope import MISSING, Scope
 from blocks.network import Network
 from blocks.workflows.tree import labels_in
 from runs.built_in_sites import BUILT_IN_SITES
-from runs.engine import database, memory
+from runs.engine import database, memories
 from runs.engine.files import RunFiles
 from runs.engine.interpreter import Interpreter, Place
 from runs.engine.iterations import Iterations
@@ -65,6 +65,7 @@ class BlockContext(WaitingContext):
         self.scope, self.data = scope, data
         self.path, self.lane, self.attempt = row.path, lane.id, row.attempt
         self.had_effect = self.has_children = False
+        self._changed_the_world: set[int] = set()  # The indexes of such items.
         self.new_files: list[Artifact] = []  # They join the run's files when the block ends.
 
     def evaluate(self, raw: Any, **names: Any) -> Any:
@@ -207,21 +208,26 @@ class BlockContext(WaitingContext):
     async def recall(self, topic: str, key: str, default: Any = None) -> Any:
         if (topic, key) in self.shared.remembered:
             return self.shared.remembered[topic, key]
-        return await database.read(memory.recall, self.run.workflow_id, topic, key, default)
+        return await database.read(memories.recall, self.run.workflow_id, topic, key, default)
 
     def remember(self, topic: str, key: str, value: Any) -> None:
         self.shared.remembered[topic, key] = value
         copied = json.loads(json.dumps(value))
-        self.journal.add(partial(memory.remember, self.run.workflow_id, topic, key, copied))
+        self.journal.add(partial(memories.remember, self.run.workflow_id, topic, key, copied))
 
-    async def claim_items(self, names: list[str]) -> set[str]:
+    async def claim_items(self, names: list[str], memory: str | None = None) -> set[str]:
         await self.journal.flush()  # An earlier pass of this loop may have done some.
         run = self.journal.run
-        return await self.journal.write_now(memory.claim_items, run, self.row.label, names)
+        return await self.journal.write_now(
+            memories.claim_items, run, memory or self.row.label, names
+        )
 
-    def item_done(self, name: str, *, at_once: bool) -> None:
+    def item_done(self, name: str, *, at_once: bool, memory: str | None = None) -> None:
         run = self.journal.run
-        self.journal.add(partial(memory.mark_item, run, self.row.label, name, at_once))
+        self.journal.add(partial(memories.mark_item, run, memory or self.row.label, name, at_once))
+
+    def item_changed_the_world(self, index: int) -> bool:
+        return index in self._changed_the_world
 
     async def run_blocks(self, blocks: list[BlockData]) -> Any:
         return await self.interpreter.run_list(blocks, self.scope, self._inside())
@@ -274,8 +280,15 @@ class BlockContext(WaitingContext):
 
     def _items(self, pass_over: bool | None, done: Callable[[int], None] | None) -> Iterations:
         self.has_children = True
+
+        def note(item: Row) -> None:
+            if item.footprint == "outside":
+                self._changed_the_world.add(item.position)
+            if done:
+                done(item.position)
+
         return Iterations(
-            self.interpreter, self.shared.resources, self.row, self.scope, pass_over, done
+            self.interpreter, self.shared.resources, self.row, self.scope, pass_over, note
         )
 
     def _inside(self) -> Place:

@@ -119,6 +119,8 @@ class Interpreter:
             lane.carried = row.ending.get("carried", lane.carried)
         else:
             inner = await self._execute(data, row, scope, lane)
+        if row.footprint == "outside":
+            lane.count_change()
         scope.take_in(inner)
         output, value = row.results()
         scope.records[row.label] = Record(row.label, row.path, output, value, ran=True)
@@ -133,7 +135,8 @@ class Interpreter:
         return target  # No block is labelled END, so that skips the rest.
 
     async def _execute(self, data: BlockData, row: Row, scope: Scope, lane: Lane) -> Scope:
-        runner, carried = self.runner_for(data, row, scope, lane), lane.carried
+        runner = self.runner_for(data, row, scope, lane)
+        carried, changes = lane.carried, lane.changes
         row.status = "running"
         self.journal.save(row)
         try:
@@ -152,7 +155,7 @@ class Interpreter:
         except (HaltedError, asyncio.CancelledError):
             self.outcomes.cut_short(row, runner.scope)
             raise
-        self.outcomes.note_carried(row, lane, carried)
+        self.outcomes.note_passed_on(row, lane, carried, changes)
         self.outcomes.finish(row, runner.scope, promptly=runner.had_effect)
         runner.keep_files()
         return runner.scope

@@ -27,7 +27,7 @@ class Iterations:
         row: Row,
         scope: Scope,
         pass_over: bool | None,
-        done: Callable[[int], None] | None,
+        done: Callable[[Row], None],
     ) -> None:
         self.interpreter, self.resources, self.row, self.scope = interpreter, resources, row, scope
         self.journal, self.outcomes = interpreter.journal, interpreter.outcomes
@@ -49,7 +49,7 @@ class Iterations:
         previous = self.scope.child()
         try:
             while item := await next_item(index, previous):
-                row = saved.pop(index, None) or self._new_row(index, item, lane)
+                row = saved.pop(index, None) or self._new_row(index, lane)
                 inner = (previous if chained else self.scope).child(item.first, item.names)
                 if row.is_finished:
                     wanted = chained or not (index + 1 in saved and saved[index + 1].is_finished)
@@ -89,7 +89,7 @@ class Iterations:
             try:
                 if index in rows and self.journal.run.resting:
                     await self.outcomes.waits.until_due(own_lane, rows[index].path)
-                row = rows[index] = rows.get(index) or self._new_row(index, item, own_lane)
+                row = rows[index] = rows.get(index) or self._new_row(index, own_lane)
                 inner = self.scope.child(item.first, item.names)
                 if self.pass_over is None or index == count - 1:
                     scopes[index] = inner
@@ -128,15 +128,17 @@ class Iterations:
         found = await self.journal.inside(self.row.path, start) if self.row.resumed else []
         return {row.position: row for row in found if row.block_type == ITEM}
 
-    def _new_row(self, index: int, item: Item, lane: Lane) -> Row:
+    def _new_row(self, index: int, lane: Lane) -> Row:
         if lane.must_stop:
             raise HaltedError
         row = Row(f"{self.row.path}[{index}]", self.row.path, index, self.row.label, ITEM)
-        row.summary, row.started_at = self.outcomes.secrets.mask(item.title), timezone.now()
+        row.started_at = timezone.now()
         return row
 
     async def _run(self, row: Row, item: Item, inner: Scope, lane: Lane) -> None:
         row.status, carried = "running", lane.carried
+        changes = lane.changes
+        row.summary = self.outcomes.secrets.mask(item.title)
         self.journal.save(row)
         try:
             value = await self.interpreter.run_list(
@@ -153,7 +155,7 @@ class Iterations:
         except (HaltedError, asyncio.CancelledError):
             self.outcomes.cut_short(row, inner)
             raise
-        self.outcomes.note_carried(row, lane, carried)
+        self.outcomes.note_passed_on(row, lane, carried, changes)
         self.outcomes.finish(row, inner)
 
     def _result(self, row: Row) -> ItemResult:
@@ -172,5 +174,5 @@ class Iterations:
             raise failure_of(row) if row.status in FAILURES else Return(row.results()[1])
 
     def _count_done(self, row: Row) -> None:
-        if self.done and row.status == "completed":
-            self.done(row.position)
+        if row.status == "completed":
+            self.done(row)

@@ -24,12 +24,17 @@ class Lane:
     ) -> None:
         self.id, self.fork, self._on_change = lane_id, fork, on_change
         self.carried: Any = fork.owner.carried if fork else None  # See Context.carry.
+        self.changes = 0  # How many blocks in it have changed the world.
         self.idle = self.has_slot = self.halted = False
         self.waiting: set[asyncio.Future[Any]] = set()  # Of this lane and those inside it.
 
     @property
     def must_stop(self) -> bool:
         return self.halted or bool(self.fork and (self.fork.stopping or self.fork.owner.must_stop))
+
+    def count_change(self) -> None:
+        for lane in self._chain():
+            lane.changes += 1
 
     async def wait(self, wake: asyncio.Future[T], *, keep_slot: bool = False) -> T:
         """Be idle until `wake` is done. Raises `HaltedError` if a sibling ends the wait."""

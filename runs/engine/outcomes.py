@@ -37,8 +37,11 @@ class Outcomes:
             inner.records[child.label] = Record(child.label, child.path, *child.results(), ran)
         return inner
 
-    def note_carried(self, row: Row, lane: Lane, before: Any) -> None:
-        if lane.carried is not before:
+    def note_passed_on(self, row: Row, lane: Lane, carried: Any, changes: int) -> None:
+        """`carried` and `changes` are the lane's, from before the row began."""
+        if lane.changes != changes:
+            row.footprint = "outside"
+        if lane.carried is not carried:
             row.ending["carried"] = lane.carried
 
     def withdraw_inside(self, path: str) -> None:

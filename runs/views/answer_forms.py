@@ -24,7 +24,7 @@ class AnswerForm:
             self.shown, self.editable = _split(waiting.info.get("data"))
             parameters = [*self._data_fields(), COMMENT]
         elif waiting.kind == "interrupted":
-            self.shown = None
+            self.shown = waiting.info.get("values") or None
         elif waiting.form.get("browser"):
             self.shown = None  # It is a sentence, and the page says it.
         elif not parameters:

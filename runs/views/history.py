@@ -14,19 +14,27 @@ from django.utils import timezone
 
 from builder.models import Workflow
 from runs.models import Run, Status
+from runs.models.run import STATUS_FIELDS, WENT_WRONG
 from runs.views.home import MARKS
 
 PAGE_SIZE = 50
 RUNS_IN_A_TREND = 500
 LISTED = (
     "number",
-    "status",
+    *STATUS_FIELDS,
+    "warnings",
     "trigger",
     "failure_reason",
     "created_at",
     "started_at",
     "finished_at",
 )
+SHOWN_AS = {
+    "failed": WENT_WRONG,
+    "terminated": Q(status=Status.TERMINATED, deliberate=True),
+    "completed": Q(status=Status.COMPLETED, failed_items=0),
+    "partial": Q(status=Status.COMPLETED, failed_items__gt=0),
+}
 
 
 class Filters(forms.Form):
@@ -67,7 +75,10 @@ class Filters(forms.Form):
 
 
 class RunFilters(Filters):
-    status = forms.ChoiceField(choices=[("", "Any status"), *Status.choices[:-1]], required=False)
+    status = forms.ChoiceField(
+        choices=[("", "Any status"), *Status.choices[:-1], ("partial", "Items failed")],
+        required=False,
+    )
     trigger = forms.ChoiceField(choices=[("", "Any trigger"), *Run.Trigger.choices], required=False)
     field_order = ("q", "workflow", "status", "trigger")
 
@@ -75,7 +86,9 @@ class RunFilters(Filters):
 def history(request: HttpRequest) -> HttpResponse:
     filters = RunFilters(request.GET)
     runs = filters.in_period(Run.objects.all())
-    for name in ("workflow", "status", "trigger"):
+    if status := filters.chosen("status"):
+        runs = runs.filter(SHOWN_AS.get(status, Q(status=status)))
+    for name in ("workflow", "trigger"):
         if chosen := filters.chosen(name):
             runs = runs.filter(**{name: chosen})
     if text := filters.chosen("q"):
@@ -100,7 +113,9 @@ def _trend(workflow: Workflow) -> dict[str, Any]:
         day = timezone.localdate(run.created_at)
         by_week[day - timedelta(days=day.weekday())].append(run)
     longest = max(map(_seconds, runs[:60]), default=0) or 1
-    bars = [(run, MARKS[run.status], round(100 * _seconds(run) / longest)) for run in runs[:60]]
+    bars = [
+        (run, MARKS[run.shown_status], round(100 * _seconds(run) / longest)) for run in runs[:60]
+    ]
     weeks = [{"start": start, **_figures(its)} for start, its in list(by_week.items())[:6]]
     return {"bars": bars[::-1], "weeks": weeks}
 
@@ -110,8 +125,8 @@ def _seconds(run: Run) -> float:
 
 
 def _figures(runs: list[Run]) -> dict[str, Any]:
-    marks = [MARKS[run.status] for run in runs]
-    judged = marks.count("success") + marks.count("failed")
+    marks = [MARKS[run.shown_status] for run in runs]
+    judged = sum(map(marks.count, ("success", "partial", "failed")))
     return {
         "count": len(runs),
         "success_rate": f"{marks.count('success') / judged:.0%}" if judged else "–",

@@ -15,6 +15,7 @@ from accounts.models import Role
 from builder.models import Workflow
 from runs.deletion import delete_workflow
 from runs.models import Run, Schedule, Status, TriggerEndpoint
+from runs.models.run import STATUS_FIELDS
 from runs.triggers.schedules import rule_of
 from runs.views.inbox import questions
 from runs.views.navigation import open_questions
@@ -22,6 +23,7 @@ from runs.views.navigation import open_questions
 LAST_RUNS = 20
 MARKS = {
     "completed": "success",
+    "partial": "partial",
     "failed": "failed",
     "timed_out": "failed",
     "needs_you": "waiting",
@@ -45,7 +47,7 @@ class Line:
         return f"Starts from a {self.address}" if self.address else "Starts by hand"
 
     def status_of(self, run: Run) -> str:
-        return "needs_you" if run.id in self.asking else run.status
+        return "needs_you" if run.id in self.asking else run.shown_status
 
     @property
     def latest(self) -> Run | None:
@@ -62,7 +64,7 @@ class Line:
 
     @property
     def succeeded(self) -> int:
-        return sum(run.status == Status.COMPLETED for run in self.runs)
+        return sum(run.shown_status == Status.COMPLETED for run in self.runs)
 
     @property
     def failed(self) -> int:
@@ -70,7 +72,7 @@ class Line:
 
     @property
     def success_rate(self) -> str:
-        judged = self.succeeded + self.failed
+        judged = self.succeeded + self.failed + self.marks.count("partial")
         return f"{self.succeeded / judged:.0%}" if judged else "–"
 
 
@@ -109,7 +111,7 @@ def _recent_runs(workflows: list[Workflow]) -> dict[str, list[Run]]:
     last = Q(pk="")
     for workflow in workflows:
         last |= Q(workflow=workflow, number__gt=workflow.run_count - 5 * LAST_RUNS)
-    runs = Run.objects.filter(last, is_test=False).only("workflow", "status", "created_at")
+    runs = Run.objects.filter(last, is_test=False).only("workflow", "created_at", *STATUS_FIELDS)
     recent: dict[str, list[Run]] = defaultdict(list)
     for run in runs.order_by("number"):
         recent[run.workflow_id] = [*recent[run.workflow_id][1 - LAST_RUNS :], run]

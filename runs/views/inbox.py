@@ -19,7 +19,7 @@ from blocks.language.parameters import InputError
 from runs import lifecycle
 from runs.answers import Answerer, answer_request, may_answer
 from runs.links import read_link
-from runs.models import RunWait
+from runs.models import Artifact, RunWait
 from runs.models.wait import FOR_PEOPLE
 from runs.views.answer_forms import AnswerForm
 from runs.views.navigation import open_questions
@@ -88,10 +88,20 @@ def _answer_page(
         "question": waiting,
         "form": form.fields,
         "shown": show(form.shown, most_rows=200),
+        "screenshot": None if "token" in context else _screenshot_for(waiting),
         "who": who,
         "may_answer": may_answer(waiting, who),
     }
     return render(request, template, context)
+
+
+def _screenshot_for(waiting: RunWait) -> Artifact | None:
+    """Only one of the same loop item, since another's could pass for its receipt."""
+    if waiting.kind != "interrupted" or "choices" not in waiting.info:
+        return None
+    item = waiting.path[: waiting.path.rfind("]") + 1]
+    shots = waiting.run.artifacts.filter(artifact_type="screenshot", path__startswith=item)
+    return shots.filter(created_at__lte=waiting.created_at).order_by("created_at").last()
 
 
 def _back(request: HttpRequest) -> HttpResponse:

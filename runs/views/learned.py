@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from accounts.access import needs
 from accounts.encryption import decrypt
 from accounts.models import Role
-from blocks.services.browser.learned import TOPIC, Lesson, goal_key
+from blocks.services.browser.learned import OF_DRAFT, TOPIC, Lesson, goal_key
 from builder.editor import drafts
 from builder.editor.document import Document, RefusedError
 from builder.editor.operations import Operation
@@ -54,7 +54,10 @@ def learned_steps(request: HttpRequest, workflow_id: str) -> HttpResponse:
         label = request.POST.get("label", "")
         if request.POST.get("do") == "write" and label in lessons:
             try:
-                drafts.change(workflow.id, WriteActions(label=label, lesson=lessons[label]))
+                drafts.change(
+                    workflow.id,
+                    WriteActions(label=label.removesuffix(OF_DRAFT), lesson=lessons[label]),
+                )
                 messages.success(request, "The steps are in the draft. Publish it to use them.")
             except RefusedError as error:
                 messages.error(request, str(error))
@@ -64,8 +67,9 @@ def learned_steps(request: HttpRequest, workflow_id: str) -> HttpResponse:
         return redirect("learned_steps", workflow.id)
     document = Document(workflow.draft)
     titles = {label: block.title for label, block in document.blocks.items()}
-    entries = [
-        Entry(label, titles.get(label, label), lesson, _obstacle(document, label, lesson))
-        for label, lesson in lessons.items()
-    ]
+    entries = []
+    for key, lesson in lessons.items():
+        label = key.removesuffix(OF_DRAFT)
+        title = titles.get(label, label) + ("" if key == label else ", as a test learned it")
+        entries.append(Entry(key, title, lesson, _obstacle(document, label, lesson)))
     return render(request, "runs/learned.html", {"workflow": workflow, "entries": entries})

@@ -19,13 +19,16 @@ from runs import lifecycle
 from runs.engine.database import retry_db
 from runs.models import BlockRun, Run
 from runs.models.journal import ITEM
+from runs.models.run import STATUS_FIELDS
 from runs.retries import can_retry
+from runs.shortfalls import shortfalls_of
 from runs.storage import unpack
 from runs.views.inbox import questions
-from runs.views.timeline import Timeline, row_of_interest
+from runs.views.timeline import LIGHT, Timeline, row_of_interest
 from runs.views.values import is_table, show
 
 TABS = ("output", "input", "log", "files")
+MOST_FAILED = 10
 MOST_FILES = 50
 
 
@@ -40,6 +43,7 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
     chosen = run.blocks.filter(path=storable(request.GET.get("at", ""))).first()
     row = _block_to_show(chosen) if chosen else row_of_interest(run)
     downloads = run.artifacts.filter(artifact_type="download")
+    retried_as = run.retries.only("number", *STATUS_FIELDS).order_by("number").last()
     context = {
         "run": run,
         "stamp": stamp,
@@ -47,7 +51,14 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
         "steps": Timeline(run, row.path if row else "").steps(),
         "questions": questions().filter(run=run)[:5],
         "timers": run.requests.filter(kind="timer", taken=False).order_by("wake_at")[:1],
-        "can_retry": can_retry(run),
+        "can_retry": can_retry(run) and not retried_as,
+        "retried_as": retried_as,
+        "warnings": _warnings(run),
+        "failed_rows": run.blocks.filter(failed_items__gt=0, block_type=ITEM)
+        .defer(*LIGHT)
+        .order_by("id")[:MOST_FAILED]
+        if run.failed_items
+        else [],
         "downloads": downloads[:MOST_FILES],
         "download_count": downloads.count(),
         "children": run.children.select_related("workflow").order_by("created_at")[:20],
@@ -59,6 +70,12 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
     return render(
         request, "runs/run.html", context, status=HTMX_STOP_POLLING if is_last_poll else 200
     )
+
+
+def _warnings(run: Run) -> list[tuple[str, str]]:
+    titles = {data["label"]: title_of(data) for _, data in all_blocks(run.version.document)}
+    found = shortfalls_of([run])[run.id].warnings
+    return [(titles.get(it["label"], it["label"]), it["text"]) for it in found]
 
 
 def _may_have_browser(run: Run) -> bool:

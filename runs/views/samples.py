@@ -12,8 +12,11 @@ from django.views.decorators.http import require_POST
 from accounts.access import needs
 from accounts.models import Role
 from blocks.errors import BlockError
+from blocks.fields import PerItem
 from blocks.language.evaluation import evaluate
 from blocks.language.scope import Record
+from blocks.language.shapes import shape_of
+from blocks.workflows.registry import class_of
 from builder.editor import picker
 from builder.editor.document import Document, Found
 from builder.editor.sample_scope import Samples, Sight, blocks_in_sight
@@ -79,7 +82,10 @@ def _sight(request: HttpRequest, workflow_id: str) -> tuple[Sight, Found | None]
 @needs(Role.BUILDER)
 def data_in_sight(request: HttpRequest, workflow_id: str) -> HttpResponse:
     sight, block = _sight(request, workflow_id)
-    context = {"nodes": picker.tree(sight), "has_guesses": bool(sight.guessed)}
+    nodes = picker.tree(sight)
+    if block and shape_of(class_of(block.data)).part(request.GET.get("field", "")).mark(PerItem):
+        nodes = picker.item_names(sight, block) + [it for it in nodes if it.words == "Parameters"]
+    context = {"nodes": nodes, "has_guesses": bool(sight.guessed)}
     tree = render_to_string("builder/picker.html", context)
     return JsonResponse({"tree": tree, "columns": picker.columns(sight, block) if block else []})
 

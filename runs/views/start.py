@@ -1,4 +1,4 @@
-"""The pages that start a run: the run form, the demo and a retry."""
+"""The pages that start a run: the run form and the demo."""
 
 from typing import Any
 
@@ -11,13 +11,9 @@ from accounts.access import needs, user_of
 from accounts.columns import new_id
 from accounts.models import Role
 from blocks.language.parameters import InputError
-from blocks.workflows.registry import title_of
-from blocks.workflows.tree import all_blocks
-from builder.models import Version, Workflow
+from builder.models import Workflow
 from runs.demo.workflow import demo_version
 from runs.models import Run
-from runs.models.journal import ITEM
-from runs.retries import can_retry, plan_retry, retry
 from runs.start import parameters_of, start_run
 from runs.views.forms import parameter_form
 
@@ -60,49 +56,3 @@ def demo(request: HttpRequest) -> HttpResponse:
     by = str(user_of(request))
     run = start_run(demo_version(by), {}, Run.Trigger.MANUAL, started_by=by, captures=True)
     return redirect(run)
-
-
-@needs(Role.RUNNER)
-def retry_run(request: HttpRequest, run_id: str) -> HttpResponse:
-    run = get_object_or_404(Run, pk=run_id)
-    if not can_retry(run):
-        return redirect(run)
-    live = run.workflow.live
-    mended = live if live and live != run.version and not run.is_test else None
-    version = mended if mended and request.GET.get("version") != "same" else run.version
-    if request.method == "POST":
-        try:
-            return redirect(retry(run, version, str(user_of(request))))
-        except InputError as error:
-            messages.error(request, str(error))
-    context = {"run": run, "version": version, "mended": mended, "lines": _preview(run, version)}
-    return render(request, "runs/retry.html", context)
-
-
-def _preview(run: Run, version: Version) -> list[dict[str, object]]:
-    """For each block of the main flow: whether the retry keeps its result or runs it."""
-    plan = plan_retry(run, version)
-    kept = {row.path for row in plan.kept}
-    reopened = {row.path: row for row in plan.reopened}
-    done_before = set(
-        run.blocks.filter(parent="", status="completed").values_list("path", flat=True)
-    )
-    lines: list[dict[str, object]] = []
-    for at, data in all_blocks(version.document):
-        if len(at) != 2:
-            continue
-        label = data["label"]
-        items = [row for row in plan.kept if row.parent == label and row.block_type == ITEM]
-        if label in kept:
-            note = "Kept; it does not run again"
-        elif items and label in reopened:
-            again = [row.summary for row in plan.reopened if row.parent == label]
-            left = (reopened[label].item_count or 0) - len(items)
-            names = f" ({', '.join(again[:10])}{', …' * (len(again) > 10)})" if again else ""
-            note = f"Keeps {len(items):,} finished; runs {left if left > 0 else 'the rest'}{names}"
-        elif label in reopened and any(row.parent == label for row in plan.kept):
-            note = "Goes on from its failure"
-        else:
-            note = "Runs again, although it succeeded" if label in done_before else "Runs"
-        lines.append({"title": title_of(data), "note": note, "kept": label in kept})
-    return lines

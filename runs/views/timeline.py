@@ -1,5 +1,6 @@
 """A run's blocks as the tree that its page shows. Only what is unfolded is read."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,9 +16,9 @@ from runs.models.run import FAILURES
 
 ITEMS_PER_PAGE = 20
 MOST_MARKS = 40
-LIGHT = ("input", "output", "value", "log", "memo", "ending", "progress")
+LIGHT = ("input", "output", "value", "log", "memo", "ending", "progress", "checkpoint")
 MARKS = {"completed": "success", "running": "running", "paused": "waiting", "canceled": "cancelled"}
-MARKS |= dict.fromkeys(FAILURES, "failed")
+MARKS |= dict.fromkeys(FAILURES, "failed") | {"stopped": "cancelled"}
 
 
 @dataclass
@@ -43,7 +44,7 @@ class Items:
 
     @property
     def finished(self) -> int:
-        return self.counts.get("completed", 0) + self.failed
+        return self.counts.get("completed", 0) + self.counts.get("stopped", 0) + self.failed
 
     @property
     def not_started(self) -> int:
@@ -53,7 +54,8 @@ class Items:
     def marks(self) -> list[tuple[str, int]]:
         """The progress bar's parts, each with its width."""
         if len(self.shown) == sum(self.counts.values()) and self.total <= MOST_MARKS:
-            return [(MARKS[it.row.status], 1) for it in self.shown] + [("", 1)] * self.not_started
+            statuses = ["stopped" if it.row.deliberate else it.row.status for it in self.shown]
+            return [(MARKS[status], 1) for status in statuses] + [("", 1)] * self.not_started
         parts = [(MARKS[status], self.counts[status]) for status in MARKS if status in self.counts]
         return parts + [("", self.not_started)] * bool(self.not_started)
 
@@ -68,6 +70,12 @@ class Step:
     @property
     def title(self) -> str:
         return title_of(self.data)
+
+    @property
+    def status(self) -> str:
+        if self.row and self.row.status == "completed" and self.items and self.items.failed:
+            return "partial"
+        return self.row.shown_status if self.row else ""
 
     @property
     def spec(self) -> Spec:
@@ -121,7 +129,10 @@ class Timeline:
 
     def _items(self, loop: BlockRun, bodies: list[list[BlockData]]) -> Items:
         rows = self._rows(loop.path).filter(block_type=ITEM)
-        counts = dict(rows.values_list("status").annotate(Count("id")).order_by())
+        counts: Counter[str] = Counter()
+        tally = rows.values_list("status", "deliberate").annotate(Count("id")).order_by()
+        for status, is_deliberate, count in tally:
+            counts["stopped" if is_deliberate else status] += count
         index = self.open_at.removeprefix(f"{loop.path}[").partition("]")[0]
         opened = int(index) if index.isdecimal() else -1
         start = max(opened, 0) // ITEMS_PER_PAGE * ITEMS_PER_PAGE
@@ -137,7 +148,7 @@ class Timeline:
         has_failed = any(status in counts for status in FAILURES)
         return Items(
             shown,
-            counts,
+            dict(counts),
             total=max(loop.item_count or 0, sum(counts.values())),
             earlier=f"{loop.path}[{start - ITEMS_PER_PAGE}]" if start else "",
             later=page[-1].path if len(page) > ITEMS_PER_PAGE else "",

@@ -25,7 +25,7 @@ def test_run_resumed_by_another_worker_is_still_signed_in(engine, web):
     assert len(portal.attempts) == 1
 
 
-def test_person_is_asked_before_a_form_that_lost_its_input_is_sent(engine, web):
+def test_form_that_lost_its_input_is_filled_again_before_it_is_sent(engine, web):
     web.routes |= {
         "/": "<form action=/sent>Amount <input name=a><button>Pay</button>",
         "/sent": "Paid",
@@ -34,8 +34,8 @@ def test_person_is_asked_before_a_form_that_lost_its_input_is_sent(engine, web):
     run = engine.run([typing, step("wait_for_input"), step("action", actions=[click("Pay")])])
     engine.worker.stop(grace=1)
     engine.start_worker()
-    assert [request["kind"] for request in run.answer(data={}).waiting_for] == ["interrupted"]
-    assert web.at("/sent") == []
+    assert run.answer(data={}).status == "completed"
+    assert [request.query for request in web.at("/sent")] == [{"a": "12"}]
 
 
 def test_parallel_items_share_the_sign_in_and_each_gets_its_own_file(engine, web):

@@ -6,28 +6,40 @@ from pydantic import Field
 from blocks.base import Block, Group, Result, Spec
 from blocks.context import Context, Item, ItemResult
 from blocks.errors import BlockError, StopError
-from blocks.fields import Advanced, Blocks, Children, Control, Lazy, Verbatim
+from blocks.fields import Advanced, Blocks, Children, Control, Lazy, PerItem, Verbatim
+from blocks.language.items import depends_on_item, item_title, naming_fields
 from blocks.language.scope import LOOP_NAMES, Scope
 from blocks.language.values import kind_of, to_json, to_text
+from blocks.wording import counted
 
 
 class ForLoop(Block):
     """Run the blocks inside once for each item of a list."""
 
     spec = Spec(
-        "for_loop", "For each", Group.FLOW, "repeat", position=20, starts_with={"loop_blocks": []}
+        "for_loop",
+        "For each",
+        Group.FLOW,
+        "repeat",
+        position=20,
+        starts_with={"loop_blocks": [], "mark_seen": "auto"},
     )
 
     loop_over: Annotated[Any, Lazy(), Control("list")] = Field(title="For each item of")
     loop_blocks: Annotated[Blocks, Children("per_item")]
     parallelism: Annotated[int, Advanced()] = Field(1, ge=1, le=1000, title="Items at once")
-    skip_seen: Annotated[str | None, Lazy(LOOP_NAMES), Advanced()] = Field(
+    skip_seen: Annotated[str | None, PerItem(LOOP_NAMES), Advanced()] = Field(
         None,
         title="Leave out items that earlier runs did",
-        description="What tells one item from another, such as its invoice number.",
+        description="What tells one item from another, such as its supplier and number.",
     )
-    mark_seen: Annotated[Literal["run", "item"], Verbatim(), Advanced()] = Field(
-        "run", title="An item counts as done at the end of the"
+    mark_seen: Annotated[Literal["run", "item", "auto"], Verbatim(), Advanced()] = Field(
+        "run",
+        title="An item counts as done at the end of the",
+        description="Auto: of the item if it sent or saved something, else of the run.",
+    )
+    seen_as: Annotated[str | None, Verbatim(), Advanced()] = Field(
+        None, title="Remember the items under", description="Empty: this block's label."
     )
     complete_if_empty: Annotated[bool, Advanced()] = Field(True, title="An empty list is fine")
     max_iterations: Annotated[int, Advanced()] = Field(100_000, ge=1, title="Most items")
@@ -41,20 +53,24 @@ class ForLoop(Block):
     async def run(self, ctx: Context) -> Result:
         items, names, left_out = await self._plan(ctx)
 
+        naming = naming_fields(items)
+
         def item_at(index: int) -> Item:
             item = items[index]
             own = dict(zip(LOOP_NAMES, (item, item, index), strict=True))
             blocks = [] if index in left_out else self.loop_blocks
-            return Item(blocks, item, own | {self.label: own}, _title(item, index))
+            return Item(blocks, item, own | {self.label: own}, item_title(item, naming, index))
 
         async def next_item(index: int, _scope: Scope) -> Item | None:
             return item_at(index) if index < len(items) else None
 
         def done(index: int) -> None:
             if names and index not in left_out:
-                ctx.item_done(names[index], at_once=self.mark_seen == "item")
+                has_sent = self.mark_seen == "auto" and ctx.item_changed_the_world(index)
+                at_once = self.mark_seen == "item" or has_sent
+                ctx.item_done(names[index], at_once=at_once, memory=self.seen_as)
 
-        ctx.summarize(f"{len(items):,} item{'s' * (len(items) != 1)}")
+        ctx.summarize(counted(len(items), "item"))
         ctx.expect_items(len(items))
         pass_over = self.next_loop_on_failure
         if self.parallelism == 1:
@@ -77,10 +93,8 @@ class ForLoop(Block):
         if self.skip_seen is None:
             return ctx.decide("items", lambda: self._items(ctx)), [], set()
         if ctx.recorded("items") is None:
-            named: dict[str, Any] = {}
-            for index, item in enumerate(self._items(ctx)):
-                named.setdefault(self._name(ctx, item, index), item)
-            ours = await ctx.claim_items(list(named))
+            named = self._named_items(ctx)
+            ours = await ctx.claim_items(list(named), self.seen_as)
             ctx.log(f"Left out {len(named) - len(ours)} item(s) that earlier runs had.")
             ctx.record("items", [item for name, item in named.items() if name in ours])
             ctx.record("names", [name for name in named if name in ours])
@@ -88,7 +102,12 @@ class ForLoop(Block):
         items, names = ctx.recorded("items"), ctx.recorded("names")
         if ctx.recorded("claims")[0] != ctx.run.id:
             # This is a retry, and other runs may have done some of the items since.
-            ours = await ctx.claim_items(names)
+            names = [
+                self._name(ctx, items[i], i) if i in (ctx.recorded("corrected") or ()) else name
+                for i, name in enumerate(names)
+            ]
+            ctx.record("names", names)
+            ours = await ctx.claim_items(names, self.seen_as)
             ctx.record("claims", [ctx.run.id, [i for i, n in enumerate(names) if n not in ours]])
         return items, names, set(ctx.recorded("claims")[1])
 
@@ -109,6 +128,22 @@ class ForLoop(Block):
             raise StopError(f'The list for "{self.title or self.label}" is empty.', "terminated")
         return list(found)
 
+    def _named_items(self, ctx: Context) -> dict[str, Any]:
+        named: dict[str, Any] = {}
+        items = self._items(ctx)
+        for index, item in enumerate(items):
+            name = self._name(ctx, item, index)
+            if named.setdefault(name, item) != item:
+                ctx.warn(
+                    f'Item {index + 1} was left out, since an earlier one is also named "{name}". '
+                    "If they are not the same thing, put more of the item into skip_seen."
+                )
+        are_unlike = any(item != items[0] for item in items)
+        if are_unlike and not depends_on_item(self.skip_seen or ""):
+            message = "skip_seen gives every item the same name, so all but one would be left out."
+            raise BlockError(message, hint="Use a field of the current item.", retryable=False)
+        return named
+
     def _name(self, ctx: Context, item: Any, index: int) -> str:
         item = to_json(item)  # A cell's format is no part of its name.
         own = dict(zip(LOOP_NAMES, (item, item, index), strict=True))
@@ -126,10 +161,3 @@ class ForLoop(Block):
                 folded = ctx.evaluate(self.reduce, results=folded, _=result.value)
                 await ctx.breathe()
         return folded
-
-
-def _title(item: Any, index: int) -> str:
-    """What the run page calls an item: its first text or number."""
-    candidates = item.values() if isinstance(item, dict) else [item]
-    first = next((c for c in candidates if isinstance(c, str | int | float) and c != ""), None)
-    return f"Item {index + 1}" if first is None else str(first)[:80]

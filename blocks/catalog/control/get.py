@@ -20,7 +20,11 @@ class Get(Block):
         state = ctx.scope.state
         if self.key in state:
             return state[self.key]
-        return await ctx.recall("values", self.key, self.default) if self.persist else self.default
+        missing = object()
+        kept = await ctx.recall("values", self.key, missing) if self.persist else missing
+        if kept is missing:
+            return self.default
+        return ctx.secrets.renew(kept, await ctx.recall("secrets of values", self.key, {}))
 
     @classmethod
     def summary(cls, data: BlockData) -> str:

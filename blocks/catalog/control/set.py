@@ -5,6 +5,7 @@ from pydantic import Field
 from blocks.base import Block, Group, Spec
 from blocks.context import Context
 from blocks.fields import BlockData, Verbatim
+from blocks.language.values import to_json
 
 
 class Set(Block):
@@ -18,8 +19,9 @@ class Set(Block):
     async def run(self, ctx: Context) -> Any:
         ctx.scope.written.update(self.values)
         if self.persist and not ctx.run.is_test:
-            for key, value in self.values.items():
+            for key, value in ctx.secrets.mask(to_json(self.values)).items():
                 ctx.remember("values", key, value)
+                ctx.remember("secrets of values", key, ctx.secrets.behind(value))
         return self.values
 
     @classmethod

@@ -20,9 +20,17 @@ SAMPLE = {"subject": "Invoice", "from_email": "ada@example.com", "body_text": ""
 
 
 class EmailInbox(Block):
-    """Read the newest emails of a mailbox, with their attachments."""
+    """Read the emails of a mailbox, with their attachments."""
 
-    spec = Spec("email_inbox", "Read emails", Group.CONNECT, "inbox", position=40, sample=[SAMPLE])
+    spec = Spec(
+        "email_inbox",
+        "Read emails",
+        Group.CONNECT,
+        "inbox",
+        position=40,
+        starts_with={"max_results": 1000, "oldest_first": True},
+        sample=[SAMPLE],
+    )
 
     host: str = Field(title="Mail server (IMAP)", description="Like imap.example.com.")
     credential: CredentialName = Field(title="Sign in with")
@@ -33,6 +41,9 @@ class EmailInbox(Block):
     mark_read: Annotated[bool, Advanced()] = Field(False, title="Mark them as read")
     folder: Annotated[str, Advanced()] = Field("INBOX", title="Folder")
     max_results: Annotated[int, Advanced()] = Field(25, ge=1, le=1000, title="Most emails")
+    oldest_first: Annotated[bool, Advanced()] = Field(
+        False, title="Start with the oldest", description="For working through unread emails."
+    )
     include_body: Annotated[bool, Advanced()] = Field(True, title="Include their text")
     prompt: Annotated[str | None, Advanced()] = Field(
         None, title="Let the model keep those that", description="Such as: are invoices."
@@ -56,9 +67,21 @@ class EmailInbox(Block):
             age = self.newer_than_days
             since = datetime.now(UTC) - timedelta(days=age) if age else None
             search = imap.Search(
-                self.sender, self.subject, since, self.unread_only, self.max_results
+                self.sender,
+                self.subject,
+                since,
+                self.unread_only,
+                self.max_results + 1,
+                self.oldest_first,
             )
-            output = await self._output(ctx, await imap.read_mail(ctx.network, mailbox, search))
+            found = await imap.read_mail(ctx.network, mailbox, search)
+            if len(found) > self.max_results:
+                read, left = ("oldest", "Newer") if self.oldest_first else ("newest", "Older")
+                ctx.warn(
+                    f"Only the {self.max_results} {read} emails were read. {left} ones match too: "
+                    'raise "Most emails", or read only unread ones and mark them as read.'
+                )
+            output = await self._output(ctx, found[: self.max_results])
         ids = [email["id"] for email in output["emails"]]
         if self.mark_read and ids and not ctx.run.captures:
             ctx.record("output", output)

@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 from blocks.base import Group, Spec
 from blocks.catalog.website.base import DownloadingBlock
+from blocks.services.browser.options import Steps
 
 
 class SingleAction(DownloadingBlock):
@@ -11,7 +14,11 @@ class SingleAction(DownloadingBlock):
         Group.WEBSITE,
         "mouse-pointer-2",
         position=30,
-        starts_with={"actions": [{"do": "click"}]},
+        starts_with={"actions": [{"do": "click"}], "on_refusal": "fail"},
         uses_browser=True,
     )
     is_one_step = True
+
+    def steps(self) -> Steps:
+        is_all = bool(self.actions) and not self.complete_on_download
+        return replace(super().steps(), is_all=is_all)

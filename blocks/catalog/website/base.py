@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from blocks.base import Block, OnInterrupt, Result
 from blocks.context import Context
 from blocks.fields import Advanced, BlockData, Control, Verbatim
-from blocks.services.browser.fields import Action, Target, in_words, target_in_words
+from blocks.services.browser.fields import Action, OnRefusal, Target, in_words, target_in_words
 from blocks.services.browser.missed_field import path_to
 from blocks.services.browser.options import (
     CodeMailbox,
@@ -17,6 +17,7 @@ from blocks.services.browser.options import (
     DownloadOptions,
     Job,
     ModelOptions,
+    Steps,
 )
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class BrowserBlock(Block):
     if_interrupted: ClassVar[OnInterrupt] = "retry"
     signs_in: ClassVar[bool] = False
     reads_error_pages: ClassVar[bool] = False
-
+    needs_page: ClassVar[bool] = True
     url: str | None = Field(
         None, title="Address", description="Leave it empty to stay on the current page."
     )
@@ -50,7 +51,12 @@ class BrowserBlock(Block):
         return await run_block(self, ctx)
 
     async def arrive(self, browser: "BlockSession") -> None:
-        await browser.arrive(self.url)
+        from blocks.services.browser import recovery
+
+        await recovery.arrive(browser, self.url, needs_page=self.needs_page)
+
+    def steps(self) -> Steps:
+        return Steps([])
 
     async def work(self, browser: "BlockSession") -> Any:
         """Do the block's job and return its value."""
@@ -73,7 +79,20 @@ class BrowserBlock(Block):
         return str(next((data[key] for key in (*GOALS, "url") if data.get(key)), ""))
 
 
-class ModelBlock(BrowserBlock):
+class StepsBlock(BrowserBlock):
+    """One that may have written actions, which its subclasses declare."""
+
+    on_refusal: Annotated[OnRefusal | None, Verbatim(), Advanced()] = Field(
+        None,
+        title="If the site turns a step down",
+        description="Empty: fail, unless the next block checks or reads the same page.",
+    )
+
+    def steps(self) -> Steps:
+        return Steps(getattr(self, "actions", []), self.on_refusal)
+
+
+class ModelBlock(StepsBlock):
     """A browser block that can put its job to a model."""
 
     model: Annotated[str | None, Verbatim(), Advanced()] = Field(
@@ -122,6 +141,9 @@ class ActingBlock(ModelBlock):
         if self.needs_a_job and not (self.actions or self.navigation_goal):
             raise ValueError("Add a step (actions), or say what to do (navigation_goal).")
         return self
+
+    def steps(self) -> Steps:
+        return Steps(self.actions, self.on_refusal, has_goal=bool(self.navigation_goal))
 
     def job(self) -> Job:
         codes = CodeSource(

@@ -20,7 +20,7 @@ class FileDownload(DownloadingBlock):
         Group.WEBSITE,
         "download",
         position=60,
-        starts_with={"actions": [{"do": "click"}]},
+        starts_with={"actions": [{"do": "click"}], "on_refusal": "fail"},
         sample=[{"filename": "INV-2041.pdf", "file_size": 18_204, "url": "…"}],
         uses_browser=True,
     )
@@ -46,10 +46,8 @@ class FileDownload(DownloadingBlock):
         return not (self.actions or self.navigation_goal)
 
     async def arrive(self, browser: "BlockSession") -> None:
-        if not self._url_is_the_file:
-            await browser.arrive(self.url)
-        else:
-            await browser.session.return_to_place(browser.ctx, browser.tab)
+        if not self._url_is_the_file:  # A file is fetched in a tab of its own.
+            await super().arrive(browser)
 
     async def work(self, browser: "BlockSession") -> list[File]:
         from blocks.services.browser import downloads

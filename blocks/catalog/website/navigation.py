@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 from blocks.base import Group, Spec
 from blocks.catalog.website.base import DownloadingBlock, JudgedBlock
+from blocks.services.browser.options import Steps
 
 
 class Navigation(JudgedBlock, DownloadingBlock):
@@ -11,6 +14,10 @@ class Navigation(JudgedBlock, DownloadingBlock):
         Group.WEBSITE,
         "text-cursor-input",
         position=40,
-        starts_with={"actions": [{"do": "fill"}, {"do": "click"}]},
+        starts_with={"actions": [{"do": "fill"}, {"do": "click"}], "on_refusal": "fail"},
         uses_browser=True,
     )
+
+    def steps(self) -> Steps:
+        is_all = bool(self.actions) and not self.complete_on_download
+        return replace(super().steps(), is_all=is_all)

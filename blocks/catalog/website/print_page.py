@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field
 
 from blocks.base import Group, Spec
-from blocks.catalog.website.base import BrowserBlock
+from blocks.catalog.website.base import StepsBlock
 from blocks.context import File
 from blocks.fields import Advanced
 from blocks.services.browser.fields import Action
@@ -20,7 +20,7 @@ FOOTER = """<div style="display: flex; gap: 2em; width: 100%; margin: 0 10mm; fo
   <span><span class="pageNumber"></span>/<span class="totalPages"></span></span></div>"""
 
 
-class PrintPage(BrowserBlock):
+class PrintPage(StepsBlock):
     """Save the page as a PDF."""
 
     spec = Spec(

@@ -24,10 +24,8 @@ class TakeOver(BrowserBlock):
     )
 
     async def arrive(self, browser: "BlockSession") -> None:
-        if self.url or not await self._is_for_the_editor(browser):
+        if self.url or browser.trail.steps or not await self._is_for_the_editor(browser):
             await super().arrive(browser)
-        else:
-            await browser.session.return_to_place(browser.ctx, browser.tab)
 
     async def work(self, browser: "BlockSession") -> None:
         from blocks.services.browser.live.pointer import Picker

@@ -7,6 +7,7 @@ from blocks.base import Group, Spec
 from blocks.catalog.website.base import ActingBlock, DataSchema, Goal
 from blocks.fields import Advanced, BlockData, Multiline
 from blocks.services.browser.fields import Action
+from blocks.services.browser.options import Steps
 
 if TYPE_CHECKING:
     from blocks.services.browser.block_session import BlockSession
@@ -17,7 +18,7 @@ class PlannedTask(ActingBlock):
 
     spec = Spec("task_v2", "Let AI plan a job", Group.MORE, "route", position=10, uses_browser=True)
     needs_a_job = False
-
+    needs_page = False  # With no page yet, the model chooses where to start.
     prompt: Multiline = Field(min_length=1, title="The job")
     data_schema: DataSchema = Field(None, title="Shape of the result", description="A JSON Schema.")
     max_iterations: Annotated[int, Advanced()] = Field(50, ge=1, le=1000, title="Most sub-goals")
@@ -25,11 +26,8 @@ class PlannedTask(ActingBlock):
     actions: Annotated[list[Action], Advanced()] = Field([], title="Steps")
     navigation_goal: Annotated[Goal, Advanced()] = Field(None, title="Further instructions")
 
-    async def arrive(self, browser: "BlockSession") -> None:
-        if self.url:
-            await browser.arrive(self.url)
-        else:  # With no page yet, the model chooses where to start.
-            await browser.session.return_to_place(browser.ctx, browser.tab)
+    def steps(self) -> Steps:
+        return replace(super().steps(), has_goal=True)
 
     async def work(self, browser: "BlockSession") -> Any:
         from blocks.services.browser.strategies import plan

@@ -44,7 +44,7 @@ class Validation(ModelBlock):
 
     async def arrive(self, browser: "BlockSession") -> None:
         if self.url or self.expect or not self.without_page_information:
-            await browser.arrive(self.url)
+            await super().arrive(browser)
 
     async def work(self, browser: "BlockSession") -> None:
         from blocks.services.browser import actions, validation

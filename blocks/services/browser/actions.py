@@ -1,7 +1,8 @@
-"""Carries out actions on a page."""
+"""Carries out actions on a page, each with its proof."""
 
 import re
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 from urllib.parse import urljoin
@@ -11,55 +12,52 @@ from playwright.async_api import Error
 from blocks.errors import BlockError
 from blocks.language.conditions import holds
 from blocks.language.values import to_text
-from blocks.services.browser import controls, targets
-from blocks.services.browser.block_session import BlockSession
-from blocks.services.browser.fields import Action, Verb
+from blocks.services.browser import controls, entries, sends, targets
+from blocks.services.browser.block_session import BlockSession, web_address
+from blocks.services.browser.fields import ONLY_LOOK, Action, Target, Verb, target_from
 from blocks.services.browser.inpage import Element, GoneError, call
-from blocks.services.browser.targets import NotFoundError, Purpose
+from blocks.services.browser.tab import Entry
+from blocks.services.browser.targets import NotFoundError, purpose_of
+from blocks.services.browser.trail import Step
+from blocks.services.browser.values import is_yes
 
-PURPOSES: dict[str, Purpose] = {
-    "fill": "fill",
-    "select": "select",
-    "check": "check",
-    "uncheck": "check",
-    "upload": "upload",
-    "wait_for": "see",
-    "scroll": "see",
-}
-ONLY_LOOK = ("hover", "wait_for", "goto", "scroll")
+ENTERS = ("fill", "select", "check", "uncheck", "upload")
 KEYS = {
     "ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter", "del": "Delete",
     "up": "ArrowUp", "down": "ArrowDown", "left": "ArrowLeft", "right": "ArrowRight",
     "pageup": "PageUp", "pagedown": "PageDown",
 }  # fmt: skip
 WAIT_FOR_SECONDS = 30
+
 Finder = Callable[[], Awaitable[Element]]
 
 
-def purpose_of(do: str) -> Purpose:
-    return PURPOSES.get(do, "click")
-
-
 async def follow(browser: BlockSession, actions: list[Action]) -> None:
-    ctx = browser.ctx
-    for action in actions:
-        if action.when not in (None, "") and not holds(action.when, ctx.scope, ctx.scope.last):
-            ctx.log(f"Skipped, as its condition is false: {action}")
-            continue
-        try:
-            await perform(browser, action.do, _finder(browser, action), action.value)
-        except NotFoundError:
-            is_absent = (
-                action.target
-                and not (
-                    await targets.look(browser.tab, action.target, purpose_of(action.do))
-                ).count
-            )
-            if not (action.optional and is_absent):
-                raise
-            ctx.log(f"Skipped, as it is not on the page: {action}")
-        else:
-            ctx.log(str(action))
+    """Do a block's written actions, from the first that has not been done."""
+    for action in actions[browser.steps_done :]:
+        await follow_one(browser, action)
+        browser.steps_done += 1
+
+
+async def follow_one(browser: BlockSession, action: Action) -> None:
+    ctx, do = browser.ctx, action.do
+    if action.when not in (None, "") and not holds(action.when, ctx.scope, ctx.scope.last):
+        return ctx.log(f"Skipped, as its condition is false: {action}")
+    if do == "check" and "value" in action.model_fields_set and not is_yes(action.value):
+        do = "uncheck"
+    target = action.target.model_dump(exclude_none=True) if action.target else None
+    step = _step(browser, do, action.value).model_copy(
+        update={"target": target, "dialog": action.dialog}
+    )
+    try:
+        await _do(browser, step, _finder(browser, action), action.expect)
+    except NotFoundError as miss:
+        if not (action.optional and action.target and miss.target is action.target):
+            raise
+        if (await targets.look(browser.tab, action.target, purpose_of(do))).count:
+            raise
+        return ctx.log(f"Skipped, as it is not on the page: {action}")
+    return ctx.log(str(step))
 
 
 def _finder(browser: BlockSession, action: Action) -> Finder | None:
@@ -77,63 +75,185 @@ def _finder(browser: BlockSession, action: Action) -> Finder | None:
 
 
 async def perform(browser: BlockSession, do: Verb, find: Finder | None, value: Any = None) -> None:
-    """Find an element, act on it and let the page react. One that is replaced is found again."""
-    tab = browser.tab
-    for tries_left in reversed(range(4)):
-        element = await find() if find else None
-        if do not in ONLY_LOOK:
-            await browser.about_to_change()
-        try:
-            await _apply(browser, do, element, value)
-            break
-        except GoneError:
-            if not tries_left:
-                raise
-        except Error as error:
-            if element and element.frame.is_detached() and do in ("click", "press") and tab.pages:
-                break  # The click closed its own pop-up or frame.
-            if not (tries_left and "not attached" in error.message):
-                raise _in_plain_words(error, do, element) from error
-    if do in ("click", "press"):
-        browser.commits += 1
-        browser.last_used = element.called if element else ""
-    elif do not in ONLY_LOOK:
-        tab.has_unsent_input = True
-    await tab.settle(still_ms=80 if do != "fill" else 30)
-    while tab.dialogs:
-        browser.ctx.log(f'The page said "{tab.dialogs.pop(0)}", and got OK.')
+    """A step that is not written in the workflow: a model's, a learned one or a pager's."""
+    if do == "check" and value is not None and not is_yes(value):
+        do = "uncheck"
+    await _do(browser, _step(browser, do, value), find, None)
+
+
+async def redo(browser: BlockSession, step: Step) -> None:
+    """A step of the trail, to get its page back."""
+    action = Action.model_validate({"do": step.do, "target": step.target, "value": step.value})
+    had_sent, browser.has_sent = browser.has_sent, False
+    await _do(browser, step, _finder(browser, action), None)
+    if browser.has_sent and not step.outcome and step.policy != "retry":
+        raise BlockError(
+            f"While the page was being got back, this step sent something: {step}.",
+            hint="It had not the first time. Check on the site what went through.",
+            retryable=False,
+        )
+    browser.has_sent = browser.has_sent or had_sent
+
+
+async def perform_unproven(
+    browser: BlockSession, do: Verb, find: Finder, value: str | None = None
+) -> None:
+    """For signing in, which knows success from refusal by itself, and is never redone."""
+
+    async def act(element: Element | None) -> None:
+        assert element is not None
+        if do != "fill":
+            return await _act_or_explain(browser, Step(do=do, value=value), element)
+        shows_it = await controls.fill(browser, element, value or "")
+        with suppress(GoneError):  # A code's field may send itself.
+            if shows_it and not await element.call(
+                "readValue"
+            ):  # It drops what comes without keys.
+                await controls.fill(browser, element, value or "", by_keys=True)
+        return None
+
+    await _on_element(browser, do, find, act)
+    await browser.tab.settle(still_ms=30 if do == "fill" else 80)
+    _log_dialogs(browser)
     browser.check_loaded()
 
 
-async def _apply(browser: BlockSession, do: Verb, element: Element | None, value: Any) -> None:
-    text, page = to_text(value), browser.tab.page
-    if do == "goto":
-        await browser.go(urljoin(page.url, text) if text.startswith(("/", "?", "#", ".")) else text)
-    elif do == "press":
-        if element:
-            await (await element.handle()).focus()
-        await page.keyboard.press("+".join(map(_key, re.split(r"(?<=.)\+", text.strip()))))
-    elif element is None:
+def _step(browser: BlockSession, do: Verb, value: Any) -> Step:
+    return Step(do=do, path=browser.ctx.path, value=value, policy=browser.policy)
+
+
+async def _do(
+    browser: BlockSession, step: Step, find: Finder | None, expect: Target | None
+) -> None:
+    tab = browser.tab
+
+    async def act(element: Element | None) -> None:
+        if element and step.target is None:
+            step.target = await _target_of(element)
+        if step.do in ONLY_LOOK:
+            await _look(browser, step, element)
+            return
+        await sends.check_late_writes(browser)
+        if element and step.do in ENTERS:
+            await _enter(browser, step, element)
+            return
+        click = await sends.prepare(browser, step, element, expect)
+        browser.last_clicked = click.called
+        await sends.send(browser, step, click, partial(_act_or_explain, browser, step, element))
+
+    tab.accepts_dialogs = step.dialog == "accept"
+    try:
+        await _on_element(browser, step.do, find, act)
+    finally:
+        _log_dialogs(browser)
+        tab.accepts_dialogs = True
+    if expect and step.do in (*ONLY_LOOK, *ENTERS):
+        await sends.await_expected(browser, step, expect)
+
+
+async def _on_element(
+    browser: BlockSession,
+    do: str,
+    find: Finder | None,
+    act: Callable[[Element | None], Awaitable[None]],
+) -> None:
+    """An element that the page replaces before it is used is found again."""
+    for tries_left in reversed(range(4)):
+        element, settled = await find() if find else None, browser.checkpoint
+        try:
+            return await act(element)
+        except (GoneError, Error) as error:
+            if browser.checkpoint is not settled:  # It was used, and may have sent something.
+                raise
+            if isinstance(error, Error) and "not attached" not in error.message:
+                raise _in_plain_words(error, do, element) from error
+            if not tries_left:
+                raise GoneError from error
+    return None
+
+
+async def _target_of(element: Element) -> dict[str, Any]:
+    """Its place and its words together, so that no other control can stand in for it."""
+    facts = await element.call("fingerprint")
+    parts = {"css": facts["path"], "name": facts["name"] if len(facts["name"]) < 200 else ""}
+    if facts["in_table"]:
+        parts["row"] = max(facts["cells"], key=len, default="")
+    return {key: part for key, part in parts.items() if part.strip()}
+
+
+async def _enter(browser: BlockSession, step: Step, element: Element) -> None:
+    tab, entry = browser.tab, Entry(step, element)
+    tab.entries = [it for it in tab.entries if not it.element.is_same(element)]
+    await entries.leave_last(browser)
+    if element.facts["role"] == "radio":
+        entry.group = (await element.call("fingerprint"))["field_name"]
+    tab.traffic.begin_step(is_click=False)
+    if browser.policy != "retry":  # A sign-in, for one, is better not done again.
+        browser.ctx.leave_footprint("page")
+    browser.note(browser.trail.then(step))
+    await entries.enter(browser, entry)
+    entries.note(browser, entry)
+    await sends.check_autosave(browser, step)
+    browser.check_loaded()
+
+
+async def _look(browser: BlockSession, step: Step, element: Element | None) -> None:
+    text, tab = to_text(step.value), browser.tab
+    if step.do == "goto":
+        await sends.check_late_writes(browser)
+        url = urljoin(tab.page.url, text) if text.startswith(("/", "?", "#", ".")) else text
+        await browser.go(url)
+        if not tab.downloads:
+            browser.note_opened(web_address(url))
+        return await sends.check_page(browser)
+    if element is None:
         if not re.fullmatch(r"|up|down|top|bottom|-?\d+", text.lower()):
             raise BlockError(f'"{text}" is not up, down, top, bottom or a number of pixels.')
-        await call(page.main_frame, "scrollPage", text.lower() or "down")
-    elif do == "scroll":
+        await call(tab.page.main_frame, "scrollPage", text.lower() or "down")
+    elif step.do == "scroll":
         await (await element.handle()).scroll_into_view_if_needed()
-    elif do == "hover":
+    elif step.do == "hover":
         await controls.uncover(browser, element)
         await (await element.handle(face=True)).hover(timeout=targets.PATIENCE * 1000)
-    elif do == "click":
-        await controls.click(browser, element)
-    elif do == "fill":
-        await controls.fill(browser, element, text)
-    elif do == "select":
-        wanted = value if isinstance(value, list) else [value]
-        await controls.select(browser, element, [to_text(option) for option in wanted])
-    elif do == "upload":
-        await controls.upload(browser, element, value)
-    elif do in ("check", "uncheck"):
-        is_no = value is not None and text.strip().lower() in ("false", "no", "0", "off", "")
-        await controls.tick(browser, element, wanted=do == "check" and not is_no)
+    browser.note(browser.trail.then(step))
+    return await tab.settle()
+
+
+async def _act_or_explain(browser: BlockSession, step: Step, element: Element | None) -> None:
+    """A `BlockError` from here means that nothing was clicked."""
+    try:
+        await _act(browser, step, element)
+    except Error as error:
+        if element and element.frame.is_detached() and browser.tab.pages:
+            return  # The click closed its own pop-up or frame.
+        if "not attached" in error.message:
+            raise GoneError from error
+        has_acted = browser.tab.traffic.writes(browser.tab.page.url)
+        if not has_acted:
+            raise _in_plain_words(error, step.do, element) from error
+
+
+async def _act(browser: BlockSession, step: Step, element: Element | None) -> None:
+    if step.do == "press":
+        if element:
+            await (await element.handle()).focus()
+        keys = re.split(r"(?<=.)\+", to_text(step.value).strip())
+        return await browser.tab.page.keyboard.press("+".join(map(_key, keys)))
+    assert element is not None
+    if step.do != "drag":
+        return await controls.click(browser, element, step.do)
+    try:
+        onto = target_from(step.value)
+    except ValueError:
+        raise BlockError("Say what to drop it on, in value.", retryable=False) from None
+    return await controls.drag(browser, element, await targets.find(browser.tab, onto, "see"))
+
+
+def _log_dialogs(browser: BlockSession) -> None:
+    tab = browser.tab
+    while tab.dialogs:
+        answer = "OK" if tab.accepts_dialogs else "Cancel"
+        browser.ctx.log(f'The page said "{tab.dialogs.pop(0)}", and got {answer}.')
 
 
 def _key(name: str) -> str:

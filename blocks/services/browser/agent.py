@@ -8,6 +8,7 @@ from blocks.errors import BlockError, OutcomeUnknownError
 from blocks.services.browser import downloads, fingerprints
 from blocks.services.browser.actions import perform
 from blocks.services.browser.block_session import BlockSession
+from blocks.services.browser.entries import NotTakenError
 from blocks.services.browser.fields import NEEDS_NO_TARGET, Verb, in_words
 from blocks.services.browser.inpage import element_numbered
 from blocks.services.browser.learned import Step
@@ -21,6 +22,7 @@ from blocks.services.browser.prompts import (
     stopped,
     text_schema,
 )
+from blocks.services.browser.sends import RefusedError
 from blocks.services.browser.templating import Inputs
 from blocks.services.files import is_file
 
@@ -114,7 +116,9 @@ class Agent:
             try:
                 step = await self._do(action, page)
             except BlockError as error:
-                if not error.retryable or isinstance(error, OutcomeUnknownError):
+                # Nothing came of these, so the model may try something else.
+                can_be_mended = error.retryable or isinstance(error, RefusedError | NotTakenError)
+                if not can_be_mended or isinstance(error, OutcomeUnknownError):
                     raise
                 self.history.append(f"FAILED: {action['do']}. {error}")
                 self.browser.ctx.log(f"That failed: {error}")

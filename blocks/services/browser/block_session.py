@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -13,10 +13,14 @@ from playwright.async_api import Error, Frame, Page
 
 from blocks.base import OnInterrupt
 from blocks.context import Context, File
-from blocks.errors import BlockError, OutcomeUnknownError
+from blocks.errors import BlockError
+from blocks.language.values import to_text
+from blocks.services.browser.fields import Action, OnRefusal, Target
 from blocks.services.browser.inpage import call
+from blocks.services.browser.learned import digest
 from blocks.services.browser.session import Session, place_of
 from blocks.services.browser.tab import Tab
+from blocks.services.browser.trail import Checkpoint, Reached, Step, Trail
 from blocks.workflows.registry import title_of
 
 SCREENSHOT_SECONDS = 10
@@ -48,15 +52,36 @@ def web_address(text: str) -> str:
     )
 
 
+def _trail_before(ctx: Context) -> Trail:
+    if ctx.carried:
+        return Trail.model_validate(ctx.carried)
+    place = place_of(ctx)
+    if "unsent" not in place:
+        return Trail(id="none")
+    # Version 0.1.0 kept only the address, and whether something had been typed there.
+    start = Step(do="open", value=place["url"], reached="by_hand")
+    return Trail(id="0.1.0", steps=[start], fields="lost" if place["unsent"] else "")
+
+
 @dataclass
 class BlockSession:
     ctx: Context
     session: Session
     tab: Tab
-    if_interrupted: OnInterrupt
+    policy: OnInterrupt  # What becomes of a send whose outcome is unknown.
+    actions: list[Action] = field(default_factory=list)  # The written ones.
+    acts: bool = True  # It does more than read.
+    on_refusal: OnRefusal = "fail"
+    error_text: Target | None = None  # Where the check that follows finds the site's refusals.
+    refusals: list[str] = field(default_factory=list)  # Those that it has gone on after.
+    watches_sign_in: bool = False
+    has_sent: bool = False
+    is_redoing: bool = False
+    late_check: Callable[[], Awaitable[None]] | None = None
+    reopened_result: bool = False  # The page is one that a send led to, opened a second time.
+    distrusts_page: bool = False  # That did not show what it first had.
     files: list[File] = field(default_factory=list)
-    commits: int = 0  # Clicks and key presses, any of which may have sent something.
-    last_used: str = ""  # What the control of the last one is called.
+    last_clicked: str = ""
     errors: list[dict[str, Any]] = field(default_factory=list)  # From `error_code_mapping`.
     first_page: Page | None = None
     stray_page: Page | None = None  # Opened for a file that turned out to be a page.
@@ -69,42 +94,61 @@ class BlockSession:
     stays: bool = False  # It has waited for a person, and goes on from the page as it is.
     was_handed_back: bool = False  # That person has used the page.
 
+    def __post_init__(self) -> None:
+        self.first_trail = self.trail = _trail_before(self.ctx)
+        saved = self.ctx.checkpoint
+        self.checkpoint = Checkpoint.model_validate(saved) if saved else None
+
     @property
     def site(self) -> str:
         return urlsplit(self.tab.page.url).netloc
-
-    async def arrive(self, url: str | None) -> None:
-        """Open `url`, or stay where the lane is, which after a crash means going back there."""
-        if url and url.strip():
-            await self.session.return_to_place(self.ctx, self.tab, web_address(url))
-            self.opened = True
-            return
-        if self.tab.page.url != "about:blank":
-            return
-        place = place_of(self.ctx)
-        if not place:
-            raise BlockError(
-                "No page is open yet.",
-                hint="Give this block an address (url), or open a page before it.",
-                retryable=False,
-            )
-        await self.session.return_to_place(self.ctx, self.tab)
-        if place["unsent"]:
-            question = f'What was typed on {self.site} is lost. Run "{self.title}" without it?'
-            await self.ctx.begin_effect(question, "ask")
-            raise OutcomeUnknownError("The page had to be opened anew, and its form is empty.")
-
-    async def go(self, url: str) -> None:
-        await self.session.go(self.tab, web_address(url))
 
     @property
     def title(self) -> str:
         return title_of(self.ctx.data)
 
-    async def about_to_change(self) -> None:
-        await self.ctx.begin_effect(
-            f'Did "{self.title}" happen on {self.site}?', self.if_interrupted
-        )
+    async def go(self, url: str) -> None:
+        await self.session.go(self.tab, web_address(url))
+
+    def note(self, trail: Trail, *, is_on_page: bool = True) -> None:
+        """Steps that are being redone are on the trail already."""
+        if not self.is_redoing:
+            self.trail = trail
+            self.tab.trail_id = trail.id if is_on_page else ""
+
+    def note_opened(self, url: str, reached: Reached = "afresh") -> None:
+        self.tab.entries = []
+        if url.startswith("http"):
+            step = Step(do="open", path=self.ctx.path, value=url, reached=reached)
+            self.note(self.trail.opened(step))
+
+    def plan_of(self, count: int) -> str:
+        """A digest of the first written actions, or nothing if a model may choose others."""
+        if not self.actions and self.acts:
+            return ""
+        return digest([[str(it), to_text(it.value)] for it in self.actions[:count]])
+
+    async def save_checkpoint(self, point: Checkpoint | None) -> None:
+        if point is not self.checkpoint:
+            self.checkpoint = point
+            value = point.model_dump(mode="json", exclude_defaults=True) if point else None
+            await self.ctx.save_checkpoint(value, in_doubt=bool(point and point.doubt))
+
+    async def digests(self) -> tuple[str, str]:
+        """Of all that the page shows, and of its fields."""
+        found = [it for _, it in await self.tab.ask_frames("pageDigests")]
+        return " ".join(it["look"] for it in found), " ".join(it["fields"] for it in found)
+
+    async def save(self, *, with_databases: bool = False) -> None:
+        """Leave the session and the trail in the journal, for the blocks that follow."""
+        if self.tab.pages and self.tab.trail_id == self.trail.id:
+            with suppress(Error):
+                look, fields = await self.digests()
+                seen = {"url": self.tab.page.url, "look": look, "fields": fields}
+                self.trail = self.trail.model_copy(update=seen)
+        if self.trail.steps:
+            self.ctx.carry(self.trail.as_json())
+        await self.session.save(self.ctx, with_databases=with_databases)
 
     async def refuse_wall(self) -> None:
         for _, kind in await self.tab.ask_frames("wall"):

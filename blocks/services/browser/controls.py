@@ -13,6 +13,7 @@ from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 from blocks.context import Context, File, Resource
 from blocks.errors import BlockError
 from blocks.language.dates import to_date
+from blocks.secrets import PLACEHOLDER
 from blocks.services.browser import targets
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.fields import Target
@@ -48,11 +49,34 @@ async def uncover(browser: BlockSession, element: Element) -> bool:
     )
 
 
-async def click(browser: BlockSession, element: Element) -> None:
+async def click(browser: BlockSession, element: Element, do: str = "click") -> None:
     is_under_own = await uncover(browser, element)
     handle = await element.handle(face=True)
     # Waiting for what follows is left to the tab: a timeout here would hide that it was clicked.
-    await handle.click(timeout=_patience_ms(), no_wait_after=True, force=is_under_own)
+    await handle.click(
+        timeout=_patience_ms(),
+        no_wait_after=True,
+        force=is_under_own,
+        button="right" if do == "right_click" else "left",
+        click_count=2 if do == "double_click" else 1,
+    )
+
+
+async def drag(browser: BlockSession, element: Element, onto: Element) -> None:
+    """In small moves, since scripts only begin to drag after the pointer has gone some way."""
+    mouse, source, goal = element.frame.page.mouse, await element.handle(), await onto.handle()
+    await uncover(browser, element)
+    await source.hover(timeout=_patience_ms())
+    await mouse.down()
+    try:
+        await goal.scroll_into_view_if_needed(timeout=_patience_ms())
+        if not (box := await goal.bounding_box()):
+            raise BlockError(f"The {onto} is not visible, so nothing can be dropped on it.")
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        await mouse.move(x - 2, y - 2, steps=12)
+        await mouse.move(x, y, steps=2)
+    finally:
+        await mouse.up()
 
 
 async def tick(browser: BlockSession, element: Element, *, wanted: bool) -> None:
@@ -70,19 +94,40 @@ async def tick(browser: BlockSession, element: Element, *, wanted: bool) -> None
     raise BlockError(f"The {element} was clicked, but did not become {state}.")
 
 
-async def fill(browser: BlockSession, element: Element, text: str) -> None:
-    """Type text. Secrets replace their placeholders here, and only on their own sites."""
-    if text.endswith("_totp") and (left := -time.time() % CODE_PERIOD) < CODE_MARGIN:
+def ways_to_type(text: str, kind: str) -> list[tuple[str, bool]]:
+    """Each is a spelling, and whether it goes in key by key. Masks and amount fields want keys."""
+    ways = [(text, False)]
+    if (
+        kind not in ("date", "time", "month", "datetime-local", "range", "color")
+        and len(text) <= 500
+    ):
+        ways.append((text, True))
+    if kind != "number" and re.fullmatch(r"-?\d+[.,](\d{1,2}|\d{4,})", text):
+        ways.append((text.translate(str.maketrans(".,", ",.")), True))
+    return ways
+
+
+async def fill(
+    browser: BlockSession, element: Element, text: str, *, by_keys: bool = False
+) -> bool:
+    """Type text, and say whether the field should now show it: a one-time code may not.
+
+    Secrets replace their placeholders here, and only on their own sites.
+    """
+    is_code = text.endswith("_totp")
+    if is_code and (left := -time.time() % CODE_PERIOD) < CODE_MARGIN:
         await asyncio.sleep(left)
-    real = browser.ctx.secrets.reveal_on(await element.call("pageOrigin"), text)
-    boxes = await element.call("codeBoxes")
-    if len(boxes) == len(real):
+    origin = await element.call("pageOrigin") if PLACEHOLDER.search(text) else ""
+    real = browser.ctx.secrets.reveal_on(origin, text)
+    boxes = await element.call("codeBoxes") if 4 <= len(real) <= 12 else []
+    if boxes and len(boxes) == len(real):
         for number, character in zip(boxes, real, strict=True):
             box = await element_numbered(element.frame, number)
             await _type(box, character, is_secret=real != text, by_keys=True)
-        return
-    kind = element.facts["type"]
-    await _type(element, _in_format(real, kind), is_secret=real != text, by_keys=False)
+        return False
+    typed = in_format(real, element.facts["type"])
+    await _type(element, typed, is_secret=real != text, by_keys=by_keys)
+    return not is_code
 
 
 async def _type(element: Element, text: str, *, is_secret: bool, by_keys: bool) -> None:
@@ -99,18 +144,16 @@ async def _type(element: Element, text: str, *, is_secret: bool, by_keys: bool) 
     if not by_keys:
         await handle.fill(text, timeout=_patience_ms())
         await handle.dispatch_event("keyup")  # Older scripts listen for nothing else.
-        # A field with an input mask drops text that does not come key by key.
-        if _letters(text) in _letters(await element.call("readValue")) or len(text) > 100:
-            return
-    await handle.fill("", timeout=_patience_ms())
-    await element.frame.page.keyboard.type(text)
+        return
+    # Scripts that keep a field's value for themselves follow only keys, also to empty it.
+    keyboard = element.frame.page.keyboard
+    await handle.focus()
+    await keyboard.press("ControlOrMeta+A")
+    await keyboard.press("Backspace")
+    await keyboard.type(text if element.facts["tag"] != "input" else " ".join(text.splitlines()))
 
 
-def _letters(text: str) -> str:
-    return re.sub(r"\W", "", text).lower()
-
-
-def _in_format(text: str, kind: str) -> str:
+def in_format(text: str, kind: str) -> str:
     """Date and time fields take one format, whatever they show."""
     if not text or kind not in ("date", "time", "month", "datetime-local"):
         return text

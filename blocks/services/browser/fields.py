@@ -8,8 +8,10 @@ from blocks.fields import Advanced, Condition, Control, Model
 
 Verb = Literal[
     "click", "fill", "select", "check", "uncheck", "press", "hover", "upload", "wait_for", "goto",
-    "scroll",
+    "scroll", "double_click", "right_click", "drag",
 ]  # fmt: skip
+OnRefusal = Literal["fail", "continue"]
+ONLY_LOOK = ("hover", "wait_for", "goto", "scroll")
 NEEDS_NO_TARGET = ("press", "goto", "scroll")
 NEEDS_VALUE = {
     "fill": "the text to type",
@@ -17,6 +19,7 @@ NEEDS_VALUE = {
     "press": "a key, such as Enter",
     "upload": "the file",
     "goto": "the address",
+    "drag": "what to drop it on",
 }
 
 
@@ -59,6 +62,11 @@ def _as_target(value: Any) -> Any:
     return {"words": value} if isinstance(value, str | int | float) else value
 
 
+def target_from(value: Any) -> Target:
+    """Raises ValueError."""
+    return Target.model_validate(_as_target(value))
+
+
 def _as_optional_target(value: Any) -> Any:
     return None if value == "" else _as_target(value)
 
@@ -83,6 +91,12 @@ class Action(Model):
         None, title="On", description="What you read on or beside it, such as Save."
     )
     value: Any = Field(None, title="Value", description="The text, option, key, file or address.")
+    expect: Annotated[OptionalTarget, Advanced()] = Field(
+        None, title="Afterwards the page must show", description="Such as: Thank you."
+    )
+    dialog: Annotated[Literal["accept", "dismiss"], Advanced()] = Field(
+        "accept", title="If the page asks OK or Cancel"
+    )
     when: Annotated[Condition, Advanced()] = Field(None, title="Only when")
     optional: Annotated[bool, Advanced()] = Field(False, title="Skip it if it is not on the page")
     wait_seconds: Annotated[float | None, Advanced(), Control("seconds")] = Field(
@@ -109,7 +123,8 @@ def in_words(do: str, target: str, value: Any) -> str:
     if do == "select":
         return f'Choose "{value}" in {target}'
     verbs = {"fill": "Fill in", "wait_for": "Wait for", "upload": "Upload to", "check": "Tick"}
-    return f"{(verbs | {'uncheck': 'Untick'}).get(do, do.capitalize())} {target}"
+    verbs |= {"uncheck": "Untick", "double_click": "Double-click", "right_click": "Right-click"}
+    return f"{verbs.get(do, do.capitalize())} {target}"
 
 
 def target_in_words(raw: Any) -> str:

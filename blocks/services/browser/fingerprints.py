@@ -4,12 +4,11 @@ import re
 from typing import Any
 
 from blocks.services.browser import targets
-from blocks.services.browser.actions import purpose_of
 from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element
 from blocks.services.browser.learned import Fingerprint
 from blocks.services.browser.tab import Tab
-from blocks.services.browser.targets import NotFoundError
+from blocks.services.browser.targets import NotFoundError, purpose_of
 from blocks.services.browser.templating import Inputs
 
 INTERCHANGEABLE = {"button", "link", "menuitem", "tab", ""}

@@ -55,6 +55,9 @@ class Element:
         called = self.called if len(self.called) <= 200 else ""
         return f'{self.facts["role"] or "text"} "{called}"' if called else str(self.facts["tag"])
 
+    def is_same(self, other: "Element") -> bool:
+        return (self.frame, self.facts["number"]) == (other.frame, other.facts["number"])
+
     async def call(self, name: str, *given: Any) -> Any:
         answer = await _evaluate(self.frame, CALL_ON, [name, self.facts["number"], *given])
         if answer is None:

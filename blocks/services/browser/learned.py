@@ -10,6 +10,7 @@ from blocks.fields import BlockData
 from blocks.services.browser.fields import Verb, in_words, target_in_words
 
 TOPIC = "learned steps"
+OF_DRAFT = " (draft)"
 GOAL_FIELDS = ("navigation_goal", "prompt", "complete_criterion", "terminate_criterion")
 
 
@@ -69,3 +70,8 @@ def digest(value: Any) -> str:
 
 def goal_key(data: BlockData) -> str:
     return digest([data.get(name) or None for name in GOAL_FIELDS])
+
+
+def draft_key(label: str) -> str:
+    """What a test learns is kept apart, so that a draft cannot change the live version."""
+    return f"{label}{OF_DRAFT}"

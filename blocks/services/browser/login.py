@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from blocks.errors import BlockError
 from blocks.secrets import PLACEHOLDER
-from blocks.services.browser.actions import follow
+from blocks.services.browser import recovery
+from blocks.services.browser.actions import follow_one
 from blocks.services.browser.block_session import BlockSession, web_address
 from blocks.services.browser.options import Job
 from blocks.services.browser.otp import is_waiting_for_person
-from blocks.services.browser.sign_in import NoFormError, SignIn, form_on
+from blocks.services.browser.sign_in import NoFormError, SignIn
+from blocks.services.browser.sign_in_form import form_on
 from blocks.services.browser.strategies import act
 
 
@@ -18,7 +20,7 @@ async def arrive(browser: BlockSession, url: str | None) -> None:
         await browser.session.return_to_place(browser.ctx, browser.tab)
         if (form := await form_on(browser)) and "code" in form.parts:
             return
-    await browser.arrive(url)
+    await recovery.arrive(browser, url)
 
 
 async def log_in(browser: BlockSession, job: Job, credential: str | None, url: str | None) -> None:
@@ -36,7 +38,7 @@ async def log_in(browser: BlockSession, job: Job, credential: str | None, url: s
     sign_in = SignIn(browser, name, url, job.codes)
     for action in job.actions[browser.steps_done :]:
         if not is_waiting_for_person(ctx):
-            await follow(browser, [action])
+            await follow_one(browser, action)
         browser.steps_done += 1
     if any(PLACEHOLDER.search(str(action.value)) for action in job.actions):
         form = await form_on(browser)  # The actions typed the password, and it is not sent twice.

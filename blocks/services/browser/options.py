@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from blocks.fields import CredentialName, Model
-from blocks.services.browser.fields import Action, Target
+from blocks.services.browser.fields import ONLY_LOOK, Action, OnRefusal, Target
 
 
 class CodeMailbox(Model):
@@ -26,6 +26,20 @@ class CodeSource(Model):
     url: str | None = None
     identifier: str | None = None
     mailbox: CodeMailbox | None = None
+
+
+@dataclass(frozen=True)
+class Steps:
+    """A block's written actions."""
+
+    actions: list[Action]
+    on_refusal: OnRefusal | None = None
+    has_goal: bool = False
+    is_all: bool = False  # Once they are done, so is the block.
+
+    @property
+    def acts(self) -> bool:
+        return self.has_goal or any(action.do not in ONLY_LOOK for action in self.actions)
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,15 @@ def is_waiting_for_person(ctx: Context) -> bool:
     return bool(ctx.recorded("asking for code"))
 
 
+def codes_typed(ctx: Context) -> int:
+    return int(ctx.recorded("codes used") or 0)
+
+
+def note_wrong_code(ctx: Context, said: str) -> None:
+    why = f' It says: "{said}"' if said else ""
+    ctx.record("wrong code", f" It did not take the last one.{why}")
+
+
 async def one_time_code(browser: BlockSession, credential: str | None, source: CodeSource) -> str:
     """A placeholder that becomes the code when it is typed."""
     ctx = browser.ctx
@@ -81,7 +90,7 @@ async def _from_mailbox(browser: BlockSession, where: CodeMailbox) -> str | None
 
 async def _from_person(browser: BlockSession, source: CodeSource) -> str:
     ctx = browser.ctx
-    used = ctx.recorded("codes used") or 0
+    used = codes_typed(ctx)
     if not is_waiting_for_person(ctx):
         await browser.screenshot("The site asks for a one-time code")
         await browser.session.save(ctx)
@@ -93,6 +102,7 @@ async def _from_person(browser: BlockSession, source: CodeSource) -> str:
         "browser": True,
     }
     info = f"{browser.site} asks for a one-time code to sign in.{sent_to}"
+    info += ctx.recorded("wrong code") or ""
     answer = await ctx.answer_to(
         await ctx.open_request("code", info, CODE_SECONDS, f"code {used}", form)
     )

@@ -9,8 +9,8 @@ from blocks.errors import BlockError, OutcomeUnknownError
 from blocks.services.browser import downloads, fingerprints, targets
 from blocks.services.browser.actions import perform
 from blocks.services.browser.agent import Agent
-from blocks.services.browser.learned import TOPIC, Lesson, Step, goal_key
-from blocks.services.browser.sign_in import lapsed_sign_in
+from blocks.services.browser.learned import TOPIC, Lesson, Step, draft_key, goal_key
+from blocks.services.browser.sign_in_form import lapsed_sign_in
 from blocks.wording import counted
 
 
@@ -40,13 +40,19 @@ async def reach(agent: Agent, goal: str, explore: Callable[[], Awaitable[object]
     )
     if lesson and not agent.evidence:
         learned.evidence = lesson.evidence
-    browser.on_success = partial(ctx.remember, TOPIC, label, learned.model_dump())
+    key = draft_key(label) if ctx.run.is_test else label
+    browser.on_success = partial(ctx.remember, TOPIC, key, learned.model_dump())
     ctx.log(f"Learned {counted(len(agent.steps), 'step')} for next time.")
 
 
 async def _recall(agent: Agent) -> Lesson | None:
     ctx = agent.browser.ctx
-    stored = await ctx.recall(TOPIC, agent.job.label) if agent.job.learns else None
+    if not agent.job.learns:
+        return None
+    stored = await ctx.recall(TOPIC, agent.job.label)
+    if ctx.run.is_test:
+        drafted = await ctx.recall(TOPIC, draft_key(agent.job.label))
+        stored = drafted if drafted and drafted["goal"] == goal_key(ctx.data) else stored
     if not stored:
         return None
     lesson = Lesson.model_validate(stored)

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any, ClassVar, Literal, Protocol
 
 from playwright.async_api import Error
@@ -9,16 +10,21 @@ from playwright.async_api import Error
 from blocks.base import OnInterrupt, Result
 from blocks.context import Context
 from blocks.errors import BlockError, OutcomeUnknownError
-from blocks.services.browser import downloads
+from blocks.fields import BlockData
+from blocks.services.browser import downloads, entries, recovery
 from blocks.services.browser.block_session import BlockSession, WallError, web_address
-from blocks.services.browser.fields import Target
+from blocks.services.browser.fields import Target, target_from
 from blocks.services.browser.live import takeover
-from blocks.services.browser.session import Session, kept_of, place_of
-from blocks.services.browser.sign_in import form_on, lapsed_sign_in, sign_in_again
+from blocks.services.browser.neighbours import following
+from blocks.services.browser.options import Steps
+from blocks.services.browser.sends import RefusedError, check_late_writes
+from blocks.services.browser.session import Session, kept_of
+from blocks.services.browser.sign_in import sign_in_again
+from blocks.services.browser.sign_in_form import SIGN_OUT, LapsedError, form_on, lapsed_sign_in
 from blocks.services.browser.tab import BrowserLostError
 from blocks.services.browser.targets import NotFoundError
 
-SIGN_OUT = re.compile(r"(sign|log)[ _-]?(out|off)|abmelden|d[ée]connex", re.I)
+READS_THE_PAGE = ("validation", "extraction")
 
 
 class PageWork(Protocol):
@@ -29,7 +35,9 @@ class PageWork(Protocol):
     reads_error_pages: ClassVar[bool]
     url: str | None
     on_captcha: Literal["ask", "fail"]
+    on_interrupt: OnInterrupt | None
 
+    def steps(self) -> Steps: ...
     async def arrive(self, browser: BlockSession) -> None: ...
 
     async def work(self, browser: BlockSession) -> Any: ...
@@ -39,11 +47,6 @@ class PageWork(Protocol):
     def field_holding(self, target: Target) -> list[str | int] | None: ...
 
 
-class LapsedError(BlockError):
-    def __init__(self) -> None:
-        super().__init__("The site asked to sign in again, so the step did not go through.")
-
-
 async def run_block(block: PageWork, ctx: Context) -> Result:
     session = ctx.resource(Session)
     try:
@@ -51,24 +54,68 @@ async def run_block(block: PageWork, ctx: Context) -> Result:
     except Error as error:
         raise BrowserLostError from error
     tab.file_replies.clear()
-    browser = BlockSession(ctx, session, tab, block.if_interrupted)
+    steps, readers = block.steps(), _readers_after(ctx)
+    browser = BlockSession(
+        ctx,
+        session,
+        tab,
+        block.on_interrupt or block.if_interrupted,
+        steps.actions,
+        acts=steps.acts,
+        on_refusal=steps.on_refusal or ("continue" if readers or block.signs_in else "fail"),
+        error_text=_error_text(ctx, readers),
+    )
     try:
         value = await _with_help(block, browser)
+    except recovery.ForgoneError:
+        ctx.summarize("Passed by, as a person chose")
+        ctx.warn("Its page was lost, and a person chose to go on without it. It has no result.")
+        value = None
     except (BlockError, Error) as error:
-        failure = error if isinstance(error, BlockError) else await _explained(browser, error)
-        await browser.screenshot(f"Stopped here: {failure}")
-        if browser.stray_page:
-            await browser.tab.close_page(browser.stray_page)
-        await session.save(ctx)
-        failure.output = _output(browser, failure.status, failure) | block.describe(None)
-        if isinstance(failure, NotFoundError) and failure.target:
-            failure.output["missed_field"] = block.field_holding(failure.target)
-        raise failure from None
-    browser.on_success()
+        raise await _failed(block, browser, error) from None
+    else:
+        browser.on_success()
+    is_judged = block.signs_in or any(data["block_type"] == "validation" for data in readers)
+    for refusal in [] if is_judged else browser.refusals:
+        ctx.warn(refusal)
+    if browser.refusals and not block.signs_in:
+        ctx.summarize("The site refused it")
     if browser.tab.page.url != "about:blank":
         await browser.screenshot(browser.title)
-    await session.save(ctx, with_databases=block.signs_in)
+    await browser.save(with_databases=block.signs_in)
     return Result(value, _output(browser, "completed", None) | block.describe(value))
+
+
+def _readers_after(ctx: Context) -> list[BlockData]:
+    """The blocks that go on to judge or read this very page."""
+    return list(
+        takewhile(
+            lambda it: it["block_type"] in READS_THE_PAGE and not it.get("url"), following(ctx)
+        )
+    )
+
+
+def _error_text(ctx: Context, readers: list[BlockData]) -> Target | None:
+    for data in readers:
+        with suppress(BlockError, ValueError):  # It may use what has not been read yet.
+            return target_from(ctx.evaluate(data.get("error_text")))
+    return None
+
+
+async def _failed(block: PageWork, browser: BlockSession, error: BlockError | Error) -> BlockError:
+    failure = error if isinstance(error, BlockError) else await _explained(browser, error)
+    if browser.checkpoint and browser.checkpoint.doubt and isinstance(error, Error):
+        failure = OutcomeUnknownError(str(failure))
+    if browser.refusals and not block.signs_in:
+        failure.args = (f"{browser.refusals[-1]} Then: {failure}",)
+    await browser.screenshot(f"Stopped here: {failure}")
+    if browser.stray_page:
+        await browser.tab.close_page(browser.stray_page)
+    await browser.save()
+    failure.output = _output(browser, failure.status, failure) | block.describe(None)
+    if isinstance(failure, NotFoundError) and failure.target:
+        failure.output["missed_field"] = block.field_holding(failure.target)
+    return failure
 
 
 async def _with_help(block: PageWork, browser: BlockSession) -> Any:
@@ -94,61 +141,65 @@ async def _with_help(block: PageWork, browser: BlockSession) -> Any:
 
 async def _with_session_kept_alive(block: PageWork, browser: BlockSession) -> Any:
     ctx, tab = browser.ctx, browser.tab
-    home = place_of(ctx).get("url") if tab.page.url == "about:blank" else tab.page.url
-    relies_on_input = tab.has_unsent_input and not block.url
-    was_at_form = bool(kept_of(ctx)["sign_ins"]) and not block.url and await form_on(browser)
+    sign_ins = kept_of(ctx)["sign_ins"]
+    is_on_trail = tab.trail_id == browser.trail.id and not block.url
+    was_at_form = bool(sign_ins) and is_on_trail and await form_on(browser)
+    browser.watches_sign_in = not (block.signs_in or was_at_form)
     try:
-        return await _attempt(block, browser, watch=not (block.signs_in or was_at_form))
+        return await _attempt(block, browser)
     except BlockError as error:
-        if block.signs_in or was_at_form or isinstance(error, OutcomeUnknownError) or not tab.pages:
+        if not (browser.watches_sign_in and tab.pages) or isinstance(error, OutcomeUnknownError):
             raise
-        sign_ins = kept_of(ctx)["sign_ins"]
-        is_wrong_file = isinstance(error, downloads.NotTheFileError)
-        known = await lapsed_sign_in(browser) or (is_wrong_file and sign_ins.get(browser.site))
-        if not known:
+        is_turned_away = isinstance(error, downloads.NotTheFileError) or (
+            isinstance(error, RefusedError) and error.http_status == 401
+        )
+        known = await lapsed_sign_in(browser) or (is_turned_away and sign_ins.get(browser.site))
+        # A page that a send led to may say "Thank you" only the first time that it is opened.
+        is_missed = isinstance(error, NotFoundError) or error.status == "terminated"
+        browser.distrusts_page = browser.reopened_result and is_missed and not browser.acts
+        if not (known or browser.distrusts_page):
             raise
-        if block.if_interrupted != "retry" and (relies_on_input or browser.commits > 1):
-            raise BlockError(
-                f"The session on {browser.site} lapsed part of the way through.",
-                hint="Nothing was repeated. Check on the site what went through.",
-                retryable=False,
-            ) from error
     if browser.stray_page:
         await tab.close_page(browser.stray_page)
-    browser.stray_page, browser.commits, browser.steps_done = None, 0, 0
+    browser.stray_page, browser.refusals = None, []
     browser.stays = browser.was_handed_back = False
-    await sign_in_again(browser, known)
-    if home:
-        await browser.go(home)
-    return await _attempt(block, browser, watch=True)
+    if known:
+        await sign_in_again(browser, known)
+    return await _attempt(block, browser)
 
 
-async def _attempt(block: PageWork, browser: BlockSession, *, watch: bool) -> Any:
-    tab = browser.tab
+async def _attempt(block: PageWork, browser: BlockSession) -> Any:
+    ctx, tab, steps = browser.ctx, browser.tab, block.steps()
     if not browser.stays:
+        await recovery.take_up(browser)
+        if browser.checkpoint and steps.is_all and browser.steps_done >= len(steps.actions):
+            return ctx.summarize("It had been sent already")
         await block.arrive(browser)
     browser.first_page, browser.loads_at_start = tab.page, tab.loads
-    # Whoever asks for the sign-in page, or the way out, by its address means to be there.
     asked = web_address(block.url) if block.url and block.url.strip() else ""
-    sign_ins = kept_of(browser.ctx)["sign_ins"]
+    sign_ins = kept_of(ctx)["sign_ins"]
     if SIGN_OUT.search(asked):
         sign_ins.clear()
-    if (
-        watch
-        and (known := await lapsed_sign_in(browser))
-        and not (asked == known["url"] == tab.page.url)
-    ):
+    if browser.watches_sign_in and await lapsed_sign_in(browser, asked):
         raise LapsedError
     if asked and (browser.opened or browser.stays) and not tab.downloads:
         await _check_arrival(block, browser)
-    value = await block.work(browser)
-    if browser.commits:
-        await tab.settle(10, still_ms=0)  # The run may end here, and a save must not be cut off.
+    try:
+        value = await block.work(browser)
+        # Unless the next block goes on typing or picks a suggestion, the field is done with.
+        if not any(data.get("actions") for data in following(ctx)[:1]):
+            await entries.leave_last(browser)
+    except BlockError:
+        await check_late_writes(browser)
+        raise
+    await check_late_writes(browser)
     await downloads.collect(browser)
-    if SIGN_OUT.search(browser.last_used):
+    if SIGN_OUT.search(browser.last_clicked):
         sign_ins.pop(browser.site, None)
-    elif watch and browser.commits and await lapsed_sign_in(browser):
+    elif browser.watches_sign_in and browser.last_clicked and await lapsed_sign_in(browser):
         raise LapsedError
+    if block.signs_in:  # What a sign-in or a person did is never redone.
+        browser.note_opened(tab.page.url, "by_hand" if browser.was_handed_back else "afresh")
     return value
 
 

@@ -5,9 +5,9 @@ import copy
 import json
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urldefrag, urlsplit
 
-from playwright.async_api import BrowserContext, Error, Page, Request, Response, Route
+from playwright.async_api import BrowserContext, Error, Request, Response, Route
 
 from blocks.context import Context, LaneId, Resource
 from blocks.errors import BlockError
@@ -27,19 +27,6 @@ BETWEEN_RUNS = ("cookies", "origins", "sign_ins")
 RESTORE = "if (origin === {}) for (const [key, value] of {}) sessionStorage.setItem(key, value)"
 
 
-async def page_for(ctx: Context) -> Page:
-    """The page of the block's lane, where the blocks before it left off."""
-    session = ctx.resource(Session)
-    tab = await session.tab(ctx)
-    await session.return_to_place(ctx, tab)
-    return tab.page
-
-
-async def save_session(ctx: Context) -> None:
-    """Call this after using `page_for`, so that a resumed run continues from there."""
-    await ctx.resource(Session).save(ctx)
-
-
 def kept_of(ctx: Context) -> dict[str, Any]:
     """`cookies`, `origins` (their storage), `places` (by lane) and `sign_ins` (by site)."""
     empty: dict[str, Any] = {"cookies": [], "origins": {}, "places": {}, "sign_ins": {}}
@@ -52,7 +39,7 @@ def place_of(ctx: Context) -> dict[str, Any]:
     places = kept_of(ctx)["places"]
     for end in range(len(ctx.lane), -1, -1):
         if place := places.get(_key(ctx.lane[:end])):
-            return dict(place) | ({} if end == len(ctx.lane) else {"unsent": False})
+            return dict(place)
     return {}
 
 
@@ -100,7 +87,11 @@ class Session(Resource):
 
     async def go(self, tab: Tab, url: str) -> None:
         self.own_sites.add(urlsplit(url).netloc)
+        tab.traffic.begin_step(is_click=False)
         try:
+            # An address that differs only after its # would keep the page, with all that is on it.
+            if "#" in url and urldefrag(url).url == urldefrag(tab.page.url).url:
+                await tab.page.goto("about:blank")
             await tab.page.goto(url, wait_until="commit", timeout=PAGE_SECONDS * 1000)
         except Error as error:
             if "Download is starting" not in error.message:
@@ -144,7 +135,7 @@ class Session(Resource):
                 local = [{"name": name, "value": value} for name, value in found["local"]]
                 kept["origins"].setdefault(origin, {"origin": origin})["localStorage"] = local
                 place = {"url": url, "origin": origin, "session": found["session"]}
-                kept["places"][_key(ctx.lane)] = place | {"unsent": tab.has_unsent_input}
+                kept["places"][_key(ctx.lane)] = place | {"trail": tab.trail_id}
         if ctx.run.workflow.persist_browser_session and not ctx.run.is_test:
             ctx.remember(TOPIC, "state", {part: kept[part] for part in BETWEEN_RUNS})
 

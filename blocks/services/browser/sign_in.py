@@ -8,39 +8,20 @@ from typing import Any
 
 from blocks.errors import BlockError
 from blocks.services.browser import targets
-from blocks.services.browser.actions import perform
+from blocks.services.browser.actions import perform_unproven
 from blocks.services.browser.block_session import BlockSession, WallError
 from blocks.services.browser.fields import Verb
 from blocks.services.browser.inpage import Element, call
 from blocks.services.browser.options import CodeSource
-from blocks.services.browser.otp import one_time_code
+from blocks.services.browser.otp import codes_typed, note_wrong_code, one_time_code
 from blocks.services.browser.session import kept_of
+from blocks.services.browser.sign_in_form import Form, form_on, offers_sign_out
 
-ORDER = ("password", "code", "user")
+MAX_CODES = 3  # That a person may type for one sign-in. More could lock the account.
 
 
 class NoFormError(BlockError):
     """Nothing was typed, so a model may still try."""
-
-
-@dataclass
-class Form:
-    step: str
-    parts: dict[str, Element]
-    signature: str  # The same whenever the site shows this form.
-    is_blank: bool
-
-
-async def form_on(browser: BlockSession) -> Form | None:
-    forms = [
-        Form(**found | {"parts": {k: Element(frame, it) for k, it in found["parts"].items()}})
-        for frame, found in await browser.tab.ask_frames("signInForm")
-    ]
-    return min(forms, key=lambda form: ORDER.index(form.step), default=None)
-
-
-async def offers_sign_out(browser: BlockSession) -> bool:
-    return bool(await browser.tab.ask_frames("offersSignOut"))
 
 
 @dataclass
@@ -50,6 +31,7 @@ class SignIn:
     url: str
     codes: CodeSource
     signatures: list[str] = field(default_factory=list)
+    form_urls: list[str] = field(default_factory=list)
 
     @property
     def _who(self) -> str:
@@ -72,6 +54,7 @@ class SignIn:
         done: list[str] = []
         while form:
             self.signatures.append(form.signature)
+            self.form_urls.append(browser.tab.page.url.partition("?")[0])
             done.append(form.step)
             form = await self._pass(form, done)
         self.remember(site)
@@ -80,7 +63,12 @@ class SignIn:
     def remember(self, *sites: str) -> None:
         """Keep what it takes to notice that the session has lapsed, and to sign in again."""
         known = {"who": self._who, "credential": self.credential, "url": self.url}
-        known_form = known | {"signatures": self.signatures, "codes": self.codes.model_dump()}
+        known_form: dict[str, Any] = known | {
+            "signatures": self.signatures,
+            "codes": self.codes.model_dump(),
+        }
+        here = self.browser.tab.page.url.partition("?")[0]
+        known_form["form_urls"] = [url for url in self.form_urls if url != here]
         for site in {*sites, self.browser.site}:
             kept_of(self.browser.ctx)["sign_ins"][site] = known_form
 
@@ -117,7 +105,7 @@ class SignIn:
             links = await tab.ask_frames("signInLink")
             if links and not followed_link:
                 followed_link = True
-                await perform(browser, "click", partial(_given, Element(*links[0])))
+                await perform_unproven(browser, "click", partial(_given, Element(*links[0])))
             elif was_signed_in and not links and tab.status < 400 and spent > 2:
                 await browser.refuse_wall()
                 return None
@@ -166,7 +154,7 @@ class SignIn:
             now = await form_on(self.browser)
             return now.parts[part] if now and part in now.parts else form.parts[part]
 
-        await perform(self.browser, do, current, value)
+        await perform_unproven(self.browser, do, current, value)
 
     async def _wait_out_wall(self) -> None:
         """Some checks pass by themselves. Sending the form past one would waste an attempt."""
@@ -219,6 +207,10 @@ class SignIn:
                 return None
         if not said:
             await browser.refuse_wall()
+        asks_again = form and form.step == "code" and sent.step == "code"
+        if asks_again and 0 < codes_typed(browser.ctx) < MAX_CODES:
+            note_wrong_code(browser.ctx, said[0] if said else "")
+            return form
         raise self._refusal(sent, said)
 
     def _refusal(self, sent: Form, said: list[str]) -> BlockError:
@@ -234,23 +226,11 @@ async def _given(element: Element) -> Element:
     return element
 
 
-async def lapsed_sign_in(browser: BlockSession) -> dict[str, Any] | None:
-    """What is known of the sign-in that the page asks for again, if it does."""
-    sign_ins: dict[str, dict[str, Any]] = kept_of(browser.ctx)["sign_ins"]
-    if not sign_ins or await offers_sign_out(browser):
-        return None
-    if browser.tab.status in (401, 403) and browser.site in sign_ins:
-        return sign_ins[browser.site]
-    form = await form_on(browser)
-    return next(
-        (it for it in sign_ins.values() if form and form.signature in it["signatures"]), None
-    )
-
-
 async def sign_in_again(browser: BlockSession, known: dict[str, Any]) -> None:
     browser.ctx.log(f"The session on {browser.site} had lapsed. Signing in again.")
     # It sends nothing that could not be sent twice, whatever the block goes on to do.
     quiet = BlockSession(browser.ctx, browser.session, browser.tab, "retry")
+    browser.tab.trail_id = ""
     async with browser.session.signing_in:
         await quiet.go(known["url"])
         await SignIn(quiet, known["credential"], known["url"], CodeSource(**known["codes"])).run()

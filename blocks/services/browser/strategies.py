@@ -5,13 +5,13 @@ from typing import Any
 
 from blocks.errors import BlockError, OutcomeUnknownError
 from blocks.services.browser import downloads
-from blocks.services.browser.actions import follow
+from blocks.services.browser.actions import follow, follow_one
 from blocks.services.browser.agent import Agent
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.options import Job
 from blocks.services.browser.prompts import consult, extract, object_schema, stopped, text_schema
 from blocks.services.browser.replay import reach
-from blocks.services.browser.sign_in import lapsed_sign_in
+from blocks.services.browser.sign_in_form import lapsed_sign_in
 from blocks.services.browser.templating import Inputs
 from blocks.wording import counted
 
@@ -45,12 +45,15 @@ async def _follow_or_ask(agent: Agent, goal: str) -> None:
     browser, actions = agent.browser, agent.job.actions
     for action in actions[browser.steps_done :]:
         try:
-            await follow(browser, [action])
+            await follow_one(browser, action)
         except BlockError as error:
             is_final = not error.retryable or isinstance(error, OutcomeUnknownError)
+            # What has been sent without a good end must not be tried in another way.
+            is_final = is_final or bool(browser.checkpoint and browser.checkpoint.doubt)
             if not goal or is_final or await lapsed_sign_in(browser):
                 raise
             browser.ctx.log(f"{error} The model takes over.")
+            browser.actions = []  # From here on, a later attempt could not follow the steps.
             agent.history.append(f"FAILED: {action}. {error}")
             try:
                 await agent.pursue(goal)

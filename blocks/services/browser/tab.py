@@ -4,12 +4,15 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from playwright.async_api import Dialog, Download, Error, Frame, Page, Request, Response
 
 from blocks.errors import OutcomeUnknownError
-from blocks.services.browser.inpage import call
+from blocks.services.browser.inpage import Element, call
+from blocks.services.browser.traffic import Traffic
+from blocks.services.browser.trail import Step
 
 MOST_PAGES = 8
 PAGE_SECONDS = 60  # For a page to start arriving.
@@ -24,13 +27,30 @@ class BrowserLostError(OutcomeUnknownError):
         )
 
 
+@dataclass
+class Entry:
+    """A value that a step has given to a control of the page."""
+
+    step: Step
+    element: Element
+    group: str = ""  # The name that a radio button shares with its rivals.
+    way: int = 0  # Which of the ways to type it was last tried.
+    has_focus: bool = False
+    is_provable: bool = True
+
+
 class Tab:
     def __init__(self, page: Page) -> None:
         self.pages: list[Page] = []  # The last one is in front.
         self.downloads: list[Download] = []
         self.file_replies: list[Response] = []  # Files that raised no download.
         self.dialogs: list[str] = []
-        self.has_unsent_input = False
+        self.alerts: list[str] = []  # Those of the dialogs that only told something.
+        self.accepts_dialogs = True
+        self.traffic = Traffic()
+        self.entries: list[Entry] = []
+        self.refusals: list[str] = []  # The site's words when it last refused something.
+        self.trail_id = ""  # Of the trail at whose end the page is.
         self.loads = 0
         self.last_failure: Request | None = None
         self._statuses: dict[Page, int] = {}
@@ -62,6 +82,7 @@ class Tab:
         page.on("crash", self._crashed)
         page.on("download", lambda download: self.downloads.append(download))
         page.on("dialog", self._answer)
+        page.on("websocket", lambda it: it.on("framesent", self.traffic.socket_message_sent))
         page.on("framenavigated", self._navigated)
         if len(self.pages) > MOST_PAGES:
             self._discard(self.pages[1])
@@ -87,15 +108,17 @@ class Tab:
     def request_began(self, request: Request) -> None:
         if request.resource_type in ("document", "xhr", "fetch", "script"):
             self._pending[request] = time.monotonic()
-            self.has_unsent_input &= request.method == "GET"
+        self.traffic.request_began(request)
 
     def request_ended(self, request: Request) -> None:
+        self.traffic.request_ended(request)
         was_ours = self._pending.pop(request, None) is not None
         if was_ours and request.failure and request.is_navigation_request():
             self.last_failure = request
 
     def reply_came(self, response: Response, page: Page | None) -> None:
         request, kind = response.request, response.headers.get("content-type", "")
+        self.traffic.reply_came(response)
         is_document = request.is_navigation_request()
         if is_document and page and request.frame is page.main_frame:
             self._statuses[page] = response.status
@@ -144,14 +167,22 @@ class Tab:
     async def drop_blank_pop_ups(self) -> None:
         """A link that opens a file in a new tab leaves that tab behind."""
         for page in self.pages[:]:
-            is_blank = not page.url.startswith("http") and len(self.pages) > 1
-            if is_blank and not await call(page.main_frame, "pageText"):
+            is_pop_up = page is not self.pages[0]
+            if (
+                is_pop_up
+                and not page.url.startswith("http")
+                and not await call(page.main_frame, "pageText")
+            ):
                 await self.close_page(page)
 
     async def close_page(self, page: Page) -> None:
         self._forget(page)
         with suppress(Error):
             await page.close()
+
+    async def close_pop_ups(self) -> None:
+        for page in self.pages[1:]:
+            await self.close_page(page)
 
     async def close(self) -> None:
         for page in self.pages[:]:
@@ -176,13 +207,17 @@ class Tab:
     def _navigated(self, frame: Frame) -> None:
         if frame.parent_frame is None:
             self.loads += 1
-            self.has_unsent_input = False
 
     async def _answer(self, dialog: Dialog) -> None:
         if dialog.type != "beforeunload":
             self.dialogs.append(dialog.message)
+        if dialog.type == "alert":
+            self.alerts = [*self.alerts[-9:], dialog.message]
         with suppress(Error):
-            await dialog.accept(dialog.default_value)
+            if self.accepts_dialogs or dialog.type == "beforeunload":
+                await dialog.accept(dialog.default_value)
+            else:
+                await dialog.dismiss()
 
 
 def page_of(request: Request) -> Page | None:

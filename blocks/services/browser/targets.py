@@ -18,6 +18,19 @@ Purpose = Literal["click", "fill", "select", "option", "check", "upload", "read"
 PATIENCE = 10.0  # Seconds for something to appear on a page that shows no sign of loading.
 SECOND_LOOK = 0.6  # Seconds in which a better match may yet appear.
 SEEK_EVERY = 4.0  # Seconds between two searches for a row that is out of sight.
+PURPOSES: dict[str, Purpose] = {
+    "fill": "fill",
+    "select": "select",
+    "check": "check",
+    "uncheck": "check",
+    "upload": "upload",
+    "wait_for": "see",
+    "scroll": "see",
+}
+
+
+def purpose_of(do: str) -> Purpose:
+    return PURPOSES.get(do, "click")
 
 
 class NotFoundError(BlockError):

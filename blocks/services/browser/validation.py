@@ -6,6 +6,7 @@ from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.fields import Target
 from blocks.services.browser.options import Criteria, ModelOptions
 from blocks.services.browser.prompts import consult, object_schema, snapshot, stopped, text_schema
+from blocks.services.browser.refusals import Report, quoted
 
 
 async def judge_page(
@@ -34,12 +35,20 @@ async def expect(
     async for spent in tab.poll(targets.PATIENCE if seconds is None else seconds):
         if (await targets.look(tab, expected, "see")).count > (expected.nth or 0):
             return
+        if (
+            browser.trail.steps[-1:]
+            and browser.trail.steps[-1].outcome == "refused"
+            and spent > targets.SECOND_LOOK
+        ):
+            break  # It is known that the page will not come.
         for element in (
             (await targets.look(tab, error_text, "see")).elements[:1] if error_text else []
         ):
             said = await element.call("readValue")
         if said and spent > targets.SECOND_LOOK and not tab.is_busy(targets.PATIENCE):
             raise BlockError(said, status="terminated")
+    if not said and (words := quoted((await Report.of(tab)).all("errors"))):
+        said = f'The page does not show {expected}. It says: "{words}"'
     try:
         await targets.find(tab, expected, "see", 0, any_one=True)
     except targets.NotFoundError as miss:

@@ -36,10 +36,11 @@ class Search:
     since: datetime | None = None
     unread_only: bool = False
     limit: int = 25
+    oldest_first: bool = False
 
 
 async def read_mail(network: Network, mailbox: Mailbox, search: Search) -> list[MailMessage]:
-    """The newest matching messages, newest first. They stay unread."""
+    """The first of the matching messages, in the search's order. They stay unread."""
     talk = partial(_in_mailbox, mailbox, partial(_fetch, search), True)
     messages: list[MailMessage] = await talk_in_thread(network, mailbox.host, mailbox.port, talk)
     return messages
@@ -140,7 +141,7 @@ def _fetch(search: Search, box: BaseMailBox) -> list[MailMessage]:
     criteria = str(AND(**rules)) if rules else "ALL"
     charset = "US-ASCII" if criteria.isascii() else "UTF-8"
     found: list[MailMessage] = []
-    for message in box.fetch(criteria, charset, mark_seen=False, reverse=True):
+    for message in box.fetch(criteria, charset, mark_seen=False, reverse=not search.oldest_first):
         sent = message.date.replace(tzinfo=message.date.tzinfo or UTC)
         if not (search.since and message.date_str and sent < search.since):
             found.append(message)

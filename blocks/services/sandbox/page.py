@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic_monty import ClassInstance
 
 from blocks.context import Context, File
+from blocks.errors import BlockError
 from blocks.services.files import files_in
 
 if TYPE_CHECKING:
@@ -46,18 +47,20 @@ class Browsing:
         self.names = {"page": _exposed(Page(self, None, ())), "download": self.download}
 
     async def start(self) -> "BlockSession":
+        from blocks.services.browser import recovery
         from blocks.services.browser.block_session import BlockSession
-        from blocks.services.browser.session import Session, place_of
+        from blocks.services.browser.session import Session
 
         async with self._starting:
             if self.browser is None:
                 session = self.ctx.resource(Session)
                 browser = BlockSession(self.ctx, session, await session.tab(self.ctx), "ask")
-                await self.ctx.begin_effect(
-                    f'Did "{browser.title}" do its work on the page?', "ask"
-                )
-                if place_of(self.ctx):
-                    await session.return_to_place(self.ctx, browser.tab)
+                if browser.trail.steps and (obstacle := await recovery.try_to_restore(browser)):
+                    hint = "Its code did not get to use the page."
+                    raise BlockError(obstacle.reason, hint=hint, retryable=False)
+                question = f'Did "{browser.title}" do its work on the page?'
+                await self.ctx.begin_effect(question, "ask")
+                browser.tab.trail_id = ""
                 self.browser = browser
         return self.browser
 
@@ -83,7 +86,8 @@ class Browsing:
             await browser.tab.settle()
             await downloads.collect(browser)
             await browser.screenshot(browser.title)
-            await browser.session.save(self.ctx)
+            browser.note_opened(browser.tab.page.url, "by_hand")
+            await browser.save()
 
 
 class Page:

@@ -17,13 +17,14 @@ const fromHtml = (html) => element("div", { innerHTML: html }).firstElementChild
 const rows = () =>
   [...picker.querySelectorAll("[role=treeitem]")].filter((item) => item.checkVisibility());
 
-async function dataInSight() {
+async function dataInSight(field = "") {
   await saved();
-  return (await ask(addresses.data, { block: state.selected })).json();
+  return (await ask(addresses.data, { block: state.selected, field })).json();
 }
 
 async function open(host) {
-  const { tree } = await dataInSight();
+  const [field] = JSON.parse(host.closest("[data-path]").dataset.path);
+  const { tree } = await dataInSight(field);
   close();
   picker = fromHtml(tree);
   extrasOf(host).prepend(picker);

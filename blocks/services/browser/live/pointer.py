@@ -7,7 +7,6 @@ from blocks.language.scope import MISSING
 from blocks.language.values import to_text
 from blocks.live_channel import Gesture
 from blocks.secrets import PLACEHOLDER
-from blocks.services.browser.actions import purpose_of
 from blocks.services.browser.block_session import BlockSession, web_address
 from blocks.services.browser.inpage import Element
 from blocks.services.browser.live.hits import under_pointer
@@ -15,6 +14,7 @@ from blocks.services.browser.live.picks import Table, name_value
 from blocks.services.browser.live.remote_control import Driver
 from blocks.services.browser.live.selectors import name_control
 from blocks.services.browser.live.steps import Picked, Row, Step
+from blocks.services.browser.targets import purpose_of
 
 NO_TARGET = "That cannot be told from other things on the page"
 

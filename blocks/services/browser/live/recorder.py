@@ -14,7 +14,6 @@ from playwright.async_api import Page
 
 from blocks.live_channel import Gesture
 from blocks.services.browser import downloads
-from blocks.services.browser.actions import purpose_of
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.inpage import Element, GoneError, call
 from blocks.services.browser.live import steps
@@ -24,6 +23,7 @@ from blocks.services.browser.live.pointer import NO_TARGET, Pointer, address_to_
 from blocks.services.browser.live.selectors import Named, name_control
 from blocks.services.browser.live.sign_ins import SignInWatch
 from blocks.services.browser.live.steps import Acted, Done, Row
+from blocks.services.browser.targets import purpose_of
 
 TYPING_PAUSE = 0.7  # Seconds after which typed text is reported, to be corrected if more follows.
 REACTION_SECONDS = 0.3

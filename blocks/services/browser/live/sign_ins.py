@@ -8,7 +8,7 @@ from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.inpage import Element, GoneError, call
 from blocks.services.browser.live.steps import Acted, SignedIn
 from blocks.services.browser.session import kept_of
-from blocks.services.browser.sign_in import form_on
+from blocks.services.browser.sign_in_form import form_on
 
 
 @dataclass

@@ -4,13 +4,16 @@ The run pauses for the question and holds no worker. Only when someone comes doe
 and hold the page for them. So it does not matter how late they come, or which worker resumes it.
 """
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from blocks.context import Context
 from blocks.errors import BlockError
+from blocks.services.browser import recovery
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.live.remote_control import Driver
-from blocks.services.browser.session import place_of
+from blocks.services.browser.trail import Trail
 
 ASK_SECONDS = 24 * 3600
 MOST_TIMES = 3  # For one block.
@@ -28,7 +31,7 @@ class Need:
     questions: int = 0
     is_met: bool = False
     steps_done: int = 0
-    commits: int = 0
+    trail: dict[str, Any] | None = None  # The page as it was when the need arose.
 
 
 class PersonNeededError(Exception):
@@ -45,7 +48,9 @@ class NobodyHelpedError(BlockError):
 
 
 def recorded_need(ctx: Context) -> Need | None:
-    return Need(**data) if (data := ctx.recorded(KEY)) else None
+    data = dict(ctx.recorded(KEY) or {})
+    data.pop("commits", None)  # Version 0.1.0 recorded this too.
+    return Need(**data) if data else None
 
 
 async def note_need(browser: BlockSession, need: Need) -> None:
@@ -57,16 +62,19 @@ async def note_need(browser: BlockSession, need: Need) -> None:
     # A loop that goes on after a failure must not wait a day for each item.
     if ctx.kept.get("nobody came") == ctx.run.id and not need.is_asked:
         raise NobodyHelpedError(need, "Nobody took the browser over earlier in this run.")
-    need.steps_done, need.commits = browser.steps_done, browser.commits
+    need.steps_done = browser.steps_done
     await browser.screenshot(need.question)
-    await browser.session.save(ctx)
+    await browser.save()
+    need.trail = browser.trail.as_json()
     ctx.record(KEY, asdict(need))
 
 
 async def get_help(browser: BlockSession, need: Need) -> None:
     """Returns once the block can go on from the page as it then is."""
     ctx = browser.ctx
-    browser.steps_done, browser.commits, browser.stays = need.steps_done, need.commits, True
+    browser.steps_done, browser.stays = need.steps_done, True
+    if need.trail:
+        browser.trail = Trail.model_validate(need.trail)
     while not need.is_met:
         # Someone who waits in the editor for the earlier blocks is there already.
         request = None if ctx.recorded(_question(need)) else await ctx.line.control_request()
@@ -77,7 +85,7 @@ async def get_help(browser: BlockSession, need: Need) -> None:
             ctx.record(KEY, asdict(need))
         if not need.is_met:
             need.is_met = browser.was_handed_back = await _lend(browser)
-            need.is_asked = False
+            need.is_asked, need.trail = False, browser.trail.as_json()
             ctx.record(KEY, asdict(need))
     await _return_to_page(browser)
 
@@ -102,9 +110,13 @@ async def _return_to_page(browser: BlockSession) -> bool:
     """True if the page had to be opened anew, without what was typed into it."""
     ctx = browser.ctx
     browser.tab = await browser.session.tab(ctx)
-    is_lost = browser.tab.page.url == "about:blank" and bool(place_of(ctx).get("unsent"))
+    if browser.tab.page.url != "about:blank":
+        return False
+    with suppress(BlockError):  # What stopped the block may stop its steps again.
+        if browser.trail.steps and await recovery.try_to_restore(browser) is None:
+            return False
     await browser.session.return_to_place(ctx, browser.tab)
-    return is_lost
+    return len(browser.trail.route()) > 1
 
 
 async def _lend(browser: BlockSession) -> bool:
@@ -116,7 +128,8 @@ async def _lend(browser: BlockSession) -> bool:
     is_handed_back = await driver.drive()
     await ctx.line.end_take_over()
     await browser.tab.settle()
-    await browser.session.save(ctx, with_databases=True)
+    browser.note_opened(browser.tab.page.url, "by_hand")
+    await browser.save(with_databases=True)
     ctx.log("A person handed the browser back." if is_handed_back else "The person went away.")
     if not is_handed_back:
         await browser.tab.close()

@@ -229,3 +229,9 @@ export async function readBlob(url) {
 }
 export const isClickable = (element) =>
   isControl(element) || getComputedStyle(element).cursor === "pointer";
+
+export function hasChosen(select, wanted) {
+  const chosen = [...select.selectedOptions].map((option) => option.index);
+  const isChosen = (text) => choose(select, text).some((index) => chosen.includes(index));
+  return chosen.length === wanted.length && wanted.every(isChosen);
+}

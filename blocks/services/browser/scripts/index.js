@@ -3,6 +3,7 @@
 export * from "./actions.js";
 export * from "./elements.js";
 export * from "./find.js";
+export * from "./messages.js";
 export * from "./outline.js";
 export * from "./reading.js";
 export * from "./recorder.js";

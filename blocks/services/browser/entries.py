@@ -1,0 +1,234 @@
+"""What was typed, chosen or ticked on the page, and the proof that it still stands there."""
+
+import asyncio
+from contextlib import suppress
+
+from playwright.async_api import Error
+
+from blocks.errors import BlockError
+from blocks.language.values import to_text
+from blocks.services.browser import controls, targets
+from blocks.services.browser.block_session import BlockSession
+from blocks.services.browser.fields import Target
+from blocks.services.browser.inpage import Element, GoneError
+from blocks.services.browser.tab import Entry
+from blocks.services.browser.values import is_same
+
+CATCH_UP_SECONDS = 1.5  # For a widget to show what was chosen.
+SHOWS_ITS_CHOICE = ("combobox", "listbox", "textbox", "searchbox")
+
+
+class NotTakenError(BlockError):
+    """A control does not show what it was given."""
+
+
+async def enter(browser: BlockSession, entry: Entry) -> None:
+    """Give a control its value, in one way after another until it shows it."""
+    element, value = entry.element, entry.step.value
+    if entry.step.do == "fill":
+        return await _fill(browser, entry)
+    before = None
+    if entry.step.do == "select":
+        options = [to_text(option) for option in (value if isinstance(value, list) else [value])]
+        is_widget = element.facts["tag"] != "select"
+        before = (await element.call("shownValue"), await browser.digests()) if is_widget else None
+        await controls.select(browser, element, options)
+    elif entry.step.do == "upload":
+        await controls.upload(browser, element, value)
+    else:
+        await controls.tick(browser, element, wanted=entry.step.do == "check")
+    await browser.tab.settle()
+    async for _ in browser.tab.poll(CATCH_UP_SECONDS):
+        if (got := await _mismatch(browser, entry)) is None:
+            return None
+    # A widget that never shows its choice must at least have put it into the form.
+    if (
+        before
+        and before[0]["own"] == got
+        and before[1][1] != (await browser.digests())[1]
+        and not element.facts["is_typed"]
+    ):
+        entry.is_provable = False
+        return None
+    raise _not_taken(entry, got or "")
+
+
+def note(browser: BlockSession, entry: Entry) -> None:
+    """A later value for the same control, or a later choice of radio button, replaces it."""
+
+    def is_replaced(earlier: Entry) -> bool:
+        is_rival = earlier.element.facts["role"] == entry.element.facts["role"] == "radio"
+        same_group = is_rival and earlier.group == entry.group
+        return same_group or earlier.element.is_same(entry.element)
+
+    browser.tab.entries = [*(it for it in browser.tab.entries if not is_replaced(it)), entry]
+
+
+async def leave_last(browser: BlockSession) -> None:
+    """Take the focus off the field that was last typed in: only then does it show what it took."""
+    for entry in browser.tab.entries:
+        if entry.has_focus:
+            entry.has_focus = False
+            if await _after_leaving(browser, entry) is not None:
+                await _fill(browser, entry, from_way=entry.way + 1, leaves=True)
+
+
+async def leave_for(browser: BlockSession, clicked: Element) -> None:
+    """What a field does when it is left must not pass for the work of the click that leaves it."""
+    focused = next((entry.element for entry in browser.tab.entries if entry.has_focus), None)
+    if focused is None or focused.is_same(clicked):
+        return
+    is_near = focused.frame == clicked.frame
+    if not (is_near and await clicked.call("isSuggestionFor", focused.facts["number"])):
+        await leave_last(browser)
+
+
+async def check_before_enter(browser: BlockSession) -> None:
+    """Enter acts on the field that has the focus, so that must have it again afterwards."""
+    focused = next((entry for entry in browser.tab.entries if entry.has_focus), None)
+    if focused and await focused.element.call("submitsOnEnter"):
+        await check_all(browser)
+        await (await focused.element.handle()).focus()
+
+
+async def check_all(browser: BlockSession) -> None:
+    """Before the click that sends. What a later step has reset is entered once more."""
+    await leave_last(browser)
+    for is_last_look in (False, True):
+        entries = browser.tab.entries
+        found = await asyncio.gather(*(_mismatch(browser, entry) for entry in entries))
+        wrong = [(entry, got) for entry, got in zip(entries, found, strict=True) if got is not None]
+        if not wrong:
+            return
+        for entry, got in wrong:
+            if is_last_look:
+                raise _not_taken(entry, got, "Another step changes it, so nothing was sent.")
+            browser.ctx.log(f"The {entry.element} had lost its value, and gets it again.")
+            await enter(browser, entry)
+            await leave_last(browser)
+
+
+async def forget_used(browser: BlockSession, clicked: str, *, all_changed: bool) -> None:
+    """After a click that changed fields on purpose, they are not filled again: it picked a
+    suggestion for what was typed, chose another radio button, or worked the control itself."""
+    entries = browser.tab.entries
+    found = await asyncio.gather(*(_mismatch(browser, entry) for entry in entries))
+
+    def is_used(entry: Entry, got: str | None) -> bool:
+        if got is None:
+            return False
+        is_suggestion = (
+            entry.has_focus and to_text(entry.step.value).casefold() in clicked.casefold()
+        )
+        is_choice = entry.element.facts["role"] == "radio" or entry.element.called == clicked
+        return all_changed or is_suggestion or is_choice
+
+    browser.tab.entries = [
+        it for it, got in zip(entries, found, strict=True) if not is_used(it, got)
+    ]
+    for entry in entries:
+        entry.has_focus = False
+
+
+async def still_stand(browser: BlockSession) -> bool:
+    """Whether the page still has the form, with what was entered."""
+    for entry in browser.tab.entries:
+        if entry.step.do == "fill" and to_text(entry.step.value):
+            is_there = await _find_again(browser, entry)
+            return is_there and await _mismatch(browser, entry) is None
+    return True
+
+
+async def _fill(
+    browser: BlockSession, entry: Entry, from_way: int = 0, *, leaves: bool = False
+) -> None:
+    text = to_text(entry.step.value)
+    ways = controls.ways_to_type(text, entry.element.facts["type"])
+    got = await _mismatch(browser, entry) if from_way else None
+    for way in range(from_way, len(ways)):
+        entry.way, (typed, by_keys) = way, ways[way]
+        if not await controls.fill(browser, entry.element, typed, by_keys=by_keys):
+            entry.is_provable = False
+        await browser.tab.settle(still_ms=30)
+        entry.has_focus = not leaves
+        got = await (_after_leaving(browser, entry) if leaves else _mismatch(browser, entry))
+        if got is not None and not leaves:  # Some fields only tidy their text when they are left.
+            entry.has_focus, leaves = False, True
+            got = await _after_leaving(browser, entry)
+        if got is None:
+            return
+    raise _not_taken(entry, got or "")
+
+
+async def _after_leaving(browser: BlockSession, entry: Entry) -> str | None:
+    with suppress(GoneError):
+        await entry.element.call("leaveField")
+    await browser.tab.settle(still_ms=0)
+    return await _mismatch(browser, entry)
+
+
+async def _mismatch(browser: BlockSession, entry: Entry) -> str | None:
+    """What the control shows, if that is not its value. One that has left the page is not wrong."""
+    # A script may take an upload's files and empty the input. Its request is judged instead.
+    if not entry.is_provable or entry.step.do == "upload":
+        return None
+    for _ in range(2):
+        try:
+            return await _compare(browser, entry)
+        except (GoneError, Error):
+            if not await _find_again(browser, entry):
+                break
+    return None
+
+
+async def _compare(browser: BlockSession, entry: Entry) -> str | None:
+    element, do, value = entry.element, entry.step.do, entry.step.value
+    if do in ("check", "uncheck"):
+        is_ticked = await element.call("isTicked")
+        if is_ticked == (do == "check"):
+            return None
+        return "ticked" if is_ticked else "unticked"
+    shown = await element.call("shownValue")
+    if do == "fill":
+        wanted = controls.in_format(
+            browser.ctx.secrets.reveal(to_text(value)), element.facts["type"]
+        )
+        became_a_tag = not shown["own"] and wanted.strip() and wanted.strip() in shown["around"]
+        return None if is_same(wanted, shown["own"]) or became_a_tag else str(shown["own"])
+    options = [to_text(option) for option in (value if isinstance(value, list) else [value])]
+    if element.facts["tag"] == "select":
+        return None if await element.call("hasChosen", options) else ", ".join(shown["chosen"])
+    if element.facts["role"] not in SHOWS_ITS_CHOICE:
+        return None  # It is a menu, whose entries do something and are not shown afterwards.
+    seen = " ".join(f"{shown['own']} {shown['around']}".casefold().split())
+    is_shown = all(" ".join(option.casefold().split()) in seen for option in options)
+    return None if is_shown or is_same(options[0], shown["own"]) else str(shown["own"])
+
+
+async def _find_again(browser: BlockSession, entry: Entry) -> bool:
+    """A page that is drawn anew has new elements."""
+    with suppress(GoneError, Error):
+        await entry.element.call("describe")
+        return True
+    if entry.step.target is None:
+        return False
+    target = Target(**entry.step.target)
+    matches = await targets.look(browser.tab, target, targets.purpose_of(entry.step.do))
+    found: Element | None = matches.meant_by(target)
+    if found is None or found.called != entry.element.called:
+        return False
+    entry.element = found
+    return True
+
+
+def _not_taken(entry: Entry, got: str, hint: str = "") -> NotTakenError:
+    wanted = {"check": "ticked", "uncheck": "unticked"}.get(entry.step.do)
+    value = wanted or f'"{to_text(entry.step.value)[:200]}"'
+    is_secret = entry.element.facts["type"] == "password" or "placeholder_" in value
+    shows = "something else" if is_secret else got if wanted else f'"{got[:200]}"'
+    value = "the secret" if is_secret else value
+    return NotTakenError(
+        f"The {entry.element} should show {value}, but shows {shows}.",
+        hint=hint or "Check that the site allows this value there.",
+        retryable=False,
+    )

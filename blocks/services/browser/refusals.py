@@ -1,0 +1,303 @@
+"""Judges what a click or a key caused: whether it sent something, and what the site made of it."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from playwright.async_api import Error
+
+from blocks.language.values import to_text
+from blocks.services.browser import entries, targets
+from blocks.services.browser.block_session import BlockSession
+from blocks.services.browser.fields import Target
+from blocks.services.browser.inpage import call
+from blocks.services.browser.sign_in_form import SIGN_OUT, is_sign_in_address, lapsed_sign_in
+from blocks.services.browser.tab import PAGE_SECONDS, Tab
+from blocks.services.browser.traffic import Exchange
+
+SENDS = re.compile(
+    r"\b(save|submit|send|pay|confirm|create|book|post|transfer|approve|update|register|finish"
+    r"|place order|order now|buy|delete|speichern|(ab)?senden|(be)?zahlen|buchen|bestätigen"
+    r"|enregistrer|envoyer|payer|valider|guardar|enviar|pagar|salva|invia|opslaan|verzenden)\b",
+    re.I,
+)
+NOTHING_FOUND = re.compile(r"\bno (results?|match\w*|\w+ found)|nothing (was )?found", re.I)
+OUTAGES = (408, 425, 429, 503)  # The site says that it did nothing, and to come back.
+GATEWAY_ERRORS = (502, 504)  # The site behind the gateway may well have done it.
+START_SECONDS = 1.2  # For a button that has sent nothing yet to begin.
+
+
+@dataclass
+class Report:
+    """What `pageReport` in the scripts says, of all frames."""
+
+    parts: list[dict[str, Any]]
+
+    @classmethod
+    async def of(cls, tab: Tab) -> "Report":
+        return cls([part for _, part in await tab.ask_frames("pageReport")])
+
+    def all(self, key: str) -> list[Any]:
+        return [entry for part in self.parts for entry in part[key]]
+
+    def each(self, key: str) -> list[Any]:
+        return [part[key] for part in self.parts]
+
+    def new(self, key: str, before: "Report") -> list[Any]:
+        old = Counter(map(_text_of, before.all(key)))
+        found = []
+        for entry in self.all(key):
+            old[_text_of(entry)] -= 1
+            if old[_text_of(entry)] < 0:
+                found.append(entry)
+        return found
+
+
+@dataclass
+class Click:
+    """A click or key press, with the page as it was just before."""
+
+    called: str
+    submits: bool  # It sends a form, or its words say that it is final.
+    is_button: bool
+    url: str
+    before: Report
+    values: list[str]  # What had been typed or chosen.
+    expect: Target | None
+    was_expected: bool  # `expect` was on the page already, and so proves nothing.
+    is_entry: bool  # It only chooses or moves on, which like typing can always be redone.
+    dialogs: list[str] = field(default_factory=list)
+    judged_writes: int = 0
+
+    @property
+    def is_final(self) -> bool:
+        return self.is_button and bool(SENDS.search(self.called))
+
+
+@dataclass
+class Verdict:
+    """`unknown`: it may have arrived. `failed`: it was sent, and did not end as it should."""
+
+    outcome: Literal["nothing", "sent", "refused", "outage", "unknown", "failed"]
+    reason: str = ""
+    warning: str = ""
+    status: int = 0
+    stored: bool = False
+
+
+async def judge(browser: BlockSession, click: Click) -> Verdict:
+    tab = browser.tab
+    after = await _reaction(browser, click)
+    writes, own = tab.traffic.writes(click.url), tab.traffic.own_writes(click.url, click.values)
+    click.judged_writes = len(writes)
+    if click.is_entry and not any(it.is_page for it in own):
+        if failed := [it for it in own if it.first_status >= 500]:
+            return Verdict("refused", f"It answered with status {failed[0].first_status}.")
+        return Verdict("nothing")
+    if own and (verdict := await _by_answers(browser, click, own, after)):
+        return verdict
+    went_by_socket = click.submits and tab.traffic.socket_messages
+    if own or went_by_socket:
+        return await _by_messages(browser, click, own, after)
+    verdict = await _without_a_write(browser, click, after)
+    if any(not (it.never_left or it.is_routine or it.first_status >= 400) for it in writes):
+        # A request that only looked like chatter must still never be repeated.
+        verdict.outcome = "sent" if verdict.outcome == "nothing" else verdict.outcome
+    verdict.stored = after.each("storage") != click.before.each("storage")
+    return verdict
+
+
+async def _reaction(browser: BlockSession, click: Click) -> Report:
+    """Wait for the answers to what the click sent, and for the page to show them."""
+    tab = browser.tab
+    await tab.settle()
+    after, rejected = await Report.of(tab), []
+    if click.is_final and not tab.traffic.exchanges:
+        async for spent in tab.poll(targets.PATIENCE):
+            rejected += after.all("rejected")
+            has_spoken = rejected or tab.dialogs or after.new("errors", click.before)
+            is_waiting = spent < START_SECONDS or any(after.each("is_busy"))
+            if tab.traffic.exchanges or has_spoken or after.new("good_news", click.before):
+                break
+            if not is_waiting:
+                break
+            after = await Report.of(tab)
+    if own := tab.traffic.own_writes(click.url, click.values):
+        matters = click.submits or any(it.is_page or it.carries(click.values) for it in own)
+        async for spent in tab.poll(PAGE_SECONDS if matters else targets.PATIENCE):
+            own = tab.traffic.own_writes(click.url, click.values)
+            if not any(it.is_open for it in own) or spent > PAGE_SECONDS:
+                break
+    if tab.traffic.exchanges:
+        await tab.settle(targets.PATIENCE if own else 2, still_ms=80 if own else 0)
+        after = await Report.of(tab)
+    if after.parts:
+        after.parts[0]["rejected"] = list(dict.fromkeys([*rejected, *after.parts[0]["rejected"]]))
+    click.dialogs += tab.dialogs
+    return after
+
+
+async def _by_answers(
+    browser: BlockSession, click: Click, own: list[Exchange], after: Report
+) -> Verdict | None:
+    """None if the site took all that was sent, as far as HTTP tells."""
+    if all(it.never_left for it in own):
+        failure = browser.session.why_not_loaded(browser.tab, own[0].request.url, own[0].failure)
+        return Verdict("outage", f"Nothing was sent. {failure}")
+    for it in own:
+        if it.first_status in GATEWAY_ERRORS:
+            return Verdict("unknown", f"{it.place} was answered with {it.status} by a gateway.")
+        if not it.first_status:
+            if click.submits or it.is_page or it.carries(click.values):
+                return Verdict("unknown", f"{it.place} was sent, and no answer came.")
+            return Verdict("sent", warning=f"{it.place} was sent, and no answer came.")
+    if refused := [it for it in own if it.first_status >= 400]:
+        status = refused[0].first_status
+        words = quoted(after.new("errors", click.before)) or await refused[0].complaint()
+        words = words or (after.each("opening")[0] if refused[0].is_page and after.parts else "")
+        reason = f"It answered with status {status}" + (f': "{words}"' if words else ".")
+        if len(refused) < len(own):
+            return Verdict("failed", f"{reason} Another part of it went through.")
+        return Verdict("outage" if status in OUTAGES else "refused", reason, status=status)
+    led_to_sign_in = any(
+        it.is_redirected and it.reply and is_sign_in_address(browser, it.reply.url) for it in own
+    )
+    is_watching = browser.watches_sign_in and not SIGN_OUT.search(click.called)
+    if is_watching and (led_to_sign_in or await lapsed_sign_in(browser)):
+        return Verdict("unknown", "The site took the request, and then asked to sign in.")
+    for it in own:
+        if it.status >= 400:
+            return Verdict("unknown", f"The page after {it.place} answered with {it.status}.")
+    if browser.tab.page.url.startswith("chrome-error:"):
+        return Verdict("unknown", f"The page after {own[0].place} could not be opened.")
+    return None
+
+
+async def _by_messages(
+    browser: BlockSession, click: Click, own: list[Exchange], after: Report
+) -> Verdict:
+    """The site answered with 200. Many say only on the page that they refuse."""
+    tab, before = browser.tab, click.before
+    is_new_page = after.each("document") != before.each("document")
+    errors = after.new("errors", _without(before, tab.refusals if is_new_page else []))
+    errors = [it for it in errors if click.is_final or not NOTHING_FOUND.search(it["text"])]
+    words = quoted(errors) or await _refusing_dialog(tab, click)
+    for exchange in own:
+        words = words or await exchange.complaint()
+    was_redirected = any(it.is_page and it.is_redirected for it in own)
+    form_came_back = bool(click.values) and await entries.still_stand(browser)
+    if not words and is_new_page and form_came_back and not was_redirected:
+        words = " ".join(after.new("complaints", before)[:3])
+    words = words or await _quoted_by_validation(browser)
+    if not words:
+        return Verdict("sent")
+    if after.new("good_news", before) or await _is_newly_expected(tab, click):
+        return Verdict("sent", warning=f'The site took it, but also says: "{words}"')
+    went_elsewhere = urlsplit(tab.page.url).path != urlsplit(click.url).path
+    if errors and was_redirected and await _always_says(tab, errors):
+        if not any(it["is_worded"] for it in errors):
+            return Verdict("sent")
+        return Verdict("failed", f'The page that followed says: "{words}"')
+    if not is_new_page and errors and (went_elsewhere or not await entries.still_stand(browser)):
+        if not any(it["is_worded"] for it in errors):
+            return Verdict("sent", warning=f'The site took it, but also says: "{words}"')
+        return Verdict("failed", f'The form is gone, and the page says: "{words}"')
+    tab.refusals = [it["text"] for it in errors]
+    return Verdict("refused", f'It says: "{words}"')
+
+
+async def _without_a_write(browser: BlockSession, click: Click, after: Report) -> Verdict:
+    tab, before = browser.tab, click.before
+    is_new_page = after.each("document") != before.each("document")
+    if (rejected := after.all("rejected")) and click.submits and not tab.traffic.exchanges:
+        return Verdict("refused", f'The browser\'s own check says: "{" ".join(rejected[:3])}"')
+    reads = tab.traffic.own_reads()
+    if reads and all(it.status >= 400 or it.never_left for it in reads) and not is_new_page:
+        status = reads[0].status
+        reason = f"{reads[0].place} was answered with {status or 'nothing'}."
+        if status == 404 and click.is_button:  # Many a look-up says "there is none" that way.
+            return Verdict("nothing", warning=f'After the click on "{click.called}": {reason}')
+        if click.is_button or status >= 500 or not status:
+            return Verdict("refused" if 400 <= status < 500 else "outage", reason, status=status)
+    came_back = not is_new_page or urlsplit(tab.page.url).path == urlsplit(click.url).path
+    if click.is_final or (click.is_button and click.values and not is_new_page):
+        # A dialog that asks "Are you sure?" in red has refused nothing yet.
+        errors = [
+            it
+            for it in after.new("errors", before)
+            if (it["field"] or not it["is_in_dialog"]) and (click.is_final or it["is_worded"])
+        ]
+        words = quoted(errors) or await _refusing_dialog(tab, click)
+        has_worked = after.new("good_news", before) or await _is_newly_expected(tab, click)
+        if words and came_back and not has_worked and not NOTHING_FOUND.search(words):
+            return Verdict("refused", f'It says: "{words}"')
+    has_reacted = (
+        tab.traffic.exchanges or click.dialogs or tab.downloads or tab.page.url != click.url
+    )
+    looks = [(report.each("look"), report.each("storage")) for report in (before, after)]
+    if click.is_final and not has_reacted and looks[0] == looks[1] and not click.expect:
+        standing = quoted([it for it in after.all("errors") if it["field"]])
+        reason = "Nothing was sent, and the page did not change."
+        if click.values:
+            return Verdict("refused", f'{reason} It says: "{standing}"' if standing else reason)
+        return Verdict("nothing", warning=f'After the click on "{click.called}": {reason}')
+    return Verdict("nothing")
+
+
+async def _refusing_dialog(tab: Tab, click: Click) -> str:
+    for text in click.dialogs:
+        if text in tab.alerts and await call(tab.page.main_frame, "soundsLikeRefusal", text):
+            return text
+    return ""
+
+
+async def _is_newly_expected(tab: Tab, click: Click) -> bool:
+    if click.expect is None or click.was_expected:
+        return False
+    return bool((await targets.look(tab, click.expect, "see")).count)
+
+
+async def _quoted_by_validation(browser: BlockSession) -> str:
+    """The check that follows may say where this site shows its refusals."""
+    if browser.error_text is None:
+        return ""
+    found = (await targets.look(browser.tab, browser.error_text, "see")).elements
+    return to_text(await found[0].call("readValue")) if found else ""
+
+
+async def _always_says(tab: Tab, errors: list[dict[str, Any]]) -> bool:
+    """A refusal that comes by a redirect is shown once. A standing notice is there again."""
+    with suppress(Error):
+        async with await tab.page.context.new_page() as again:
+            await again.goto(tab.page.url, timeout=PAGE_SECONDS * 1000)
+            report = await call(again.main_frame, "pageReport") or {"errors": []}
+            return {it["text"] for it in errors} <= {it["text"] for it in report["errors"]}
+    return True
+
+
+def _without(report: Report, texts: list[str]) -> Report:
+    """An earlier refusal that the site gives again is a new one."""
+    return Report(
+        [
+            part | {"errors": [it for it in part["errors"] if it["text"] not in texts]}
+            for part in report.parts
+        ]
+    )
+
+
+def quoted(errors: list[dict[str, Any]]) -> str:
+    """Messages at fields first, since "Please correct the error below" says little."""
+    at_fields = [it for it in errors if it["field"]]
+    texts = [
+        it["text"] if it["field"].lower() in it["text"].lower() else f"{it['field']}: {it['text']}"
+        for it in at_fields
+    ]
+    texts += [it["text"] for it in errors if not it["field"]]
+    return " ".join(list(dict.fromkeys(texts))[:4])[:800]
+
+
+def _text_of(entry: Any) -> str:
+    return str(entry["text"] if isinstance(entry, dict) else entry)

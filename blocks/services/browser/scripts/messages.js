@@ -1,0 +1,221 @@
+// What a page says of how things went, and enough of its state to tell whether it has changed.
+
+import {
+  all,
+  attribute,
+  CELLS,
+  closest,
+  columnOf,
+  elementNumbered,
+  everything,
+  FIELDS,
+  isField,
+  isInside,
+  isShown,
+  nameOf,
+  parentOf,
+  textBeside,
+  textOf,
+  tidy,
+} from "./elements.js";
+
+const ANNOUNCED = "[role=alert], [role=alertdialog], [role=status], [aria-live], output";
+const CLASS_WORDS =
+  "error danger invalid negative critical fail success alert notice toast flash message warning red";
+const MARKED = [
+  ANNOUNCED,
+  "[id*=error i], [style*=color], font[color]",
+  ...CLASS_WORDS.split(" ").map((word) => `[class*=${word} i]`),
+].join(", ");
+const ERROR_MARK = /(?<!no[-_]?)(error|danger|invalid|negative|critical|fail)/i;
+const SUCCESS_MARK = /success|positive/i;
+const BADGE = /badge|chip|pill|(^|[\s_-])tag\b/i;
+const REFUSAL =
+  /\b(errors?|invalid|incorrect|wrong|fail(s|ed|ure)|refused|rejected|denied|declined|unable|cannot|can.t|could ?n.t|could not|not (be )?(valid|saved|allowed|accepted|permitted|sent)|required|must|already (exists?|taken|been|in use)|duplicate|unknown|sorry|please (correct|enter|fill|fix|choose|select))\b|fehler|ungültig|fehlgeschlagen|erforderlich|abgelehnt|erreur|invalide|obligatoire|échec|refusé|inválid|obligatori|rechazad|errore|non valid|ongeldig|mislukt|verplicht/i;
+const GOOD_NEWS =
+  /\bthank(s| you)\b|\bsuccess|\b(has|have) been (saved|sent|created|added|updated|submitted|booked|received|paid)|\bwas (saved|sent|created|added|updated|submitted|booked|received)\b|^(saved|booked|paid|done|sent)\b|erfolgreich|vielen dank|gespeichert|avec succès|enregistrée?\b|con éxito|correctamente|con successo|succesvol|opgeslagen/i;
+const DENIAL = /\b(not|never|nicht|pas|niet|non)\b|n.t\b/i;
+const LONGEST_MESSAGE = 600;
+
+const documentId = Math.random().toString(36).slice(2);
+let rejectedFields = [];
+addEventListener("invalid", (event) => rejectedFields.push(event.composedPath()[0]), true);
+
+const fieldName = (field) => (nameOf(field) || textBeside(field)).replace(/[\s:*]+$/, "");
+const shownFields = (box) => everything(box).filter((it) => isField(it) && isShown(it));
+
+function isRed(colour) {
+  const [red, green, blue, alpha = 1] = (colour.match(/[\d.]+/g) ?? []).map(Number);
+  return alpha > 0.3 && red > 140 && green < red * 0.45 && blue < red * 0.5;
+}
+
+// The classes of the element, and of the boxes that hold nothing but its text.
+function marksOf(element, text) {
+  const marks = [];
+  for (let node = element; node && marks.length < 4; node = parentOf(node)) {
+    if (node !== element && textOf(node).length > text.length + 20) break;
+    marks.push(`${attribute(node, "class")} ${attribute(node, "id")}`);
+  }
+  return marks.join(" ");
+}
+
+// A red "Overdue" in a list is data, and a red "Delete" is a button.
+function isDataOrControl(element) {
+  if (closest(element, "a[href], button, [role=button], option, nav")) return true;
+  const cell = closest(element, CELLS);
+  const isInList = cell && columnOf(cell) && !shownFields(parentOf(cell)).length;
+  return isInList || element.matches(FIELDS) || shownFields(element).length > 0;
+}
+
+function toneOf(element, text) {
+  const marks = marksOf(element, text);
+  const isAnnounced = Boolean(closest(element, ANNOUNCED)) || /alert|toast|flash/i.test(marks);
+  if (SUCCESS_MARK.test(marks) && !ERROR_MARK.test(marks)) return "good";
+  if (BADGE.test(marks) || !/\p{L}{2}/u.test(text) || element.matches("label:not([class*=error])"))
+    return "";
+  if (ERROR_MARK.test(marks)) return "error";
+  const style = getComputedStyle(element);
+  if (isRed(style.color) || isRed(style.backgroundColor)) return "error";
+  const isWarning = /warning/i.test(marks);
+  return isAnnounced && REFUSAL.test(text) && !(isWarning || isGoodNews(text)) ? "error" : "";
+}
+
+const isGoodNews = (text) => GOOD_NEWS.test(text) && !DENIAL.test(text) && !REFUSAL.test(text);
+
+// The name of the one field that a message stands beside.
+function fieldBeside(message) {
+  for (let box = parentOf(message), depth = 0; box && depth < 2; box = parentOf(box), depth++) {
+    if (box.matches("form, body")) break;
+    const fields = shownFields(box);
+    if (fields.length) return fields.length === 1 ? fieldName(fields[0]) : "";
+  }
+  return "";
+}
+
+function markedMessages() {
+  const described = all("[aria-invalid=true]").flatMap((field) =>
+    attribute(field, "aria-errormessage")
+      .split(" ")
+      .map((id) => field.getRootNode().getElementById(id))
+      .filter(Boolean),
+  );
+  const found = [];
+  for (const element of new Set([...all(MARKED), ...described].slice(0, 2000))) {
+    if (!isShown(element) || element.textContent.length > LONGEST_MESSAGE * 5) continue;
+    const text = textOf(element);
+    if (!text || text.length > LONGEST_MESSAGE || isDataOrControl(element)) continue;
+    const tone = described.includes(element) ? "error" : toneOf(element, text);
+    if (tone) found.push({ element, text, tone });
+  }
+  const holdsAnother = (outer) =>
+    found.some((it) => it !== outer && isInside(it.element, outer.element));
+  return found.slice(0, 100).filter((it) => !holdsAnother(it));
+}
+
+function digest(text) {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  return `${text.length}-${(hash >>> 0).toString(36)}`;
+}
+
+function fieldValues() {
+  // A token against forgery is another each time the page is opened.
+  const isToken = (it) => it.type === "hidden" && it.value.length >= 16 && !/\s/.test(it.value);
+  const fields = all("input, textarea, select").filter((it) => !isToken(it));
+  return fields.map((it) => (it.type === "password" ? "" : `${it.value} ${it.checked}`)).join("\n");
+}
+
+function storedValues() {
+  try {
+    return JSON.stringify([Object.entries(localStorage), Object.entries(sessionStorage)]);
+  } catch {
+    return ""; // A sandboxed or blank page has none.
+  }
+}
+
+function visibleText() {
+  const roots = everything().filter((it) => it.shadowRoot && !parentOf(it)?.getRootNode().host);
+  // biome-ignore lint/performance/useDomNodeTextContent: only what is shown counts.
+  return [document.body?.innerText ?? "", ...roots.map((it) => textOf(it))].join("\n");
+}
+
+export function pageDigests(text = visibleText()) {
+  const fields = fieldValues();
+  return { look: digest(text + fields), fields: digest(fields) };
+}
+
+// Each call also hands over the fields that the browser's own check has rejected since the last.
+export function pageReport() {
+  const text = visibleText();
+  const lines = text.split("\n").map(tidy);
+  const sentences = lines.filter((line) => line && line.length < 300);
+  const messages = markedMessages();
+  const rejected = rejectedFields.filter((field) => field.validationMessage);
+  rejectedFields = [];
+  return {
+    document: documentId,
+    ...pageDigests(text),
+    storage: digest(storedValues()),
+    errors: messages
+      .filter((it) => it.tone === "error")
+      .map((it) => ({
+        text: it.text,
+        field: fieldBeside(it.element),
+        is_worded: REFUSAL.test(it.text),
+        is_in_dialog: Boolean(closest(it.element, "dialog, [role=dialog], [role=alertdialog]")),
+      })),
+    good_news: [
+      ...messages.filter((it) => it.tone === "good").map((it) => it.text),
+      ...sentences.filter(isGoodNews).slice(0, 50),
+    ],
+    complaints: sentences.filter((line) => REFUSAL.test(line)).slice(0, 50),
+    rejected: rejected.map((field) => `${fieldName(field)}: ${field.validationMessage}`),
+    is_busy: all("[aria-busy=true], [role=progressbar]:not([aria-valuenow])").some(isShown),
+    opening: tidy(text.slice(0, 2000)).slice(0, 300),
+  };
+}
+
+export const soundsLikeRefusal = (text) => REFUSAL.test(text) && !isGoodNews(text);
+
+// Whether a click on this sends its form.
+export const submitsForm = (element) =>
+  Boolean(element.form) && ["submit", "image"].includes(element.type);
+
+// What a field shows. A widget may show its value in a box around its input.
+export function shownValue(field) {
+  const own = field.matches(FIELDS) ? field.value : textOf(field);
+  let box = field;
+  for (let depth = 0; depth < 4; depth++) {
+    const outer = parentOf(box);
+    if (
+      !outer ||
+      outer.matches("form, body") ||
+      shownFields(outer).some((it) => it !== field && !isInside(it, field) && !isInside(field, it))
+    )
+      break;
+    box = outer;
+  }
+  const chosen = [...(field.selectedOptions ?? [])].map((option) => tidy(option.label));
+  return { own, chosen, around: textOf(box).slice(0, 2000) };
+}
+
+export function leaveField(field) {
+  if (isInside(field.getRootNode().activeElement, field)) field.getRootNode().activeElement.blur();
+}
+
+export const leadsToPage = (element) =>
+  element.matches("a[href]:not([href^='#'], [href^='javascript:'], [href=''], [data-method])");
+
+// Enter sends such a field's form. Elsewhere it may pick a suggestion or end an edit in place.
+export const submitsOnEnter = (field) =>
+  Boolean(field.form) && field.matches("input:not([role=combobox], [aria-autocomplete], [list])");
+
+// Whether an element may be one of the suggestions that a field offers while it has the focus.
+export function isSuggestionFor(element, fieldNumber) {
+  const field = elementNumbered(fieldNumber);
+  if (!field || closest(element, "[role=option], [role=listbox], [role=menu]")) return true;
+  for (let node = element; node && !isInside(field, node); node = parentOf(node)) {
+    if (["absolute", "fixed"].includes(getComputedStyle(node).position)) return true;
+  }
+  return Boolean(field.value) && textOf(element).toLowerCase().includes(field.value.toLowerCase());
+}

@@ -1,0 +1,159 @@
+"""The requests that a step caused, and how the site answered them."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from urllib.parse import unquote_plus, urlsplit
+
+from playwright.async_api import Error, Request, Response
+
+READS = ("GET", "HEAD", "OPTIONS")
+BEACON = re.compile(
+    r"(^|[./_-])(analytics?|beacons?|collect|telemetry|metrics|track(ing)?|pixel|rum|stats?|logs?"
+    r"|ping|heartbeat|keepalive|sentry)([./_-]|$)",
+    re.I,
+)
+NEVER_CONNECTED = ("ERR_SOCKS", "ERR_PROXY", "ERR_CERT", "ERR_SSL", "ERR_BLOCKED", "ERR_UNSAFE")
+MAX_REMEMBERED = 500
+MAX_BODY = 20_000
+
+
+@dataclass(eq=False)
+class Exchange:
+    """A request with the redirects that followed it."""
+
+    request: Request
+    is_routine: bool  # The page has sent the very same without being clicked.
+    first_status: int = 0
+    reply: Response | None = None  # The last one.
+    is_redirected: bool = False
+    has_ended: bool = False
+    failure: str = ""
+
+    @property
+    def writes(self) -> bool:
+        return self.request.method not in READS
+
+    @property
+    def is_page(self) -> bool:
+        return self.request.is_navigation_request()
+
+    @property
+    def status(self) -> int:
+        return self.reply.status if self.reply else 0
+
+    @property
+    def is_open(self) -> bool:
+        return not self.has_ended and (not self.reply or 300 <= self.status < 400)
+
+    @property
+    def never_left(self) -> bool:
+        return not self.reply and any(code in self.failure for code in NEVER_CONNECTED)
+
+    @property
+    def place(self) -> str:
+        parts = urlsplit(self.request.url)
+        return f"{self.request.method} {parts.netloc.rpartition('@')[2]}{parts.path}"
+
+    def carries(self, values: list[str]) -> bool:
+        body = unquote_plus(_body_of(self.request))
+        forms = (form for it in values for form in (it, json.dumps(it)[1:-1]) if len(it) > 1)
+        return any(re.search(rf"(?<!\w){re.escape(form)}(?!\w)", body) for form in forms)
+
+    def is_beacon(self) -> bool:
+        parts = urlsplit(self.request.url)
+        return not self.is_page and bool(BEACON.search(f"{parts.hostname}{parts.path}"))
+
+    async def complaint(self) -> str:
+        """What a JSON reply gives as its error. Many refuse with 200."""
+        kind = self.reply.headers.get("content-type", "") if self.reply else ""
+        if not (self.reply and self.has_ended and "json" in kind):
+            return ""
+        try:
+            text = await self.reply.text()
+            body = json.loads(text) if len(text) <= MAX_BODY else None
+        except (Error, ValueError):
+            return ""
+        if not isinstance(body, dict):
+            return ""
+        said = body.get("errors") or body.get("error")
+        is_negative = body.get("success") is False or body.get("ok") is False
+        if not (said or is_negative or self.status >= 400):
+            return ""
+        return " ".join(_texts_in(body.get("message") or said or body))[:400] or "no reason"
+
+
+class Traffic:
+    def __init__(self) -> None:
+        self.exchanges: list[Exchange] = []
+        self.socket_messages = 0
+        self.is_clicking = False
+        self._by_request: dict[Request, Exchange] = {}
+        self._routine: dict[tuple[str, int], None] = {}
+
+    def begin_step(self, *, is_click: bool) -> None:
+        self.exchanges, self._by_request = [], {}
+        self.socket_messages, self.is_clicking = 0, is_click
+
+    def request_began(self, request: Request) -> None:
+        if request.resource_type not in ("document", "xhr", "fetch"):
+            return
+        if earlier := request.redirected_from:
+            if exchange := self._by_request.pop(earlier, None):
+                exchange.is_redirected, exchange.has_ended = True, False
+                self._by_request[request] = exchange
+            return
+        same = (request.url, hash(_body_of(request)))
+        exchange = Exchange(request, same in self._routine and request.resource_type != "document")
+        if not self.is_clicking and len(self._routine) < MAX_REMEMBERED:
+            self._routine[same] = None
+        if len(self.exchanges) < MAX_REMEMBERED:
+            self.exchanges.append(exchange)
+            self._by_request[request] = exchange
+
+    def reply_came(self, reply: Response) -> None:
+        if exchange := self._by_request.get(reply.request):
+            exchange.first_status, exchange.reply = exchange.first_status or reply.status, reply
+
+    def request_ended(self, request: Request) -> None:
+        exchange = self._by_request.get(request)
+        if exchange and (request.failure or not 300 <= exchange.status < 400):
+            exchange.has_ended, exchange.failure = True, request.failure or ""
+
+    def socket_message_sent(self, _: object) -> None:
+        self.socket_messages += 1
+
+    def writes(self, page_url: str) -> list[Exchange]:
+        """All that may have changed something. Only another site's beacon surely has not."""
+        site = urlsplit(page_url).hostname
+        return [
+            it
+            for it in self.exchanges
+            if it.writes and not (it.is_beacon() and urlsplit(it.request.url).hostname != site)
+        ]
+
+    def own_writes(self, page_url: str, values: list[str]) -> list[Exchange]:
+        """Those by which the step stands or falls, without the page's chatter beside them."""
+        writes = self.writes(page_url)
+        plain = [it for it in writes if not (it.is_beacon() or it.is_routine)]
+        telling = [it for it in plain if it.is_page or it.carries(values)]
+        return telling or plain or [it for it in writes if it.carries(values)]
+
+    def own_reads(self) -> list[Exchange]:
+        reads = [it for it in self.exchanges if not (it.writes or it.is_beacon() or it.is_routine)]
+        return [it for it in reads if not it.is_page]
+
+
+def _body_of(request: Request) -> str:
+    with suppress(Error):
+        return (request.post_data_buffer or b"")[:1_000_000].decode(errors="replace")
+    return ""
+
+
+def _texts_in(value: object) -> list[str]:
+    if isinstance(value, dict):
+        return [text for part in value.values() for text in _texts_in(part)]
+    if isinstance(value, list):
+        return [text for part in value for text in _texts_in(part)]
+    return [value] if isinstance(value, str) else []

@@ -1,0 +1,50 @@
+"""Mends the values of a loop's failed items, for a retry."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from blocks.errors import did_you_mean
+from blocks.language.parameters import InputError
+from runs import storage
+from runs.models import BlockRun, Run
+from runs.models.journal import ITEM
+from runs.models.run import FAILURES
+
+
+@dataclass
+class FailedItem:
+    row: BlockRun
+    value: Any
+
+
+def failed_items(run: Run, limit: int | None = None) -> list[FailedItem]:
+    """Those of loops over a list, which is in the loop's memo."""
+    rows = run.blocks.filter(block_type=ITEM, status__in=FAILURES).order_by("id")[:limit]
+    loops = run.blocks.filter(path__in={row.parent for row in rows}).only("path", "memo")
+    lists = {loop.path: storage.unpack(loop.memo or "", {}).get("items") for loop in loops}
+    return [FailedItem(row, lists[row.parent][row.position]) for row in rows if lists[row.parent]]
+
+
+def apply_corrections(earlier: Run, new: Run, corrections: dict[str, Any]) -> None:
+    """By an item's path: the fields to change or, where it has none, its new value."""
+    failed = {it.row.path: it for it in failed_items(earlier)} if corrections else {}
+    for path, correction in corrections.items():
+        loop = path in failed and new.blocks.filter(path=failed[path].row.parent).first()
+        if not loop or not loop.memo:
+            raise InputError({path: f"The retry does not take up a failed item at {path}."})
+        memo = storage.unpack(loop.memo)
+        memo["items"][failed[path].row.position] = _corrected(path, failed[path].value, correction)
+        memo.setdefault("corrected", []).append(failed[path].row.position)
+        loop.memo = storage.pack(new.id, json.dumps(memo))
+        loop.save(update_fields=["memo"])
+
+
+def _corrected(path: str, value: Any, correction: Any) -> Any:
+    if not isinstance(value, dict):
+        return correction
+    if not isinstance(correction, dict):
+        raise InputError({path: "Give an object with the fields to change."})
+    for name in correction.keys() - value.keys():
+        raise InputError({path: f'The item has no field "{name}". {did_you_mean(name, value)}'})
+    return value | correction

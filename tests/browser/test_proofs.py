@@ -1,0 +1,238 @@
+"""A step counts only with its proof, and a save that worked raises no false alarm."""
+
+import pytest
+
+from blocks.errors import BlockError
+from blocks.services.browser.values import is_same, is_yes
+from tests.browser.portal import PDF, click, fill, redirect, step
+from tests.support.web import Reply
+
+FORM = """{note}<form method=post action=/save id=f><p><label>Email <input name=email value="{email}"></label>{beside}</p>
+<button>Save</button></form><div id=out></div>"""
+SAVE = [fill("Email", "ada@example"), click("Save")]
+
+
+def form(note="", beside="", email=""):
+    return FORM.format(note=note, beside=beside, email=email)
+
+
+def by_script(then, before=""):
+    return (
+        form()
+        + f"""<script>f.onsubmit = async (event) => {{ event.preventDefault(); {before}
+      const reply = await fetch('/save', {{method: 'POST', body: JSON.stringify({{email: f.email.value}})}}); {then} }}</script>"""
+    )
+
+
+def shown_once(first, later):
+    pages = [later, first]
+    return lambda _: pages.pop() if len(pages) > 1 else later
+
+
+REFUSALS = {
+    "status 500": (form(), Reply("<h1>The ledger is closed</h1>", 500), "The ledger is closed"),
+    "form comes back": (
+        form(),
+        form(beside="<span class=errorlist>Enter a valid email.</span>"),
+        "Enter a valid email.",
+    ),
+    "unmarked": (
+        form(),
+        form("<p>That address is not valid.</p>", email="ada@example"),
+        "not valid",
+    ),
+    "red text": (form(), form("<font color=red>Domain on hold</font>"), "Domain on hold"),
+    "422 unseen": (
+        by_script(""),
+        Reply({"errors": {"email": ["has no domain"]}}, 422),
+        "has no domain",
+    ),
+    "200 in JSON": (by_script(""), {"success": False, "message": "Quota used up"}, "Quota used up"),
+    "alert role": (
+        by_script("out.innerHTML = '<p role=alert>Could not save.</p>'"),
+        "ok",
+        "Could not save.",
+    ),
+    "alert box": (by_script("alert('Duplicate address')"), "ok", "Duplicate address"),
+    "422 beside a beacon": (
+        by_script("", "fetch('/collect', {method: 'POST'});"),
+        Reply("", 422),
+        "422",
+    ),
+    "browser's check": (
+        form().replace("name=email", "name=email pattern=[0-9]+"),
+        "Saved",
+        "Email: Please match",
+    ),
+    "script's check": (
+        by_script("", "out.innerHTML = '<b class=text-danger>No domain</b>'; return;"),
+        "ok",
+        "No domain",
+    ),
+    "dead button": (by_script("", "return;"), "ok", "Nothing was sent"),
+    "by a redirect": (form(), redirect("/flash"), "Period is locked"),
+}
+OLD = "<div class='alert alert-danger'>Your last payment failed.</div>"
+SUCCESSES = {
+    "old warning": (form(OLD), OLD + "<p>Record 7</p>"),
+    "success alert": (by_script("out.innerHTML = '<p role=alert>Record 7 is in.</p>'"), "ok"),
+    "failed beacon": (
+        by_script(
+            "fetch('/analytics', {method: 'POST'}); navigator.sendBeacon('/x'); out.append('7')"
+        ),
+        "ok",
+    ),
+    "red data": (
+        form(),
+        "<table><tr><th>No<th>State<tr><td>7<td><span class=text-danger>Overdue</span></table><button class=btn-danger>Delete</button>",
+    ),
+    "notice on the next page": (form(), redirect("/list")),
+    "warning": (form(), "<p class=warning role=alert>Address unverified</p><p>Record 7</p>"),
+}
+
+
+def run_save(engine, web, page, answer, *after, **fields):
+    web.routes |= {
+        "/": page,
+        "/save": answer,
+        "/collect": "ok",
+        "/list": "<p class=text-danger>3 are overdue</p>",
+    }
+    web.routes["/flash"] = shown_once("<p class='flash error'>Period is locked</p>", "<p>List</p>")
+    return engine.run([step("navigation", url=web.url, **{"actions": SAVE} | fields), *after])
+
+
+@pytest.mark.parametrize("kind", REFUSALS)
+def test_refusal_fails_the_block_in_the_sites_words_and_is_not_tried_again(engine, web, kind):
+    page, answer, words = REFUSALS[kind]
+    run = run_save(engine, web, page, answer, max_retries=1)
+    assert (run.status, run.blocks["navigation"].attempt) == ("failed", 1)
+    assert words in run.failure_reason
+
+
+@pytest.mark.parametrize("kind", SUCCESSES)
+def test_save_that_worked_raises_no_alarm(engine, web, kind):
+    run = run_save(engine, web, *SUCCESSES[kind])
+    assert (run.status, run.warnings, len(web.at("/save"))) == ("completed", [], 1), run
+
+
+def test_outage_is_tried_again(engine, web):
+    answers = ["Saved", Reply("Back soon", 503)]
+    assert (
+        run_save(engine, web, form(), lambda _: answers.pop(), max_retries=1).status == "completed"
+    )
+
+
+def test_refusal_is_left_to_the_block_that_reads_it_and_is_a_warning_unless_judged(engine, web):
+    page, answer, words = REFUSALS["form comes back"]
+    read, check = (
+        step("extraction", fields={"why": {"css": ".errorlist"}}),
+        step("validation", expect=words),
+    )
+
+    run = run_save(engine, web, page, answer, read)
+    assert (run.result, [it["label"] for it in run.warnings]) == ({"why": words}, ["navigation"])
+    run = run_save(engine, web, page, answer, check)
+    assert (run.status, run.warnings) == ("completed", [])
+    assert run_save(engine, web, page, answer, check, on_refusal="fail").status == "failed"
+
+
+def test_step_fails_without_what_it_expects_and_is_not_sent_again(engine, web, impatient):
+    actions = [SAVE[0], SAVE[1] | {"expect": "Thank you"}]
+    assert run_save(engine, web, form(), "Thank you", actions=actions).status == "completed"
+    run = run_save(engine, web, form(), "Hm", actions=actions, max_retries=1)
+    assert 'did not show "Thank you"' in run.waiting_for[0]["info"]["reason"]
+    assert len(web.at("/save")) == 2
+
+
+def sent(engine, web, fields, *actions):
+    web.routes |= {
+        "/": f"<form method=post action=/save id=f>{fields}<button>Save</button></form>",
+        "/save": "Saved",
+    }
+    run = engine.run([step("navigation", url=web.url, actions=[*actions, click("Save")])])
+    return run, [request.form for request in web.at("/save")]
+
+
+def test_field_that_keeps_its_own_value_gets_keys(engine, web):
+    amount = """<label>Amount <input name=a value=7.00 data-kept=7 onkeydown="this.dataset.keyed = 1"
+      oninput="if (dataset.keyed) dataset.kept = value" onblur="value = Number(dataset.kept).toLocaleString('en', {minimumFractionDigits: 2})"></label>"""
+    assert sent(engine, web, amount, fill("Amount", 1234.5))[1] == [{"a": "1,234.50"}]
+
+
+def test_field_that_a_later_choice_empties_is_filled_again(engine, web):
+    fields = "<label>Amount <input name=a></label><label>Unit <select name=u onchange=\"f.a.value = ''\"><option>kg<option>t</select></label>"
+    choice = {"do": "select", "target": "Unit", "value": "t"}
+    assert sent(engine, web, fields, fill("Amount", "5"), choice)[1] == [{"a": "5", "u": "t"}]
+
+
+def test_field_that_cuts_its_value_short_fails_before_anything_is_sent(engine, web):
+    run, forms = sent(
+        engine, web, "<label>Code <input name=a maxlength=4></label>", fill("Code", "AB-1234")
+    )
+    assert 'should show "AB-1234", but shows "AB-1"' in run.failure_reason
+    assert forms == []
+
+
+def test_suggestion_that_was_picked_and_a_line_that_was_added_are_not_typed_again(engine, web):
+    fields = """<label>Town <input name=town oninput="hint.hidden = false" onblur="setTimeout(() => hint.hidden = true, 200)"></label>
+      <p id=hint hidden style="cursor: pointer" onclick="f.town.value = textContent">Leeds West</p>
+      <label>Part <input name=item></label><input type=hidden name=parts>
+      <button type=button onclick="parts.value += item.value; item.value = ''">Add</button>"""
+    actions = fill("Town", "Lee"), click("Leeds West"), fill("Part", "nut"), click("Add")
+    assert sent(engine, web, fields, *actions)[1] == [
+        {"town": "Leeds West", "item": "", "parts": "nut"}
+    ]
+
+
+def test_tick_follows_yes_no_and_blank(engine, web):
+    cells = {"a": "N", "b": None, "c": "", "d": "Nein", "e": "Oui", "f": True}
+    boxes = "".join(
+        f"<label><input type=checkbox name={n} {'checked' * (n < 'e')}>Box {n}</label>"
+        for n in cells
+    )
+    ticks = [
+        {"do": "check", "target": f"Box {name}", "value": f"$ {value!r}"}
+        for name, value in cells.items()
+    ]
+    assert sent(engine, web, boxes, *ticks)[1] == [{"e": "on", "f": "on"}]
+    with pytest.raises(BlockError, match="neither yes nor no"):
+        is_yes("maybe")
+
+
+def test_dialog_is_dismissed_and_the_pointer_does_more_than_click(engine, web):
+    web.routes[
+        "/"
+    ] = """<p id=out></p><button onclick="out.append(confirm('Sure?') + ' ')">Ask</button>
+      <p ondblclick="out.append('double ')" oncontextmenu="out.append('right ')" draggable=true>Card</p>
+      <p ondragover="event.preventDefault()" ondrop="out.append('dropped')">Bin</p>"""
+    actions = [
+        click("Ask") | {"dialog": "dismiss"},
+        *({"do": do, "target": "Card"} for do in ("double_click", "right_click")),
+    ]
+    actions.append({"do": "drag", "target": "Card", "value": "Bin"})
+    read = step("extraction", fields={"out": {"css": "#out"}})
+    assert engine.result([step("action", url=web.url, actions=actions), read]) == {
+        "out": "false double right dropped"
+    }
+
+
+def test_download_by_address_can_be_the_first_browser_block(engine, web):
+    web.routes["/a.pdf"] = Reply(PDF, headers={"Content-Type": "application/pdf"})
+    run = engine.run([step("file_download", url=f"{web.url}/a.pdf")])
+    assert [run.read(file) for file in run.downloaded_files] == [PDF], run
+
+
+@pytest.mark.parametrize(
+    ("wanted", "shown", "same"),
+    [
+        ("1234.5", "1,234.50", True), ("1234.5", "1.234,50 €", True), ("-5", "($5.00)", True), ("1250", "EUR 1 250", True),
+        ("12.50", "1,250", False), ("1250", "12.50", False), ("12.5", "125", False), ("5", "-5", False), ("11.10", "11.1", True),
+        ("007", "7", False), ("5551234567", "+1 (555) 123-4567", True), ("5551234567", "(555) 123-456_", False),
+        ("de89370400440532013000", "DE89 3704 0044 0532 0130 00", True), ("a.b@c.de", "ab@c.de", False),
+        ("2026-01-31", "31.01.2026", True), ("1/2/2026", "01/02/2026", True), ("01/02/2026", "02/01/2026", False),
+        ("2026-01-31", "Jan 30, 2026", False), ("", "__/__/____", True), ("", "old", False), ("Ann", "", False),
+    ],
+)  # fmt: skip
+def test_values_are_compared_by_what_they_mean(wanted, shown, same):
+    assert is_same(wanted, shown) is same
