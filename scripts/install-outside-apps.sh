@@ -14,3 +14,13 @@ if [ ! -x .tools/gitea/bin/gitea ]; then
         echo "Gitea comes from conda-forge. Without micromamba, its test is skipped." >&2
     fi
 fi
+if [ ! -d /usr/share/redmine ]; then
+    if command -v apt-get >/dev/null; then
+        as_root=$([ "$(id -u)" = 0 ] || echo sudo)
+        $as_root apt-get update -qq
+        $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
+            redmine redmine-sqlite ruby-webrick
+    else
+        echo "Redmine comes from Debian. Without apt-get, its tests are skipped." >&2
+    fi
+fi

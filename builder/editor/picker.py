@@ -67,8 +67,8 @@ def item_names(sight: Sight, loop: Found) -> list[Node]:
     owners = [f"{key}.name" for key, it in sight.inputs.items() if _is_credential(it)]
     for outer in sight.loops:
         item = sight.scope.look_up(outer.label)["current_item"]
-        fields = naming_fields([item])
-        owners.append(f"{outer.label}.current_item{step_to(fields[0]) if fields else ''}")
+        steps = "".join(map(step_to, naming_fields([item])[:1]))
+        owners.append(f"{outer.label}.current_item{steps}")
 
     def named(expression: str) -> str:
         return f'[{", ".join([*owners, expression])}] | join(" / ")' if owners else expression

@@ -63,7 +63,7 @@ class Corrections(Schema):
     )
 
 
-NO_CORRECTIONS = Corrections()
+NO_CORRECTIONS = Corrections(items={})
 
 
 class Answer(Schema):

@@ -148,6 +148,13 @@ def test_the_inbox_is_filtered_newest_first(engine, inbox):
     assert subjects(engine, **inbox, subject='x" OR ALL\r\nA1 LOGOUT') == []
 
 
+def test_emails_that_are_left_unread_are_a_warning_and_the_oldest_can_come_first(engine, inbox):
+    run = engine.run([block("email_inbox", **inbox, max_results=2, oldest_first=True)])
+    assert [message["subject"] for message in run.result] == ["Old", "Rechnung März"]
+    assert "Newer ones match too" in run.warnings[0]["text"]
+    assert engine.run([block("email_inbox", **inbox, max_results=3)]).warnings == []
+
+
 def test_only_a_real_run_that_asks_for_it_marks_messages_as_read(engine, inbox):
     fields = inbox | {"unread_only": True, "mark_read": True, "max_results": 2}
     engine.result([block("email_inbox", **fields)], test=True)

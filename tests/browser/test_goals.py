@@ -113,3 +113,17 @@ def test_sign_in_that_no_rule_finds_is_learned_without_its_password(engine, web,
     assert [(run.status, run.model_calls) for run in runs] == [("completed", 2), ("completed", 0)]
     assert [request.form for request in portal.attempts] == [{"a": "ada", "b": PASSWORD}] * 2
     assert not [asked for asked in model.asked if "c0rrect" in asked.text]
+
+
+def test_what_a_test_learns_leaves_the_live_versions_steps_alone(engine, web, model):
+    web.routes |= {"/": FORM, "/sent": "Sent"}
+    model.script = lambda asked: reply(
+        "complete", {"do": "click", "element": number(asked, "Send")}
+    )
+    block = step("action", url=web.url, navigation_goal="Send the form")
+    live = engine.publish([block])
+    engine.result(live)
+    engine.result(
+        engine.publish([block | {"navigation_goal": "Press Send"}], live.workflow), test=True
+    )
+    assert engine.run(live).model_calls == 0

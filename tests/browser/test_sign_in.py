@@ -198,3 +198,11 @@ def test_credential_is_not_typed_on_another_site(engine, web):
     run = engine.run([portal.login])
     assert "is for portal.example.com" in run.failure_reason
     assert portal.attempts == []
+
+
+def test_mistyped_code_is_asked_for_again(engine, web):
+    portal = Portal(web, engine)
+    with_code(portal, lambda code: code == "004219")
+    run = engine.run([portal.login, TABLE]).answer(data={"code": "004291"})
+    assert "did not take the last one" in run.waiting_for[0]["info"]
+    assert run.answer(data={"code": "004219"}).status == "completed"

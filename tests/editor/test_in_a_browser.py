@@ -56,7 +56,7 @@ def test_the_invoice_job_is_built_from_nothing_without_typing_an_expression(edit
     editor.pick("For each item of", "3. Filter a list")
     editor.add("Download a file", editor.end_of("for_each"))
     editor.type("On", "PDF")
-    editor.panel.get_by_text("Be more exact").click()
+    editor.panel.get_by_text("Be more exact").first.click()
     editor.pick("In the row with", "This item of For each", "Number")
     expect(editor.panel.get_by_role("region", name="Preview")).to_contain_text("INV-2041")
     editor.add("Send an email")
