@@ -1,7 +1,9 @@
-FROM python:3.11-slim-bookworm
+# Debian 13 has PostgreSQL 17's client. pg_dump refuses a server that is newer than itself.
+FROM python:3.11-slim-trixie
 
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends chromium fonts-liberation fonts-noto-color-emoji tesseract-ocr tini \
+    && apt-get install -y --no-install-recommends chromium fonts-liberation fonts-noto-cjk \
+        fonts-noto-color-emoji postgresql-client-17 tesseract-ocr tini \
     && rm -rf /var/lib/apt/lists/*
 
 COPY . /src

@@ -17,13 +17,18 @@ def variable_for(name: str) -> str:
     return f"BLOCKWRIGHT_{name.upper()}"
 
 
-def current_settings() -> Settings:
+def read_settings(*names: str) -> dict[str, str]:
     stored = dict(sql.values(Setting, "name", "encrypted"))
-    values = {
-        field.name: os.environ.get(variable_for(field.name))
-        or (_decrypted(stored[field.name]) if field.name in stored else "")
-        for field in fields(Settings)
+    return {
+        name: os.environ.get(variable_for(name))
+        or (_decrypted(stored[name]) if name in stored else "")
+        for name in names
     }
+
+
+def current_settings() -> Settings:
+    """Those that blocks need."""
+    values = read_settings(*(field.name for field in fields(Settings)))
     return Settings(**values | {"url": (values["url"] or DEFAULT_URL).rstrip("/")})
 
 

@@ -143,3 +143,12 @@ class Attempt(models.Model):
 
     key = models.CharField(max_length=64, db_index=True)
     created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+
+class Submission(models.Model):
+    """A form that was sent, and where that led. See `accounts.repeats`."""
+
+    digest = models.CharField(primary_key=True, max_length=64)
+    encrypted = models.TextField(default="")
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+    settled_at = models.DateTimeField(null=True)

@@ -1,11 +1,26 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from accounts.views import credentials, passwords, settings, sign_in, team, variables, workspaces
+from accounts.views import (
+    credentials,
+    passwords,
+    settings,
+    sign_in,
+    single_sign_on,
+    team,
+    variables,
+    workspaces,
+)
 
 urlpatterns = [
     path("setup/", sign_in.setup, name="setup"),
     path("sign-in/", sign_in.SignIn.as_view(), name="sign_in"),
+    path("sso/oidc/<provider_id>/login/", single_sign_on.start, name="openid_connect_login"),
+    path(
+        "sso/oidc/<provider_id>/login/callback/",
+        single_sign_on.finish,
+        name="openid_connect_callback",
+    ),
     path("sign-out/", LogoutView.as_view(), name="sign_out"),
     path("credentials/", credentials.credential_list, name="credentials"),
     path("credentials/new/", credentials.edit_credential, name="new_credential"),

@@ -70,7 +70,16 @@ class Control:
     """The editor's control, where the field's type does not say enough."""
 
     name: Literal[
-        "multiline", "code", "credential", "files", "list", "seconds", "json", "target", "column"
+        "multiline",
+        "code",
+        "credential",
+        "files",
+        "list",
+        "seconds",
+        "json",
+        "target",
+        "column",
+        "workflow",
     ]
 
 

@@ -30,6 +30,15 @@ class Client:
         path = f"/workflows/{workflow_id}" if workflow_id else "/workflows"
         return self._call("POST", path, json={"yaml_definition": yaml_definition})
 
+    def pull(self) -> dict[str, str]:
+        """The YAML of each published workflow, by its key."""
+        return {it["key"]: it["yaml_definition"] for it in self._send("GET", "/pull")}
+
+    def push(self, files: dict[str, str], dry_run: bool = False) -> list[dict[str, Any]]:
+        """Publish what `pull` gives in place, all or none, and say what became of each."""
+        listed = [{"key": key, "yaml_definition": source} for key, source in files.items()]
+        return list(self._send("POST", "/push", json={"files": listed, "dry_run": dry_run}))
+
     def upload_file(self, path: str | Path) -> dict[str, Any]:
         """A file object, for a file parameter."""
         with Path(path).open("rb") as file:
@@ -76,8 +85,11 @@ class Client:
         return self._call("POST", f"/runs/{run_id}/requests/{request_id}", json=answer)
 
     def _call(self, method: str, path: str, **options: Any) -> dict[str, Any]:
+        return dict(self._send(method, path, **options))
+
+    def _send(self, method: str, path: str, **options: Any) -> Any:
         reply = self._http.request(method, path, **options)
         if not reply.is_success:
             is_ours = "json" in reply.headers.get("content-type", "")
             raise ApiError(reply.status_code, reply.json().get("detail") if is_ours else reply.text)
-        return dict(reply.json())
+        return reply.json()

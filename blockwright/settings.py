@@ -59,6 +59,7 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "accounts.middleware.SignInRequiredMiddleware",
     "accounts.middleware.PageMiddleware",
+    "accounts.repeats.RepeatMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
 ]
 ROOT_URLCONF = "blockwright.urls"
@@ -93,8 +94,11 @@ if _DATABASE["ENGINE"].endswith("sqlite3"):
 else:
     _DATABASE["CONN_HEALTH_CHECKS"] = True
     _DATABASE.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 20, "timeout": 10}
-    # A process that freezes inside a transaction must lose its locks before its leases.
-    _DATABASE["OPTIONS"].setdefault("options", "-c idle_in_transaction_session_timeout=12s")
+    _DATABASE["DISABLE_SERVER_SIDE_CURSORS"] = True  # A pooler may change connection under them.
+    if "options" not in _DATABASE["OPTIONS"]:
+        from blockwright.postgres import Connection
+
+        _DATABASE["OPTIONS"]["pool"]["connection_class"] = Connection
 DATABASES = {"default": _DATABASE}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -108,6 +112,7 @@ WHITENOISE_USE_FINDERS = True  # So that there is nothing to collect before the 
 WHITENOISE_MAX_AGE = 60
 warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20_000_000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # An approval's table has one for each cell.
 
 AUTH_USER_MODEL = "accounts.User"
 AUTH_PASSWORD_VALIDATORS = [
@@ -116,24 +121,15 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL, LOGIN_REDIRECT_URL, LOGOUT_REDIRECT_URL = "sign_in", "home", "sign_in"
 
-OIDC_URL = os.environ.get("BLOCKWRIGHT_OIDC_URL", "")
-if OIDC_URL:
-    _SOCIAL = "allauth.socialaccount"
-    INSTALLED_APPS += ["allauth", "allauth.account", _SOCIAL, f"{_SOCIAL}.providers.openid_connect"]
-    MIDDLEWARE += ["allauth.account.middleware.AccountMiddleware"]
-    ACCOUNT_USER_MODEL_USERNAME_FIELD = None
-    ACCOUNT_LOGIN_METHODS, ACCOUNT_SIGNUP_FIELDS = {"email"}, ["email*"]
-    ACCOUNT_DEFAULT_HTTP_PROTOCOL = _PUBLIC.scheme or "http"
-    SOCIALACCOUNT_ADAPTER = "accounts.single_sign_on.InvitedOnly"
-    SOCIALACCOUNT_LOGIN_ON_GET = True  # The content policy keeps forms from leading elsewhere.
-    _PROVIDER = {
-        "provider_id": "company",
-        "name": "Single sign-on",
-        "client_id": os.environ.get("BLOCKWRIGHT_OIDC_CLIENT_ID", ""),
-        "secret": os.environ.get("BLOCKWRIGHT_OIDC_CLIENT_SECRET", ""),
-        "settings": {"server_url": OIDC_URL, "oauth_pkce_enabled": True},
-    }
-    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_PROVIDER]}}
+# Single sign-on. Its provider comes from the installation's settings, at each sign-in.
+_SOCIAL = "allauth.socialaccount"
+INSTALLED_APPS += ["allauth", "allauth.account", _SOCIAL, f"{_SOCIAL}.providers.openid_connect"]
+MIDDLEWARE += ["allauth.account.middleware.AccountMiddleware"]
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_LOGIN_METHODS, ACCOUNT_SIGNUP_FIELDS = {"email"}, ["email*"]
+ACCOUNT_DEFAULT_HTTP_PROTOCOL = _PUBLIC.scheme or "http"
+SOCIALACCOUNT_ADAPTER = "accounts.single_sign_on.InvitedOnly"
+SOCIALACCOUNT_LOGIN_ON_GET = True  # The content policy keeps forms from leading elsewhere.
 
 USE_I18N = False
 TIME_ZONE = "UTC"

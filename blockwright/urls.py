@@ -1,4 +1,3 @@
-from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.db import Error, connection
 from django.http import HttpRequest, JsonResponse
@@ -34,5 +33,3 @@ urlpatterns = [
     path("", include("builder.urls")),
     path("", include("runs.urls")),
 ]
-if settings.OIDC_URL:
-    urlpatterns.append(path("sso/", include("allauth.socialaccount.providers.openid_connect.urls")))

@@ -16,7 +16,8 @@ from accounts.paging import Page
 from blocks.language import yaml_io
 from blocks.loader import load
 from builder.models import Workflow
-from builder.publishing import publish
+from builder.publishing import consequences, publish
+from builder.syncing import Pushed, WorkflowFile, pull, push
 
 router = Router(tags=["Workflows"])
 
@@ -54,12 +55,13 @@ def _publish(request: HttpRequest, body: Definition, workflow: Workflow | None) 
             loaded.source = yaml_io.dump(loaded.document)
     else:
         raise HttpError(422, "Send the workflow as yaml_definition or json_definition.")
+    told = [] if loaded.mistakes else consequences(workflow, loaded)
     version = publish(loaded, workflow, by=str(caller_of(request)))
     return Published(
         workflow_id=version.workflow_id,
         version=version.number,
         title=str(version.document["title"]),
-        notices=list(map(str, loaded.notices)),
+        notices=[*map(str, loaded.notices), *(it.text for it in told)],
     )
 
 
@@ -67,6 +69,8 @@ class WorkflowOut(Schema):
     workflow_id: str
     title: str
     version: int | None
+    folder: str = ""
+    owner: str = ""
     created_at: datetime
     modified_at: datetime
 
@@ -81,7 +85,9 @@ def list_workflows(request: HttpRequest, page: Query[Page]) -> Any:
     """Newest first. One that is only a draft has no version."""
     workflows = Workflow.objects.order_by("-created_at")
     names = {"workflow_id": F("id"), "version": F("live__number")}
-    return list(page.of(workflows).values("title", "created_at", "modified_at", **names))
+    return list(
+        page.of(workflows).values("title", "folder", "owner", "created_at", "modified_at", **names)
+    )
 
 
 @router.get("/workflows/{workflow_id}", auth=KeyWith(Role.BUILDER), response=WorkflowWhole)
@@ -92,9 +98,28 @@ def get_workflow(request: HttpRequest, workflow_id: str) -> WorkflowWhole:
     return WorkflowWhole(
         workflow_id=workflow.id,
         title=workflow.title,
+        folder=workflow.folder,
+        owner=workflow.owner,
         version=live.number if live else None,
         created_at=workflow.created_at,
         modified_at=workflow.modified_at,
         yaml_definition=live.source if live else None,
         json_definition=live.document if live else None,
     )
+
+
+class Push(Schema):
+    files: list[WorkflowFile]
+    dry_run: bool = False
+
+
+@router.get("/pull", auth=KeyWith(Role.BUILDER), response=list[WorkflowFile])
+def pull_workflows(request: HttpRequest) -> list[WorkflowFile]:
+    """Each published workflow, under the key that it keeps through renames."""
+    return pull()
+
+
+@router.post("/push", auth=KeyWith(Role.BUILDER), response=list[Pushed])
+def push_workflows(request: HttpRequest, body: Push) -> list[Pushed]:
+    """Publish files in place, all or none. An unchanged one makes no version."""
+    return push(body.files, str(caller_of(request)), dry_run=body.dry_run)

@@ -17,10 +17,24 @@ class Workflow(Owned):
     last_change = models.CharField(max_length=64, default="")
     live = models.ForeignKey("Version", null=True, on_delete=models.SET_NULL, related_name="+")
     origin = models.TextField(default="")  # The file that `blockwright run` read it from.
+    # Set when it is first published, and kept through renames: its file's name in a push, and
+    # what other workflows start it by.
+    key = models.CharField(max_length=200, default="")
+    former_names = JSONText(default=list)  # Titles and keys by which a workflow may still start it.
+    renamed_parameters = JSONText(default=list)  # [old, new], in the draft since the last version.
+    folder = models.CharField(max_length=100, default="")
+    owner = models.CharField(max_length=300, default="")  # Whom to ask about it.
     is_demo = models.BooleanField(default=False)
     run_count = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
     modified_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(
+                fields=("key", "workspace"), condition=~models.Q(key=""), name="one_workflow_key"
+            ),
+        )
 
     def __str__(self) -> str:
         return self.title

@@ -1,12 +1,31 @@
 """Turns a checked workflow file into a version."""
 
+from dataclasses import dataclass
+from typing import cast
+
 from django.db import transaction
 from django.db.models import Max
+from django.dispatch import Signal
 
 from accounts.audit import audit
 from accounts.columns import storable
+from accounts.workspaces import Workspace
 from blocks.loader import Loaded
 from builder.models import Version, Workflow
+from builder.names import free_key
+from builder.renames import renamed_parameters
+
+version_changes = Signal()
+"""Sent with `workflow`, which still has its old live version, the new `version`, the `renames` of
+its parameters, and `applies`, which is false for a preview. A receiver returns `Consequence`s."""
+
+
+@dataclass(frozen=True)
+class Consequence:
+    """What a new version means for something that starts the workflow."""
+
+    text: str
+    breaks: bool
 
 
 class MistakesError(ValueError):
@@ -27,18 +46,48 @@ def publish(loaded: Loaded, workflow: Workflow | None = None, by: str = "") -> V
         raise MistakesError(loaded)
     title, source = storable(str(loaded.document["title"])), storable(loaded.source)
     if workflow is None:
-        workflow = Workflow.objects.create(title=title, draft=source)
+        owner = by if "@" in by and " " not in by else ""
+        workflow = Workflow.objects.create(title=title, draft=source, owner=owner)
     workflow = Workflow.objects.select_for_update().get(pk=workflow.pk)
     if workflow.live and workflow.draft == workflow.live.source != source:
         workflow.draft, workflow.revision = source, workflow.revision + 1
     latest = workflow.versions.aggregate(latest=Max("number"))["latest"] or 0
+    _tell_of_change(workflow, loaded, applies=True)
+    if workflow.live and workflow.title not in (title, *workflow.former_names):
+        workflow.former_names.append(workflow.title)
     workflow.live = workflow.versions.create(
         number=latest + 1, source=source, document=loaded.document, created_by=by
     )
     workflow.title = title
+    if workflow.draft == source:
+        workflow.renamed_parameters = []
+    if not workflow.key:
+        lock_names(workflow.workspace_id)
+        workflow.key = free_key(workflow)
     workflow.save()
     audit(by, "Published", f"{title}, version {latest + 1}")
     return workflow.live
+
+
+def lock_names(workspace_id: int) -> None:
+    """Until the transaction ends, no other gives out a key in this workspace."""
+    Workspace.objects.select_for_update(no_key=True).get(pk=workspace_id)
+
+
+def consequences(workflow: Workflow | None, loaded: Loaded) -> list[Consequence]:
+    """What publishing `loaded`, which has no mistakes, would do to what starts the workflow."""
+    return _tell_of_change(workflow, loaded, applies=False) if workflow else []
+
+
+def _tell_of_change(workflow: Workflow, loaded: Loaded, *, applies: bool) -> list[Consequence]:
+    answers = version_changes.send(
+        Workflow,
+        workflow=workflow,
+        version=Version(workflow=workflow, document=loaded.document),
+        renames=renamed_parameters(workflow, loaded.document),
+        applies=applies,
+    )
+    return [consequence for _, found in answers for consequence in cast(list[Consequence], found)]
 
 
 def freeze(loaded: Loaded, workflow: Workflow, by: str = "") -> Version:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from builder.views import describe, editor, library, versions
+from builder.views import describe, editor, filing, library, versions
 
 urlpatterns = [
     path("workflows/new/", library.new_workflow, name="new_workflow"),
@@ -10,6 +10,7 @@ urlpatterns = [
     path("workflows/<workflow_id>/draft/", editor.draft, name="draft"),
     path("workflows/<workflow_id>/describe/", describe.describe, name="describe"),
     path("workflows/<workflow_id>/export/", library.export_workflow, name="export_workflow"),
+    path("workflows/<workflow_id>/filing/", filing.file_workflow, name="file_workflow"),
     path("workflows/<workflow_id>/publish/", versions.publish, name="publish"),
     path("workflows/<workflow_id>/versions/", versions.versions, name="versions"),
     path("workflows/<workflow_id>/versions/<int:number>/", versions.restore, name="restore"),

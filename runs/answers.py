@@ -7,7 +7,7 @@ from django.db import transaction
 
 from accounts.audit import audit
 from accounts.credentials import find_credential
-from accounts.installation import current_settings
+from accounts.encryption import decrypt
 from accounts.models import ApiKey, User
 from blocks.language.parameters import InputError, Parameter, convert_inputs
 from blocks.live_channel import ControlRequest
@@ -15,6 +15,8 @@ from runs import lifecycle
 from runs.live import viewer_sessions
 from runs.models import Artifact, RunWait
 from runs.models.wait import FOR_PEOPLE
+from runs.start import file_keys
+from runs.uploads import taking_files
 
 DECISIONS = {"retry": "Tried again", "skip": "Skipped", "fail": "Failed"}
 BROWSER_DECISIONS = {"take_over": "Taken over", "retry": "Tried again", "fail": "Given up"}
@@ -24,6 +26,17 @@ Answerer = User | ApiKey | str
 
 def fields_of(request: RunWait) -> list[Parameter]:
     return [Parameter.model_validate(field) for field in request.form.get("fields", [])]
+
+
+def decision_on(request: RunWait) -> dict[str, Any]:
+    """The answer to an approval, once it has one."""
+    return decrypt(request.answer) if request.kind == "approval" and request.answer else {}
+
+
+def decided_data(request: RunWait) -> Any:
+    """An approval's data, with the corrections of whoever decided."""
+    corrected = decision_on(request).get("data")
+    return request.info.get("data") if corrected is None else corrected
 
 
 def may_answer(request: RunWait, who: Answerer) -> bool:
@@ -60,8 +73,11 @@ def answer_request(request: RunWait, given: dict[str, Any], who: Answerer) -> No
         outcome = "Approved" if given["approved"] else "Rejected"
     else:
         values, outcome = _data(request, given), "Answered"
-    with transaction.atomic():
+    owner = {"run_id": request.run_id, "path": request.path, "label": request.label}
+    files = file_keys(fields_of(request))
+    with taking_files(values.get("data") or {}, files, **owner) as uploads, transaction.atomic():
         lifecycle.answer(request, values, str(who), outcome)
+        Artifact.objects.bulk_create(uploads)
         if values.get("decision") == "take_over" and isinstance(who, User):
             viewer_sessions.give_to(request.run_id, who, ControlRequest(mode="take_over"))
         audit(who, outcome, f"{request.heading} ({request.run.workflow}, run {request.run.number})")
@@ -87,11 +103,6 @@ def _data(request: RunWait, given: dict[str, Any]) -> dict[str, Any]:
     data = convert_inputs(fields, data or {})
     for field in fields:
         value = data[field.key]
-        if field.type == "file" and isinstance(value, dict):
-            artifact = Artifact.objects.filter(pk=value["artifact_id"]).first()
-            if artifact is None:
-                raise InputError({field.key: "That file is not stored here. Upload it again."})
-            data[field.key] = artifact.as_file(current_settings().url)
         if field.type == "credential" and value and not find_credential(value):
             raise InputError({field.key: f'There is no credential named "{value}".'})
     secret_keys = [field.key for field in fields if field.type == "secret" and data[field.key]]

@@ -7,5 +7,5 @@ class RunsConfig(AppConfig):
     name = "runs"
 
     def ready(self) -> None:
-        for listener in ("runs.outbox.alerts", "runs.demo.hosting"):  # To the runs' signals.
+        for listener in ("runs.outbox.alerts", "runs.demo.hosting", "runs.triggers.upkeep"):
             import_module(listener)

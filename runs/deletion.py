@@ -6,6 +6,7 @@ from functools import partial
 
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import QuerySet
 
 from accounts.audit import audit
 from builder.models import Workflow
@@ -22,6 +23,13 @@ def delete_runs(run_ids: Sequence[str]) -> None:
     keys = set(Artifact.objects.filter(run__in=run_ids).values_list("key", flat=True))
     Run.objects.filter(pk__in=run_ids).only("id").delete()
     transaction.on_commit(partial(_delete_files, run_ids, keys))
+
+
+@transaction.atomic
+def delete_uploads(uploads: QuerySet[Artifact]) -> None:
+    keys = set(uploads.values_list("key", flat=True))
+    uploads.delete()
+    transaction.on_commit(partial(_delete_files, (), keys))
 
 
 def _delete_files(run_ids: Sequence[str], keys: set[str]) -> None:
@@ -47,4 +55,5 @@ def delete_workflow(workflow: Workflow, by: object) -> None:
         lifecycle.cancel(run_id, "Its workflow was deleted.")
     while batch := list(workflow.runs.values_list("id", flat=True)[:BATCH]):
         delete_runs(batch)
+    delete_uploads(Artifact.objects.filter(schedule__workflow=workflow))
     workflow.delete()

@@ -1,7 +1,7 @@
 """Starts runs."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -22,10 +22,15 @@ from blocks.workflows.tree import all_blocks
 from builder.models import Version, Workflow
 from runs.lifecycle import wake
 from runs.models import Artifact, Run
+from runs.uploads import taking_files
 
 
 def parameters_of(version: Version) -> list[Parameter]:
     return [Parameter.model_validate(data) for data in version.document.get("parameters", [])]
+
+
+def file_keys(parameters: Sequence[Parameter]) -> list[str]:
+    return [parameter.key for parameter in parameters if parameter.type == "file"]
 
 
 def workspace_of(workflow_id: str) -> int:
@@ -60,11 +65,13 @@ def start_run(
     if request_key:
         scoped = f"{version.workflow_id}\n{request_key}".encode(errors="replace")
         run.request_key = hashlib.sha256(scoped).hexdigest()
-    return enqueue(run)
+    files = file_keys(parameters_of(version))
+    with inside(workspace_id), taking_files(run.inputs, files, run_id=run.id) as uploads:
+        return enqueue(run, uploads)
 
 
 @transaction.atomic
-def enqueue(run: Run) -> Run:
+def enqueue(run: Run, uploads: Sequence[Artifact] = ()) -> Run:
     """Number and save a new run, and wake a worker."""
     # The lock orders a workflow's runs, which `run_sequentially` and request keys rely on.
     run.workflow_id = run.version.workflow_id
@@ -80,6 +87,8 @@ def enqueue(run: Run) -> Run:
     run.key_seed = run.key_seed or run.id
     run.webhook_url = storable(run.webhook_url or run.version.document.get("webhook_url") or "")
     sql.insert(run)
+    for upload in uploads:
+        sql.insert(upload)
     wake(run.id)
     return run
 
@@ -99,14 +108,18 @@ def checked_inputs(version: Version, given: Mapping[str, Any], secrets: Secrets)
         elif parameter.type == "credential" and find_credential(value) is None:
             hint = did_you_mean(value, credential_names()) or "Add it on the Credentials page."
             problems[key] = f'There is no credential named "{value}". {hint}'
-        elif parameter.type == "file" and isinstance(value, dict):
-            if artifact := Artifact.objects.filter(pk=storable(value["artifact_id"])).first():
-                inputs[key] = artifact.as_file(current_settings().url)
-            else:
-                problems[key] = "That file is not stored here. Upload it again."
     if problems:
         raise InputError(problems)
     return inputs
+
+
+def misfit_of(version: Version, given: Mapping[str, Any]) -> str:
+    """Why a run could not start with these inputs, if it could not."""
+    try:
+        checked_inputs(version, given, Secrets({}, find_credential, credential_names))
+    except InputError as error:
+        return " ".join(f'"{key}": {problem}' for key, problem in error.problems.items())
+    return ""
 
 
 def _require_model(document: dict[str, Any]) -> None:

@@ -94,6 +94,7 @@ def store(content: IO[bytes], filename: str, run_id: str | None = None, **fields
 
 
 def store_upload(content: IO[bytes], filename: str) -> Artifact:
+    """Keep a file for the whole workspace, where `stored_file` finds it."""
     artifact = store(content, filename, artifact_type="upload")
     artifact.save(force_insert=True)
     return artifact

@@ -13,6 +13,7 @@ need rclone rclone
 need tesseract tesseract-ocr
 need npm npm
 need redis-server redis-server
+need pgbouncer pgbouncer
 ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || need initdb postgresql
 
 if [ -n "$missing" ]; then
@@ -34,6 +35,7 @@ if [ -n "$missing" ]; then
         case "$missing" in *dovecot*) $as_root systemctl disable dovecot || true ;; esac
         case "$missing" in *openssh*) $as_root systemctl disable ssh || true ;; esac
         case "$missing" in *redis*) $as_root systemctl disable redis-server || true ;; esac
+        case "$missing" in *pgbouncer*) $as_root systemctl disable pgbouncer || true ;; esac
         case "$missing" in *postgresql*) $as_root systemctl disable postgresql || true ;; esac
     fi
 fi

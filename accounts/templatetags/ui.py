@@ -90,6 +90,12 @@ def when(moment: datetime | None) -> str:
 
 
 @register.filter
+def when_and_zone(moment: datetime) -> str:
+    """For a first visit, as by an emailed link, the reader's zone is not known yet."""
+    return f"{when(moment)} {timezone.localtime(moment):%Z}"
+
+
+@register.filter
 def control(field: BoundField) -> Any:
     """A form field's widget, in our style."""
     is_checkbox = isinstance(field.field.widget, CheckboxInput | CheckboxSelectMultiple)

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from accounts.access import needs
 from accounts.audit import audit
 from accounts.credentials import CredentialValues, opened, save_credential
+from accounts.forms import AsksAgainForm, SecretText
 from accounts.models import Role, StoredCredential
 from blocks.errors import BlockError
 from blocks.secrets import Credential
@@ -24,7 +25,7 @@ def _hidden_input() -> forms.PasswordInput:
     return forms.PasswordInput({"autocomplete": "new-password"})
 
 
-class CredentialForm(forms.Form):
+class CredentialForm(AsksAgainForm):
     name = forms.CharField(
         max_length=200, help_text="What workflows call it, like supplier_portal."
     )
@@ -97,14 +98,9 @@ class PasswordForm(CredentialForm):
 class SecretForm(CredentialForm):
     secret_value = forms.CharField(
         label="Secret",
-        widget=forms.Textarea({"rows": 4, "spellcheck": "false", "autocomplete": "off"}),
+        widget=SecretText({"rows": 4, "spellcheck": "false", "autocomplete": "off"}),
         help_text="An API key, a webhook address or a private key. It cannot be shown again.",
     )
-
-    def __init__(self, data: Any, name: str | None, before: Credential | None) -> None:
-        super().__init__(data, name, before)
-        # A form that comes back with a mistake would otherwise hold the secret.
-        self.fields["secret_value"].widget.format_value = lambda value: None
 
     def values(self) -> dict[str, Any]:
         secret = self.cleaned_data["secret_value"].replace("\r\n", "\n")

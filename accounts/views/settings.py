@@ -1,88 +1,36 @@
-"""The settings page: mail, model and allowed hosts."""
+"""The settings page: mail, model, single sign-on, allowed hosts and retention."""
 
-import os
-from typing import Any
-from urllib.parse import urlsplit
+import json
 
-from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.debug import sensitive_post_parameters
 
 from accounts.access import needs_installation_admin
 from accounts.audit import audit
-from accounts.installation import current_settings, store_setting, variable_for
+from accounts.installation import current_settings, store_setting
 from accounts.probes import probe, try_host, try_mail, try_model
+from accounts.settings_form import MAIL_PRESETS, MODEL_PRESETS, SettingsForm
+from accounts.single_sign_on import PROVIDER
 from accounts.workspaces import everywhere
-
-HIDDEN = "••••••••"
-
-
-class SettingsForm(forms.Form):
-    smtp_url = forms.CharField(
-        label="Mail server",
-        help_text="smtp+tls://user:password@host:587 (STARTTLS), smtps://…:465 or smtp://…:25",
-    )
-    mail_from = forms.CharField(label="Send mail as", help_text="Like workflows@example.com.")
-    model = forms.CharField(
-        label="Model", help_text="provider:name, or with an address below, the model's name there."
-    )
-    model_url = forms.CharField(
-        label="Model server", help_text="Any OpenAI-compatible server, such as Ollama."
-    )
-    model_key = forms.CharField(label="Model key")
-    allow_hosts = forms.CharField(
-        label="Allowed hosts",
-        help_text="Private hosts or ranges that workflows may reach, with commas between them, "
-        "like erp.internal:8443, 10.1.0.0/16.",
-    )
-    retention_days = forms.RegexField(
-        r"^[1-9][0-9]{0,4}$",
-        label="Delete runs after this many days",
-        help_text="With their files and screenshots. Empty: keep them. Waiting runs always stay.",
-        error_messages={"invalid": "Give a number of days, like 90."},
-    )
-
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
-        self.current = current_settings()
-        for name, field in self.fields.items():
-            field.required, field.initial = False, _disguised(name, getattr(self.current, name))
-            if os.environ.get(variable_for(name)):
-                field.disabled = True
-                field.help_text = f"Set by the variable {variable_for(name)}."
-
-    def clean_smtp_url(self) -> str:
-        url: str = self.cleaned_data["smtp_url"]
-        if url and not url.startswith(("smtp://", "smtp+tls://", "smtps://")):
-            raise forms.ValidationError("Start with smtp+tls://, smtps:// or smtp://.")
-        return url.replace(HIDDEN, _password_in(self.current.smtp_url))
-
-
-def _password_in(url: str) -> str:
-    try:
-        return urlsplit(url).password or ""
-    except ValueError:
-        return ""
-
-
-def _disguised(name: str, value: str) -> str:
-    """Secrets go into the page as dots, and never come back out."""
-    if name == "smtp_url" and (password := _password_in(value)):
-        return value.replace(f":{password}@", f":{HIDDEN}@")
-    return HIDDEN if name == "model_key" and value else value
 
 
 @needs_installation_admin
+@sensitive_post_parameters()
 def settings_page(request: HttpRequest) -> HttpResponse:
     form = SettingsForm(request.POST if request.method == "POST" else None)
     if not form.is_valid():
-        return render(request, "accounts/settings.html", {"form": form})
-    for name in form.changed_data:
-        store_setting(name, form.cleaned_data[name])
-    if form.changed_data:
+        return render(request, "accounts/settings.html", _page(form))
+    changes = form.changes()
+    for name, value in changes.items():
+        store_setting(name, value)
+    if changes:
         with everywhere():
-            audit(request.user, "Changed the settings", ", ".join(form.changed_data))
+            audit(request.user, "Changed the settings", ", ".join(changes))
+    if form.before["model_key"] and changes.get("model_key") == "":
+        messages.warning(request, "The model key was for the server before, so it was removed.")
     saved = current_settings()
     tests = {
         "mail": lambda: try_mail(saved, str(request.user)),
@@ -93,3 +41,22 @@ def settings_page(request: HttpRequest) -> HttpResponse:
     works, text = probe(test()) if test else (True, "")
     messages.add_message(request, messages.SUCCESS if works else messages.ERROR, f"Saved. {text}")
     return redirect("settings")
+
+
+def _page(form: SettingsForm) -> dict[str, object]:
+    sections: dict[str, list[object]] = {"mail": [], "model": [], "oidc": [], "other": []}
+    for field in form:
+        sections.get(field.name.partition("_")[0], sections["other"]).append(field)
+    return {
+        "form": form,
+        **sections,
+        "callback": current_settings().url + reverse("openid_connect_callback", args=[PROVIDER]),
+        "mail_presets": [
+            (name, json.dumps({"mail_host": host, "mail_security": "smtp+tls", "mail_port": 587}))
+            for name, host in MAIL_PRESETS.items()
+        ],
+        "model_presets": [
+            (name, json.dumps({"model_provider": "", "model_url": url}))
+            for name, url in MODEL_PRESETS.items()
+        ],
+    }

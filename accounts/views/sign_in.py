@@ -1,7 +1,6 @@
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib.auth import login, password_validation
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm
@@ -14,6 +13,7 @@ from accounts import throttle
 from accounts.first_admin import may_set_up
 from accounts.models import Role, User
 from accounts.passwords import PASSWORD_RULES
+from accounts.single_sign_on import is_set_up
 from accounts.workspaces import FIRST, enter
 
 MOST_FAILURES = 8
@@ -48,7 +48,7 @@ class SignInForm(AuthenticationForm):
 class SignIn(LoginView):
     template_name = "accounts/sign_in.html"
     form_class = SignInForm
-    extra_context = {"has_sso": bool(settings.OIDC_URL)}
+    extra_context = {"has_sso": is_set_up}
 
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return super().get(request, *args, **kwargs) if User.objects.exists() else redirect("setup")

@@ -95,6 +95,9 @@ def _postgres(program: str, *arguments: str) -> None:
         for name in ("HOST", "PORT", "USER", "PASSWORD")
         if database[name]
     }
+    for name in ("sslmode", "sslrootcert", "sslcert", "sslkey"):
+        if name in database["OPTIONS"]:
+            given[f"PG{name.upper()}"] = database["OPTIONS"][name]
     command = [program, f"--dbname={database['NAME']}", *arguments]
     done = subprocess.run(
         command, env=os.environ | given, capture_output=True, text=True, check=False

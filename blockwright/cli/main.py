@@ -21,6 +21,8 @@ app.add_typer(workspace, name="workspace")
 app.add_typer(key, name="key")
 app.add_typer(apikey, name="apikey")
 app.add_typer(credential, name="credential")
+Url = Annotated[str, typer.Option(help="The installation's address.")]
+ApiKey = Annotated[str, typer.Option(envvar="BLOCKWRIGHT_API_KEY", help="A builder's key.")]
 InWorkspace = Annotated[
     str | None, typer.Option("--workspace", metavar="NAME", help="Default: the first workspace.")
 ]
@@ -99,6 +101,27 @@ def run(
 
     given = given_inputs(inputs, parameter or [])
     raise typer.Exit(run_file(file, loaded, given, allow_host or [], as_json=as_json))
+
+
+@app.command()
+def pull(folder: Path, url: Url, api_key: ApiKey) -> None:
+    """Write each published workflow of the key's workspace as a YAML file."""
+    from blockwright.cli.sync import pull
+
+    pull(folder, url, api_key)
+
+
+@app.command()
+def push(
+    folder: Path,
+    url: Url,
+    api_key: ApiKey,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would change.")] = False,
+) -> None:
+    """Publish a folder's YAML files in place, all or none. An unchanged file makes no version."""
+    from blockwright.cli.sync import push
+
+    push(folder, url, api_key, dry_run=dry_run)
 
 
 @app.command()

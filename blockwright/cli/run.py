@@ -1,6 +1,7 @@
 """`blockwright run`: a worker of its own, for one run and the runs that it starts."""
 
 import getpass
+import io
 import json
 import signal
 import threading
@@ -30,7 +31,7 @@ from runs.models.journal import ITEM
 from runs.models.run import STATUS_FIELDS, UNFINISHED
 from runs.outbox.delivery import send_all
 from runs.start import parameters_of
-from runs.storage import store_upload
+from runs.uploads import Upload
 
 COLOURS = {
     "partial": "yellow",
@@ -114,10 +115,8 @@ def _with_uploads(version: Version, given: dict[str, Any]) -> dict[str, Any]:
         value = given.get(parameter.key)
         if parameter.type == "file" and isinstance(value, str) and value and "://" not in value:
             try:
-                with Path(value).expanduser().open("rb") as file:
-                    uploads[parameter.key] = {
-                        "artifact_id": store_upload(file, Path(value).name).id
-                    }
+                content = io.BytesIO(Path(value).expanduser().read_bytes())
+                uploads[parameter.key] = Upload(content, Path(value).name)
             except OSError as error:
                 refuse(f"{parameter.key}: {value} cannot be read: {error.strerror}.")
     return given | uploads

@@ -72,6 +72,7 @@ class Document:
         copy = json.loads(json.dumps(self.loaded.document))
         self.data: dict[str, Any] = copy if self.is_readable else {}
         self.renamed: dict[str, str] = {}
+        self.renamed_parameters: list[list[str]] = []
 
     @cached_property
     def text(self) -> YamlText:

@@ -78,13 +78,14 @@ class Changed:
     notices: list[str] = field(default_factory=list)  # From translating a foreign file.
 
 
-def create(source: str) -> Workflow:
+def create(source: str, owner: str = "") -> Workflow:
     """In the entered workspace, else in the first."""
     entered = entered_workspace_id()
     return Workflow.objects.create(
         workspace_id=FIRST if entered is None else entered,
         title=title_of(source) or UNTITLED,
         draft=storable(source),
+        owner=owner,
     )
 
 
@@ -131,11 +132,13 @@ def _attempt(
         document = editable(workflow.draft)
         changed.select, typed_in = wanted.apply(document), wanted.typed_in
         source, renamed = document.source(), document.renamed
+        workflow.renamed_parameters += document.renamed_parameters
     if source == workflow.draft and not snapshot:
         return changed
     # The list of workflows, and blocks that start one by name, go by what is published.
     title = workflow.title if workflow.live_id else title_of(source) or workflow.title
     fields = {"draft": storable(source), "title": title, "revision": workflow.revision + 1}
+    fields["renamed_parameters"] = workflow.renamed_parameters
     with transaction.atomic():
         unchanged = Workflow.objects.filter(pk=workflow.pk, revision=workflow.revision)
         if not unchanged.update(**fields, last_change=change_id, modified_at=timezone.now()):

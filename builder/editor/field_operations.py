@@ -151,6 +151,7 @@ class NameRow(FieldOperation):
             references.rename(document.data, {old: name} if old and isinstance(old, str) else {})
         if is_parameter:
             holder[key] = name
+            document.renamed_parameters.append([str(old), name])
         elif name in holder:
             raise RefusedError(f'There is a row named "{name}" already. Choose another name.')
         else:

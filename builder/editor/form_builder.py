@@ -136,6 +136,8 @@ class Form:
             self._names(made, value)
         elif refers or (control == "credential" and not isinstance(value, dict | list)):
             self._named(made, refers or control, value)
+        elif control == "workflow" and isinstance(value, str | None) and not is_dynamic(value):
+            self._named(made, control, value or None)
         elif control == "seconds" and (value is None or type(value) in (int, float)):
             _seconds(made, value, default)
         elif (text := _as_one_text(arms, marks, value)) is not None:

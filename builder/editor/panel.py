@@ -1,5 +1,6 @@
 """The settings beside the canvas: a block's, or the workflow's own."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from blocks.language.shapes import parts
 from blocks.language.workflow import Workflow
 from blocks.workflows.checks import END
 from blocks.workflows.registry import class_of
+from builder import models
 from builder.editor.canvas import about
 from builder.editor.document import WORKFLOW, Document, Found
 from builder.editor.form_builder import Form, Input
@@ -99,4 +101,12 @@ def _options(document: Document, block: Found) -> dict[str, list[tuple[str, str]
         "subflow": [(str(name), str(name)) for name, _ in parts(document.data.get("subflows"))],
         "names": [*((it.title or it.key, it.key) for it in parameters), *earlier],
         "credential": [*((name, name) for name in credential_names()), *asked],
+        "workflow": _workflows(),
     }
+
+
+def _workflows() -> list[tuple[str, str]]:
+    published = models.Workflow.objects.exclude(live=None).order_by("title", "key")
+    listed = list(published.values_list("title", "key"))
+    titles = Counter(title for title, _ in listed)
+    return [(f"{title} ({key})" if titles[title] > 1 else title, key) for title, key in listed]

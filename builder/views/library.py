@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from django import forms
 from django.conf import settings
+from django.contrib import messages
+from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
@@ -12,6 +15,7 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 from accounts.access import needs
+from accounts.columns import storable
 from accounts.models import Role
 from blocks.base import Spec
 from blocks.language import yaml_io
@@ -21,6 +25,8 @@ from blocks.workflows.registry import class_of
 from blocks.workflows.tree import all_blocks
 from builder.editor import drafts
 from builder.models import Workflow
+from builder.syncing import plain
+from builder.views.versions import difference
 
 
 @dataclass(frozen=True)
@@ -44,7 +50,7 @@ def _templates() -> dict[str, Template]:
 @needs(Role.BUILDER)
 def new_workflow(request: HttpRequest) -> HttpResponse:
     source = yaml_io.dump({"format": FORMAT, "title": drafts.UNTITLED, "blocks": []})
-    return redirect("editor", drafts.create(source).id)
+    return redirect("editor", drafts.create(source, str(request.user)).id)
 
 
 @needs(Role.BUILDER)
@@ -53,7 +59,7 @@ def templates(request: HttpRequest) -> HttpResponse:
         return render(request, "builder/templates.html", {"templates": _templates().items()})
     if not (chosen := _templates().get(request.POST.get("template", ""))):
         raise Http404
-    return redirect("editor", drafts.create(chosen.loaded.source).id)
+    return redirect("editor", drafts.create(chosen.loaded.source, str(request.user)).id)
 
 
 class ImportForm(forms.Form):
@@ -80,17 +86,39 @@ class ImportForm(forms.Form):
 
 @needs(Role.BUILDER)
 def import_workflow(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST" and (done := request.session.pop("imported", None)):
+        workflow = get_object_or_404(Workflow, pk=done["workflow"])
+        return render(request, "builder/imported.html", done | {"workflow": workflow})
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     if not (form.is_valid() and (loaded := form.loaded())):
         return render(request, "builder/import.html", {"form": form})
-    source = loaded.source.removeprefix("\ufeff").replace("\r\n", "\n")
-    # JSON has no comments to keep, and is hard to go on editing.
-    workflow = drafts.create(
-        yaml_io.dump(loaded.document) if source.lstrip()[:1] == "{" else source
-    )
+    source, into = plain(loaded.source), request.POST.get("into")
+    if source.lstrip()[:1] == "{":  # JSON has no comments to keep, and is hard to go on editing.
+        source = yaml_io.dump(loaded.document)
+    if into is None and (known := _already_there(drafts.title_of(source), form)):
+        changes = [(it, difference(it.draft, source)) for it in known]
+        context = {"changes": changes, "source": source, "notices": loaded.notices}
+        return render(request, "builder/import_again.html", context)
+    if into:
+        workflow = get_object_or_404(Workflow, pk=storable(into))
+        drafts.change(workflow.id, drafts.Rewrite(source=source))
+        advice = "Publish it to make it live, or undo to get your draft back."
+        messages.success(request, f"The draft is now the imported file. {advice}")
+    else:
+        workflow = drafts.create(source, str(request.user))
     if not loaded.notices:
         return redirect("editor", workflow.id)
-    return render(request, "builder/imported.html", {"workflow": workflow, "loaded": loaded})
+    notices = [{"block": it.block, "message": it.message} for it in loaded.notices]
+    request.session["imported"] = {"workflow": workflow.id, "notices": notices}
+    return redirect("import_workflow")
+
+
+def _already_there(title: str, form: ImportForm) -> list[Workflow]:
+    """The workflows that have this title, or that the file is named after."""
+    alike = Q(title=title)
+    if (file := form.cleaned_data["file"]) and (key := Path(file.name).stem):
+        alike |= Q(key=key)
+    return list(Workflow.objects.filter(alike).order_by("-modified_at")[:10])
 
 
 @needs(Role.BUILDER)
@@ -100,6 +128,7 @@ def export_workflow(request: HttpRequest, workflow_id: str) -> HttpResponse:
     number, source = request.GET.get("version", ""), workflow.draft
     if number.isdecimal():
         source = get_object_or_404(workflow.versions, number=int(number)).source
-    name = f"{slugify(drafts.title_of(source), allow_unicode=True)[:100] or 'workflow'}.yaml"
+    stem = workflow.key or slugify(drafts.title_of(source), allow_unicode=True)[:100]
+    name = f"{stem or 'workflow'}.yaml"
     headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
     return HttpResponse(source, content_type="application/yaml; charset=utf-8", headers=headers)

@@ -4,6 +4,7 @@ from difflib import SequenceMatcher
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -35,17 +36,21 @@ def difference(old: str, new: str) -> list[list[tuple[str, str]]]:
 @needs(Role.BUILDER)
 def publish(request: HttpRequest, workflow_id: str) -> HttpResponse:
     """The inside of the editor's dialog: what would change, then that it is live."""
-    workflow = get_object_or_404(Workflow, pk=workflow_id)
-    document, published = Document(workflow.draft), None
-    is_new = not workflow.live or workflow.live.source != workflow.draft
-    # Only the draft whose difference was looked at is published.
-    is_as_shown = request.POST.get("revision") == str(workflow.revision)
-    if is_as_shown and is_new and not document.loaded.mistakes:
-        published = publishing.publish(document.loaded, workflow, str(user_of(request)))
+    with transaction.atomic():  # The second click of a double click waits, and finds it live.
+        workflow = get_object_or_404(Workflow.objects.select_for_update(), pk=workflow_id)
+        document, published = Document(workflow.draft), None
+        is_new = not workflow.live or workflow.live.source != workflow.draft
+        is_ready = is_new and not document.loaded.mistakes
+        consequences = publishing.consequences(workflow, document.loaded) if is_ready else []
+        # Only the draft whose difference was looked at is published.
+        is_as_shown = request.POST.get("revision") == str(workflow.revision)
+        if is_as_shown and is_ready:
+            published = publishing.publish(document.loaded, workflow, str(user_of(request)))
     context = {
         "workflow": workflow,
         "published": published,
         "is_new": is_new,
+        "consequences": consequences,
         "has_moved_on": request.method == "POST" and not is_as_shown,
         "mistakes": [
             (document.blocks.get(block_id), problem)

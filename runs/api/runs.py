@@ -163,7 +163,7 @@ def answer(request: HttpRequest, run_id: str, request_id: str, body: Answer) -> 
 
 @router.post("/upload_file", auth=RUNNER, response=FileOut)
 def upload_file(request: HttpRequest, file: File[UploadedFile]) -> Any:
-    """Store a file, to give it to a file parameter."""
+    """Store a file in the workspace, for a file parameter or for `stored_file`."""
     assert file.file is not None
     return store_upload(file.file, file.name or "file").as_file(current_settings().url)
 

@@ -17,6 +17,7 @@ from blocks.language.problems import explain
 from builder.models import Workflow
 from runs.models import Schedule
 from runs.start import parameters_of
+from runs.triggers import schedules
 from runs.triggers.recurrence import Rule
 from runs.triggers.schedules import inputs_of, rule_of, save_schedule, set_enabled
 
@@ -55,6 +56,7 @@ class ScheduleOut(Schema):
     parameters: dict[str, Any]
     enabled: bool
     overlap: str
+    obstacle: str | None = Field(None, description="Why its runs cannot start, if they cannot.")
     created_at: datetime
     modified_at: datetime
 
@@ -79,7 +81,7 @@ def preview(request: HttpRequest, asked: Query[Preview]) -> list[datetime]:
 def create_schedule(request: HttpRequest, workflow_id: str, body: NewSchedule) -> Scheduled:
     workflow = get_object_or_404(Workflow, pk=workflow_id)
     schedule = Schedule(workflow=workflow, owner=str(caller_of(request)), overlap=body.overlap)
-    save_schedule(schedule, body.rule(), body.parameters or {}, body.enabled)
+    save_schedule(schedule, body.rule(), body.parameters or {}, body.enabled, caller_of(request))
     return _scheduled(schedule)
 
 
@@ -87,8 +89,8 @@ def create_schedule(request: HttpRequest, workflow_id: str, body: NewSchedule) -
 def list_schedules(
     request: HttpRequest, page: Query[Page], workflow_id: str = ""
 ) -> list[ScheduleOut]:
-    schedules = Schedule.objects.select_related("workflow__live").order_by("-created_at")
-    chosen = schedules.filter(workflow_id=workflow_id) if workflow_id else schedules
+    newest = Schedule.objects.select_related("workflow__live").order_by("-created_at")
+    chosen = newest.filter(workflow_id=workflow_id) if workflow_id else newest
     return list(map(_described, page.of(chosen)))
 
 
@@ -102,13 +104,13 @@ def switch_schedule(
     request: HttpRequest, schedule_id: str, action: Literal["enable", "disable"]
 ) -> Scheduled:
     schedule = get_object_or_404(Schedule, pk=schedule_id)
-    set_enabled(schedule, action == "enable")
+    set_enabled(schedule, action == "enable", caller_of(request))
     return _scheduled(schedule)
 
 
 @router.delete("/schedules/{schedule_id}", auth=BUILDER, response={204: None})
 def delete_schedule(request: HttpRequest, schedule_id: str) -> None:
-    get_object_or_404(Schedule, pk=schedule_id).delete()
+    schedules.delete_schedule(get_object_or_404(Schedule, pk=schedule_id), caller_of(request))
 
 
 def _scheduled(schedule: Schedule) -> Scheduled:
@@ -128,6 +130,7 @@ def _described(schedule: Schedule) -> ScheduleOut:
         parameters={key: it for key, it in inputs_of(schedule).items() if key in shown},
         enabled=schedule.next_due is not None,
         overlap=schedule.overlap,
+        obstacle=schedules.obstacle_to(schedule) or None,
         created_at=schedule.created_at,
         modified_at=schedule.modified_at,
     )

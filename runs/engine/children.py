@@ -10,6 +10,7 @@ from accounts.workspaces import within
 from blocks.errors import BlockError, did_you_mean
 from blocks.language.parameters import InputError
 from builder.models import Version, Workflow
+from builder.names import workflows_named
 from runs.engine import leases
 from runs.models import Run
 from runs.start import start_run
@@ -50,15 +51,14 @@ def start_child(
 
 
 def _live_version(name: str) -> Version:
-    published = Workflow.objects.exclude(live=None)
-    found = list(published.filter(pk=name) or published.filter(title=name)[:2])
+    found = workflows_named(name)
     if len(found) == 1 and found[0].live:
         return found[0].live
     if found:
-        message = f'Several workflows are named "{name}". Rename one, or give the id.'
+        message = f'Several workflows are named "{name}". Choose one in the editor, or give its id.'
     else:
-        hint = did_you_mean(name, published.values_list("title", flat=True))
-        message = f'No published workflow is named "{name}". {hint}'
+        titles = Workflow.objects.exclude(live=None).values_list("title", flat=True)
+        message = f'No published workflow is named "{name}". {did_you_mean(name, titles)}'
     raise BlockError(message, retryable=False)
 
 

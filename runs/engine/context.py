@@ -194,6 +194,13 @@ class BlockContext(WaitingContext):
             self.new_files.append(artifact)
         return artifact.as_file(self.settings.url)
 
+    async def start_workflow(self, workflow: str, inputs: dict[str, Any], wait: bool) -> Any:
+        child = await super().start_workflow(workflow, inputs, wait)
+        if wait:
+            place = {"path": self.path, "label": self.row.label}
+            self.new_files += await self.shared.files.adopt(child["workflow_run_id"], **place)
+        return child
+
     async def read_file(self, file: File) -> bytes:
         return await self.shared.files.read(file)
 

@@ -13,6 +13,8 @@ from runs import storage
 from runs.engine import database
 from runs.engine.journal import Journal
 from runs.models import Artifact
+from runs.models.artifact import STORED
+from runs.uploads import shared_with
 
 
 def load_downloads(run_id: str) -> list[Artifact]:
@@ -49,6 +51,15 @@ class RunFiles:
         self._keys[artifact.id] = artifact.key
         return artifact
 
+    async def adopt(self, child_id: str, **fields: Any) -> list[Artifact]:
+        """A child run's files as this run's too, once they are given to `keep`."""
+        adopted = []
+        for artifact in await database.read(load_downloads, child_id):
+            filename, run_id = self._unused(artifact.filename), self.journal.run.id
+            adopted.append(shared_with(artifact, run_id=run_id, filename=filename, **fields))
+        self._keys |= {artifact.id: artifact.key for artifact in adopted}
+        return adopted
+
     def keep(self, artifacts: list[Artifact]) -> None:
         if artifacts:
             self.journal.add(
@@ -69,15 +80,18 @@ class RunFiles:
         raise BlockError(f'The file "{file.get("filename")}" is no longer stored.', retryable=False)
 
     def named(self, filename: str) -> File:
-        """`stored_file(name)`: this run's newest file of that name, else the newest upload."""
+        """`stored_file(name)`: the run's own newest file of that name, else the workspace's."""
         for file in reversed(self.downloads):
             if file["filename"] == filename:
                 return file
         uploads = self._in_workspace.filter(artifact_type="upload", filename=filename)
-        if upload := database.read_now(uploads.last):
-            return upload.as_file(self.base_url)
+        for found in (uploads.filter(run=self.journal.run.id), uploads.filter(STORED)):
+            if upload := database.read_now(found.last):
+                return upload.as_file(self.base_url)
         hint = did_you_mean(filename, (file["filename"] for file in self.downloads))
-        raise BlockError(f'This run has no file "{filename}", nor was one uploaded.', hint=hint)
+        raise BlockError(
+            f'This run has no file "{filename}", nor is one stored on the Files page.', hint=hint
+        )
 
     def _unused(self, filename: str) -> str:
         """Two files of one name are both kept, the second as `name (2).pdf`."""

@@ -10,8 +10,11 @@ from django.utils import timezone
 
 from accounts.columns import new_id
 from accounts.encryption import decrypt
+from accounts.members import was_removed
+from accounts.workspaces import within
 from blocks import context
 from blocks.context import Context, RequestKind
+from blocks.errors import BlockError
 from runs import lifecycle, signals
 from runs.engine import children, database, leases
 from runs.engine.journal import Journal
@@ -77,8 +80,13 @@ class WaitingContext(Context):
             self.journal.add(partial(_save, request))
             self.waits.expect(request.id, Pending(self.path, expires_at))
         request_id, expiry = self.recorded(key)
-        link = partial(answer_link, self.settings.url, request_id)
+        link = partial(self._link_for, request_id)
         return context.Request(request_id, datetime.fromisoformat(expiry), link)
+
+    def _link_for(self, request_id: str, address: str) -> str:
+        if database.read_now(within, self.journal.run.workspace_id, was_removed, address):
+            raise BlockError(f"{address} is no longer on the team.", retryable=False)
+        return answer_link(self.settings.url, request_id, address)
 
     async def answer_to(self, request: context.Request, until: datetime | None = None) -> Any:
         self.end_effect()

@@ -8,12 +8,18 @@ from accounts.workspaces import Owned
 from blocks.context import File
 from runs.models.run import Run
 
+LISTED_TYPES = ("download", "upload")
+STORED = models.Q(artifact_type="upload", run=None, schedule=None)  # On purpose, for every run.
+
 
 class Artifact(Owned):
     """A file of a run (a download, a screenshot, a captured message), or an upload."""
 
     id = models.CharField(primary_key=True, max_length=40)
     run = models.ForeignKey(Run, null=True, on_delete=models.CASCADE, related_name="artifacts")
+    schedule = models.ForeignKey(
+        "Schedule", null=True, on_delete=models.CASCADE, related_name="uploads", db_index=False
+    )
     path = models.TextField(default="")
     label = models.TextField(default="")
     artifact_type = models.CharField(max_length=12)
@@ -26,7 +32,13 @@ class Artifact(Owned):
 
     class Meta:
         ordering = ("created_at", "id")
-        indexes = (models.Index(fields=("artifact_type", "created_at"), name="newest_files"),)
+        indexes = (
+            models.Index(fields=("artifact_type", "created_at"), name="newest_files"),
+            models.Index(fields=("created_at",), name="newest_of_any_type"),
+            models.Index(
+                fields=("schedule",), name="of_schedule", condition=models.Q(schedule__isnull=False)
+            ),
+        )
 
     def __str__(self) -> str:
         return self.filename

@@ -60,6 +60,7 @@ class TriggerEndpoint(InWorkspace):
     id = models.CharField(primary_key=True, max_length=40)
     workflow = models.ForeignKey(Workflow, on_delete=models.CASCADE, related_name="addresses")
     kind = models.CharField(max_length=7, choices=Kind)
+    credentials = JSONText(default=dict)  # By parameter, since whoever uses it may not choose.
 
     class Meta:
         db_table = "runs_address"

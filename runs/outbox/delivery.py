@@ -12,6 +12,8 @@ from django.utils import timezone
 from accounts.columns import storable
 from accounts.encryption import decrypt
 from accounts.installation import current_settings
+from accounts.members import was_removed
+from accounts.workspaces import within
 from blocks.context import Settings
 from blocks.errors import BlockError
 from blocks.network import Network
@@ -53,6 +55,10 @@ def send_all(deliveries: QuerySet[Delivery]) -> None:
 
 def _attempt(delivery: Delivery) -> dict[str, object]:
     run = delivery.run
+    if delivery.kind == "email":
+        target = decrypt(delivery.encrypted)["target"]
+        if within(delivery.workflow.workspace_id, was_removed, target):
+            return {"next_at": None, "error": f"{target} is no longer on the team."}
     body = (
         describe_run(run.id).model_dump_json().encode()
         if run and delivery.kind == "webhook"

@@ -7,16 +7,19 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from accounts.audit import audit
 from accounts.credentials import credential_names, find_credential
 from accounts.encryption import decrypt, encrypt
 from blocks.errors import BlockError
 from blocks.language.parameters import InputError
 from blocks.secrets import Secrets
-from runs.models import Run, Schedule
+from runs.deletion import delete_uploads
+from runs.models import Artifact, Run, Schedule
 from runs.models.run import UNFINISHED
 from runs.outbox.alerts import alert_of_a_miss
-from runs.start import checked_inputs, start_run
+from runs.start import checked_inputs, file_keys, misfit_of, parameters_of, start_run
 from runs.triggers.recurrence import Rule
+from runs.uploads import taking_files
 
 
 def rule_of(schedule: Schedule) -> Rule:
@@ -28,22 +31,58 @@ def inputs_of(schedule: Schedule) -> dict[str, Any]:
     return inputs
 
 
-def save_schedule(schedule: Schedule, rule: Rule, given: Mapping[str, Any], enabled: bool) -> None:
+def save_schedule(
+    schedule: Schedule, rule: Rule, given: Mapping[str, Any], enabled: bool, by: object = ""
+) -> None:
     """Raises `InputError` now if its runs could not start."""
-    if schedule.workflow.live is None:
+    live = schedule.workflow.live
+    if live is None:
         raise InputError({"workflow": "This workflow is only a draft. Publish it first."})
-    checked_inputs(schedule.workflow.live, given, Secrets({}, find_credential, credential_names))
-    schedule.rule = rule.model_dump(mode="json", exclude_defaults=True)
-    schedule.encrypted = encrypt({key: it for key, it in given.items() if it is not None})
-    set_enabled(schedule, enabled)
+    checked_inputs(live, given, Secrets({}, find_credential, credential_names))
+    inputs = {key: it for key, it in given.items() if it is not None}
+    keys = file_keys(parameters_of(live))
+    with taking_files(inputs, keys, schedule_id=schedule.id) as uploads, transaction.atomic():
+        schedule.rule = rule.model_dump(mode="json", exclude_defaults=True)
+        schedule.encrypted = encrypt(inputs)
+        _set_next_due(schedule, enabled)
+        Artifact.objects.bulk_create(uploads)
+        files = (inputs[key] for key in keys if isinstance(inputs.get(key), dict))
+        delete_uploads(schedule.uploads.exclude(pk__in=[file["artifact_id"] for file in files]))
+        audit(by or schedule.owner, "Saved the schedule", name_of(schedule))
 
 
-def set_enabled(schedule: Schedule, enabled: bool) -> None:
+def set_enabled(schedule: Schedule, enabled: bool, by: object = "") -> None:
+    _set_next_due(schedule, enabled)
+    action = "Resumed the schedule" if enabled else "Paused the schedule"
+    audit(by or schedule.owner, action, name_of(schedule))
+
+
+def _set_next_due(schedule: Schedule, enabled: bool) -> None:
     """What was due while it was paused is not caught up."""
     schedule.next_due = (
         next(rule_of(schedule).times_after(timezone.now()), None) if enabled else None
     )
     schedule.save()
+
+
+@transaction.atomic
+def delete_schedule(schedule: Schedule, by: object) -> None:
+    audit(by, "Deleted the schedule", name_of(schedule))
+    delete_uploads(schedule.uploads.all())
+    schedule.delete()
+
+
+def name_of(schedule: Schedule) -> str:
+    return f"{rule_of(schedule).sentence} ({schedule.workflow.title})"
+
+
+def obstacle_to(schedule: Schedule) -> str:
+    """Why its runs cannot start, if they cannot."""
+    assert schedule.workflow.live is not None
+    try:
+        return misfit_of(schedule.workflow.live, inputs_of(schedule))
+    except BlockError as error:  # It was encrypted with another key.
+        return str(error)
 
 
 def start_due_runs() -> None:

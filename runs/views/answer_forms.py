@@ -3,26 +3,25 @@
 from typing import Any
 
 from django.http import HttpRequest
-from django.utils.text import capfirst
 
 from blocks.language.parameters import InputError, Parameter, convert_inputs
-from blocks.language.values import to_text
-from runs.answers import fields_of
+from runs.answers import decided_data, fields_of
 from runs.models import RunWait
+from runs.views.approval_data import Corrections, FileLink
 from runs.views.forms import parameter_form
 
-KINDS: dict[type, Any] = {bool: "boolean", int: "number", float: "number", str: "string"}
 COMMENT = Parameter(key="comment", title="Comment", required=False)
 
 
 class AnswerForm:
-    def __init__(self, waiting: RunWait, request: HttpRequest) -> None:
+    def __init__(self, waiting: RunWait, request: HttpRequest, link_to: FileLink) -> None:
         self.waiting, self.sent = waiting, request.POST
-        self.shown, self.editable = waiting.info, dict[str, Any]()
+        self.shown = waiting.info
+        self.data: Corrections | None = None
         parameters = fields_of(waiting)
         if waiting.kind == "approval":
-            self.shown, self.editable = _split(waiting.info.get("data"))
-            parameters = [*self._data_fields(), COMMENT]
+            self.shown, parameters = None, [COMMENT]
+            self.data = Corrections(decided_data(waiting), request.POST, link_to)
         elif waiting.kind == "interrupted":
             self.shown = waiting.info.get("values") or None
         elif waiting.form.get("browser"):
@@ -55,37 +54,11 @@ class AnswerForm:
             return {"data": typed}
         return convert_inputs(self.parameters, typed)
 
-    def _data_fields(self) -> list[Parameter]:
-        return [
-            Parameter(
-                key=f"data_{index}",
-                title=capfirst(name.replace("_", " ")) or "Data",
-                type=KINDS.get(type(value), "string" if value is None else "json"),
-                default=value,
-                required=False,
-            )
-            for index, (name, value) in enumerate(self.editable.items())
-        ]
-
     def _approval(self, typed: dict[str, Any]) -> dict[str, Any]:
+        assert self.data is not None
         if self.sent.get("decision") not in ("approve", "reject"):
             raise InputError({"decision": "Choose one of the two buttons."})
-        data = self.waiting.info.get("data")
-        # The buttons in lists send no fields, and change no data.
-        if "with-data" in self.sent:
-            values = convert_inputs(self.parameters, typed)
-            edits = {
-                name: values[f"data_{index}"]
-                for index, (name, before) in enumerate(self.editable.items())
-                if to_text(values[f"data_{index}"]) != to_text(before).strip()
-            }
-            data = data | edits if isinstance(data, dict) else edits.get("", data)
-        approved = self.sent["decision"] == "approve"
+        approved, data = self.sent["decision"] == "approve", self.data.corrected()
+        if approved and self.data.has_errors:
+            raise InputError({"Nothing was decided": "mend what is marked above."})
         return {"approved": approved, "comment": typed.get("comment"), "data": data}
-
-
-def _split(data: Any) -> tuple[Any, dict[str, Any]]:
-    """An approval's data: what is shown as a table, and what can be changed, by name."""
-    if isinstance(data, dict):
-        return {key: it for key, it in data.items() if isinstance(it, list | dict)}, dict(data)
-    return data if isinstance(data, list) else None, {} if data is None else {"": data}

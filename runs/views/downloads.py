@@ -17,6 +17,7 @@ from accounts.api_keys import enter_by_key
 from accounts.columns import storable
 from blocks.services.documents.writer import as_csv, grid_of
 from runs.models import Artifact, BlockRun
+from runs.views.approval_data import files_within
 from runs.views.inbox import linked_request
 from runs.views.run import main_value
 from runs.views.values import is_table
@@ -38,7 +39,8 @@ def artifact(request: HttpRequest, artifact_id: str, filename: str) -> HttpRespo
 def file_by_link(request: HttpRequest, token: str, artifact_id: str) -> HttpResponseBase:
     """An approval's link opens the files of that approval, and no others."""
     waiting, _ = linked_request(token)
-    if artifact_id not in {file["artifact_id"] for file in waiting.form.get("files", [])}:
+    shown = [*waiting.form.get("files", []), *files_within(waiting.info)]
+    if artifact_id not in [file["artifact_id"] for file in shown]:
         raise Http404
     return file_response(get_object_or_404(Artifact, pk=artifact_id))
 

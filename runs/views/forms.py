@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from django import forms
@@ -9,31 +10,30 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest
 
 from accounts.credentials import credential_names
+from accounts.forms import UNSHOWN, AsksAgainForm
 from blocks.language.parameters import InputError, Parameter
 from blocks.language.values import to_text
-from runs.storage import store_upload
-
-UNSHOWN = (forms.FileInput, forms.PasswordInput)  # They cannot show an earlier value.
+from runs.uploads import Upload
 
 
-class ParameterForm(forms.Form):
+class ParameterForm(AsksAgainForm):
     """Its values are text as typed. `convert_inputs` gives them their types."""
 
     def __init__(
         self, parameters: Sequence[Parameter], *args: Any, values: Mapping[str, Any], **kwargs: Any
     ) -> None:
         super().__init__(*args, **kwargs)
-        self.earlier = values
+        self.earlier = fitting(parameters, values)
         for parameter in parameters:
             if not parameter.hidden:
-                self.fields[parameter.key] = _field(parameter, values.get(parameter.key))
+                self.fields[parameter.key] = _field(parameter, self.earlier.get(parameter.key))
 
     def given(self) -> dict[str, Any]:
-        """The inputs of a valid form. Uploads are stored now."""
+        """The inputs of a valid form."""
         given: dict[str, Any] = {}
         for key, value in self.cleaned_data.items():
             if isinstance(value, UploadedFile) and value.file:
-                given[key] = {"artifact_id": store_upload(value.file, value.name or "file").id}
+                given[key] = Upload(value.file, value.name)
             elif not value and isinstance(self.fields[key].widget, UNSHOWN):
                 given[key] = self.earlier.get(key)
             elif isinstance(value, str) and not isinstance(self.fields[key], forms.ChoiceField):
@@ -47,7 +47,21 @@ class ParameterForm(forms.Form):
 
     def show(self, error: InputError) -> None:
         for key, problem in error.problems.items():
-            self.add_error(key if key in self.fields else None, problem)
+            if key in self.fields:
+                self.add_error(key, problem)
+            else:
+                self.add_error(None, f"{key}: {problem}")
+
+
+def fitting(parameters: Sequence[Parameter], values: Mapping[str, Any]) -> dict[str, Any]:
+    """Earlier values, without those that a change to their parameter has made unusable."""
+    kept = {}
+    for parameter in parameters:
+        with suppress(ValueError):
+            if not parameter.is_blank(value := values.get(parameter.key)):
+                parameter.convert(value)
+                kept[parameter.key] = value
+    return kept
 
 
 def parameter_form(
@@ -70,11 +84,9 @@ def _field(parameter: Parameter, earlier: Any) -> forms.Field:
         common["required"] = False
         return forms.BooleanField(initial=is_on, **common)
     if parameter.type == "file":
-        if isinstance(earlier, dict):
-            common |= {
-                "required": False,
-                "help_text": f"Unless you choose one: {earlier['filename']}",
-            }
+        if earlier:
+            name = earlier if isinstance(earlier, str) else earlier.get("filename", "the same file")
+            common |= {"required": False, "help_text": f"Unless you choose one: {name}"}
         return forms.FileField(allow_empty_file=True, **common)
     if parameter.type == "secret":
         if earlier:

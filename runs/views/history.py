@@ -1,6 +1,6 @@
 """The list of runs, and how a workflow has been doing."""
 
-import json
+import re
 from collections import defaultdict
 from datetime import date, datetime, time, timedelta
 from statistics import median
@@ -12,6 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
+from accounts.search import holds
 from builder.models import Workflow
 from runs.models import Run, Status
 from runs.models.run import STATUS_FIELDS, WENT_WRONG
@@ -83,6 +84,13 @@ class RunFilters(Filters):
     field_order = ("q", "workflow", "status", "trigger")
 
 
+def run_named(text: str, through: str = "") -> Q:
+    """The run with this id, or those with this number: 42, #42 or Run 42."""
+    if number := re.fullmatch(r"(?:run\s*)?#?([0-9]{1,9})", text, re.IGNORECASE):
+        return Q(**{f"{through}number": int(number[1])})
+    return Q(**{f"{through}id": text})
+
+
 def history(request: HttpRequest) -> HttpResponse:
     filters = RunFilters(request.GET)
     runs = filters.in_period(Run.objects.all())
@@ -92,10 +100,10 @@ def history(request: HttpRequest) -> HttpResponse:
         if chosen := filters.chosen(name):
             runs = runs.filter(**{name: chosen})
     if text := filters.chosen("q"):
-        titled = list(Workflow.objects.filter(title__icontains=text).values_list("id", flat=True))
-        told = Q(failure_reason__icontains=text) | Q(started_by__icontains=text)
-        given = Q(inputs__icontains=json.dumps(text)[1:-1])
-        runs = runs.filter(Q(workflow__in=titled) | told | given)
+        titled = list(Workflow.objects.filter(holds("title", text)).values_list("id", flat=True))
+        told = holds("failure_reason", text) | holds("started_by", text)
+        given = holds("inputs", text, as_json=True)
+        runs = runs.filter(Q(workflow__in=titled) | told | given | run_named(text))
     workflow = filters.chosen("workflow")
     runs = runs.select_related("workflow").only(*LISTED, "workflow__title")
     context = filters.page_of(runs.order_by("-number" if workflow else "-created_at"))

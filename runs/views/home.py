@@ -12,11 +12,13 @@ from django.views.decorators.http import require_POST
 
 from accounts.access import needs
 from accounts.models import Role
+from accounts.search import holds
 from builder.models import Workflow
+from builder.views.filing import folders
 from runs.deletion import delete_workflow
 from runs.models import Run, Schedule, Status, TriggerEndpoint
 from runs.models.run import STATUS_FIELDS
-from runs.triggers.schedules import rule_of
+from runs.triggers.schedules import obstacle_to, rule_of
 from runs.views.inbox import questions
 from runs.views.navigation import open_questions
 
@@ -77,25 +79,36 @@ class Line:
 
 
 def home(request: HttpRequest) -> HttpResponse:
+    text = request.GET.get("q", "").strip()
     is_changed = ExpressionWrapper(~Q(draft=F("live__source")), BooleanField())
     workflows = (
         Workflow.objects.annotate(is_changed=is_changed, live_number=F("live__number"))
-        .filter(title__icontains=request.GET.get("q", "").replace("\0", ""))
+        .filter(holds("title", text) | holds("folder", text) | holds("owner", text))
         .defer("draft")
         .order_by("-modified_at")
     )
-    if show := request.GET.get("show"):
+    if folder := request.GET.get("folder"):
+        workflows = workflows.filter(folder=folder)
+    if (show := request.GET.get("show")) == "mine":
+        workflows = workflows.filter(owner=str(request.user))
+    elif show:
         workflows = workflows.filter(live__isnull=show == "drafts")
     page = Paginator(workflows, 50).get_page(request.GET.get("page"))
     recent = _recent_runs(list(page))
     asking = set(open_questions().values_list("run_id", flat=True))
     active = Schedule.objects.filter(workflow__in=list(page)).exclude(next_due=None)
+    active = active.select_related("workflow__live").defer(
+        "workflow__draft", "workflow__live__source"
+    )
+    stuck = {schedule.workflow_id for schedule in active if obstacle_to(schedule)}
     due_first = {schedule.workflow_id: schedule for schedule in active.order_by("-next_due")}
     addresses = dict(
         TriggerEndpoint.objects.filter(workflow__in=list(page)).values_list("workflow", "kind")
     )
     context = {
         "page": page,
+        "folders": folders(),
+        "stuck": stuck,
         "lines": [
             Line(it, recent[it.id], asking, due_first.get(it.id), addresses.get(it.id, ""))
             for it in page

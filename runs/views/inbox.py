@@ -1,5 +1,6 @@
 """The inbox, and the page on which one request is answered: signed in, or by an emailed link."""
 
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
@@ -10,6 +11,7 @@ from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from accounts.access import user_of
@@ -17,7 +19,7 @@ from accounts.members import was_removed
 from accounts.workspaces import enter, everywhere
 from blocks.language.parameters import InputError
 from runs import lifecycle
-from runs.answers import Answerer, answer_request, may_answer
+from runs.answers import Answerer, answer_request, decided_data, decision_on, may_answer
 from runs.links import read_link
 from runs.models import Artifact, RunWait
 from runs.models.wait import FOR_PEOPLE
@@ -70,13 +72,15 @@ def linked_request(token: str) -> tuple[RunWait, str]:
 def _answer_page(
     request: HttpRequest, waiting: RunWait, who: Answerer, template: str, **context: Any
 ) -> HttpResponse:
-    form = AnswerForm(waiting, request)
+    form = AnswerForm(waiting, request, partial(_link_to, context.get("token")))
     if request.method == "POST" and (not waiting.is_open or form.is_valid()):
         try:
             answer_request(waiting, form.given() if waiting.is_open else {}, who)
             if request.POST.get("decision") == "take_over":
                 return redirect(waiting.run)
-            messages.success(request, "Your answer is recorded, and the run goes on.")
+            is_no = request.POST.get("decision") in ("reject", "fail")
+            ending = "." if is_no else ", and the run goes on."
+            messages.success(request, f"Your answer is recorded{ending}")
             return _back(request)
         except lifecycle.TooLateError:
             messages.warning(request, "This was settled before your answer came. Nothing changed.")
@@ -89,6 +93,9 @@ def _answer_page(
         "form": form.fields,
         "shown": show(form.shown, most_rows=200),
         "screenshot": None if "token" in context else _screenshot_for(waiting),
+        "data": form.data,
+        "comment": decision_on(waiting).get("comment"),
+        "was_corrected": form.data and decided_data(waiting) != waiting.info.get("data"),
         "who": who,
         "may_answer": may_answer(waiting, who),
     }
@@ -102,6 +109,12 @@ def _screenshot_for(waiting: RunWait) -> Artifact | None:
     item = waiting.path[: waiting.path.rfind("]") + 1]
     shots = waiting.run.artifacts.filter(artifact_type="screenshot", path__startswith=item)
     return shots.filter(created_at__lte=waiting.created_at).order_by("created_at").last()
+
+
+def _link_to(token: str | None, file: dict[str, Any]) -> str:
+    if token is None:
+        return show(file).url
+    return reverse("file_by_link", args=(token, str(file["artifact_id"]).replace("/", "_") or "_"))
 
 
 def _back(request: HttpRequest) -> HttpResponse:

@@ -18,6 +18,7 @@ from blocks.workflows.tree import all_blocks
 from runs import lifecycle
 from runs.engine.database import retry_db
 from runs.models import BlockRun, Run
+from runs.models.artifact import LISTED_TYPES
 from runs.models.journal import ITEM
 from runs.models.run import STATUS_FIELDS
 from runs.retries import can_retry
@@ -29,7 +30,7 @@ from runs.views.values import is_table, show
 
 TABS = ("output", "input", "log", "files")
 MOST_FAILED = 10
-MOST_FILES = 50
+MOST_FILES = 200
 
 
 def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
@@ -42,8 +43,8 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
         return HttpResponse(status=204)
     chosen = run.blocks.filter(path=storable(request.GET.get("at", ""))).first()
     row = _block_to_show(chosen) if chosen else row_of_interest(run)
-    downloads = run.artifacts.filter(artifact_type="download")
     retried_as = run.retries.only("number", *STATUS_FIELDS).order_by("number").last()
+    downloads = run.artifacts.filter(artifact_type__in=LISTED_TYPES)
     context = {
         "run": run,
         "stamp": stamp,
@@ -111,7 +112,7 @@ def _detail(request: HttpRequest, run: Run, row: BlockRun) -> dict[str, Any]:
         "screenshots": screenshots,
         "screenshot": screenshot,
         "screenshot_number": screenshots.index(screenshot) + 1 if screenshot else 0,
-        "files": [it for it in artifacts if it.artifact_type == "download"],
+        "files": [it for it in artifacts if it.artifact_type in LISTED_TYPES],
         "captured": [
             (it.details["kind"], show(it.details["fields"]), list(map(show, it.details["files"])))
             for it in artifacts

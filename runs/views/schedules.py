@@ -15,6 +15,7 @@ from pydantic import ValidationError
 
 from accounts.access import needs, user_of
 from accounts.installation import current_settings
+from accounts.members import members
 from accounts.models import Role
 from blocks.language.parameters import InputError
 from blocks.language.problems import explain
@@ -22,7 +23,14 @@ from builder.models import Workflow
 from runs.models import Schedule
 from runs.start import parameters_of
 from runs.triggers.recurrence import Rule
-from runs.triggers.schedules import inputs_of, rule_of, save_schedule, set_enabled
+from runs.triggers.schedules import (
+    delete_schedule,
+    inputs_of,
+    obstacle_to,
+    rule_of,
+    save_schedule,
+    set_enabled,
+)
 from runs.views.forms import parameter_form
 
 KINDS = {
@@ -59,7 +67,10 @@ class RuleForm(forms.Form):
     cron = forms.CharField(label="Cron expression", max_length=200, required=False)
     timezone = forms.ChoiceField(label="Time zone")
     overlap = forms.ChoiceField(label="If the last run is still going", choices=Schedule.Overlap)
-    alerts_owner = forms.BooleanField(required=False)
+    owner = forms.ChoiceField(required=False)
+    alerts_owner = forms.BooleanField(
+        label="Email the owner when something goes wrong or waits", required=False
+    )
 
     def __init__(self, schedule: Schedule, sent: Any) -> None:
         zone = timezone.get_current_timezone_name()
@@ -68,15 +79,19 @@ class RuleForm(forms.Form):
             kind="daily", timezone=zone, at=time(8), weekdays=[0, 1, 2, 3, 4]
         )
         own = {"overlap": schedule.overlap, "alerts_owner": schedule.alerts_owner}
+        own["owner"] = schedule.owner
         super().__init__(sent, initial=rule.model_dump() | own)
         zones = {it for it in available_timezones() if "/" in it} | {"UTC", rule.timezone}
         self.fields["timezone"].choices = [(it, it.replace("_", " ")) for it in sorted(zones)]  # type: ignore[attr-defined]
-        self.fields[
-            "alerts_owner"
-        ].label = f"Email {schedule.owner} when something goes wrong or waits"
+        owners = dict.fromkeys([schedule.owner, *map(str, members(Role.BUILDER, Role.ADMIN))])
+        self.fields["owner"].choices = [(it, it) for it in owners]  # type: ignore[attr-defined]
         self.rule: Rule | None = None if self.is_bound else rule
 
     def clean(self) -> None:
+        # The page hides the fields of other kinds of rule, so nobody could mend those.
+        shown = FIELDS_OF.get(self.cleaned_data.get("kind", ""), ())
+        for name in {name for names in FIELDS_OF.values() for name in names}.difference(shown):
+            self.errors.pop(name, None)
         if self.errors:
             return
         given = self.cleaned_data
@@ -109,17 +124,20 @@ class RuleForm(forms.Form):
         return [f"{it:%a} {it.day} {it:%b %Y, %H:%M}" for it in times]
 
 
-def described(schedules: Any) -> list[tuple[Schedule, str]]:
-    return [(schedule, rule_of(schedule).sentence) for schedule in schedules]
+def described(schedules: Any) -> list[tuple[Schedule, str, str]]:
+    return [(it, rule_of(it).sentence, obstacle_to(it)) for it in schedules]
 
 
 def schedules_page(request: HttpRequest) -> HttpResponse:
-    schedules = Schedule.objects.select_related("workflow").defer("workflow__draft")
-    listed, now = list(schedules.order_by("workflow__title", "created_at")), timezone.now()
-    soonest = sorted((it for it in listed if it.next_due), key=lambda it: it.next_due or now)[:12]
+    schedules = Schedule.objects.select_related("workflow__live").defer(
+        "workflow__draft", "workflow__live__source"
+    )
+    listed, now = described(schedules.order_by("workflow__title", "created_at")), timezone.now()
+    working = (it for it, _, obstacle in listed if it.next_due and not obstacle)
+    soonest = sorted(working, key=lambda it: it.next_due or now)[:12]
     coming = [(due, it) for it in soonest for due in rule_of(it).next_times(now, 3)]
     context = {
-        "schedules": described(listed),
+        "schedules": listed,
         "coming": sorted(coming, key=lambda pair: pair[0])[:12],
         "workflows": Workflow.objects.exclude(live=None).order_by("title").values("id", "title"),
     }
@@ -151,10 +169,15 @@ def _form_page(request: HttpRequest, schedule: Schedule) -> HttpResponse:
     if when.is_valid() and when.rule and form.is_valid():
         schedule.overlap = when.cleaned_data["overlap"]
         schedule.alerts_owner = when.cleaned_data["alerts_owner"]
-        hidden = {it.key: saved.get(it.key) for it in parameters if it.hidden}
+        schedule.owner = when.cleaned_data["owner"] or schedule.owner
+        hidden = {it.key: form.earlier.get(it.key) for it in parameters if it.hidden}
         try:
             save_schedule(
-                schedule, when.rule, hidden | form.given(), is_new or bool(schedule.next_due)
+                schedule,
+                when.rule,
+                hidden | form.given(),
+                is_new or bool(schedule.next_due),
+                request.user,
             )
             messages.success(request, f"Saved: {when.rule.sentence}.")
             return redirect("schedules")
@@ -163,6 +186,7 @@ def _form_page(request: HttpRequest, schedule: Schedule) -> HttpResponse:
     context = {
         "schedule": schedule,
         "is_new": is_new,
+        "obstacle": "" if is_new or form.is_bound else obstacle_to(schedule),
         "when": when,
         "form": form,
         "has_mail": bool(current_settings().smtp_url),
@@ -178,7 +202,7 @@ def _form_page(request: HttpRequest, schedule: Schedule) -> HttpResponse:
 def change_schedule(request: HttpRequest, schedule_id: str) -> HttpResponse:
     schedule = get_object_or_404(Schedule, pk=schedule_id)
     if request.POST.get("do") == "delete":
-        schedule.delete()
+        delete_schedule(schedule, request.user)
     else:
-        set_enabled(schedule, request.POST.get("do") == "resume")
+        set_enabled(schedule, request.POST.get("do") == "resume", request.user)
     return redirect("schedules")

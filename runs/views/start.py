@@ -8,7 +8,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from accounts.access import needs, user_of
-from accounts.columns import new_id
 from accounts.models import Role
 from blocks.language.parameters import InputError
 from builder.models import Workflow
@@ -39,13 +38,12 @@ def run_form(request: HttpRequest, workflow_id: str) -> HttpResponse:
                     workflow.live,
                     form.given(),
                     Run.Trigger.MANUAL,
-                    request_key=request.POST.get("form-id"),  # A double click starts one run.
                     started_by=str(user_of(request)),
                 )
             )
         except InputError as error:
             form.show(error)
-    context = {"workflow": workflow, "form": form, "form_id": new_id("form")}
+    context = {"workflow": workflow, "form": form}
     return render(request, "runs/run_form.html", context)
 
 

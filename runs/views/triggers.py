@@ -4,8 +4,10 @@ import json
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.core.validators import URLValidator, validate_email
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -14,21 +16,30 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from accounts.access import needs
+from accounts.audit import audit
 from accounts.columns import new_id, storable
+from accounts.credentials import credential_names
 from accounts.encryption import decrypt, encrypt
 from accounts.installation import current_settings
 from accounts.models import Role
 from accounts.workspaces import enter, everywhere
-from blocks.language.parameters import InputError, Parameter
+from blocks.language.parameters import InputError
 from builder.models import Version, Workflow
 from runs.models import Alert, Run, TriggerEndpoint
 from runs.outbox.alerts import shown
 from runs.outbox.signing import webhook_secret
 from runs.start import parameters_of, start_run
-from runs.storage import store_upload
+from runs.triggers.endpoints import (
+    credentials_to_choose,
+    fixed_inputs,
+    obstacle_to_endpoint,
+    open_to_outsiders,
+)
+from runs.uploads import Upload
 from runs.views.forms import parameter_form
 from runs.views.schedules import described
 
+ADDRESSES = {"form": "form link", "webhook": "webhook"}
 DELIVERY_HEADERS = ("Idempotency-Key", "Webhook-Id", "X-GitHub-Delivery", "X-Delivery-Id")
 
 
@@ -57,22 +68,24 @@ def triggers(request: HttpRequest, workflow_id: str) -> HttpResponse:
     workflow = get_object_or_404(Workflow, pk=workflow_id)
     action, _, subject = request.POST.get("do", "").partition(" ")
     form = AlertForm(request.POST if action == "alert" else None)
-    if action in ("open", "close") and subject in TriggerEndpoint.Kind:
-        workflow.addresses.filter(kind=subject).delete()
-        if action == "open":
-            workflow.addresses.create(id=new_id("at"), kind=subject)
+    if action in ("open", "choose", "close") and subject in TriggerEndpoint.Kind:
+        _change_address(request, workflow, action, subject)
     elif action == "silence" and subject.isdecimal():
-        workflow.alerts.filter(pk=subject).delete()
+        for alert in workflow.alerts.filter(pk=subject[:18]):
+            target = shown(decrypt(alert.encrypted))
+            alert.delete()
+            audit(request.user, "Removed the alert to", f"{target} ({workflow})")
     elif form.is_valid():
         given = form.cleaned_data
         workflow.alerts.create(encrypted=encrypt(given["target"]), events=given["events"])
+        audit(request.user, "Added an alert to", f"{shown(given['target'])} ({workflow})")
     if request.method == "POST" and not form.errors:
         return redirect(request.path)
     settings = current_settings()
     context = {
         "workflow": workflow,
         "schedules": described(workflow.schedules.order_by("created_at")),
-        "addresses": {it.kind: settings.url + _path_of(it) for it in workflow.addresses.all()},
+        "addresses": {kind: _address(workflow, kind, settings.url) for kind in ADDRESSES},
         "alerts": [
             (it.pk, shown(decrypt(it.encrypted)), [Alert.Event(event).label for event in it.events])
             for it in workflow.alerts.all()
@@ -85,6 +98,39 @@ def triggers(request: HttpRequest, workflow_id: str) -> HttpResponse:
     return render(request, "runs/triggers.html", context)
 
 
+@transaction.atomic
+def _change_address(request: HttpRequest, workflow: Workflow, action: str, kind: str) -> None:
+    addresses, name = workflow.addresses.filter(kind=kind), ADDRESSES[kind]
+    if action == "close":
+        addresses.delete()
+        audit(request.user, f"Turned off the {name} of", workflow)
+        return
+    asked = credentials_to_choose(workflow.live) if workflow.live else []
+    chosen = {it.key: request.POST.get(f"credential-{it.key}", "") for it in asked}
+    if workflow.live and (obstacle := obstacle_to_endpoint(workflow.live, chosen)):
+        messages.error(request, f"Nothing was changed, as the {name} could not work. {obstacle}")
+    elif action == "choose":
+        addresses.update(credentials=chosen)
+        audit(request.user, f"Chose the credentials for the {name} of", workflow)
+    else:
+        replaced, _ = addresses.delete()
+        workflow.addresses.create(id=new_id("at"), kind=kind, credentials=chosen)
+        audit(request.user, f"{'Replaced' if replaced else 'Made'} the {name} of", workflow)
+
+
+def _address(workflow: Workflow, kind: str, base_url: str) -> dict[str, Any]:
+    address, live = workflow.addresses.filter(kind=kind).first(), workflow.live
+    chosen = address.credentials if address else {}
+    return {
+        "url": address and base_url + _path_of(address),
+        "obstacle": address and live and obstacle_to_endpoint(live, chosen),
+        "credentials": [
+            (it, it.choices or credential_names(), chosen.get(it.key))
+            for it in (credentials_to_choose(live) if live else [])
+        ],
+    }
+
+
 def _path_of(address: TriggerEndpoint) -> str:
     return reverse(f"start_by_{address.kind}", args=(address.id, _secret_of(address)))
 
@@ -93,28 +139,24 @@ def _secret_of(address: TriggerEndpoint) -> str:
     return salted_hmac("runs.address", address.id, algorithm="sha256").hexdigest()[:32]
 
 
-def _version_at(kind: str, address_id: str, secret: str) -> Version:
+def _version_at(kind: str, address_id: str, secret: str) -> tuple[Version, dict[str, str]]:
+    """What it starts, and with which credentials. The secret is the way into its workspace."""
     with everywhere():
         address = get_object_or_404(TriggerEndpoint, pk=storable(address_id), kind=kind)
     if not constant_time_compare(secret, _secret_of(address)) or address.workflow.live is None:
         raise Http404
     enter(address.workflow.workspace_id)
-    return address.workflow.live
-
-
-def _open_to_outsiders(version: Version) -> list[Parameter]:
-    """Whoever has an address may not choose a credential, nor set what forms do not offer."""
-    return [it for it in parameters_of(version) if not it.hidden and it.type != "credential"]
+    return address.workflow.live, fixed_inputs(address.workflow.live, address.credentials)
 
 
 @csrf_exempt
 @require_POST
 @login_not_required
 def webhook(request: HttpRequest, address_id: str, secret: str) -> HttpResponse:
-    version = _version_at(TriggerEndpoint.Kind.WEBHOOK, address_id, secret)
+    version, credentials = _version_at(TriggerEndpoint.Kind.WEBHOOK, address_id, secret)
     delivery = next(filter(None, map(request.headers.get, DELIVERY_HEADERS)), None)
     try:
-        given = _webhook_inputs(request, version)
+        given = _webhook_inputs(request, version) | credentials
         key = delivery and f"webhook {delivery}"
         run = start_run(version, given, Run.Trigger.WEBHOOK, request_key=key)
     except InputError as error:
@@ -132,16 +174,12 @@ def _webhook_inputs(request: HttpRequest, version: Version) -> dict[str, Any]:
         except (ValueError, RecursionError) as error:
             raise InputError({"body": f"Send JSON or a form. This is neither: {error}."}) from None
     sent = {"payload": body} | request.GET.dict() | (body if isinstance(body, dict) else {})
-    offered = {it.key: it for it in _open_to_outsiders(version)}
+    offered = {it.key: it for it in open_to_outsiders(version)}
     given = {key: it for key, it in sent.items() if key in offered}
     for key, upload in request.FILES.items():
-        if (
-            key in offered
-            and offered[key].type == "file"
-            and not isinstance(upload, list)
-            and upload.file
-        ):
-            given[key] = {"artifact_id": store_upload(upload.file, upload.name or "file").id}
+        is_wanted = key in offered and offered[key].type == "file"
+        if is_wanted and not isinstance(upload, list) and upload.file:
+            given[key] = Upload(upload.file, upload.name)
     if version.document.get("extra_inputs") and isinstance(body, dict):
         declared = {it.key for it in parameters_of(version)}
         given |= {key: it for key, it in body.items() if key not in declared}
@@ -150,15 +188,15 @@ def _webhook_inputs(request: HttpRequest, version: Version) -> dict[str, Any]:
 
 @login_not_required
 def public_form(request: HttpRequest, address_id: str, secret: str) -> HttpResponse:
-    version = _version_at(TriggerEndpoint.Kind.FORM, address_id, secret)
-    form = parameter_form(_open_to_outsiders(version), request)
+    version, credentials = _version_at(TriggerEndpoint.Kind.FORM, address_id, secret)
+    form = parameter_form(open_to_outsiders(version), request)
     if form.is_valid():
         try:
-            key = request.POST.get("form-id") and f"form {request.POST['form-id']}"
             by = str(request.user) if request.user.is_authenticated else ""
-            start_run(version, form.given(), Run.Trigger.FORM, request_key=key, started_by=by)
+            start_run(version, form.given() | credentials, Run.Trigger.FORM, started_by=by)
             return redirect(f"{request.path}?sent")
         except InputError as error:
             form.show(error)
-    context = {"about": version.document, "form": form, "form_id": new_id("form")}
+    is_closed = bool(obstacle_to_endpoint(version, credentials))
+    context = {"about": version.document, "form": form, "is_closed": is_closed}
     return render(request, "runs/public_form.html", context)

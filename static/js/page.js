@@ -15,6 +15,14 @@ document.addEventListener("click", (event) => {
   event.target.closest("[data-dismiss]")?.parentElement.remove();
 });
 
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("[data-preset]");
+  for (const [name, value] of Object.entries(JSON.parse(button?.dataset.preset ?? "{}"))) {
+    const field = button.form.elements[name];
+    if (!field.disabled) field.value = value;
+  }
+});
+
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") closeMenus();
   const isTyping = event.target.closest("input, textarea, select, [contenteditable]");

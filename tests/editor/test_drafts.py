@@ -82,7 +82,7 @@ def test_a_foreign_file_is_imported_as_a_native_draft_with_its_notices(engine):
         "  blocks:\n    - {block_type: wait, label: pause, wait_sec: 5}\n"
     )
     reply = client_with(Role.BUILDER).post(reverse("import_workflow"), {"text": skyvern})
-    assert "proxy_location" in reply.text
+    assert "proxy_location" in reply.client.get(reply.url).text
     draft = Workflow.objects.get().draft
     assert "workflow_definition" not in draft
     assert load(draft).document["blocks"][0]["label"] == "pause"

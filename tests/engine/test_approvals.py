@@ -5,6 +5,7 @@ from django.core.exceptions import PermissionDenied
 from django.test import Client
 
 from accounts.models import ApiKey, Role, User
+from blocks.catalog.control import human_interaction
 from runs.answers import answer_request
 from runs.models import RunWait
 from tests.support.engine import eventually
@@ -20,7 +21,7 @@ def approval(**fields):
 
 
 def link_in(message):
-    return re.search(r"/answer/\S+", message.get_content())[0]
+    return re.search(r"/answer/\S+", message.get_body(["plain"]).get_content())[0]
 
 
 def test_opening_the_link_changes_nothing_and_only_the_first_post_decides(engine, mail):
@@ -30,12 +31,12 @@ def test_opening_the_link_changes_nothing_and_only_the_first_post_decides(engine
     )
     ada, bo = map(link_in, mail.messages)
     scanner = Client()
-    assert "total: 12.50" in mail.messages[0].get_content()
+    assert "total: 12.50" in mail.messages[0].get_body(["plain"]).get_content()
     assert "Pay this?" in scanner.get(f"{ada}?decision=approve").text
     assert (scanner.head(ada).status_code, scanner.post(ada).status_code) == (200, 200)
     assert scanner.get(ada[:-3] + "x/").status_code == 404
     assert run.status == "paused"
-    edits = {"with-data": "", "data_0": "11.50", "data_1": '[{"n": 1}]', "data_2": "3"}
+    edits = {"data_0": "11.50", "data_1_0_0": "1", "data_2": "3"}
     scanner.post(bo, {"decision": "approve", "comment": "Less the discount", **edits})
     scanner.post(ada, {"decision": "reject"})
     assert run.wait().result == {
@@ -135,3 +136,65 @@ def test_each_item_of_a_loop_is_approved_with_its_own_data(engine, web):
     for _ in range(3):
         run.answer(approved=True)
     assert [request.json for request in web.received] == [{"n": 1}, {"n": 2}, {"n": 3}]
+
+
+LINES = [{"item": "Bolts", "sum": 12.5, "paid": False, "code": "007"}, {"item": "Nuts", "sum": 3}]
+
+
+def test_a_table_is_corrected_cell_by_cell_and_shown_as_decided(engine, mail):
+    data = {"lines": LINES, "to": {"name": "Ada\nLovelace", "days": 30}, "tags": ["a", "b"]}
+    run = engine.run([approval(recipients="ada@example.com", data=data)], timezone="Asia/Tokyo")
+    (message,) = mail.messages
+    text, html = (message.get_body([kind]).get_content() for kind in ("plain", "html"))
+    assert ("2. item: Nuts, sum: 3" in text, "{" in text, " JST." in text) == (True, False, True)
+    assert re.search("<td[^>]*>Bolts</td>", html)
+    link, outsider = link_in(message), Client()
+    page = outsider.get(link).text
+    assert re.search(r"This expires [^<]+ UTC", page)
+    shown = dict(re.findall(r'<input class="input" name="(data_\w+)" value="([^"]*)"', page))
+    shown |= {"decision": "approve", "data_1_0": "Ada\r\nLovelace", "data_0_0_2": "false"}
+    for emptied in ("data_0_0_1", "data_1_1"):
+        assert "Enter a number" in outsider.post(link, shown | {emptied: ""}).text
+    assert run.status == "paused"
+    edits = {"data_0_0_1": "11.25", "data_0_1_remove": "on", "data_2_2_0": "c"}
+    outsider.post(link, shown | edits | {"data_0_2_0": "Freight", "data_0_2_1": "8"})
+    assert run.wait().result["data"] == data | {
+        "lines": [
+            LINES[0] | {"sum": 11.25},
+            {"item": "Freight", "sum": 8, "paid": None, "code": None},
+        ],
+        "tags": ["a", "b", "c"],
+    }
+    decided = outsider.get(link).text
+    assert ("11.25" in decided, "Freight" in decided, "Nuts" in decided) == (True, True, False)
+
+
+def test_files_in_the_data_open_by_link_and_a_rejection_promises_nothing(engine, mail):
+    write = {"block_type": "write_file", "label": "note", "filename": "a.txt", "content": "a"}
+    data = {"lines": [{"sum": 1, "invoice": "{{ note.output }}"}]}
+    run = engine.run([write, approval(recipients="ada@example.com", data=data)])
+    link, outsider = link_in(mail.messages[0]), Client()
+    address = re.search(r'href="([^"]+)">a.txt', outsider.get(link).text)[1]
+    assert outsider.get(address).status_code == 200
+    page = outsider.post(link, {"decision": "reject", "data_0_0_0": ""}, follow=True).text
+    assert ("is recorded" in page, "goes on" in page, run.wait().status) == (
+        True,
+        False,
+        "terminated",
+    )
+
+
+def test_one_address_that_fails_holds_up_nobody_else(engine, mail, monkeypatch):
+    monkeypatch.setattr(human_interaction, "MAIL_RETRY_SECONDS", (0.2,) * 200)
+    mail.busy_for.add("bo@example.com")
+    people = ["nobody@example.com", "not an address", "bo@example.com", "ada@example.com"]
+    run = engine.run([approval(recipients=people, approvers="ada@example.com")])
+    assert "decide here" in mail.to("ada@example.com")[0].get_content()
+    mail.busy_for.clear()
+    (late,) = eventually(lambda: mail.to("bo@example.com"))
+    assert "For your information: ada@example.com will decide" in late.get_content()
+    assert 'value="approve"' not in Client().get(link_in(late)).text
+    assert (run.wait().answer(approved=True).status, len(mail.messages)) == ("completed", 2)
+    assert ["was not sent" in warning["text"] for warning in run.warnings] == [True, True]
+    alone = engine.run([approval(recipients="nobody@example.com")])
+    assert (alone.status, "Nobody got the email" in alone.failure_reason) == ("failed", True)

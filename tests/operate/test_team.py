@@ -122,9 +122,10 @@ def test_each_setting_has_a_test_button(page, web, mailbox):
         return page.get_by_role("status")
 
     page.goto("/settings/")
-    refused = save_and_test("mail", smtp_url=mailbox.url.replace("smtp:", "smtps:"))
+    refused = save_and_test("mail", mail_host="127.0.0.1", mail_port=str(mailbox.port))
     expect(refused.locator(".note--error")).to_contain_text("smtp+tls://")
-    expect(save_and_test("mail", smtp_url=mailbox.url)).to_contain_text(f"went to {ADMIN}")
+    page.get_by_label("Encryption").select_option("None")
+    expect(save_and_test("mail")).to_contain_text(f"went to {ADMIN}")
     assert len(mailbox.to(ADMIN)) == 1
     with Model() as model:
         model.script = lambda _: "ready"
@@ -141,7 +142,9 @@ def test_guessing_is_stopped_and_a_reset_link_lets_the_owner_back_in(
     page, browser, server, mailbox
 ):
     page.goto("/settings/")
-    page.get_by_label("Mail server").fill(mailbox.url)
+    page.get_by_label("Mail server").fill("127.0.0.1")
+    page.get_by_label("Encryption").select_option("None")
+    page.get_by_label("Port").fill(str(mailbox.port))
     page.get_by_role("button", name="Save", exact=True).click()
     email = "forgetful@example.com"
     with watched_page(browser, server, signed_in=False) as own:

@@ -13,7 +13,8 @@ from blockwright.api import api
 
 # A page that is not named here takes the builder role.
 PAGES = {
-    "anyone": "setup sign_in forgot_password choose_password health schema",
+    "anyone": "setup sign_in forgot_password choose_password health schema "
+    "openid_connect_login openid_connect_callback",
     "a secret": "start_by_webhook start_by_form question_by_link file_by_link metrics",
     "viewer": "home sign_out change_password runs run output artifact files zipped preview_file "
     "schedules inbox question switch_workspace",

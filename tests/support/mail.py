@@ -19,6 +19,7 @@ class Mail:
 
     def __init__(self, security="none", tls=None, account=None, **options):
         self.messages, self.hangs_up, self.account = [], False, account
+        self.busy_for = set()  # Addresses that get a passing refusal.
         self.port = free_port()
         self.url = f"{SCHEMES[security]}://127.0.0.1:{self.port}"
         self.variables = {
@@ -56,6 +57,8 @@ class Mail:
     async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
         if self.account and not session.authenticated:
             return "530 Sign in first"
+        if address in self.busy_for:
+            return "421 Try again later"
         if address.startswith("nobody@"):
             return "550 No such mailbox"
         envelope.rcpt_tos.append(address)

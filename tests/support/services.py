@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import tempfile
 from contextlib import suppress
@@ -66,6 +67,38 @@ class Postgres:
             command, cwd=self.folder, user=self._user, capture_output=True, text=True, check=False
         )
         assert done.returncode == 0, done.stderr
+
+
+class PgBouncer:
+    """In front of `postgres`, with its default settings, lending a connection per transaction."""
+
+    def __init__(self, postgres):
+        self.postgres, self.port = postgres, free_port()
+        self.url = postgres.url.replace(f":{postgres.port}/", f":{self.port}/")
+
+    def __enter__(self):
+        folder = self.postgres.folder
+        (folder / "users").write_text(f'"blockwright" "{self.postgres.password}"')
+        (folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.postgres.port}\n[pgbouncer]\n"
+            f"listen_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = scram-sha-256\nauth_file = users\npool_mode = transaction\n"
+        )
+        program = shutil.which("pgbouncer") or "/usr/sbin/pgbouncer"
+        self.process = subprocess.Popen(
+            [program, "--quiet", "pgbouncer.ini"], cwd=folder, user=self.postgres._user
+        )
+        eventually(lambda: listens(self.port))
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 class Redis:

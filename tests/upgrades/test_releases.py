@@ -46,6 +46,10 @@ def test_its_data_opens_whole_and_its_waiting_run_goes_on(tmp_path, release, kep
         client = signed_in_client(server, *contents["admin"])
         for page in ("/", f"/workflows/{contents['workflow']}/", f"/runs/{contents['finished']}/"):
             assert "Kept" in client.get(page).text
+        assert "portal" in client.get("/credentials/").text
+        assert "Saved the credential" in client.get("/settings/audit/").text
+        assert 'value="Main"' in client.get("/settings/workspaces/").text
+        assert [file["key"] for file in server.api.get("/pull").json()] == ["kept"]
 
 
 @each_release

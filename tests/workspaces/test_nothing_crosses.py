@@ -27,10 +27,10 @@ from tests.browser.portal import step
 from tests.support.engine import RunView
 
 SECRET = "zebra"  # Every name and text in the second workspace has it.
-OF_THE_INSTALLATION = {"Workspace", "User", "Setting", "Attempt"}
+OF_THE_INSTALLATION = {"Workspace", "User", "Setting", "Attempt", "Submission"}
 # What stands in a path without naming a row.
 PLAIN = {"filename": "a.txt", "kind": "json", "number": "1", "action": "disable", "secret": "0"}
-PLAIN |= {"uidb64": "0", "token": "0"}
+PLAIN |= {"uidb64": "0", "token": "0", "provider_id": "company"}
 
 
 def our_models():

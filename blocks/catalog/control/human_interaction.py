@@ -1,17 +1,19 @@
 from datetime import UTC, datetime, timedelta
+from html import escape
 from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
 from blocks.base import Block, Group, Spec
 from blocks.catalog.control.wait_for_input import MONTH
 from blocks.context import Context, File, Request
-from blocks.errors import BlockError
+from blocks.errors import BlockError, OutcomeUnknownError
 from blocks.fields import Advanced, BlockData, Control, Files, Multiline, TextList
-from blocks.language.values import to_text
 from blocks.services.files import files_in
+from blocks.services.mail import data_text
 
-MOST_DATA_IN_AN_EMAIL = 3000
+MAIL_RETRY_SECONDS = (5, 30, 120, 600, 1800)
 
 
 class HumanInteraction(Block):
@@ -84,25 +86,41 @@ class HumanInteraction(Block):
         return output
 
     async def _answer(self, ctx: Context, request: Request, question: str) -> Any:
-        await self._mail(ctx, request, question, "")
+        if answer := await self._tell(ctx, request, question):
+            return answer
         if self.reminder_seconds:
-            due = datetime.now(UTC) + timedelta(seconds=self.reminder_seconds)
-            remind_at = datetime.fromisoformat(ctx.decide("remind_at", due.isoformat))
+            remind_at = _once(ctx, "remind_at", self.reminder_seconds)
             if remind_at < request.expires_at:
                 if answer := await ctx.answer_to(request, until=remind_at):
                     return answer
-                try:
-                    await self._mail(ctx, request, question, "Reminder: ")
-                except BlockError as error:
-                    ctx.log(f"The reminder was not sent. {error}")
+                await self._mail(ctx, request, question, "Reminder: ", is_last_try=True)
         return await ctx.answer_to(request)
 
-    async def _mail(self, ctx: Context, request: Request, question: str, prefix: str) -> None:
-        from blocks.services.mail import smtp
-        from blocks.services.mail.message import build_message
+    async def _tell(self, ctx: Context, request: Request, question: str) -> Any:
+        """Emails the recipients, until each is reached or given up. An answer may come first."""
+        for number, seconds in enumerate(MAIL_RETRY_SECONDS):
+            if not ctx.recorded(f"mail try {number}"):
+                if not await self._mail(ctx, request, question, "", is_last_try=False):
+                    break
+                _once(ctx, f"mail try {number}", seconds)
+            again_at = min(_once(ctx, f"mail try {number}", seconds), request.expires_at)
+            if answer := await ctx.answer_to(request, until=again_at):
+                return answer
+            if again_at == request.expires_at:
+                return None
+        else:
+            await self._mail(ctx, request, question, "", is_last_try=True)
+        fates = [ctx.recorded(f"mail to {address}") for address in self._recipients()]
+        if fates and all(isinstance(fate, dict) for fate in fates):
+            raise BlockError(f"Nobody got the email. {fates[0]['failed']}", retryable=False)
+        return None
 
-        subject = prefix + (self.subject or question.partition("\n")[0])
-        for address in _addresses(self.recipients):
+    async def _mail(
+        self, ctx: Context, request: Request, question: str, prefix: str, *, is_last_try: bool
+    ) -> bool:
+        """Says whether some emails are left that may go out later."""
+        has_more = False
+        for address in self._recipients():
             key = f"{prefix}mail to {address}"
             if ctx.recorded(key) == "sending":
                 # Asking whether it went out would let "skip" stand for an approval.
@@ -111,37 +129,86 @@ class HumanInteraction(Block):
             if ctx.recorded(key):
                 continue
             ctx.record(key, "sending")
-            text = self._text(ctx, question, request.link_for(address), request.expires_at)
-            if ctx.run.captures:
-                await ctx.capture("Email", {"To": address, "Subject": subject, "Message": text})
-            else:
-                await ctx.begin_effect(f"Did the email to {address} go out?", "retry")
-                message = build_message([address], subject, text, sender=self.sender)
-                await smtp.deliver(ctx.settings, message)
-                ctx.end_effect()
-            ctx.record(key, "sent")
+            try:
+                await self._send(ctx, request, question, prefix, address)
+                ctx.record(key, "sent")
+            except OutcomeUnknownError as error:
+                ctx.warn(f"The email to {address} may not have gone out. {error}")
+                ctx.record(key, "unknown")
+            except BlockError as error:
+                if error.retryable and not is_last_try:
+                    ctx.log(f"The email to {address} will be tried again. {error}")
+                    ctx.record(key, None)
+                    has_more = True
+                else:
+                    ctx.warn(f"The email to {address} was not sent. {error}")
+                    ctx.record(key, {"failed": str(error)})
+            ctx.end_effect()
+        return has_more
 
-    def _text(self, ctx: Context, question: str, link: str, expires_at: datetime) -> str:
-        shown = ctx.recorded("shown")
+    async def _send(
+        self, ctx: Context, request: Request, question: str, prefix: str, address: str
+    ) -> None:
+        from blocks.services.mail import smtp
+        from blocks.services.mail.message import build_message
+
+        subject = prefix + (self.subject or question.partition("\n")[0])
+        text, html = self._texts(ctx, request, question, address)
+        message = build_message([address], subject, text, sender=self.sender, html=html)
+        if ctx.run.captures:
+            await ctx.capture("Email", {"To": address, "Subject": subject, "Message": text})
+        else:
+            await ctx.begin_effect(f"Did the email to {address} go out?", "retry")
+            await smtp.deliver(ctx.settings, message)
+
+    def _texts(
+        self, ctx: Context, request: Request, question: str, address: str
+    ) -> tuple[str, str | None]:
+        """The email as text, and where there is a table to show, as HTML too."""
+        shown, approvers = ctx.recorded("shown"), _addresses(self.approvers)
         files: list[File] = shown["files"]
-        data = shown["data"]
-        lines = (
-            [f"{key}: {to_text(it)}" for key, it in data.items()] if isinstance(data, dict) else []
+        link, invitation = request.link_for(address), "Look at it and decide here"
+        if approvers and address not in approvers:
+            deciders = ", ".join(approvers)
+            invitation = f"For your information: {deciders} will decide. See it here"
+        until = request.expires_at.astimezone(ZoneInfo(ctx.run.workflow.timezone))
+        opening = self.body or question
+        listed = f"Files: {', '.join(file['filename'] for file in files)}" if files else ""
+        closing = (
+            f"This link is yours alone, and works until {until:%d %B %Y, %H:%M %Z}. It comes "
+            f'from the workflow "{ctx.run.workflow.title}".'
         )
-        paragraphs = [
-            self.body or question,
-            ("\n".join(lines) or to_text(data))[:MOST_DATA_IN_AN_EMAIL],
-            files and f"Files: {', '.join(file['filename'] for file in files)}",
-            f"Look at it and decide here:\n{link}",
-            f"This link is yours alone, and works until {expires_at:%d %B %Y, %H:%M} UTC. It comes "
-            f'from the workflow "{ctx.run.workflow.title}".',
-        ]
-        return "\n\n".join(str(paragraph) for paragraph in paragraphs if paragraph)
+        data = data_text.as_text(shown["data"])
+        text = "\n\n".join(filter(None, [opening, data, listed, f"{invitation}:\n{link}", closing]))
+        if not data_text.has_table(shown["data"]):
+            return text, None
+        return text, (
+            f'<p style="white-space:pre-wrap">{escape(opening)}</p>'
+            f"{data_text.as_html(shown['data'])}"
+            f'<p>{escape(listed)}</p><p><a href="{escape(link)}">{escape(invitation)}</a></p>'
+            f"<p>{escape(closing)}</p>"
+        )
+
+    def _recipients(self) -> list[str]:
+        """One that is no address stays as it was written, and fails alone."""
+        found = []
+        for text in self.recipients:
+            try:
+                found += _addresses([text])
+            except BlockError:
+                found.append(text)
+        return list(dict.fromkeys(found))
 
     @classmethod
     def summary(cls, data: BlockData) -> str:
         people = data.get("approvers") or data.get("recipients")
         return ", ".join(map(str, people)) if isinstance(people, list) else str(people or "")
+
+
+def _once(ctx: Context, key: str, seconds: float) -> datetime:
+    """That many seconds from when it was first asked."""
+    due = datetime.now(UTC) + timedelta(seconds=seconds)
+    return datetime.fromisoformat(ctx.decide(key, due.isoformat))
 
 
 def _addresses(texts: list[str]) -> list[str]:

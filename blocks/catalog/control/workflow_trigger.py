@@ -1,11 +1,11 @@
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from blocks.base import Block, Group, Result, Spec
 from blocks.context import Context
 from blocks.errors import BlockError
-from blocks.fields import BlockData
+from blocks.fields import BlockData, Control
 
 
 class WorkflowTrigger(Block):
@@ -13,7 +13,9 @@ class WorkflowTrigger(Block):
 
     spec = Spec("workflow_trigger", "Start another workflow", Group.MORE, "workflow", position=41)
 
-    workflow: str = Field(title="Workflow", description="Its name or id.")
+    workflow: Annotated[str, Control("workflow")] = Field(
+        title="Workflow", description="A published one. It is still found after a rename."
+    )
     payload: dict[str, Any] = Field({}, title="Its parameters")
     wait_for_completion: bool = Field(True, title="Wait until it ends")
 

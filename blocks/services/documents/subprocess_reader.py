@@ -23,15 +23,19 @@ def _read_capped(content: bytes, filename: str, options: Options) -> Document:
     return read(content, filename, options)
 
 
+async def read_content(content: bytes, filename: str, options: Options) -> Document:
+    """Raises `UnreadableFileError`."""
+    try:
+        return await to_process.run_sync(_read_capped, content, filename, options, cancellable=True)
+    except (BrokenWorkerProcess, MemoryError):
+        raise UnreadableFileError("It is damaged, or too large to hold in memory.") from None
+
+
 async def read_document(ctx: Context, file: File, options: Options) -> Document:
     name = file["filename"]
     try:
         if file.get("file_size", 0) > MAX_FILE:
             raise UnreadableFileError(f"It is larger than the limit of {MAX_FILE // MB} MB.")
-        content = await ctx.read_file(file)
-        return await to_process.run_sync(_read_capped, content, name, options, cancellable=True)
+        return await read_content(await ctx.read_file(file), name, options)
     except UnreadableFileError as error:
-        reason = str(error)
-    except (BrokenWorkerProcess, MemoryError):
-        reason = "It is damaged, or too large to hold in memory."
-    raise BlockError(f'"{name}" cannot be read. {reason}', retryable=False)
+        raise BlockError(f'"{name}" cannot be read. {error}', retryable=False) from None

@@ -1,0 +1,127 @@
+"""From test to live: pull and push, importing again, and children that survive a rename."""
+
+import json
+
+import httpx
+import pytest
+
+from blocks.language.parameters import InputError
+from builder.editor.document import Document
+from builder.editor.panel import panel_for
+from builder.models import Version, Workflow
+from builder.syncing import WorkflowFile, pull, push
+from tests.browser.portal import step
+from tests.support.client import admin_client
+from tests.support.engine import source_of
+from tests.support.server import blockwright
+
+
+def pushed(dry_run=False, **sources):
+    files = [WorkflowFile(key=key, yaml_definition=it) for key, it in sources.items()]
+    return [(it.change, it.version) for it in push(files, "tests", dry_run=dry_run)]
+
+
+def test_a_folder_goes_from_test_to_live_in_place(server, tmp_path):
+    server.command("workspace", "create", "Live")
+    key = server.command("apikey", "create", "deploy", "--workspace", "live")
+    live = httpx.Client(base_url=f"{server.url}/v1", headers={"x-api-key": key}, timeout=150)
+    server.command(
+        "credential",
+        "set",
+        "portal",
+        "--workspace",
+        "Live",
+        stdin='{"username": "live", "password": "abcd"}',
+    )
+    live.post("/variables", json={"name": "site", "value": "live.example.com"}).raise_for_status()
+    say = step("evaluate", value="{{ run.variables.site }} {{ secrets.portal.username }}")
+    child = server.publish([say], title="Look up")
+    server.publish([step("workflow_trigger", workflow="look-up")], title="Monthly run")
+    renamed = "# Kept as written.\n" + source_of([say], title="Größe")
+    server.api.post(f"/workflows/{child}", json={"yaml_definition": renamed}).raise_for_status()
+
+    folder = tmp_path / "flows"
+    server.command("pull", folder, "--url", server.url, "--api-key", server.key)
+    assert (folder / "look-up.yaml").read_text() == renamed
+    command = ("push", folder, "--url", server.url, "--api-key", key)
+    assert server.command(*command, "--dry-run").count("would be created") == 2
+    (folder / "broken.yaml").write_text("title: Broken\nblocks: [{block_type: nothing}]")
+    refused = blockwright(server.home, *command)
+    assert (refused.returncode, "broken.yaml" in refused.stderr, live.get("/workflows").json()) == (
+        2,
+        True,
+        [],
+    )
+    (folder / "broken.yaml").unlink()
+    server.command(*command)
+    (folder / "look-up.yaml").write_bytes(b"\xef\xbb\xbf" + renamed.replace("\n", "\r\n").encode())
+    assert server.command(*command).count("unchanged") == 2
+    workflows = {it["title"]: it for it in live.get("/workflows").json()}
+    assert {title: it["version"] for title, it in workflows.items()} == {
+        "Größe": 1,
+        "Monthly run": 1,
+    }
+
+    run = live.post(
+        "/run/workflows", json={"workflow_id": workflows["Monthly run"]["workflow_id"]}
+    ).json()
+    assert live.get(f"/runs/{run['run_id']}?wait=120").json()["result"] == "live.example.com live"
+    assert server.api.get(f"/runs/{run['run_id']}?wait=120").status_code == 404
+    by_hand = server.command("run", folder / "look-up.yaml", "--workspace", "Live", "--json")
+    assert json.loads(by_hand)["result"] == "live.example.com live"
+
+
+def test_a_push_is_all_or_none_and_follows_a_file_through_a_rename(engine):
+    first, second = (source_of([], title=title) for title in ("First", "Second"))
+    engine.publish([], title="First")
+    assert pushed(a=first, b=second) == [("unchanged", 1), ("created", 1)]
+    renamed = source_of([], title="Renamed")
+    for bad in ({"b": "title: Second"}, {"A": second}, {"../b": second}):
+        with pytest.raises(InputError):
+            pushed(a=renamed, **bad)
+    assert (pushed(dry_run=True, a=renamed), Version.objects.count()) == ([("updated", 2)], 2)
+    assert pushed(a=renamed, b=second) == [("updated", 2), ("unchanged", 1)]
+    assert [(it.key, it.yaml_definition) for it in pull()] == [("a", renamed), ("b", second)]
+    for _ in range(2):
+        engine.publish([], title="Twin")
+    with pytest.raises(InputError, match=r"twin.yaml or twin-2.yaml|twin-2.yaml or twin.yaml"):
+        pushed(c=source_of([], title="Twin"))
+
+
+def test_a_child_is_picked_from_a_list_and_survives_a_rename(engine):
+    say = [step("evaluate", value="the child")]
+    child = engine.publish(say, title="Look up").workflow
+    panel = panel_for(Document(source_of([step("workflow_trigger")])), "workflow_trigger")
+    (picked,) = (
+        it.value for it in panel["tabs"][0].form.inputs[1].options if it.words == "Look up"
+    )
+    engine.publish(say, child, title="Renamed")
+    assert engine.result([step("workflow_trigger", workflow="Look up")]) == "the child"
+    engine.publish([step("evaluate", value="another")], title="Look up")
+    assert engine.result([step("workflow_trigger", workflow=picked)]) == "the child"
+
+
+def test_importing_a_file_again_offers_to_update_its_workflow(engine):
+    admin, workflow = admin_client(), engine.publish([], title="Invoices").workflow
+    text = source_of([step("log", message="new")], title="Invoices")
+    offer = admin.post("/workflows/import/", {"text": text}).text
+    assert (f'name="into" value="{workflow.id}"' in offer, Workflow.objects.count()) == (True, 1)
+    admin.post("/workflows/import/", {"text": text, "into": workflow.id})
+    workflow = Workflow.objects.get()
+    assert (workflow.draft, workflow.live.number) == (text, 1)
+    admin.post("/workflows/import/", {"text": text, "into": ""})
+    assert Workflow.objects.count() == 2
+
+
+def test_the_list_is_narrowed_by_folder_and_owner(engine):
+    admin = admin_client()
+    for title, folder, owner in (
+        ("Alpha", "Tax", "admin@example.com"),
+        ("Beta", "tax", ""),
+        ("Gamma", "", ""),
+    ):
+        workflow_id = engine.publish([], title=title).workflow_id
+        admin.post(f"/workflows/{workflow_id}/filing/", {"folder": folder, "owner": owner})
+    for query, titles in {"folder=Tax": ["Alpha", "Beta"], "show=mine": ["Alpha"]}.items():
+        page = admin.get(f"/?{query}").text
+        assert [it for it in ("Alpha", "Beta", "Gamma") if it in page] == titles
