@@ -36,7 +36,7 @@ class Redmine(SqliteApp):
     def command(self):
         home = self.folder / "redmine"
         own = shutil.ignore_patterns("instances", "Gemfile.lock", "database.yml", "secret_key.txt")
-        shutil.copytree(REDMINE, home, ignore=own, ignore_dangling_symlinks=True, symlinks=True)
+        shutil.copytree(REDMINE, home, ignore=own)
         database = f"production: {{adapter: sqlite3, database: {self.folder}/site.sqlite3}}\n"
         # Debian's build keeps each instance's settings, log and files in a folder of its own.
         for config in (home / "config", home / "instances/default/config"):
@@ -51,11 +51,12 @@ class Redmine(SqliteApp):
         ]
         rails = ["env", "-C", home, *variables, "bin/rails"]
         seed = (
+            "Redmine::DefaultData::Loader.load('en');"
             f"User.find(1).update!(password: '{PASSWORD}', must_change_passwd: false);"
             "Project.create!(name: 'Books', identifier: 'books', is_public: false);"
             "Setting.login_required = '1'"
         )
-        for arguments in (["db:migrate", "redmine:load_default_data"], ["runner", seed]):
+        for arguments in (["db:migrate"], ["runner", seed]):
             done = subprocess.run([*rails, *arguments], capture_output=True, text=True)
             assert done.returncode == 0, done.stderr
         return [*rails, "server", "-u", "webrick", "-b", "127.0.0.1", "-p", self.port]

@@ -9,6 +9,7 @@ from django.core.management import call_command
 APPS = "admin auth contenttypes sessions messages staticfiles".split()
 settings.configure(
     DEBUG=True,
+    SITE_ID=1,
     SECRET_KEY="for a test",
     ROOT_URLCONF=__name__,
     STATIC_URL="/static/",

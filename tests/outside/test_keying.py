@@ -32,10 +32,9 @@ def key_and_mend(engine, username, sign_in_url, form, rows, wrong, held):
 
     run = engine.start(flow).wait(600)
 
-    assert (run.status, run.failed_items, run.warnings, len(held())) == ("completed", 5, [], 45), (
-        run
-    )
+    assert run.status == "completed", run
     reasons = {it["index"]: it["reason"] for it in run.output["each_output"]["failed"]}
+    assert (run.failed_items, run.warnings, len(held())) == (5, [], 45), list(reasons.items())[:7]
     assert {n: wrong[n][2] in reason for n, reason in reasons.items()} == dict.fromkeys(
         wrong, True
     ), reasons
