@@ -3,7 +3,7 @@ FROM python:3.11-slim-trixie
 
 RUN apt-get update \
     && apt-get install -y --no-install-recommends chromium fonts-liberation fonts-noto-cjk \
-        fonts-noto-color-emoji postgresql-client-17 tesseract-ocr tini \
+        fonts-noto-color-emoji fonts-noto-core postgresql-client-17 tesseract-ocr tini \
     && rm -rf /var/lib/apt/lists/*
 
 COPY . /src

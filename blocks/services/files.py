@@ -12,6 +12,7 @@ from blocks.errors import BlockError
 from blocks.language.values import kind_of
 
 PICK_A_FILE = "Pick a file from an earlier block or a file parameter, or give a web address."
+SAMPLE_FILE = {"filename": "a.pdf", "file_size": 120, "checksum": "", "url": "", "artifact_id": ""}
 
 
 def is_file(value: Any) -> bool:
@@ -31,6 +32,16 @@ async def files_in(ctx: Context, value: Any) -> list[File]:
     """The files in a file object, anything that holds some, or a URL, which is downloaded."""
     found = await _collect(ctx, value)
     return list({file["artifact_id"]: file for file in found}.values())
+
+
+async def one_file(ctx: Context, value: Any) -> File:
+    files = await files_in(ctx, value)
+    if not files:
+        raise BlockError("There is no file.", hint=PICK_A_FILE, retryable=False)
+    if len(files) > 1:
+        message = f"One file is needed, but there are {len(files)}."
+        raise BlockError(message, hint="Use a loop to take each in turn.", retryable=False)
+    return files[0]
 
 
 async def _collect(ctx: Context, value: Any) -> list[File]:
@@ -82,3 +93,21 @@ async def download(ctx: Context, url: str) -> File:
 def scratch_file() -> Iterator[Path]:
     with TemporaryDirectory(prefix="blockwright-") as folder:
         yield Path(folder) / "file"
+
+
+def with_ending(filename: str, ending: str) -> str:
+    name = filename.strip()
+    return name if name.lower().endswith(ending) else name + ending
+
+
+def stem_of(file: File) -> str:
+    return Path(flat_name(file)).stem
+
+
+def as_downloads(files: list[File]) -> dict[str, Any]:
+    """The fields by which Skyvern's blocks list their files."""
+    return {
+        "downloaded_files": files,
+        "downloaded_file_urls": [file["url"] for file in files],
+        "downloaded_file_artifact_ids": [file["artifact_id"] for file in files],
+    }

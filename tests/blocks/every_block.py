@@ -5,7 +5,7 @@ import re
 from itertools import count
 from urllib.parse import quote, unquote
 
-from tests.blocks.documents import pdf
+from tests.blocks.documents import form, pdf, word
 from tests.blocks.one import block, stored
 from tests.browser.portal import FORM, PDF, click, fill
 from tests.browser.scripted import number, reply
@@ -30,6 +30,8 @@ def data_blocks(web, mail, mcp_server, dovecot, sshd, s3, azurite):
     upload = {"credential": "login", "files": stored("a.txt", "a"), "path": SECRET}
     mailbox = {"host": "127.0.0.1", "port": dovecot.port}
     leak = "print(login.password)\nawait save_file('a.txt', login.password)\n"
+    one_page, a_form = stored("a.pdf", pdf((72, 700, "Hi"))), stored("a.pdf", form(a=""))
+    template = stored("a.docx", word("{{ a }}", ["b"]))
     succeeding = [
         ("http_request", send | {"url": echo, "auth": {"credential": "login"}}),
         ("text_prompt", {"prompt": "{{ _ }}", "parameters": ["login"], "tools": ["leaks"]}),
@@ -49,6 +51,11 @@ def data_blocks(web, mail, mcp_server, dovecot, sshd, s3, azurite):
         ("file_upload", upload | {"s3_bucket": s3.bucket, "endpoint_url": s3.url}),
         ("http_request", {"url": f"{echo}?key={SECRET}"}),
         ("pdf_parser", {"file_url": stored("a.pdf", pdf((72, 700, "Hi"))), "password": SECRET}),
+        ("read_invoice", {"file": one_page, "password": SECRET, "use_model": False}),
+        ("fill_document", {"file": template, "values": {"a": SECRET}, "filename": SECRET}),
+        ("pdf_fill", {"file_url": a_form, "values": {"a": "x"}, "password": SECRET}),
+        ("split_pdf", {"file_url": one_page, "pages": "1", "password": SECRET}),
+        ("merge_pdf", {"files": one_page, "filename": SECRET}),
         ("upload_to_s3", upload),
         ("download_to_s3", {"url": f"{echo}?key={SECRET}"}),
         ("email_inbox", mailbox | {"credential": "mail", "subject": SECRET}),
@@ -73,6 +80,11 @@ def data_blocks(web, mail, mcp_server, dovecot, sshd, s3, azurite):
         ("send_email", email | {f"custom_smtp_{name}": value for name, value in smtp.items()}),
         ("chat_message", {"webhook_url": f"{refuse}/{SECRET}", "text": "x"}),
         ("email_inbox", mailbox | {"credential": "login"}),
+        ("read_invoice", {"file": SECRET}),
+        ("fill_document", {"file": template, "values": {SECRET: SECRET}}),
+        ("pdf_fill", {"file_url": a_form, "values": {"b": SECRET}}),
+        ("split_pdf", {"file_url": one_page, "at_text": SECRET}),
+        ("merge_pdf", {"files": SECRET}),
         ("pdf_parser", {"file_url": stored("a.pdf", "%PDF-1.4\n"), "password": SECRET}),
         ("upload_to_s3", upload | {"s3_bucket": SECRET, "endpoint_url": s3.url}),
         ("download_to_s3", {"url": f"{refuse}?key={SECRET}"}),

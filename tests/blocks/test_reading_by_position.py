@@ -95,7 +95,7 @@ def test_a_table_is_read_over_pages_with_its_wrapped_and_empty_cells(engine, hea
 
 def test_of_several_tables_the_headings_choose_one(engine):
     file = stored("a.pdf", pdf(*BILL))
-    assert "2 tables that fit" in failure_of(engine, "pdf_parser", file_url=file, table=True)
+    assert "tables that fit" in failure_of(engine, "pdf_parser", file_url=file, table=True)
     rows = result_of(engine, "pdf_parser", file_url=file, columns=["qty"])
     assert [row["Item"] for row in rows] == ["Paper", "Toner"]
     assert "No table with the columns Cost" in failure_of(

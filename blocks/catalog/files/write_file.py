@@ -9,15 +9,15 @@ from blocks.context import Context, File
 from blocks.errors import BlockError
 from blocks.fields import Advanced, BlockData, Control, Names
 from blocks.language.values import to_text
-from blocks.services.documents import writer
+from blocks.services.documents import prose, writer
 from blocks.services.files import files_in, flat_name
 
-ENDINGS = ("csv", "tsv", "xlsx", "json", "txt", "md", "zip")
+ENDINGS = ("csv", "tsv", "xlsx", "json", "txt", "md", "zip", "pdf", "docx", "html", "xml")
 SAMPLE = {"filename": "report.csv", "file_size": 120, "checksum": "", "url": "", "artifact_id": ""}
 
 
 class WriteFile(Block):
-    """Save rows, text or other files as a CSV, Excel, JSON, text or ZIP file."""
+    """Save rows, text or other files as a CSV, Excel, PDF, Word, JSON, XML, text or ZIP file."""
 
     spec = Spec(
         "write_file",
@@ -30,7 +30,8 @@ class WriteFile(Block):
     )
 
     filename: str = Field(
-        title="File name", description="Its ending sets the kind: .xlsx, .csv, .json, .txt or .zip."
+        title="File name",
+        description="Its ending sets the kind, like .xlsx, .csv, .pdf, .docx or .zip.",
     )
     content: Annotated[Any, Control("list")] = Field(
         title="What to save", description="Rows for a table, files for a ZIP."
@@ -55,6 +56,10 @@ class WriteFile(Block):
             files = await files_in(ctx, self.content)
             members = [(flat_name(file), await ctx.read_file(file)) for file in files]
             content = await asyncio.to_thread(writer.as_zip, members)
+        elif ending == "pdf":
+            from blocks.services.browser.printing import print_html
+
+            content = await print_html(ctx, await asyncio.to_thread(prose.as_html, self.content))
         else:
             content = await asyncio.to_thread(self._encoded, ending)
         file = await ctx.save_file(name, content)
@@ -67,7 +72,13 @@ class WriteFile(Block):
         if ending in ("csv", "tsv"):
             grid, _ = writer.grid_of(self.content, self.number_columns)
             return writer.as_csv(grid, "\t" if ending == "tsv" else self.delimiter)
-        if ending == "json":
+        if ending == "docx":
+            return prose.as_docx(self.content)
+        if ending == "xml":
+            return prose.as_xml(self.content)
+        if ending == "html":
+            text = prose.as_html(self.content)
+        elif ending == "json":
             text = json.dumps(self.content, indent=2, ensure_ascii=False) + "\n"
         elif isinstance(self.content, list):
             text = "".join(f"{to_text(line)}\n" for line in self.content)

@@ -132,6 +132,9 @@ class Fields:
         self.out.notice("A rejection ends the run as terminated, not as cancelled.")
         block.setdefault("timeout_seconds", 7200)
 
+    def _pdf_fill(self, block: BlockData) -> None:
+        self.out.notice("It fills a PDF's form fields. A PDF that has none is refused.")
+
     def _text_prompt(self, block: BlockData) -> None:
         if "json_schema" not in block:
             block["transform"] = {"llm_response": "$ _"}

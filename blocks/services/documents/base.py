@@ -42,3 +42,7 @@ class UnreadableFileError(BlockError):
 
     def __init__(self, message: str, hint: str = "") -> None:
         super().__init__(message, hint=hint, retryable=False)
+
+
+class RefusedValueError(Exception):
+    """The file is sound, but cannot take what the block asks of it."""

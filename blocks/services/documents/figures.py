@@ -43,7 +43,8 @@ class Notation:
     def __init__(self, texts: Iterable[str]) -> None:
         text = "\n".join(texts)
         days = [NUMERIC.match(found[0]) for found in NUMERIC_DATE.finditer(text)]
-        orders = {int(it[1]) > 12 for it in days if it and (int(it[1]) > 12) != (int(it[3]) > 12)}
+        pairs = [(int(it[1]), int(it[3])) for it in days if it]
+        orders = {a > b for a, b in pairs if 0 < min(a, b) <= 12 < max(a, b) <= 31}
         self.day_first = orders.pop() if len(orders) == 1 else None
         marks = set(re.findall(r"\d([.,])\d\d(?![\d/%]|[.,]\d| %)", NUMERIC_DATE.sub(" ", text)))
         self.decimal: str | None = marks.pop() if len(marks) == 1 else None

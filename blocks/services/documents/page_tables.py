@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from blocks.language.numbers import CURRENCY
 from blocks.language.rules import folded
 from blocks.services.documents.base import UnreadableFileError
 from blocks.services.documents.layout import Box, Line, Page, joined
@@ -10,10 +11,10 @@ from blocks.services.documents.tables import column_names
 
 FIGURE = re.compile(r"\W{0,3}(?:[A-Z]{3} ?)?-?\d[\d\s.,:/'’-]*(?:\W{1,3}|[A-Z]{3}|kr\.?)?")
 TOTAL = re.compile(
-    r"(sub-? ?|grand |sous-)?(total\w{0,2}|totaal)\b|(zwischen|gesamt|netto)?summe\b|gesamt\b"
-    r"|(carried|brought) forward|übertrag",
+    r"(sub-? ?|grand |sous-)?(total\w{0,2}|totaal)\b|(zwischen|gesamt|netto)?summe\b|gesamt\b",
     re.IGNORECASE,
 )
+CARRIED_OVER = re.compile(r"((balance )?(carried|brought) forward|übertrag|à reporter)\b", re.I)
 PAGE_NUMBER = re.compile(r"(page|seite|pagina|página)\W+\d+(\W+\w*\W*\d+)?", re.IGNORECASE)
 LONGEST_HEADING = 40
 ROW_GAP = 4  # In line heights. After a longer one, the table has ended.
@@ -24,6 +25,7 @@ class Table:
     headings: Line
     rows: list[list[str]] = field(default_factory=list)
     totals: list[list[str]] = field(default_factory=list)
+    carried: list[list[str]] = field(default_factory=list)  # Sums from one page to the next.
 
     @property
     def names(self) -> list[str]:
@@ -67,6 +69,7 @@ def _merged(tables: list[Table], table: Table) -> Table:
         if known.names == table.names:
             known.headings, known.totals = table.headings, table.totals
             known.rows += table.rows
+            known.carried += table.carried
             return known
     tables.append(table)
     return table
@@ -124,7 +127,17 @@ def _read_rows(table: Table, page: Page, start: int) -> int:
         line = page[at]
         gap = (line[0].middle - page[at - 1][0].middle) / line[0].height if at else 0
         cells = _in_columns(table.headings, line)
-        if not cells or (gap > ROW_GAP and at > start) or PAGE_NUMBER.fullmatch(line[-1].text):
+        if (gap > ROW_GAP and at > start) or PAGE_NUMBER.fullmatch(line[-1].text):
+            return at
+        if CARRIED_OVER.match(line[0].text) and len(line) <= 2:
+            table.carried.append(_texts(line))
+            continue
+        if not cells or _is_crowded(table, line, cells):
+            if table.totals or not any(_goes_on(table, it) for it in page[at + 1 : at + 2]):
+                return at
+            # A remark across the columns, with more rows after it.
+            cells = [" ".join(_texts(line)), *[""] * (len(table.headings) - 1)]
+        if _starts_another(table, line):
             return at
         filled = [cell for cell in cells if cell]
         if _is_total(table, cells):
@@ -142,6 +155,22 @@ def _read_rows(table: Table, page: Page, start: int) -> int:
         else:
             return at
     return len(page)
+
+
+def _is_crowded(table: Table, line: Line, cells: list[str]) -> bool:
+    """Several cells under one heading belong to some other arrangement."""
+    parts = [cell for cell in line if not re.fullmatch(CURRENCY, cell.text)]
+    is_like_the_rest = bool(_figure_columns(cells)) and _goes_on(table, line)
+    return len(parts) > sum(map(bool, cells)) and not is_like_the_rest
+
+
+def _starts_another(table: Table, line: Line) -> bool:
+    """A full line of words, where the rows so far have had figures."""
+    has_figures = bool(table.rows) and all(map(_figure_columns, table.rows))
+    is_full = len(line) >= max(3, len(table.headings) - 1)
+    cells = _in_columns(table.headings, line) or []
+    covers = has_figures and all(cells[at] for at in _figure_columns(table.rows[-1])[-1:] if cells)
+    return covers and is_full and is_heading_line(line) and not re.search(r"\d", "".join(cells))
 
 
 def _is_total(table: Table, cells: list[str]) -> bool:
@@ -213,4 +242,5 @@ def rows_on(
     (table,) = tables
     rows, left_out = (table.rows + table.totals, []) if keep_totals else (table.rows, table.totals)
     notes = [f'"{" ".join(filter(None, row))}" was left out (keep_all_rows).' for row in left_out]
+    notes += [f'"{" ".join(row)}" was left out.' for row in table.carried]
     return [dict(zip(table.names, row, strict=True)) for row in rows], notes

@@ -1,6 +1,7 @@
 """The text of a PDF and where it stands, by OCR where a page is a scan."""
 
 import ctypes
+import io
 import math
 import re
 from collections import Counter
@@ -22,6 +23,8 @@ MAX_SCANNED_PAGES = 200
 STAMP_LENGTH = 40  # A scanner's stamp or a page number does not make a scan into text.
 DOTS_PER_POINT = 300 / 72
 MAX_DOTS = 5000
+# In line heights: the gap that parts two words, and the one that does where PDFium sees a space.
+WORD_GAP, GUESSED_GAP = 0.19, 0.13
 FIELD_HEIGHT = 14
 TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
 Rectangle = tuple[float, float, float, float]
@@ -71,6 +74,8 @@ def read(content: bytes, options: Options) -> Document:
 
 def _is_torn(page: Page, drawn: str) -> bool:
     """Whether the order of drawing takes a table's rows apart. For prose it is the best order."""
+    if len(drawn.split()) > 1.5 * sum(len(cell.words) for line in page for cell in line):
+        return bool(page)  # It takes even the words apart.
     lines = "\n".join("".join(line.split()) for line in drawn.split("\n"))
     rows = (row for table in tables_on([page]) for row in table.rows)
     return any("".join("".join(row).split()) not in lines for row in rows)
@@ -105,32 +110,29 @@ def _upright(text: str, rectangle: Rectangle, turns: int) -> Box:
 
 
 def _words(letters: pypdfium2.PdfTextPage, turns: int) -> Iterator[Box]:
-    codes = (raw.FPDFText_GetUnicode(letters, at) for at in range(letters.count_chars()))
-    for word in re.finditer(r"[^\s\0\x02]+\x02?", "".join(map(chr, codes))):
-        # A stamp across the page, or small print up its edge, belongs to no line.
-        if (_angle(letters, word.start()) - 9 * turns) % 36 not in (0, 1, 2, 34, 35):
+    """By where the letters stand. PDFium guesses spaces inside words, and none between cells."""
+    word: Box | None = None
+    place, least_gap = raw.FS_RECTF(), WORD_GAP
+    for at in range(letters.count_chars()):
+        sign = chr(raw.FPDFText_GetUnicode(letters, at))
+        if sign.isspace() or sign == "\0":
+            is_guess = raw.FPDFText_IsGenerated(letters, at)
+            least_gap = min(least_gap, GUESSED_GAP) if is_guess else -math.inf
             continue
-        first, last = (_letter(letters, at, turns) for at in (word.start(), word.end() - 1))
-        if _follows(first, last, len(word[0]) - 2):
-            yield replace(first, text=_decoded(word[0]), right=max(first.right, last.right))
-            continue
-        # PDFium puts no space between short cells that are drawn one below the other.
-        boxes = [_letter(letters, at, turns) for at in range(*word.span())]
-        start = 0
-        for end in range(1, len(boxes) + 1):
-            if end == len(boxes) or not _follows(boxes[end - 1], boxes[end], 0):
-                text = _decoded(word[0][start:end])
-                yield replace(boxes[start], text=text, right=boxes[end - 1].right)
-                start = end
-
-
-def _letter(letters: pypdfium2.PdfTextPage, at: int, turns: int) -> Box:
-    return _upright("", letters.get_charbox(at, loose=True), turns)
-
-
-def _follows(one: Box, other: Box, letters_between: int) -> bool:
-    is_level = abs(one.middle - other.middle) < one.height / 2
-    return is_level and -one.overlap(other) < one.height * (max(letters_between, 0) + 1)
+        raw.FPDFText_GetLooseCharBox(letters, at, place)
+        letter = _upright(sign, (place.left, place.bottom, place.right, place.top), turns)
+        is_level = word and abs(word.middle - letter.middle) < word.height / 2
+        if word and is_level and -word.overlap(letter) < least_gap * word.height:
+            word.text += sign
+            word.left, word.right = min(word.left, letter.left), max(word.right, letter.right)
+        else:
+            if word:
+                yield replace(word, text=_decoded(word.text))
+            # A stamp across the page, or small print up its edge, belongs to no line.
+            word = letter if (_angle(letters, at) - 9 * turns) % 36 in (0, 1, 2, 34, 35) else None
+        least_gap = WORD_GAP
+    if word:
+        yield replace(word, text=_decoded(word.text))
 
 
 def _decoded(word: str) -> str:
@@ -164,3 +166,10 @@ def _field_value(pdf: pypdfium2.PdfDocument, annotation: object) -> str:
     letters = ctypes.cast(buffer, ctypes.POINTER(raw.FPDF_WCHAR))
     raw.FPDFAnnot_GetFormFieldValue(pdf.formenv, annotation, letters, size)
     return " ".join(buffer.raw[:-2].decode("utf-16-le", "replace").split())
+
+
+def lacks_glyphs(content: bytes) -> bool:
+    """Whether a PDF of Chromium's draws the box for a sign that no font has. It maps that to 0."""
+    from pypdf import PdfReader
+
+    return any("\0" in page.extract_text() for page in PdfReader(io.BytesIO(content)).pages)

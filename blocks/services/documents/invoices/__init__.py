@@ -1,0 +1,1 @@
+"""Reads invoices: the e-invoice XML if there is one, else the printed page."""

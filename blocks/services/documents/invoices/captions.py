@@ -1,0 +1,177 @@
+"""The words of invoices in English, German, French, Dutch, Spanish and Italian.
+
+They are matched against `plain` text, so they are in lower case and have no accents.
+"""
+
+import re
+from functools import lru_cache
+
+from blocks.language.months import without_accents
+
+
+@lru_cache(maxsize=4096)
+def _plain_sign(sign: str) -> str:
+    special = {"º": "°", "№": "#", "’": "'"}
+    return special.get(sign) or (without_accents(sign) or " ")[0]
+
+
+def plain(text: str) -> str:
+    """Sign for sign, so that a place in it is the same place in `text`."""
+    return "".join(map(_plain_sign, text))
+
+
+def words(*ways: str) -> re.Pattern[str]:
+    """Any of these, as whole words. A space stands for whatever may part two words."""
+    either = "|".join(ways).replace(" ", r"[\s.\-]{0,3}")
+    return re.compile(rf"(?<![a-z])(?:{either})(?:(?![a-z])|(?<![a-z]))")
+
+
+NO = r"(?:number|nummer|numero|num|nro|no|nr|n\s?°|n(?=[.\s])|#|id)"
+CREDIT = (
+    "credit (?:note|memo|invoice)|gutschrifts?|stornorechnungs?|rechnungskorrektur|avoir"
+    "|facture d'avoir|credit (?:nota|factuur)|nota de credito|factura rectificativa"
+    "|nota di (?:credito|accredito)"
+)
+INVOICE = (
+    f"(?:{CREDIT}|invoice|[a-z]*rechnungs?|facture|note d'honoraires|[a-z]*factuur|factura"
+    "|fattura(?: elettronica)?)"
+)
+BILL = (
+    "(?:bill|billing|bolletta|receipt|document|doc|beleg|quittungs?"
+    "|documento|ricevuta|recibo|nota|folio)"
+)
+OF = "(?:de la|de|della|di|du|d')?"
+
+# Each list goes from the surest captions to the least sure.
+TITLE = words(rf"{INVOICE}(?: reference| ref| simplificada| \(\d+\))?")
+BARE_NUMBER = re.compile(rf"^(?:serie/)?{NO}(?![a-z])")
+NUMBER = [
+    words(
+        rf"{INVOICE}\)? (?:\(\d+\) )?{NO}",
+        f"{NO} {OF} {INVOICE}",
+        f"(?:inv|re|rg|rech|fact) {NO}|reference {OF} facture",
+    ),
+    TITLE,
+    words(f"{BILL} {NO}", f"{NO} {OF} {BILL}", "(?:bill|statement) (?:reference|ref|number)"),
+    BARE_NUMBER,
+]
+DAY = "(?:date|datum|fecha|data)"
+ISSUE = "(?:issue|emission|facturation|emision|expedicion|emissione|fatturazione|ausstellungs)"
+DATE = [
+    words(
+        f"(?:{INVOICE}|{BILL}|{ISSUE}|statement) {DAY}",
+        f"{DAY} (?:of|der|van)? {OF} (?:{INVOICE}|{BILL}|{ISSUE})(?: {OF} {INVOICE})?",
+        "date issued|issued(?: on| at)?|invoiced on|tax point(?: date)?|ausgestellt am",
+        "(?:emise?|etablie?) le|emessa il|emitida el",
+        rf"{INVOICE} (?:{NO})?[\s.:#]*(?:\S*\d\S*)? (?:vom|von|du|del|van|of|dated|from|de fecha)",
+    ),
+    re.compile(rf"(?:^|(?<=[\d|·•,/-] ))(?:{DAY}|dated)(?![a-z])"),
+    re.compile(
+        r"^(?:fait )?[a-z][a-z .'-]{1,25},(?: (?:den|le|a|il|li))?(?= )"
+        r"|^(?:vom|du|del|le)\b(?!.* (?:bis|au|al) )"
+    ),
+]
+DUE_DATE = [
+    words(
+        "due date|date due|(?:payment )?due(?: on| by)?|(?:pay|payable) (?:by|before)|remit until",
+        "fallig(?: am| bis)?|falligkeit(?:sdatum)?|zahlbar bis(?: zum)?|zahlungsziel",
+        "(?:date d')?echeance|date limite de paiement|a (?:regler|payer) avant le",
+        "verval (?:datum|dag)|(?:te )?betalen voor|(?:fecha de )?vencimiento|(?:data di )?scadenza",
+    )
+]
+ORDER = "(?:purchase order|order|p o|bestell(?:ung)?s?|commande|bestel|pedido|ordine)"
+ORDER_NUMBER = [words(f"{ORDER} {NO}", f"{NO} {OF} {ORDER}", "your order|purchase order")]
+EARLY_PAYMENT = words("skonto|discount|escompte|korting|descuento|sconto")
+ANOTHER_DOCUMENT = words(
+    "original|previous|last|next|prior|related|corrects?|cancels?|against|replaces|refund|proforma",
+    "zur?|ursprungliche?|letzten?|nachsten?|vorherigen?|precedente|prochaine|derniere|sur",
+    "vorige|volgende|oorspronkelijke|anterior|proxima|rectifica|prossima|rif|storno",
+)
+CREDIT_NOTE = re.compile("^(?:" + words(CREDIT).pattern + ")")
+SELF_BILLED = words(r"self bill\w*|gutschrifts?verfahren|selbst ausgestellte?|\(389\)")
+
+TAX_WORD = (
+    "(?:v a t|tax(?:es)?|[chisp]?gst|hst|ust|mwst|mehrwertsteuer|umsatzsteuer|steuern?|t v a"
+    "|b t w|i v a|tps|tvq|igic|impuestos?|impost[ae])"
+)
+TOTAL_WORD = "(?:total[e]?|totaal(?:bedrag)?|summe|gesamt(?:betrag|summe|preis)?)"
+AMOUNT_WORD = "amount|betrag|bedrag|importe|importo|price"
+WITH = "(?:incl?|including|inclusive of|inkl|inklusive|inclusief|con|mit|with|after)"
+WITHOUT = "(?:ex|excl|excluding|exclusive of|exkl|exclusief|ohne|before|without|sin|hors|senza|pre)"
+# The first that fits says what an amount is.
+KINDS = {
+    "previous": words(
+        r"(?:previous|prior|last|opening|overdue) (?:\w+ )?(?:balance|bill|invoice|month)",
+        "brought forward|past due|vormonat|saldovortrag|offene posten|ubertrag",
+        "solde (?:precedent|anterieur)|facture precedente|saldo (?:anterior|precedente)|vorige?",
+        "carried forward|you owed",
+    ),
+    "other": words(
+        "savings?|saved|weight|gewicht|quantity|qty|points|hours|minutes|capital|capitale|skonto",
+        "usage|items? count|credit limit|estimated?|equivalent|tendered|change|retencion|ritenuta",
+    ),
+    "paid": words(
+        "paid|payments?(?! due)|received|deposit|prepaid|advance|bezahlt|gezahlt|anzahlung(?:en)?",
+        "zahlung(?:en)?|abschlage?|acomptes?|regle|paye|betaald|aanbetaling|pagado|anticipo",
+        "pagato|acconto|caparra|visa|mastercard|amex|credits|arrhes",
+    ),
+    "charge": words(
+        "shipping|delivery|postage|freight|discounts?|coupon|voucher|rounding|tip|gratuity",
+        r"versand\w*|porto|rabatte?|zuschlage|rundung|livraison|port|remises?|verzend\w*|korting",
+        "envio|descuentos?|spedizione|sconto|bollo|city tax|tourist tax|taxe de sejour",
+        "(?:imposta|tassa) di soggiorno|toeristenbelasting|kurtaxe|tasa turistica|fees",
+    ),
+    "due": words(
+        "(?:amount|balance|total|payment|now) (?:now )?(?:due|payable|to pay)|to pay|balance",
+        "offener betrag|openstaand|outstanding|due payable|please pay|zu zahlen(?:der)?",
+        "zahlbetrag|restbetrag|a (?:payer|regler)|solde",
+        "te (?:betalen|voldoen)|a pagar|[ad]a? pagare|montant (?:du|preleve)|saldo",
+    ),
+    "net": words(
+        f"{WITHOUT} {TAX_WORD}",
+        r"net|netto\w*|neto|h t|(?:sub|sous) ?(?:totale?|totaal)|zwischen(?:summe|total)|warenwert",
+        "base|imponibile|taxable|maatstaf|positionssumme|grondslag",
+    ),
+    "gross": words(
+        rf"(?:{TOTAL_WORD}|{AMOUNT_WORD})[^a-z]*{WITH} (?:[\d,]+ % )?{TAX_WORD}",
+        rf"{TOTAL_WORD}[^a-z]*{TAX_WORD} (?:incl\w*|compres[ao])|t t c|brutto\w*|gross|\w+brutto",
+        "grand total|invoice (?:total|amount|value)|total (?:invoice|for this (?:invoice|bill))",
+        "rechnungs(?:end|gesamt)?(?:betrag|summe)|end(?:betrag|summe)|factuur(?:bedrag|totaal)",
+        f"totale? (?:importe )?{OF} (?:factura|fattura|bolletta|documento|facture|general)",
+        "(?:total )?(?:new|current) charges|(?:total )?this (?:month's )?(?:bill|charges)",
+    ),
+    "tax": words(f"{TAX_WORD}(?:betrag|bedrag)?", "cuota"),
+    "total": words(TOTAL_WORD, "gutschrifts?betrag"),
+}
+EXCLUDES_TAX = words(f"{WITHOUT} {TAX_WORD}", "h t")
+
+LEGAL_FORM = (
+    r"(?:GmbH(?: & Co\.? KG)?|GMBH|AG|KG|UG|OHG|GbR|e\.K\.|Ltd\.?|LTD|Limited|LLC|LLP|Inc\.?|"
+    r"[Pp]lc|PLC|Corp\.?|Corporation|SARL|SASU?|EURL|SA|SL|SE|BV|NV|[BN]\.V\.|V\.O\.F\.|"
+    r"S\.[AL]\.(?:U\.|S\.|R\.L\.)?|S\.?[Rr]\.?[Ll]\.?|S\.?p\.?A\.?)"
+)
+SELLER = words(
+    "from|seller|supplier|vendor|sold by|issued by|verkaufer|lieferant|rechnungssteller|vendeur",
+    "vendu par|verkauft von|fournisseur|emetteur|leverancier|verkoper|proveedor|emisor",
+    "fornitore|cedente",
+)
+BUYER = words(
+    "(?:bill|billed|invoice|ship|sold|deliver|issued) to|to|customer|client|buyer|guest|company",
+    "(?:billing|shipping|invoice) address",
+    r"kunde|kaufer|\w*empfanger|rechnungs(?:adresse|anschrift)",
+    "facture a|adresse de (?:facturation|livraison)|klant|factuuradres|aan|cliente|facturar a",
+    "destinatario|spett le|intestatario",
+)
+BANK = re.compile(r"bank|banque|banco|banca|sparkasse|paypal|stripe")
+LANGUAGES_WITH_DAY_FIRST = words(r"\w*rechnung\w*|facture|\w*factuur\w*|factura|fattura|gutschrift")
+
+DESCRIPTION = words(
+    r"descri\w+|items?|products?|services?|details|bezeichnung|beschreibung|artikel|leistung",
+    "activity|prestations?|produkt|designation|libelle|omschrijving|concepto|articulo|articolo",
+    "prodotto|produit",
+)
+QUANTITY = words(
+    "qty|quantity|hours|nights|units|menge|anzahl|qte|quantite|aantal",
+    "cant(?:idad)?|q ?ta|quantita|uds",
+)
+UNIT_PRICE = words(r"unit\w*|price|rate|einzel\w*|\w*preis|prix|p u|\w*prijs|tarief|precio|prezzo")
