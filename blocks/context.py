@@ -13,6 +13,7 @@ from blocks.language.scope import Scope
 from blocks.language.workflow import Workflow
 from blocks.live_channel import LiveChannel
 from blocks.network import Network
+from blocks.rows import Rows
 from blocks.secrets import Secrets
 
 OnInterrupt = Literal["retry", "ask", "fail"]
@@ -75,6 +76,7 @@ class Item:
     first: Any  # What its first block sees as `_`.
     names: dict[str, Any]
     title: str
+    collect: Callable[[Scope], Any] | None = None  # Its value, in place of its last block's.
 
 
 @dataclass
@@ -268,6 +270,10 @@ class Context(ABC):
     async def read_file(self, file: File) -> bytes: ...
 
     # Things that outlast the block
+
+    def table(self, name: str) -> Rows:
+        """The workspace's built-in table of that name, which need not be there yet."""
+        raise NotImplementedError
 
     @abstractmethod
     def resource(self, kind: type[R]) -> R:

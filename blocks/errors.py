@@ -62,8 +62,8 @@ class Return(Exception):  # noqa: N818
         self.value = value
 
 
-def did_you_mean(word: object, options: Iterable[object]) -> str:
+def did_you_mean(word: object, options: Iterable[object], closeness: float = 0.6) -> str:
     """A sentence that names the option nearest to `word`, or nothing if none is near."""
     by_lower_case = {str(option).lower(): option for option in options}
-    nearest = get_close_matches(str(word).lower()[:100], by_lower_case, n=1)
+    nearest = get_close_matches(str(word).lower()[:100], by_lower_case, n=1, cutoff=closeness)
     return f'Did you mean "{by_lower_case[nearest[0]]}"?' if nearest else ""

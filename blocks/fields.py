@@ -42,6 +42,11 @@ class PerItem(Lazy):
 
 
 @dataclass(frozen=True)
+class AfterItem(Lazy):
+    """Evaluated at the end of each item, with the blocks inside in sight."""
+
+
+@dataclass(frozen=True)
 class Children:
     """A list of blocks: run once, per item, pass after pass, or beside its sibling lists."""
 

@@ -1,10 +1,11 @@
 format: 1
 title: Spreadsheet rows into a web form
-description: Types each row of a spreadsheet into a form on a website, goes on past rows that fail, and mails you a report of those.
+description: Types each row of a spreadsheet into a form on a website, and mails it back with a status and a confirmation beside each row. The next run does only the rows that failed or are new.
 parameters:
-  - {key: sheet, type: file, title: Spreadsheet, description: With the columns Name and Email.}
+  - {key: sheet, type: file, title: Spreadsheet, description: "With the columns Name and Email, and none named Status."}
   - {key: form_url, title: Address of the form}
   - {key: report_to, title: Email the report to}
+  - {key: results, title: Table for the results, default: Form entries}
 blocks:
   - block_type: file_url_parser
     label: rows
@@ -15,6 +16,8 @@ blocks:
     title: For each row
     loop_over: "{{ rows.output }}"
     next_loop_on_failure: true
+    skip_seen: "{{ form_url }} {{ current_item.Email }}"
+    mark_seen: item
     loop_blocks:
       # Name, Email and Submit are the words on the form. Change them to yours.
       - block_type: navigation
@@ -31,20 +34,40 @@ blocks:
         expect: Thank you
         error_text: {role: alert}
         wait_seconds: 3
+      # Confirmation is the caption on the page that follows. Change it to yours.
+      - block_type: extraction
+        label: receipt
+        title: Read the confirmation
+        continue_on_failure: true
+        fields:
+          number: Confirmation
+    collect:
+      Confirmation: "{{ receipt.output.number | default('') }}"
   - block_type: filter_list
-    label: failures
-    title: List the rows that failed
-    items: "{{ each_row.failed }}"
-    columns: {Name: item.Name, Email: item.Email, Reason: reason}
+    label: tried
+    title: Keep the rows of this run
+    items: "{{ each_row.rows }}"
+    where:
+      - {field: Status, op: not_equals, value: Skipped}
+  - block_type: save_rows
+    label: note
+    title: Note how each one went
+    table: "{{ results }}"
+    rows: "{{ tried.output }}"
+    key: Email
+  - block_type: find_rows
+    label: so_far
+    title: Read all results so far
+    table: "{{ results }}"
   - block_type: write_file
     label: report
     title: Save the report
-    filename: failures.csv
-    content: "{{ failures.output }}"
+    filename: results.xlsx
+    content: "{{ so_far.output }}"
   - block_type: send_email
     label: send_report
     title: Email the report
     recipients: "{{ report_to }}"
-    subject: "{{ failures.output | length }} of {{ rows.output | length }} rows failed"
-    body: The attached file lists them, each with its reason.
+    subject: "{{ each_row.failed | length }} of {{ tried.output | length }} rows failed"
+    body: The attached file has every row, with its confirmation or the reason why it failed.
     file_attachments: "{{ report.output }}"

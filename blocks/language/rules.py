@@ -12,6 +12,7 @@ from blocks.fields import Advanced, Control, Model
 from blocks.language.dates import to_date
 from blocks.language.numbers import AmbiguousError, to_number
 from blocks.language.scope import MISSING
+from blocks.language.shown import ShownInt
 from blocks.language.values import kind_of, to_text
 
 Op = Literal[
@@ -98,6 +99,13 @@ def _attempt(read: Callable[[Any], Any], value: Any) -> Any:
 def folded(value: Any) -> str:
     """As text, without the case and spacing that a reader would not tell apart."""
     return " ".join(to_text(value).split()).casefold()
+
+
+def key_of(value: Any) -> str:
+    """What tells values apart: case and spacing do not, and leading zeros do."""
+    if isinstance(value, float | ShownInt):
+        value = int(value) if value == int(value) else float(value)
+    return folded(value)
 
 
 def is_empty(value: Any) -> bool:

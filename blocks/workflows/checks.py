@@ -9,7 +9,16 @@ from pydantic import BaseModel, ValidationError
 
 from blocks.base import Block, Unavailable
 from blocks.errors import did_you_mean
-from blocks.fields import BlockData, Children, IsCondition, Lazy, PerItem, RefersTo, Verbatim
+from blocks.fields import (
+    AfterItem,
+    BlockData,
+    Children,
+    IsCondition,
+    Lazy,
+    PerItem,
+    RefersTo,
+    Verbatim,
+)
 from blocks.language import conditions
 from blocks.language.evaluation import compile_text, is_dynamic
 from blocks.language.expressions.library import LIBRARY
@@ -147,8 +156,16 @@ class _Checker:
             self.check_jump(data.get("next_block_label"), place, ("next_block_label",))
         else:
             self.check_model(cls, data, place)
-            self.check_value(data, shape_of(cls), place, ())
+            self.check_fields(data, shape_of(cls), place)
         self.check_children(data, lists, place, known)
+
+    def check_fields(self, data: BlockData, shape: Shape, place: _Place) -> None:
+        last = {name: data[name] for name in data if shape.part(name).mark(AfterItem)}
+        self.check_value({name: data[name] for name in data if name not in last}, shape, place, ())
+        if last:
+            self.check_value(
+                last, shape, replace(place, known={*place.known, *labels_in([data])}), ()
+            )
 
     def check_children(
         self,

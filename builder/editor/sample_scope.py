@@ -96,10 +96,15 @@ def list_field(data: dict[str, Any]) -> Any:
 class Sight:
     """A scope like the one that a block would run in."""
 
-    def __init__(self, document: Document, block: Found | None, samples: Samples) -> None:
+    def __init__(
+        self, document: Document, block: Found | None, samples: Samples, *, after_item: bool = False
+    ) -> None:
         self.document, self.samples = document, samples
         self.blocks = blocks_in_sight(document, block) if block else []
         self.loops = loops_around(document, block) if block else []
+        if block and after_item:
+            self.blocks += with_inner(document, [block])[1:]
+            self.loops.append(block)
         self.inputs = {it.key: self._input(it) for it in parameters_of(document)}
         self.constants = {str(key): it for key, it in parts(document.data.get("constants"))}
         labels = frozenset(it.label for it in self.blocks)
@@ -109,6 +114,8 @@ class Sight:
         self.scope = Scope(Flow(labels, names, lambda _: FILE), self.inputs)
         self.guessed: set[str] = set()  # The labels whose sample is only typical.
         direct = {it.id for it in blocks_before(document, block)} if block else set()
+        if block and after_item:
+            direct |= {it.id for it in self.blocks if it.at[:-2] == block.at}
         for earlier in sorted([*self.blocks, *self.loops], key=lambda it: it.number):
             if earlier in self.loops:
                 self._enter(earlier)
@@ -143,7 +150,9 @@ class Sight:
         if record is None:
             self.guessed.add(block.label)
             value = self._typical(block)
-            record = Record(block.label, output=value, value=value, ran=True)
+            record = Record(
+                block.label, output=self._typical_output(block, value), value=value, ran=True
+            )
         self.scope.records[block.label] = record
         self.scope.written |= self.samples.states.get(block.label, {})
         if is_direct:
@@ -151,6 +160,15 @@ class Sight:
         if block.at[:-1] == ("blocks",):
             step = {"output": record.value}
             self.scope.flow.steps |= {block.at[-1]: step, block.label: step}
+
+    def _typical_output(self, block: Found, value: Any) -> Any:
+        if not any(how.runs == "per_item" for _, how, _ in slots(block.data)):
+            return value
+        items = self.value_of(list_field(block.data))
+        item = items[0] if isinstance(items, list) and items and isinstance(items[0], dict) else {}
+        collected = {str(name): f"‹{name}›" for name, _ in parts(block.data.get("collect"))}
+        row = item | collected | {"Status": "Done", "Reason": ""}
+        return {"results": value, "failed": [], "rows": [row]}
 
     def _typical(self, block: Found) -> Any:
         """The type's declared sample, but with the draft's own columns where those are known."""

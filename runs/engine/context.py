@@ -28,6 +28,7 @@ from runs.engine.iterations import Iterations
 from runs.engine.lanes import Lane
 from runs.engine.resources import Resources
 from runs.engine.rows import Row
+from runs.engine.tables import BuiltInTable
 from runs.engine.waiting import WaitingContext
 from runs.models import Artifact
 
@@ -203,6 +204,9 @@ class BlockContext(WaitingContext):
 
     async def read_file(self, file: File) -> bytes:
         return await self.shared.files.read(file)
+
+    def table(self, name: str) -> BuiltInTable:
+        return BuiltInTable(name, self, self.journal)
 
     def resource(self, kind: type[R]) -> R:
         return self.shared.resources.get(kind)

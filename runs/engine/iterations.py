@@ -144,6 +144,8 @@ class Iterations:
             value = await self.interpreter.run_list(
                 item.blocks, inner, Place(row.path, lane, row.resumed)
             )
+            if item.collect:
+                value = item.collect(inner.child(value))
             self.outcomes.complete(row, Result(value, value))
         except Return as leaving:
             self.outcomes.complete(row, Result(leaving.value, leaving.value), returns=True)

@@ -3,6 +3,7 @@ from runs.models.journal import BlockRun
 from runs.models.live import LiveMessage, Viewing
 from runs.models.memory import Memory, SeenItem
 from runs.models.run import Run, Status
+from runs.models.tables import Table, TableChange, TableRow
 from runs.models.triggers import Alert, Delivery, Firing, Schedule, TriggerEndpoint
 from runs.models.wait import RunWait
 
@@ -19,6 +20,9 @@ __all__ = [
     "Schedule",
     "SeenItem",
     "Status",
+    "Table",
+    "TableChange",
+    "TableRow",
     "TriggerEndpoint",
     "Viewing",
 ]

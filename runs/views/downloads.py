@@ -4,7 +4,8 @@ import asyncio
 import json
 import mimetypes
 from collections.abc import AsyncIterator
-from typing import IO
+from decimal import Decimal
+from typing import IO, Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
@@ -15,14 +16,17 @@ from django.utils.http import content_disposition_header
 
 from accounts.api_keys import enter_by_key
 from accounts.columns import storable
-from blocks.services.documents.writer import as_csv, grid_of
+from blocks.errors import BlockError
+from blocks.services.documents.writer import Grid, as_csv, as_xlsx, grid_of
 from runs.models import Artifact, BlockRun
+from runs.storage import safe_filename
 from runs.views.approval_data import files_within
 from runs.views.inbox import linked_request
-from runs.views.run import main_value
-from runs.views.values import is_table
+from runs.views.run import main_value, rows_of_loop
+from runs.views.values import is_file, is_table
 
 CHUNK = 1 << 20
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 @login_not_required
@@ -82,3 +86,35 @@ def output(request: HttpRequest, run_id: str, kind: str) -> HttpResponseBase:
     else:
         raise Http404
     return as_download(response, f"{row.label}.{kind}")
+
+
+def loop_rows(request: HttpRequest, run_id: str) -> HttpResponseBase:
+    """Each item of a loop, with its result and how it ended."""
+    row = get_object_or_404(BlockRun, run_id=run_id, path=storable(request.GET.get("at", "")))
+    rows = rows_of_loop(row)
+    if not rows:
+        raise Http404
+    try:
+        return spreadsheet(rows, row.label, "xlsx", list(rows[0]), [])
+    except BlockError:  # It is too large for Excel.
+        return spreadsheet(rows, row.label, "csv", list(rows[0]), [])
+
+
+def spreadsheet(
+    rows: list[dict[str, Any]], name: str, kind: str, columns: list[str], numbers: list[str]
+) -> HttpResponseBase:
+    """A file stands in it by its name. Raises `BlockError`."""
+    grid: Grid = [columns]
+    for row in rows:
+        grid.append([_plain(row[it], kind == "xlsx" and it in numbers) for it in columns])
+    if kind == "csv":
+        response = HttpResponse(as_csv(grid, ","), "text/csv")
+    else:
+        response = HttpResponse(as_xlsx({name: (grid, True)}), XLSX)
+    return as_download(response, safe_filename(f"{name}.{kind}"))
+
+
+def _plain(value: Any, is_number: bool) -> Any:
+    if is_file(value):
+        return value["filename"]
+    return Decimal(value) if is_number and isinstance(value, str) else value

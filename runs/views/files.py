@@ -36,7 +36,7 @@ class FileFilters(Filters):
 
     def matching(self) -> QuerySet[Artifact]:
         # Said this way round, one index gives them in order, with no sorting of them all.
-        listed = Artifact.objects.exclude(artifact_type__in=("screenshot", "captured"))
+        listed = Artifact.objects.exclude(artifact_type__in=("screenshot", "captured", "table"))
         files = self.in_period(listed.filter(schedule=None))
         for name, lookup in (("workflow", "run__workflow"), ("run", "run")):
             if chosen := self.chosen(name):

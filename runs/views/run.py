@@ -128,6 +128,8 @@ def _detail(request: HttpRequest, run: Run, row: BlockRun) -> dict[str, Any]:
         value = main_value(row)
         most_rows = 1000 if "all" in request.GET else 10
         detail |= {"shown": show(value, most_rows), "is_table": is_table(value)}
+        if rows := rows_of_loop(row):
+            detail["loop_rows"] = show(rows, most_rows)
         if row.value and value is not None and row.value != "null":
             detail["whole_output"] = show(unpack(row.output))
     return detail
@@ -138,6 +140,11 @@ def missed_field_of(row: BlockRun) -> str:
     output = unpack(row.output) if row.failure_reason else None
     path = output.get("missed_field") if isinstance(output, dict) else None
     return json.dumps(path) if path else ""
+
+
+def rows_of_loop(row: BlockRun) -> list[dict[str, Any]]:
+    output = unpack(row.output) if row.block_type == "for_loop" else None
+    return output.get("rows", []) if isinstance(output, dict) else []
 
 
 def main_value(row: BlockRun) -> Any:

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from accounts.access import needs
 from accounts.models import Role
 from blocks.errors import BlockError
-from blocks.fields import PerItem
+from blocks.fields import AfterItem, PerItem
 from blocks.language.evaluation import evaluate
 from blocks.language.scope import Record
 from blocks.language.shapes import shape_of
@@ -76,7 +76,10 @@ def _sight(request: HttpRequest, workflow_id: str) -> tuple[Sight, Found | None]
     workflow = get_object_or_404(Workflow, pk=workflow_id)
     document = Document(workflow.draft)
     block = document.blocks.get(request.GET.get("block", ""))
-    return Sight(document, block, samples_for(workflow, document, block)), block
+    field = request.GET.get("field", "")
+    after_item = bool(block and shape_of(class_of(block.data)).part(field).mark(AfterItem))
+    samples = samples_for(workflow, document, block)
+    return Sight(document, block, samples, after_item=after_item), block
 
 
 @needs(Role.BUILDER)

@@ -31,6 +31,7 @@ def data_blocks(web, mail, mcp_server, dovecot, sshd, s3, azurite):
     mailbox = {"host": "127.0.0.1", "port": dovecot.port}
     leak = "print(login.password)\nawait save_file('a.txt', login.password)\n"
     one_page, a_form = stored("a.pdf", pdf((72, 700, "Hi"))), stored("a.pdf", form(a=""))
+    chosen = {"table": "Rows", "where": [{"field": "a", "value": SECRET}]}
     template = stored("a.docx", word("{{ a }}", ["b"]))
     succeeding = [
         ("http_request", send | {"url": echo, "auth": {"credential": "login"}}),
@@ -56,6 +57,10 @@ def data_blocks(web, mail, mcp_server, dovecot, sshd, s3, azurite):
         ("pdf_fill", {"file_url": a_form, "values": {"a": "x"}, "password": SECRET}),
         ("split_pdf", {"file_url": one_page, "pages": "1", "password": SECRET}),
         ("merge_pdf", {"files": one_page, "filename": SECRET}),
+        ("save_rows", {"table": "Rows", "rows": rows, "key": "a"}),
+        ("find_rows", chosen),
+        ("find_missing", {"table": "Rows", "each": "a", "per": "a", "expected": [SECRET]}),
+        ("delete_rows", chosen | {"match": "any", "where": [{"field": "a", "op": "empty"}]}),
         ("upload_to_s3", upload),
         ("download_to_s3", {"url": f"{echo}?key={SECRET}"}),
         ("email_inbox", mailbox | {"credential": "mail", "subject": SECRET}),
@@ -85,6 +90,10 @@ def data_blocks(web, mail, mcp_server, dovecot, sshd, s3, azurite):
         ("pdf_fill", {"file_url": a_form, "values": {"b": SECRET}}),
         ("split_pdf", {"file_url": one_page, "at_text": SECRET}),
         ("merge_pdf", {"files": SECRET}),
+        ("save_rows", {"table": "Rows", "rows": rows, "key": SECRET}),
+        ("find_rows", chosen | {"sort_by": SECRET}),
+        ("find_missing", {"table": "Rows", "each": SECRET, "per": "a", "expected": [SECRET]}),
+        ("delete_rows", chosen | {"where": [{"field": SECRET}]}),
         ("pdf_parser", {"file_url": stored("a.pdf", "%PDF-1.4\n"), "password": SECRET}),
         ("upload_to_s3", upload | {"s3_bucket": SECRET, "endpoint_url": s3.url}),
         ("download_to_s3", {"url": f"{refuse}?key={SECRET}"}),

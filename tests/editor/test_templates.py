@@ -15,6 +15,7 @@ from builder.publishing import publish
 from runs.demo import portal
 from runs.demo.invoices import Invoice, as_pdf
 from runs.storage import store_upload
+from tests.blocks.test_reading_tables import rows_in
 from tests.support import imap
 from tests.support.stores import Sshd
 from tests.support.web import Reply
@@ -47,20 +48,35 @@ def test_open_invoices_are_mailed_once_approved_and_only_once(engine, mail):
     assert names == ["INV-2042.pdf", "INV-2044.pdf", "INV-2046.pdf"]
 
 
-def test_rows_are_typed_into_a_form_and_the_refused_one_is_reported(engine, web, mail):
+def test_rows_are_typed_into_a_form_and_the_next_run_does_only_the_failures(engine, web, mail):
     web.routes["/"] = """<form method="post" action="/send"><label>Name <input name="n"></label>
         <label>Email <input name="e"></label><button>Submit</button></form>"""
-    refusal = '<p role="alert">That is no address.</p>'
-    web.routes["/send"] = lambda sent: "<h1>Thank you</h1>" if "@" in sent.form["e"] else refusal
-    sheet = upload("Name,Email\nAda,ada@example.com\nBo,nowhere\nCy,cy@example.com\n")
+    refused = {"Bo"}
+
+    def answer(sent):
+        if sent.form["n"] in refused:
+            return '<p role="alert">We do not know you.</p>'
+        return f"<h1>Thank you</h1><dl><dt>Confirmation</dt><dd>C-{sent.form['n']}</dd></dl>"
+
+    def report():
+        content = next(mail.messages[-1].iter_attachments()).get_payload(decode=True)
+        return [
+            (it["Name"], it["Confirmation"], it["Status"], it["Reason"]) for it in rows_in(content)
+        ]
+
+    web.routes["/send"], version = answer, template("2-spreadsheet-to-form")
+    sheet = upload("Name,Email\nAda,ada@example.com\nBo,bo@example.com\nCy,cy@example.com\n")
     inputs = {"sheet": sheet, "form_url": web.url, "report_to": "ops@example.com"}
-    engine.result(template("2-spreadsheet-to-form"), inputs)
-    assert [sent.form["n"] for sent in web.at("/send")] == ["Ada", "Bo", "Cy"]
-    (message,) = mail.messages
-    assert message["Subject"] == "1 of 3 rows failed"
-    (failure,) = rows_of(next(message.iter_attachments()).get_payload(decode=True).decode())
-    assert failure["Name"] == "Bo"
-    assert "That is no address." in failure["Reason"]
+    engine.result(version, inputs)
+    assert mail.messages[0]["Subject"] == "1 of 3 rows failed"
+    ada, bo, cy = report()
+    assert (ada, bo[:3], cy[1]) == (("Ada", "C-Ada", "Done", None), ("Bo", None, "Failed"), "C-Cy")
+    assert "We do not know you." in bo[3]
+
+    refused.clear()
+    engine.result(version, inputs)
+    assert [sent.form["n"] for sent in web.at("/send")] == ["Ada", "Bo", "Cy", "Bo"]
+    assert report() == [ada, ("Bo", "C-Bo", "Done", None), cy]
 
 
 def test_a_channel_is_told_only_when_the_page_has_changed(engine, web):

@@ -21,8 +21,10 @@ from tests.browser.portal import step
 from tests.support.client import admin_client
 
 MARKUP = "\"'><zebra onx=1>"
-LISTS = "/ /runs/ /files/ /inbox/ /schedules/ /credentials/ /settings/keys/ /settings/audit/"
-API_LISTS = "/v1/runs /v1/workflows /v1/schedules /v1/credentials"
+LISTS = (
+    "/ /runs/ /files/ /tables/ /inbox/ /schedules/ /credentials/ /settings/keys/ /settings/audit/"
+)
+API_LISTS = "/v1/runs /v1/workflows /v1/schedules /v1/tables /v1/credentials"
 
 
 def schedule(version, **inputs):
@@ -53,6 +55,7 @@ def test_markup_stays_text_on_every_page_and_in_every_email(engine, web, mail):
     blocks = [
         step("extraction", url=web.url, table=True),
         step("write_file", filename=f"{text}.csv", content=rows),
+        step("save_rows", table=text, rows=[rows[0] | {"Day": "2026-01-01"}]),
         step("for_loop", loop_over=[MARKUP], loop_blocks=[step("log", message=text)]),
         step("send_email", html_body=f"<p>{text}", **email),
         step("human_interaction", instructions=text, data=rows[0], files="$ run.files", **email),

@@ -18,7 +18,7 @@ from accounts.models import Role, StoredCredential, User
 from accounts.variables import save_variable
 from accounts.workspaces import FIRST, NOWHERE, InWorkspace, NoWorkspaceError, everywhere, inside
 from runs.links import answer_link
-from runs.models import RunWait, Schedule
+from runs.models import RunWait, Schedule, Table, TableRow
 from runs.outbox.signing import webhook_secret
 from runs.storage import store_upload
 from runs.triggers.recurrence import Rule
@@ -41,6 +41,7 @@ def fill(engine):
     """One of everything, and the ids that go by each name in a path."""
     blocks = [
         step("write_file", filename=f"{SECRET}.txt", content=SECRET),
+        step("save_rows", table=SECRET, rows={SECRET: SECRET}),
         step("human_interaction", instructions=SECRET, files="$ run.files"),
     ]
     version = engine.publish(blocks, title=SECRET)
@@ -63,6 +64,8 @@ def fill(engine):
         "address_id": [workflow.addresses.create(id="at_1", kind="form").id],
         "pk": [StoredCredential.objects.get().pk, person.pk],
         "name": [SECRET],
+        "table_id": [Table.objects.get().pk],
+        "row_id": [TableRow.objects.get().pk],
     }
 
 

@@ -1,16 +1,20 @@
 from collections.abc import Mapping
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from blocks.base import Block, Group, Result, Spec
+from blocks.catalog.control.loop_rows import Ending, collected, rows_for
 from blocks.context import Context, Item, ItemResult
 from blocks.errors import BlockError, StopError
-from blocks.fields import Advanced, Blocks, Children, Control, Lazy, PerItem, Verbatim
+from blocks.fields import Advanced, AfterItem, Blocks, Children, Control, Lazy, PerItem, Verbatim
 from blocks.language.items import depends_on_item, item_title, naming_fields
 from blocks.language.scope import LOOP_NAMES, Scope
 from blocks.language.values import kind_of, to_json, to_text
 from blocks.wording import counted
+
+SEEN = "Another run has done it."
 
 
 class ForLoop(Block):
@@ -27,6 +31,11 @@ class ForLoop(Block):
 
     loop_over: Annotated[Any, Lazy(), Control("list")] = Field(title="For each item of")
     loop_blocks: Annotated[Blocks, Children("per_item")]
+    collect: Annotated[Any, AfterItem(LOOP_NAMES)] = Field(
+        None,
+        title="Collect from each item",
+        description="It stands beside the item in the loop's rows. Empty: the last block's result.",
+    )
     parallelism: Annotated[int, Advanced()] = Field(1, ge=1, le=1000, title="Items at once")
     skip_seen: Annotated[str | None, PerItem(LOOP_NAMES), Advanced()] = Field(
         None,
@@ -59,7 +68,10 @@ class ForLoop(Block):
             item = items[index]
             own = dict(zip(LOOP_NAMES, (item, item, index), strict=True))
             blocks = [] if index in left_out else self.loop_blocks
-            return Item(blocks, item, own | {self.label: own}, item_title(item, naming, index))
+            collects = self.collect is not None and index not in left_out
+            collect = partial(collected, self.collect) if collects else None
+            title = item_title(item, naming, index)
+            return Item(blocks, item, own | {self.label: own}, title, collect)
 
         async def next_item(index: int, _scope: Scope) -> Item | None:
             return item_at(index) if index < len(items) else None
@@ -86,19 +98,26 @@ class ForLoop(Block):
         ]
         values = [result.value for result in results]
         value = values if self.reduce is None else await self._fold(ctx, results)
-        return Result(value, {"results": values, "failed": failed})
+        endings = [_ending(items[at], it, at in left_out) for at, it in enumerate(results)]
+        for place, item, reason in ctx.recorded("passed_by") or []:
+            endings.insert(place, Ending(item, "Skipped", reason=reason))
+        rows = rows_for(endings, self.collect if isinstance(self.collect, dict) else ())
+        return Result(value, {"results": values, "failed": failed, "rows": rows})
 
     async def _plan(self, ctx: Context) -> tuple[list[Any], list[str], set[int]]:
         """The items, their `skip_seen` names, and the places of those to pass by."""
         if self.skip_seen is None:
             return ctx.decide("items", lambda: self._items(ctx)), [], set()
         if ctx.recorded("items") is None:
-            named = self._named_items(ctx)
+            listed = self._items(ctx)
+            places = self._first_places(ctx, listed)
+            named = {name: listed[place] for name, place in places.items()}
             ours = await ctx.claim_items(list(named), self.seen_as)
             ctx.log(f"Left out {len(named) - len(ours)} item(s) that earlier runs had.")
             ctx.record("items", [item for name, item in named.items() if name in ours])
             ctx.record("names", [name for name in named if name in ours])
             ctx.record("claims", [ctx.run.id, []])
+            ctx.record("passed_by", _passed_by(listed, places, ours))
         items, names = ctx.recorded("items"), ctx.recorded("names")
         if ctx.recorded("claims")[0] != ctx.run.id:
             # This is a retry, and other runs may have done some of the items since.
@@ -128,12 +147,12 @@ class ForLoop(Block):
             raise StopError(f'The list for "{self.title or self.label}" is empty.', "terminated")
         return list(found)
 
-    def _named_items(self, ctx: Context) -> dict[str, Any]:
-        named: dict[str, Any] = {}
-        items = self._items(ctx)
+    def _first_places(self, ctx: Context, items: list[Any]) -> dict[str, int]:
+        """Where each `skip_seen` name first stands."""
+        places: dict[str, int] = {}
         for index, item in enumerate(items):
             name = self._name(ctx, item, index)
-            if named.setdefault(name, item) != item:
+            if items[places.setdefault(name, index)] != item:
                 ctx.warn(
                     f'Item {index + 1} was left out, since an earlier one is also named "{name}". '
                     "If they are not the same thing, put more of the item into skip_seen."
@@ -142,7 +161,7 @@ class ForLoop(Block):
         if are_unlike and not depends_on_item(self.skip_seen or ""):
             message = "skip_seen gives every item the same name, so all but one would be left out."
             raise BlockError(message, hint="Use a field of the current item.", retryable=False)
-        return named
+        return places
 
     def _name(self, ctx: Context, item: Any, index: int) -> str:
         item = to_json(item)  # A cell's format is no part of its name.
@@ -161,3 +180,23 @@ class ForLoop(Block):
                 folded = ctx.evaluate(self.reduce, results=folded, _=result.value)
                 await ctx.breathe()
         return folded
+
+
+def _passed_by(items: list[Any], places: dict[str, int], ours: set[str]) -> list[list[Any]]:
+    """The place of each item that `skip_seen` leaves out, the item, and why."""
+    firsts, taken = set(places.values()), {places[name] for name in ours}
+    return [
+        [place, item, SEEN if place in firsts else "An earlier item has the same name."]
+        for place, item in enumerate(items)
+        if place not in taken
+    ]
+
+
+def _ending(item: Any, result: ItemResult, is_left_out: bool) -> Ending:
+    if is_left_out:
+        return Ending(item, "Skipped", reason=SEEN)
+    if result.error:
+        return Ending(
+            item, "Skipped" if result.error.deliberate else "Failed", None, str(result.error)
+        )
+    return Ending(item, "Done", result.value)

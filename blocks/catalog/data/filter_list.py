@@ -40,11 +40,11 @@ class FilterList(ListBlock):
     async def run(self, ctx: Context) -> list[Any]:
         rows = rows_of(self.items)
         rows = list(_flattened(rows)) if self.flatten else rows
-        kept = await worked_out(lambda: self._shaped(rows), len(rows))
+        kept = await worked_out(lambda: self.shaped(rows), len(rows))
         ctx.summarize(f"{len(kept):,} of {counted(len(rows), 'row')}")
         return kept
 
-    def _shaped(self, rows: list[Any]) -> list[Any]:
+    def shaped(self, rows: list[Any]) -> list[Any]:
         rows = self._fitting(rows)
         for name in reversed(self.sort_by):
             rows = self._sorted(rows, name)

@@ -14,8 +14,7 @@ from blocks.errors import BlockError
 from blocks.fields import Advanced, Control
 from blocks.language.dates import NUMERIC, to_date
 from blocks.language.numbers import AmbiguousError, to_number
-from blocks.language.rules import LOOKS_LIKE_A_DATE, field_of, folded, is_empty
-from blocks.language.shown import ShownInt
+from blocks.language.rules import LOOKS_LIKE_A_DATE, field_of, is_empty, key_of
 from blocks.language.values import kind_of, to_text
 
 T = TypeVar("T")
@@ -120,13 +119,6 @@ def column(rows: list[Any], name: str | None) -> list[Any]:
     if lacking and len(lacking) == len(rows) - rows.count(None):
         raise lacking[0]
     return values
-
-
-def key_of(value: Any) -> str:
-    """What tells values apart: case and spacing do not, and leading zeros do."""
-    if isinstance(value, float | ShownInt):
-        value = int(value) if value == int(value) else float(value)
-    return folded(value)
 
 
 def keys_of(rows: list[Any], names: list[str]) -> list[tuple[str, ...]]:

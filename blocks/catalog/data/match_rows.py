@@ -4,10 +4,10 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from blocks.base import Group, Result, Spec
-from blocks.catalog.data.lists import ListBlock, Rows, column, key_of, keys_of, rows_of, worked_out
+from blocks.catalog.data.lists import ListBlock, Rows, column, keys_of, rows_of, worked_out
 from blocks.context import Context
 from blocks.fields import BlockData
-from blocks.language.rules import IDENTIFIER
+from blocks.language.rules import IDENTIFIER, key_of
 
 
 def _paired(value: Any) -> Any:

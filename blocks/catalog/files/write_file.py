@@ -1,5 +1,6 @@
 import asyncio
 import json
+from pathlib import PurePath
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -10,9 +11,10 @@ from blocks.errors import BlockError
 from blocks.fields import Advanced, BlockData, Control, Names
 from blocks.language.values import to_text
 from blocks.services.documents import prose, writer
-from blocks.services.files import files_in, flat_name
+from blocks.services.files import files_in, flat_name, is_file, with_ending
 
-ENDINGS = ("csv", "tsv", "xlsx", "json", "txt", "md", "zip", "pdf", "docx", "html", "xml")
+TEXTS_AND_TABLES = ("csv", "tsv", "xlsx", "txt", "md")
+ENDINGS = (*TEXTS_AND_TABLES, "json", "zip", "pdf", "docx", "html", "xml")
 SAMPLE = {"filename": "report.csv", "file_size": 120, "checksum": "", "url": "", "artifact_id": ""}
 
 
@@ -34,7 +36,7 @@ class WriteFile(Block):
         description="Its ending sets the kind, like .xlsx, .csv, .pdf, .docx or .zip.",
     )
     content: Annotated[Any, Control("list")] = Field(
-        title="What to save", description="Rows for a table, files for a ZIP."
+        title="What to save", description="Rows for a table, files for a ZIP, or a PDF to rename."
     )
     number_columns: Annotated[Names, Control("column"), Advanced()] = Field(
         [], title="Columns to save as numbers", description="Other text stays text."
@@ -46,6 +48,8 @@ class WriteFile(Block):
     async def run(self, ctx: Context) -> File:
         name = self.filename.strip()
         ending = name.rpartition(".")[2].lower()
+        if is_file(self.content) and ending not in ("zip", "json", *TEXTS_AND_TABLES):
+            return await self._copy(ctx, name)
         if "." not in name or ending not in ENDINGS:
             raise BlockError(
                 f'"{name}" is not a kind of file that can be written.',
@@ -63,6 +67,13 @@ class WriteFile(Block):
         else:
             content = await asyncio.to_thread(self._encoded, ending)
         file = await ctx.save_file(name, content)
+        ctx.summarize(file["filename"])
+        return file
+
+    async def _copy(self, ctx: Context, name: str) -> File:
+        """The same file under another name. It keeps its own ending, as it keeps its kind."""
+        ending = PurePath(flat_name(self.content)).suffix.lower()
+        file = await ctx.save_file(with_ending(name, ending), await ctx.read_file(self.content))
         ctx.summarize(file["filename"])
         return file
 

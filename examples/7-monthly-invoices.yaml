@@ -1,0 +1,89 @@
+format: 1
+title: The monthly invoice job
+description: For each row of the table Suppliers (with the columns Supplier, Workflow, Portal and Credential), fetches the invoices that are new, reads and names them, saves them to a folder and enters them in the table Ledger. Then it tells you who is missing. Each Workflow is one like "Invoices from one portal".
+parameters:
+  - {key: server, title: SFTP server}
+  - {key: port, type: integer, default: 22, title: Its port}
+  - {key: account, type: credential, title: Sign in to it as}
+  - {key: folder, title: Folder for the invoices}
+  - {key: report_to, title: Email the report to}
+run_sequentially: true
+blocks:
+  - block_type: find_rows
+    label: suppliers
+    title: Read the suppliers
+    table: Suppliers
+  - block_type: for_loop
+    label: each_supplier
+    title: For each supplier
+    loop_over: "{{ suppliers.output }}"
+    next_loop_on_failure: true
+    loop_blocks:
+      - block_type: workflow_trigger
+        label: fetched
+        title: Fetch its new invoices
+        workflow: "{{ current_item.Workflow }}"
+        payload:
+          supplier: "{{ current_item.Supplier }}"
+          portal_url: "{{ current_item.Portal }}"
+          portal: "{{ current_item.Credential }}"
+      - block_type: for_loop
+        label: each_invoice
+        title: For each new invoice
+        loop_over: "{{ fetched.output }}"
+        next_loop_on_failure: true
+        loop_blocks:
+          - block_type: read_invoice
+            label: invoice
+            title: Read it
+            file: "{{ current_item.File }}"
+          - block_type: write_file
+            label: named
+            title: Name it
+            filename: "{{ current_item.Supplier }} {{ invoice.output.date or 'undated' }} {{ current_item.Number }}.pdf"
+            content: "{{ current_item.File }}"
+          - block_type: file_upload
+            label: filed
+            title: Save it to the folder
+            storage_type: sftp
+            sftp_host: "{{ server }}"
+            sftp_port: "{{ port }}"
+            credential: "{{ account }}"
+            path: "{{ folder }}"
+            files: "{{ named.output }}"
+          # This comes last, since what is in the ledger is never fetched again.
+          - block_type: save_rows
+            label: entered
+            title: Enter it in the ledger
+            table: Ledger
+            key: [Supplier, Number]
+            rows:
+              Supplier: "{{ current_item.Supplier }}"
+              Date: "{{ invoice.output.date }}"
+              Number: "{{ current_item.Number }}"
+              Net: "{{ invoice.output.net }}"
+              Tax: "{{ invoice.output.tax }}"
+              Total: "{{ invoice.output.total }}"
+              Currency: "{{ invoice.output.currency }}"
+              File: "{{ named.output }}"
+              In doubt: "{{ invoice.output.doubts | join(', ') }}"
+  - block_type: find_missing
+    label: missing
+    title: See who is missing for last month
+    table: Ledger
+    each: Supplier
+    expected: "{{ suppliers.output }}"
+    per: Date
+  - block_type: send_email
+    label: report
+    title: Email the report
+    recipients: "{{ report_to }}"
+    subject: "Invoices: {{ missing.output | length }} of {{ suppliers.output | length }} suppliers missing"
+    body: |
+      {% for gap in missing.output -%}
+      {{ gap.Supplier }} has no invoice for {{ gap.Date }}.
+      {% endfor %}
+      {% for failure in each_supplier.failed -%}
+      {{ failure.item.Supplier }}: {{ failure.reason }}
+      {% endfor %}
+      {{ run.url }}

@@ -1,0 +1,1 @@
+"""Built-in tables: their columns, and how rows are saved and found."""
