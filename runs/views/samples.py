@@ -19,7 +19,7 @@ from blocks.language.shapes import shape_of
 from blocks.workflows.registry import class_of
 from builder.editor import picker
 from builder.editor.document import Document, Found
-from builder.editor.sample_scope import Samples, Sight, blocks_in_sight
+from builder.editor.sample_scope import Samples, Sight, blocks_in_sight, with_inner
 from builder.models import Workflow
 from runs.engine.rows import under
 from runs.models import Artifact, BlockRun
@@ -60,7 +60,9 @@ def pins_of(workflow: Workflow, document: Document) -> dict[str, Any]:
 
 
 def samples_for(workflow: Workflow, document: Document, block: Found | None) -> Samples:
-    blocks = blocks_in_sight(document, block) if block else []
+    blocks = (
+        [*blocks_in_sight(document, block), *with_inner(document, [block])[1:]] if block else []
+    )
     rows = latest_rows(workflow, blocks, ("completed",))
     results = {label: result_of(row) for label, row in rows.items()} | pins_of(workflow, document)
     states = {label: unpack(row.ending, {}).get("state") for label, row in rows.items()}

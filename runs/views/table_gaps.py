@@ -5,7 +5,6 @@ from urllib.parse import urlencode
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -71,9 +70,7 @@ def _guess(columns: list[Column], lists: dict[str, tuple[Table, Column]]) -> dic
 def missing_page(request: HttpRequest, table_id: int) -> HttpResponse:
     table = get_object_or_404(Table, pk=table_id)
     form = ViewForm(table, request.POST or ("each" in request.GET and request.GET))
-    if request.method == "POST" and form.is_valid():
-        if not user_of(request).may(Role.BUILDER):
-            raise PermissionDenied("This takes the builder role.")
+    if request.method == "POST" and form.is_valid() and user_of(request).may(Role.BUILDER):
         Table.objects.filter(pk=table.pk).update(missing_view=form.cleaned_data)
         messages.success(request, "Everyone now sees this view.")
         return redirect(request.path)

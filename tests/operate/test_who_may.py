@@ -17,14 +17,14 @@ PAGES = {
     "openid_connect_login openid_connect_callback",
     "a secret": "start_by_webhook start_by_form question_by_link file_by_link metrics",
     "viewer": "home sign_out change_password runs run output artifact files zipped preview_file "
-    "schedules inbox question switch_workspace",
+    "schedules inbox question switch_workspace loop_rows tables table export_table table_missing",
     "runner": "run_form cancel_run retry_run live_browser gestures",
     "admin": "settings team change_person api_keys audit_log workspaces",
 }
 # An API route that is not named here takes the builder role too.
 ROUTES = {
     "viewer": "list_workflows list_runs get_run list_blocks list_artifacts preview list_schedules "
-    "get_schedule",
+    "get_schedule list_tables list_rows",
     "runner": "run_workflow cancel_run retry_run answer upload_file",
 }
 
@@ -36,7 +36,7 @@ def needed(table, name):
 def pages(patterns=None):
     for pattern in get_resolver().url_patterns if patterns is None else patterns:
         if not isinstance(pattern, URLResolver):
-            path = re.sub(r"\(\?P<kind>.*?\)", "json", str(pattern.pattern))
+            path = re.sub(r"\(\?P<kind>(\w+).*?\)", r"\1", str(pattern.pattern))
             path = re.sub(r"\(\?P<.*?\)|<.*?>", "1", path)
             yield pattern.name or pattern.callback.__name__, "/" + re.sub(r"[$^\\]", "", path)
         elif str(pattern.pattern) != "v1/":

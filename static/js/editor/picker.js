@@ -102,10 +102,11 @@ const showPreview = debounced(async (host) => {
   const asked = Symbol();
   previewed = asked;
   const body = new URLSearchParams({ text });
+  const [field] = JSON.parse(host.closest("[data-path]")?.dataset.path ?? '[""]');
   // A preview that cannot be had is simply not shown; the top bar says why.
   const html =
     isDynamic &&
-    (await ask(addresses.preview, { block: state.selected, body }).then(
+    (await ask(addresses.preview, { block: state.selected, field, body }).then(
       (reply) => reply.text(),
       () => "",
     ));
