@@ -48,7 +48,9 @@ def _chosen_workspace(request: HttpRequest) -> int:
     if request.path.startswith("/v1/") or not isinstance(request.user, User):
         return NOWHERE
     own = {str(workspace.pk): workspace.pk for workspace in request.user.roles}
-    # A form acts where it was shown, also after a switch in another tab.
+    # A page's scripts and forms act where it was shown, also after a switch in another tab.
+    if (shown_in := request.headers.get("X-Workspace")) in own:
+        return own[shown_in]
     is_form = len(own) > 1 and request.method == "POST"
     if is_form and (shown_in := request.POST.get("form-workspace")) in own:
         request.session["workspace"] = shown_in

@@ -21,6 +21,7 @@ from django.utils.crypto import salted_hmac
 
 from accounts.encryption import decrypt, encrypt
 from accounts.models import Submission
+from accounts.views.workspaces import switch_workspace
 
 MASKED_TOKEN_LENGTH = 64  # A program may send the cookie's own, which is shorter and never changes.
 DOUBLE_CLICK = timedelta(seconds=3)
@@ -46,8 +47,8 @@ class RepeatMiddleware:
             _settle(request, digest, response if has_acted else None)
         return response
 
-    def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
-        if not _is_a_form(request):
+    def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
+        if view is switch_workspace or not _is_a_form(request):
             return None
         digest = _digest(request)
         while True:

@@ -127,7 +127,10 @@ class SettingsForm(AsksAgainForm):
         return given
 
     def _ask_for(self, name: str, message: str) -> None:
-        if not self.fields[name].disabled:
+        """A section that was not touched never keeps the others from being saved."""
+        section = name.partition("_")[0]
+        is_touched = any(changed.startswith(section) for changed in self.changed_data)
+        if is_touched and not self.fields[name].disabled:
             self.add_error(name, message)
 
     def changes(self) -> dict[str, str]:

@@ -22,7 +22,7 @@ from blocks.workflows.tree import all_blocks
 from builder.models import Version, Workflow
 from runs.lifecycle import wake
 from runs.models import Artifact, Run
-from runs.uploads import taking_files
+from runs.uploads import Upload, stored_artifact, taking_files
 
 
 def parameters_of(version: Version) -> list[Parameter]:
@@ -108,6 +108,8 @@ def checked_inputs(version: Version, given: Mapping[str, Any], secrets: Secrets)
         elif parameter.type == "credential" and find_credential(value) is None:
             hint = did_you_mean(value, credential_names()) or "Add it on the Credentials page."
             problems[key] = f'There is no credential named "{value}". {hint}'
+        elif parameter.type == "file" and isinstance(value, dict) and not isinstance(value, Upload):
+            stored_artifact(key, value)
     if problems:
         raise InputError(problems)
     return inputs

@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
+from accounts import members
 from accounts.access import needs_installation_admin, user_of
 from accounts.audit import audit
 from accounts.models import Membership, User
@@ -65,10 +66,13 @@ def _delete(workspace: Workspace, by: User) -> None:
 
 @transaction.atomic
 def _set_admin(person: User, is_admin: bool, by: User) -> None:
+    if not is_admin:
+        for workspace in Workspace.objects.all():
+            with inside(workspace.pk):
+                if not person.memberships.filter(is_active=True).exists():
+                    members.remove(person, by)
+    person.is_installation_admin = is_admin
+    person.save()
     with everywhere():
-        person.is_installation_admin = is_admin
-        if not is_admin and not person.memberships.filter(is_active=True).exists():
-            person.is_active, person.removals = False, person.removals + 1
-        person.save()
         action = "Made an installation admin of" if is_admin else "Took installation admin from"
         audit(by, action, person.email)

@@ -11,6 +11,7 @@ from blocks.services.mail.data_text import in_words
 from runs.views.values import is_file
 
 MOST_CELLS = 5000  # Of one approval. A browser slows down with more.
+LONGEST_IN_A_LINE = 20
 FileLink = Callable[[dict[str, Any]], str]
 
 
@@ -26,7 +27,12 @@ class Cell:
 
     @property
     def is_multiline(self) -> bool:
-        return "\n" in self.text
+        """Whoever approves must see all of it, which a box of one line would hide."""
+        return "\n" in self.text or (self.kind == "text" and len(self.text) > LONGEST_IN_A_LINE)
+
+    @property
+    def width(self) -> int:
+        return min(max(len(self.text), 4), LONGEST_IN_A_LINE)
 
     @property
     def is_changed(self) -> bool:
@@ -92,7 +98,7 @@ class Corrections:
         example = like if value is None else value
         kind = {bool: "boolean", int: "number", float: "number"}.get(type(example), "text")
         text = _text_of(value)
-        if isinstance(value, dict | list):
+        if isinstance(example, dict | list):
             kind = "fixed"
         elif name in self.sent:
             text = str(self.sent[name]).replace("\r\n", "\n")

@@ -59,13 +59,15 @@ def _picture(file: Artifact, extension: str) -> HttpResponse:
 
 def _table(file: Artifact, sheet: str | None) -> dict[str, Any]:
     """As a spreadsheet shows it: no line is taken for a title, a header or a total."""
+    from xlsxwriter.utility import xl_col_to_name
+
     from blocks.services.documents.base import Options
     from blocks.services.documents.subprocess_reader import read_content
 
     options = Options(header_row=0, keep_all_rows=True, sheet=sheet or None)
     document = asyncio.run(read_content(_content(file), file.filename, options))
     shown = show(document.content, MOST_LINES)
-    shown.columns = [str(number) for number in range(1, len(shown.columns) + 1)]
+    shown.columns = list(map(xl_col_to_name, range(len(shown.columns))))
     is_wider = shown.kind == "table" and len(document.content[0]) > MOST_COLUMNS
     has_sheets = bool(sheet) or any("sheet" in note for note in document.notes)
     return {

@@ -38,6 +38,13 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// The server would settle the repeat, but its answer could replace a page that is shown only once.
+document.addEventListener("click", (event) => {
+  const isSecondClick = event.detail > 1;
+  if (isSecondClick && event.target.closest("button")?.form?.method === "post")
+    event.preventDefault();
+});
+
 // A form acts in the workspace that it was shown in, also after a switch in another tab.
 document.addEventListener("formdata", (event) => {
   const { workspace } = document.body.dataset;

@@ -18,7 +18,11 @@ export async function ask(
     {
       method: body ? "POST" : "GET",
       body,
-      headers: { "HX-Request": "true", "X-CSRFToken": token },
+      headers: {
+        "HX-Request": "true",
+        "X-CSRFToken": token,
+        "X-Workspace": document.body.dataset.workspace ?? "",
+      },
       signal: AbortSignal.timeout(seconds * 1000),
       keepalive,
     },

@@ -33,7 +33,10 @@ def test_someone_has_a_role_in_each_workspace_and_a_form_acts_where_it_was_shown
     ada.post("/credentials/new/", {"name": "portal", "password": "a", "form-workspace": hr})
     assert list(StoredCredential._base_manager.values_list("workspace", flat=True)) == [hr]
 
+    ada.post("/workspace/", {"workspace": FIRST})
+    assert ada.get(f"{editor}draft/", headers={"X-Workspace": str(hr)}).status_code == 200
     boss.post(person_page("ada@example.com"), {"do": "remove"})
+    assert ada.get(f"{editor}draft/", headers={"X-Workspace": str(hr)}).status_code == 403
     assert [ada.get(it).status_code for it in ("/", "/credentials/")] == [200, 403]
 
 
@@ -59,6 +62,14 @@ def test_a_workspaces_admin_reaches_neither_the_installation_nor_anyones_account
     assert boss.post(person_page("admin@example.com"), {"do": "remove"}).status_code == 403
     assert "Made the workspace" in root.get("/settings/audit/").text
     assert "Made the workspace" not in boss.get("/settings/audit/").text
+
+    promoted = {"id": User.objects.get(email="boss@example.com").pk}
+    for action, status in (("promote", 200), ("demote", 403)):
+        root.post("/settings/workspaces/", promoted | {"do": action})
+        assert (boss.get("/settings/").status_code, boss.get("/settings/team/").status_code) == (
+            status,
+            200,
+        )
 
     def delete():
         return root.post("/settings/workspaces/", {"do": "delete", "id": hr}, follow=True).text
