@@ -23,6 +23,10 @@ class Editor:
         self.page.goto("/workflows/import/")
         self.page.get_by_label("Or paste its text").fill(textwrap.dedent(source).lstrip())
         self.page.get_by_role("button", name="Import").click()
+        as_new = self.page.get_by_role("button", name="Add as a new workflow")
+        expect(as_new.or_(self.page.locator("#saving"))).to_be_visible()
+        if as_new.is_visible():  # An earlier test used the same title.
+            as_new.click()
         return self.saved()
 
     def saved(self):
