@@ -19,6 +19,11 @@ def is_file(value: Any) -> bool:
     return isinstance(value, dict) and "artifact_id" in value and "filename" in value
 
 
+def unlisted(value: Any) -> Any:
+    """A list of one file, as a download gives, is that file."""
+    return value[0] if isinstance(value, list) and len(value) == 1 and is_file(value[0]) else value
+
+
 def flat_name(file: File) -> str:
     """Its name with no way out of a folder. A workflow can make a file object with any name."""
     return re.sub(r"[/\\\x00-\x1f]", "_", str(file["filename"])).strip(". ") or "file"

@@ -5,13 +5,14 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from accounts.columns import storable
 from blocks.errors import BlockError
 from blocks.language.dates import to_date
 from blocks.language.numbers import to_number
 from blocks.language.parameters import CONVERTERS
 from blocks.language.rules import folded, is_empty
 from blocks.language.values import to_text
-from blocks.services.files import is_file
+from blocks.services.files import is_file, unlisted
 from runs.models import Table
 
 TYPES = {"text": "Text", "number": "Number", "date": "Date", "boolean": "Yes or no", "file": "File"}
@@ -40,6 +41,7 @@ class Column:
         """Raises `ValueError`."""
         if is_empty(value):
             return None
+        value = unlisted(value)
         if not self.is_chosen:
             return value
         if self.type == "number" and type_of(value) != "number":
@@ -69,11 +71,13 @@ def type_of(value: Any) -> str:
 
 
 def text_of(value: Any) -> str:
+    if isinstance(value, list) and value and all(map(is_file, value)):
+        return ", ".join(map(text_of, value))
     return str(value["filename"]) if is_file(value) else to_text(value)
 
 
 def searchable(value: Any) -> str:
-    return folded(text_of(value)).replace("\0", "").encode(errors="replace").decode()
+    return storable(folded(text_of(value)))
 
 
 def columns_of(table: Table) -> list[Column]:

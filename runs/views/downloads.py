@@ -20,10 +20,11 @@ from blocks.errors import BlockError
 from blocks.services.documents.writer import Grid, as_csv, as_xlsx, grid_of
 from runs.models import Artifact, BlockRun
 from runs.storage import safe_filename
+from runs.tables.columns import text_of
 from runs.views.approval_data import files_within
 from runs.views.inbox import linked_request
 from runs.views.run import main_value, rows_of_loop
-from runs.views.values import is_file, is_table
+from runs.views.values import is_table
 
 CHUNK = 1 << 20
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -115,6 +116,6 @@ def spreadsheet(
 
 
 def _plain(value: Any, is_number: bool) -> Any:
-    if is_file(value):
-        return value["filename"]
+    if isinstance(value, dict | list):
+        return text_of(value)
     return Decimal(value) if is_number and isinstance(value, str) else value

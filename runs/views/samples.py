@@ -59,10 +59,12 @@ def pins_of(workflow: Workflow, document: Document) -> dict[str, Any]:
     return {pin.label: pin.result for pin in workflow.pins.all() if pin.label in document.blocks}
 
 
-def samples_for(workflow: Workflow, document: Document, block: Found | None) -> Samples:
-    blocks = (
-        [*blocks_in_sight(document, block), *with_inner(document, [block])[1:]] if block else []
-    )
+def samples_for(
+    workflow: Workflow, document: Document, block: Found | None, *, after_item: bool = False
+) -> Samples:
+    blocks = blocks_in_sight(document, block) if block else []
+    if block and after_item:
+        blocks += with_inner(document, [block])[1:]
     rows = latest_rows(workflow, blocks, ("completed",))
     results = {label: result_of(row) for label, row in rows.items()} | pins_of(workflow, document)
     states = {label: unpack(row.ending, {}).get("state") for label, row in rows.items()}
@@ -80,7 +82,7 @@ def _sight(request: HttpRequest, workflow_id: str) -> tuple[Sight, Found | None]
     block = document.blocks.get(request.GET.get("block", ""))
     field = request.GET.get("field", "")
     after_item = bool(block and shape_of(class_of(block.data)).part(field).mark(AfterItem))
-    samples = samples_for(workflow, document, block)
+    samples = samples_for(workflow, document, block, after_item=after_item)
     return Sight(document, block, samples, after_item=after_item), block
 
 

@@ -95,7 +95,8 @@ def _grid(table: Table, form: ViewForm) -> dict[str, Any]:
     expected = sorted(crossing.names.values(), key=key_of) if listed is None else listed
     known = set(map(key_of, expected))
     missing = crossing.gaps(expected, [it for it in headings if it != running])
-    lacking = {key_of(name) for name, _ in missing}
+    awaited = crossing.gaps(expected, [it for it in headings if it == running])
+    lacking = {key_of(name) for name, _ in missing or awaited}
     lines = [
         {
             "name": text_of(name),
@@ -110,6 +111,7 @@ def _grid(table: Table, form: ViewForm) -> dict[str, Any]:
         "headings": headings,
         "lines": lines,
         "missing": len(missing),
+        "awaited": len(awaited),
         "expected": len(expected),
         "is_listed": listed is not None,
         "unexpected": [text_of(it) for key, it in crossing.names.items() if key not in known],

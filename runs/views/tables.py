@@ -15,12 +15,11 @@ from accounts.access import needs
 from accounts.audit import audit
 from accounts.models import Role
 from blocks.errors import BlockError
-from blocks.language.values import to_text
 from blocks.rows import Row
 from blocks.services.documents.base import MAX_FILE, MB, Options
 from runs.models import Table
 from runs.tables import finding
-from runs.tables.columns import TableError, columns_of, named_cells
+from runs.tables.columns import TableError, columns_of, named_cells, text_of
 from runs.tables.saving import Author, save_rows, table_named
 from runs.views.downloads import spreadsheet
 from runs.views.values import Shown, is_file, is_table, show
@@ -95,7 +94,7 @@ def _with_new_filter(request: HttpRequest) -> str:
 def _cell(value: Any) -> Shown:
     if is_file(value):
         return show(value)
-    text = ("Yes" if value else "No") if isinstance(value, bool) else to_text(value)
+    text = ("Yes" if value else "No") if isinstance(value, bool) else text_of(value)
     return show(text if len(text) <= MOST_IN_A_CELL else f"{text[:MOST_IN_A_CELL]}…")
 
 

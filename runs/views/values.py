@@ -7,6 +7,7 @@ from typing import Any, Literal
 from django.urls import reverse
 
 from blocks.language.values import to_text
+from blocks.services.files import unlisted
 
 MOST_COLUMNS = 40
 MOST_TEXT = 50_000
@@ -57,6 +58,7 @@ def show(value: Any, most_rows: int = 10, depth: int = 0) -> Shown:
 
 
 def _cell(value: Any) -> Shown:
+    value = unlisted(value)
     return show(value) if is_file(value) else Shown("text", _cut(to_text(value), MOST_IN_A_CELL))
 
 

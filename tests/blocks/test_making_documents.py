@@ -146,3 +146,11 @@ def test_html_and_xml_hold_the_data_as_text(engine):
     assert text_in(page, "a.xls")[0] == {"Who is": RISKY, "@id": "1"}
     (xml,) = made(engine, "write_file", filename="a.xml", content=rows)
     assert text_in(xml, file_type="xml")["rows"]["row"][0] == {"@id": "1", "Who_is": RISKY}
+
+
+def test_a_file_is_saved_whole_under_a_new_name_and_keeps_its_kind(engine):
+    file = stored("download.xml", "<a/>")
+    run = engine.run([block("write_file", filename="Alder 7.pdf", content=[file])])
+    assert (run.result["filename"], run.read(run.result)) == ("Alder 7.pdf.xml", b"<a/>")
+    two = [file, stored("b.pdf", BUNDLE)]
+    assert "One file is needed" in failure_of(engine, "write_file", filename="a.pdf", content=two)

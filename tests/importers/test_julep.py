@@ -158,9 +158,27 @@ def test_what_cannot_run_is_marked_and_nothing_is_dropped_silently(imported):
         tools: [{name: search, type: integration, integration: {provider: brave}}]
         main:
           - {tool: search, arguments: {query: tea}}
-          - {evaluate: {chunks: $ chunk_doc(_)}}
+          - {evaluate: {text: $ humanize_text_alpha(_)}}
           - {evaluate: {a: $ topic}, retries: 3}
     """)
     needs = [block["needs"] for block in loaded.document["blocks"]]
-    assert ["brave" in needs[0], "chunk_doc" in needs[1], "topic" in needs[2]] == [True] * 3
+    assert ["brave" in needs[0], "humanize" in needs[1], "topic" in needs[2]] == [True] * 3
     assert any("retries" in notice.message for notice in loaded.notices)
+
+
+def test_text_is_cut_into_sentences_and_a_csv_dialect_holds_for_one_expression(engine):
+    task = """
+        name: Sentences
+        main:
+          - evaluate:
+              chunks: $ chunk_doc("Dr. Ada came. She paid 1.50! " * 8)
+              sentences: $ [s.text for s in nlp("Dr. Ada came. She paid.").sents]
+              words: $ [str(t) for t in nlp("She paid, too.") if not t.is_punct]
+              cells: $ csv.register_dialect("bars", delimiter="|") or csv.reader("a|b", "bars")
+              known: $ "bars" in csv.list_dialects()
+    """
+    result = engine.result(task)
+    assert [chunk.count("Dr. Ada came.") for chunk in result["chunks"]] == [8, 0]
+    assert result["sentences"] == ["Dr. Ada came.", "She paid."]
+    assert result["words"] == ["She", "paid", "too"]
+    assert (result["cells"], result["known"]) == ([["a", "b"]], False)

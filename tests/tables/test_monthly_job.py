@@ -79,5 +79,7 @@ def test_two_suppliers_fail_and_show_as_missing_and_a_retry_fills_them(engine, m
     assert [len(web.at("/1001.pdf")) for web in portals.values()] == [1, 1, 1]
     names = [f"{name} {LAST_MONTH} 1001.pdf" for name in portals]
     assert sorted(file.name for file in tmp_path.glob("*.pdf")) == names
+    for web, name in zip(portals.values(), names, strict=True):
+        assert (tmp_path / name).read_bytes() == web.routes["/1001.pdf"].body
     ledger = [row.cells for row in TableRow.objects.filter(table__name="Ledger").order_by("id")]
     assert [(it["c6"], it["c8"]["filename"]) for it in ledger] == [("120.00", it) for it in names]

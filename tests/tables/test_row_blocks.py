@@ -110,11 +110,12 @@ def test_a_retry_adds_only_what_its_run_had_not_even_with_no_key(engine, web):
 def test_a_rows_file_outlives_its_run_and_goes_with_the_row(engine):
     flow = [
         block("write_file", "file", filename="a.txt", content="Hello"),
-        block("save_rows", table="Ledger", rows={"No": 1, "File": "{{ file.output }}"}, key="No"),
+        block("save_rows", table="Ledger", rows={"No": 1, "File": ["{{ file.output }}"]}, key="No"),
     ]
     delete_runs([engine.run(flow).id, engine.run(flow).id])
     (row,) = find(engine)
     assert result_of(engine, "file_url_parser", file_url=row["File"]) == "Hello"
+    assert row["File"]["filename"] == "a.txt"
     assert TableRow.objects.get().written_by == "Test, run 1"
     key = Artifact.objects.get().key
     assert storage.read(key) == b"Hello"

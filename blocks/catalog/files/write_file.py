@@ -11,7 +11,7 @@ from blocks.errors import BlockError
 from blocks.fields import Advanced, BlockData, Control, Names
 from blocks.language.values import to_text
 from blocks.services.documents import prose, writer
-from blocks.services.files import files_in, flat_name, is_file, with_ending
+from blocks.services.files import files_in, flat_name, is_file, one_file, with_ending
 
 TEXTS_AND_TABLES = ("csv", "tsv", "xlsx", "txt", "md")
 ENDINGS = (*TEXTS_AND_TABLES, "json", "zip", "pdf", "docx", "html", "xml")
@@ -48,7 +48,9 @@ class WriteFile(Block):
     async def run(self, ctx: Context) -> File:
         name = self.filename.strip()
         ending = name.rpartition(".")[2].lower()
-        if is_file(self.content) and ending not in ("zip", "json", *TEXTS_AND_TABLES):
+        listed = self.content if isinstance(self.content, list) else [self.content]
+        holds_files = any(map(is_file, listed))
+        if holds_files and ending not in ("zip", "json", *TEXTS_AND_TABLES):
             return await self._copy(ctx, name)
         if "." not in name or ending not in ENDINGS:
             raise BlockError(
@@ -72,8 +74,9 @@ class WriteFile(Block):
 
     async def _copy(self, ctx: Context, name: str) -> File:
         """The same file under another name. It keeps its own ending, as it keeps its kind."""
-        ending = PurePath(flat_name(self.content)).suffix.lower()
-        file = await ctx.save_file(with_ending(name, ending), await ctx.read_file(self.content))
+        source = await one_file(ctx, self.content)
+        ending = PurePath(flat_name(source)).suffix.lower()
+        file = await ctx.save_file(with_ending(name, ending), await ctx.read_file(source))
         ctx.summarize(file["filename"])
         return file
 

@@ -91,9 +91,21 @@ def _dialect(name: str, source: Any) -> Module:
 
 
 def _csv_options(dialect: Any = None, **options: Any) -> dict[str, Any]:
+    if isinstance(dialect, str):
+        dialect = current.get().dialects.get(dialect, dialect)
     if isinstance(dialect, Module):
         return dialect.members | options
     return options | ({"dialect": dialect} if dialect else {})
+
+
+def _register_dialect(name: str, dialect: Any = None, **options: Any) -> None:
+    """For this expression only. Python's own list would be shared by every run."""
+    checked = csv.reader([], **_csv_options(dialect, **options)).dialect
+    current.get().dialects[name] = _dialect(name, checked)
+
+
+def _unregister_dialect(name: str) -> None:
+    del current.get().dialects[name]
 
 
 def _lines(text: Any) -> Any:
@@ -151,12 +163,18 @@ CSV = Module(
                     csv.DictWriter, text, fieldnames, **options
                 ),
                 "Sniffer": lambda: SNIFFER,
-                "get_dialect": lambda name: _dialect(name, DIALECTS[name]),
-                "list_dialects": lambda: list(DIALECTS),
+                "get_dialect": lambda name: (
+                    current.get().dialects.get(name) or _dialect(name, DIALECTS[name])
+                ),
+                "register_dialect": _register_dialect,
+                "unregister_dialect": _unregister_dialect,
+                "list_dialects": lambda: [*DIALECTS, *current.get().dialects],
                 "field_size_limit": lambda: csv.field_size_limit(),
             }
         ),
         **{source.__name__: _dialect(name, source) for name, source in DIALECTS.items()},
+        "Dialect": _dialect("Dialect", csv.Dialect),
+        "Error": Module("Error"),
         **{f"QUOTE_{name}": number for number, name in enumerate(QUOTING)},
     },
 )

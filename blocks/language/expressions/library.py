@@ -15,7 +15,7 @@ from typing import Any
 from jinja2 import Undefined
 
 from blocks.language import dates, numbers
-from blocks.language.expressions import formats
+from blocks.language.expressions import formats, sentences
 from blocks.language.expressions.calls import Function, Module, functions, functions_of
 from blocks.language.expressions.limits import check_bits, check_count, check_text, current
 from blocks.language.expressions.members import ALLOWED, call_method
@@ -160,6 +160,7 @@ LIBRARY: dict[str, Any] = {
             "match_regex": lambda pattern, text: bool(RE.members["fullmatch"](pattern, text)),
         }
     ),
+    **functions_of(sentences, "nlp chunk_doc"),
     "search_regex": RE.members["search"],
     "load_yaml": formats.LOAD_YAML,
     "dump_yaml": formats.DUMP_YAML,

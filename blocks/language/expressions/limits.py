@@ -46,6 +46,7 @@ class Evaluation:
         self._cpu_start = time.thread_time()
         self._look_again = time.monotonic() + CPU_SECONDS
         self._allocated = 0
+        self.dialects: dict[str, Any] = {}  # Those that it has registered with `csv`.
         self._weights: dict[int, tuple[int, Any]] = {}
 
     def own(self, value: Any) -> Any:
@@ -106,6 +107,13 @@ class Evaluation:
 
     def forget_weights(self) -> None:
         self._weights.clear()
+
+    @contextmanager
+    def off_the_clock(self) -> Iterator[None]:
+        """For loading a library, which happens once and is not the expression's doing."""
+        start = time.thread_time()
+        yield
+        self._cpu_start += time.thread_time() - start
 
     @contextmanager
     def watching(self) -> Iterator[None]:

@@ -14,6 +14,7 @@ from jinja2.runtime import LoopContext
 from blocks.errors import did_you_mean
 from blocks.language.expressions.calls import Function, Module
 from blocks.language.expressions.limits import check_text, current
+from blocks.language.expressions.sentences import Span
 from blocks.language.scope import MISSING
 from blocks.language.shown import ShownFloat, ShownInt
 from blocks.language.values import kind_of
@@ -48,6 +49,7 @@ ALLOWED: dict[type, frozenset[str]] = {
         time.struct_time: "tm_year tm_mon tm_mday tm_hour tm_min tm_sec tm_wday tm_yday",
         ParseResult: f"{ADDRESS} params",
         SplitResult: ADDRESS,
+        Span: "text label_ sents ents",
         LoopContext: "index index0 revindex revindex0 first last length previtem nextitem cycle",
     }.items()
 }
