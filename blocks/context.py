@@ -47,6 +47,7 @@ class Settings:
     browser: str = ""
     retention_days: str = ""
     max_browsers: str = ""
+    max_browsers_per_site: str = ""
 
 
 @dataclass(frozen=True)
@@ -224,6 +225,14 @@ class Context(ABC):
     @abstractmethod
     async def sleep_until(self, moment: datetime) -> None:
         """Wait. More than a few seconds free the worker."""
+
+    async def take_turn(self, name: str, limit: int, words: str, *, shared: bool = False) -> None:
+        """Wait until fewer than `limit` other runs at work have a turn of that name: on this
+        worker, or with `shared` on any. The run keeps it until it ends or pauses.
+
+        Meanwhile it is queued for `words`, such as "a browser", and no time limit runs.
+        """
+        raise NotImplementedError
 
     @abstractmethod
     async def open_request(

@@ -1,8 +1,9 @@
 """The REST API: each app's routes, and how errors are told."""
 
+import errno
 import logging
 
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.db import OperationalError
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import NinjaAPI
@@ -41,3 +42,13 @@ _tell(TooLateError, 409, "This request has been answered already, or is no longe
 _tell(
     OperationalError, 503, "The database is down, or its disk is full. Try again once it is back."
 )
+_tell(RequestDataTooBig, 413, "The body is larger than the limit of 20 MB. Upload files apart.")
+_tell(Exception, 500, "Something unexpected went wrong. The server's log says what.")
+
+
+@api.exception_handler(OSError)
+def _tell_of_the_disk(request: HttpRequest, error: OSError) -> HttpResponse:
+    logger.exception("%s %s failed", request.method, request.path)
+    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    detail = f"The server's machine reported a problem: {error.strerror or 'see its log'}."
+    return api.create_response(request, {"detail": detail}, status=507 if is_full else 500)

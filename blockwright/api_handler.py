@@ -6,13 +6,12 @@ thread at every middleware. That costs more than starting a run does.
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from typing import Any
 
 from django.core.exceptions import RequestAborted
 from django.core.handlers.asgi import ASGIHandler
 from django.db import connection
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
 
 from runs.api.long_poll import hold
 
@@ -23,7 +22,15 @@ class ApiHandler(ASGIHandler):
         self.threads = ThreadPoolExecutor(threads, "api")
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        with suppress(RequestAborted), await self.read_body(receive) as body:
+        try:
+            received = await self.read_body(receive)
+        except RequestAborted:
+            return
+        except OSError as error:  # A large body is put on the disk before any view sees it.
+            detail = f"The server could not take the request in: {error.strerror}."
+            await self.send_response(JsonResponse({"detail": detail}, status=507), send)
+            return
+        with received as body:
             request, response = self.create_request(scope, body)
             if request is not None:
                 if waiting := hold(request):

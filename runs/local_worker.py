@@ -48,7 +48,8 @@ class Holder:
         if time.monotonic() - self._renewed > leases.RENEW_SECONDS:
             runs.update(held_until=timezone.now() + leases.LEASE)
             self._renewed = time.monotonic()
-        # Each look is a moment later than the last, so the one for work comes first and last.
+        # A timer that fires between the first two queries makes its run busy again, and so
+        # would slip past both.
         timers = RunWait.objects.filter(run__in=runs, taken=False, kind="timer")
         at_work = runs.exclude(status=Status.PAUSED, wake_at__gt=timezone.now())
         return not (at_work.exists() or timers.exists() or at_work.exists())

@@ -158,7 +158,7 @@ def _copy_rows(run: Run, new: Run, plan: Plan) -> None:
         row.pk, row.run = None, new
         for name in rows.PACKED:  # The earlier run's files go when it is pruned.
             packed: Any = getattr(row, name)
-            if packed and packed.startswith(storage.POINTER):
-                setattr(row, name, storage.pack(new.id, storage.read(packed[1:]).decode()))
+            if packed and packed.startswith((storage.POINTER, storage.STREAM_POINTER)):
+                setattr(row, name, storage.pack(new.id, storage.text_of(packed)))
     BlockRun.objects.bulk_create(copies, batch_size=200)
     rows.reopen(new.blocks.filter(~Q(status__in=DONE)))

@@ -14,10 +14,10 @@ from django.core.files.storage import FileSystemStorage, default_storage
 
 from accounts.columns import new_id, storable
 from blocks.language import shown
-from runs.models import Artifact
+from runs.models import Artifact, Segment
 
 LARGEST_IN_A_ROW = 64_000
-POINTER = "@"  # No JSON text starts with it.
+POINTER, STREAM_POINTER = "@", "+"  # No JSON text starts with either.
 logger = logging.getLogger(__name__)
 
 
@@ -60,7 +60,17 @@ def pack(run_id: str, text: str) -> str:
 def unpack(packed: str | None, default: Any = None) -> Any:
     if not packed:
         return default
-    return shown.loads(read(packed[1:]) if packed.startswith(POINTER) else packed)
+    return shown.loads(text_of(packed))
+
+
+def text_of(packed: str) -> str:
+    if packed.startswith(POINTER):
+        return read(packed[1:]).decode()
+    if packed.startswith(STREAM_POINTER):
+        stream, length, rest = packed[1:].split(" ", 2)
+        segments = Segment.objects.filter(stream=stream, start__lt=int(length)).order_by("start")
+        return "".join(segments.values_list("text", flat=True)) + rest
+    return packed
 
 
 def read(key: str) -> bytes:

@@ -11,8 +11,7 @@ workers: list[Worker] = []  # This process's, once it has started one.
 
 @shared_task(name="blockwright.advance_run")
 def advance_run(run_id: str) -> None:
-    # Waiting here keeps Celery from taking more messages than the worker has room for.
-    workers[0].submit(run_id).result()
+    workers[0].submit(run_id)
 
 
 def send_to_workers(run_id: str, **_: Any) -> None:

@@ -45,6 +45,13 @@ class Workflow(Model):
         None, title="Decimal mark", description="Settles amounts like 1.234, in every block."
     )
     run_sequentially: Annotated[bool, Verbatim()] = Field(False, title="One run at a time")
+    max_concurrent_runs: Annotated[int | None, Verbatim(), Advanced()] = Field(
+        None,
+        ge=1,
+        le=1000,
+        title="Most runs at work at once",
+        description="One that waits for a person does not count.",
+    )
     persist_browser_session: Annotated[bool, Verbatim()] = Field(
         False, title="Stay signed in between runs"
     )

@@ -42,7 +42,7 @@ def serve(host: str, port: int, only: str | None) -> None:
         controller = WorkController(
             app=celery,
             pool_cls="threads",
-            concurrency=settings.CONCURRENCY,
+            concurrency=1,  # A message only says to look now.
             without_gossip=True,
             without_mingle=True,
             without_heartbeat=True,

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from django.http import Http404, HttpRequest
+from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from ninja import Field, File, Header, Query, Router, Schema, UploadedFile
 from ninja.errors import HttpError
@@ -26,7 +26,9 @@ from runs.api.schemas import (
     describe_block,
     describe_run,
     describe_runs,
+    runs_as_json,
 )
+from runs.api.streaming import json_stream
 from runs.deletion import delete_workflow
 from runs.engine.database import retry_db
 from runs.models import Artifact, Run, RunWait
@@ -51,6 +53,7 @@ class RunFilter(Page):
     page_size: int = Field(50, ge=1, le=1000)
     workflow_id: str | None = None
     status: str | None = None
+    brief: bool = Field(False, description="Leave out `result` and `output`.")
 
 
 class Retry(Schema):
@@ -103,12 +106,12 @@ router.post("/run/agents", auth=RUNNER, response=RunOut, operation_id="run_agent
 
 
 @router.get("/runs", response=list[RunOut])
-def list_runs(request: HttpRequest, only: Query[RunFilter]) -> list[RunOut]:
+def list_runs(request: HttpRequest, only: Query[RunFilter]) -> HttpResponseBase:
     """Newest first."""
     wanted = only.model_dump(include={"workflow_id", "status"})
     runs = Run.objects.filter(**{name: value for name, value in wanted.items() if value})
     runs = runs.select_related("version").defer("version__source", "version__document")
-    return describe_runs(list(only.of(runs.order_by("-created_at"))))
+    return json_stream(runs_as_json(list(only.of(runs.order_by("-created_at"))), brief=only.brief))
 
 
 @router.get("/runs/{run_id}", response=RunOut)

@@ -1,10 +1,12 @@
 """Runs, blocks and artifacts as the API, webhooks and `blockwright run --json` give them."""
 
+import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import Max
 from pydantic import BaseModel
 
@@ -15,7 +17,7 @@ from runs.models import Artifact, BlockRun, Run, RunWait
 from runs.models.journal import ITEM
 from runs.models.run import UNFINISHED
 from runs.shortfalls import shortfalls_of
-from runs.storage import unpack
+from runs.storage import text_of, unpack
 
 
 class FileOut(BaseModel):
@@ -86,7 +88,29 @@ def describe_run(run_id: str) -> RunOut:
     return describe_runs([Run.objects.select_related("version").get(pk=run_id)])[0]
 
 
-def describe_runs(runs: Sequence[Run]) -> list[RunOut]:
+def runs_as_json(runs: Sequence[Run], *, brief: bool) -> Iterator[str]:
+    """A list of run objects, in pieces. Outputs go out as they are stored, since as objects they
+    would take ten times the memory."""
+    yield "["
+    described = describe_runs(runs, with_outputs=False)
+    so_far = {} if brief else _outputs_so_far([run for run in runs if not run.output])
+    for index, (run, light) in enumerate(zip(runs, described, strict=True)):
+        fields = json.dumps(light.model_dump(exclude={"result", "output"}), cls=DjangoJSONEncoder)
+        yield f'{", " if index else ""}{fields[:-1]}, "result": '
+        yield "null" if brief else text_of(run.result or "null")
+        yield ', "output": '
+        if run.output and not brief:
+            yield text_of(run.output)
+        else:
+            yield "{"
+            for position, (key, packed) in enumerate(so_far.get(run.id, {}).items()):
+                yield f"{', ' if position else ''}{json.dumps(key)}: {text_of(packed or 'null')}"
+            yield "}"
+        yield "}"
+    yield "]"
+
+
+def describe_runs(runs: Sequence[Run], *, with_outputs: bool = True) -> list[RunOut]:
     """With a fixed number of queries, given runs with their versions selected."""
     base_url = current_settings().url
     files: dict[str | None, list[File]] = defaultdict(list)
@@ -94,7 +118,13 @@ def describe_runs(runs: Sequence[Run]) -> list[RunOut]:
     for artifact in sql.select(Artifact, run_id=[it.id for it in begun], artifact_type="download"):
         files[artifact.run_id].append(artifact.as_file(base_url))
     waiting = _waiting_for([run for run in begun if not run.has_ended])
-    so_far = _outputs_so_far([run for run in begun if not run.output])
+    so_far = _outputs_so_far([run for run in begun if not run.output and with_outputs])
+
+    def output_of(run: Run) -> Any:
+        if run.output:
+            return unpack(run.output) if with_outputs else {}
+        return {key: unpack(packed) for key, packed in so_far.get(run.id, {}).items()}
+
     shortfalls = shortfalls_of(runs)
     ended = [run.id for run in runs if run.has_ended]
     retries = dict(sql.values(Run, "retry_of_id", "id", retry_of_id=ended)) if ended else {}
@@ -105,8 +135,8 @@ def describe_runs(runs: Sequence[Run]) -> list[RunOut]:
             workflow_id=run.workflow_id,
             version=run.version.number,
             status=run.status,
-            result=unpack(run.result),
-            output=unpack(run.output, so_far.get(run.id, {})),
+            result=unpack(run.result) if with_outputs else None,
+            output=output_of(run),
             failure_reason=run.failure_reason or None,
             failed_items=shortfalls[run.id].failed_items,
             warnings=[WarningOut(**it) for it in shortfalls[run.id].warnings],
@@ -139,6 +169,7 @@ def _waiting_for(runs: list[Run]) -> dict[str, list[WaitingFor]]:
 
 
 def _outputs_so_far(runs: list[Run]) -> dict[str, dict[str, Any]]:
+    """By run, still packed."""
     if not runs:
         return {}
     finished = BlockRun.objects.filter(run__in=runs).exclude(status__in=UNFINISHED)
@@ -146,7 +177,7 @@ def _outputs_so_far(runs: list[Run]) -> dict[str, dict[str, Any]]:
     rows = BlockRun.objects.filter(pk__in=latest.values("last")).order_by("id")
     outputs: dict[str, dict[str, Any]] = defaultdict(dict)
     for run_id, label, output in rows.values_list("run_id", "label", "output"):
-        outputs[run_id][f"{label}_output"] = unpack(output)
+        outputs[run_id][f"{label}_output"] = output
     return outputs
 
 

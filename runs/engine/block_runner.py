@@ -2,14 +2,17 @@
 
 import asyncio
 import logging
+import time
 import traceback
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from datetime import datetime, timedelta
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from django.utils import timezone
 
-from blocks.base import Result
+from blocks.base import Block, Result
 from blocks.errors import BlockError, OutcomeUnknownError, Return
 from blocks.fields import BlockData
 from blocks.language.evaluation import evaluate_fields
@@ -22,9 +25,15 @@ from runs.engine.rows import Row
 from runs.models import BlockRun
 
 LONGEST_BACK_OFF = 300
+SLOW_SECONDS = 0.02
 ASK_SECONDS = 7 * 24 * 3600
 MAX_INPUT_SHOWN = 20_000
 logger = logging.getLogger(__name__)
+
+
+@cache
+def _evaluators() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(2, "expressions")
 
 
 class BlockRunner:
@@ -74,12 +83,13 @@ class BlockRunner:
         ctx, limit = self.ctx, None
         try:
             cls = class_of(self.data)
-            block, fields = evaluate_fields(cls, self.data, ctx.scope, ctx.secrets.reveal)
+            block, fields = await self._evaluated(cls)
             self._show_input(fields)
             if block.timeout_seconds is None or block.times_itself:
                 returned = await block.run(ctx)
             else:
                 async with asyncio.timeout(block.timeout_seconds) as limit:
+                    ctx.time_limit = limit
                     returned = await block.run(ctx)
             return self._transformed(returned, block.transform)
         except (BlockError, Return, HaltedError):
@@ -90,6 +100,21 @@ class BlockRunner:
                 kind = self._kind_of_failure()
                 raise kind(message, hint="Let it take longer.", status="timed_out") from None
             raise self._unexpected(error) from error
+
+    async def _evaluated(self, cls: type[Block]) -> tuple[Block, dict[str, Any]]:
+        """Most fields take microseconds. A block whose did not has them worked out beside the
+        event loop from then on, so that a loop of it does not hold up other runs."""
+        ctx, label = self.ctx, self.row.label
+        work = partial(evaluate_fields, cls, self.data, ctx.scope, ctx.secrets.reveal)
+        if label in ctx.shared.slow_labels:
+            loop = asyncio.get_running_loop()
+            return await loop.run_in_executor(_evaluators(), copy_context().run, work)
+        began = time.monotonic()
+        try:
+            return work()
+        finally:
+            if time.monotonic() - began > SLOW_SECONDS:
+                ctx.shared.slow_labels.add(label)
 
     def _transformed(self, returned: Any, transform: Any) -> Result:
         result = returned if isinstance(returned, Result) else Result(returned, returned)

@@ -29,6 +29,7 @@ from runs.engine.lanes import Lane
 from runs.engine.resources import Resources
 from runs.engine.rows import Row
 from runs.engine.tables import BuiltInTable
+from runs.engine.turns import Limit, WorkerTurns, stay_of, take_shared
 from runs.engine.waiting import WaitingContext
 from runs.models import Artifact
 
@@ -48,6 +49,9 @@ class RunFacilities:
     interpreter: Interpreter
     files: RunFiles
     resources: Resources
+    turns: WorkerTurns
+    slow_labels: set[str] = field(default_factory=set)
+    shared_turns: set[Limit] = field(default_factory=set)
     remembered: dict[tuple[str, str], Any] = field(default_factory=dict)
     subflow_labels: dict[str, frozenset[str]] = field(default_factory=dict)
 
@@ -66,6 +70,7 @@ class BlockContext(WaitingContext):
         self.scope, self.data = scope, data
         self.path, self.lane, self.attempt = row.path, lane.id, row.attempt
         self.had_effect = self.has_children = False
+        self.time_limit: asyncio.Timeout | None = None  # The block's own.
         self._changed_the_world: set[int] = set()  # The indexes of such items.
         self.new_files: list[Artifact] = []  # They join the run's files when the block ends.
 
@@ -207,6 +212,32 @@ class BlockContext(WaitingContext):
 
     def table(self, name: str) -> BuiltInTable:
         return BuiltInTable(name, self, self.journal)
+
+    async def take_turn(self, name: str, limit: int, words: str, *, shared: bool = False) -> None:
+        wanted, clock = Limit(name, limit, shared, words), self.time_limit
+        if await self._tries_for(wanted):
+            return
+        loop, ends = asyncio.get_running_loop(), clock.when() if clock else None
+        left = None if ends is None else ends - loop.time()
+        if clock:
+            clock.reschedule(None)
+        self.summarize(f"Waiting for {words}")
+        while not await self._tries_for(wanted):
+            await self.waits.for_turn(self.own_lane, wanted)
+        self.summarize("")
+        if clock and left is not None:
+            clock.reschedule(loop.time() + left)
+
+    async def _tries_for(self, limit: Limit) -> bool:
+        run, turns = self.journal.run, self.shared.turns
+        if not limit.is_shared:
+            return turns.take(limit, stay_of(run))
+        if limit not in self.shared.shared_turns:
+            if not await self.journal.write_now(take_shared, limit, run):
+                return False
+            self.shared.shared_turns.add(limit)
+            turns.note_shared(stay_of(run))
+        return True
 
     def resource(self, kind: type[R]) -> R:
         return self.shared.resources.get(kind)

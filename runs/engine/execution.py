@@ -34,6 +34,7 @@ from runs.engine.lanes import HaltedError, Lane
 from runs.engine.outcomes import Outcomes
 from runs.engine.resources import Resources
 from runs.engine.rows import Row
+from runs.engine.turns import Limit, WorkerTurns
 from runs.engine.variables import first_value, input_names, input_values, run_names
 from runs.engine.waits import Pending, Waits, load_pending
 from runs.models import Artifact, Run
@@ -77,7 +78,7 @@ class Outcome:
 
 
 class Execution:
-    def __init__(self, claimed: Claimed, resources: Resources) -> None:
+    def __init__(self, claimed: Claimed, resources: Resources, turns: WorkerTurns) -> None:
         run, workflow, settings = claimed.run, claimed.workflow, claimed.settings
         url, captures = settings.url + run.get_absolute_url(), run.is_test or run.captures
         self.run, self.control = run, RunControl()
@@ -95,10 +96,11 @@ class Execution:
         self.interpreter = Interpreter(self.journal, outcomes, self.control, self._runner_for)
         network = Network(f"{settings.allow_hosts},{run.allow_hosts}")
         self._shared = RunFacilities(
-            self.info, settings, network, self.interpreter, self.files, resources
+            self.info, settings, network, self.interpreter, self.files, resources, turns
         )
         self._lane = Lane(on_change=self._on_idle)
         self._variables = claimed.variables
+        self._turn: Limit | None = None  # What it is being suspended to wait for.
         self._output: dict[str, Any] = {}
 
     async def advance(self) -> None:
@@ -110,7 +112,7 @@ class Execution:
         if self.journal.broken:
             last = None
         elif walk.cancelled():
-            last = partial(leases.release, self.run, pausing=self.control.pausing)
+            last = partial(leases.release, self.run, pausing=self.control.pausing, turn=self._turn)
         else:
             last = partial(self._end, walk.result())
         await asyncio.wait([asyncio.create_task(self.journal.flush(last))])
@@ -182,6 +184,7 @@ class Execution:
         self.clock.set_idle(idle)
         if idle and not self.control.suspending and (self.control.draining or not self.waits.naps):
             self.control.pausing = not self.control.draining
+            self._turn = next(iter(self.waits.turns), None)
             self.control.suspend()
 
     def _counts(self) -> dict[str, Any]:

@@ -11,7 +11,8 @@ from accounts.encryption import decrypt, encrypt
 from blocks.errors import BlockError
 from runs.engine import database, leases, rows
 from runs.engine.rows import Row
-from runs.models import Run
+from runs.engine.streams import Streams
+from runs.models import Run, Segment
 
 BATCH_SECONDS = 0.25
 # After an effect: soon, since a crash before then raises a question, but late enough to share
@@ -34,6 +35,7 @@ class Journal:
         self._saved_vault = json.dumps(self.vault)
         self._rows: dict[str, Row] = {}
         self._changes: list[Change] = []
+        self._streams = Streams(run.id)
         self._lock = asyncio.Lock()
         self._timer: asyncio.TimerHandle | None = None
         self._commits: set[asyncio.Task[None]] = set()
@@ -109,8 +111,9 @@ class Journal:
             if self.broken or not (self._rows or self._changes or last):
                 return
             columns = self.counts()
-            if any(row.is_finished for row in self._rows.values()):
-                columns["crashes"] = 0
+            # A block that is skipped is written anew each time that the run resumes.
+            if any(it.is_finished and it.status != "skipped" for it in self._rows.values()):
+                columns["crashes"] = self.run.crashes = 0
             if (vault := json.dumps(self.vault)) != self._saved_vault:
                 columns["vault"], self._saved_vault = encrypt(self.vault), vault
             snapshots = [row.snapshot() for row in self._rows.values()]
@@ -124,9 +127,13 @@ class Journal:
     def _write(
         self, columns: dict[str, Any], snapshots: list[list[Any]], changes: list[Change]
     ) -> None:
-        prepared = rows.prepare(self.run.id, snapshots)
+        streams = self._streams.for_batch()
+        prepared = rows.prepare(self.run.id, snapshots, streams)
         with transaction.atomic():
             leases.fence(self.run, **columns)
+            if streams.new_segments:
+                Segment.objects.bulk_create(streams.new_segments, ignore_conflicts=True)
             rows.write(prepared)
             for change in changes:
                 change()
+        self._streams = streams

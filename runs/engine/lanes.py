@@ -36,11 +36,14 @@ class Lane:
         for lane in self._chain():
             lane.changes += 1
 
-    async def wait(self, wake: asyncio.Future[T], *, keep_slot: bool = False) -> T:
-        """Be idle until `wake` is done. Raises `HaltedError` if a sibling ends the wait."""
-        if self.must_stop and not keep_slot:
+    async def wait(
+        self, wake: asyncio.Future[T], *, keep_slot: bool = False, is_nap: bool = False
+    ) -> T:
+        """Be idle until `wake` is done. Raises `HaltedError` if a sibling ends the wait, which it
+        cannot do to a nap."""
+        if self.must_stop and not is_nap:
             raise HaltedError
-        chain = [] if keep_slot else self._chain()
+        chain = [] if is_nap else self._chain()
         for lane in chain:
             lane.waiting.add(wake)
         self.become_idle(keep_slot=keep_slot)
@@ -81,13 +84,15 @@ class Lane:
         if self.fork and self.has_slot:
             self.has_slot = False
             self.fork.slots.release()
+            self.fork.count(0)
 
     def _chain(self) -> list["Lane"]:
         return [self, *self.fork.owner._chain()] if self.fork else [self]
 
 
 class Fork:
-    """Runs lanes side by side, at most `limit` at work at once. One that waits frees its slot."""
+    """Runs lanes side by side, at most `limit` at work at once. One that waits for a person or a
+    time frees its slot, and one that waits for a child run or a turn does not."""
 
     def __init__(self, owner: Lane, limit: int) -> None:
         self.owner, self.slots = owner, asyncio.Semaphore(limit)
@@ -112,6 +117,8 @@ class Fork:
         async with asyncio.TaskGroup() as group:
             for name, job in work:
                 lane = Lane((*self.owner.id, name), self)
+                while self.slots.locked():
+                    await self._next_change()
                 await lane.take_slot()
                 if self.stopping or self.owner.must_stop:
                     lane.free_slot()
@@ -120,11 +127,14 @@ class Fork:
                 self._lanes.add(lane)
                 group.create_task(self._drive(lane, job))
             while self._lanes:
-                if not self._working:
-                    holds_a_slot = any(lane.has_slot for lane in self._lanes)
-                    self.owner.become_idle(keep_slot=holds_a_slot)
-                self._changed.clear()
-                await self._changed.wait()
+                await self._next_change()
+
+    async def _next_change(self) -> None:
+        if not self._working:
+            holds_a_slot = any(lane.has_slot for lane in self._lanes)
+            self.owner.become_idle(keep_slot=holds_a_slot)
+        self._changed.clear()
+        await self._changed.wait()
 
     async def _drive(self, lane: Lane, job: Callable[[Lane], Awaitable[None]]) -> None:
         try:

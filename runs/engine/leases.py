@@ -1,5 +1,6 @@
 """Who may run a run, and for how long."""
 
+import copy
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
@@ -10,8 +11,10 @@ from django.utils import timezone
 
 from accounts import sql
 from runs import lifecycle
+from runs.engine.turns import Limit, take_shared
 from runs.models import Run, RunWait, Status
 from runs.models.run import UNFINISHED
+from runs.versions import version_with
 
 LEASE = timedelta(seconds=15)
 RENEW_SECONDS = 5
@@ -43,6 +46,8 @@ def claim(run_id: str, holder: str = "") -> Run | None:
     if run.queue and run.started_at is None and _is_behind_another(run):
         Run.objects.filter(pk=run_id).update(wake_at=now + RECHECK_QUEUE)
         return None
+    if not _gets_its_workflows_turn(run):
+        return None
     run.crashes += run.status == Status.RUNNING
     if run.crashes >= MAX_CRASHES:
         reason = f"Its worker died {MAX_CRASHES} times in a row at the same place."
@@ -52,8 +57,25 @@ def claim(run_id: str, holder: str = "") -> Run | None:
     run.started_at, run.modified_at = run.started_at or now, now
     changed = ("status", "lease", "wake_at", "started_at", "modified_at", "crashes")
     # The row forgets that the run was paused; the caller's copy still knows.
-    sql.update(Run, {name: getattr(run, name) for name in changed} | {"resting": False}, id=run_id)
+    sql.update(
+        Run,
+        {name: getattr(run, name) for name in changed} | {"resting": False, "awaited_turn": ""},
+        id=run_id,
+    )
     return run
+
+
+def _gets_its_workflows_turn(run: Run) -> bool:
+    size = version_with(run.version_id).document.get("max_concurrent_runs")
+    if not size or run.is_test:
+        return True
+    limit = Limit(f"workflow {run.workflow_id}", int(size), True, "its other runs", is_of_runs=True)
+    claimed = copy.copy(run)
+    claimed.lease += 1
+    if take_shared(limit, claimed):
+        return True
+    Run.objects.filter(pk=run.pk).update(awaited_turn=limit.as_text())
+    return False
 
 
 def _is_behind_another(run: Run) -> bool:
@@ -75,9 +97,15 @@ def renew(leases: Mapping[str, int]) -> None:
         held.update(wake_at=timezone.now() + LEASE)
 
 
-def release(run: Run, *, pausing: bool) -> None:
-    """Let go of a fenced run: paused until its first wait is over, or for the next worker."""
+def release(run: Run, *, pausing: bool, turn: Limit | None = None) -> None:
+    """Let go of a fenced run: until its first wait is over or its turn comes, or for the next
+    worker."""
     now = timezone.now()
+    if turn:
+        # It keeps its place in the queue, however often it has had to wait.
+        waiting = {"awaited_turn": turn.as_text(), "wake_at": run.created_at, "resting": pausing}
+        Run.objects.filter(pk=run.pk).update(status=Status.QUEUED, crashes=0, **waiting)
+        return
     pending = RunWait.objects.filter(run_id=run.pk, taken=False)
     wake_at: datetime = now
     # An answer may have come since the run last looked.

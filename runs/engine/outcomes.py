@@ -49,9 +49,12 @@ class Outcomes:
             self.journal.add(partial(lifecycle.withdraw, RunWait.objects.filter(pk__in=dropped)))
 
     def complete(self, row: Row, result: Result, *, returns: bool = False) -> None:
+        # A loop only gathers what its items gave, each of which was within the limit. To fail it
+        # now would leave all that they have sent without a result.
+        as_json = partial(self.as_json, is_limited=row.item_count is None)
         try:
-            row.output = self.as_json(result.output)
-            row.value = "" if result.value is result.output else self.as_json(result.value)
+            row.output = as_json(result.output)
+            row.value = "" if result.value is result.output else as_json(result.value)
         except BlockError as error:
             self.fail(row, error, f'"{row.label}": ')
             return
@@ -92,13 +95,13 @@ class Outcomes:
             row.status = "paused"
             self.journal.save(row)
 
-    def as_json(self, value: Any) -> str:
+    def as_json(self, value: Any, *, is_limited: bool = True) -> str:
         """JSON text with placeholders for secrets."""
         try:
             text = dumps(value, as_shown=True)
         except (TypeError, ValueError, RecursionError) as error:
             raise BlockError(str(error), retryable=False) from error
-        if len(text) > MAX_OUTPUT:
+        if is_limited and len(text) > MAX_OUTPUT:
             raise BlockError(
                 "The result is larger than the limit of 100 MB.",
                 hint="Keep large data in a file, or work on a part at a time.",

@@ -12,9 +12,11 @@ from django.db.models import Q, QuerySet
 
 from accounts.columns import storable
 from blocks.language import shown
+from runs.engine.streams import Streams
 from runs.models import BlockRun, Status
+from runs.models.journal import ITEM
 from runs.models.run import UNFINISHED
-from runs.storage import pack, unpack
+from runs.storage import pack, text_of, unpack
 
 PLAIN = ("path", "parent", "position", "label", "block_type", "status", "attempt", "item_count")
 FACTS = ("model_calls", "tokens", "failed_items", "deliberate", "footprint")
@@ -96,18 +98,28 @@ def _upsert(source: str) -> str:
     )
 
 
-def prepare(run_id: str, snapshots: Iterable[list[Any]]) -> list[list[Any]]:
+def prepare(run_id: str, snapshots: Iterable[list[Any]], streams: Streams) -> list[list[Any]]:
     """Snapshots as the database takes them, with what is large put in storage."""
     texts = len(PLAIN) + len(FACTS)
     times, packed = texts + len(TEXTS), len(COLUMNS) - len(PACKED)
     adapt = connection.ops.adapt_datetimefield_value
+
+    def as_stored(values: list[Any], column: str, text: str) -> str:
+        _, parent, _, label, block_type = values[:5]
+        if column == "progress" or "[" in parent or block_type == ITEM:  # It is in a loop.
+            text = streams.shortened(text, label, block_type, column)
+        return pack(run_id, text)
+
     return [
         [
             run_id,
             *values[:texts],
             *(text and storable(text) for text in values[texts:times]),
             *(moment and adapt(moment) for moment in values[times:packed]),
-            *(text and pack(run_id, text) for text in values[packed:]),
+            *(
+                text and as_stored(values, name, text)
+                for name, text in zip(PACKED, values[packed:], strict=True)
+            ),
         ]
         for values in snapshots
     ]
@@ -142,8 +154,7 @@ def _load(query: QuerySet[BlockRun]) -> list[Row]:
     for stored in query.values(*COLUMNS):
         values: dict[str, Any] = dict(stored)
         for name in ("output", "value"):
-            if values[name].startswith("@"):
-                values[name] = shown.dumps(unpack(values[name]))
+            values[name] = text_of(values[name])
         is_finished = values["status"] not in UNFINISHED
         for name in ("effect", "checkpoint", "progress", "ending", "memo"):
             values[name] = {} if is_finished and name == "memo" else unpack(values[name], {})

@@ -1,6 +1,7 @@
 """The part of a block's context that waits: for a time, a person or a child run."""
 
 import copy
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
@@ -78,7 +79,7 @@ class WaitingContext(Context):
             )
             self.record(key, [request.id, expires_at.isoformat()])
             self.journal.add(partial(_save, request))
-            self.waits.expect(request.id, Pending(self.path, expires_at))
+            self.waits.expect(request.id, Pending(self.path, expires_at, False, kind == "child"))
         request_id, expiry = self.recorded(key)
         link = partial(self._link_for, request_id)
         return context.Request(request_id, datetime.fromisoformat(expiry), link)
@@ -99,7 +100,7 @@ class WaitingContext(Context):
             pending = waits.pending[request.id]
             if pending.wake_at != wake_at:
                 journal.add(partial(RunWait.objects.filter(pk=request.id).update, wake_at=wake_at))
-            waits.expect(request.id, Pending(self.path, wake_at, pending.settled))
+            waits.expect(request.id, replace(pending, path=self.path, wake_at=wake_at))
             await self._until_due(request)
             await journal.flush()
             state, answer = await self.journal.write_now(_settle, self.journal.run, request.id)

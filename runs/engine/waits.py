@@ -9,7 +9,10 @@ from datetime import datetime
 from django.utils import timezone
 
 from runs.engine.lanes import Lane
+from runs.engine.turns import Limit
 from runs.models import RunWait
+
+TURN_POLL_SECONDS = 0.25
 
 
 @dataclass
@@ -17,14 +20,15 @@ class Pending:
     path: str
     wake_at: datetime
     settled: bool = False  # Answered, or otherwise no longer open.
+    is_child: bool = False
 
 
 def load_pending(run_id: str) -> dict[str, Pending]:
     untaken = RunWait.objects.filter(run_id=run_id, taken=False)
     return {
-        request_id: Pending(path, wake_at, state != RunWait.State.OPEN)
-        for request_id, path, wake_at, state in untaken.values_list(
-            "id", "path", "wake_at", "state"
+        request_id: Pending(path, wake_at, state != RunWait.State.OPEN, kind == "child")
+        for request_id, path, wake_at, state, kind in untaken.values_list(
+            "id", "path", "wake_at", "state", "kind"
         )
     }
 
@@ -39,6 +43,8 @@ class Waits:
         self.naps = 0  # Short waits, which are not worth pausing the run for.
         self._held: Counter[str] = Counter()  # For each path: the requests at or inside it,
         self._ready: Counter[str] = Counter()  # and those of them that are due.
+        self._children: Counter[str] = Counter()  # And those that are for a child run.
+        self.turns: list[Limit] = []  # Those that lanes wait for.
         self._ready_ids: set[str] = set()
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._waiting: dict[str, asyncio.Future[None]] = {}
@@ -49,6 +55,7 @@ class Waits:
         self.forget(request_id)
         self.pending[request_id] = request
         self._held.update(_with_ancestors(request.path))
+        self._children.update(_with_ancestors(request.path) if request.is_child else ())
         delay = (request.wake_at - timezone.now()).total_seconds()
         if request.settled or delay <= 0:
             self._mark_ready(request_id)
@@ -61,6 +68,7 @@ class Waits:
             timer.cancel()
         if request := self.pending.pop(request_id, None):
             self._held.subtract(_with_ancestors(request.path))
+            self._children.subtract(_with_ancestors(request.path) if request.is_child else ())
             if request_id in self._ready_ids:
                 self._ready_ids.remove(request_id)
                 self._ready.subtract(_with_ancestors(request.path))
@@ -92,7 +100,7 @@ class Waits:
             return
         self._waiting[key] = asyncio.get_running_loop().create_future()
         try:
-            await lane.wait(self._waiting[key])
+            await lane.wait(self._waiting[key], keep_slot=bool(self._children.get(path)))
         finally:
             del self._waiting[key]
 
@@ -102,9 +110,21 @@ class Waits:
         timer = loop.call_later(seconds, _wake, wake)
         self.naps += 1
         try:
-            await lane.wait(wake, keep_slot=True)
+            await lane.wait(wake, keep_slot=True, is_nap=True)
         finally:
             self.naps -= 1
+            timer.cancel()
+
+    async def for_turn(self, lane: Lane, limit: Limit) -> None:
+        """Wait a moment before asking again. If all lanes wait, the run goes back to the queue."""
+        loop = asyncio.get_running_loop()
+        wake: asyncio.Future[None] = loop.create_future()
+        timer = loop.call_later(TURN_POLL_SECONDS, _wake, wake)
+        self.turns.append(limit)
+        try:
+            await lane.wait(wake, keep_slot=True)
+        finally:
+            self.turns.remove(limit)
             timer.cancel()
 
     def close(self) -> None:

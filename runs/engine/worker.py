@@ -16,11 +16,17 @@ from blocks.services.shared import close_shared
 from runs import lifecycle
 from runs.engine import database, leases
 from runs.engine.execution import Claimed, Execution
+from runs.engine.queue import Candidate, next_runs
 from runs.engine.resources import Resources
+from runs.engine.turns import WorkerTurns, stay_of
 from runs.models import Run, Status
 
 POLL_SECONDS = 0.25  # For cancellations and answers, while there are runs at work.
 TICK_SECONDS = 1
+LOOK_SECONDS = 0.5
+# A run that is resumed after a crash has its worker's other such runs wait until it has made
+# progress, but no longer than this for each crash so far.
+TRIAL_SECONDS = (2, 20, 60)
 GRACE_SECONDS = 30
 MAX_KEPT_WHILE_PAUSED = 8
 logger = logging.getLogger(__name__)
@@ -33,13 +39,16 @@ class Worker:
         """With a `holder` it runs only the runs held by that name. `duties` run at every tick."""
         self.concurrency, self.holder, self.duties = concurrency, holder, duties
         self.loop = asyncio.new_event_loop()
-        self._slots = asyncio.Semaphore(concurrency)
+        self._taken: list[Candidate] = []  # Each holds a slot.
+        self._turns = WorkerTurns()
+        self._on_trial: tuple[Candidate, float] | None = None  # Resumed after a crash, and when.
         self._tasks: set[asyncio.Task[None]] = set()
         self._active: dict[Execution, int] = {}  # Each with the count of answers it has heard of.
         self._kept: dict[str, tuple[int, Resources, asyncio.TimerHandle]] = {}
         self._draining = False
         self._look_for_work, self._stopped = threading.Event(), threading.Event()
-        self._has_backlog = False
+        self._has_backlog = False  # Some runs wait only for a slot.
+        self._has_waiters = False  # Some wait for a turn.
 
     def start(self) -> None:
         for name, target in (
@@ -50,9 +59,9 @@ class Worker:
             threading.Thread(target=target, name=name, daemon=True).start()
 
     def submit(self, run_id: str) -> Future[None]:
-        """Run it if it is due, as soon as there is room. Asking twice does no harm."""
+        """Take it now if it is due and none goes before it. Asking twice does no harm."""
         with everywhere():  # The task would inherit the workspace of the request that woke it.
-            return asyncio.run_coroutine_threadsafe(self._advance(run_id), self.loop)
+            return asyncio.run_coroutine_threadsafe(self._hear_of(run_id), self.loop)
 
     def stop(self, grace: float = GRACE_SECONDS) -> None:
         """Let running blocks finish for up to `grace` seconds, and hand the runs back."""
@@ -61,16 +70,28 @@ class Worker:
         self._look_for_work.set()
         self.loop.call_soon_threadsafe(self.loop.stop)
 
-    async def _advance(self, run_id: str) -> None:
+    async def _hear_of(self, run_id: str) -> None:
+        if self._has_backlog or len(self._taken) >= self.concurrency:
+            self._has_backlog = True
+            self._look_for_work.set()
+            return
+        self._taken.append(candidate := Candidate(run_id))
+        await self._advance(candidate)
+
+    async def _advance(self, candidate: Candidate) -> None:
         self._track(asyncio.current_task())
+        claimed = None
         try:
-            async with self._slots:
-                claimed = None if self._draining else await database.write(self._claim, run_id)
-                if claimed:
-                    await self._execute(claimed)
+            claimed = None if self._draining else await database.write(self._claim, candidate.id)
+            if claimed:
+                candidate.workflow_id, candidate.run = claimed.run.workflow_id, claimed.run
+                await self._execute(claimed)
         except Exception:
-            logger.exception("Run %s will be resumed when its lease lapses", run_id)
-        if self._has_backlog:
+            logger.exception("Run %s will be resumed when its lease lapses", candidate.id)
+        finally:
+            self._taken.remove(candidate)
+        # One that could not be claimed may be locked by a frozen worker, and would come again.
+        if claimed and (self._has_backlog or self._has_waiters):
             self._look_for_work.set()
 
     @transaction.atomic
@@ -86,13 +107,14 @@ class Worker:
         run = claimed.run
         resources, execution = await self._resources_for(run), None
         try:
-            execution = Execution(claimed, resources)
+            execution = Execution(claimed, resources, self._turns)
             self._active[execution] = run.signals
             execution.control.draining = self._draining
             await execution.advance()
         finally:
             if execution:
                 del self._active[execution]
+            self._turns.give_back(stay_of(run))
             if execution and execution.control.pausing and resources.keep_while_paused:
                 self._keep(run, resources)
             else:
@@ -194,13 +216,25 @@ class Worker:
                     logger.warning("%s failed, and will be tried again: %r", duty.__name__, error)
                     connection.close()
             duties_done = time.monotonic() if is_time else duties_done
-            self._look_for_work.wait(TICK_SECONDS)
+            self._look_for_work.wait(0.05 if self._on_trial else LOOK_SECONDS)
         connection.close()
 
     def _take_due_runs(self) -> None:
-        room = max(self.concurrency - len(self._tasks), 0)
-        oldest_first = leases.due(self.holder).order_by("wake_at").values_list("id", flat=True)
-        due = list(oldest_first[: room + 1])
-        self._has_backlog = len(due) > room
-        for run_id in due[:room]:
-            self.submit(run_id)
+        taken = list(self._taken)
+        room = max(self.concurrency - len(taken), 0)
+        queue = next_runs(self.holder, room, taken, self._turns, may_resume=self._trial_is_over())
+        self._has_backlog, self._has_waiters = queue.has_backlog, queue.has_waiters
+        for candidate in queue.chosen:
+            if candidate.has_crashed:
+                self._on_trial = (candidate, time.monotonic())
+            self._taken.append(candidate)
+            asyncio.run_coroutine_threadsafe(self._advance(candidate), self.loop)
+
+    def _trial_is_over(self) -> bool:
+        if self._on_trial:
+            candidate, since = self._on_trial
+            crashes = candidate.run.crashes if candidate.run else 1
+            longest = TRIAL_SECONDS[min(crashes, len(TRIAL_SECONDS)) - 1]
+            if candidate not in self._taken or not crashes or time.monotonic() - since > longest:
+                self._on_trial = None
+        return self._on_trial is None

@@ -3,8 +3,10 @@ from runs.models.journal import BlockRun
 from runs.models.live import LiveMessage, Viewing
 from runs.models.memory import Memory, SeenItem
 from runs.models.run import Run, Status
+from runs.models.segment import Segment
 from runs.models.tables import Table, TableChange, TableRow
 from runs.models.triggers import Alert, Delivery, Firing, Schedule, TriggerEndpoint
+from runs.models.turn import Turn
 from runs.models.wait import RunWait
 
 __all__ = [
@@ -19,10 +21,12 @@ __all__ = [
     "RunWait",
     "Schedule",
     "SeenItem",
+    "Segment",
     "Status",
     "Table",
     "TableChange",
     "TableRow",
     "TriggerEndpoint",
+    "Turn",
     "Viewing",
 ]

@@ -118,6 +118,8 @@ class Run(Timed, Owned):
     crashes = models.PositiveSmallIntegerField(default=0)  # Lapsed leases since it made progress.
     signals = models.PositiveIntegerField(default=0)  # Grows with each answer.
     resting = models.BooleanField(default=False)  # It paused, with every lane waiting.
+    # While it is queued for a turn: `{name, limit, is_shared, words}`. See runs.engine.turns.
+    awaited_turn = models.TextField(default="")
     worked_seconds = models.FloatField(default=0)
     # `blockwright run` keeps its runs from other workers for as long as it renews this.
     held_by = models.CharField(max_length=40, default="")

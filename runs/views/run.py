@@ -17,6 +17,7 @@ from blocks.workflows.registry import class_of, title_of
 from blocks.workflows.tree import all_blocks
 from runs import lifecycle
 from runs.engine.database import retry_db
+from runs.engine.turns import Limit
 from runs.models import BlockRun, Run
 from runs.models.artifact import LISTED_TYPES
 from runs.models.journal import ITEM
@@ -54,6 +55,7 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
         "timers": run.requests.filter(kind="timer", taken=False).order_by("wake_at")[:1],
         "can_retry": can_retry(run) and not retried_as,
         "retried_as": retried_as,
+        "awaited_turn": run.awaited_turn and Limit.from_text(run.awaited_turn).words,
         "warnings": _warnings(run),
         "failed_rows": run.blocks.filter(failed_items__gt=0, block_type=ITEM)
         .defer(*LIGHT)

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
@@ -40,7 +41,7 @@ class FilterList(ListBlock):
     async def run(self, ctx: Context) -> list[Any]:
         rows = rows_of(self.items)
         rows = list(_flattened(rows)) if self.flatten else rows
-        kept = await worked_out(lambda: self.shaped(rows), len(rows))
+        kept = await worked_out(partial(self.shaped, rows), len(rows))
         ctx.summarize(f"{len(kept):,} of {counted(len(rows), 'row')}")
         return kept
 

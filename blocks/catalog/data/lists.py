@@ -1,6 +1,5 @@
 """What the list blocks share: rows, their columns, and columns read as amounts or dates."""
 
-import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
@@ -16,10 +15,11 @@ from blocks.language.dates import NUMERIC, to_date
 from blocks.language.numbers import AmbiguousError, to_number
 from blocks.language.rules import LOOKS_LIKE_A_DATE, field_of, is_empty, key_of
 from blocks.language.values import kind_of, to_text
+from blocks.services.processes import run_apart
 
 T = TypeVar("T")
 Rows = Annotated[Any, Control("list")]
-MANY_ROWS = 500
+MANY_ROWS = 2000
 
 
 class ListBlock(Block):
@@ -126,5 +126,5 @@ def keys_of(rows: list[Any], names: list[str]) -> list[tuple[str, ...]]:
 
 
 async def worked_out(work: Callable[[], T], size: int) -> T:
-    """Long lists are worked on beside the event loop, so that other runs go on."""
-    return await asyncio.to_thread(work) if size > MANY_ROWS else work()
+    """Long lists are worked on in a process, so that other runs go on and a timeout stops it."""
+    return await run_apart(work) if size > MANY_ROWS else work()

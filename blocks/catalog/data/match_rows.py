@@ -1,4 +1,8 @@
+from collections import defaultdict, deque
 from decimal import Decimal
+from functools import partial
+from itertools import product
+from math import floor
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
@@ -17,6 +21,54 @@ def _paired(value: Any) -> Any:
 
 Pairs = Annotated[dict[str, str], BeforeValidator(_paired)]
 """Columns of the first list, each with its column in the second. A name alone is both."""
+
+
+Key = tuple[str, ...]
+Cell = tuple[Any, Any]  # As it is written, and as it compares.
+
+
+class _Pool:
+    """The rows to pair with, filed so that one is found without a walk over all of its key."""
+
+    def __init__(self, keys: list[Key], columns: list[list[Cell]], tolerance: Decimal) -> None:
+        self.tolerance = tolerance
+        self.used: set[int] = set()
+        self._by_key: dict[Key, deque[int]] = defaultdict(deque)
+        # In each drawer, the rows that are written alike share a queue.
+        self._drawers: dict[Any, dict[Key, deque[int]]] = defaultdict(dict)
+        for index, key in enumerate(keys):
+            cells = [cells[index] for cells in columns]
+            texts = tuple(key_of(written) for written, _ in cells)
+            self._by_key[key].append(index)
+            for drawer in ((key, "text", texts), (key, *(self._bins(it)[0] for it in cells))):
+                self._drawers[drawer].setdefault(texts, deque()).append(index)
+
+    def near(self, key: Key, cells: list[Cell]) -> list[int]:
+        """The unused rows that may agree with these cells, in order."""
+        if not any(key):
+            return []
+        texts = tuple(key_of(written) for written, _ in cells)
+        drawers = [(key, "text", texts), *product([key], *map(self._bins, cells))]
+        queues = (queue for it in drawers for queue in self._drawers.get(it, {}).values())
+        return sorted({first for queue in queues if (first := self._first(queue)) is not None})
+
+    def first_with(self, key: Key) -> int | None:
+        return self._first(self._by_key[key]) if any(key) else None
+
+    def _first(self, queue: deque[int]) -> int | None:
+        while queue and queue[0] in self.used:
+            queue.popleft()
+        return queue[0] if queue else None
+
+    def _bins(self, cell: Cell) -> list[Any]:
+        """The cell's own bin, then the others in which one that agrees with it can be."""
+        text, value = key_of(cell[0]), cell[1]
+        if IDENTIFIER.fullmatch(text):
+            return [text]
+        if isinstance(value, Decimal) and self.tolerance:
+            own = floor(value / self.tolerance)
+            return [own, own - 1, own + 1]
+        return [value]
 
 
 class MatchRows(ListBlock):
@@ -42,14 +94,11 @@ class MatchRows(ListBlock):
 
     async def run(self, ctx: Context) -> Result:
         rows, others = rows_of(self.items), rows_of(self.against, "against")
-        value, extra = await worked_out(lambda: self._match(rows, others), len(rows) + len(others))
+        value, extra = await worked_out(partial(self._match, rows, others), len(rows) + len(others))
         ctx.summarize(", ".join(f"{len(found):,} {name}" for name, found in value.items()))
         return Result(value, value | {"extra": extra})
 
     def _match(self, rows: list[Any], others: list[Any]) -> tuple[dict[str, list[Any]], list[Any]]:
-        unused: dict[tuple[str, ...], list[int]] = {}
-        for index, key in enumerate(keys_of(others, list(self.on.values()))):
-            unused.setdefault(key, []).append(index)
         compared = {
             name: (self._cells(rows, name), self._cells(others, other))
             for name, other in self.compare.items()
@@ -62,24 +111,29 @@ class MatchRows(ListBlock):
                 if not self._agree(ours[index], theirs[other])
             ]
 
+        their_keys = keys_of(others, list(self.on.values()))
+        pool = _Pool(their_keys, [theirs for _, theirs in compared.values()], self.tolerance)
         # A row pairs only once. Rows that agree pair first, so that order makes no differences.
         value: dict[str, list[Any]] = {"matched": [], "different": [], "missing": []}
         left = []
         for index, key in enumerate(keys_of(rows, list(self.on))):
-            candidates = unused.get(key, []) if any(key) else []
-            agreeing = next((other for other in candidates if not differences(index, other)), None)
+            near = pool.near(key, [ours[index] for ours, _ in compared.values()])
+            agreeing = next((other for other in near if not differences(index, other)), None)
             if agreeing is None:
-                left.append((index, candidates))
+                left.append((index, key))
             else:
-                candidates.remove(agreeing)
+                pool.used.add(agreeing)
                 value["matched"].append(rows[index])
-        for index, candidates in left:
-            if candidates:
-                found = differences(index, candidates.pop(0))
+        for index, key in left:
+            if (other := pool.first_with(key)) is None:
+                value["missing"].append(rows[index])
+                continue
+            pool.used.add(other)
+            if found := differences(index, other):
                 value["different"].append(rows[index] | {"differences": found})
             else:
-                value["missing"].append(rows[index])
-        return value, [others[at] for at in sorted(at for same in unused.values() for at in same)]
+                value["matched"].append(rows[index])
+        return value, [row for index, row in enumerate(others) if index not in pool.used]
 
     def _cells(self, rows: list[Any], name: str) -> list[tuple[Any, Any]]:
         """Each cell as it is written, and as it compares."""

@@ -1,5 +1,6 @@
 import re
 from decimal import ROUND_HALF_UP, Decimal, localcontext
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -51,7 +52,7 @@ class Summarize(ListBlock):
         if clash := set(self.totals) & set(self.group_by):
             message = f'The total "{clash.pop()}" has the name of a column that it is grouped by.'
             raise BlockError(message, hint="Give it another name.", retryable=False)
-        results = await worked_out(lambda: self._by_group(rows), len(rows))
+        results = await worked_out(partial(self._by_group, rows), len(rows))
         groups = f" in {counted(len(results), 'group')}" if self.group_by else ""
         ctx.summarize(counted(len(rows), "row") + groups)
         return results if self.group_by else results[0]

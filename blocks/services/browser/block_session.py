@@ -16,7 +16,7 @@ from blocks.context import Context, File
 from blocks.errors import BlockError
 from blocks.language.values import to_text
 from blocks.services.browser.fields import Action, OnRefusal, Target
-from blocks.services.browser.inpage import call
+from blocks.services.browser.inpage import FrozenError, call
 from blocks.services.browser.learned import digest
 from blocks.services.browser.session import Session, place_of
 from blocks.services.browser.tab import Tab
@@ -142,7 +142,7 @@ class BlockSession:
     async def save(self, *, with_databases: bool = False) -> None:
         """Leave the session and the trail in the journal, for the blocks that follow."""
         if self.tab.pages and self.tab.trail_id == self.trail.id:
-            with suppress(Error):
+            with suppress(Error, FrozenError):
                 look, fields = await self.digests()
                 seen = {"url": self.tab.page.url, "look": look, "fields": fields}
                 self.trail = self.trail.model_copy(update=seen)

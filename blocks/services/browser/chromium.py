@@ -34,26 +34,13 @@ class Chromium:
         self._idling: asyncio.Task[None] | None = None
         self._lock = asyncio.Lock()
         self._holders: set[object] = set()
-        self._working: set[object] = set()
-        self._room = asyncio.Event()
 
-    async def admit(self, session: object, limit: int) -> None:
-        """Wait until fewer than `limit` other sessions are at work."""
-        while session not in self._working and len(self._working) >= limit:
-            self._room.clear()
-            await self._room.wait()
-        self._working.add(session)
+    def enter(self, session: object) -> None:
         self._holders.add(session)
         if self._idling:
             self._idling.cancel()
 
-    def stand_aside(self, session: object) -> None:
-        """A paused run keeps its pages but not its place, as it may wait for one that needs it."""
-        self._working.discard(session)
-        self._room.set()
-
     def leave(self, session: object) -> None:
-        self.stand_aside(session)
         if session in self._holders:
             self._holders.remove(session)
             if not self._holders:

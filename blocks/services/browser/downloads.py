@@ -4,6 +4,7 @@ import asyncio
 import base64
 import mimetypes
 import re
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from email.message import Message
@@ -18,6 +19,7 @@ from blocks.services.browser.block_session import BlockSession
 
 START_SECONDS = 60
 FINISH_SECONDS = 3600
+MAX_SIZE = 2_000_000_000
 # A script that fetched a file usually offers it as a download next, which must not count twice.
 HAND_OVER_SECONDS = 5
 SIGNATURES = {".pdf": b"%PDF", ".zip": b"PK", ".xlsx": b"PK", ".docx": b"PK", ".png": b"PNG"}
@@ -56,7 +58,7 @@ async def collect(browser: BlockSession, filename: str | None = None) -> None:
     """Store the downloads that have begun."""
     while browser.tab.downloads:
         download = browser.tab.downloads.pop(0)
-        await _store(browser, await _finished(download), filename)
+        await _store(browser, await _finished(browser, download), filename)
         await download.delete()
     if browser.files:
         await browser.tab.drop_blank_pop_ups()
@@ -110,13 +112,25 @@ async def fetch(
             await tab.close_page(scratch)
 
 
-async def _finished(download: Download) -> Caught:
-    name = download.suggested_filename
+async def _finished(browser: BlockSession, download: Download) -> Caught:
+    name, proxy = download.suggested_filename, browser.session.proxy
+    assert proxy is not None
+    # Playwright tells nothing of a download under way, but all of it passes through the proxy.
+    ending, before = asyncio.ensure_future(download.failure()), proxy.received
+    deadline = time.monotonic() + FINISH_SECONDS
     try:
-        async with asyncio.timeout(FINISH_SECONDS):
-            failure = await download.failure()
-    except TimeoutError:
-        failure = "it took more than an hour"
+        while proxy.received - before <= MAX_SIZE and time.monotonic() < deadline:
+            if (await asyncio.wait([ending], timeout=0.2))[0]:
+                break
+        is_over = ending.done()
+        failure = ending.result() if is_over else "it took more than an hour"
+    finally:
+        ending.cancel()
+    size = (await download.path()).stat().st_size if not failure else proxy.received - before
+    if not is_over:
+        await download.cancel()
+    if size > MAX_SIZE:
+        raise BlockError(f'"{name}" is larger than the limit of 2 GB.', retryable=False)
     if failure:
         raise BlockError(f'The download of "{name}" broke off ({failure}).')
     return Caught(name, await download.path())

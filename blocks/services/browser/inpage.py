@@ -2,20 +2,33 @@
 
 import asyncio
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakSet
 
-from playwright.async_api import ElementHandle, Error, Frame
+from playwright.async_api import ElementHandle, Error, Frame, Page
 
-from blocks.errors import BlockError
+from blocks.errors import BlockError, OutcomeUnknownError
 
-ANSWER_SECONDS = 20
+ANSWER_SECONDS = 15
 MOVED_ON = re.compile(r"context was destroyed|detached|navigat|has been closed|find context", re.I)
 CALL = "([name, ...given]) => window.__blockwright?.[name](...given)"
 CALL_ON = """([name, number, ...given]) => {
   const element = window.__blockwright?.elementNumbered(number);
   return element?.isConnected ? {value: window.__blockwright[name](element, ...given)} : null;
 }"""
+
+
+LOADING: "WeakSet[Page]" = WeakSet()
+
+
+class FrozenError(OutcomeUnknownError):
+    def __init__(self) -> None:
+        super().__init__(
+            f"The page froze: it did not answer for {ANSWER_SECONDS} seconds, and was closed.",
+            hint="One of its scripts never ends, or the worker's machine is overloaded.",
+        )
 
 
 class GoneError(BlockError):
@@ -35,7 +48,12 @@ async def _evaluate(frame: Frame, source: str, given: list[Any]) -> Any:
         async with asyncio.timeout(ANSWER_SECONDS if frame.parent_frame is None else 5):
             return await frame.evaluate(source, given)
     except TimeoutError:
-        return None
+        # A page does not answer while the next one is on its way.
+        if frame.parent_frame is not None or frame.page in LOADING:
+            return None
+        with suppress(Error):
+            await frame.page.close()
+        raise FrozenError from None
     except Error as error:
         if MOVED_ON.search(error.message):
             return None

@@ -12,12 +12,11 @@ from blocks.services.documents.subprocess_reader import apart
 from blocks.services.shared import shared
 
 MARGINS = dict.fromkeys(("top", "right", "bottom", "left"), "18mm")
-PRINTS_AT_ONCE = 1000  # It must not wait for the place that its own run's session holds.
 
 
 async def print_html(ctx: Context, html: str) -> bytes:
     chromium, holder = shared(Chromium), object()
-    await chromium.admit(holder, PRINTS_AT_ONCE)
+    chromium.enter(holder)
     try:
         browser = await chromium.browser(ctx.settings.browser)
         window = await browser.new_context(java_script_enabled=False, offline=True)

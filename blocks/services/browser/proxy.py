@@ -20,6 +20,7 @@ class Proxy:
         self.network, self.built_in = network, built_in
         # The browser only learns that a connection failed, so the reasons are kept here.
         self.failures: dict[tuple[str, int], BlockError] = {}
+        self.received = 0  # Bytes, from all sites.
         self._tunnels: set[asyncio.Task[None]] = set()
 
     async def start(self) -> str:
@@ -49,9 +50,14 @@ class Proxy:
             self.failures.pop(place, None)
             try:
                 writer.write(GRANTED)
-                await asyncio.gather(_copy(reader, far_writer), _copy(far_reader, writer))
+                await asyncio.gather(
+                    _copy(reader, far_writer), _copy(far_reader, writer, self._count)
+                )
             finally:
                 far_writer.close()
+
+    def _count(self, size: int) -> None:
+        self.received += size
 
     async def _connect(self, host: str, port: int) -> Streams:
         if host in self.built_in:
@@ -84,9 +90,12 @@ async def _read_request(
     return host.strip("[]"), int.from_bytes(await reader.readexactly(2))
 
 
-async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+async def _copy(
+    reader: asyncio.StreamReader, writer: asyncio.StreamWriter, count: Callable[[int], object] = int
+) -> None:
     with suppress(OSError):
         while data := await reader.read(2**16):
+            count(len(data))
             writer.write(data)
             await writer.drain()
     writer.close()

@@ -14,11 +14,12 @@ from blocks.fields import BlockData
 from blocks.services.browser import downloads, entries, recovery
 from blocks.services.browser.block_session import BlockSession, WallError, web_address
 from blocks.services.browser.fields import Target, target_from
+from blocks.services.browser.inpage import FrozenError
 from blocks.services.browser.live import takeover
 from blocks.services.browser.neighbours import following
 from blocks.services.browser.options import Steps
 from blocks.services.browser.sends import RefusedError, check_late_writes
-from blocks.services.browser.session import Session, kept_of
+from blocks.services.browser.session import Session, kept_of, place_of, take_turn_at
 from blocks.services.browser.sign_in import sign_in_again
 from blocks.services.browser.sign_in_form import SIGN_OUT, LapsedError, form_on, lapsed_sign_in
 from blocks.services.browser.tab import BrowserLostError
@@ -48,6 +49,8 @@ class PageWork(Protocol):
 
 
 async def run_block(block: PageWork, ctx: Context) -> Result:
+    own_url = block.url and block.url.strip() and web_address(block.url)
+    await take_turn_at(ctx, own_url or place_of(ctx).get("url", ""))
     session = ctx.resource(Session)
     try:
         tab = await session.tab(ctx)
@@ -216,6 +219,8 @@ async def _check_arrival(block: PageWork, browser: BlockSession) -> None:
 
 
 async def _explained(browser: BlockSession, error: BlockError | Error) -> BlockError:
+    if isinstance(error, FrozenError):
+        return error
     if not browser.tab.pages or (
         isinstance(error, Error) and re.search("closed|crashed", error.message)
     ):

@@ -15,7 +15,7 @@ from blocks.language.values import to_text
 from blocks.secrets import PLACEHOLDER
 from blocks.services.browser.bundle import script
 from blocks.services.browser.chromium import Chromium
-from blocks.services.browser.inpage import call
+from blocks.services.browser.inpage import FrozenError, call
 from blocks.services.browser.live.screencast import Cast
 from blocks.services.browser.proxy import Proxy
 from blocks.services.browser.tab import PAGE_SECONDS, BrowserLostError, Tab, page_of
@@ -25,6 +25,13 @@ MAX_BROWSERS = 4
 TOPIC = "browser session"
 BETWEEN_RUNS = ("cookies", "origins", "sign_ins")
 RESTORE = "if (origin === {}) for (const [key, value] of {}) sessionStorage.setItem(key, value)"
+
+
+async def take_turn_at(ctx: Context, url: str) -> None:
+    """Some sites allow only so many sessions at once."""
+    site = urlsplit(url).netloc.rpartition("@")[2].lower()
+    if site and (most := int(ctx.settings.max_browsers_per_site or 0)) > 0:
+        await ctx.take_turn(f"site {site}"[:300], most, f"its turn at {site}", shared=True)
 
 
 def kept_of(ctx: Context) -> dict[str, Any]:
@@ -63,7 +70,9 @@ class Session(Resource):
 
     async def tab(self, ctx: Context) -> Tab:
         """The lane's tab, which is blank if it is new or was lost."""
-        await shared(Chromium).admit(self, max(int(ctx.settings.max_browsers or MAX_BROWSERS), 1))
+        most = max(int(ctx.settings.max_browsers or MAX_BROWSERS), 1)
+        await ctx.take_turn("browser", most, "a browser")
+        shared(Chromium).enter(self)
         async with self._opening:
             if self.context is None:
                 await self._open(ctx)
@@ -124,7 +133,7 @@ class Session(Resource):
         tab, kept = self.tabs.get(ctx.lane), kept_of(ctx)
         if self.context is None or tab is None or not tab.pages:
             return
-        with suppress(Error):  # What was saved before still stands.
+        with suppress(Error, FrozenError):  # What was saved before still stands.
             if with_databases:  # This is slow, but some sites keep their sign-in in IndexedDB.
                 state = await self.context.storage_state(indexed_db=True)
                 kept["origins"] |= {entry["origin"]: entry for entry in state["origins"]}
@@ -138,9 +147,6 @@ class Session(Resource):
                 kept["places"][_key(ctx.lane)] = place | {"trail": tab.trail_id}
         if ctx.run.workflow.persist_browser_session and not ctx.run.is_test:
             ctx.remember(TOPIC, "state", {part: kept[part] for part in BETWEEN_RUNS})
-
-    def paused(self) -> None:
-        shared(Chromium).stand_aside(self)
 
     async def lane_ended(self, lane: LaneId) -> None:
         self._places.pop(_key(lane), None)

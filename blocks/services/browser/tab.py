@@ -10,7 +10,7 @@ from typing import Any
 from playwright.async_api import Dialog, Download, Error, Frame, Page, Request, Response
 
 from blocks.errors import OutcomeUnknownError
-from blocks.services.browser.inpage import Element, call
+from blocks.services.browser.inpage import LOADING, Element, call
 from blocks.services.browser.traffic import Traffic
 from blocks.services.browser.trail import Step
 
@@ -109,10 +109,15 @@ class Tab:
         if request.resource_type in ("document", "xhr", "fetch", "script"):
             self._pending[request] = time.monotonic()
         self.traffic.request_began(request)
+        if request.is_navigation_request() and (page := page_of(request)) and _is_top(request):
+            LOADING.add(page)
 
     def request_ended(self, request: Request) -> None:
         self.traffic.request_ended(request)
         was_ours = self._pending.pop(request, None) is not None
+        if was_ours and not self.is_loading:
+            for page in self.pages:
+                LOADING.discard(page)
         if was_ours and request.failure and request.is_navigation_request():
             self.last_failure = request
 

@@ -1,15 +1,10 @@
 """Works on a file in another process, which can be stopped at once and may crash."""
 
-import sys
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, TypeVar
-
-from anyio import BrokenWorkerProcess, to_process
 
 from blocks.context import Context, File
 from blocks.errors import BlockError
-from blocks.language.conventions import DAY_FIRST, DECIMAL, conventions
 from blocks.services.documents.base import (
     MAX_FILE,
     MB,
@@ -19,28 +14,16 @@ from blocks.services.documents.base import (
     UnreadableFileError,
 )
 from blocks.services.documents.reader import read
+from blocks.services.processes import CrashedError, run_apart
 
-MAX_MEMORY = 4000 * MB
 T = TypeVar("T")
-
-
-def _capped(settings: tuple[Any, Any], work: Callable[..., T], *arguments: Any) -> T:
-    """A tiny spreadsheet with one far-off cell asks for all the memory that there is."""
-    if sys.platform == "linux":
-        import resource
-
-        with suppress(ValueError):  # A stricter limit is in force.
-            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
-    with conventions(*settings):
-        return work(*arguments)
 
 
 async def apart(work: Callable[..., T], *arguments: Any) -> T:
     """Raises `UnreadableFileError`."""
-    settings = DAY_FIRST.get(), DECIMAL.get()
     try:
-        return await to_process.run_sync(_capped, settings, work, *arguments, cancellable=True)
-    except (BrokenWorkerProcess, MemoryError):
+        return await run_apart(work, *arguments)
+    except CrashedError:
         raise UnreadableFileError("It is damaged, or too large to hold in memory.") from None
 
 

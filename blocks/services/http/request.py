@@ -10,11 +10,15 @@ from blocks.base import Result
 from blocks.context import Context
 from blocks.errors import BlockError
 from blocks.language.expressions.formats import load_json
+from blocks.language.shown import loads
+from blocks.language.values import dumps
 from blocks.services.files import files_in, scratch_file
 from blocks.services.http import bodies, rate_limit
 from blocks.services.http.auth import Auth
 from blocks.services.http.client import READS, Reply, fetch, same_origin, site_of, web_address
 from blocks.services.http.pagination import Paging
+
+MAX_ALL_PAGES = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -116,7 +120,8 @@ class Call:
 
     async def _all_items(self, paging: Paging, reply: Reply, body: Any) -> list[Any]:
         url, page = self.url, paging.items_in(body)
-        items = list(page)
+        # As text, pages take a tenth of the memory, until it is known that they fit.
+        pages = [dumps(page)]
         while following := paging.after(url, reply, body, is_first=self.pages == 1):
             if not same_origin(self.url, following):
                 message = f"The next page is on another site, {site_of(following)}."
@@ -131,7 +136,13 @@ class Call:
             if page and page == before:
                 message = f"Page {self.pages} is the same as the page before."
                 raise BlockError(message, hint="Check the paging settings.", retryable=False)
-            items += page
+            pages.append(dumps(page))
+            if sum(map(len, pages)) > MAX_ALL_PAGES:
+                message = f"The first {self.pages} pages hold more than the limit of 100 MB."
+                raise BlockError(
+                    message, hint="Ask the service for less at a time.", retryable=False
+                )
+        items = [item for text in pages for item in loads(text)]
         self.ctx.summarize(f"{len(items):,} items from {self.pages:,} requests")
         return items
 

@@ -1,0 +1,266 @@
+"""Runs take turns, and a heavy one leaves the others alone."""
+
+import asyncio
+import os
+import threading
+import time
+from collections import Counter
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from django.conf import settings
+from django.utils import timezone
+
+from blocks.services import processes
+from blocks.services.browser import inpage
+from runs.engine import outcomes
+from runs.engine.queue import next_runs
+from runs.engine.turns import WorkerTurns
+from runs.models import Run, Segment
+from runs.retries import retry
+from runs.start import start_run
+from tests.browser.portal import step
+from tests.support.engine import RunView, eventually
+from tests.support.server import Server
+from tests.support.services import Postgres, Redis
+
+LOG = step("log", message="Hello")
+
+
+class Gate:
+    """A route that holds each request until it is opened, and counts how many it held at once."""
+
+    def __init__(self, web, path="/gate", seconds=60):
+        self.url, self.seconds, self.is_open = web.url + path, seconds, threading.Event()
+        self.inside, self.most = [], 0
+        web.routes[path] = self
+
+    def __call__(self, request):
+        self.inside.append(request)
+        self.most = max(self.most, len(self.inside))
+        self.is_open.wait(self.seconds)
+        self.inside.pop()
+        return "Through"
+
+
+def test_runs_that_wait_for_a_browser_are_queued_and_hold_no_slot_and_no_clock(
+    engine, web, monkeypatch
+):
+    monkeypatch.setenv("BLOCKWRIGHT_MAX_BROWSERS", "1")
+    gate = Gate(web)
+    first = engine.start([step("goto_url", url=gate.url)])
+    eventually(lambda: gate.inside)
+    version = engine.publish(
+        [step("goto_url", url=gate.url, timeout_seconds=30)], timeout_seconds=30
+    )
+    waiting = [engine.start(version) for _ in range(engine.worker.concurrency + 1)]
+    eventually(lambda: all(run.row.awaited_turn for run in waiting))
+
+    assert engine.run([LOG]).status == "completed"
+    assert {run.status for run in waiting} == {"queued"}
+    worked = [run.row.worked_seconds for run in waiting]
+    time.sleep(1)
+    assert [run.row.worked_seconds for run in waiting] == worked
+    gate.is_open.set()
+    assert {run.wait().status for run in (first, *waiting)} == {"completed"}
+    assert gate.most == 1
+
+
+def test_loop_has_only_as_many_child_runs_at_work_as_its_parallelism(engine, web):
+    gate = Gate(web, seconds=0.2)
+    child = engine.publish([step("http_request", url=gate.url)], title="Child")
+    start = step("workflow_trigger", workflow=child.workflow_id)
+    assert (
+        engine.result(
+            [step("for_loop", loop_over=list(range(7)), parallelism=2, loop_blocks=[start])]
+        )
+        == ["Through"] * 7
+    )
+    assert gate.most == 2
+
+
+def test_limits_of_a_workflow_and_of_a_site_hold_across_workers(tmp_path, web):
+    calls, pages = Gate(web, "/call", 0.4), Gate(web, "/page", 0.8)
+    with Postgres() as postgres, Redis() as redis:
+        variables = {
+            "DATABASE_URL": postgres.url,
+            "REDIS_URL": redis.url,
+            "BLOCKWRIGHT_ALLOW_HOSTS": "127.0.0.1",
+            "BLOCKWRIGHT_MAX_BROWSERS_PER_SITE": "1",
+        }
+        with Server(tmp_path, **variables) as server, Server(tmp_path, "worker", **variables):
+            limited = server.publish([step("http_request", url=calls.url)], max_concurrent_runs=2)
+            browsing = server.publish([step("goto_url", url=pages.url)])
+            runs = [server.start_run(workflow) for workflow in [limited] * 8 + [browsing] * 3]
+            assert {server.wait(run)["status"] for run in runs} == {"completed"}
+    assert (calls.most, pages.most) == (2, 1)
+
+
+def queued(version, trigger, count=1):
+    """Held by nobody that exists, so that only the test's own look finds them."""
+    held = {"held_by": "test", "held_until": timezone.now() + timedelta(hours=1)}
+    return [start_run(version, {}, trigger, **held).id for _ in range(count)]
+
+
+def test_someone_watching_goes_first_and_workflows_take_turns(engine):
+    busy, quiet = engine.publish([LOG]), engine.publish([LOG])
+    children = queued(quiet, Run.Trigger.WORKFLOW)
+    many, one = queued(busy, Run.Trigger.API, 5), queued(quiet, Run.Trigger.SCHEDULE)
+    by_hand = queued(busy, Run.Trigger.MANUAL)
+
+    queue = next_runs("test", 4, [], WorkerTurns(), may_resume=True)
+
+    assert [it.id for it in queue.chosen] == [*by_hand, many[0], *one, many[1]]
+    assert queue.has_backlog
+    assert next_runs("test", 8, [], WorkerTurns(), may_resume=True).chosen[-1].id == children[0]
+
+
+def test_runs_of_a_dead_worker_are_resumed_one_at_a_time(engine):
+    version = engine.publish([LOG])
+    Run.objects.filter(pk__in=queued(version, Run.Trigger.API, 3)).update(status="running")
+    queued(version, Run.Trigger.API)
+    for may_resume, crashed in ((True, 1), (False, 0)):
+        chosen = next_runs("test", 8, [], WorkerTurns(), may_resume=may_resume).chosen
+        assert Counter(it.has_crashed for it in chosen) == Counter({True: crashed, False: 1})
+
+
+def test_skipped_block_is_no_progress_that_clears_a_runs_crashes(engine, web):
+    gate = Gate(web)
+    run = engine.start([LOG | {"disabled": True}, step("http_request", url=gate.url, method="PUT")])
+    eventually(lambda: gate.inside)
+    Run.objects.filter(pk=run.id).update(wake_at=timezone.now(), crashes=2)
+    engine.worker.submit(run.id)
+    eventually(lambda: len(gate.inside) == 2)
+    assert run.row.crashes == 3
+    gate.is_open.set()
+
+
+def test_loop_completes_although_its_items_together_pass_the_limit_of_an_output(
+    engine, monkeypatch
+):
+    monkeypatch.setattr(outcomes, "MAX_OUTPUT", 10_000)
+    assert (
+        len(
+            engine.result(
+                [
+                    step(
+                        "for_loop",
+                        loop_over=list(range(30)),
+                        loop_blocks=[step("evaluate", value="$ 'x' * 1000")],
+                    )
+                ]
+            )
+        )
+        == 30
+    )
+    assert (
+        "larger than the limit"
+        in engine.run([step("evaluate", value="$ 'x' * 10001")]).failure_reason
+    )
+
+
+def stored_size(run):
+    rows = sum(len(str(value)) for row in run.row.blocks.values_list() for value in row)
+    files = sum(path.stat().st_size for path in Path(settings.HOME).glob(f"**/{run.id}/*"))
+    return (
+        rows
+        + files
+        + sum(map(len, Segment.objects.filter(run_id=run.id).values_list("text", flat=True)))
+    )
+
+
+def test_growing_state_takes_room_in_step_with_its_data_and_comes_back_whole(engine):
+    def flow(count):
+        add = step("set", values={"rows": "$ state.get('rows', []) + [str(current_item) * 30]"})
+        ask = step(
+            "conditional",
+            branch_conditions=[
+                {"condition": "current_index == 150", "blocks": [step("wait_for_input")]}
+            ],
+        )
+        loop = step(
+            "for_loop",
+            loop_over=f"$ range(100, {100 + count})",
+            loop_blocks=[add, ask, step("evaluate", "none", value=0)],
+        )
+        return [
+            loop,
+            step("evaluate", value="$ 1 / (run.id != failing.output)", continue_on_failure=True),
+            step("return", value="$ state['rows']"),
+        ]
+
+    small, large = (
+        engine.run([step("evaluate", "failing", value="$ run.id"), *flow(count)]).answer(data={})
+        for count in (200, 600)
+    )
+
+    assert large.result == [str(number) * 30 for number in range(100, 700)]
+    assert stored_size(large) < 4 * stored_size(small)
+    assert large.blocks["for_loop[500]/set"].output["rows"] == large.result[:501]
+    again = RunView(retry(large.row, None, "ada@example.com").id).wait()
+    large.row.delete()
+    assert again.blocks["for_loop[500]/set"].output["rows"] == again.result[:501]
+
+
+def test_rows_are_paired_without_a_walk_over_all_of_one_key(engine):
+    """Comparing each with each, this would not end within the test's time."""
+    rows = "$ [{'k': 'same', 'n': n} for n in range(%s)]"
+    block = step(
+        "match_rows",
+        items=rows % "20000",
+        against=rows % "25000, 5000, -1",
+        on="k",
+        compare="n",
+        tolerance="0.01",
+    )
+    found = engine.result(
+        [
+            block,
+            step(
+                "evaluate", value="$ [len(_[key]) for key in ('matched', 'different', 'missing')]"
+            ),
+        ]
+    )
+    assert found == [14999, 5001, 0]
+
+
+def test_work_whose_process_is_killed_is_done_again_and_only_a_lasting_crash_is_blamed(tmp_path):
+    (tmp_path / "life").touch()
+    dies_once = f"import os\nif os.listdir({str(tmp_path)!r}): os.remove({str(tmp_path / 'life')!r}); os._exit(1)"
+    asyncio.run(processes.run_apart(exec, dies_once))
+    assert not (tmp_path / "life").exists()
+    with pytest.raises(processes.CrashedError):
+        asyncio.run(processes.run_apart(os._exit, 1))
+
+
+def test_pages_of_an_api_stop_at_a_stated_limit(engine, web, monkeypatch):
+    monkeypatch.setattr("blocks.services.http.request.MAX_ALL_PAGES", 5000)
+    web.routes["/"] = lambda request: [request.query.get("page", "1") * 2000]
+    run = engine.run([step("http_request", url=web.url, paginate={"parameter": "page"})])
+    assert ("more than the limit" in run.failure_reason, len(web.received)) == (True, 3)
+
+
+def test_frozen_page_is_called_frozen_and_closed(engine, web, monkeypatch):
+    monkeypatch.setattr(inpage, "ANSWER_SECONDS", 4)
+    web.routes |= {
+        "/": "<p>Hm</p><script>onload = () => setTimeout(() => { for (;;); }, 20)</script>",
+        "/fine": "<title>Fine</title>",
+    }
+    run = engine.run(
+        [
+            step("extraction", url=web.url, table=True, continue_on_failure=True),
+            step("goto_url", url=f"{web.url}/fine"),
+        ]
+    )
+    assert (run.status, "The page froze" in run.blocks["extraction"].failure_reason) == (
+        "completed",
+        True,
+    )
+
+
+def test_download_stops_at_a_stated_limit(engine, web, monkeypatch):
+    monkeypatch.setattr("blocks.services.browser.downloads.MAX_SIZE", 1000)
+    web.routes["/big.bin"] = b"x" * 2000
+    run = engine.run([step("file_download", url=f"{web.url}/big.bin")])
+    assert ("larger than the limit" in run.failure_reason, run.downloaded_files) == (True, [])
