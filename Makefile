@@ -37,7 +37,7 @@ fuzz: .venv/installed-dev
 bench: .venv/installed-dev
 	sh scripts/install-test-services.sh
 	sh scripts/install-apart.sh dbos dbos==3.9.0 httpx
-	for part in $(or $(ARGS),speed growth editor recorder); do $(BIN)/python -m benchmarks.$$part || exit; done
+	for part in $(or $(ARGS),browser neighbours speed growth editor recorder); do $(BIN)/python -m benchmarks.$$part || exit; done
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,16 +1,12 @@
-"""Blockwright through its API, beside DBOS on the same kind of database and plain Playwright."""
+"""Blockwright through its API, beside DBOS on the same kind of database."""
 
-import os
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 from statistics import median
-
-from playwright.sync_api import sync_playwright
 
 from benchmarks.measuring import (
     Api,
@@ -22,13 +18,11 @@ from benchmarks.measuring import (
     seconds,
     serving,
 )
-from blocks.services.browser.executable import find_chromium
 from tests.support.daemon import TOOLS
 from tests.support.services import Postgres, Redis
 from tests.support.web import Web
 
 CLIENTS = 8
-PAGES = 20
 Work = Callable[[], object]
 
 
@@ -73,33 +67,6 @@ def beside_dbos(title: str, peer_database: str, web: Web, **variables: str) -> N
         compare("200 three-block runs at once, s", three, "burst 200", 3, 1)
 
 
-def beside_playwright(web: Web) -> None:
-    rows = "".join(f"<tr><td>INV-{n}<td>Open<td><a href=/>PDF</a>" for n in range(30))
-    web.routes["/page"] = f"<h1>Invoices</h1><table>{rows}</table>"
-    visit = {"block_type": "goto_url", "url": f"{web.url}/page"}
-    with (
-        serving() as server,
-        sync_playwright() as playwright,
-        tempfile.TemporaryDirectory() as folder,
-    ):
-        workflow = server.publish([visit | {"label": f"visit_{n}"} for n in range(PAGES)])
-        chosen = os.environ.get("BLOCKWRIGHT_BROWSER", "")
-        path = find_chromium(chosen, playwright.chromium.executable_path)
-        browser, ours = playwright.chromium.launch(executable_path=path), Api(server)
-
-        def plain() -> None:
-            with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
-                page = context.new_page()
-                for n in range(PAGES):
-                    page.goto(visit["url"])
-                    page.screenshot(path=Path(folder, f"{n}.jpg"))
-
-        turns = [(seconds(partial(ours.run, workflow)), seconds(plain)) for _ in range(6)]
-        own, other = (median(its) * 1000 / PAGES for its in zip(*turns[1:], strict=True))
-    print_heading("Browser", "Blockwright", "Plain Playwright", "Times as long")
-    print_row("Open a page and keep its screenshot, ms", own, other, own / other)
-
-
 def at_rest() -> None:
     figures = []
     for _ in range(3):
@@ -120,7 +87,6 @@ def main() -> None:
         with Postgres() as postgres, Redis() as redis:
             theirs = postgres.url.removesuffix("postgres") + "dbos"
             beside_dbos("PostgreSQL", theirs, web, DATABASE_URL=postgres.url, REDIS_URL=redis.url)
-        beside_playwright(web)
 
 
 if __name__ == "__main__":
