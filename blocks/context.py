@@ -21,6 +21,8 @@ RequestKind = Literal["approval", "input", "tool", "code", "interrupted", "timer
 Footprint = Literal["", "page", "outside"]
 """Where a block's work lives: nowhere but in its value, only on a page, or out in the world."""
 ArtifactType = Literal["download", "screenshot", "captured"]
+UNFINISHED_SENDS = ("receipts", "of unfinished items")
+"""Where `recall` finds the receipts of `skip_seen` items that sent something and then failed."""
 LaneId = tuple[str, ...]
 """Names a parallel branch or item. The main flow is `()`; a lane's parent is `lane[:-1]`."""
 

@@ -1,13 +1,15 @@
 """Mends the values of a loop's failed items, for a retry."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from blocks.errors import did_you_mean
 from blocks.language.parameters import InputError
+from blocks.language.values import to_text
 from runs import storage
-from runs.models import BlockRun, Run
+from runs.models import BlockRun, Run, Status
 from runs.models.journal import ITEM
 from runs.models.run import FAILURES
 
@@ -33,11 +35,26 @@ def apply_corrections(earlier: Run, new: Run, corrections: dict[str, Any]) -> No
         loop = path in failed and new.blocks.filter(path=failed[path].row.parent).first()
         if not loop or not loop.memo:
             raise InputError({path: f"The retry does not take up a failed item at {path}."})
+        _refuse_if_used(new, failed[path], correction)
         memo = storage.unpack(loop.memo)
         memo["items"][failed[path].row.position] = _corrected(path, failed[path].value, correction)
         memo.setdefault("corrected", []).append(failed[path].row.position)
         loop.memo = storage.pack(new.id, json.dumps(memo))
         loop.save(update_fields=["memo"])
+
+
+def _refuse_if_used(new: Run, item: FailedItem, correction: Any) -> None:
+    """What a kept block has sent with the old value, the retry cannot change."""
+    old = {"Its value": item.value}
+    if isinstance(item.value, dict) and isinstance(correction, dict):
+        old = {name: item.value.get(name) for name in correction}
+    kept = new.blocks.filter(path__startswith=f"{item.row.path}/", status=Status.COMPLETED)
+    for label, packed in kept.values_list("label", "input"):
+        given = to_text(storage.unpack(packed))
+        for name, value in old.items():
+            if to_text(value) and re.search(rf"(?<!\w){re.escape(to_text(value))}(?!\w)", given):
+                message = f'"{label}" has already sent the old {name}, so a retry cannot mend it.'
+                raise InputError({item.row.path: message})
 
 
 def _corrected(path: str, value: Any, correction: Any) -> Any:

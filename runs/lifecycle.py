@@ -13,6 +13,7 @@ from accounts.encryption import encrypt
 from runs import signals
 from runs.models import Run, RunWait, SeenItem, Status
 from runs.models.run import UNFINISHED
+from runs.receipts import keep_unfinished_sends
 from runs.shortfalls import shortfalls_of
 
 
@@ -58,6 +59,7 @@ def end(run: Run, status: str, reason: str = "", **results: Any) -> None:
     if sql.values(SeenItem, "id", run_id=run.id):
         if status == Status.COMPLETED:
             run.seen_items.filter(state=SeenItem.State.FINISHED).update(state=SeenItem.State.DONE)
+        keep_unfinished_sends(run)
         run.seen_items.exclude(state=SeenItem.State.DONE).delete()
     if run.parent_id:
         _tell_parent(run)

@@ -10,6 +10,7 @@ from django.db.models import Q
 from accounts.columns import new_id
 from accounts.encryption import decrypt, encrypt
 from blocks.language.parameters import InputError
+from blocks.workflows.registry import class_of
 from blocks.workflows.tree import all_blocks
 from builder.models import Version, Workflow
 from runs import storage
@@ -18,6 +19,7 @@ from runs.engine import rows
 from runs.models import Artifact, BlockRun, Run, Status
 from runs.models.journal import ITEM
 from runs.models.run import FAILURES
+from runs.receipts import receipts_in
 from runs.start import parameters_of, start_run
 
 DONE = (Status.COMPLETED, Status.SKIPPED)
@@ -63,32 +65,46 @@ def plan_retry(run: Run, version: Version, corrected: Container[str] = ()) -> Pl
     def footprints(row: BlockRun) -> set[str]:
         return {"outside" if it.checkpoint or it.effect else it.footprint for it in all_of(row)}
 
-    def visit(siblings: list[BlockRun], *, is_corrected: bool = False) -> None:
-        # The mended version may no longer have a block.
-        siblings = [it for it in siblings if it.block_type in (ITEM, types.get(it.label))]
-        if siblings and siblings[0].block_type != ITEM:
-            # Items stand on their own; a block after a failure may depend on it.
-            failed = next((i for i, it in enumerate(siblings) if not is_done(it)), None)
-            if failed is not None:
-                prints = [footprints(it) for it in siblings[: failed + 1]]
-                siblings = siblings[: _blocks_to_take_over(prints, is_corrected=is_corrected)]
+    def visit(siblings: list[BlockRun]) -> None:
+        siblings = [it for it in siblings if is_in_version(it)]
+        # Items stand on their own; a block after a failure may depend on it.
+        failed = next((i for i, it in enumerate(siblings) if not is_done(it)), None)
+        if failed is not None and siblings[0].block_type != ITEM:
+            prints = [footprints(it) for it in siblings[: failed + 1]]
+            siblings = siblings[: _blocks_to_take_over(prints)]
         for row in siblings:
             if is_done(row):
                 plan.kept += all_of(row)
+            elif row.path in corrected:
+                visit_corrected(row)
             else:
                 plan.reopened.append(row)
-                visit(children.get(row.path, []), is_corrected=row.path in corrected)
+                visit(children.get(row.path, []))
+
+    def visit_corrected(row: BlockRun) -> None:
+        """All is worked out afresh from the mended values, but nothing is sent again unasked: a
+        block with a checkpoint sees for itself whether it would now send something else."""
+        plan.reopened.append(row)
+        for child in filter(is_in_version, children.get(row.path, [])):
+            asks_a_person = class_of({"block_type": child.block_type}).spec.waits_for_person
+            if "outside" not in footprints(child) or asks_a_person:
+                continue
+            if child.checkpoint or child.path in children or not is_done(child):
+                visit_corrected(child)
+            else:
+                plan.kept.append(child)
+
+    def is_in_version(row: BlockRun) -> bool:
+        return row.block_type in (ITEM, types.get(row.label))
 
     visit([row for row in children.get("", []) if row.label not in last])
     return plan
 
 
-def _blocks_to_take_over(footprints: list[set[str]], *, is_corrected: bool) -> int:
+def _blocks_to_take_over(footprints: list[set[str]]) -> int:
     """How many of a list's blocks, of which the last failed. What was only typed into a page, or
-    refused by it, is done afresh, and so is all that was worked out from values since mended."""
+    refused by it, is done afresh."""
     settled = max((i + 1 for i, it in enumerate(footprints) if "outside" in it), default=0)
-    if is_corrected:
-        return settled
     unsent = (i for i in range(settled, len(footprints) - 1) if "page" in footprints[i])
     return next(unsent, len(footprints))
 
@@ -141,11 +157,9 @@ def retry(
 
 
 def _receipts_left_behind(run: Run, plan: Plan) -> list[str]:
-    """See `Context.save_checkpoint`."""
     taken = {row.pk for row in (*plan.kept, *plan.reopened)}
     saved = run.blocks.exclude(checkpoint="").values_list("pk", "checkpoint")
-    values = (storage.unpack(packed)["value"] for pk, packed in saved if pk not in taken)
-    return [it for value in values if isinstance(value, dict) for it in value.get("receipts", [])]
+    return receipts_in(packed for pk, packed in saved if pk not in taken)
 
 
 def _copy_rows(run: Run, new: Run, plan: Plan) -> None:
@@ -154,7 +168,7 @@ def _copy_rows(run: Run, new: Run, plan: Plan) -> None:
     reopened = {row.pk for row in plan.reopened}
     for row in copies:
         if row.pk in reopened:
-            row.status, row.started_at = Status.FAILED, new.created_at
+            row.status, row.started_at = Status.FAILED, None
         row.pk, row.run = None, new
         for name in rows.PACKED:  # The earlier run's files go when it is pruned.
             packed: Any = getattr(row, name)

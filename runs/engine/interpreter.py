@@ -137,7 +137,7 @@ class Interpreter:
     async def _execute(self, data: BlockData, row: Row, scope: Scope, lane: Lane) -> Scope:
         runner = self.runner_for(data, row, scope, lane)
         carried, changes = lane.carried, lane.changes
-        row.status = "running"
+        row.status, row.started_at = "running", row.started_at or timezone.now()
         self.journal.save(row)
         try:
             self.outcomes.complete(row, await runner.run())

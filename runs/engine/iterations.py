@@ -137,7 +137,7 @@ class Iterations:
 
     async def _run(self, row: Row, item: Item, inner: Scope, lane: Lane) -> None:
         row.status, carried = "running", lane.carried
-        changes = lane.changes
+        changes, row.started_at = lane.changes, row.started_at or timezone.now()
         row.summary = self.outcomes.secrets.mask(item.title)
         self.journal.save(row)
         try:

@@ -1,5 +1,7 @@
 """A step counts only with its proof, and a save that worked raises no false alarm."""
 
+import time
+
 import pytest
 
 from blocks.errors import BlockError
@@ -70,6 +72,24 @@ REFUSALS = {
         "No domain",
     ),
     "dead button": (by_script("", "return;"), "ok", "Nothing was sent"),
+    "error page after a redirect": (form(), redirect("/closed"), "Books are shut"),
+    "warning that says no": (
+        form(),
+        form("<p class=alert-warning>It exists. Nothing was saved.</p>"),
+        "Nothing was saved",
+    ),
+    "question left open": (
+        by_script("", "out.innerHTML = '<div role=dialog>Save anyway?</div>'; return;"),
+        "ok",
+        "Save anyway?",
+    ),
+    "in the background": (
+        by_script(
+            "out.innerHTML = 'Saving…'; setTimeout(() => out.innerHTML = '<p class=error>Over the limit</p>', 1500)"
+        ),
+        Reply({}, 202),
+        "Over the limit",
+    ),
     "by a redirect": (form(), redirect("/flash"), "Period is locked"),
 }
 OLD = "<div class='alert alert-danger'>Your last payment failed.</div>"
@@ -87,6 +107,14 @@ SUCCESSES = {
         "<table><tr><th>No<th>State<tr><td>7<td><span class=text-danger>Overdue</span></table><button class=btn-danger>Delete</button>",
     ),
     "notice on the next page": (form(), redirect("/list")),
+    "slow check first": (by_script("out.append('7')", "await fetch('/slow');"), "ok"),
+    "offer to undo": (
+        by_script(
+            "out.innerHTML = '7'",
+            "out.innerHTML = 'Sending… Undo'; await new Promise((go) => setTimeout(go, 2500));",
+        ),
+        "ok",
+    ),
     "warning": (form(), "<p class=warning role=alert>Address unverified</p><p>Record 7</p>"),
 }
 
@@ -98,6 +126,8 @@ def run_save(engine, web, page, answer, *after, **fields):
         "/collect": "ok",
         "/list": "<p class=text-danger>3 are overdue</p>",
     }
+    web.routes["/slow"] = lambda _: time.sleep(3.5) or "ok"
+    web.routes["/closed"] = "<div class='alert alert-danger'>Books are shut</div>"
     web.routes["/flash"] = shown_once("<p class='flash error'>Period is locked</p>", "<p>List</p>")
     return engine.run([step("navigation", url=web.url, **{"actions": SAVE} | fields), *after])
 

@@ -253,3 +253,44 @@ def test_what_code_typed_is_not_silently_lost(engine, web):
 
     assert "not as it was left" in question_of(run.answer(data={}))["reason"]
     assert bank.book == []
+
+
+def test_mended_value_that_an_earlier_block_has_sent_is_not_dropped(engine, web):
+    bank = Bank(web, engine)
+    check = step("evaluate", value="$ 1 / (current_item['Name'] == 'Bob')")
+    form = [typing(bank, "{{ current_item.Name }}"), PAY, check]
+    first = engine.run([bank.login, each(*form, names=[{"Name": "Bobb"}])])
+
+    second = retried(first, {"each[0]": {"Name": "Bob"}})
+
+    assert question_of(second)["values"]["Name"] == "Bobb"
+    assert second.answer(decision="retry").failed_items == 0
+    assert bank.names == {"Bobb": 1, "Bob": 1}
+
+
+def test_value_that_a_web_call_has_sent_cannot_be_mended(engine, web):
+    web.routes["/"] = {}
+    post = step("http_request", method="POST", url=web.url, body={"name": "{{ current_item }}"})
+    first = engine.run([each(post, step("error", message="No"), names=["Bobb"])])
+    with pytest.raises(InputError, match="has already sent the old"):
+        retried(first, {"each[0]": "Bob"})
+
+
+def test_next_run_asks_before_it_sends_what_a_failed_item_had_sent(engine, web):
+    bank = Bank(web, engine)
+    loop = each(
+        typing(bank, "{{ current_item }}", click("Pay")),
+        step("evaluate", value="$ 1 / parts"),
+        names=["Ann"],
+    )
+    version = engine.publish(
+        [bank.login, loop | {"skip_seen": "{{ current_item }}"}],
+        parameters=[{"key": "parts", "type": "integer"}],
+    )
+    assert engine.run(version, {"parts": 0}).failed_items == 1
+
+    again = engine.run(version, {"parts": 1})
+
+    assert "a second time" in question_of(again)["question"]
+    assert again.answer(decision="skip").failed_items == 0
+    assert bank.names == {"Ann": 1}

@@ -14,14 +14,13 @@ from blocks.language.conditions import holds
 from blocks.language.values import to_text
 from blocks.services.browser import controls, entries, sends, targets
 from blocks.services.browser.block_session import BlockSession, web_address
-from blocks.services.browser.fields import ONLY_LOOK, Action, Target, Verb, target_from
+from blocks.services.browser.fields import ENTERS, ONLY_LOOK, Action, Target, Verb, target_from
 from blocks.services.browser.inpage import Element, GoneError, call
 from blocks.services.browser.tab import Entry
 from blocks.services.browser.targets import NotFoundError, purpose_of
 from blocks.services.browser.trail import Step
 from blocks.services.browser.values import is_yes
 
-ENTERS = ("fill", "select", "check", "uncheck", "upload")
 KEYS = {
     "ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter", "del": "Delete",
     "up": "ArrowUp", "down": "ArrowDown", "left": "ArrowLeft", "right": "ArrowRight",

@@ -15,7 +15,7 @@ from blocks.base import OnInterrupt
 from blocks.context import Context, File
 from blocks.errors import BlockError
 from blocks.language.values import to_text
-from blocks.services.browser.fields import Action, OnRefusal, Target
+from blocks.services.browser.fields import ENTERS, Action, OnRefusal, Target
 from blocks.services.browser.inpage import FrozenError, call
 from blocks.services.browser.learned import digest
 from blocks.services.browser.session import Session, place_of
@@ -78,6 +78,8 @@ class BlockSession:
     has_sent: bool = False
     is_redoing: bool = False
     late_check: Callable[[], Awaitable[None]] | None = None
+    last_check: Callable[[], Awaitable[None]] | None = None  # If no further step acts.
+    address: str = ""  # Its own `url`.
     reopened_result: bool = False  # The page is one that a send led to, opened a second time.
     distrusts_page: bool = False  # That did not show what it first had.
     files: list[File] = field(default_factory=list)
@@ -126,7 +128,13 @@ class BlockSession:
         """A digest of the first written actions, or nothing if a model may choose others."""
         if not self.actions and self.acts:
             return ""
-        return digest([[str(it), to_text(it.value)] for it in self.actions[:count]])
+        # What earlier blocks typed is sent too, unless this one opens a page of its own.
+        typed = [] if self.address else self.first_trail.route()
+        steps: list[Step | Action] = [
+            *(it for it in typed if it.do in ENTERS),
+            *self.actions[:count],
+        ]
+        return digest([self.address, *([str(it), to_text(it.value)] for it in steps)])
 
     async def save_checkpoint(self, point: Checkpoint | None) -> None:
         if point is not self.checkpoint:

@@ -11,6 +11,7 @@ Verb = Literal[
     "scroll", "double_click", "right_click", "drag",
 ]  # fmt: skip
 OnRefusal = Literal["fail", "continue"]
+ENTERS = ("fill", "select", "check", "uncheck", "upload")
 ONLY_LOOK = ("hover", "wait_for", "goto", "scroll")
 NEEDS_NO_TARGET = ("press", "goto", "scroll")
 NEEDS_VALUE = {

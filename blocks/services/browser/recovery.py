@@ -13,7 +13,12 @@ from blocks.services.browser.entries import NotTakenError
 from blocks.services.browser.fields import ONLY_LOOK
 from blocks.services.browser.neighbours import has_independent_items
 from blocks.services.browser.refusals import SENDS
-from blocks.services.browser.sends import SENT_BEFORE, RefusedError, check_late_writes
+from blocks.services.browser.sends import (
+    MAY_SEND_AGAIN,
+    SENT_BEFORE,
+    RefusedError,
+    check_late_writes,
+)
 from blocks.services.browser.session import place_of
 from blocks.services.browser.sign_in_form import LapsedError, lapsed_sign_in
 from blocks.services.browser.targets import NotFoundError
@@ -58,7 +63,8 @@ async def take_up(browser: BlockSession) -> None:
     point = browser.checkpoint
     if point and not (point.plan and point.plan == browser.plan_of(point.steps_done)):
         question = f'Run "{browser.title}" again, although it has sent something?'
-        reason = f"It had done this: {point.step}. It cannot go on from there, only start again."
+        why = "with other values than it has now" if point.plan else "and cannot go on from there"
+        reason = f"It had done this, {why}: {point.step}. Look on the site for the values below."
         choices = {"retry": "Start it again, and send again", "skip": "Go on without it"}
         if (
             await _ask(browser, point.trail, _policy(browser, point), question, reason, choices)
@@ -81,7 +87,7 @@ async def _settle_doubt(browser: BlockSession, point: Checkpoint) -> None:
     choices = {"retry": "It did not: do it now", "skip": "It did: go on"}
     if point.doubt == SENT_BEFORE:
         question = f'Send "{browser.title}" to {site} a second time?'
-        reason = "The run that this one retries has already sent it, with the same values."
+        reason = "An earlier run has already sent it, with the same values. Look on the site."
         choices = {"retry": "Send it again", "skip": "Go on without sending it"}
     policy = "ask" if point.doubt == SENT_BEFORE else _policy(browser, point)
     if await _ask(browser, point.trail, policy, question, reason, choices) == "retry":
@@ -259,6 +265,7 @@ async def _ask(
         )
         if answer and answer["decision"] in choices:
             ctx.log(f"{reason} {answer['by']} chose: {choices[answer['decision']]}.")
+            ctx.record(MAY_SEND_AGAIN, answer["decision"] == "retry")
             return "retry" if answer["decision"] == "retry" else "skip"
         told += f" {answer['by']} chose to fail." if answer else " Nobody answered."
     raise BlockError(f"Nothing was repeated. {told}", retryable=False)

@@ -13,7 +13,7 @@ from blocks.language.values import to_text
 from blocks.services.browser import entries, targets
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.fields import Target
-from blocks.services.browser.inpage import call
+from blocks.services.browser.inpage import Element, GoneError, call
 from blocks.services.browser.sign_in_form import SIGN_OUT, is_sign_in_address, lapsed_sign_in
 from blocks.services.browser.tab import PAGE_SECONDS, Tab
 from blocks.services.browser.traffic import Exchange
@@ -27,6 +27,7 @@ SENDS = re.compile(
 NOTHING_FOUND = re.compile(r"\bno (results?|match\w*|\w+ found)|nothing (was )?found", re.I)
 OUTAGES = (408, 425, 429, 503)  # The site says that it did nothing, and to come back.
 GATEWAY_ERRORS = (502, 504)  # The site behind the gateway may well have done it.
+SHORT_PAGE = 80  # Characters beside its message.
 START_SECONDS = 1.2  # For a button that has sent nothing yet to begin.
 
 
@@ -60,6 +61,7 @@ class Report:
 class Click:
     """A click or key press, with the page as it was just before."""
 
+    element: Element | None
     called: str
     submits: bool  # It sends a form, or its words say that it is final.
     is_button: bool
@@ -71,6 +73,7 @@ class Click:
     is_entry: bool  # It only chooses or moves on, which like typing can always be redone.
     dialogs: list[str] = field(default_factory=list)
     judged_writes: int = 0
+    is_unfinished: bool = False  # The page was still at work when the time was up.
 
     @property
     def is_final(self) -> bool:
@@ -86,11 +89,29 @@ class Verdict:
     warning: str = ""
     status: int = 0
     stored: bool = False
+    # What is wrong if no further step follows: a question left open, or a save that sent nothing.
+    open_question: str = ""
+    is_unsent: bool = False
 
 
 async def judge(browser: BlockSession, click: Click) -> Verdict:
-    tab = browser.tab
     after = await _reaction(browser, click)
+    verdict = await _verdict(browser, click, after)
+    if verdict.outcome not in ("nothing", "sent") or not click.submits:
+        return verdict
+    if click.is_unfinished:
+        return Verdict("unknown", f"The page was still at work after {PAGE_SECONDS} seconds.")
+    if click.is_final and not (click.expect or after.new("good_news", click.before)):
+        asked = [it for it in after.new("dialogs", click.before) if "?" in it or click.values]
+        is_unsent = verdict.outcome == "nothing"
+        verdict.open_question = next((it for it in asked if is_unsent or "?" in it), "")
+        is_kept = verdict.stored or any(it.is_page for it in browser.tab.traffic.exchanges)
+        verdict.is_unsent = is_unsent and bool(click.values) and not is_kept
+    return verdict
+
+
+async def _verdict(browser: BlockSession, click: Click, after: Report) -> Verdict:
+    tab = browser.tab
     writes, own = tab.traffic.writes(click.url), tab.traffic.own_writes(click.url, click.values)
     click.judged_writes = len(writes)
     if click.is_entry and not any(it.is_page for it in own):
@@ -112,32 +133,55 @@ async def judge(browser: BlockSession, click: Click) -> Verdict:
 
 async def _reaction(browser: BlockSession, click: Click) -> Report:
     """Wait for the answers to what the click sent, and for the page to show them."""
-    tab = browser.tab
+    tab, rejected = browser.tab, []
     await tab.settle()
-    after, rejected = await Report.of(tab), []
-    if click.is_final and not tab.traffic.exchanges:
-        async for spent in tab.poll(targets.PATIENCE):
-            rejected += after.all("rejected")
-            has_spoken = rejected or tab.dialogs or after.new("errors", click.before)
-            is_waiting = spent < START_SECONDS or any(after.each("is_busy"))
-            if tab.traffic.exchanges or has_spoken or after.new("good_news", click.before):
-                break
-            if not is_waiting:
-                break
-            after = await Report.of(tab)
-    if own := tab.traffic.own_writes(click.url, click.values):
-        matters = click.submits or any(it.is_page or it.carries(click.values) for it in own)
-        async for spent in tab.poll(PAGE_SECONDS if matters else targets.PATIENCE):
-            own = tab.traffic.own_writes(click.url, click.values)
-            if not any(it.is_open for it in own) or spent > PAGE_SECONDS:
-                break
-    if tab.traffic.exchanges:
-        await tab.settle(targets.PATIENCE if own else 2, still_ms=80 if own else 0)
+    busy_at, seen = 0.0, -1
+    async for spent in tab.poll(PAGE_SECONDS):
+        own = tab.traffic.own_writes(click.url, click.values)
+        if len(tab.traffic.exchanges) != seen and tab.traffic.exchanges:
+            await tab.settle(still_ms=80 if own else 0)
+        seen = len(tab.traffic.exchanges)
+        was_open = any(it.is_open for it in own)
         after = await Report.of(tab)
+        rejected += after.all("rejected")
+        if was_open or await _is_at_work(tab, click, after, has_spoken=bool(rejected)):
+            busy_at, seen = spent, -1
+            matters = click.submits or any(it.is_page or it.carries(click.values) for it in own)
+            if spent > (PAGE_SECONDS if matters else targets.PATIENCE):
+                click.is_unfinished = True
+                break
+        elif seen == len(tab.traffic.exchanges):
+            may_yet_send = click.is_final and not (own or rejected or _has_ended(tab, click, after))
+            if not may_yet_send or spent - busy_at > START_SECONDS:
+                break
     if after.parts:
-        after.parts[0]["rejected"] = list(dict.fromkeys([*rejected, *after.parts[0]["rejected"]]))
+        after.parts[0]["rejected"] = list(dict.fromkeys(rejected))
     click.dialogs += tab.dialogs
     return after
+
+
+def _has_ended(tab: Tab, click: Click, after: Report) -> bool:
+    """Whether the page has had its say, or has made way for another."""
+    is_new_page = after.each("document") != click.before.each("document")
+    news = (after.new(kind, click.before) for kind in ("errors", "good_news", "dialogs"))
+    return is_new_page or bool(tab.dialogs or tab.downloads) or any(news)
+
+
+async def _is_at_work(tab: Tab, click: Click, after: Report, *, has_spoken: bool) -> bool:
+    """A save may first ask the site something, offer to undo, or go on in the background."""
+    if not click.submits or has_spoken or after.new("errors", click.before):
+        return False
+    if after.new("progress", click.before):
+        return not after.new("good_news", click.before)
+    if tab.traffic.own_writes(click.url, click.values) or _has_ended(tab, click, after):
+        return False
+    if any(it.is_open for it in tab.traffic.own_reads()):
+        return True
+    is_kept_here = after.each("storage") != click.before.each("storage")
+    if click.element and click.is_final and not (is_kept_here or tab.traffic.socket_messages):
+        with suppress(GoneError, Error):
+            return bool(await click.element.call("isSwitchedOff"))
+    return False
 
 
 async def _by_answers(
@@ -167,7 +211,9 @@ async def _by_answers(
     )
     is_watching = browser.watches_sign_in and not SIGN_OUT.search(click.called)
     if is_watching and (led_to_sign_in or await lapsed_sign_in(browser)):
-        return Verdict("unknown", "The site took the request, and then asked to sign in.")
+        return Verdict(
+            "unknown", "It was answered with the sign-in form, so it may not have counted."
+        )
     for it in own:
         if it.status >= 400:
             return Verdict("unknown", f"The page after {it.place} answered with {it.status}.")
@@ -198,9 +244,13 @@ async def _by_messages(
         return Verdict("sent", warning=f'The site took it, but also says: "{words}"')
     went_elsewhere = urlsplit(tab.page.url).path != urlsplit(click.url).path
     if errors and was_redirected and await _always_says(tab, errors):
-        if not any(it["is_worded"] for it in errors):
-            return Verdict("sent")
-        return Verdict("failed", f'The page that followed says: "{words}"')
+        is_notice = any(it["is_notice"] for it in errors)
+        is_all_it_says = is_notice and sum(after.each("length")) < len(words) + SHORT_PAGE
+        if is_all_it_says or any(it["is_worded"] for it in errors):
+            return Verdict("failed", f'The page that followed says: "{words}"')
+        return Verdict(
+            "sent", warning=f'The page that followed says: "{words}"' if is_notice else ""
+        )
     if not is_new_page and errors and (went_elsewhere or not await entries.still_stand(browser)):
         if not any(it["is_worded"] for it in errors):
             return Verdict("sent", warning=f'The site took it, but also says: "{words}"')

@@ -24,6 +24,8 @@ from blocks.services.browser.sign_in import sign_in_again
 from blocks.services.browser.sign_in_form import SIGN_OUT, LapsedError, form_on, lapsed_sign_in
 from blocks.services.browser.tab import BrowserLostError
 from blocks.services.browser.targets import NotFoundError
+from blocks.workflows.registry import class_of
+from blocks.workflows.tree import walk_blocks
 
 READS_THE_PAGE = ("validation", "extraction")
 
@@ -65,6 +67,7 @@ async def run_block(block: PageWork, ctx: Context) -> Result:
         block.on_interrupt or block.if_interrupted,
         steps.actions,
         acts=steps.acts,
+        address=block.url or "",
         on_refusal=steps.on_refusal or ("continue" if readers or block.signs_in else "fail"),
         error_text=_error_text(ctx, readers),
     )
@@ -96,6 +99,17 @@ def _readers_after(ctx: Context) -> list[BlockData]:
             lambda it: it["block_type"] in READS_THE_PAGE and not it.get("url"), following(ctx)
         )
     )
+
+
+def _is_continued(ctx: Context) -> bool:
+    """Whether a later block acts on this very page."""
+    for _, data in walk_blocks(following(ctx)):
+        if class_of(data).uses_browser(data) and data.get("url"):
+            return False
+        only_reads = data["block_type"] in READS_THE_PAGE and not data.get("actions")
+        if class_of(data).uses_browser(data) and not only_reads:
+            return True
+    return False
 
 
 def _error_text(ctx: Context, readers: list[BlockData]) -> Target | None:
@@ -192,6 +206,8 @@ async def _attempt(block: PageWork, browser: BlockSession) -> Any:
         # Unless the next block goes on typing or picks a suggestion, the field is done with.
         if not any(data.get("actions") for data in following(ctx)[:1]):
             await entries.leave_last(browser)
+        if browser.last_check and not _is_continued(ctx):
+            await browser.last_check()
     except BlockError:
         await check_late_writes(browser)
         raise

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Awaitable, Callable
+from functools import partial
 
+from blocks.context import UNFINISHED_SENDS, Context
 from blocks.errors import BlockError, OutcomeUnknownError
 from blocks.language.values import to_text
 from blocks.services.browser import entries, targets
@@ -13,7 +15,7 @@ from blocks.services.browser.learned import digest
 from blocks.services.browser.refusals import SENDS, Click, Report, Verdict, judge, quoted
 from blocks.services.browser.sign_in_form import SIGN_OUT, form_on
 from blocks.services.browser.tab import PAGE_SECONDS
-from blocks.services.browser.trail import Checkpoint, Step, Trail
+from blocks.services.browser.trail import Checkpoint, Step, Trail, item_of
 
 # Buttons that are meant to empty fields, or to take what is in them.
 USES_FIELDS = re.compile(
@@ -22,7 +24,8 @@ USES_FIELDS = re.compile(
     re.I,
 )
 MOVES_ON = re.compile(r"(shift\+)?tab|esc(ape)?|(arrow)?(up|down|left|right)|home|end", re.I)
-SENT_BEFORE = "sent by the run that this one retries"
+SENT_BEFORE = "sent by an earlier run"
+MAY_SEND_AGAIN = "may send again"
 
 
 class RefusedError(BlockError):
@@ -55,6 +58,7 @@ async def prepare(
     # Many links are called "Create…" or "Pay…" and only lead to the form.
     is_button = is_button and not (element and await element.call("leadsToPage"))
     return Click(
+        element,
         called,
         submits or is_enter,
         is_button,
@@ -83,7 +87,7 @@ async def send(
     attempt = _checkpoint(browser, sent, _with(browser, trail, step, sent), settled)
     await _commit(browser, attempt)
     tab.traffic.begin_step(is_click=True)
-    tab.trail_id = ""
+    tab.trail_id, browser.last_check = "", None
     try:
         await act()
     except BlockError:  # The click did not come about.
@@ -110,6 +114,8 @@ async def send(
             await _note_unsent(browser, done, click, loaded=tab.loads != loads)
             await browser.save_checkpoint(settled)
         await _pass_on(browser, step, verdict)
+        if verdict.open_question or verdict.is_unsent:
+            browser.last_check = partial(_check_left_open, browser, step, verdict, attempt)
         if click.expect and verdict.outcome in ("sent", "nothing"):
             await await_expected(browser, step, click.expect)
             if verdict.outcome == "sent":
@@ -123,6 +129,25 @@ async def send(
     # A script may send a while after the click, which then was not harmless after all.
     if browser.checkpoint is settled and not click.judged_writes:
         browser.late_check = conclude_if_late
+
+
+async def _check_left_open(
+    browser: BlockSession, step: Step, verdict: Verdict, attempt: Checkpoint
+) -> None:
+    """No further step follows a click like Save, after which the page had not saved."""
+    if verdict.outcome == "nothing" and browser.tab.traffic.writes(browser.tab.page.url):
+        return
+    if not verdict.open_question:
+        browser.ctx.warn(
+            f"{step} sent nothing to the site, and the page did not say that it saved."
+        )
+        return
+    reason = f'It asks, and no step answers: "{verdict.open_question}"'
+    if verdict.outcome == "sent":
+        await _keep(browser, attempt, reason)
+    await _pass_on(
+        browser, step, Verdict("failed" if verdict.outcome == "sent" else "refused", reason)
+    )
 
 
 async def check_autosave(browser: BlockSession, step: Step) -> None:
@@ -178,17 +203,25 @@ async def _commit(browser: BlockSession, attempt: Checkpoint, doubt: str = "") -
         if "on_interrupt" in ctx.data:
             await ctx.begin_effect(f'Did "{browser.title}" happen on {browser.site}?', "retry")
         return
-    # A retry runs the blocks after a failure again, but must not repeat what they sent unasked.
-    earlier = ctx.kept.get("receipts", [])
-    is_repeat = not doubt and not browser.is_redoing and attempt.receipts[-1] in earlier
-    is_repeat = is_repeat and not SIGN_OUT.search(attempt.step)
-    if is_repeat:
-        earlier.remove(attempt.receipts[-1])
-        doubt = SENT_BEFORE
+    is_repeat = not (doubt or browser.is_redoing) and await _was_sent_before(ctx, attempt)
+    doubt = SENT_BEFORE if is_repeat else doubt
     reason = doubt or "It was interrupted while it was at work."
     await browser.save_checkpoint(attempt.model_copy(update={"doubt": reason}))
     if is_repeat:
-        raise OutcomeUnknownError("The run that this one retries has sent the same.")
+        raise OutcomeUnknownError("An earlier run has sent the same.")
+
+
+async def _was_sent_before(ctx: Context, attempt: Checkpoint) -> bool:
+    """By a block that this retry runs again, or for an item that an earlier run did not finish."""
+    receipt, of_line = attempt.receipts[-1], ctx.kept.get("receipts", [])
+    if receipt in of_line and not SIGN_OUT.search(attempt.step):
+        of_line.remove(receipt)
+        return True
+    unfinished = await ctx.recall(*UNFINISHED_SENDS, []) if item_of(ctx.path) else []
+    if receipt not in unfinished or ctx.run.is_test:
+        return False
+    ctx.remember(*UNFINISHED_SENDS, [it for it in unfinished if it != receipt])
+    return not ctx.recorded(MAY_SEND_AGAIN)
 
 
 async def _note_sent(browser: BlockSession, click: Click, attempt: Checkpoint) -> None:

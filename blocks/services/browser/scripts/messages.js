@@ -9,6 +9,7 @@ import {
   elementNumbered,
   everything,
   FIELDS,
+  isDisabled,
   isField,
   isInside,
   isShown,
@@ -31,10 +32,17 @@ const ERROR_MARK = /(?<!no[-_]?)(error|danger|invalid|negative|critical|fail)/i;
 const SUCCESS_MARK = /success|positive/i;
 const BADGE = /badge|chip|pill|(^|[\s_-])tag\b/i;
 const REFUSAL =
-  /\b(errors?|invalid|incorrect|wrong|fail(s|ed|ure)|refused|rejected|denied|declined|unable|cannot|can.t|could ?n.t|could not|not (be )?(valid|saved|allowed|accepted|permitted|sent)|required|must|already (exists?|taken|been|in use)|duplicate|unknown|sorry|please (correct|enter|fill|fix|choose|select))\b|fehler|ungültig|fehlgeschlagen|erforderlich|abgelehnt|erreur|invalide|obligatoire|échec|refusé|inválid|obligatori|rechazad|errore|non valid|ongeldig|mislukt|verplicht/i;
+  /\b(errors?|invalid|incorrect|wrong|fail(s|ed|ure)|refused|rejected|denied|declined|unable|cannot|can.t|could ?n.t|could not|not (be )?(valid|saved|allowed|accepted|permitted|sent)|required|must|already (exists?|taken|been|in use)|duplicate|unknown|sorry|(is|are) (closed|locked)|exceeds?|insufficient|nothing (was|has been) (saved|sent)|please (correct|enter|fill|fix|choose|select))\b|fehler|ungültig|fehlgeschlagen|erforderlich|abgelehnt|erreur|invalide|obligatoire|échec|refusé|inválid|obligatori|rechazad|errore|non valid|ongeldig|mislukt|verplicht/i;
 const GOOD_NEWS =
   /\bthank(s| you)\b|\bsuccess|\b(has|have) been (saved|sent|created|added|updated|submitted|booked|received|paid)|\bwas (saved|sent|created|added|updated|submitted|booked|received)\b|^(saved|booked|paid|done|sent)\b|erfolgreich|vielen dank|gespeichert|avec succès|enregistrée?\b|con éxito|correctamente|con successo|succesvol|opgeslagen/i;
-const DENIAL = /\b(not|never|nicht|pas|niet|non)\b|n.t\b/i;
+// A warning is no refusal, unless it says so.
+const NOT_DONE =
+  /\b(not|nothing (was|has been)|n.t( be)?) (been )?(saved|sent|created|booked)|could not|already exists|rejected/i;
+const AT_WORK =
+  /^[\p{L} ]{3,40}(\.\.\.|…)|\bplease wait\b|\bbitte warten\b|\bveuillez patienter\b/iu;
+const PROGRESS = /ing\b|wait|wird|warten|en cours|patienter|ando\b|endo\b|bezig/i;
+const DIALOGS = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
+const DENIAL = /\b(not|nothing|never|nicht|pas|niet|non)\b|n.t\b/i;
 const LONGEST_MESSAGE = 600;
 
 const documentId = Math.random().toString(36).slice(2);
@@ -76,8 +84,8 @@ function toneOf(element, text) {
   if (ERROR_MARK.test(marks)) return "error";
   const style = getComputedStyle(element);
   if (isRed(style.color) || isRed(style.backgroundColor)) return "error";
-  const isWarning = /warning/i.test(marks);
-  return isAnnounced && REFUSAL.test(text) && !(isWarning || isGoodNews(text)) ? "error" : "";
+  if (/warning/i.test(marks)) return NOT_DONE.test(text) ? "error" : "";
+  return isAnnounced && REFUSAL.test(text) ? "error" : "";
 }
 
 const isGoodNews = (text) => GOOD_NEWS.test(text) && !DENIAL.test(text) && !REFUSAL.test(text);
@@ -85,7 +93,8 @@ const isGoodNews = (text) => GOOD_NEWS.test(text) && !DENIAL.test(text) && !REFU
 // The name of the one field that a message stands beside.
 function fieldBeside(message) {
   for (let box = parentOf(message), depth = 0; box && depth < 2; box = parentOf(box), depth++) {
-    if (box.matches("form, body")) break;
+    if (box.matches("form, body") || box.querySelector("form, [type=submit], button:not([type])"))
+      break;
     const fields = shownFields(box);
     if (fields.length) return fields.length === 1 ? fieldName(fields[0]) : "";
   }
@@ -162,6 +171,12 @@ export function pageReport() {
         text: it.text,
         field: fieldBeside(it.element),
         is_worded: REFUSAL.test(it.text),
+        is_notice: Boolean(
+          closest(
+            it.element,
+            `${ANNOUNCED}, [class*=alert], [class*=flash], [class*=message], [class*=toast]`,
+          ),
+        ),
         is_in_dialog: Boolean(closest(it.element, "dialog, [role=dialog], [role=alertdialog]")),
       })),
     good_news: [
@@ -170,7 +185,16 @@ export function pageReport() {
     ],
     complaints: sentences.filter((line) => REFUSAL.test(line)).slice(0, 50),
     rejected: rejected.map((field) => `${fieldName(field)}: ${field.validationMessage}`),
-    is_busy: all("[aria-busy=true], [role=progressbar]:not([aria-valuenow])").some(isShown),
+    progress: [
+      ...sentences.filter((line) => AT_WORK.test(line) && PROGRESS.test(line)),
+      ...all("[aria-busy=true], [role=progressbar]:not([aria-valuenow])")
+        .filter(isShown)
+        .map(() => "busy"),
+    ],
+    dialogs: all(DIALOGS)
+      .filter(isShown)
+      .map((it) => textOf(it).slice(0, 300)),
+    length: text.length,
     opening: tidy(text.slice(0, 2000)).slice(0, 300),
   };
 }
@@ -219,3 +243,5 @@ export function isSuggestionFor(element, fieldNumber) {
   }
   return Boolean(field.value) && textOf(element).toLowerCase().includes(field.value.toLowerCase());
 }
+
+export const isSwitchedOff = (element) => isDisabled(element) && isShown(element);
