@@ -3,6 +3,8 @@
 from typing import Self
 from urllib.parse import urlsplit
 
+from cryptography import x509
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from pydantic import Field, field_validator, model_validator
 
 from accounts.columns import storable
@@ -20,6 +22,7 @@ class CredentialValues(Model):
     totp: str = ""
     sites: TextList = Field(default_factory=list)
     secret_value: str = ""
+    certificate: str = ""
 
     @model_validator(mode="before")
     @classmethod
@@ -41,6 +44,23 @@ class CredentialValues(Model):
             ) from None
         return seed
 
+    @field_validator("certificate")
+    @classmethod
+    def _has_its_key(cls, pem: str) -> str:
+        if not pem:
+            return pem
+        try:
+            certificate = x509.load_pem_x509_certificate(pem.encode())
+            key = load_pem_private_key(pem.encode(), password=None)
+        except (ValueError, TypeError):
+            raise ValueError(
+                "Give the certificate and its private key together, as PEM with no passphrase. "
+                "From a .p12 or .pfx file: openssl pkcs12 -in FILE -nodes -clcerts"
+            ) from None
+        if key.public_key() != certificate.public_key():
+            raise ValueError("That private key belongs to another certificate.")
+        return pem
+
     @field_validator("sites")
     @classmethod
     def _are_sites(cls, sites: list[str]) -> list[str]:
@@ -55,7 +75,7 @@ class CredentialValues(Model):
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if bool(self.secret_value) == bool(self.password or self.totp):
+        if bool(self.secret_value) == bool(self.password or self.totp or self.certificate):
             raise ValueError("Give either a password (with its username) or a secret_value.")
         return self
 

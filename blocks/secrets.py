@@ -29,6 +29,7 @@ class Credential:
     totp: str = ""  # The seed, or an otpauth:// address.
     secret_value: str = ""
     sites: tuple[str, ...] = ()
+    certificate: str = ""  # A client certificate with its private key, as PEM.
 
 
 def authenticator(seed: str) -> pyotp.TOTP:

@@ -62,7 +62,7 @@ class CredentialForm(AsksAgainForm):
 
 class PasswordForm(CredentialForm):
     username = forms.CharField(required=False, widget=forms.TextInput({"autocomplete": "off"}))
-    password = forms.CharField(strip=False, widget=_hidden_input())
+    password = forms.CharField(required=False, strip=False, widget=_hidden_input())
     totp = forms.CharField(
         label="One-time-code seed",
         required=False,
@@ -70,6 +70,13 @@ class PasswordForm(CredentialForm):
         help_text="Only for two-factor sign-in: the key shown beside the site's QR code.",
     )
     drop_totp = forms.BooleanField(label="Remove the stored seed", required=False)
+    certificate = forms.CharField(
+        label="Client certificate",
+        required=False,
+        widget=forms.Textarea({"rows": 2, "spellcheck": "false", "autocomplete": "off"}),
+        help_text="Only if the site asks the browser for one: it and its private key, as PEM.",
+    )
+    drop_certificate = forms.BooleanField(label="Remove the stored certificate", required=False)
     sites = forms.CharField(
         required=False,
         help_text="Where the password may be typed, like portal.example.com, with commas between "
@@ -78,8 +85,15 @@ class PasswordForm(CredentialForm):
 
     def __init__(self, data: Any, name: str | None, before: Credential | None) -> None:
         super().__init__(data, name, before)
+        self.fields["certificate"].widget.format_value = lambda value: None
         if before:
-            self.fields["password"].required, self.fields["password"].help_text = False, KEEP
+            self.fields["password"].help_text = KEEP
+        elif data and not data.get("certificate"):
+            self.fields["password"].required = True
+        if before and before.certificate:
+            self.fields["certificate"].help_text = KEEP
+        else:
+            del self.fields["drop_certificate"]
         if before and before.totp:
             self.fields["totp"].help_text = KEEP
         else:
@@ -91,6 +105,8 @@ class PasswordForm(CredentialForm):
             "username": given["username"],
             "password": given["password"] or before.password,
             "totp": given["totp"] or ("" if given.get("drop_totp") else before.totp),
+            "certificate": given["certificate"]
+            or ("" if given.get("drop_certificate") else before.certificate),
             "sites": given["sites"],
         }
 

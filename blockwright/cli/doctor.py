@@ -72,4 +72,10 @@ async def _try_storage() -> str:
 
 
 async def _try_browser(chosen: str) -> str:
-    return f"Chromium {(await shared(Chromium).browser(chosen)).version} starts."
+    version = (await shared(Chromium).browser(chosen)).version
+    if shared(Chromium).is_sandboxed:
+        return f"Chromium {version} starts, with its sandbox."
+    return (
+        f"Chromium {version} starts, but without its sandbox. That takes a user other than root,"
+        " on a system that allows user namespaces."
+    )

@@ -31,7 +31,7 @@ class Login(JudgedBlock):
     async def arrive(self, browser: "BlockSession") -> None:
         from blocks.services.browser.login import arrive
 
-        await arrive(browser, self.url)
+        await arrive(browser, self.url, self.credential)
 
     async def work(self, browser: "BlockSession") -> None:
         from blocks.services.browser.login import log_in

@@ -2,17 +2,26 @@
 
 import asyncio
 import json
+import logging
 import os
+import re
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from playwright.async_api import Browser, Error, async_playwright
+from playwright.async_api import Browser, BrowserContext, Error, async_playwright
 
 from blocks.errors import BlockError
 from blocks.services.browser.executable import find_chromium
 
+logger = logging.getLogger(__name__)
+
 IDLE_SECONDS = 120
+NO_SANDBOX = re.compile(
+    r"sandboxing failed|usable sandbox|SUID sandbox|namespace|zygote_host", re.I
+)
 # Without this, Chromium shows a PDF in its viewer and raises no download.
 PREFERENCES = {"plugins": {"always_open_pdf_externally": True}}
 # The address bar's unseen pop-ups took two thirds of a session's start. They are turned off as in
@@ -29,6 +38,8 @@ ARGUMENTS = [
 class Chromium:
     def __init__(self) -> None:
         self._browser: Browser | None = None
+        # Chromium has no sandbox as root. Whether it has one otherwise shows when it is started.
+        self.is_sandboxed = os.name != "posix" or os.geteuid() != 0
         self._parts = AsyncExitStack()
         self._starting: asyncio.Task[Browser] | None = None
         self._idling: asyncio.Task[None] | None = None
@@ -92,16 +103,18 @@ class Chromium:
             for name, value in os.environ.items()
             if not name.startswith(private) and not name.endswith("_KEY")
         }
+        # Sessions are private windows of this profile, and inherit its preferences.
+        launch = partial(
+            playwright.chromium.launch_persistent_context,
+            profile,
+            executable_path=path,
+            args=ARGUMENTS,
+            env=variables,
+            handle_sigint=False,
+            handle_sigterm=False,
+        )
         try:
-            # Sessions are private windows of this profile, and inherit its preferences.
-            first = await playwright.chromium.launch_persistent_context(
-                profile,
-                executable_path=path,
-                args=ARGUMENTS,
-                env=variables,
-                handle_sigint=False,
-                handle_sigterm=False,
-            )
+            first = await self._sandboxed_if_possible(launch)
         except Error as error:
             raise BlockError(
                 f"Chromium ({path}) did not start: {error.message.splitlines()[0]}",
@@ -110,3 +123,18 @@ class Chromium:
         self._parts.push_async_callback(first.close)
         assert first.browser is not None
         return first.browser
+
+    async def _sandboxed_if_possible(
+        self, launch: Callable[..., Awaitable[BrowserContext]]
+    ) -> BrowserContext:
+        if self.is_sandboxed:
+            try:
+                return await launch(chromium_sandbox=True)
+            except Error as error:
+                if not NO_SANDBOX.search(error.message):
+                    raise
+                self.is_sandboxed = False
+                logger.warning(
+                    "Chromium runs without its sandbox, which this system does not allow."
+                )
+        return await launch(chromium_sandbox=False)

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
@@ -16,11 +17,11 @@ from blocks.language.dates import to_date
 from blocks.secrets import PLACEHOLDER
 from blocks.services.browser import targets
 from blocks.services.browser.block_session import BlockSession
-from blocks.services.browser.fields import Target
-from blocks.services.browser.inpage import Element, element_numbered
+from blocks.services.browser.inpage import Element, GoneError, call, element_numbered
 from blocks.services.files import files_in, flat_name
 
 CODE_PERIOD, CODE_MARGIN = 30, 3  # Seconds that a code lasts, and that it needs to get there.
+FADING_SECONDS = 1
 
 
 def _patience_ms() -> float:
@@ -29,12 +30,16 @@ def _patience_ms() -> float:
 
 async def uncover(browser: BlockSession, element: Element) -> bool:
     """Wait until nothing lies over the element. True if only a part of its own widget does."""
+    dismissals = 0
     async for _ in browser.tab.poll(targets.PATIENCE):
         cover = await element.call("coverOf")
         if cover is None and element.frame.parent_frame is None:
             return False
         if cover and cover["own"]:
             return True
+        if cover and cover["is_left_open"] and dismissals < 2:
+            await _put_away(browser, element, by_key=dismissals > 0)
+            dismissals += 1
         for frame, facts in await browser.tab.ask_frames("consent"):
             button = Element(frame, facts)
             if (frame, facts["number"]) != (element.frame, element.facts["number"]):
@@ -47,6 +52,17 @@ async def uncover(browser: BlockSession, element: Element) -> bool:
     raise BlockError(
         f"The {element} is covered by {what}.", hint="Add a step before this one that closes it."
     )
+
+
+async def _put_away(browser: BlockSession, element: Element, *, by_key: bool) -> None:
+    """A calendar or a list that was left open. Escape comes last: it may close a dialog too."""
+    if by_key:
+        await element.frame.page.keyboard.press("Escape")
+    else:
+        await call(element.frame, "clickOnNothing")
+    async for _ in browser.tab.poll(FADING_SECONDS):
+        if await element.call("coverOf") is None:
+            break
 
 
 async def click(browser: BlockSession, element: Element, do: str = "click") -> None:
@@ -145,11 +161,16 @@ async def _type(element: Element, text: str, *, is_secret: bool, by_keys: bool) 
         await handle.fill(text, timeout=_patience_ms())
         await handle.dispatch_event("keyup")  # Older scripts listen for nothing else.
         return
-    # Scripts that keep a field's value for themselves follow only keys, also to empty it.
+    await type_keys(element, text)
+
+
+async def type_keys(element: Element, text: str) -> None:
+    """Scripts that keep a field's value for themselves follow only keys, also to empty it."""
     keyboard = element.frame.page.keyboard
-    await handle.focus()
-    await keyboard.press("ControlOrMeta+A")
-    await keyboard.press("Backspace")
+    await (await element.handle()).focus()
+    if await element.call("readValue"):  # In an empty search box, the key would undo a choice.
+        await keyboard.press("ControlOrMeta+A")
+        await keyboard.press("Backspace")
     await keyboard.type(text if element.facts["tag"] != "input" else " ".join(text.splitlines()))
 
 
@@ -169,51 +190,6 @@ def in_format(text: str, kind: str) -> str:
         raise BlockError(
             f"The field takes a {kind.split('-')[0]}. {error}", retryable=False
         ) from None
-
-
-async def select(browser: BlockSession, element: Element, options: list[str]) -> None:
-    if element.facts["tag"] == "select":
-        indexes = [await _option_index(browser, element, option) for option in options]
-        await (await element.handle()).select_option(index=indexes, force=True)
-        return
-    for option in options:
-        target = Target(words=option)
-        is_open = element.facts["role"] in ("listbox", "group", "radiogroup")
-        if not is_open:
-            await click(browser, element)
-            await browser.tab.settle()
-        offered = await targets.look(browser.tab, target, "option")
-        is_listed = any(it.facts["role"] == "option" for it in offered.elements)
-        if (
-            element.facts["is_typed"]
-            and not is_listed
-            and await (await element.handle()).is_editable()
-        ):
-            await _type(element, option, is_secret=False, by_keys=True)
-            await browser.tab.settle()
-        own = [
-            it
-            for it in offered.elements
-            if is_open and await element.call("holdsNumbered", it.facts["number"])
-        ]
-        await click(
-            browser, own[0] if len(own) == 1 else await targets.find(browser.tab, target, "option")
-        )
-
-
-async def _option_index(browser: BlockSession, element: Element, option: str) -> int:
-    async for _ in browser.tab.poll(targets.PATIENCE):  # Options may depend on an earlier choice.
-        indexes: list[int] = await element.call("choose", option)
-        if indexes:
-            break
-    labels = [f'"{it["label"]}"' for it in await element.call("optionsOf")]
-    if len({labels[index] for index in indexes}) == 1:
-        return indexes[0]
-    problem = "several options like" if indexes else "no option"
-    listed = [labels[index] for index in indexes] or labels
-    raise targets.NotFoundError(
-        f'The {element} has {problem} "{option}".', hint=f"It offers {', '.join(listed[:12])}."
-    )
 
 
 class Uploads(Resource):
@@ -236,6 +212,19 @@ async def upload(browser: BlockSession, element: Element, value: Any) -> None:
     paths = [await ctx.resource(Uploads).path_of(ctx, file) for file in await files_in(ctx, value)]
     if not paths:
         raise BlockError(f"There is no file to give to the {element}.", retryable=False)
+    before = await browser.digests()
+    await _give_files(browser, element, paths)
+    async for _ in browser.tab.poll(targets.PATIENCE / 2):
+        await browser.tab.settle()
+        with suppress(GoneError):
+            is_sent = browser.tab.traffic.writes(browser.tab.page.url)
+            if not (is_sent or await element.call("hasFiles") or await browser.digests() != before):
+                continue
+        return
+    raise BlockError(f'The {element} shows no sign of "{paths[0].name}".', retryable=False)
+
+
+async def _give_files(browser: BlockSession, element: Element, paths: list[Path]) -> None:
     if element.facts["type"] == "file":
         await (await element.handle()).set_input_files(paths)
         return

@@ -11,7 +11,7 @@ from email.message import Message
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from playwright.async_api import Download, Error, Response
+from playwright.async_api import APIResponse, Download, Error, Response
 
 from blocks.errors import BlockError
 from blocks.services.browser import targets
@@ -77,6 +77,8 @@ async def wait_for_file(browser: BlockSession, filename: str | None, seconds: fl
         is_kept_by_script = spent >= min(busy_until + HAND_OVER_SECONDS, limit)
         if shown := await _shown_in_place(browser, fetched_too=is_kept_by_script):
             return await _store(browser, shown, filename)
+        if embedded := await _embedded(browser):
+            return await _store(browser, embedded, filename)
         if tab.status >= 400:
             raise NotTheFileError(f"The site answered with an error ({tab.status}), not a file.")
         forms = await tab.ask_frames("signInForm") if tab.loads != browser.loads_at_start else []
@@ -157,9 +159,29 @@ async def _shown_in_place(browser: BlockSession, *, fetched_too: bool) -> Caught
     return caught
 
 
+async def _embedded(browser: BlockSession) -> Caught | None:
+    """The one PDF that the page shows in an `<embed>` or `<object>`, which Chromium leaves blank."""
+    tab, page = browser.tab, browser.tab.page
+    urls = [url for _, found in await tab.ask_frames("embeddedFiles") for url in found]
+    if len(urls) != 1:
+        return None
+    caught = await _blob(browser, urls[0].partition("#")[0])
+    if urls[0].startswith("http"):
+        try:
+            reply = await page.context.request.get(urls[0], headers={"Referer": page.url})
+        except Error:
+            raise BlockError("The file that the page shows could not be fetched.") from None
+        if not reply.ok:
+            raise NotTheFileError(f"The site answered with an error ({reply.status}), not a file.")
+        caught = Caught(_name_of(reply), await reply.body())
+    if caught and len(tab.pages) > 1 and page is not browser.first_page:
+        await tab.close_page(page)
+    return caught and Caught(f"{PurePosixPath(caught.name).stem}.pdf", caught.content)
+
+
 async def _blob(browser: BlockSession, url: str) -> Caught | None:
     """The page that made it can read it. A document that shows an image runs no script of ours."""
-    for maker in browser.tab.pages if url.startswith("blob:") else []:
+    for maker in browser.tab.pages if url.startswith(("blob:", "data:")) else []:
         for _, blob in await browser.tab.ask_frames("readBlob", url, page=maker):
             name = f"download{mimetypes.guess_extension(blob['type'].split(';')[0]) or ''}"
             return Caught(name, base64.b64decode(blob["data"]))
@@ -176,7 +198,7 @@ async def _body_of(browser: BlockSession, reply: Response) -> Caught:
     return Caught(_name_of(reply), await reply.body())
 
 
-def _name_of(reply: Response) -> str:
+def _name_of(reply: Response | APIResponse) -> str:
     headers = Message()
     headers["content-disposition"] = reply.headers.get("content-disposition", "")
     name = headers.get_filename() or unquote(PurePosixPath(urlsplit(reply.url).path).name)

@@ -7,7 +7,7 @@ from playwright.async_api import Error
 
 from blocks.errors import BlockError
 from blocks.language.values import to_text
-from blocks.services.browser import controls, targets
+from blocks.services.browser import choices, controls, date_fields, targets
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element, GoneError
@@ -32,7 +32,7 @@ async def enter(browser: BlockSession, entry: Entry) -> None:
         options = [to_text(option) for option in (value if isinstance(value, list) else [value])]
         is_widget = element.facts["tag"] != "select"
         before = (await element.call("shownValue"), await browser.digests()) if is_widget else None
-        await controls.select(browser, element, options)
+        await choices.select(browser, element, options)
     elif entry.step.do == "upload":
         await controls.upload(browser, element, value)
     else:
@@ -143,6 +143,13 @@ async def _fill(
     browser: BlockSession, entry: Entry, from_way: int = 0, *, leaves: bool = False
 ) -> None:
     text = to_text(entry.step.value)
+    if day := date_fields.day_meant(text, entry.element):
+        entry.shows = await date_fields.enter(browser, entry.element, day)
+        if entry.shows is not None:
+            return
+    if not entry.element.facts["is_typed"]:
+        hint = "If it takes a date, write that as 2027-03-31. If it has options, use select."
+        raise BlockError(f"The {entry.element} takes no text.", hint=hint, retryable=False)
     ways = controls.ways_to_type(text, entry.element.facts["type"])
     got = await _mismatch(browser, entry) if from_way else None
     for way in range(from_way, len(ways)):
@@ -189,6 +196,8 @@ async def _compare(browser: BlockSession, entry: Entry) -> str | None:
             return None
         return "ticked" if is_ticked else "unticked"
     shown = await element.call("shownValue")
+    if entry.shows is not None:
+        return None if shown["own"] == entry.shows else str(shown["own"])
     if do == "fill":
         wanted = controls.in_format(
             browser.ctx.secrets.reveal(to_text(value)), element.facts["type"]

@@ -36,6 +36,9 @@ class Target(Model):
     row: str | None = Field(
         None, title="In the row with", description="The text of another cell of the same row."
     )
+    also: Annotated[str | None, Advanced()] = Field(
+        None, title="And with", description="A second cell, where two rows have the first."
+    )
     css: Annotated[str | None, Advanced()] = Field(None, title="CSS selector")
     xpath: Annotated[str | None, Advanced()] = Field(None, title="XPath")
     nth: Annotated[int | None, Advanced()] = Field(
@@ -48,6 +51,8 @@ class Target(Model):
         for part in sorted(self.model_fields_set - {"nth"}):
             if not (getattr(self, part) or "").strip():
                 raise ValueError(f'The target\'s "{part}" is empty. Fill it in or remove it.')
+        if self.also and not self.row:
+            raise ValueError('"also" narrows down a row. Give the row too.')
         if not self.model_fields_set - {"nth"}:
             raise ValueError("Say what to look for, such as the text on a button.")
         return self

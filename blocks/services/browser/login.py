@@ -4,17 +4,45 @@ from dataclasses import replace
 
 from blocks.errors import BlockError
 from blocks.secrets import PLACEHOLDER
-from blocks.services.browser import recovery
+from blocks.services.browser import gates, recovery
 from blocks.services.browser.actions import follow_one
 from blocks.services.browser.block_session import BlockSession, web_address
-from blocks.services.browser.options import Job
+from blocks.services.browser.gates import ChallengeError, origin_of
+from blocks.services.browser.options import CodeSource, Job
 from blocks.services.browser.otp import is_waiting_for_person
+from blocks.services.browser.session import gates_of
 from blocks.services.browser.sign_in import NoFormError, SignIn
 from blocks.services.browser.sign_in_form import form_on
 from blocks.services.browser.strategies import act
 
 
-async def arrive(browser: BlockSession, url: str | None) -> None:
+async def arrive(browser: BlockSession, url: str | None, credential: str | None) -> None:
+    ctx, name = browser.ctx, credential or credential_among(browser)
+    if name and url and ctx.secrets.credential(name).certificate:
+        browser.tab = await browser.session.show_certificate(ctx, web_address(url), name)
+    if name and url and await _forget_other_password(browser, web_address(url), name):
+        browser.tab = await browser.session.tab(ctx)
+    try:
+        await _open(browser, url)
+    except ChallengeError as challenge:
+        if name is None:
+            raise
+        SignIn(browser, name, challenge.url, CodeSource()).refuse_known_refusal(challenge.url)
+        await browser.session.answer_challenges(ctx, challenge.url, name)
+        await _open(browser, url)
+
+
+async def _forget_other_password(browser: BlockSession, url: str, name: str) -> bool:
+    """The browser would go on answering as the last user for as long as its session lasts."""
+    names = gates_of(browser.ctx, "passwords")
+    if names.get(origin_of(url), name) == name:
+        return False
+    del names[origin_of(url)]
+    await browser.session.restart(browser.ctx)
+    return True
+
+
+async def _open(browser: BlockSession, url: str | None) -> None:
     if is_waiting_for_person(browser.ctx):
         # Starting again would have the site send another code.
         await browser.session.return_to_place(browser.ctx, browser.tab)
@@ -48,6 +76,8 @@ async def log_in(browser: BlockSession, job: Job, credential: str | None, url: s
             )
         if form is None:
             return ctx.summarize("Signed in")
+    if await _passed_gate(browser, sign_in):
+        return ctx.summarize("Signed in")
     try:
         is_new = await sign_in.run()
     except NoFormError:
@@ -57,6 +87,25 @@ async def log_in(browser: BlockSession, job: Job, credential: str | None, url: s
         goal = f"{job.goal}\nSign in once, with {ctx.secrets.placeholders(name)}."
         return await act(browser, replace(job, actions=[], goal=goal))
     return ctx.summarize("Signed in" if is_new or browser.was_handed_back else "Still signed in")
+
+
+async def _passed_gate(browser: BlockSession, sign_in: SignIn) -> bool:
+    """Whether the browser's own answer to the site was all that it took."""
+    ctx, tab, name = browser.ctx, browser.tab, sign_in.credential
+    origins = {origin_of(sign_in.url), origin_of(tab.page.url)}
+    passwords, certificates = gates_of(ctx, "passwords"), gates_of(ctx, "certificates")
+    if name not in {names.get(it) for names in (passwords, certificates) for it in origins}:
+        return False
+    if tab.status >= 500:
+        raise BlockError(f"The site answered the sign-in with an error ({tab.status}).")
+    if tab.status >= 400:
+        passwords.pop(origin_of(tab.page.url), None)  # Or each later request would try it again.
+        assert browser.session.context is not None
+        await browser.session.context.set_http_credentials(gates.passwords(ctx, passwords))
+        raise sign_in.refusal("the credential", f"It answered with status {tab.status}.")
+    if not ctx.secrets.credential(name).password:
+        return True
+    return name in passwords.values() and not await form_on(browser)
 
 
 def credential_among(browser: BlockSession) -> str | None:

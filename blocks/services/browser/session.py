@@ -4,7 +4,7 @@ import asyncio
 import copy
 import json
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import urldefrag, urlsplit
 
 from playwright.async_api import BrowserContext, Error, Request, Response, Route
@@ -13,6 +13,7 @@ from blocks.context import Context, LaneId, Resource
 from blocks.errors import BlockError
 from blocks.language.values import to_text
 from blocks.secrets import PLACEHOLDER
+from blocks.services.browser import gates
 from blocks.services.browser.bundle import script
 from blocks.services.browser.chromium import Chromium
 from blocks.services.browser.inpage import FrozenError, call
@@ -39,6 +40,12 @@ def kept_of(ctx: Context) -> dict[str, Any]:
     empty: dict[str, Any] = {"cookies": [], "origins": {}, "places": {}, "sign_ins": {}}
     kept: dict[str, Any] = ctx.kept.setdefault("browser", empty)
     return kept
+
+
+def gates_of(ctx: Context, kind: Literal["passwords", "certificates"]) -> dict[str, str]:
+    """By origin, the name of the credential that the browser itself answers with."""
+    names: dict[str, str] = kept_of(ctx).setdefault(kind, {})
+    return names
 
 
 def place_of(ctx: Context) -> dict[str, Any]:
@@ -115,14 +122,16 @@ class Session(Resource):
         place = (failed.hostname or "", failed.port or (443 if failed.scheme == "https" else 80))
         if self.proxy and place in self.proxy.failures:
             return self.proxy.failures[place]
+        if "ERR_INVALID_AUTH" in message:
+            return gates.ChallengeError(tab.last_failure.url if tab.last_failure else url)
         reasons = {
+            "CLIENT_AUTH": "it asks for a client certificate (add one to the credential)",
             "Timeout": f"it did not answer within {PAGE_SECONDS} seconds",
             "ERR_CERT": "its security certificate is not trusted",
             "ERR_SSL": "it does not speak HTTPS (try http://)",
             "ERR_TOO_MANY_REDIRECTS": "it redirects without end",
             "ERR_EMPTY_RESPONSE": "it hung up without an answer",
             "ERR_UNSAFE_PORT": "browsers refuse that port",
-            "ERR_INVALID_AUTH": "it asks for HTTP authentication (see extra_http_headers)",
             "ERR_HTTP_RESPONSE_CODE": f"it answered with status {tab.status}",
         }
         told = message.splitlines()[0].removeprefix("Page.goto: ").partition(" at ")[0]
@@ -147,6 +156,28 @@ class Session(Resource):
                 kept["places"][_key(ctx.lane)] = place | {"trail": tab.trail_id}
         if ctx.run.workflow.persist_browser_session and not ctx.run.is_test:
             ctx.remember(TOPIC, "state", {part: kept[part] for part in BETWEEN_RUNS})
+
+    async def answer_challenges(self, ctx: Context, url: str, credential: str) -> None:
+        ctx.secrets.use_on(url, credential)
+        names = gates_of(ctx, "passwords")
+        names[gates.origin_of(url)] = credential
+        assert self.context is not None
+        await self.context.set_http_credentials(gates.passwords(ctx, names))
+
+    async def show_certificate(self, ctx: Context, url: str, credential: str) -> Tab:
+        """The browser takes certificates only as a session starts, so this starts it anew."""
+        ctx.secrets.use_on(url, credential)
+        names, origin = gates_of(ctx, "certificates"), gates.origin_of(url)
+        if names.get(origin) != credential:
+            names[origin] = credential
+            await self.restart(ctx)
+        return await self.tab(ctx)
+
+    async def restart(self, ctx: Context) -> None:
+        await self.save(ctx, with_databases=True)
+        if context := self.context:
+            await context.close()
+            self._closed(context)
 
     async def lane_ended(self, lane: LaneId) -> None:
         self._places.pop(_key(lane), None)
@@ -183,6 +214,8 @@ class Session(Resource):
             timezone_id=ctx.run.workflow.timezone,
             storage_state={"cookies": kept["cookies"], "origins": list(kept["origins"].values())},
             extra_http_headers={name: headers[name] for name in headers.keys() - secret.keys()},
+            http_credentials=gates.passwords(ctx, gates_of(ctx, "passwords")) or None,
+            client_certificates=gates.certificates(ctx, gates_of(ctx, "certificates")) or None,
         )
         self.context = context
         context.on("close", self._closed)

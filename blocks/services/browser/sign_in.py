@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
+from urllib.parse import urlsplit
 
 from blocks.errors import BlockError
 from blocks.services.browser import targets
@@ -72,12 +73,10 @@ class SignIn:
         for site in {*sites, self.browser.site}:
             kept_of(self.browser.ctx)["sign_ins"][site] = known_form
 
-    def refuse_known_refusal(self) -> None:
+    def refuse_known_refusal(self, url: str = "") -> None:
         """A loop that goes on after a failure must not lock the account."""
-        ctx = self.browser.ctx
-        if reason := ctx.kept.get("refused", {}).get(
-            f"{ctx.run.id} {self._who} {self.browser.site}"
-        ):
+        ctx, site = self.browser.ctx, urlsplit(url).netloc or self.browser.site
+        if reason := ctx.kept.get("refused", {}).get(f"{ctx.run.id} {self._who} {site}"):
             raise BlockError(reason, hint="It was not tried again.", status="terminated")
 
     async def _forget_other_user(self) -> None:
@@ -214,9 +213,12 @@ class SignIn:
         raise self._refusal(sent, said)
 
     def _refusal(self, sent: Form, said: list[str]) -> BlockError:
-        ctx, site = self.browser.ctx, self.browser.site
         what = "the one-time code for" if sent.step == "code" else "the credential"
         why = f'It says: "{said[0]}"' if said else "It did not let the sign-in go further."
+        return self.refusal(what, why)
+
+    def refusal(self, what: str, why: str) -> BlockError:
+        ctx, site = self.browser.ctx, self.browser.site
         reason = f'{site} refused {what} "{self.credential}". {why}'
         ctx.kept.setdefault("refused", {})[f"{ctx.run.id} {self._who} {site}"] = reason
         return BlockError(reason, hint="Check it on the Credentials page.", status="terminated")

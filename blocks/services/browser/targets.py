@@ -10,7 +10,7 @@ from playwright.async_api import Page
 
 from blocks.errors import BlockError
 from blocks.services.browser.fields import Target
-from blocks.services.browser.inpage import Element, GoneError
+from blocks.services.browser.inpage import Element, GoneError, call
 from blocks.services.browser.listings.seeking import Seeker
 from blocks.services.browser.tab import Tab
 
@@ -67,7 +67,17 @@ async def look(
     best = max((answer["matches"][0]["rank"] for _, answer in answers), default=None)
     answers = [(frame, answer) for frame, answer in answers if answer["matches"][0]["rank"] == best]
     elements = [Element(frame, facts) for frame, answer in answers for facts in answer["matches"]]
+    if purpose == "fill":
+        elements = [await _inside_editor(element) for element in elements]
     return Matches(elements, sum(answer["count"] for _, answer in answers))
+
+
+async def _inside_editor(element: Element) -> Element:
+    """A rich-text editor may be a frame, whose whole body takes the text."""
+    frame = element.facts["tag"] == "iframe" and await (await element.handle()).content_frame()
+    if frame and (body := await call(frame, "editableBody")):
+        return Element(frame, element.facts | body | {"name": element.called})
+    return element
 
 
 async def find(

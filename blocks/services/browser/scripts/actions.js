@@ -1,5 +1,6 @@
 // Small services for actions, waits and screenshots.
 
+import { isLeftOpen } from "./calendars.js";
 import {
   all,
   closest,
@@ -20,6 +21,7 @@ import {
   textOf,
   tidy,
   UNREAD,
+  widgetOf,
 } from "./elements.js";
 import { likeness } from "./words.js";
 
@@ -66,8 +68,13 @@ export function coverOf(control) {
     (isField(element) &&
       isInside(top, parentOf(element)) &&
       textOf(top).length < 60 &&
-      !isControl(top));
-  return { own: isOwn, text: textOf(closest(top, "dialog, [role=dialog]") ?? top).slice(0, 100) };
+      !isControl(top)) ||
+    (isField(element) && isInside(top, widgetOf(element)) && !closest(top, "button, a[href]"));
+  return {
+    own: isOwn,
+    is_left_open: isLeftOpen(top),
+    text: textOf(closest(top, "dialog, [role=dialog]") ?? top).slice(0, 100),
+  };
 }
 
 const DECLINES =
@@ -202,6 +209,10 @@ export function readStorage() {
     return null; // A sandboxed or blank page has none.
   }
 }
+
+export const editableBody = () =>
+  document.body?.isContentEditable ? describe(document.body) : null;
+export const hasFiles = (field) => field.files?.length > 0;
 
 export const pageText = () => (document.body ? textOf(document.body) : "");
 export const pageOrigin = () => origin;

@@ -103,10 +103,34 @@ export function isShown(element) {
 }
 
 // Styled checkboxes hide the real input and show its label.
-export const faceOf = (element) =>
-  isShown(element) && element.getBoundingClientRect().width > 2
-    ? element
-    : ([...(element.labels ?? [])].find(isShown) ?? element);
+export function faceOf(element) {
+  if (isShown(element) && element.getBoundingClientRect().width > 2) return element;
+  const label = [...(element.labels ?? [])].find(isShown);
+  const isShrunk = element.matches("[type=checkbox], [type=radio]") && element.checkVisibility();
+  const box = isShrunk && parentOf(element);
+  return label ?? (box && isShown(box) && box.clientHeight < 60 ? box : element);
+}
+
+// The box that looks like the field, where that is drawn around a bare input.
+export function widgetOf(field) {
+  const isDrawn = (box) => {
+    const style = getComputedStyle(box);
+    const hasBorder = style.borderBottomStyle !== "none" && parseFloat(style.borderBottomWidth) > 0;
+    return hasBorder || style.boxShadow !== "none";
+  };
+  let outer = field;
+  for (let box = field, depth = 0; box && depth < 7; box = parentOf(box), depth++) {
+    const others = [...box.querySelectorAll(FIELDS)].filter((it) => it !== field && isShown(it));
+    const isBig = box.getBoundingClientRect().height > field.getBoundingClientRect().height + 45;
+    if (box !== field && (isBig || others.length || box.matches(`form, body, ${CELLS}`))) break;
+    if (isDrawn(box)) return box;
+    if (!box.querySelector("label") && !hasLooseText(box)) outer = box;
+  }
+  return outer;
+}
+
+const hasLooseText = (box) =>
+  [...box.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
 
 export const isDisabled = (element) =>
   Boolean(closest(element, ":disabled:not(fieldset), [aria-disabled=true], [inert]")) ||
@@ -194,7 +218,7 @@ export function nameOf(element) {
 export function textNextTo(node, side) {
   for (let next = node[side]; next; next = next[side]) {
     if (next.nodeType === Node.ELEMENT_NODE) {
-      if (!isShown(next)) continue;
+      if (!isShown(next) || next.getBoundingClientRect().height < 2) continue;
       if (next.matches(FIELDS) || [...next.querySelectorAll(FIELDS)].some(isShown)) return null;
       if (next.matches("button") || next.control) return null;
     }
@@ -204,11 +228,26 @@ export function textNextTo(node, side) {
   return "";
 }
 
+// A `<label>` that is tied to nothing, just before the box that holds this field alone.
+function looseLabelOf(field) {
+  for (let node = field, depth = 0; parentOf(node) && depth < 10; node = parentOf(node), depth++) {
+    if ([...node.querySelectorAll(FIELDS)].some((it) => it !== field && isShown(it))) break;
+    const before = node.previousElementSibling;
+    const label = before?.matches("label") ? before : before?.querySelector("label");
+    if (label && textOf(label) === textOf(before))
+      return !label.control && isShown(label) ? label : null;
+    if (node.matches(CELLS)) break;
+  }
+  return null;
+}
+
 // What serves as the label of a field that has none.
 export function textBeside(field) {
   const sides = ["previousSibling", "nextSibling"];
   const isTickBox = TICKED_ROLES.includes(roleOf(field));
   if (isTickBox) sides.reverse();
+  const label = isTickBox ? null : looseLabelOf(field);
+  if (label) return textOf(label);
   for (let node = field, depth = 0; node && depth < 5; node = parentOf(node), depth++) {
     if (node.matches(CELLS) && columnOf(node)) return columnOf(node);
     const [first, second] = sides.map((side) => textNextTo(node, side));
@@ -306,6 +345,7 @@ export function describe(element) {
     type: element.matches("input") ? element.type : "",
     is_control: isControl(element),
     is_typed: isTyped(element),
+    is_read_only: Boolean(element.readOnly),
     disabled: isDisabled(element),
   };
 }

@@ -1,5 +1,6 @@
 // Ranks the elements that a target could mean.
 
+import { captioned, isSegmented } from "./captions.js";
 import {
   attribute,
   CELLS,
@@ -31,14 +32,21 @@ import {
 import { headingOver, inRow } from "./rows.js";
 import { EXACTLY, fold, holdersOf, likeness, NEARLY, PARTLY } from "./words.js";
 
+const CAPTION_PARTS = ["words", "label", "nth"];
 const ROW_PARTS = ["row", "also", "nth", "line"];
+// A script may listen for clicks on a whole form, which does not make that a control.
+const isOneControl = (element) =>
+  isControl(element) && (roleOf(element) !== "" || element.querySelectorAll(FIELDS).length < 2);
 const SUITS = {
-  fill: isTyped,
+  fill: (element) =>
+    isSegmented(element) ||
+    (isTyped(element) && !closest(element, "[aria-hidden=true][tabindex='-1']")),
   check: (element) =>
     TICKED_ROLES.includes(roleOf(element)) || element.hasAttribute("aria-pressed"),
   select: (element) =>
-    element.matches("select, fieldset, [role=radiogroup], [aria-haspopup]") || isControl(element),
-  upload: isControl,
+    element.matches("select, fieldset, [role=radiogroup], [aria-haspopup]") ||
+    isOneControl(element),
+  upload: isOneControl,
 };
 const PREFERS = {
   select: (element) => element.matches("select, [role=combobox], [role=listbox]"),
@@ -102,6 +110,8 @@ function bySelector(target, elements) {
 
 function candidates(target, purpose, elements) {
   if (target.css || target.xpath) return bySelector(target, elements);
+  if (target.role === "text")
+    return candidates({ ...target, role: null }, purpose, elements).filter((it) => !isField(it));
   if (target.role) return elements.filter((element) => hasRole(element, target.role.toLowerCase()));
   if (SUITS[purpose])
     return elements.filter((element) => isShownOrField(element) && SUITS[purpose](element));
@@ -167,6 +177,22 @@ function fit(element, target) {
   return { grade, isDirect };
 }
 
+// Where no field is called that, a caption may stand before an editor, a drop zone or a widget.
+function orCaptioned(fitting, target, purpose, elements) {
+  const caption = target.words ?? target.label;
+  const isNamed = fitting.some(({ element, grade }) => grade > PARTLY && !element.matches("label"));
+  if (
+    isNamed ||
+    !SUITS[purpose] ||
+    !caption ||
+    Object.keys(target).some((key) => !CAPTION_PARTS.includes(key))
+  )
+    return fitting;
+  const controls = captioned(caption, purpose, elements);
+  const found = controls.map((element) => ({ element, grade: NEARLY, isDirect: false, caption }));
+  return found.length ? found : fitting;
+}
+
 // The best matches in this frame, in the page's order. Ranks compare as lists.
 export function find(target, purpose) {
   const elements = everything();
@@ -184,11 +210,17 @@ export function find(target, purpose) {
     const wantsCells = purpose === "read" && !(target.css || target.xpath || target.role);
     [found, rowGrade] = inRow(target, elements, { found, fits, onlyRow, wantsCells });
   }
+  const fitting = found
+    .filter((element) => isOffered(element, purpose))
+    .map((element) => ({ element, ...fit(element, target) }))
+    .filter(({ grade }) => grade);
   const ranked = [];
-  for (const element of found) {
-    if (!isOffered(element, purpose)) continue;
-    const { grade, isDirect } = fit(element, target);
-    if (!grade) continue;
+  for (const { element, grade, isDirect, caption } of orCaptioned(
+    fitting,
+    target,
+    purpose,
+    elements,
+  )) {
     const acts = !["read", "table", "see"].includes(purpose);
     const usable = !acts || isControl(element) || getComputedStyle(element).cursor === "pointer";
     const isCaption = !usable && closest(element, HEADINGS);
@@ -204,7 +236,12 @@ export function find(target, purpose) {
       isNoFieldToClick: !(acts && isField(element) && !SUITS[purpose] && purpose !== "option"),
     };
     const rank = Object.values(merits).map(Number);
-    ranked.push({ element, rank, exact: grade > PARTLY && rowGrade > PARTLY && !isCaption });
+    ranked.push({
+      element,
+      rank,
+      caption,
+      exact: grade > PARTLY && rowGrade > PARTLY && !isCaption,
+    });
   }
   const best = ranked
     .map(({ rank }) => rank)
@@ -223,7 +260,12 @@ export function find(target, purpose) {
     count: inner.length,
     matches: inner
       .slice(0, wanted)
-      .map(({ element, rank, exact }) => ({ ...describe(element), rank, exact })),
+      .map(({ element, rank, exact, caption }) => ({
+        ...describe(element),
+        ...(caption && { name: caption }),
+        rank,
+        exact,
+      })),
   };
 }
 

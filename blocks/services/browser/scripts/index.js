@@ -1,7 +1,10 @@
 // What Python can call in every frame.
 
 export * from "./actions.js";
+export * from "./calendars.js";
+export * from "./choices.js";
 export * from "./elements.js";
+export * from "./embeds.js";
 export * from "./find.js";
 export * from "./messages.js";
 export * from "./outline.js";

@@ -132,6 +132,21 @@ function codeStep(fields) {
   return code && { step: "code", code };
 }
 
+// A page that has nothing but an address to give and a way on.
+function asksOnlyWho(fields, titles) {
+  const [field] = fields;
+  const isAlone = fields.length === 1 && !all("select, textarea").some(isShown);
+  const isForNews = /newsletter|subscribe|forgot|reset|invite|checkout/i.test(
+    `${titles} ${labelOf(field)}`,
+  );
+  return (
+    isAlone &&
+    mentions(field, /e-?mail|user ?name/i) &&
+    pageText().length < 1500 &&
+    !(SIGN_UP.test(titles) || isForNews || offersSignOut())
+  );
+}
+
 function userStep(fields) {
   const user = fields.find((field) => {
     const form = formOf(field);
@@ -153,7 +168,7 @@ function userStep(fields) {
       button &&
       (SIGN_IN.test(nameOf(button)) ||
         field.autocomplete.includes("username") ||
-        (GO_ON.test(nameOf(button)) && SIGN_IN.test(around)))
+        (GO_ON.test(nameOf(button)) && (SIGN_IN.test(around) || asksOnlyWho(fields, around))))
     );
   });
   return user && { step: "user", user };

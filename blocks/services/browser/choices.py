@@ -1,0 +1,139 @@
+"""Chooses in a `<select>`, or in a drop-down that a script draws, searches or fills bit by bit."""
+
+from dataclasses import dataclass
+
+from blocks.services.browser import controls, targets
+from blocks.services.browser.block_session import BlockSession
+from blocks.services.browser.fields import Target
+from blocks.services.browser.inpage import Element, call
+
+ALWAYS_OPEN = ("listbox", "group", "radiogroup")
+OPENING_SECONDS = 0.6
+SEARCH_SECONDS = 2  # For a search to begin, where the widget waits for more keys first.
+MOST_SCROLLS = 500
+
+
+@dataclass
+class Offer:
+    matches: list[Element]  # Those that fit best.
+    is_exact: bool
+    names: list[str]  # Of all that are drawn.
+
+    @property
+    def labels(self) -> set[str]:
+        return {match.called for match in self.matches}
+
+
+async def select(browser: BlockSession, element: Element, options: list[str]) -> None:
+    if element.facts["tag"] == "select":
+        stand_in = await element.call("standInFor")
+        if not stand_in or all([await element.call("choose", option) for option in options]):
+            indexes = [await _option_index(browser, element, option) for option in options]
+            await (await element.handle()).select_option(index=indexes, force=True)
+            return
+        element = Element(element.frame, stand_in | {"name": element.called, "role": "combobox"})
+    await call(element.frame, "noteWhatShows")
+    for option in options:
+        await DropDown(browser, element, option).choose()
+        await browser.tab.settle()
+
+
+async def _option_index(browser: BlockSession, element: Element, option: str) -> int:
+    async for _ in browser.tab.poll(targets.PATIENCE):  # Options may depend on an earlier choice.
+        indexes: list[int] = await element.call("choose", option)
+        if indexes:
+            break
+    labels = [it["label"] for it in await element.call("optionsOf")]
+    if len({labels[index] for index in indexes}) == 1:
+        return indexes[0]
+    raise _no_option(element, option, [labels[index] for index in indexes], labels)
+
+
+def _no_option(element: Element, option: str, alike: list[str], offered: list[str]) -> Exception:
+    problem = "several options like" if alike else "no option"
+    listed = ", ".join(f'"{label}"' for label in (alike or offered)[:12])
+    return targets.NotFoundError(
+        f'The {element} has {problem} "{option}".', hint=f"It offers {listed}." if listed else ""
+    )
+
+
+@dataclass
+class DropDown:
+    browser: BlockSession
+    element: Element
+    option: str
+
+    async def choose(self) -> None:
+        offer = first = await self._open()
+        if not offer.is_exact and (box := await self.element.call("searchBox")):
+            offer = await self._search(Element(self.element.frame, box), self.option)
+            if not offer.matches and first.names:  # It may search by something else.
+                offer = await self._search(Element(self.element.frame, box), "")
+        if not offer.is_exact:
+            offer = await self._scroll_through(offer)
+        if not (offer.names or first.names):
+            # The options were in sight all along, or are in another frame.
+            found = await targets.find(self.browser.tab, Target(words=self.option), "option")
+            return await controls.click(self.browser, found)
+        # Two options of one name may be two customers.
+        if len(offer.matches) != 1:
+            alike = [match.called for match in offer.matches]
+            raise _no_option(self.element, self.option, alike, first.names or offer.names)
+        if not offer.matches[0].facts["is_chosen"]:
+            await controls.click(self.browser, offer.matches[0])
+        return None
+
+    async def _offer(self) -> Offer:
+        found = await self.element.call("optionsLike", self.option)
+        matches = [Element(self.element.frame, facts) for facts in found["matches"]]
+        return Offer(matches, found["is_exact"], found["names"])
+
+    async def _open(self) -> Offer:
+        tab, element = self.browser.tab, self.element
+        is_open = element.facts["role"] in ALWAYS_OPEN or await element.call("isExpanded")
+        if not (is_open and (await self._offer()).names):
+            await controls.click(self.browser, element)
+        patience = OPENING_SECONDS if element.facts["is_typed"] else SEARCH_SECONDS
+        async for _ in tab.poll(patience):
+            await tab.settle(targets.PATIENCE)
+            if (offer := await self._offer()).names:
+                break
+        return offer
+
+    async def _search(self, box: Element, text: str) -> Offer:
+        tab = self.browser.tab
+        await controls.type_keys(box, text)
+        async for spent in tab.poll(targets.PATIENCE):
+            await tab.settle(targets.PATIENCE)
+            offer = await self._offer()
+            if offer.is_exact and spent:
+                break
+            if spent > min(SEARCH_SECONDS, targets.PATIENCE) and not tab.is_busy(targets.PATIENCE):
+                break
+        return offer
+
+    async def _scroll_through(self, offer: Offer) -> Offer:
+        """Stops at an exact match. One that fits in part only counts if there is no other."""
+        alike = await self._scroll_until(set())
+        offer = await self._offer()
+        if offer.is_exact or not alike:
+            return offer
+        if len(alike) > 1:
+            raise _no_option(self.element, self.option, sorted(alike), [])
+        if not offer.matches:
+            await self._scroll_until(alike)
+        return await self._offer()
+
+    async def _scroll_until(self, labels: set[str]) -> set[str]:
+        """The labels that were passed and fit in part."""
+        alike: set[str] = set()
+        await self.element.call("scrollOptions", -MOST_SCROLLS)
+        for _ in range(MOST_SCROLLS):
+            await self.browser.tab.settle(targets.PATIENCE, still_ms=30)
+            offer = await self._offer()
+            alike |= offer.labels
+            if offer.is_exact or offer.labels & labels:
+                break
+            if not await self.element.call("scrollOptions", 0.9):
+                break
+        return alike

@@ -1,0 +1,143 @@
+"""Gives a date to a field in the way that it wants: in parts, in its format, or by its calendar."""
+
+import re
+from contextlib import suppress
+from datetime import date
+from typing import Any
+
+from blocks.errors import BlockError
+from blocks.language.dates import to_date
+from blocks.services.browser import controls
+from blocks.services.browser.block_session import BlockSession
+from blocks.services.browser.inpage import Element, GoneError, call
+
+ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d([T ]00:00(:00)?)?")
+ANY_DAY = re.compile(r"\d\d?[./-]\d\d?[./-]\d{4}|\d\d?\.? \w{3,}\.? \d{4}|\w{3,}\.? \d\d?, \d{4}")
+OPENING_SECONDS = 0.5
+TURNING_SECONDS = 2
+MOST_TURNS = 1300
+
+
+def day_meant(text: str, element: Element) -> date | None:
+    """Text in a format of its own is typed as it is, where the field takes typing."""
+    if element.facts["type"] not in ("", "text", "tel") or element.facts["tag"] == "textarea":
+        return None
+    is_typed = element.facts["is_typed"] and not element.facts["is_read_only"]
+    if not (ISO_DAY.fullmatch(text) or (not is_typed and ANY_DAY.fullmatch(text))):
+        return None
+    with suppress(ValueError):
+        day_first, month_first = (to_date(text, day_first=first) for first in (True, False))
+        return day_first if day_first == month_first else None
+    return None
+
+
+async def enter(browser: BlockSession, element: Element, day: date) -> str | None:
+    """What the field shows for the day, or None if it is an ordinary one that takes any text."""
+    if parts := await element.call("dateParts"):
+        await _type_parts(element, parts, day)
+    elif await _open_calendar(browser, element):
+        await _pick(browser, element, day)
+    elif (pattern := await element.call("dateFormat")) and not element.facts["is_read_only"]:
+        await controls.type_keys(element, day.strftime(pattern))
+        await element.call("leaveField")
+        await browser.tab.settle(still_ms=30)
+        if _numbers(shown := await _shown(element)) != _numbers(day.strftime(pattern)):
+            raise _not_taken(element, day, shown)
+    else:
+        return None
+    async for _ in browser.tab.poll(TURNING_SECONDS):
+        if _may_be(shown := await _shown(element), day):
+            return shown
+    raise _not_taken(element, day, shown)
+
+
+async def _shown(element: Element) -> str:
+    return str((await element.call("shownValue"))["own"])
+
+
+def _numbers(text: str) -> list[int]:
+    return [int(digits) for digits in re.findall(r"\d+", text)]
+
+
+def _may_be(shown: str, day: date) -> bool:
+    """The order is the field's own affair, since it wrote the text itself."""
+    numbers = _numbers(shown)
+    has_month = day.month in numbers or re.search(r"[^\W\d]{3}", shown)
+    has_year = day.year in numbers or day.year % 100 in numbers or len(numbers) == 1
+    return day.day in numbers and bool(has_month) and has_year
+
+
+def _not_taken(element: Element, day: date, shown: str) -> BlockError:
+    return BlockError(
+        f'The {element} should show the date {day}, but shows "{shown}".',
+        hint="Check that the site allows this date there.",
+        retryable=False,
+    )
+
+
+async def _type_parts(element: Element, parts: dict[str, Any], day: date) -> None:
+    wanted = {"year": f"{day.year:04}", "month": f"{day.month:02}", "day": f"{day.day:02}"}
+    for part, digits in wanted.items():
+        await (await Element(element.frame, parts[part]).handle()).focus()
+        await element.frame.page.keyboard.type(digits)
+    await element.call("leaveField")
+    for part, digits in wanted.items():
+        shown = await _shown(Element(element.frame, parts[part]))
+        if _numbers(shown) not in ([int(digits)], []):
+            raise _not_taken(element, day, await _shown(element))
+
+
+async def _open_calendar(browser: BlockSession, element: Element) -> bool:
+    await controls.uncover(browser, element)
+    await call(element.frame, "noteWhatShows")
+    button = await element.call("calendarButton")
+    for opener in (element, *([Element(element.frame, button)] if button else [])):
+        await controls.click(browser, opener)
+        async for _ in browser.tab.poll(OPENING_SECONDS):
+            await browser.tab.settle(still_ms=30)
+            if await call(element.frame, "calendar", 1):
+                return True
+    return False
+
+
+async def _pick(browser: BlockSession, element: Element, day: date) -> None:
+    frame = element.frame
+    shown = await _turn_to(browser, element, day)
+    if not shown["day"] or shown["day"]["disabled"]:
+        raise BlockError(f"The calendar of the {element} does not offer {day}.", retryable=False)
+    await controls.click(browser, Element(frame, shown["day"]))
+    await browser.tab.settle()
+    left_open = await call(frame, "calendar", day.day)
+    if left_open and left_open["confirm"]:
+        await controls.click(browser, Element(frame, left_open["confirm"]))
+    await element.call("leaveField")
+
+
+async def _turn_to(browser: BlockSession, element: Element, day: date) -> dict[str, Any]:
+    """The calendar, once it shows the day's month."""
+    shown: dict[str, Any] | None = await call(element.frame, "calendar", day.day)
+    passed = set()
+    while shown and len(passed) < MOST_TURNS:
+        month = shown["year"], shown["month"]
+        ahead = (day.year - shown["year"]) * 12 + day.month - shown["month"]
+        if ahead == 0:
+            await browser.tab.settle(still_ms=400 if passed else 30)  # The last month slides out.
+            shown = await call(element.frame, "calendar", day.day)
+            if shown and (shown["year"], shown["month"]) == month:
+                return shown
+            break
+        arrows = shown["on" if ahead > 0 else "back"]
+        arrow = (abs(ahead) >= 12 and arrows["year"]) or arrows["month"]
+        if not arrow or month in passed:
+            break
+        passed.add(month)
+        with suppress(GoneError):
+            await (await Element(element.frame, arrow).handle()).click(no_wait_after=True)
+        async for _ in browser.tab.poll(TURNING_SECONDS):
+            shown = await call(element.frame, "calendar", day.day)
+            if shown and (shown["year"], shown["month"]) != month:
+                break
+    raise BlockError(
+        f"The calendar of the {element} could not be turned to {day:%B %Y}.",
+        hint="Check that the site allows this date there.",
+    )

@@ -1,0 +1,220 @@
+// Date fields: the format that they ask for, and the calendars that they open.
+
+import { isSegmented, segmentsOf } from "./captions.js";
+import { floatsAbove, isNew } from "./choices.js";
+import {
+  attribute,
+  closest,
+  describe,
+  everything,
+  isControl,
+  isDisabled,
+  isInside,
+  isShown,
+  isTyped,
+  labelOf,
+  nameOf,
+  parentOf,
+  textBeside,
+  textOf,
+  widgetOf,
+} from "./elements.js";
+import { ancestorsOf, boxOf, commonAncestor, drawnIn, hasOwnText } from "./layout.js";
+
+const LANGUAGES = ["en", "de", "fr", "es", "it", "nl", "pt", "sv", "da", "pl"];
+const PART = "(dd?|tt|jj|gg|mm?|yyyy|jjjj|aaaa|yy|aa)";
+const FORMAT = new RegExp(`(?<!\\p{L})${PART}([./ -])${PART}\\2${PART}(?!\\p{L})`, "iu");
+const PARTS = {
+  year: /year|jahr|ann[ée]e|año|anno|jaar|^(yyyy|jjjj|aaaa)$/i,
+  month: /month|monat|mois|\bmes|maand|^mm$/i,
+  day: /day|tag|jour|día|giorno|dag|^(dd|tt|jj)$/i,
+};
+
+// The `strftime` pattern that a field's hint, mask or label asks for, such as dd/mm/yyyy.
+export function dateFormat(field) {
+  const described = field.getRootNode().getElementById(attribute(field, "aria-describedby"));
+  const hints = [attribute(field, "placeholder"), field.value, labelOf(field), textBeside(field)];
+  const found = [...hints, described ? textOf(described) : ""].join(" | ").match(FORMAT);
+  if (!found) return "";
+  const [, first, separator, second, third] = found;
+  const code = (part) =>
+    part.length === 4 ? "%Y" : /^m/i.test(part) ? "%m" : /^[ya]/i.test(part) ? "%y" : "%d";
+  const codes = [first, second, third].map(code);
+  return new Set(codes.map((it) => it.toLowerCase())).size === 3 ? codes.join(separator) : "";
+}
+
+// The boxes for the year, month and day of a date that is typed in parts.
+export function dateParts(field) {
+  const group = isSegmented(field) ? field : closest(field, "[role=group]");
+  const segments = group && isSegmented(group) ? segmentsOf(group) : [];
+  const hints = (it) => [attribute(it, "aria-label"), attribute(it, "placeholder"), textOf(it)];
+  const parts = Object.entries(PARTS).map(([part, words]) => [
+    part,
+    segments.find((it) => hints(it).some((hint) => words.test(hint))),
+  ]);
+  return parts.every(([, box]) => box)
+    ? Object.fromEntries(parts.map(([part, box]) => [part, describe(box)]))
+    : null;
+}
+
+// A button in the field's own box that opens its calendar.
+export function calendarButton(field) {
+  const marksOf = (it) =>
+    drawnIn(it).map((part) =>
+      ["class", "name", "aria-label", "title"].map((name) => attribute(part, name)),
+    );
+  const widget = widgetOf(field);
+  const box = field.readOnly && widget === field ? parentOf(field) : widget;
+  const buttons = drawnIn(box).filter(
+    (it) => isShown(it) && isControl(it) && !isTyped(it) && !isInside(field, it),
+  );
+  const button = buttons.find(
+    (it) => /calendar|date|picker/i.test(marksOf(it).join()) && !/clear/i.test(marksOf(it).join()),
+  );
+  return button ? describe(button) : null;
+}
+
+// The days of a month, from the first: numbers that count up from 1 to at least 28.
+function daysIn(elements) {
+  const numbers = elements.filter(
+    (it) => hasOwnText(it) && /^\d\d?$/.test(textOf(it)) && isShown(it),
+  );
+  for (const [start, first] of numbers.entries()) {
+    if (Number(textOf(first)) !== 1) continue;
+    const days = [first];
+    // A week's number may stand between two days.
+    for (let at = start + 1, skipped = 0; at < numbers.length && skipped < 2; at++) {
+      const isWeek =
+        numbers[at].className !== first.className &&
+        Number(textOf(numbers[at + 1] ?? first)) === days.length + 1 &&
+        days.length > 1;
+      const isNext = Number(textOf(numbers[at])) === days.length + 1 && !isWeek;
+      skipped = isNext ? 0 : skipped + 1;
+      if (isNext) days.push(numbers[at]);
+    }
+    const columns = new Set(
+      days.slice(9).map((it) => Math.round((boxOf(it).left + boxOf(it).right) / 20)),
+    );
+    if (days.length >= 28 && columns.size >= 7 && columns.size <= 14) return days;
+  }
+  return [];
+}
+
+function monthNamed(text) {
+  const words = text.toLowerCase().match(/\p{L}{3,}/gu) ?? [];
+  const languages = [document.documentElement.lang, ...LANGUAGES].filter((it) =>
+    /^[a-z]{2}(-[A-Z]{2})?$/.test(it),
+  );
+  const names = languages.flatMap((language) =>
+    ["long", "short"].map((month) => {
+      const format = new Intl.DateTimeFormat(language, { month, timeZone: "UTC" });
+      const nameAt = (_, index) =>
+        format
+          .format(Date.UTC(2001, index, 15))
+          .toLowerCase()
+          .replace(".", "");
+      return Array.from({ length: 12 }, nameAt);
+    }),
+  );
+  const named = words.flatMap((word) => names.map((it) => it.indexOf(word) + 1)).find(Boolean);
+  const numbered =
+    text.match(/\d{4} ?[年년./-] ?(\d\d?)(?!\d)/) ?? text.match(/(?<!\d)(\d\d?) ?[./-] ?\d{4}/);
+  return named ?? Number(numbered?.[1]);
+}
+
+// The box around the days that also says which month they are.
+function monthAround(days) {
+  const top = boxOf(days[0]).top;
+  const grid = commonAncestor(days);
+  const isWeekday = (it) =>
+    [...(parentOf(it)?.children ?? [])].length >= 7 || closest(it, "th:not([colspan])");
+  for (const box of [grid, ...ancestorsOf(grid).slice(0, 8)]) {
+    const above = drawnIn(box).filter((it) => isShown(it) && boxOf(it).bottom <= top + 2);
+    const textIn = (it) =>
+      it.matches("select")
+        ? (it.selectedOptions[0]?.label ?? "")
+        : it.matches("input")
+          ? it.value
+          : hasOwnText(it) && !isWeekday(it)
+            ? textOf(it)
+            : "";
+    // The heading nearest to the days comes first: one further up may show the chosen date.
+    const text = above
+      .sort((a, b) => Math.round((boxOf(b).top - boxOf(a).top) / 16))
+      .map(textIn)
+      .join(" ");
+    const [year, month] = [
+      Number(text.match(/(?<!\d)(1[89]|2[01])\d\d(?!\d)/)?.[0]),
+      monthNamed(text),
+    ];
+    if (year && month) return { box, year, month, top };
+  }
+  return null;
+}
+
+function arrowsOf({ box, top }) {
+  const marksOf = (it) =>
+    `${nameOf(it)} ${attribute(it, "title")} ${drawnIn(it).map((part) => `${attribute(part, "class")} ${attribute(part, "name")}`)}`;
+  const outer = floatsAbove(box) ?? box;
+  const controls = drawnIn(boxOf(outer).width < 900 ? outer : box).filter(
+    (it) =>
+      isShown(it) &&
+      isControl(it) &&
+      boxOf(it).top < top &&
+      !isDisabled(it) &&
+      !it.matches("select, input"),
+  );
+  const ways = {
+    back: /prev|back|left|zurück|précédent|[‹«<←]/i,
+    on: /next|forward|right|weiter|suivant|[›»>→]/i,
+  };
+  const isYear = (it) => /year|super|double|d-arrow|jahr|année|[«»]/i.test(marksOf(it));
+  const bare = controls.filter((it) => !/[\p{L}\p{N}]/u.test(textOf(it)));
+  const byPlace = [...bare].sort((a, b) => boxOf(a).left - boxOf(b).left);
+  const arrows = {};
+  for (const [way, words] of Object.entries(ways)) {
+    const own = controls.filter((it) => words.test(marksOf(it)) && !/\d{4}/.test(textOf(it)));
+    const guess = byPlace.length > 1 ? byPlace.at(way === "back" ? 0 : -1) : null;
+    const month = own.find((it) => !isYear(it)) ?? own[0] ?? guess;
+    const year = own.find((it) => isYear(it) && it !== month);
+    arrows[way] = { month: month ? describe(month) : null, year: year ? describe(year) : null };
+  }
+  return arrows;
+}
+
+let openBox = null;
+
+// The calendar that has opened, with the month that it shows and what leads to `day` in it.
+export function calendar(day) {
+  const isOpened = (it) => isNew(it) || (openBox?.isConnected && isInside(it, openBox));
+  const days = daysIn(drawnIn(document.body).filter(isOpened));
+  const shown = days.length ? monthAround(days) : null;
+  openBox = shown?.box ?? null;
+  if (!shown) return null;
+  const cell = days[day - 1];
+  const isOff = (it) =>
+    isDisabled(it) || /(^|[\s_-])(disabled|unselectable)/.test(attribute(it, "class"));
+  const buttons = drawnIn(floatsAbove(shown.box) ?? shown.box).filter(
+    (it) => isShown(it) && isControl(it),
+  );
+  const confirm = buttons.find((it) => /^(ok|apply|done|confirm|set)$/i.test(nameOf(it)));
+  return {
+    year: shown.year,
+    month: shown.month,
+    day: cell ? { ...describe(cell), disabled: [cell, parentOf(cell)].some(isOff) } : null,
+    confirm: confirm ? describe(confirm) : null,
+    ...arrowsOf(shown),
+  };
+}
+
+// Whether what covers a control is a calendar or a list that an earlier field has left open.
+export function isLeftOpen(cover) {
+  const boxes = [cover, ...ancestorsOf(cover)].filter((it) => floatsAbove(it) === it);
+  const isList = (box) => box.matches("[role=listbox]") || box.querySelector("[role=listbox]");
+  return boxes.some(
+    (box) =>
+      boxOf(box).width < 750 &&
+      !box.querySelector("form") &&
+      (isList(box) || daysIn(drawnIn(box)).length),
+  );
+}

@@ -1,0 +1,128 @@
+// The control that a caption stands for, where no markup ties the two together.
+
+import {
+  closest,
+  FIELDS,
+  HEADINGS,
+  isControl,
+  isField,
+  isInside,
+  isShown,
+  isTyped,
+  labelOf,
+  parentOf,
+  roleOf,
+  TICKED_ROLES,
+  textOf,
+} from "./elements.js";
+import { boxesIn, boxOf, drawnIn, hasOwnText } from "./layout.js";
+import { holdersOf, likeness, NEARLY } from "./words.js";
+
+const CAPTIONS = `label, ${HEADINGS}, dt`;
+const MOST_BETWEEN = 3; // Such as a hint and a toolbar.
+
+const isSeen = (element) => isShown(element) && boxOf(element).height > 2;
+const isEditor = (element) =>
+  element.localName === "iframe"
+    ? Boolean(element.contentDocument?.body?.isContentEditable)
+    : element.isContentEditable && roleOf(element) === "textbox";
+
+// The day, month and year of a date that is typed in parts.
+export const segmentsOf = (element) =>
+  drawnIn(element).filter((it) => isSeen(it) && roleOf(it) === "spinbutton");
+export const isSegmented = (element) =>
+  roleOf(element) === "group" && segmentsOf(element).length > 2;
+
+const outermost = (elements) =>
+  elements.filter((it) => !elements.some((other) => other !== it && isInside(it, other)));
+
+// For each purpose, the kinds of control to look for in a box, from the likeliest.
+const KINDS = {
+  fill: [isEditor, isSegmented, isTyped, (it) => it.hasAttribute("aria-haspopup")],
+  check: [(it) => TICKED_ROLES.includes(roleOf(it))],
+  select: [
+    (it) => it.matches("select, [role=combobox]"),
+    (it) => it.matches("[aria-haspopup], [role=listbox], [role=radiogroup]") || isTyped(it),
+    isControl,
+  ],
+  upload: [(it) => it.type === "file", isControl],
+};
+
+function controlIn(box, purpose) {
+  const inner = drawnIn(box).filter((it) => isSeen(it) || it.type === "file");
+  for (const isKind of KINDS[purpose]) {
+    const found = outermost(inner.filter(isKind));
+    if (found.length) return found.length === 1 ? found[0] : null;
+  }
+  return undefined;
+}
+
+// Editors and drop zones have names of their own, such as "Editing area", which nobody sees.
+function isCaptioned(control, box, caption) {
+  if (!isEditor(control) && control.type !== "file" && isField(control)) {
+    const isLabelled = [...(control.labels ?? [])].some((it) => !isInside(caption, it));
+    if (
+      isLabelled ||
+      (control.hasAttribute("aria-labelledby") &&
+        !isSegmented(control) &&
+        !textOf(control) &&
+        labelOf(control))
+    )
+      return true;
+  }
+  const isBefore = (it) => it.compareDocumentPosition(control) === Node.DOCUMENT_POSITION_FOLLOWING;
+  const standsApart = (it) => isPlainField(control) || it.matches(HEADINGS);
+  return drawnIn(box).some(
+    (it) => it.matches(CAPTIONS) && isSeen(it) && textOf(it) && isBefore(it) && standsApart(it),
+  );
+}
+const isPlainField = (control) => control.type !== "file" && isField(control) && !isEditor(control);
+
+function controlAfter(caption, purpose) {
+  const hidden = closest(caption, "label")?.control;
+  if (hidden && isSeen(hidden) && hidden.matches(FIELDS) && !closest(hidden, "[aria-hidden=true]"))
+    return null;
+  if (hidden && isInside(hidden, closest(caption, "label")))
+    return controlIn(closest(caption, "label"), purpose);
+  let between = 0;
+  for (let node = caption, depth = 0; parentOf(node) && depth < 5; node = parentOf(node), depth++) {
+    const siblings = boxesIn(parentOf(node));
+    for (const box of siblings.slice(siblings.indexOf(node) + 1)) {
+      const control = controlIn(box, purpose);
+      const isToolbar = purpose === "fill" && !control && box.querySelector("button");
+      if (control) return isCaptioned(control, box, caption) ? null : control;
+      if (control === null && !isToolbar) return null;
+      const isOther = box.matches(CAPTIONS) || drawnIn(box).some((it) => isField(it) && isSeen(it));
+      if ((isOther && !isToolbar) || (textOf(box) && ++between > MOST_BETWEEN)) return null;
+    }
+    if (siblings.slice(0, siblings.indexOf(node)).some((box) => textOf(box).length > 1)) break;
+  }
+  return null;
+}
+
+// The controls that stand after a caption with exactly these words.
+export function captioned(words, purpose, elements) {
+  const captions = holdersOf(words, elements).filter(
+    (it) =>
+      likeness(textOf(it), words) >= NEARLY &&
+      !closest(it, "a[href], button, option, [role=option], [role=tab], nav"),
+  );
+  return [...new Set(captions.map((it) => controlAfter(it, purpose)).filter(Boolean))];
+}
+
+// The texts that may be an element's caption, nearest first.
+export function captionsBefore(element) {
+  const own = element.matches("body") && frameElement ? frameElement : element;
+  const inOrder = drawnIn(own.ownerDocument.body);
+  const isPart = (it) =>
+    closest(it, "a[href], button, [role=button], [role=toolbar], [role=menubar]");
+  const before = inOrder
+    .slice(0, inOrder.indexOf(own))
+    .filter((it) => hasOwnText(it) && isSeen(it) && !isPart(it) && !isInside(own, it))
+    .reverse();
+  const marked = before.slice(0, 12).filter((it) => closest(it, CAPTIONS));
+  const texts = [...marked.slice(0, 1), ...before.slice(0, 3)].map((it) => textOf(it));
+  return [...new Set(texts.map((text) => text.replace(/[\s:*]+$/, "")))].filter(
+    (text) => text && text.length < 60,
+  );
+}

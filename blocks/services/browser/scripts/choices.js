@@ -1,0 +1,141 @@
+// Drop-downs that a script draws: which options they offer, and where to search among them.
+
+import {
+  closest,
+  describe,
+  everything,
+  FIELDS,
+  isControl,
+  isDisabled,
+  isInside,
+  isShown,
+  isTyped,
+  parentOf,
+  roleOf,
+  textOf,
+  widgetOf,
+} from "./elements.js";
+import { ancestorsOf, boxesIn, boxOf, drawnIn, hasOwnText } from "./layout.js";
+import { DOWN, scrollPane } from "./panes.js";
+import { likeness, PARTLY } from "./words.js";
+
+const OPTIONS =
+  "[role=option], [role=menuitem], [role=menuitemradio], [role=menuitemcheckbox], [role=treeitem]";
+// What a list says of the text that was typed, in place of an option.
+const NO_OPTION =
+  /^(add|create|new|no (results?|match\w*|options?|data)|nothing|search(ing)?|loading)\b/i;
+let shownBefore = new WeakSet();
+
+const isSeen = (it) => isShown(it) && boxOf(it).height > 2 && boxOf(it).width > 2;
+export const isNew = (element) => !shownBefore.has(element);
+
+// What shows from now on has been opened by the next click.
+export function noteWhatShows() {
+  const isClear = (it) => it.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+  shownBefore = new WeakSet(everything().filter((it) => isClear(it) && isSeen(it)));
+}
+
+export const isExpanded = (field) =>
+  [field, ...drawnIn(widgetOf(field))].some((it) => it.matches("[aria-expanded=true]"));
+
+// The box that a script shows in place of a `<select>`.
+export function standInFor(select) {
+  if (isSeen(select) && !closest(select, "[aria-hidden=true]")) return null;
+  let next = select.nextElementSibling;
+  while (next && !isSeen(next)) next = next.nextElementSibling;
+  const isWidget = next && !next.matches(`${FIELDS}, label`) && boxOf(next).height < 120;
+  return describe(isWidget ? next : parentOf(select));
+}
+
+export const floatsAbove = (element) =>
+  [element, ...ancestorsOf(element)].find(
+    (it) => /absolute|fixed/.test(getComputedStyle(it).position) || it.matches(":popover-open"),
+  );
+
+function offeredBy(field) {
+  const isList = ["listbox", "group", "radiogroup"].includes(roleOf(field));
+  const own = isList ? drawnIn(field) : [];
+  const ids = `${field.getAttribute("aria-controls")} ${field.getAttribute("aria-owns")}`.split(
+    " ",
+  );
+  const lists = ids.map((id) => field.getRootNode().getElementById(id)).filter(Boolean);
+  const isOwn = (it) => isNew(it) || lists.some((list) => isInside(it, list));
+  const pool = (own.some(hasOwnText) ? own : everything().filter(isOwn)).filter(isSeen);
+  const marked = pool.filter((it) => it.matches(OPTIONS) && !it.querySelector(OPTIONS));
+  if (marked.length) return marked;
+  const inWidget = (it) =>
+    !isList && boxOf(it).top < boxOf(widgetOf(field)).bottom - 4 && isInside(it, widgetOf(field));
+  const whole = (it) =>
+    getComputedStyle(it).display === "inline" && !isControl(it) ? whole(parentOf(it)) : it;
+  const texts = pool.filter(
+    (it) => hasOwnText(it) && !inWidget(it) && !closest(it, "[aria-live], [role=status]"),
+  );
+  return [...new Set(texts.map((it) => closest(it, "label") ?? (isList ? it : whole(it))))];
+}
+
+function gradeOf(option, wanted) {
+  const text = textOf(option);
+  const parts = drawnIn(option).filter(hasOwnText);
+  // A second line may say more about an option.
+  const isFirstLine =
+    parts.length > 1 &&
+    boxesIn(option).length &&
+    textOf(parts[0]) === wanted.trim() &&
+    getComputedStyle(parts[0]).display !== "inline";
+  const grade = likeness(text, wanted);
+  if (grade > PARTLY) return grade;
+  return NO_OPTION.test(text) ? 0 : isFirstLine ? PARTLY + 0.5 : grade;
+}
+
+// The options in sight that fit best, and the names of all.
+export function optionsLike(field, wanted) {
+  const options = offeredBy(field);
+  const graded = options.filter((it) => !isDisabled(it)).map((it) => [it, gradeOf(it, wanted)]);
+  const best = graded.reduce((most, [, grade]) => Math.max(most, grade), 0);
+  const isChosen = (it) => it.matches("[aria-multiselectable=true] [aria-selected=true]");
+  return {
+    matches: graded
+      .filter(([, grade]) => best && grade === best)
+      .slice(0, 20)
+      .map(([it]) => ({ ...describe(it), name: textOf(it), is_chosen: isChosen(it) })),
+    is_exact: best > PARTLY + 0.5,
+    names: options.map((it) => textOf(it)),
+  };
+}
+
+// Where to type in order to search the open list.
+export function searchBox(field) {
+  const takesText = (it) => isTyped(it) && isShown(it) && !it.readOnly && !it.disabled;
+  const fresh = everything().find(
+    (it) => isNew(it) && takesText(it) && isSeen(it) && floatsAbove(it),
+  );
+  const found = fresh ?? [field, ...drawnIn(widgetOf(field))].find(takesText);
+  return found ? describe(found) : null;
+}
+
+// Scrolls the open list by so many times its height. False if it does not scroll.
+export async function scrollOptions(field, heights) {
+  const [option] = offeredBy(field).slice(-1);
+  const cuts = (it) =>
+    !it.matches("html, body") &&
+    !isInside(field, it) &&
+    it.scrollHeight > it.clientHeight + 4 &&
+    it.clientHeight > 30 &&
+    getComputedStyle(it).overflowY !== "visible";
+  const element = option && ancestorsOf(option).find(cuts);
+  if (!element) return false;
+  const before = element.scrollTop;
+  const wheel = getComputedStyle(element).overflowY === "hidden" ? option : null;
+  await scrollPane({ element, wheel }, DOWN, heights * element.clientHeight);
+  return element.scrollTop !== before;
+}
+
+// What a person does to put a list or a calendar away: a click on nothing.
+export function clickOnNothing() {
+  let focused = document.activeElement;
+  while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
+  const place = closest(focused, "dialog, [role=dialog]:has(form), form") ?? document.body;
+  if (focused instanceof HTMLElement) focused.blur();
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])
+    place.dispatchEvent(new PointerEvent(type, { bubbles: true, composed: true }));
+}
