@@ -22,6 +22,7 @@ class Gesture(BaseModel):
     do: Literal[
         "move", "down", "up", "wheel", "key", "type", "paste", "choose", "upload", "dismiss",
         "open", "back", "reload", "show_tab", "close_tab", "point", "repeat", "finish",
+        "right_click",
     ]  # fmt: skip
     x: float = Field(0, ge=0, le=1)  # As parts of the picture's width and height.
     y: float = Field(0, ge=0, le=1)

@@ -23,7 +23,7 @@ from builder.editor.operations import (
     Paste,
     Rename,
 )
-from builder.editor.recorded import AskFor, Pick, Record, RepeatForRows
+from builder.editor.recorded import AskFor, Follow, Pick, Record, RepeatForRows
 from builder.models import Snapshot, Workflow
 
 UNDO_STEPS = 200
@@ -51,6 +51,7 @@ Change = Annotated[
     Add
     | AddRow
     | AskFor
+    | Follow
     | Delete
     | Duplicate
     | Insert

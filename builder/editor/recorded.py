@@ -12,12 +12,10 @@ from blocks.services.browser.templating import literal
 from builder.editor.document import Document, Found, Place, RefusedError, free_name
 from builder.editor.field_operations import SetField
 from builder.editor.operations import Delete, Operation
-from builder.editor.picker import step_to
+from builder.editor.recorded_values import action_of, target_of, text_of, use_item
 
 ACTING = ("action", "navigation")
-ENDS_A_BLOCK = ("click", "press")
-SHORTEST_PART = 3  # Anything shorter turns up inside other text by chance.
-TEXTS = ("words", "name", "label", "text", "placeholder", "row")
+ENDS_A_BLOCK = ("click", "double_click", "press", "drag")
 
 
 class Record(Operation):
@@ -35,21 +33,24 @@ class Record(Operation):
         step = self.step
         if isinstance(step, steps.Opened):
             site = re.sub(r"^\w+://(www\.)?|[/:?].*", "", step.url)
-            url = _text(step.url, self.item)
+            url = text_of(step.url, self.item)
             return self._add(document, f"open {site} page", block_type="goto_url", url=url)
         if isinstance(step, steps.Acted):
             return self._act(document, step, own)
         if isinstance(step, steps.SignedIn):
             return self._sign_in(document, step, own)
         if isinstance(step, steps.ReadTable):
-            return _add(document, self.place, _table_block(document, step.table, step.heading))
+            return _add(
+                document, self.place, _table_block(document, step.table, step.heading, step.columns)
+            )
         if isinstance(step, steps.ReadValue):
             return self._read_value(document, step, own)
         if isinstance(step, steps.Downloaded):
             self._download(document, own)
         elif isinstance(step, steps.Uploaded) and own.get("actions"):
-            key = _add_parameter(document, step.action.called or "File", type="file")
-            own["actions"][-1] = _action(step.action, self.item) | {"value": f"{{{{ {key} }}}}"}
+            own["actions"][-1] = _with_file(document, step.action, self.item)
+        elif isinstance(step, steps.Saw) and own.get("actions"):
+            own["actions"][-1]["expect"] = literal(step.words)
         elif isinstance(step, steps.LeftList):
             self._return_to_list(document)
         return own.get("label")
@@ -58,17 +59,17 @@ class Record(Operation):
         return _add(document, self.place, _block(document, words, **fields))
 
     def _act(self, document: Document, step: steps.Acted, own: BlockData) -> str:
-        actions = [_action(done, self.item) for done in step.actions]
+        actions = [action_of(done, self.item) for done in step.actions]
         earlier = own.get("actions") if own.get("block_type") in ACTING else None
         last = earlier[-1] if isinstance(earlier, list) and earlier else None
+        if isinstance(last, dict) and _is_corrected(last, actions[0]):
+            own["actions"][-1:] = actions
+            return str(own["label"])
         if not isinstance(last, dict) or last.get("do") in ENDS_A_BLOCK or step.row:
             first = step.actions[-1]
             kind = "action" if first.do in ENDS_A_BLOCK else "navigation"
             words = f"{first.do} {first.called}"
-            return self._add(document, words, block_type=kind, actions=actions)
-        is_same_field = all(last.get(key) == actions[0].get(key) for key in ("do", "target"))
-        if is_same_field and last["do"] in ("fill", "select"):
-            own["actions"].pop()
+            return self._add(document, words, block_type=kind, actions=actions, on_refusal="fail")
         own["actions"] += actions
         return str(own["label"])
 
@@ -81,7 +82,7 @@ class Record(Operation):
         return self._add(document, "log in", block_type="login", **fields)
 
     def _read_value(self, document: Document, step: steps.ReadValue, own: BlockData) -> str:
-        target, fields = _target(step.target, self.item), own.get("fields")
+        target, fields = target_of(step.target, self.item), own.get("fields")
         if own.get("block_type") == "extraction" and isinstance(fields, dict):
             fields[free_name(step.name, set(fields))] = target
             return str(own["label"])
@@ -118,14 +119,14 @@ class RepeatForRows(Operation):
             raise RefusedError("The step in that row is no longer in the draft. Click there again.")
         start = ids.index(self.first)
         inner = [block.data for block in above[start:]]
-        table = _table_block(document, self.row.table, "")
+        table = _table_block(document, self.row.table, "", self.row.columns)
         before = above[start - 1].data if start else {}
         is_read = before.get("table") == table["table"] and not {"next_page", "transform"} & set(
             before
         )
         for block in above[start:]:
             Delete(block=block.id).apply(document)
-            _use_item(block.data, self.row)
+            use_item(block.data, self.row)
         rows = before["label"] if is_read else _add(document, self.place, table)
         loop = {"block_type": "for_loop", "title": "For every row"}
         loop["loop_over"] = f"{{{{ {rows}.output }}}}"
@@ -140,14 +141,49 @@ class AskFor(Operation):
     action: Done
 
     def apply(self, document: Document) -> str | None:
-        typed = _action(self.action, None)
+        typed = action_of(self.action, None)
         for _, action in reversed(list(parts(document.block(self.block).data.get("actions")))):
-            if isinstance(action, dict) and action.get("value") == typed.get("value", ""):
+            is_it = isinstance(action, dict) and action.get("value") == typed.get("value", "")
+            if is_it and (
+                action.get("target") == typed.get("target") or is_dynamic(str(action.get("target")))
+            ):
                 title = self.action.called or "Value"
                 key = _add_parameter(document, title, type="string", default=self.action.value)
                 action["value"] = f"{{{{ {key} }}}}"
                 return None
         raise RefusedError("That value is no longer in the draft.")
+
+
+class Follow(Operation):
+    """Take a recorded value from another column of the loop's item or, with none, keep it fixed."""
+
+    op: Literal["follow"] = "follow"
+    block: str
+    action: Done
+    column: str | None
+    item: Row
+
+    def apply(self, document: Document) -> str | None:
+        was = action_of(self.action, self.item)
+        changes = {"column": self.column, "is_fixed": self.column is None}
+        done = self.action.model_copy(update=changes)
+        if self.column is None or not re.match(r"\d{4}-", self.item.cells.get(self.column, "")):
+            done.date_format = ""
+        for _, action in reversed(list(parts(document.block(self.block).data.get("actions")))):
+            if isinstance(action, dict) and all(
+                action.get(it) == was.get(it) for it in ("do", "target")
+            ):
+                before = action.pop("value", None)
+                is_upload = done.do == "upload"
+                action |= (
+                    _with_file(document, done, self.item)
+                    if is_upload
+                    else action_of(done, self.item)
+                )
+                if is_upload:
+                    _drop_unused_file(document, before)
+                return None
+        raise RefusedError("That step is no longer in the draft.")
 
 
 class Pick(Operation):
@@ -164,7 +200,7 @@ class Pick(Operation):
         row, item = self.step.row, self.item
         if row and item and (own := {k: it for k, it in row.values.items() if k in item.values}):
             item = Row(values=own)
-        value = _target(self.step.target, item)
+        value = target_of(self.step.target, item)
         return SetField(block=self.block, path=self.path, value=value).apply(document)
 
 
@@ -185,9 +221,41 @@ def _add(document: Document, place: Place, block: BlockData) -> str:
     return str(block["label"])
 
 
-def _table_block(document: Document, table: Any, heading: str) -> BlockData:
-    named = {"title": f"Read {heading[:60]}"} if heading else {}
-    return _block(document, heading or "rows", "extraction", **named, table=_target(table, None))
+def _table_block(document: Document, table: Any, heading: str, columns: list[str]) -> BlockData:
+    fields: dict[str, Any] = {"title": f"Read {heading[:60]}"} if heading else {}
+    fields["table"] = target_of(table, None)
+    if columns:
+        fields["columns"] = [literal(column) for column in columns]
+    return _block(document, heading or "rows", "extraction", **fields, pages="all")
+
+
+def _is_corrected(last: dict[str, Any], action: dict[str, Any]) -> bool:
+    """Whether an action takes the last one's place: more was typed, or the click was a double."""
+    pair = last.get("do"), action["do"]
+    is_later_value = set(pair) <= {"fill", "select"}
+    is_same = last.get("target") == action.get("target")
+    return is_same and (is_later_value or pair == ("click", "double_click"))
+
+
+def _with_file(document: Document, done: Done, item: Row | None) -> dict[str, Any]:
+    """An upload's file comes from the loop's item, or else is asked for."""
+    action = action_of(done, item)
+    if done.column is None:
+        key = _add_parameter(document, done.called or "File", type="file")
+        action["value"] = f"{{{{ {key} }}}}"
+    return action
+
+
+def _drop_unused_file(document: Document, value: Any) -> None:
+    """The file that was asked for in an upload's place."""
+    key = str(value).strip("{} ")
+    parameters = document.data.get("parameters")
+    if isinstance(parameters, list) and not re.search(
+        rf"\b{re.escape(key)}\b", str(document.data["blocks"])
+    ):
+        for index in reversed(range(len(parameters))):
+            if isinstance(parameters[index], dict) and parameters[index].get("key") == key:
+                del parameters[index]
 
 
 def _add_parameter(document: Document, title: str, **fields: Any) -> str:
@@ -196,62 +264,3 @@ def _add_parameter(document: Document, title: str, **fields: Any) -> str:
         SetField(block="@", path=["parameters"], value=[]).apply(document)
     document.data["parameters"].append({"key": key, "title": title, **fields})
     return key
-
-
-def _action(done: Done, item: Row | None) -> dict[str, Any]:
-    action: dict[str, Any] = {"do": done.do}
-    if done.target:
-        action["target"] = _target(done.target, item)
-    if done.secret:
-        action["value"] = f"{{{{ secrets{step_to(done.secret)} }}}}"
-    elif isinstance(done.value, list):
-        action["value"] = [_text(option, item) for option in done.value]
-    elif done.value is not None:
-        action["value"] = _text(done.value, item if done.do != "press" else None)
-    return action
-
-
-def _target(target: Any, item: Row | None) -> Any:
-    if not isinstance(target, dict):
-        return target
-    written = {
-        key: _text(part, item if key in TEXTS else None) if isinstance(part, str) else part
-        for key, part in target.items()
-    }
-    return written["words"] if list(written) == ["words"] else written
-
-
-def _text(text: str, item: Row | None) -> str:
-    """`text` as a field's value, with what comes from the loop's item as a template."""
-    for column, value in item.values.items() if item else ():
-        if text == value:
-            return _of_item(column)
-    if item is None or len(item.key) < SHORTEST_PART:
-        return literal(text)
-    pieces = re.split(rf"(?<![^\W_]){re.escape(item.key)}(?![^\W_])", text)
-    return _of_item(next(iter(item.values))).join(map(literal, pieces))
-
-
-def _of_item(column: str) -> str:
-    return f"{{{{ current_item{step_to(column) if column else ''} }}}}"
-
-
-def _use_item(block: BlockData, item: Row) -> None:
-    """Rewrite a block that was recorded for one row, so that it serves each."""
-
-    def rewritten(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: rewritten(it) if key in TEXTS else it for key, it in value.items()}
-        if not isinstance(value, str):
-            return value
-        # Text that had to be escaped still names its row.
-        whole = next((it for it in item.values.values() if literal(it) == value), None)
-        return value if whole is None and is_dynamic(value) else _text(whole or value, item)
-
-    holders = [(block, ("url",)), (block.get("fields"), tuple(block.get("fields") or ()))]
-    for _, action in parts(block.get("actions")):
-        is_key = isinstance(action, dict) and action.get("do") == "press"
-        holders.append((action, ("target",) if is_key else ("target", "value")))
-    for holder, keys in holders:
-        if isinstance(holder, dict):
-            holder |= {key: rewritten(holder[key]) for key in keys if key in holder}

@@ -33,6 +33,7 @@ class Where(BaseModel):
     place: Place = Place()
     block: str = ""
     path: list[str | int] = []
+    run: str = ""  # The one that failed there. Its inputs lead to the same page.
 
 
 @require_POST
@@ -54,7 +55,8 @@ def start(request: HttpRequest, workflow_id: str) -> HttpResponse:
     parameters = parameters_of(document)
     form = parameter_form(parameters, request)
     if how is None:
-        form = ParameterForm(parameters, values=last_inputs(workflow, parameters))
+        failed = workflow.runs.filter(pk=where.run).first()
+        form = ParameterForm(parameters, values=last_inputs(workflow, parameters, failed))
     pins: test_plans.Pins = {}
     if how == "empty":
         loaded = approach.from_nowhere()

@@ -90,10 +90,12 @@ def start_trial(
     return run
 
 
-def last_inputs(workflow: Workflow, parameters: list[Parameter]) -> dict[str, Any]:
+def last_inputs(
+    workflow: Workflow, parameters: list[Parameter], run: Run | None = None
+) -> dict[str, Any]:
     """Those that differ from that run's defaults, so that a changed default takes effect."""
-    last = workflow.runs.filter(is_test=True).order_by("-number").select_related("version").first()
-    if last is None:
+    tests = workflow.runs.filter(is_test=True).order_by("-number").select_related("version")
+    if (last := run or tests.first()) is None:
         return {}
     defaults = {it["key"]: it.get("default") for it in last.version.document.get("parameters", [])}
     keys = {it.key for it in parameters if it.type != "secret" and not it.hidden}

@@ -45,6 +45,17 @@ BATCHES = {
         "tinymce": "message",
         "dropzone": "receipt",
     },
+    2: {
+        "tabulator": "wide paged",
+        "revogrid": "wide",
+        "primereact": "grid paged customer payer due approved phone",
+        "element-plus": "grid paged customer payer due approved receipt",
+        "gridjs": "paged",
+        "tom-select": "customer payer",
+        "quill": "message",
+        "filepond": "receipt",
+        "mantine": "customer payer due approved receipt",
+    },
 }
 
 

@@ -10,21 +10,22 @@ from accounts.models import User
 from blocks.language import yaml_io
 from blocks.live_channel import Gesture
 from blocks.services.browser.live.remote_control import Driver
-from builder.editor import drafts
+from builder.editor import drafts, test_plans
 from builder.editor.document import Place
 from builder.editor.recorder_setup import Approach
 from builder.models import Workflow
 from runs.live import viewer_sessions
 from runs.models import Run, Viewing
+from runs.views.samples import samples_for
 from runs.views.test_runs import start_trial
-from tests.support.engine import RunView, eventually
+from tests.support.engine import RunView, eventually, source_of
 
 CHANGE = TypeAdapter(drafts.Change)
 
 
 class Hand:
     def __init__(self, engine, monkeypatch):
-        self.engine, self.drivers, self.notes = engine, [], []
+        self.engine, self.drivers, self.notes, self.steps = engine, [], [], []
         self.user = User.objects.create(email="ada@example.com", role="builder")
         self.place, self.last, self.row, self.after = {}, None, None, 0
         begin = Driver.begin
@@ -46,6 +47,22 @@ class Hand:
         self.hold(RunView(run.id))
         if url:
             self.do("open", text=url)
+
+    def record_for_each(self, rows, url):
+        """Inside a loop over these rows, after a block that opens the address."""
+        inner = [{"block_type": "goto_url", "label": "form", "url": url}]
+        loop = {"block_type": "for_loop", "label": "each", "loop_over": "{{ rows }}"}
+        parameters = [{"key": "rows", "type": "json"}]
+        workflow = drafts.create(source_of([loop | {"loop_blocks": inner}], parameters=parameters))
+        self.place = {"owner": "each", "path": ["loop_blocks"]}
+        approach = Approach.to_record(workflow.draft, Place(**self.place))
+        samples = samples_for(workflow, approach.document, approach.holder)
+        loaded, pins = test_plans.one_block(approach.document, approach.holder, samples, {})
+        with transaction.atomic():
+            run = start_trial(workflow, loaded, {"rows": rows}, pins, "", Run.Trigger.RECORDING)
+            viewer_sessions.give_to(run.id, self.user, approach.wish)
+        self.workflow_id = workflow.id
+        self.hold(RunView(run.id))
 
     def hold(self, run):
         self.run = run
@@ -76,10 +93,11 @@ class Hand:
 
         return eventually(found, 20)
 
-    def click(self, selector):
+    def click(self, selector, times=1):
         spot = self.spot(selector)
-        self.do("down", **spot)
-        self.do("up", **spot)
+        for number in range(1, times + 1):
+            self.do("down", **spot, number=number)
+            self.do("up", **spot, number=number)
 
     def type(self, selector, text):
         self.click(selector)
@@ -98,6 +116,7 @@ class Hand:
                 self.notes.append(event["note"])
             elif "step" in event:
                 before = self.last
+                self.steps.append(event["step"])
                 self.last = self.change(op="record", place=self.place, after=before, **event)
                 if event["step"].get("row"):
                     self.row = {"first": self.last, "row": event["step"]["row"]}

@@ -82,25 +82,59 @@ def test_recorder_goes_on_after_earlier_blocks_and_makes_a_parameter(recorder, s
     assert [it.query["q"] for it in web.at("/found")] == ["Müller & Söhne", "Ada"]
 
 
+def test_recorder_in_a_loop_shows_the_row_and_where_each_value_comes_from(recorder, server, web):
+    web.routes["/saved"] = "Done"
+    web.routes["/"] = """<form action=/saved><p><label>Name <input name=name></label>
+      <p><label>Note <input name=note></label><p><label><input type=checkbox name=ok>Checked</label>"""
+    rows = [{"Name": "Acme", "Approved": "yes"}, {"Name": "Bolt", "Approved": "no"}]
+    loop = step("for_loop", loop_over=rows, loop_blocks=[step("goto_url", url=web.url)])
+    screen, twin = recorder.screen, recorder.twin
+    recorder.open(source_of([loop], title="Suppliers")).card("goto_url").click()
+    recorder.press("Record")
+    recorder.press("Run them, then record")
+    screen.ready()
+    twin.goto(web.url)
+    recorder.says("Name: Acme")
+    screen.type(twin.get_by_label("Name"), "Acme")
+    screen.type(twin.get_by_label("Note"), "New")
+    screen.click(twin.get_by_label("Checked"))
+    sources = recorder.pane.get_by_role("group", name="Where each value comes from")
+    expect(sources.locator("option:checked")).to_have_text(
+        ["From the column Name", "Fixed: always “New”", "Fixed: always ticked"]
+    )
+    expect(recorder.pane.locator("#recorder-typed button")).to_have_text(["Note"])
+    sources.get_by_label("Checked").select_option("From the column Approved")
+    expect(sources.locator(".recorder__value--fixed")).to_have_count(1)
+    recorder.page.screenshot(path="/tmp/w15-loop.png")
+    recorder.finish()
+    actions = recorder.data["blocks"][0]["loop_blocks"][1]["actions"]
+    values = ["{{ current_item.Name }}", "New", "{{ current_item.Approved }}"]
+    assert [action["value"] for action in actions] == values
+
+
 def test_a_failed_block_is_mended_by_picking_on_the_page(recorder, page, server, web):
     rows = "".join(f"<tr><td>A-{n}<td><a href=/seen?n={n}>Look</a>" for n in (1, 2))
     web.routes |= {"/": f"<table><tr><th>Order<th>Link{rows}</table>", "/seen": "Seen"}
     gone = {"do": "click", "target": "View", "wait_seconds": 0}
     flow = [
-        step("extraction", url=web.url, table=True),
+        step("extraction", url="{{ site }}", table=True),
         step("for_loop", loop_over="{{ extraction.output }}", loop_blocks=[
             step("action", url=web.url, actions=[{"do": "scroll"}, gone]),
         ]),
     ]  # fmt: skip
-    page.goto(f"/runs/{server.start_run(server.publish(flow))}/")
+    workflow = server.publish({"parameters": [{"key": "site"}], "blocks": flow})
+    page.goto(f"/runs/{server.start_run(workflow, site=web.url)}/")
     page.get_by_role("link", name="Pick it on the page").click()
+    expect(recorder.dialog.get_by_label("Site")).to_have_value(web.url)
     recorder.press("Run them, then pick")
     recorder.screen.ready()
     recorder.twin.goto(web.url)
     recorder.screen.click(recorder.twin.get_by_role("link").last)
     expect(recorder.pane).to_be_hidden()
     mended = recorder.data["blocks"][1]["loop_blocks"][0]["actions"][1]
-    assert mended == gone | {"target": {"words": "Look", "row": "{{ current_item.Order }}"}}
+    assert mended == gone | {
+        "target": {"words": "Look", "role": "link", "row": "{{ current_item.Order }}"}
+    }
     assert web.at("/seen") == []
 
 

@@ -115,7 +115,7 @@ def test_recorder_replays_every_kind_of_control_and_says_what_it_cannot(hand, we
 def test_recorder_repeats_a_visit_to_each_rows_own_page(hand, web):
     def list_of(*numbers):
         rows = "".join(f"<tr><td>Open<td><a href=/bill?n={n}>B-{n}</a></tr>" for n in numbers)
-        return f"<table><tr><th>State<th>Bill no.</tr>{rows}</table><a href=/?page=2>Next</a>"
+        return f"<table><tr><th>State<th>Bill no.</tr>{rows}</table>"
 
     web.routes |= {
         "/": list_of(1, 2),
@@ -128,7 +128,6 @@ def test_recorder_repeats_a_visit_to_each_rows_own_page(hand, web):
     }
     hand.record(web.url)
     hand.click("text=B-2")
-    hand.hears("Only this page of the table")
     hand.spot("dd")
     hand.do("point", text="value")
     hand.click("dd")

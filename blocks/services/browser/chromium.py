@@ -19,9 +19,7 @@ from blocks.services.browser.executable import find_chromium
 logger = logging.getLogger(__name__)
 
 IDLE_SECONDS = 120
-NO_SANDBOX = re.compile(
-    r"sandboxing failed|usable sandbox|SUID sandbox|namespace|zygote_host", re.I
-)
+NO_SANDBOX = re.compile(r"sandboxing failed|usable sandbox|SUID|namespace|zygote_host", re.I)
 # Without this, Chromium shows a PDF in its viewer and raises no download.
 PREFERENCES = {"plugins": {"always_open_pdf_externally": True}}
 # The address bar's unseen pop-ups took two thirds of a session's start. They are turned off as in
@@ -134,7 +132,5 @@ class Chromium:
                 if not NO_SANDBOX.search(error.message):
                     raise
                 self.is_sandboxed = False
-                logger.warning(
-                    "Chromium runs without its sandbox, which this system does not allow."
-                )
+                logger.warning("This system does not let Chromium use its sandbox.")
         return await launch(chromium_sandbox=False)

@@ -160,7 +160,7 @@ async def _shown_in_place(browser: BlockSession, *, fetched_too: bool) -> Caught
 
 
 async def _embedded(browser: BlockSession) -> Caught | None:
-    """The one PDF that the page shows in an `<embed>` or `<object>`, which Chromium leaves blank."""
+    """The one PDF that the page shows in an `<embed>` or `<object>`. It raises no download."""
     tab, page = browser.tab, browser.tab.page
     urls = [url for _, found in await tab.ask_frames("embeddedFiles") for url in found]
     if len(urls) != 1:

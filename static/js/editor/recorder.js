@@ -5,12 +5,13 @@ import { gapAfter, placeOf } from "./canvas.js";
 import { addresses, ask, byId, onAction, showDialog, tell, tellFailure } from "./common.js";
 import { change, saved, selected } from "./draft.js";
 import { fieldOf } from "./panel.js";
+import { showItem } from "./recorded-values.js";
 import { Recording } from "./recording.js";
 import { showView } from "./source.js";
 
 const FINISH_PATIENCE = 8000;
 const HINTS = {
-  table: "Click anywhere in the table.",
+  table: "Click anywhere in the table or list.",
   value: "Click the text to read.",
   control: "Click what this step should use.",
 };
@@ -87,6 +88,7 @@ pane.addEventListener("view", ({ target: browser, detail: view }) => {
     !view.is_loading;
   if (isBlank && blank.hidden) browser.address.focus();
   blank.hidden = !isBlank;
+  showItem(view.item);
   pane.querySelector("[data-do=hand-back]").hidden = !helps;
   byId("recorder-hint").textContent = helps
     ? "An earlier block needs your help. Then hand the browser back."
@@ -113,7 +115,12 @@ pane.addEventListener("told", async ({ detail }) => {
     open.recording.hear(detail);
   } else {
     open.isFinishing = true;
-    const { refused } = await change({ op: "pick", ...open.where, ...detail });
+    const { refused } = await change({
+      op: "pick",
+      block: open.where.block,
+      path: open.where.path,
+      ...detail,
+    });
     if (!refused) tell("The target is set. Choose Test this block to try it.");
   }
 });
@@ -162,5 +169,9 @@ addEventListener("pagehide", () => open && letGo());
 const asked = new URLSearchParams(location.search);
 if (asked.has("pick"))
   queueMicrotask(() =>
-    start({ block: asked.get("block"), path: JSON.parse(asked.get("pick")) }).catch(tellFailure),
+    start({
+      block: asked.get("block"),
+      path: JSON.parse(asked.get("pick")),
+      run: asked.get("run") ?? "",
+    }).catch(tellFailure),
   );

@@ -1,9 +1,9 @@
 // Puts a recording's steps into the draft, one after another, and makes its offers.
 
-import { byId, element } from "./common.js";
+import { byId } from "./common.js";
 import { change } from "./draft.js";
+import { RecordedValues } from "./recorded-values.js";
 
-const MOST_OFFERS = 4;
 const PICTURE_FIRST_MS = 250; // Changing the draft would hold up the picture of what the click did.
 
 export class Recording {
@@ -14,6 +14,7 @@ export class Recording {
   #row = null; // {first, row}: the latest table row used, and the block that began with it.
   #done = Promise.resolve();
   #count = 0;
+  #values = new RecordedValues();
 
   constructor(browser, place) {
     this.#browser = browser;
@@ -49,19 +50,20 @@ export class Recording {
     if (step.did === "sign_in") this.#show("practice", false);
     if (step.row && made) {
       this.#row = { first: made, row: step.row };
+      this.#values.beginRow();
       const [key] = Object.values(step.row.values);
       this.#show("row", true)
         ?.querySelector("span")
         .replaceChildren(`That was in the row “${key}”, one of ${step.row.count}.`);
     }
-    for (const action of step.actions ?? [])
-      if (action.do === "fill" && action.value && made) this.#offerParameter(made, action);
+    if (step.did === "leave_row") this.#show("row", false);
+    for (const action of step.actions ?? (step.action ? [step.action] : []))
+      if (made) this.#values.add(made, action, item);
   }
 
   #relabel(old, label) {
     if (this.#row?.first === old) this.#row.first = label;
-    for (const offer of byId("recorder-typed")?.querySelectorAll("button") ?? [])
-      if (offer.block === old) offer.block = label;
+    this.#values.relabel(old, label);
   }
 
   async #beginLoop() {
@@ -69,30 +71,13 @@ export class Recording {
     if (!made) return this.repeat(false);
     this.#place = { owner: made, path: ["loop_blocks"] };
     this.#show("loop", true);
+    this.#values.repeatFor(this.#row.row);
   }
 
   #endLoop() {
     [this.#place, this.#last] = [this.#outside, null];
     this.#show("loop", false);
-  }
-
-  #offerParameter(block, action) {
-    const offers = this.#show("typed", true);
-    if (!offers) return;
-    const name = action.called || action.value;
-    const others = [...offers.querySelectorAll("button")].filter((it) => it.textContent !== name);
-    const offer = element(
-      "button",
-      { className: "button button--sm", block, title: `Make “${action.value}” a parameter` },
-      name,
-    );
-    offer.addEventListener("click", () => {
-      offer.remove();
-      offers.hidden = !offers.querySelector("button");
-      change({ op: "ask_for", block: offer.block, action });
-    });
-    for (const old of offers.querySelectorAll("button")) old.remove();
-    offers.append(...[...others, offer].slice(-MOST_OFFERS));
+    this.#values.endLoop();
   }
 
   /** The pane may have closed while a step was on its way. */

@@ -1,4 +1,4 @@
-// Turns what is done on a <live-browser>'s picture and controls into gestures: see blocks/line.py.
+// Turns what is done on a <live-browser>'s picture and controls into gestures: see blocks/live_channel.py.
 
 const MOVE_PAUSE = 60;
 const LARGEST_FILE = 10_000_000;
@@ -84,7 +84,7 @@ function listenToMouse(browser, keys, send) {
   canvas.addEventListener("contextmenu", (event) => {
     if (!browser.isDriven) return;
     event.preventDefault();
-    browser.tell("Right clicks do not reach the page. To paste, press Ctrl+V.", "warning");
+    send({ do: "right_click", ...at(event) });
   });
   canvas.addEventListener(
     "wheel",

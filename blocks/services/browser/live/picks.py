@@ -1,6 +1,7 @@
 """Works out how a run would read the table, the row or the value that someone points at."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,12 +15,15 @@ from blocks.services.browser.live.selectors import (
     Named,
     by_code,
     by_place,
-    is_same,
     means,
     only_match,
 )
 from blocks.services.browser.live.steps import Row
 from blocks.services.browser.tab import Tab
+
+MOST_COLUMNS = 4
+TICKS = ("true", "false")  # As a cell with only a tick box is read.
+AMOUNT_OR_DATE = re.compile(r"\d[.,]\d\d\D*$|^\d{1,4}[./-]\d\d?[./-]\d{2,4}\b")
 
 
 @dataclass
@@ -34,29 +38,72 @@ class Table:
             return None
         return cls(Element(element.frame, facts["table"]), facts, json.loads(facts["rows"]))
 
+    @property
+    def columns(self) -> list[str]:
+        """A few headings that will be there tomorrow too. One with a number in it may not."""
+        named = zip(self.facts["headers"], self.facts["named"], strict=True)
+        usual = [
+            header
+            for x, (header, is_named) in enumerate(named)
+            if is_named and (not self.facts["is_cards"] or all(row[x] for row in self.rows))
+        ]
+        return [header for header in usual if not re.search(r"\d", header)][:MOST_COLUMNS]
+
     def row(self) -> Row | None:
-        """The row pointed at, if some column tells every row from the others."""
+        """The row pointed at, if one column or two tell the rows apart."""
         headers, cells = self.facts["headers"], self.facts["cells"]
-        if cells not in self.rows:
+        if cells not in self.rows or self.facts["is_menu"]:
             return None
-        rows_with: dict[str, int] = {}
-        for text in (text for row in self.rows for text in set(row)):
-            rows_with[text] = rows_with.get(text, 0) + 1
-        naming = [
+        usable = [
             x
             for x in range(len(headers))
-            if all(0 < len(row[x]) <= LONGEST_WORDS and rows_with[row[x]] == 1 for row in self.rows)
+            if all(0 < len(row[x]) <= LONGEST_WORDS and row[x] not in TICKS for row in self.rows)
         ]
-        if not naming:
+        unique = [x for x in usable if self._tells_apart(x)]
+        # An invoice's number names it, also on a day when two suppliers have used the same.
+        numbers = [x for x in usable if self._is_mostly_unique(x) and not self._is_amount(x)]
+        first = next(iter([*numbers, *unique]), None)
+        if first is None:
             return None
+        seconds = [] if first in unique else [x for x in usable if self._tells_apart(first, x)]
         pointed = self.facts["column"]
         varies = pointed is not None and len({row[pointed] for row in self.rows}) > 1
-        own = dict.fromkeys([*naming, *[pointed] * varies])
-        return Row(values={headers[x]: cells[x] for x in own}, count=len(self.rows))
+        own = dict.fromkeys([first, *seconds[:1], *unique, *([pointed] if varies else [])])
+        return Row(
+            values={headers[x]: cells[x] for x in own},
+            cells=dict(zip(headers, cells, strict=True)),
+            also=headers[seconds[0]] if seconds else "",
+            count=len(self.rows),
+            columns=self.columns,
+        )
+
+    def _tells_apart(self, *columns: int) -> bool:
+        """A target looks for each text in any cell of a row."""
+        holders: dict[str, set[int]] = {}
+        for index, row in enumerate(self.rows):
+            for text in row:
+                holders.setdefault(text, set()).add(index)
+        return all(
+            len(set.intersection(*(holders[row[x]] for x in columns))) == 1 for row in self.rows
+        )
+
+    def _is_mostly_unique(self, x: int) -> bool:
+        texts = {row[x] for row in self.rows}
+        has_digits = all(re.search(r"\d", text) for text in texts)
+        return self._tells_apart(x) or (has_digits and len(texts) >= max(len(self.rows) / 2, 2))
+
+    def _is_amount(self, x: int) -> bool:
+        """Amounts and dates differ today by chance."""
+        return all(AMOUNT_OR_DATE.search(row[x]) for row in self.rows)
+
+    async def count(self) -> int:
+        """With the rows that are not drawn or are on other pages, where the page says so."""
+        pager = Pager(**await self.element.call("pagerNear"))
+        return max(len(self.rows), pager.total or 0, self.facts["stated"] or 0)
 
     async def target(self, tab: Tab, *, as_main: bool = True) -> Any:
         """True for the page's main table. Otherwise a target, or None if it has none."""
-        if as_main and self._is(await main_listing(tab, [])):
+        if as_main and not self.element.facts["twins"] and self._is(await main_listing(tab, [])):
             return True
         for words in filter(None, (self.element.facts["name"], self.facts["heading"])):
             anchor = await only_match(tab, {"words": words}, "table")
@@ -69,10 +116,7 @@ class Table:
         return named and (named.target | {"nth": named.target.get("nth", 0)})
 
     def _is(self, other: Listing | None) -> bool:
-        return other is not None and is_same(other.root, self.element)
-
-    async def has_pages(self) -> bool:
-        return Pager(**await self.element.call("pagerNear")).is_there
+        return other is not None and other.root.is_same(self.element)
 
 
 @dataclass
@@ -92,9 +136,9 @@ async def name_value(tab: Tab, pointed: Element) -> Value:
     tries: list[tuple[str, dict[str, Any]]] = [(it, {"words": it}) for it in captions]
     table = await Table.around(element)
     row = table.row() if table and table.facts["column"] is not None else None
-    if table and row and element.facts["in_table"]:  # Under a heading, not beside a caption.
+    if table and row and table.facts["named"][table.facts["column"]]:  # Not beside a caption.
         column = table.facts["headers"][table.facts["column"]]
-        tries, captions = [(column, {"label": column, "row": row.key})], [column]
+        tries, captions = [(column, {"label": column} | row.parts)], [column]
     name = next(iter(captions), "Value")
     tries += [(name, parts) for parts in by_code(element)]
     for caption, parts in tries:

@@ -4,16 +4,16 @@ from urllib.parse import urlsplit
 
 from blocks.errors import BlockError
 from blocks.language.scope import MISSING
-from blocks.language.values import to_text
 from blocks.live_channel import Gesture
 from blocks.secrets import PLACEHOLDER
 from blocks.services.browser.block_session import BlockSession, web_address
 from blocks.services.browser.inpage import Element
+from blocks.services.browser.live.following import followed, row_of
 from blocks.services.browser.live.hits import under_pointer
 from blocks.services.browser.live.picks import Table, name_value
 from blocks.services.browser.live.remote_control import Driver
 from blocks.services.browser.live.selectors import name_control
-from blocks.services.browser.live.steps import Picked, Row, Step
+from blocks.services.browser.live.steps import Acted, Picked, Step, Uploaded
 from blocks.services.browser.targets import purpose_of
 
 NO_TARGET = "That cannot be told from other things on the page"
@@ -23,9 +23,14 @@ class Pointer(Driver):
     def __init__(self, browser: BlockSession) -> None:
         super().__init__(browser)
         self.pointing = ""  # "table", "value" or "control"; empty while clicks are clicks.
-        self.item = _loop_item(browser)
+        item = browser.ctx.scope.look_up("current_item")
+        self.item = None if item is MISSING else row_of(item)
 
     async def report(self, step: Step) -> None:
+        if self.item and isinstance(step, Acted):
+            step.actions = [followed(action, self.item) for action in step.actions]
+        elif self.item and isinstance(step, Uploaded):
+            step.action = followed(step.action, self.item)
         data = step.model_dump(mode="json")
         if PLACEHOLDER.search(str(self.browser.ctx.secrets.mask(data))):
             raise BlockError("That was not recorded, because it holds a password or secret.")
@@ -67,8 +72,8 @@ class Pointer(Driver):
         """The table, and its target."""
         table = await Table.around(element)
         if table is None:
-            hint = "Point inside a table, or read single values."
-            raise BlockError("That is not a table with rows and columns.", hint=hint)
+            hint = "Point inside a row or a card, or read single values."
+            raise BlockError("That is not a table or a list.", hint=hint)
         if not (target := await table.target(self.tab)):
             raise BlockError(f"{NO_TARGET}.")
         return table, target
@@ -102,7 +107,7 @@ class Picker(Pointer):
             table = await Table.around(control)
             row = table.row() if table else None
             purpose = purpose_of(self.purpose)
-            named = await name_control(self.tab, control, purpose, row.key if row else "")
+            named = await name_control(self.tab, control, purpose, row)
             if named is None:
                 raise BlockError(f'That is nothing that a "{self.purpose}" step can use.')
             picked = Picked(target=named.target, row=row)
@@ -116,14 +121,3 @@ def address_to_open(text: str) -> str:
         hint = "Leave it out, and send it with the workflow's extra browser headers."
         raise BlockError("That address has a password in it.", hint=hint)
     return url
-
-
-def _loop_item(browser: BlockSession) -> Row | None:
-    """The item of the loop that the browser was opened in. Short words would match by chance."""
-    item = browser.ctx.scope.look_up("current_item")
-    if item is MISSING:
-        return None
-    fields = item if isinstance(item, dict) else {"": item}
-    texts = {key: to_text(it) for key, it in fields.items() if not isinstance(it, dict | list)}
-    own = {k: it for k, it in texts.items() if it and (not k or len(it) > 8 or not it.isalpha())}
-    return Row(values=own) if own else None

@@ -8,7 +8,8 @@ import asyncio
 import math
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
+from urllib.parse import urlsplit
 
 from playwright.async_api import Page
 
@@ -17,37 +18,22 @@ from blocks.services.browser import downloads
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.inpage import Element, GoneError, call
 from blocks.services.browser.live import steps
-from blocks.services.browser.live.hits import Hit, in_focus
+from blocks.services.browser.live.aims import Aim
+from blocks.services.browser.live.hits import Hit, in_focus, under_pointer
+from blocks.services.browser.live.notices import NoticeWatch
+from blocks.services.browser.live.pickers import Picking
 from blocks.services.browser.live.picks import Table, name_value
 from blocks.services.browser.live.pointer import NO_TARGET, Pointer, address_to_open
-from blocks.services.browser.live.selectors import Named, name_control
+from blocks.services.browser.live.selectors import Named, name_control, name_upload
 from blocks.services.browser.live.sign_ins import SignInWatch
 from blocks.services.browser.live.steps import Acted, Done, Row
 from blocks.services.browser.targets import purpose_of
 
 TYPING_PAUSE = 0.7  # Seconds after which typed text is reported, to be corrected if more follows.
 REACTION_SECONDS = 0.3
-SIGN_IN_LOOK_SECONDS = 0.3
+LOOK_SECONDS = 0.3
 DRAG_PIXELS = 12
 MOVING_KEYS = ("Tab", "Arrow", "Page", "Home", "End")
-
-
-@dataclass
-class Aim:
-    """A control, named while the page still showed it."""
-
-    element: Element
-    do: str
-    named: Named | None
-    row: Row | None
-    opener: Named | None = None
-    value: str | list[str] | None = None
-    reported: str | list[str] | None = None
-    changed_at: float = 0
-
-    @property
-    def is_private(self) -> bool:
-        return bool(self.element.facts["is_secret"] or self.element.facts["sign_in"])
 
 
 class Recorder(Pointer):
@@ -56,6 +42,9 @@ class Recorder(Pointer):
     def __init__(self, browser: BlockSession) -> None:
         super().__init__(browser)
         self.sign_in = SignInWatch(browser)
+        self.notices = NoticeWatch(self.tab)
+        self.picking: Picking | None = None
+        self.row_paths: set[str] = set()  # Of the pages seen since the last row was used.
         self.pressed: Aim | None = None
         self.typing: Aim | None = None
         self.last: Aim | None = None  # What the last step used.
@@ -64,6 +53,14 @@ class Recorder(Pointer):
         self.outer_item = self.item
         self._said: set[str] = set()
         self._looked = 0.0
+
+    async def begin(self) -> None:
+        await super().begin()
+        self._show_item()
+
+    def _show_item(self) -> None:
+        cells = self.item and (self.item.cells or self.item.values)
+        self.cast.show(item=self.browser.ctx.secrets.mask(cells))
 
     async def say_once(self, text: str, tone: str = "warning") -> None:
         if text not in self._said:
@@ -74,7 +71,7 @@ class Recorder(Pointer):
 
     async def before_press(self, hit: Hit | None) -> None:
         self.pressed = None
-        await self._settle()
+        await self._turn_to(hit and hit.element)
         if hit:
             self.pressed = await self._aim_to_click(await self._meaning(hit.element))
         if self.pressed and not self.pressed.element.facts["is_control"]:
@@ -83,27 +80,49 @@ class Recorder(Pointer):
     async def on_up(self, gesture: Gesture) -> None:
         aim, start, pages = self.pressed, self.pressed_at, len(self.tab.pages)
         self.pressed = None
+        if aim and start and math.dist(start, self.point_of(gesture)) > DRAG_PIXELS:
+            aim = await self._aim_to_drag(aim, gesture)
+        elif aim and aim.do == "click" and gesture.number == 2:
+            is_same = self.last and self.last.element.is_same(aim.element)
+            aim = replace(aim, do="double_click", row=None if is_same else aim.row)
         try:
             await super().on_up(gesture)
         finally:  # The click may have closed its own pop-up.
             if aim and start:
-                is_drag = math.dist(start, self.point_of(gesture)) > DRAG_PIXELS
-                await self._released(aim, pages, is_drag=is_drag, is_double=gesture.number > 1)
+                await self._released(aim, pages)
 
-    async def _released(self, aim: Aim, pages: int, *, is_drag: bool, is_double: bool) -> None:
+    async def _aim_to_drag(self, aim: Aim, gesture: Gesture) -> Aim:
+        hit = await under_pointer(self.tab.page, *self.point_of(gesture))
+        onto = hit and await self._meaning(hit.element)
+        if onto and onto.is_same(aim.element) and aim.element.facts["is_control"]:
+            return (
+                aim if aim.element.facts["role"] in ("button", "link") else replace(aim, do="drag")
+            )
+        named = await name_control(self.tab, onto, "see") if onto else None
+        is_named = named and not named.is_by_place and onto and not onto.is_same(aim.element)
+        return replace(aim, do="drag", value=named.target if named and is_named else None)
+
+    async def _released(self, aim: Aim, pages: int) -> None:
         facts = aim.element.facts
-        if not (facts["is_control"] or facts["is_drawn"]):
+        is_choice = self.picking and self.picking.part and self.picking.part["is_in_popup"]
+        if not (facts["is_control"] or facts["is_drawn"] or is_choice):
             await asyncio.sleep(REACTION_SECONDS)
             is_same = pages == len(self.tab.pages) and not self.tab.is_loading
             if is_same and await call(aim.element.frame, "hasReacted") is False:
                 return
-        if facts["is_robot_check"]:
-            await self._record(aim)
-        elif is_drag or facts["is_drawn"]:
-            await self.say("Dragging, sliders and drawings cannot be recorded.", "warning")
-        elif is_double and aim.do == "click":
-            await self.say("A double click is recorded as a single one.", "warning")
+        is_lost = facts["is_drawn"] or (aim.do == "drag" and not aim.value)
+        if is_lost and not facts["is_robot_check"]:
+            what = "Sliders, drawings and drags onto something with no name"
+            await self.say(f"{what} cannot be recorded.", "warning")
         else:
+            await self._record(aim)
+
+    async def on_right_click(self, gesture: Gesture) -> None:
+        await self._settle()
+        hit = await under_pointer(self.tab.page, *self.point_of(gesture))
+        aim = await self._aim(await self._meaning(hit.element), "right_click") if hit else None
+        await super().on_right_click(gesture)
+        if aim:
             await self._record(aim)
 
     async def on_choose(self, gesture: Gesture) -> None:
@@ -117,11 +136,18 @@ class Recorder(Pointer):
 
     async def on_upload(self, gesture: Gesture) -> None:
         aim = self.last if self.chooser else None
+        if aim and self.chooser:
+            # A drop zone is better known by its caption than by "Browse", which others have too.
+            with suppress(GoneError):
+                aim.for_upload = await name_upload(self.tab, aim.element)
         await super().on_upload(gesture)
         if aim and aim.named:
-            action = Done(do="upload", target=aim.named.target, called=aim.element.called)
+            named = aim.for_upload or aim.named
+            called = named.target.get("words") or aim.element.called
+            action = Done(do="upload", target=named.target, value=gesture.text, called=called)
             await self.report(steps.Uploaded(action=action))
-            await self.say("The workflow now asks for this file each time it is started.")
+            if not self.item:
+                await self.say("The workflow now asks for this file each time it is started.")
 
     # The keyboard
 
@@ -161,15 +187,16 @@ class Recorder(Pointer):
         if typing and (typing.element.frame, typing.element.facts["number"]) == place:
             element = typing.element
         else:
-            await self._settle()
+            await self._turn_to(focused)
             element = await self._meaning(focused)
         facts = element.facts
         is_field = facts["takes_text"] or facts["tag"] == "select"
         is_edited = facts["is_multiline"] or facts["tag"] == "select" or facts["type"] == "number"
         acts = ("Escape",) if is_edited else ("Escape", "Enter", "ArrowDown", "ArrowUp")
         if key == "Escape" or (is_field and key in acts):
-            await self._settle()
-            return Aim(element, "press", None, None, value=key)
+            await self._turn_to(focused)
+            before = await self.notices.note_page() if key == "Enter" else None
+            return Aim(element, "press", None, None, value=key, news_before=before)
         if is_field:
             if self.typing is None:
                 self.typing = await self._aim(element, "fill" if facts["takes_text"] else "select")
@@ -189,6 +216,7 @@ class Recorder(Pointer):
     async def on_open(self, gesture: Gesture) -> None:
         await self._settle()
         await super().on_open(gesture)
+        await self._withdraw_row()
         await self._step(steps.Opened(url=address_to_open(gesture.text)))
 
     async def on_back(self, gesture: Gesture) -> None:
@@ -225,6 +253,7 @@ class Recorder(Pointer):
             self.item, self.list_page = self.row[0], self.row[1:]
         else:
             self.item, self.list_page, self.row, self.last = self.outer_item, None, None, None
+        self._show_item()
         await self.tell(repeats=self.list_page is not None)
 
     async def on_finish(self, gesture: Gesture) -> None:
@@ -239,9 +268,9 @@ class Recorder(Pointer):
         await self._settle()
         if self.pointing == "table":
             table, target = await self.table_at(element)
-            await self._step(steps.ReadTable(table=target, heading=table.facts["heading"]))
-            await self.say(f"Read {len(table.rows)} rows of {', '.join(table.facts['headers'])}.")
-            await self._mention_more_pages(table)
+            heading, headers = table.facts["heading"], ", ".join(table.facts["headers"])
+            await self._step(steps.ReadTable(table=target, heading=heading, columns=table.columns))
+            await self.say(f"Read {len(table.rows)} rows of {headers}. A run reads all its pages.")
         else:
             value = await name_value(self.tab, element)
             await self._step(steps.ReadValue(name=value.name, target=value.named.target))
@@ -257,13 +286,31 @@ class Recorder(Pointer):
         # A secret is stored only once it is complete.
         if typing and not typing.is_private and now - typing.changed_at > TYPING_PAUSE:
             await self._report_typing(typing)
-        if now - self._looked > SIGN_IN_LOOK_SECONDS:
+        if now - self._looked > LOOK_SECONDS:
             self._looked = now
             await self._report_sign_in()
+            await self._report_confirmation()
         await self._report_files()
+        if self.row and self.item is self.outer_item:
+            # The list, and the page that its row leads to.
+            self.row_paths.add(urlsplit(self.tab.page.url).path)
+            if len(self.row_paths - {"blank", ""}) > 2:
+                await self._withdraw_row()
         if self.list_page and self.list_page[0].url != self.list_page[1]:
             self.list_page = None
             await self.report(steps.LeftList())
+
+    async def _withdraw_row(self) -> None:
+        if self.row and self.item is self.outer_item:
+            self.row = None
+            await self.report(steps.LeftRow())
+
+    async def _report_confirmation(self) -> None:
+        self.notices.entered.update(self.item.cells.values() if self.item else ())
+        self.notices.entered.update(self.row[0].cells.values() if self.row else ())
+        if words := await self.notices.confirmation():
+            await self.report(steps.Saw(words=words))
+            await self.say(f'A run will check that the page says "{words}".')
 
     async def _report_files(self) -> None:
         tab = self.tab
@@ -309,31 +356,46 @@ class Recorder(Pointer):
         do = "click" if facts["ticked"] is None else "check"
         unticks = facts["ticked"] and "radio" not in facts["role"]
         aim = await self._aim(element, "uncheck" if unticks else do)
+        if facts["role"] in ("button", "menuitem", "link", "") and not self.picking:
+            aim.news_before = await self.notices.note_page()
         if facts["opener"]:
             opener = Element(element.frame, facts["opener"])
             aim.opener = await name_control(self.tab, opener, "click")
         return aim
 
     async def _aim(self, element: Element, do: str) -> Aim:
-        table = await Table.around(element) if element.facts["cells"] else None
+        table = await Table.around(element) if element.facts["may_be_in_row"] else None
         row = table.row() if table else None
-        named = await name_control(self.tab, element, purpose_of(do), row.key if row else "")
-        if table and row and named and "row" in named.target:
-            row.table = await table.target(self.tab)
-            if self.item is self.outer_item and row.table and (not self.row or row != self.row[0]):
-                self.row = (row, self.tab.page, self.tab.page.url)
-                await self._mention_more_pages(table)
-                return Aim(element, do, named, row)
+        named = await name_control(self.tab, element, purpose_of(do), row)
+        if table and row and named and "row" in named.target and self.item is self.outer_item:
+            row.table, row.count = await table.target(self.tab), await table.count()
+            if row.table and (not self.row or row != self.row[0]):
+                return Aim(element, do, named, row, place=(self.tab.page, self.tab.page.url))
         return Aim(element, do, named, None)
 
-    async def _settle(self) -> None:
+    async def _turn_to(self, element: Element | None) -> None:
+        """The person goes on to this element, which may still be part of making one choice."""
+        is_part = bool(element and self.picking and await self.picking.includes(element))
+        await self._settle(keeps_picking=is_part)
+        if element and not is_part:
+            self.picking = await Picking.begin(self.tab, element)
+            if self.picking:
+                await self.picking.includes(element)
+
+    async def _settle(self, *, keeps_picking: bool = False) -> None:
         """Report what is under way, before the person goes on to something else."""
+        await self._report_confirmation()
+        self.notices.watch(None)
         typing, self.typing = self.typing, None
         if typing:
             if typing.do == "select":
                 with suppress(GoneError):
                     typing.value = await typing.element.call("chosenIn")
             await self._report_typing(typing)
+        if not keeps_picking:
+            picking, self.picking = self.picking, None
+            for aim in picking.held if picking else ():
+                await self._record(aim)
         await self._report_sign_in()
 
     async def _report_typing(self, aim: Aim) -> None:
@@ -343,6 +405,34 @@ class Recorder(Pointer):
             aim.row = None
 
     async def _record(self, aim: Aim) -> None:
+        picking = self.picking
+        if picking is None or self.sign_in.covers(aim.element):
+            return await self._write(aim)
+        with suppress(GoneError):
+            if choice := await picking.outcome(aim):
+                picking.held.clear()
+                return await self._write(await self._with_earlier_choices(choice))
+        if picking.holds_steps:
+            return picking.held.append(replace(aim))
+        return await self._write(aim)
+
+    async def _with_earlier_choices(self, choice: Aim) -> Aim:
+        """A list that takes several options still shows the ones chosen before."""
+        last = self.last
+        if (
+            choice.do == "select"
+            and last
+            and last.do == "select"
+            and last.element.is_same(choice.element)
+        ):
+            await self.tab.settle()
+            shown = await choice.element.call("choicesShown")
+            earlier = last.value if isinstance(last.value, list) else [last.value]
+            kept = [it for it in earlier if it in shown and it != choice.value]
+            return replace(choice, named=last.named, value=[*kept, choice.value])
+        return choice
+
+    async def _write(self, aim: Aim) -> None:
         element, facts = aim.element, aim.element.facts
         if facts["is_robot_check"]:
             await self.say_once("A CAPTCHA is not recorded: a run asks a person to pass it.")
@@ -356,6 +446,11 @@ class Recorder(Pointer):
             is_open = self.last and self.last.named == aim.opener  # A click has opened the menu.
             await self._step(Acted(actions=[*([] if is_open else hover), action], row=aim.row))
             self.last = aim
+            self.notices.watch(aim.news_before)
+            if aim.do in ("fill", "select") and isinstance(action.value, str):
+                self.notices.entered.add(action.value)
+            if aim.row and aim.place:
+                self.row, self.row_paths = (aim.row, *aim.place), {urlsplit(aim.place[1]).path}
             await self._mention_place(aim.named)
         else:
             await self.say(f"{NO_TARGET}, so it was not recorded.", "error")
@@ -363,7 +458,11 @@ class Recorder(Pointer):
     def _action(self, aim: Aim) -> Done:
         value = aim.value[0] if isinstance(aim.value, list) and len(aim.value) == 1 else aim.value
         target = aim.named.target if aim.named else None
-        return Done(do=aim.do, target=target, value=value, called=aim.element.called[:60])
+        called = aim.element.called or (target or {}).get("words", "")
+        if aim.do in ("fill", "select") and target and "words" in target:
+            called = target["words"]
+        is_choice = aim.element.facts["role"] in ("radio", "option") and "words" in (target or {})
+        return Done(do=aim.do, target=target, value=value, called=called[:60], is_choice=is_choice)
 
     async def _note_sign_in(self, aim: Aim) -> None:
         if aim.do == "fill":
@@ -393,8 +492,3 @@ class Recorder(Pointer):
         if named and named.is_by_place:
             risk = "so check this step if the site changes"
             await self.say(f"That could only be recorded by its place, {risk}.", "warning")
-
-    async def _mention_more_pages(self, table: Table) -> None:
-        if await table.has_pages():
-            advice = "Set the block's Next-page link to read the others"
-            await self.say_once(f"Only this page of the table is recorded. {advice}.")

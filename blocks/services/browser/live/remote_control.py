@@ -143,6 +143,9 @@ class Driver:
             await self._move_to(self.point_of(gesture))
             await self.tab.page.mouse.up(click_count=gesture.number or 1)
 
+    async def on_right_click(self, gesture: Gesture) -> None:
+        await self.tab.page.mouse.click(*self.point_of(gesture), button="right")
+
     async def on_wheel(self, gesture: Gesture) -> None:
         await self._move_to(self.point_of(gesture))
         await self.tab.page.mouse.wheel(*gesture.by)

@@ -9,12 +9,21 @@ class Row(BaseModel):
     """A row of a table, or a loop's item."""
 
     values: dict[str, str] = Field(min_length=1)  # Those that are its own. The first names it.
+    cells: dict[str, str] = {}  # All of them.
+    also: str = ""  # The column that tells two rows of one name apart.
+    files: list[str] = []  # The columns that hold a file.
     count: int = 0  # The table's rows.
     table: Any = None  # The table's target.
+    columns: list[str] = []  # The headings by which a run knows the table.
 
     @property
     def key(self) -> str:
         return next(iter(self.values.values()))
+
+    @property
+    def parts(self) -> dict[str, str]:
+        """What a target needs to mean this row."""
+        return {"row": self.key} | ({"also": self.values[self.also]} if self.also else {})
 
 
 class Done(BaseModel):
@@ -22,9 +31,14 @@ class Done(BaseModel):
 
     do: str
     target: dict[str, Any] | None = None
-    value: str | list[str] | None = None
+    value: str | list[str] | dict[str, Any] | None = None
     secret: str = ""  # The name of the credential that holds the value.
     called: str = ""  # What people would call its control.
+    is_choice: bool = False  # Its target is its value, as a radio button's is.
+    # Inside a loop: the item's column that gives the value, or that none does.
+    column: str | None = None
+    is_fixed: bool = False
+    date_format: str = ""  # In which the column's date is typed.
 
 
 class Opened(BaseModel):
@@ -59,6 +73,7 @@ class ReadTable(BaseModel):
     did: Literal["table"] = "table"
     table: Any
     heading: str = ""
+    columns: list[str] = []
 
 
 class ReadValue(BaseModel):
@@ -73,6 +88,19 @@ class LeftList(BaseModel):
     did: Literal["leave_list"] = "leave_list"
 
 
+class LeftRow(BaseModel):
+    """The person has gone on to other pages, so the last row is no longer on offer."""
+
+    did: Literal["leave_row"] = "leave_row"
+
+
+class Saw(BaseModel):
+    """The page confirmed the last click in these words."""
+
+    did: Literal["see"] = "see"
+    words: str
+
+
 class Picked(BaseModel):
     did: Literal["pick"] = "pick"
     target: Any
@@ -80,6 +108,16 @@ class Picked(BaseModel):
 
 
 Step = Annotated[
-    Opened | Acted | SignedIn | Downloaded | Uploaded | ReadTable | ReadValue | LeftList | Picked,
+    Opened
+    | Acted
+    | SignedIn
+    | Downloaded
+    | Uploaded
+    | ReadTable
+    | ReadValue
+    | LeftList
+    | LeftRow
+    | Saw
+    | Picked,
     Field(discriminator="did"),
 ]

@@ -6,7 +6,6 @@ import {
   attribute,
   closest,
   describe,
-  everything,
   isControl,
   isDisabled,
   isInside,
@@ -106,7 +105,8 @@ function monthNamed(text) {
     /^[a-z]{2}(-[A-Z]{2})?$/.test(it),
   );
   const names = languages.flatMap((language) =>
-    ["long", "short"].map((month) => {
+    [true, false].map((isLong) => {
+      const month = isLong ? "long" : "short";
       const format = new Intl.DateTimeFormat(language, { month, timeZone: "UTC" });
       const nameAt = (_, index) =>
         format
@@ -205,6 +205,17 @@ export function calendar(day) {
     confirm: confirm ? describe(confirm) : null,
     ...arrowsOf(shown),
   };
+}
+
+// The date that a click on this element chooses: empty elsewhere in the calendar, null outside it.
+export function dayAt(element) {
+  const days = daysIn(drawnIn(document.body).filter(isNew));
+  const shown = days.length ? monthAround(days) : null;
+  if (!shown || !isInside(element, floatsAbove(shown.box) ?? shown.box)) return null;
+  const isHit = (it) =>
+    isInside(element, it) || (isInside(it, element) && textOf(element) === textOf(it));
+  const day = days.findIndex(isHit) + 1;
+  return day ? [shown.year, shown.month, day].map((n) => `${n}`.padStart(2, "0")).join("-") : "";
 }
 
 // Whether what covers a control is a calendar or a list that an earlier field has left open.

@@ -19,6 +19,7 @@ import { boxesIn, boxOf, drawnIn, hasOwnText } from "./layout.js";
 import { holdersOf, likeness, NEARLY } from "./words.js";
 
 const CAPTIONS = `label, ${HEADINGS}, dt`;
+const HINT_HEIGHT = 60;
 const MOST_BETWEEN = 3; // Such as a hint and a toolbar.
 
 const isSeen = (element) => isShown(element) && boxOf(element).height > 2;
@@ -92,7 +93,10 @@ function controlAfter(caption, purpose) {
       const isToolbar = purpose === "fill" && !control && box.querySelector("button");
       if (control) return isCaptioned(control, box, caption) ? null : control;
       if (control === null && !isToolbar) return null;
-      const isOther = box.matches(CAPTIONS) || drawnIn(box).some((it) => isField(it) && isSeen(it));
+      const isOther =
+        box.matches(CAPTIONS) ||
+        boxOf(box).height > HINT_HEIGHT ||
+        drawnIn(box).some((it) => (isField(it) || it.matches("table")) && isSeen(it));
       if ((isOther && !isToolbar) || (textOf(box) && ++between > MOST_BETWEEN)) return null;
     }
     if (siblings.slice(0, siblings.indexOf(node)).some((box) => textOf(box).length > 1)) break;

@@ -52,7 +52,7 @@ export const floatsAbove = (element) =>
     (it) => /absolute|fixed/.test(getComputedStyle(it).position) || it.matches(":popover-open"),
   );
 
-function offeredBy(field) {
+export function offeredBy(field) {
   const isList = ["listbox", "group", "radiogroup"].includes(roleOf(field));
   const own = isList ? drawnIn(field) : [];
   const ids = `${field.getAttribute("aria-controls")} ${field.getAttribute("aria-owns")}`.split(
@@ -126,7 +126,10 @@ export async function scrollOptions(field, heights) {
   if (!element) return false;
   const before = element.scrollTop;
   const wheel = getComputedStyle(element).overflowY === "hidden" ? option : null;
-  await scrollPane({ element, wheel }, DOWN, heights * element.clientHeight);
+  const isTaken = await scrollPane({ element, wheel }, DOWN, heights * element.clientHeight);
+  // A script that takes the wheel may scroll a moment later.
+  for (let frames = 0; isTaken && frames < 10 && element.scrollTop === before; frames++)
+    await scrollPane({ element }, DOWN, 0);
   return element.scrollTop !== before;
 }
 

@@ -258,14 +258,12 @@ export function find(target, purpose) {
   const wanted = Math.max(20, (target.nth ?? 0) + 1);
   return {
     count: inner.length,
-    matches: inner
-      .slice(0, wanted)
-      .map(({ element, rank, exact, caption }) => ({
-        ...describe(element),
-        ...(caption && { name: caption }),
-        rank,
-        exact,
-      })),
+    matches: inner.slice(0, wanted).map(({ element, rank, exact, caption }) => ({
+      ...describe(element),
+      ...(caption && { name: caption }),
+      rank,
+      exact,
+    })),
   };
 }
 

@@ -8,6 +8,7 @@ export * from "./embeds.js";
 export * from "./find.js";
 export * from "./messages.js";
 export * from "./outline.js";
+export * from "./pickers.js";
 export * from "./reading.js";
 export * from "./recorder.js";
 export * from "./rows.js";

@@ -1,6 +1,7 @@
 // What a person points at or types in, for the recorder. None of this runs until it is asked.
 
 import { isTicked, optionsOf } from "./actions.js";
+import { captionsBefore } from "./captions.js";
 import {
   all,
   closest,
@@ -15,6 +16,7 @@ import {
   isInside,
   isShown,
   isTyped,
+  labelOf,
   nameOf,
   numberOf,
   parentOf,
@@ -65,6 +67,8 @@ export const menuOf = (select) => ({
 
 function controlAround(element) {
   for (let node = element; node && node !== document.body; node = parentOf(node)) {
+    // A script may listen for clicks on a whole grid or page.
+    if (node !== element && !roleOf(node) && textOf(node).length > 300) break;
     if (node.localName === "label" && node.control) return node.control;
     if (node.localName === "option") return closest(node, "select") ?? node;
     if (isControl(node)) return node;
@@ -116,6 +120,12 @@ export function meaning(hit) {
   const opener = isField(element) ? null : openerOf(element);
   return {
     ...fingerprint(element),
+    captions: captionsBefore(element),
+    is_labelled:
+      Boolean(labelOf(element) && !element.isContentEditable) ||
+      Boolean(element.matches(FIELDS) && textBeside(element)),
+    may_be_in_row:
+      !element.matches("html, body") && !closest(element, MENUS.replace(", select", "")),
     sign_in: signIn,
     site: location.host || new URL(origin === "null" ? "about:blank" : origin).host,
     takes_text: typed,
@@ -181,8 +191,22 @@ export function tableAround(element) {
     cells: line && !line.isBanner ? textsOf(valuesIn(line)) : null,
     column: column < 0 ? null : column,
     is_cards: Boolean(listing.isCards),
-    is_menu: Boolean(closest(root, `${MENUS}, aside, [role=listbox]`)) || isFloating(root),
+    stated: listing.stated > 0 ? listing.stated : null,
+    is_menu:
+      Boolean(closest(root, `${MENUS}, aside, [role=listbox]`)) ||
+      isFloating(root) ||
+      hasOnlyLinks(listing),
   };
+}
+
+// A menu may be laid out as a table, but it has no data: only links, with no number in them.
+function hasOnlyLinks({ lines }) {
+  const cells = lines.flatMap((line) => [...line.cells.values()]).filter((it) => it && textOf(it));
+  const isLink = (cell) => closest(cell, "a") ?? cell.querySelector("a");
+  return cells.every(
+    (cell) =>
+      isLink(cell) && textOf(isLink(cell)).includes(textOf(cell)) && !/\d/.test(textOf(cell)),
+  );
 }
 
 const isFloating = (element) =>

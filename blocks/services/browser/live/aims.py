@@ -1,0 +1,31 @@
+"""What a gesture is meant to do."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from playwright.async_api import Page
+
+from blocks.services.browser.inpage import Element
+from blocks.services.browser.live.selectors import Named
+from blocks.services.browser.live.steps import Row
+
+
+@dataclass
+class Aim:
+    """A control, named while the page still showed it."""
+
+    element: Element
+    do: str
+    named: Named | None
+    row: Row | None
+    opener: Named | None = None
+    place: tuple[Page, str] | None = None  # Of its row: the tab, and its address then.
+    for_upload: Named | None = None
+    value: Any = None
+    reported: Any = None
+    changed_at: float = 0
+    news_before: list[str] | None = None  # The confirmations that the page had already.
+
+    @property
+    def is_private(self) -> bool:
+        return bool(self.element.facts["is_secret"] or self.element.facts["sign_in"])

@@ -1,0 +1,66 @@
+"""Turns the clicks and keys that work a drop-down or a calendar into the one value chosen."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from blocks.services.browser.inpage import Element, call
+from blocks.services.browser.live.aims import Aim
+from blocks.services.browser.live.selectors import Named, name_control
+from blocks.services.browser.tab import Tab
+
+SHOWING_SECONDS = 0.6  # For a field to show what was chosen.
+
+
+@dataclass
+class Picking:
+    """A field that is in use, and may open something to choose from."""
+
+    tab: Tab
+    element: Element
+    names: dict[str, Named | None]  # Its target for "select" and for "fill", as it first looked.
+    shown: list[str]
+    # The steps so far. They are recorded only if no choice comes of them.
+    held: list[Aim] = field(default_factory=list)
+    part: dict[str, Any] | None = None  # What `partOfPicker` said of the last thing used.
+    day: str = ""
+
+    @classmethod
+    async def begin(cls, tab: Tab, used: Element) -> "Picking | None":
+        if not (facts := await used.call("pickerAround")):
+            return None
+        element = Element(used.frame, facts)
+        names = {do: await name_control(tab, element, do) for do in ("select", "fill")}
+        await call(used.frame, "noteWhatShows")
+        return cls(tab, element, dict(names), await element.call("choicesShown"))
+
+    async def includes(self, used: Element) -> bool:
+        """Whether that is the field, or in what the field has opened."""
+        is_near = used.frame == self.element.frame
+        number = self.element.facts["number"]
+        self.part = await used.call("partOfPicker", number) if is_near else None
+        self.day = (self.part and self.part["day"]) or self.day
+        return self.part is not None
+
+    @property
+    def holds_steps(self) -> bool:
+        """An ordinary text field is recorded as it is typed in."""
+        return bool(self.element.facts["is_picker"] or (self.part and self.part["is_in_popup"]))
+
+    async def outcome(self, aim: Aim) -> Aim | None:
+        """The step that all of it comes to, if this click or key has made the choice."""
+        part = self.part or {}
+        if part.get("option") and aim.do in ("click", "check") and self.names["select"]:
+            return Aim(self.element, "select", self.names["select"], None, value=part["option"])
+        is_enter = aim.do == "press" and aim.value == "Enter" and part.get("offered")
+        if not (is_enter or (part.get("is_calendar") and aim.do == "click")):
+            return None
+        async for _ in self.tab.poll(SHOWING_SECONDS if is_enter or self.day else 0):
+            now = await self.element.call("choicesShown")
+            new = [text for text in now if text not in self.shown]
+            chosen = next((text for text in new if text in part["offered"]), "")
+            if is_enter and chosen and self.names["select"]:
+                return Aim(self.element, "select", self.names["select"], None, value=chosen)
+            if not is_enter and new and self.names["fill"]:
+                self.shown = now
+                return Aim(self.element, "fill", self.names["fill"], None, value=self.day or new[0])
+        return None

@@ -1,0 +1,89 @@
+// For the recorder: which field a click belongs to, and what it chooses there.
+
+import { dayAt } from "./calendars.js";
+import { isSegmented } from "./captions.js";
+import { floatsAbove, isNew, offeredBy, standInFor } from "./choices.js";
+import {
+  closest,
+  elementNumbered,
+  isInside,
+  isShown,
+  isTyped,
+  parentOf,
+  textOf,
+  widgetOf,
+} from "./elements.js";
+import { ancestorsOf, boxOf, drawnIn, hasOwnText } from "./layout.js";
+import { meaning } from "./recorder.js";
+
+const PICKERS = "[role=combobox]:not(select), [aria-haspopup=listbox], input[readonly]";
+const WIDGET_HEIGHT = 110;
+
+// What is drawn of a field: for a hidden `<select>`, the box that stands in for it.
+function faceOfPicker(field) {
+  const standIn = field.localName === "select" && standInFor(field);
+  return standIn ? elementNumbered(standIn.number) : widgetOf(field);
+}
+
+function fieldAround(element) {
+  const boxes = [element, ...ancestorsOf(element).slice(0, 8)].filter(
+    (it) => boxOf(it).height < WIDGET_HEIGHT,
+  );
+  const near = boxes.length ? drawnIn(parentOf(boxes.at(-1)) ?? boxes.at(-1)).slice(0, 400) : [];
+  const isHit = (field) => isInside(element, faceOfPicker(field));
+  const isReplaced = (it) => it.localName === "select" && it.labels.length && standInFor(it);
+  const isPicker = (it) => isShown(it) && (it.matches(PICKERS) || isSegmented(it));
+  const isText = (it) =>
+    it.matches("input") && isTyped(it) && isShown(it) && it.type !== "password";
+  return [isReplaced, isPicker, isText]
+    .map((is) => near.find((it) => is(it) && isHit(it)))
+    .find(Boolean);
+}
+
+export function pickerAround(element) {
+  const field = fieldAround(element);
+  if (!field) return null;
+  return {
+    ...meaning(field),
+    is_picker: field.matches(`select, ${PICKERS}`) || isSegmented(field),
+  };
+}
+
+export function choicesShown(field) {
+  if (field.localName === "select") return [...field.selectedOptions].map((it) => it.label.trim());
+  if (isSegmented(field)) return [textOf(field)];
+  const texts = drawnIn(widgetOf(field)).filter((it) => hasOwnText(it) && isShown(it));
+  return [field.value, ...texts.map((it) => textOf(it))].filter(Boolean);
+}
+
+// Null if the element is neither that field nor in what it has opened.
+export function partOfPicker(element, fieldNumber) {
+  const field = elementNumbered(fieldNumber);
+  if (!field?.isConnected) return null;
+  const popup = isNew(element) ? floatsAbove(element) : null;
+  const isInPopup =
+    Boolean(closest(element, "[role=option]")) || Boolean(popup && !isInside(field, popup));
+  if (!isInPopup && !isInside(element, faceOfPicker(field))) return null;
+  const day = isInPopup ? dayAt(element) : null;
+  const options = day === null ? offeredBy(field) : [];
+  const holds = (it) =>
+    isInside(element, it) || (isInside(it, element) && textOf(element) === textOf(it));
+  const isOption =
+    isInPopup && !isTyped(element) && !closest(element, "button:not([role]), form button");
+  const option = isOption && options.find(holds);
+  return {
+    is_in_popup: isInPopup && (day !== null || Boolean(option) || isTyped(element)),
+    is_calendar: day !== null,
+    day,
+    option: option ? textOf(option) : "",
+    offered: options.map((it) => textOf(it)),
+  };
+}
+
+export function sharesWidgetWith(clicked, number) {
+  const field = elementNumbered(number);
+  const box = ancestorsOf(field)
+    .slice(0, 4)
+    .find((it) => isInside(clicked, it));
+  return isInside(clicked, field) || box?.querySelectorAll("[type=file]").length === 1;
+}

@@ -1,0 +1,99 @@
+"""Writes a recorded action's texts as fields: as they are, or as templates of a loop's item."""
+
+from typing import Any
+
+from blocks.fields import BlockData
+from blocks.language.evaluation import is_dynamic
+from blocks.language.shapes import parts
+from blocks.services.browser.live.following import around_key
+from blocks.services.browser.live.steps import Done, Row
+from blocks.services.browser.templating import literal
+from builder.editor.picker import step_to
+
+TEXTS = ("words", "name", "label", "text", "placeholder", "row", "also")
+
+
+def action_of(done: Done, item: Row | None) -> dict[str, Any]:
+    action: dict[str, Any] = {"do": done.do}
+    if done.target:
+        action["target"] = target_of(done.target, item)
+    if done.is_choice and done.target and (done.column is not None or done.is_fixed):
+        words = literal(done.target["words"]) if done.column is None else _of_item(done.column)
+        written = action["target"]
+        action["target"] = written | {"words": words} if isinstance(written, dict) else words
+    elif done.column is not None and item:
+        action["do"] = "check" if done.do == "uncheck" else done.do
+        action["value"] = _followed(done, done.column, item)
+    elif done.secret:
+        action["value"] = f"{{{{ secrets{step_to(done.secret)} }}}}"
+    elif done.value is not None:
+        source = None if done.is_fixed or done.do == "press" else item
+        action["value"] = _value_of(done.value, source)
+    return action
+
+
+def _value_of(value: str | list[str] | dict[str, Any], item: Row | None) -> Any:
+    if isinstance(value, list):
+        return [text_of(option, item) for option in value]
+    return target_of(value, item) if isinstance(value, dict) else text_of(value, item)
+
+
+def _followed(done: Done, column: str, item: Row) -> str:
+    if done.date_format:
+        return f"{{{{ format_date(current_item{_step(column)}, '{done.date_format}') }}}}"
+    is_key = done.do == "fill" and column == next(iter(item.values))
+    pieces = around_key(str(done.value), item.key) if is_key else []
+    return _of_item(column).join(map(literal, pieces)) if len(pieces) > 1 else _of_item(column)
+
+
+def target_of(target: Any, item: Row | None) -> Any:
+    if not isinstance(target, dict):
+        return target
+    written = {
+        key: text_of(part, item if key in TEXTS else None) if isinstance(part, str) else part
+        for key, part in target.items()
+    }
+    # A row may be named by a word so common that nothing else is taken to follow it.
+    for column, cell in item.cells.items() if item else ():
+        if target.get("row") == cell and not is_dynamic(written["row"]):
+            written["row"] = _of_item(column)
+    return written["words"] if list(written) == ["words"] else written
+
+
+def text_of(text: str, item: Row | None) -> str:
+    """`text` as a field's value, with what comes from the loop's item as a template."""
+    if item is None:
+        return literal(text)
+    for column, value in item.values.items():
+        if text == value:
+            return _of_item(column)
+    return _of_item(next(iter(item.values))).join(map(literal, around_key(text, item.key)))
+
+
+def _step(column: str) -> str:
+    return step_to(column) if column else ""
+
+
+def _of_item(column: str) -> str:
+    return f"{{{{ current_item{_step(column)} }}}}"
+
+
+def use_item(block: BlockData, item: Row) -> None:
+    """Rewrite a block that was recorded for one row, so that it serves each."""
+
+    def rewritten(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: rewritten(it) if key in TEXTS else it for key, it in value.items()}
+        if not isinstance(value, str):
+            return value
+        # Text that had to be escaped still names its row.
+        whole = next((it for it in item.values.values() if literal(it) == value), None)
+        return value if whole is None and is_dynamic(value) else text_of(whole or value, item)
+
+    holders = [(block, ("url",)), (block.get("fields"), tuple(block.get("fields") or ()))]
+    for _, action in parts(block.get("actions")):
+        is_key = isinstance(action, dict) and action.get("do") == "press"
+        holders.append((action, ("target",) if is_key else ("target", "value")))
+    for holder, keys in holders:
+        if isinstance(holder, dict):
+            holder |= {key: rewritten(holder[key]) for key in keys if key in holder}
