@@ -14,6 +14,7 @@ if ! cmp -s $source/package.json $home/installed.json; then
 fi
 NODE_PATH=$home/node_modules $home/node_modules/.bin/esbuild $source/pages/${1:-}* \
     --bundle --minify --format=esm --jsx=automatic --log-level=error --outdir=$home/built \
-    --define:process.env.NODE_ENV='"production"' --alias:vue=vue/dist/vue.esm-bundler.js \
+    --define:process.env.NODE_ENV='"production"' --banner:js='globalThis.process = { env: {} };' \
+    --alias:vue=vue/dist/vue.esm-bundler.js \
     --loader:.svg=dataurl --loader:.png=dataurl --loader:.gif=dataurl --loader:.woff=empty \
     --loader:.woff2=empty --loader:.ttf=empty --loader:.eot=empty

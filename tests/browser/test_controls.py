@@ -95,3 +95,47 @@ def test_work_goes_on_in_a_new_tab_and_returns_when_that_closes(engine, web):
     )
     choose = step("action", url=web.url, actions=[click("Pick"), click("Alder")])
     assert engine.result([choose, step("extraction", fields={"who": "Chosen"})]) == {"who": "Alder"}
+
+
+CALENDAR = """<label>Due <input id=due readonly onclick="draw()"></label><p><button onclick="fetch(`/sent?due=${due.value}`)">Save</button>
+  <div id=box style="position: absolute; top: 30px; left: 0; background: white"></div><script>
+  let month = new Date(2026, 10); function draw(by = 0) { month.setMonth(month.getMonth() + by);
+    box.innerHTML = `<button onclick=draw(-1)>&lt;</button>${month.toLocaleString("de", {month: "long", year: "numeric"})}
+      <button onclick=draw(1)>&gt;</button><div style="display: grid; grid-template-columns: repeat(7, 30px)">${
+      Array.from({length: 28}, (_, n) => `<button ${n == 12 ? "disabled" : ""} onclick="pick(${n + 1})">${n + 1}</button>`).join("")}` }
+  const pick = (day) => due.value = `${day}.${month.getMonth() + 1}.${month.getFullYear()}`;
+  onmousedown = ({target}) => box.contains(target) || (box.innerHTML = "")</script>"""
+
+
+def test_date_is_picked_in_a_calendar_which_is_then_put_away(engine, web):
+    web.routes |= {"/": CALENDAR, "/sent": "Sent"}
+    engine.result(
+        [step("navigation", url=web.url, actions=[fill("Due", "2027-02-03"), click("Save")])]
+    )
+    assert [request.query for request in web.at("/sent")] == [{"due": "3.2.2027"}]
+    run = engine.run([step("navigation", url=web.url, actions=[fill("Due", "2026-11-13")])])
+    assert "does not offer 2026-11-13" in run.failure_reason
+
+
+def test_date_is_typed_in_the_format_that_its_field_asks_for(engine, web):
+    web.routes["/sent"] = "Sent"
+    web.routes["/"] = """<form action=/sent><p>From <input name=a placeholder=MM/DD/YYYY>
+      <p>Bis (TT.MM.JJJJ) <input name=b><p>Note <input name=c><p><button>Send</button>"""
+    dates = [fill(field, "2027-02-03") for field in ("From", "Bis", "Note")]
+    engine.result([step("navigation", url=web.url, actions=[*dates, click("Send")])])
+    assert web.at("/sent")[0].query == {"a": "02/03/2027", "b": "03.02.2027", "c": "2027-02-03"}
+
+
+def test_option_that_is_missing_or_twice_there_is_not_guessed(engine, web, impatient):
+    web.routes[
+        "/"
+    ] = """<div role=combobox aria-label=Customer onclick="list.hidden = false">Choose</div>
+      <ul id=list hidden onclick="fetch('/chosen')"><li>Ada Ltd<li>Ada plc<li>Bob<li>Bob</ul><p>Cy"""
+    for option, problem in (
+        ("Ada", "several options"),
+        ("Bob", "several options"),
+        ("Cy", "no option"),
+    ):
+        choose = {"do": "select", "target": "Customer", "value": option}
+        assert problem in engine.run([step("action", url=web.url, actions=[choose])]).failure_reason
+    assert web.at("/chosen") == []

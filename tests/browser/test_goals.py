@@ -4,6 +4,7 @@ import re
 
 from tests.browser.portal import PASSWORD, Portal, click, fill, step
 from tests.browser.scripted import number, reply
+from tests.browser.test_tables import VIRTUAL
 from tests.support.web import Reply
 
 FORM = "<form action=/sent>Name <input name=n><button>Send</button></form>"
@@ -127,3 +128,77 @@ def test_what_a_test_learns_leaves_the_live_versions_steps_alone(engine, web, mo
         engine.publish([block | {"navigation_goal": "Press Send"}], live.workflow), test=True
     )
     assert engine.run(live).model_calls == 0
+
+
+def test_model_sees_the_part_in_view_and_can_search_the_rest(engine, web, model):
+    lines = "".join(
+        f"<p>Order {n} of a very long list <a href=/open/{n}>Open {n}</a>" for n in range(1500)
+    )
+    options = "".join(f"<option>Land {n}" for n in range(90))
+    web.routes |= {"/": f"<select>{options}</select>{lines}", "/open/750": "Opened"}
+
+    def script(asked):
+        if "Opened" in asked.last:
+            return reply("complete", evidence="Opened")
+        if 'link "Open 750"' in asked.last.partition("\nPAGE\n")[2]:
+            return reply("continue", {"do": "click", "element": number(asked, "Open 750")})
+        return reply("continue", {"do": "search", "value": "Order 750"})
+
+    model.script = script
+    engine.result([step("navigation", url=web.url, navigation_goal="Open order 750")])
+    first, second, _ = (asked.last for asked in model.asked)
+    assert all(words in first for words in ("Land 89", "There is more below", "TODAY\n"))
+    assert "Your reason: Scripted continue" in second
+
+
+def test_dialog_gets_ok_only_once_the_model_has_read_it(engine, web, model):
+    page = """<button onclick="confirm('%s') && fetch('/pay', {method: 'POST'})
+      .then(() => document.body.append('Thank you'))">Pay</button>"""
+    web.routes |= {"/": page % "Sure?", "/pay": {}}
+
+    def script(asked):
+        if "Pay again?" in asked.last:
+            return reply("terminate")
+        if "Thank you" in asked.last:
+            return reply("complete", evidence="Thank you")
+        return reply(
+            "continue", {"do": "click", "element": number(asked, "Pay"), "dialog": "accept"}
+        )
+
+    model.script = script
+    version = engine.publish([step("navigation", url=web.url, navigation_goal="Pay")])
+    assert [engine.run(version).model_calls for _ in range(2)] == [3, 0]
+    assert 'asked "Sure?", and got Cancel' in model.asked[1].last
+    web.routes["/"] = page % "Duplicate of invoice 7. Pay again?"
+    assert (engine.run(version).status, len(web.at("/pay"))) == ("terminated", 2)
+
+
+def test_evidence_that_is_not_on_the_page_completes_nothing(engine, web, model):
+    web.routes["/"] = FORM
+    model.script = lambda _: reply("complete", evidence="Payment received")
+    run = engine.run([step("navigation", url=web.url, navigation_goal="Pay", max_steps_per_run=2)])
+    assert "not met within 2 steps" in run.failure_reason
+    assert 'does not say "Payment received"' in model.asked[1].last
+
+
+def test_model_can_wait_go_back_and_switch_tabs(engine, web, model):
+    web.routes |= {"/": "<a href=/b>On</a>", "/b": "<a href=/c target=_blank>Help</a>", "/c": "FAQ"}
+    moves = [{"do": "wait", "value": "0"}, {"do": "switch_tab", "value": "1"}, {"do": "back"}]
+
+    def script(asked):
+        if "Went back" in asked.last:
+            return reply("complete", evidence=f"Address: {web.url}/ Title")
+        if "TABS\n" in asked.last:
+            return reply("continue", *moves)
+        return reply("continue", {"do": "click", "element": number(asked, "On|Help")})
+
+    model.script = script
+    engine.result([step("navigation", url=web.url, navigation_goal="Look around")])
+
+
+def test_model_reads_the_rows_that_a_grid_has_not_drawn(engine, web, model):
+    web.routes["/"] = VIRTUAL
+    model.script = lambda asked: {"result": re.findall(r"INV-79 \| \w+", asked.last)}
+    assert engine.result([step("extraction", url=web.url, data_extraction_goal="The last")]) == [
+        "INV-79 | S1"
+    ]

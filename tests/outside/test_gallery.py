@@ -15,7 +15,9 @@ from tests.support.web import Reply
 pytestmark = pytest.mark.outside
 HOME = TOOLS / "gallery"
 SUPPLIERS = ["Acme", "Bolt", "Cyan", "Dune", "Echo", "Fern", "Gull"]
-PAGE = """<!doctype html><meta charset=utf-8><title>Ledger</title>
+# The policy keeps libraries from fetching their fonts elsewhere.
+PAGE = """<!doctype html><meta charset=utf-8><title>Ledger</title><meta http-equiv=content-security-policy
+content="default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:">
 <link rel=stylesheet href=/built/{0}.css><body style="margin: 16px; font-family: sans-serif">
 <nav><a href=/>Home</a> <a href=/>Invoices</a> <a href=/>Reports</a></nav>
 <main><h1>Invoices</h1><div id=root></div></main><script type=module src=/built/{0}.js></script>"""
@@ -55,6 +57,17 @@ BATCHES = {
         "quill": "message",
         "filepond": "receipt",
         "mantine": "customer payer due approved receipt",
+    },
+    3: {
+        "ui5": "more customer payer due approved receipt",
+        "fluent": "grid customer payer approved",
+        "carbon": "paged payer due approved",
+        "vuetify": "grid paged customer payer approved receipt",
+        "react-data-grid": "wide",
+        "choices": "customer payer",
+        "ckeditor": "message",
+        "uppy": "receipt",
+        "react-datepicker": "due",
     },
 }
 

@@ -73,11 +73,13 @@ def _finder(browser: BlockSession, action: Action) -> Finder | None:
     )
 
 
-async def perform(browser: BlockSession, do: Verb, find: Finder | None, value: Any = None) -> None:
+async def perform(
+    browser: BlockSession, do: Verb, find: Finder | None, value: Any = None, dialog: str = "accept"
+) -> None:
     """A step that is not written in the workflow: a model's, a learned one or a pager's."""
     if do == "check" and value is not None and not is_yes(value):
         do = "uncheck"
-    await _do(browser, _step(browser, do, value), find, None)
+    await _do(browser, _step(browser, do, value).model_copy(update={"dialog": dialog}), find, None)
 
 
 async def redo(browser: BlockSession, step: Step) -> None:
@@ -251,8 +253,9 @@ async def _act(browser: BlockSession, step: Step, element: Element | None) -> No
 def _log_dialogs(browser: BlockSession) -> None:
     tab = browser.tab
     while tab.dialogs:
-        answer = "OK" if tab.accepts_dialogs else "Cancel"
-        browser.ctx.log(f'The page said "{tab.dialogs.pop(0)}", and got {answer}.')
+        said = tab.dialogs.pop(0)
+        answer = "OK" if tab.accepts(said) or said in tab.alerts else "Cancel"
+        browser.ctx.log(f'The page said "{said}", and got {answer}.')
 
 
 def _key(name: str) -> str:

@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any, get_args
 
 from blocks.errors import BlockError, OutcomeUnknownError
-from blocks.services.browser import downloads, fingerprints
-from blocks.services.browser.actions import perform
+from blocks.services.browser import agent_moves, downloads, fingerprints
+from blocks.services.browser.actions import Finder, perform
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.entries import NotTakenError
 from blocks.services.browser.fields import NEEDS_NO_TARGET, Verb, in_words
@@ -27,24 +27,31 @@ from blocks.services.browser.templating import Inputs
 from blocks.services.files import is_file
 
 CODE = "ONE_TIME_CODE"
+MOST_QUESTIONS = 3  # That one click may lead to.
+VERBS = [verb for verb in get_args(Verb) if verb != "drag"]
 INSTRUCTIONS = f"""\
 You operate a web browser to reach a goal. Controls are numbered: [3] button "Save". Reply with
 your reason in one sentence, a status, and the next actions, which run in order. Give several
 actions when all their controls are on the page. `element` is a control's number. `value` is the
 text to fill, the option to select, the key to press, the address to go to, the filename (from
-DATA) to upload, or up or down to scroll. For a one-time code fill {CODE}. Status "continue":
-more is to be done. "complete": the page shows that the goal is met; quote a short `evidence`
-from it. "terminate": it cannot be met, or STOP WHEN holds; give the `error_code` that applies.
-"repaired": only under REPAIR, when your actions stand in for that step."""
+DATA) to upload, or up or down to scroll. For a one-time code fill {CODE}. "search" scrolls
+to the words in `value`, anywhere in a long page or grid. "wait" waits `value` seconds, "back"
+goes back a page, and "switch_tab" takes a number from TABS. When the page asks OK or Cancel, it
+gets Cancel and you are told: to answer OK, do the action again with `dialog` "accept".
+Status "continue": more is to be done. "complete": the page shows that the goal is met; quote a
+short `evidence` from it, word for word. "terminate": it cannot be met, or STOP WHEN holds; give
+the `error_code` that applies. "repaired": only under REPAIR, when your actions stand in for that
+step."""
 REPLY = object_schema(
     reason=text_schema(),
     status=text_schema("continue", "complete", "terminate", "repaired"),
     actions={
         "type": "array",
         "items": object_schema(
-            do=text_schema(*get_args(Verb)),
+            do=text_schema(*VERBS, *agent_moves.MOVES),
             element={"type": ["integer", "null"]},
             value=text_schema(optional=True),
+            dialog=text_schema(optional=True),
         ),
     },
     evidence=text_schema(optional=True),
@@ -60,6 +67,7 @@ class Agent:
     limit: int
     steps: list[Step] = field(default_factory=list)
     history: list[str] = field(default_factory=list)
+    questions: list[str] = field(default_factory=list)  # Of the dialogs that the model has read.
     asked: int = 0
     evidence: str = ""
     is_repeatable: bool = True
@@ -80,8 +88,9 @@ class Agent:
                 or (self.wants_file and "A file has been downloaded."),
                 "STOP WHEN": criteria.terminate,
                 "ERROR CODES": job.model.error_codes,
-                "SO FAR": "\n".join(self.history[-40:]),
+                "SO FAR": "\n".join(self.history[-60:]),
                 "REPAIR": repair,
+                "TABS": await agent_moves.tabs(self.browser),
             }
             page = await self.look()
             reply = await consult(self.browser, job.model, INSTRUCTIONS, sections, page, REPLY)
@@ -90,16 +99,47 @@ class Agent:
             if reply["status"] == "terminate":
                 await self.browser.refuse_wall()
                 raise stopped(self.browser, job.model, reply)
+            self.history.append(f"Your reason: {reply['reason']}")
+            acted = len(self.steps)
             if not await self._carry_out(reply, page, is_repair=bool(repair)):
                 continue
             if repair and reply["status"] == "repaired":
                 return False
             if reply["status"] == "complete" and not (reply["actions"] and is_checked):
-                self.evidence = reply.get("evidence") or ""
-                return True
-            if is_one_step and reply["actions"] and not repair:
+                evidence = reply.get("evidence") or ""
+                if await self._is_on_page(evidence):
+                    self.evidence = evidence
+                    return True
+                self.history.append(f'NOT COMPLETE: the page does not say "{evidence}".')
+                self.browser.ctx.log(f'The model\'s evidence, "{evidence}", is not on the page.')
+            if is_one_step and len(self.steps) > acted and not repair:
                 return True
         return True
+
+    async def _is_on_page(self, evidence: str) -> bool:
+        if not evidence.strip():
+            return True
+        tab, page = self.browser.tab, await snapshot(self.browser)
+        said = self.browser.ctx.secrets.mask([await tab.text(), page.whole, *tab.alerts])
+        return any(_plain(evidence).strip("\"'“”.") in _plain(text) for text in said)
+
+    async def perform(self, step: Step, find: Finder | None, value: Any) -> None:
+        """No dialog gets OK but those that the step names."""
+        tab = self.browser.tab
+        if step.questions is None:
+            return await perform(self.browser, step.do, find, value)
+        tab.agreed = [self.inputs.render(question) for question in step.questions]
+        tab.declined, told = [], tab.alerts
+        try:
+            await perform(self.browser, step.do, find, value, "accept" if tab.agreed else "dismiss")
+        finally:
+            tab.agreed = None
+        if tab.alerts is not told:
+            self.history.append(f'The page said: "{tab.alerts[-1]}"')
+        if tab.declined:
+            self.questions += tab.declined
+            raise BlockError(f'The page asked "{tab.declined[-1]}", and got Cancel.')
+        return None
 
     async def look(self) -> Snapshot:
         if self.asked >= self.limit:
@@ -114,6 +154,9 @@ class Agent:
         """False if an action failed, which the model hears of in its next turn."""
         for action in reply["actions"]:
             try:
+                if action["do"] in agent_moves.MOVES:
+                    await self._move(action["do"], action.get("value") or "")
+                    continue
                 step = await self._do(action, page)
             except BlockError as error:
                 # Nothing came of these, so the model may try something else.
@@ -126,6 +169,13 @@ class Agent:
             step.reason, step.repaired = self.browser.ctx.secrets.mask(reply["reason"]), is_repair
             self.steps.append(step)
         return True
+
+    async def _move(self, move: str, value: str) -> None:
+        outcome = await agent_moves.make(self.browser, move, value)
+        self.history.append(outcome)
+        self.browser.ctx.log(outcome[:200])
+        # Learned steps have no way to say these, and would go on from another page.
+        self.is_repeatable &= move in ("search", "wait")
 
     async def _do(self, action: dict[str, Any], page: Snapshot) -> Step:
         browser, inputs = self.browser, self.inputs
@@ -156,7 +206,13 @@ class Agent:
             if name is None:
                 raise BlockError(f'DATA has no file "{text}".')
             value, step.value = handed[name], f"{{{{ {name} }}}}"
-        await perform(browser, do, find, value)
+        read = self.questions[-MOST_QUESTIONS:] if action.get("dialog") == "accept" else []
+        step.questions = [inputs.template(browser.ctx.secrets.mask(it)) for it in read]
+        await self.perform(step, find, value)
         self.history.append(in_words(do, named, text) + (f": {text}" if do == "fill" else ""))
         browser.ctx.log(in_words(do, named, text))
         return step
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split())

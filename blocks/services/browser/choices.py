@@ -128,12 +128,17 @@ class DropDown:
         """The labels that were passed and fit in part."""
         alike: set[str] = set()
         await self.element.call("scrollOptions", -MOST_SCROLLS)
+        last_names, idle = None, 0
         for _ in range(MOST_SCROLLS):
             await self.browser.tab.settle(targets.PATIENCE, still_ms=30)
             offer = await self._offer()
             alike |= offer.labels
             if offer.is_exact or offer.labels & labels:
                 break
-            if not await self.element.call("scrollOptions", 0.9):
+            # A list that has just opened, or is still being drawn, may not move at once.
+            has_moved = await self.element.call("scrollOptions", 0.9)
+            idle = 0 if has_moved or offer.names != last_names else idle + 1
+            if idle > 2:
                 break
+            last_names = offer.names
         return alike

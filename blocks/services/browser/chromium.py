@@ -10,11 +10,13 @@ from contextlib import AsyncExitStack, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from playwright.async_api import Browser, BrowserContext, Error, async_playwright
 
 from blocks.errors import BlockError
 from blocks.services.browser.executable import find_chromium
+from blocks.services.browser.gates import CERTIFICATE
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +33,14 @@ ARGUMENTS = [
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 ]
+
+
+def _own_authorities() -> dict[str, Any]:
+    """The preference by which Chromium trusts what SSL_CERT_FILE names, beside the public ones."""
+    path = Path(os.environ.get("SSL_CERT_FILE", ""))
+    pem = path.read_text(errors="replace") if path.is_file() else ""
+    certificates = ["".join(it.splitlines()[1:-1]) for it in CERTIFICATE.findall(pem)]
+    return {"certificates": {"ca_certificates": certificates}}
 
 
 class Chromium:
@@ -90,8 +100,13 @@ class Chromium:
         folder = TemporaryDirectory(prefix="blockwright-browser-", ignore_cleanup_errors=True)
         profile = Path(self._parts.enter_context(folder))
         (profile / "Default").mkdir()
-        (profile / "Default" / "Preferences").write_text(json.dumps(PREFERENCES))
+        (profile / "Default" / "Preferences").write_text(
+            json.dumps(PREFERENCES | _own_authorities())
+        )
         (profile / "Local State").write_text(json.dumps(LOCAL_STATE))
+        if authorities := os.environ.get("SSL_CERT_FILE"):
+            # Where there is a client certificate, it is Playwright's Node that checks the site's.
+            os.environ.setdefault("NODE_EXTRA_CA_CERTS", authorities)
         playwright = await self._parts.enter_async_context(async_playwright())
         path = find_chromium(chosen_path, playwright.chromium.executable_path)
         # Pages are strangers' code, so the browser is not given the worker's keys and passwords.

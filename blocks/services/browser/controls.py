@@ -3,7 +3,6 @@
 import asyncio
 import re
 import time
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
@@ -22,6 +21,7 @@ from blocks.services.files import files_in, flat_name
 
 CODE_PERIOD, CODE_MARGIN = 30, 3  # Seconds that a code lasts, and that it needs to get there.
 FADING_SECONDS = 1
+TAKING_SECONDS = 1.5
 
 
 def _patience_ms() -> float:
@@ -214,13 +214,18 @@ async def upload(browser: BlockSession, element: Element, value: Any) -> None:
         raise BlockError(f"There is no file to give to the {element}.", retryable=False)
     before = await browser.digests()
     await _give_files(browser, element, paths)
-    async for _ in browser.tab.poll(targets.PATIENCE / 2):
+    async for spent in browser.tab.poll(targets.PATIENCE / 2):
         await browser.tab.settle()
-        with suppress(GoneError):
-            is_sent = browser.tab.traffic.writes(browser.tab.page.url)
-            if not (is_sent or await element.call("hasFiles") or await browser.digests() != before):
-                continue
-        return
+        try:
+            state = await element.call("uploadState", paths[0].name)
+        except GoneError:
+            return
+        if state["is_shown"] or browser.tab.traffic.writes(browser.tab.page.url):
+            return
+        # A script may take a moment to fetch the files from its input.
+        is_late = spent > min(TAKING_SECONDS, targets.PATIENCE / 4)
+        if is_late and (state["is_held"] or await browser.digests() != before):
+            return
     raise BlockError(f'The {element} shows no sign of "{paths[0].name}".', retryable=False)
 
 

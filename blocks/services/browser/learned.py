@@ -44,6 +44,8 @@ class Step(BaseModel):
     reason: str = ""
     needs_judgement: bool = False  # It depended on what the page showed, so it is asked each time.
     repaired: bool = False
+    # Templates of the dialogs that get OK. In steps that version 0.1.0 learned, all do.
+    questions: list[str] | None = None
 
     def as_action(self) -> dict[str, Any]:
         parts = {"target": self.control and self.control.as_target(), "value": self.value}

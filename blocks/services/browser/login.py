@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from blocks.errors import BlockError
 from blocks.secrets import PLACEHOLDER
-from blocks.services.browser import gates, recovery
+from blocks.services.browser import recovery
 from blocks.services.browser.actions import follow_one
 from blocks.services.browser.block_session import BlockSession, web_address
 from blocks.services.browser.gates import ChallengeError, origin_of
@@ -27,9 +27,15 @@ async def arrive(browser: BlockSession, url: str | None, credential: str | None)
     except ChallengeError as challenge:
         if name is None:
             raise
-        SignIn(browser, name, challenge.url, CodeSource()).refuse_known_refusal(challenge.url)
+        sign_in = SignIn(browser, name, challenge.url, CodeSource())
+        sign_in.refuse_known_refusal(challenge.url)
         await browser.session.answer_challenges(ctx, challenge.url, name)
-        await _open(browser, url)
+        try:
+            await _open(browser, url)
+        except ChallengeError as again:
+            await browser.session.answer_challenges(ctx, challenge.url, None)
+            why = "It asked for the password again."
+            raise sign_in.refusal("the credential", why, again.url) from None
 
 
 async def _forget_other_password(browser: BlockSession, url: str, name: str) -> bool:
@@ -99,9 +105,7 @@ async def _passed_gate(browser: BlockSession, sign_in: SignIn) -> bool:
     if tab.status >= 500:
         raise BlockError(f"The site answered the sign-in with an error ({tab.status}).")
     if tab.status >= 400:
-        passwords.pop(origin_of(tab.page.url), None)  # Or each later request would try it again.
-        assert browser.session.context is not None
-        await browser.session.context.set_http_credentials(gates.passwords(ctx, passwords))
+        await browser.session.answer_challenges(ctx, tab.page.url, None)
         raise sign_in.refusal("the credential", f"It answered with status {tab.status}.")
     if not ctx.secrets.credential(name).password:
         return True

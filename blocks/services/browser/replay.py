@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 
 from blocks.errors import BlockError, OutcomeUnknownError
 from blocks.services.browser import downloads, fingerprints, targets
-from blocks.services.browser.actions import perform
 from blocks.services.browser.agent import Agent
 from blocks.services.browser.learned import TOPIC, Lesson, Step, draft_key, goal_key
 from blocks.services.browser.sign_in_form import lapsed_sign_in
@@ -98,7 +97,7 @@ async def _repeat(agent: Agent, step: Step) -> None:
     find = None
     if step.control:
         find = partial(fingerprints.recognise, browser.tab, step.control, step.do, inputs)
-    await perform(browser, step.do, find, browser.ctx.evaluate(step.value))
+    await agent.perform(step, find, browser.ctx.evaluate(step.value))
     agent.steps.append(step)
     agent.history.append(str(step))
     browser.ctx.log(f"Replayed: {step}")

@@ -192,6 +192,7 @@ async def _attempt(block: PageWork, browser: BlockSession) -> Any:
         if browser.checkpoint and steps.is_all and browser.steps_done >= len(steps.actions):
             return ctx.summarize("It had been sent already")
         await block.arrive(browser)
+        tab = browser.tab  # A sign-in may have started the session anew.
     browser.first_page, browser.loads_at_start = tab.page, tab.loads
     asked = web_address(block.url) if block.url and block.url.strip() else ""
     sign_ins = kept_of(ctx)["sign_ins"]

@@ -157,10 +157,13 @@ class Session(Resource):
         if ctx.run.workflow.persist_browser_session and not ctx.run.is_test:
             ctx.remember(TOPIC, "state", {part: kept[part] for part in BETWEEN_RUNS})
 
-    async def answer_challenges(self, ctx: Context, url: str, credential: str) -> None:
-        ctx.secrets.use_on(url, credential)
+    async def answer_challenges(self, ctx: Context, url: str, credential: str | None) -> None:
+        """With no credential it stops, so that a wrong password does not lock the account."""
         names = gates_of(ctx, "passwords")
-        names[gates.origin_of(url)] = credential
+        names.pop(gates.origin_of(url), None)
+        if credential:
+            ctx.secrets.use_on(url, credential)
+            names[gates.origin_of(url)] = credential
         assert self.context is not None
         await self.context.set_http_credentials(gates.passwords(ctx, names))
 

@@ -217,8 +217,8 @@ class SignIn:
         why = f'It says: "{said[0]}"' if said else "It did not let the sign-in go further."
         return self.refusal(what, why)
 
-    def refusal(self, what: str, why: str) -> BlockError:
-        ctx, site = self.browser.ctx, self.browser.site
+    def refusal(self, what: str, why: str, url: str = "") -> BlockError:
+        ctx, site = self.browser.ctx, urlsplit(url).netloc or self.browser.site
         reason = f'{site} refused {what} "{self.credential}". {why}'
         ctx.kept.setdefault("refused", {})[f"{ctx.run.id} {self._who} {site}"] = reason
         return BlockError(reason, hint="Check it on the Credentials page.", status="terminated")

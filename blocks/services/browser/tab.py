@@ -48,6 +48,8 @@ class Tab:
         self.dialogs: list[str] = []
         self.alerts: list[str] = []  # Those of the dialogs that only told something.
         self.accepts_dialogs = True
+        self.agreed: list[str] | None = None  # If set, the only questions that get OK.
+        self.declined: list[str] = []  # The questions that were not among those.
         self.traffic = Traffic()
         self.entries: list[Entry] = []
         self.refusals: list[str] = []  # The site's words when it last refused something.
@@ -214,13 +216,22 @@ class Tab:
         if frame.parent_frame is None:
             self.loads += 1
 
+    def accepts(self, question: str) -> bool:
+        return self.accepts_dialogs and (self.agreed is None or question in self.agreed)
+
     async def _answer(self, dialog: Dialog) -> None:
         if dialog.type != "beforeunload":
             self.dialogs.append(dialog.message)
         if dialog.type == "alert":
             self.alerts = [*self.alerts[-9:], dialog.message]
+        elif (
+            dialog.type != "beforeunload"
+            and self.agreed is not None
+            and not self.accepts(dialog.message)
+        ):
+            self.declined.append(dialog.message)
         with suppress(Error):
-            if self.accepts_dialogs or dialog.type == "beforeunload":
+            if self.accepts(dialog.message) or dialog.type == "beforeunload":
                 await dialog.accept(dialog.default_value)
             else:
                 await dialog.dismiss()

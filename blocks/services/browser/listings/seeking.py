@@ -50,7 +50,7 @@ class Seeker:
         headings, rows = _paged.get(self.tab, ([], []))
         if headings == [it.name for it in view.columns] and (await pager_of(listing)).is_there:
             await self._only_one(listing, rows)
-        if _draws_all(view):
+        if draws_all(view):
             return found
         if confirmed := await self._in_page(listing):
             return confirmed
@@ -137,7 +137,7 @@ async def _is_wide(listing: Listing) -> bool:
     return await sweep.hides_columns(listing, await sweep.to_start(listing))
 
 
-def _draws_all(view: View) -> bool:
+def draws_all(view: View) -> bool:
     if view.stated:
         return view.stated <= len(view.rows) + view.banners
     has_room_above = bool(view.rows) and view.rows[0].top + view.down.offset > view.height

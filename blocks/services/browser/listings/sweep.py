@@ -140,6 +140,9 @@ def _next_step(view: View) -> float:
     """Far enough that the last rows drawn are the first in sight."""
     rows = view.in_one_run()
     reach = rows[-1].top - view.covered - view.row_height if rows else 0
+    # After a long jump, a grid may only estimate where its rows go. Equal ones need it exact.
+    if len({tuple(row.texts) for row in rows}) < len(rows):
+        reach = min(reach, view.height / 2)
     return max(reach, view.height / 4)
 
 

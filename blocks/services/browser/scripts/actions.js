@@ -212,7 +212,12 @@ export function readStorage() {
 
 export const editableBody = () =>
   document.body?.isContentEditable ? describe(document.body) : null;
-export const hasFiles = (field) => field.files?.length > 0;
+
+export function uploadState(field, filename) {
+  const isHeld = field.files?.length > 0;
+  const isPlain = isHeld && isShown(field) && field.checkVisibility({ opacityProperty: true });
+  return { is_held: isHeld, is_shown: isPlain || pageText().includes(filename) };
+}
 
 export const pageText = () => (document.body ? textOf(document.body) : "");
 export const pageOrigin = () => origin;

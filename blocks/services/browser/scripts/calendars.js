@@ -4,6 +4,7 @@ import { isSegmented, segmentsOf } from "./captions.js";
 import { floatsAbove, isNew } from "./choices.js";
 import {
   attribute,
+  childrenOf,
   closest,
   describe,
   isControl,
@@ -129,15 +130,15 @@ function monthAround(days) {
   const isWeekday = (it) =>
     [...(parentOf(it)?.children ?? [])].length >= 7 || closest(it, "th:not([colspan])");
   for (const box of [grid, ...ancestorsOf(grid).slice(0, 8)]) {
-    const above = drawnIn(box).filter((it) => isShown(it) && boxOf(it).bottom <= top + 2);
-    const textIn = (it) =>
-      it.matches("select")
-        ? (it.selectedOptions[0]?.label ?? "")
-        : it.matches("input")
-          ? it.value
-          : hasOwnText(it) && !isWeekday(it)
-            ? textOf(it)
-            : "";
+    const inner = drawnIn(box).filter(isShown);
+    const texts = inner
+      .filter((it) => !isWeekday(it) && !it.matches("option"))
+      .flatMap((it) => childrenOf(it).filter((node) => node.nodeType === Node.TEXT_NODE));
+    const fields = inner.filter((it) => it.matches("select, input"));
+    const above = [...texts, ...fields].filter(
+      (it) => boxOf(it).height && boxOf(it).bottom <= top + 2,
+    );
+    const textIn = (it) => it.data ?? it.selectedOptions?.[0]?.label ?? it.value;
     // The heading nearest to the days comes first: one further up may show the chosen date.
     const text = above
       .sort((a, b) => Math.round((boxOf(b).top - boxOf(a).top) / 16))

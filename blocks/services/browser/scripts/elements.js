@@ -98,12 +98,27 @@ export function isShown(element) {
     return hasNoBox && isShown(parentOf(element));
   }
   const box = element.getBoundingClientRect();
-  const isParked = box.right + scrollX < -500 || box.bottom + scrollY < -5000;
-  return box.width > 0 && box.height > 0 && !isParked;
+  return box.width > 0 && box.height > 0 && !isParked(element, box);
+}
+
+// Put far off the page in order to hide it, and not merely scrolled away.
+function isParked(element, { right, bottom }) {
+  if (right >= -500 && bottom >= -5000) return false;
+  let [x, y] = [right, bottom];
+  for (let box = parentOf(element); box; box = parentOf(box))
+    [x, y] = [x + box.scrollLeft, y + box.scrollTop];
+  return x < -500 || y < -5000;
+}
+
+// A widget may keep its input in a box of one pixel, for screen readers and the keyboard.
+function isTuckedAway(field) {
+  const box = parentOf(field);
+  return Boolean(box) && box.offsetHeight <= 2 && getComputedStyle(box).overflow === "hidden";
 }
 
 // Styled checkboxes hide the real input and show its label.
 export function faceOf(element) {
+  if (element.matches("input[readonly]") && isTuckedAway(element)) return widgetOf(element);
   if (isShown(element) && element.getBoundingClientRect().width > 2) return element;
   const label = [...(element.labels ?? [])].find(isShown);
   const isShrunk = element.matches("[type=checkbox], [type=radio]") && element.checkVisibility();
@@ -118,6 +133,7 @@ export function widgetOf(field) {
     const hasBorder = style.borderBottomStyle !== "none" && parseFloat(style.borderBottomWidth) > 0;
     return hasBorder || style.boxShadow !== "none";
   };
+  if (isTuckedAway(field)) return parentOf(parentOf(field));
   let outer = field;
   for (let box = field, depth = 0; box && depth < 7; box = parentOf(box), depth++) {
     const others = [...box.querySelectorAll(FIELDS)].filter((it) => it !== field && isShown(it));

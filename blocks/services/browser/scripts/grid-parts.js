@@ -28,11 +28,19 @@ function isHeading(cell, row) {
   return cell.matches("th") && [...(row?.cells ?? [])].every((it) => it.matches("th"));
 }
 
+// A script may have slid it far out of sight, with the other columns.
+const isDrawn = (cell) =>
+  isShown(cell) ||
+  (cell.checkVisibility({ visibilityProperty: true }) &&
+    cell.offsetWidth > 0 &&
+    cell.offsetHeight > 0 &&
+    isShown(closest(cell, TABLES) ?? cell));
+
 // The cells that markup declares, by the table that they belong to.
 export function markedParts(elements) {
   const parts = new Map();
   for (const element of elements) {
-    if (!element.matches(CELLS) || !isShown(element)) continue;
+    if (!element.matches(CELLS) || !isDrawn(element)) continue;
     const row = closest(element, "tr, [role=row]");
     const outer = closest(parentOf(element), `${CELLS}, ${TABLES}`);
     if (outer?.matches(CELLS) && !element.matches(HEADING_CELLS)) continue;
@@ -123,8 +131,8 @@ export function unmarkedParts(elements) {
   for (const element of elements) {
     if (element.localName === "slot" || !element.checkVisibility()) continue;
     if (element.matches(`${MENUS}, svg, tr, thead, tbody, table`) || hasOwnText(element)) continue;
-    const boxes = boxesIn(element);
-    if (!boxes.length || boxes.some((box) => box.matches(`${CELLS}, [role=row]`))) continue;
+    const boxes = boxesIn(element).filter((box) => !box.matches(MENUS));
+    if (!boxes.length || boxes.some((box) => box.matches(`${CELLS}, [role=row], main`))) continue;
     for (const read of [boxForEachRow, boxForEachColumn, boxForEachCell, boxesInOneColumn]) {
       const lines = read(boxes);
       const body = lines.flat();

@@ -107,7 +107,9 @@ export function worthOf(listing) {
 
 const isAside = (element) => {
   const aside = closest(element, `${ASIDES}, main, [role=main]`);
-  return Boolean(aside?.matches(ASIDES));
+  const isWide = () =>
+    aside.matches("aside, [role=complementary]") && aside.offsetWidth > innerWidth / 2;
+  return Boolean(aside?.matches(ASIDES)) && !isWide();
 };
 
 function byWorth(listings) {

@@ -22,11 +22,12 @@ import {
   UNREAD,
 } from "./elements.js";
 import { isOffered, readValue } from "./find.js";
+import { ASIDES, ancestorsOf } from "./layout.js";
 
 function stateOf(element) {
   if (element.matches("select")) {
     const labels = optionsOf(element).map((option) => option.label);
-    return ` value=${JSON.stringify(readValue(element))} options=${JSON.stringify(labels.slice(0, 40))}${labels.length > 40 ? "…" : ""}`;
+    return ` value=${JSON.stringify(readValue(element))} options=${JSON.stringify(labels)}`;
   }
   if (TICKED_ROLES.includes(roleOf(element))) return isTicked(element) ? " checked" : " unchecked";
   if (isTyped(element)) {
@@ -42,10 +43,19 @@ function stateOf(element) {
   );
 }
 
-// Parts are texts, or `[number, description]` for a control. Nothing is cut short here, because
-// half a secret could no longer be masked.
+// Whether an element that scrolls with the page is in the window.
+function isInView(element) {
+  const { top, bottom, height } = element.getBoundingClientRect();
+  if (!height || height > innerHeight || bottom < 0 || top > innerHeight) return false;
+  const stays = (it) => /fixed|sticky/.test(getComputedStyle(it).position);
+  return !closest(element, ASIDES) && ![element, ...ancestorsOf(element).slice(0, 4)].some(stays);
+}
+
+// Parts are texts, `[number, description]` for a control, and one null where the part in view
+// begins. Nothing is cut short here, because half a secret could no longer be masked.
 export function outline(withLinks) {
   const parts = [];
+  let hasReachedView = false;
   const walk = (node) => {
     if (node.nodeType === Node.TEXT_NODE) return parts.push(node.data.replace(/\s+/g, " "));
     if (node.nodeType !== Node.ELEMENT_NODE || node.matches(UNREAD)) return;
@@ -54,6 +64,10 @@ export function outline(withLinks) {
     if ((style.display === "none" || style.visibility === "hidden") && !isRestyled) return;
     const isClosed = node.parentElement?.matches("details:not([open])") && !node.matches("summary");
     if (isClosed) return;
+    if (!hasReachedView && isInView(node)) {
+      hasReachedView = true;
+      parts.push(null);
+    }
     const isCell = node.matches(CELLS);
     const gap = isCell
       ? " | "
