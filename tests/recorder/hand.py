@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import time
 
 from django.db import transaction
 from pydantic import TypeAdapter
@@ -37,6 +38,10 @@ class Hand:
         monkeypatch.setattr(Driver, "begin", noted)
         monkeypatch.setenv("BLOCKWRIGHT_ALLOW_HOSTS", "127.0.0.1,localhost")
 
+    def start_over(self):
+        self.place, self.last, self.row, self.after = {}, None, None, 0
+        self.notes.clear()
+
     def record(self, url=None):
         workflow = drafts.create("title: Recorded\nblocks: []\n")
         approach = Approach.to_record(workflow.draft, Place())
@@ -48,12 +53,14 @@ class Hand:
         if url:
             self.do("open", text=url)
 
-    def record_for_each(self, rows, url):
+    def record_for_each(self, rows, url, *before):
         """Inside a loop over these rows, after a block that opens the address."""
         inner = [{"block_type": "goto_url", "label": "form", "url": url}]
         loop = {"block_type": "for_loop", "label": "each", "loop_over": "{{ rows }}"}
         parameters = [{"key": "rows", "type": "json"}]
-        workflow = drafts.create(source_of([loop | {"loop_blocks": inner}], parameters=parameters))
+        workflow = drafts.create(
+            source_of([*before, loop | {"loop_blocks": inner}], parameters=parameters)
+        )
         self.place = {"owner": "each", "path": ["loop_blocks"]}
         approach = Approach.to_record(workflow.draft, Place(**self.place))
         samples = samples_for(workflow, approach.document, approach.holder)
@@ -93,7 +100,12 @@ class Hand:
 
         return eventually(found, 20)
 
-    def click(self, selector, times=1):
+    def click(self, selector, times=1, *, after_scrolling=False):
+        if after_scrolling:
+            eventually(
+                lambda: self.do("wheel", x=0.5, y=0.5, by=(0, 2000)) or self.spot(selector)["y"] < 1
+            )
+            time.sleep(0.5)  # The wheel scrolls smoothly.
         spot = self.spot(selector)
         for number in range(1, times + 1):
             self.do("down", **spot, number=number)

@@ -1,0 +1,1 @@
+from tests.recorder.conftest import hand  # noqa: F401
