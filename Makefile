@@ -20,6 +20,7 @@ test: .venv/installed-dev
 
 test-outside: .venv/installed-dev
 	sh scripts/install-outside-apps.sh
+	sh scripts/install-gallery.sh
 	sh scripts/install-apart.sh skyvern skyvern==1.0.56
 	$(BIN)/pytest -m outside -s tests/outside $(ARGS)
 
