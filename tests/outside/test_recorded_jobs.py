@@ -104,7 +104,7 @@ def test_django_admin_every_supplier_is_approved(hand, django_admin):
     hand.hears("was changed successfully")
     hand.finish()
     have(22)  # Two pages.
-    hand.replay()
+    assert hand.engine.start(hand.source).wait(500).status == "completed"
     assert site.query("SELECT count(*), sum(approved) FROM supplier") == [(22, 22)]
     have(0)
     assert hand.replay().output["rows_output"]["extracted_information"] == []

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from blocks.errors import BlockError
 from blocks.services.browser import controls, targets
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.fields import Target
@@ -25,13 +26,24 @@ class Offer:
 
 
 async def select(browser: BlockSession, element: Element, options: list[str]) -> None:
-    if element.facts["tag"] == "select":
-        stand_in = await element.call("standInFor")
-        if not stand_in or all([await element.call("choose", option) for option in options]):
-            indexes = [await _option_index(browser, element, option) for option in options]
-            await (await element.handle()).select_option(index=indexes, force=True)
-            return
-        element = Element(element.frame, stand_in | {"name": element.called, "role": "combobox"})
+    if element.facts["tag"] != "select":
+        return await _select_in_widget(browser, element, options)
+    # A widget that stands in for a `<select>` may not notice that being set.
+    if stand_in := await element.call("standInFor"):
+        widget = Element(element.frame, stand_in | {"name": element.called, "role": "combobox"})
+        try:
+            await _select_in_widget(browser, widget, options)
+        except BlockError:
+            if not all([await element.call("choose", option) for option in options]):
+                raise
+        if await element.call("hasChosen", options):
+            return None
+    indexes = [await _option_index(browser, element, option) for option in options]
+    await (await element.handle()).select_option(index=indexes, force=True)
+    return None
+
+
+async def _select_in_widget(browser: BlockSession, element: Element, options: list[str]) -> None:
     await call(element.frame, "noteWhatShows")
     for option in options:
         await DropDown(browser, element, option).choose()

@@ -116,7 +116,7 @@ async def _pick(browser: BlockSession, element: Element, day: date) -> None:
 async def _turn_to(browser: BlockSession, element: Element, day: date) -> dict[str, Any]:
     """The calendar, once it shows the day's month."""
     shown: dict[str, Any] | None = await call(element.frame, "calendar", day.day)
-    passed = set()
+    passed: set[tuple[int, int]] = set()
     while shown and len(passed) < MOST_TURNS:
         month = shown["year"], shown["month"]
         ahead = (day.year - shown["year"]) * 12 + day.month - shown["month"]
@@ -124,7 +124,7 @@ async def _turn_to(browser: BlockSession, element: Element, day: date) -> dict[s
             await browser.tab.settle(still_ms=400 if passed else 30)  # The last month slides out.
             shown = await call(element.frame, "calendar", day.day)
             if shown and (shown["year"], shown["month"]) == month:
-                return shown
+                return dict(shown)
             break
         arrows = shown["on" if ahead > 0 else "back"]
         arrow = (abs(ahead) >= 12 and arrows["year"]) or arrows["month"]

@@ -71,7 +71,7 @@ class Recorder(Pointer):
 
     async def before_press(self, hit: Hit | None) -> None:
         self.pressed = None
-        await self._turn_to(hit and hit.element)
+        await self._turn_to(hit.element if hit else None)
         if hit:
             self.pressed = await self._aim_to_click(await self._meaning(hit.element))
         if self.pressed and not self.pressed.element.facts["is_control"]:

@@ -46,7 +46,7 @@ const KINDS = {
     (it) => it.matches("[aria-haspopup], [role=listbox], [role=radiogroup]") || isTyped(it),
     isControl,
   ],
-  upload: [(it) => it.type === "file", isControl],
+  upload: [(it) => it.type === "file" && !it.webkitdirectory, isControl],
 };
 
 function controlIn(box, purpose) {

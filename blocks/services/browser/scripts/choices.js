@@ -43,8 +43,11 @@ export function standInFor(select) {
   if (isSeen(select) && !closest(select, "[aria-hidden=true]")) return null;
   let next = select.nextElementSibling;
   while (next && !isSeen(next)) next = next.nextElementSibling;
-  const isWidget = next && !next.matches(`${FIELDS}, label`) && boxOf(next).height < 120;
-  return describe(isWidget ? next : parentOf(select));
+  const opens = (it) => isSeen(it) && it.matches("[role=combobox], [aria-haspopup]");
+  const isBox = next && !next.matches(`${FIELDS}, label`) && boxOf(next).height < 120;
+  const isWidget = isBox && drawnIn(next).some((it) => isSeen(it) && isControl(it));
+  const widget = ancestorsOf(select).slice(0, 3).find(opens) ?? (isWidget ? next : null);
+  return widget && describe(widget);
 }
 
 export const floatsAbove = (element) =>
