@@ -18,11 +18,13 @@ test: .venv/installed-dev
 	$(MAKE) --no-print-directory lint
 	$(BIN)/pytest -n 3 $(ARGS)
 
+# The gallery mostly waits, so it runs in parallel. Status 5 means that ARGS chose none of it.
 test-outside: .venv/installed-dev
 	sh scripts/install-outside-apps.sh
 	sh scripts/install-gallery.sh
 	sh scripts/install-apart.sh skyvern skyvern==1.0.56
-	$(BIN)/pytest -m outside -s tests/outside $(ARGS)
+	$(BIN)/pytest -m outside -s tests/outside --ignore tests/outside/test_gallery.py $(ARGS)
+	$(BIN)/pytest -m outside -n 3 --dist load tests/outside/test_gallery.py $(ARGS) || [ $$? = 5 ]
 
 measure-agent: .venv/installed-dev
 	sh scripts/install-outside-apps.sh

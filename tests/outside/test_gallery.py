@@ -69,6 +69,18 @@ BATCHES = {
         "uppy": "receipt",
         "react-datepicker": "due",
     },
+    4: {
+        "naive-ui": "grid paged customer payer due approved receipt",
+        "arco": "grid customer payer due approved",
+        "rsuite": "grid payer due approved",
+        "w2ui": "grid",
+        "shoelace": "payer approved",
+        "jquery-ui": "customer due",
+        "slim-select": "payer",
+        "air-datepicker": "due",
+        "trix": "message",
+        "imask": "phone",
+    },
 }
 
 

@@ -56,7 +56,9 @@ export const floatsAbove = (element) =>
   );
 
 export function offeredBy(field) {
-  const isList = ["listbox", "group", "radiogroup"].includes(roleOf(field));
+  const isList =
+    ["listbox", "group", "radiogroup"].includes(roleOf(field)) &&
+    !field.hasAttribute("aria-haspopup");
   const own = isList ? drawnIn(field) : [];
   const ids = `${field.getAttribute("aria-controls")} ${field.getAttribute("aria-owns")}`.split(
     " ",
@@ -108,7 +110,8 @@ export function optionsLike(field, wanted) {
 
 // Where to type in order to search the open list.
 export function searchBox(field) {
-  const takesText = (it) => isTyped(it) && isShown(it) && !it.readOnly && !it.disabled;
+  const takesText = (it) =>
+    isTyped(it) && isShown(it) && !it.readOnly && !it.disabled && it.inputMode !== "none";
   const fresh = everything().find(
     (it) => isNew(it) && takesText(it) && isSeen(it) && floatsAbove(it),
   );
