@@ -40,6 +40,11 @@ async def select(browser: BlockSession, element: Element, options: list[str]) ->
             return None
     indexes = [await _option_index(browser, element, option) for option in options]
     await (await element.handle()).select_option(index=indexes, force=True)
+    if stand_in:
+        await browser.tab.settle()
+        shown = (await widget.call("shownValue"))["around"].casefold()
+        if not all(it.casefold() in shown for it in await element.call("chosenIn")):
+            raise BlockError(f'The {element} does not show "{options[0]}".', retryable=False)
     return None
 
 

@@ -107,9 +107,8 @@ async def _sweep(listing: Listing, view: View, *, is_wide: bool) -> Sheet:
         step = _next_step(view) * share
         is_scripted = await listing.scroll("down", step)
         moved = await listing.drawn()
-        if (moved.texts, moved.down.offset) == (view.texts, view.down.offset) and (
-            not is_scripted or [row.top for row in moved.rows] == [row.top for row in view.rows]
-        ):
+        is_same = moved.rows == view.rows if is_scripted else moved.texts == view.texts
+        if is_same and moved.down == view.down:
             break
         if (moved.blanks > MOST_BLANKS and not moved.down.is_at_end) or len(sheet.rows) > MOST_ROWS:
             raise _unfinished(sheet)

@@ -160,7 +160,7 @@ function arrowsOf({ box, top }) {
   const controls = drawnIn(boxOf(outer).width < 900 ? outer : box).filter(
     (it) =>
       isShown(it) &&
-      isControl(it) &&
+      (isControl(it) || it.matches("a, [title]")) &&
       boxOf(it).top < top &&
       !isDisabled(it) &&
       !it.matches("select, input"),

@@ -40,7 +40,7 @@ export const isExpanded = (field) =>
 
 // The box that a script shows in place of a `<select>`.
 export function standInFor(select) {
-  if (isSeen(select) && !closest(select, "[aria-hidden=true]")) return null;
+  if (isSeen(select) && !select.matches("[aria-hidden=true], [tabindex='-1']")) return null;
   let next = select.nextElementSibling;
   while (next && !isSeen(next)) next = next.nextElementSibling;
   const opens = (it) => isSeen(it) && it.matches("[role=combobox], [aria-haspopup]");

@@ -232,6 +232,7 @@ export function find(target, purpose) {
       usable,
       textFitsExactly: grade,
       isInOpenDialog: Boolean(closest(element, "dialog:modal, [aria-modal=true]")),
+      isAnnounced: !element.matches("select[aria-hidden=true]"),
       isDirect,
       isNoFieldToClick: !(acts && isField(element) && !SUITS[purpose] && purpose !== "option"),
     };
