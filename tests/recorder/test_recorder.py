@@ -105,7 +105,6 @@ def test_recorder_in_a_loop_shows_the_row_and_where_each_value_comes_from(record
     expect(recorder.pane.locator("#recorder-typed button")).to_have_text(["Note"])
     sources.get_by_label("Checked").select_option("From the column Approved")
     expect(sources.locator(".recorder__value--fixed")).to_have_count(1)
-    recorder.page.screenshot(path="/tmp/w15-loop.png")
     recorder.finish()
     actions = recorder.data["blocks"][0]["loop_blocks"][1]["actions"]
     values = ["{{ current_item.Name }}", "New", "{{ current_item.Approved }}"]

@@ -118,8 +118,18 @@ class DropDown:
         return offer
 
     async def _search(self, box: Element, text: str) -> Offer:
-        tab = self.browser.tab
         await controls.type_keys(box, text)
+        offer = await self._results()
+        if text and not offer.is_exact:
+            # The answers to earlier keys may have come last, so the whole text is asked for again.
+            await box.frame.page.keyboard.press("Backspace")
+            await self.browser.tab.settle(targets.PATIENCE)
+            await box.frame.page.keyboard.type(text[-1])
+            offer = await self._results()
+        return offer
+
+    async def _results(self) -> Offer:
+        tab = self.browser.tab
         async for spent in tab.poll(targets.PATIENCE):
             await tab.settle(targets.PATIENCE)
             offer = await self._offer()
