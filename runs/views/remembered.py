@@ -11,6 +11,7 @@ from accounts.audit import audit
 from accounts.columns import storable
 from accounts.encryption import decrypt
 from accounts.models import Role
+from accounts.search import holds
 from blocks.language.values import to_text
 from blocks.secrets import PLACEHOLDER
 from blocks.wording import counted
@@ -33,7 +34,7 @@ def remembered(request: HttpRequest, workflow_id: str) -> HttpResponse:
     blocks = Document(workflow.draft).blocks.values()
     titles = {it.data.get("seen_as") or it.label: it.title for it in blocks}
     loops = done.values("label").annotate(count=Count("id")).order_by("label")
-    found = done.filter(name__icontains=storable(request.GET.get("q", "")))
+    found = done.filter(holds("name", request.GET.get("q", "")))
     listed = found.values("id", "label", "name", "run_id", "run__number").order_by("-id")
     page = Paginator(listed, 50).get_page(request.GET.get("page"))
     context = {
