@@ -1,6 +1,7 @@
 """Posts a message to a chat's incoming webhook. It needs no `Context`."""
 
 import html
+import json
 import re
 from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import urlsplit
@@ -11,13 +12,15 @@ from blocks.network import Network
 if TYPE_CHECKING:
     from blocks.services.http.client import Reply
 
-Service = Literal["slack", "teams", "discord", "mattermost"]
+Service = Literal["slack", "teams", "discord", "mattermost", "google_chat"]
 DOMAINS: dict[Service, tuple[str, ...]] = {
     "slack": (".slack.com", ".slack-gov.com"),
     "discord": (".discord.com", ".discordapp.com"),
     "teams": (".office.com", ".logic.azure.com", ".powerplatform.com"),
+    "google_chat": (".chat.googleapis.com",),
 }
-LONGEST = {"slack": 40_000, "teams": 20_000, "discord": 2000, "mattermost": 16_000}
+MOST_CHARACTERS = {"slack": 40_000, "discord": 2000, "mattermost": 16_000}
+MOST_BYTES = {"teams": 28_000, "google_chat": 32_000}  # Of the whole request.
 TEAMS_ERROR = re.compile(r"Teams endpoint returned HTTP error (\d{3})")  # It comes with a 200.
 TEAMS_PAUSE = "2"
 CALL_TO_ALL = re.compile(r"(?<!\w)@(?=(?:channel|all|here|everyone)\b)|<(?=[!@])", re.IGNORECASE)
@@ -33,12 +36,24 @@ def payload_for(service: Service, text: str) -> dict[str, Any]:
     """The text can neither call the whole channel nor use the service's own tags."""
     if not text.strip():
         raise BlockError("The message is empty.", retryable=False)
-    if len(text) > LONGEST[service]:
+    payload = _form_for(service, text)
+    if service in MOST_BYTES:
+        size = len(json.dumps(payload, ensure_ascii=False).encode())
+        most, unit = MOST_BYTES[service], "bytes"
+    else:
+        size, most, unit = len(text), MOST_CHARACTERS[service], "characters"
+    if size > most:
         raise BlockError(
-            f"The message has {len(text):,} characters, and the chat takes {LONGEST[service]:,}.",
+            f"The message has {size:,} {unit}, and the chat takes {most:,}.",
             hint="Shorten it, or send an email.",
             retryable=False,
         )
+    return payload
+
+
+def _form_for(service: Service, text: str) -> dict[str, Any]:
+    if service == "google_chat":  # Its mentions and links all open with this sign.
+        return {"text": text.replace("<", "<\u200b")}
     if service == "slack":
         return {"text": html.escape(text, quote=False)}
     if service == "discord":

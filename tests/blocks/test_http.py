@@ -134,10 +134,21 @@ def by_cursor(sent):
     return {"rows": [page], "tags": [], "more": {"cursor": page + 1} if page < 2 else {}}
 
 
+def told_in(more, parameter="p"):
+    def route(sent):
+        page = int(sent.query.get(parameter, 0))
+        return {"value": [page]} | (more(page + 1) if page < 2 else {"next": None})
+
+    return route
+
+
 @pytest.mark.parametrize(
     ("route", "paginate"),
     [
         (by_link, True),
+        (told_in(lambda n: {"@odata.nextLink": f"/?p={n}"}), True),
+        (told_in(lambda n: {"has_more": True, "_links": {"next": {"href": f"?p={n}"}}}), True),
+        (told_in(lambda n: {"nextPageToken": str(n)}, "pageToken"), True),
         (by_cursor, {"items": "rows", "next": "more.cursor", "parameter": "after"}),
         (
             lambda sent: {"all": [[0, 1], [2], []][int(sent.query.get("page", 1)) - 1]},
@@ -159,6 +170,25 @@ def test_paging_never_stops_short_or_runs_on_in_silence(engine, web):
     assert "more than 2 pages" in short
     ignored = failure_of(engine, "http_request", url=web.url, paginate={"parameter": "page"})
     assert "same as the page before" in ignored
+
+
+@pytest.mark.parametrize(
+    ("more", "named"),
+    [({"has_more": True}, "has_more"), ({"meta": {"next_cursor": "c"}}, "meta.next_cursor")],
+)
+def test_pages_that_cannot_be_reached_are_not_left_out(engine, web, more, named):
+    web.routes["/"] = {"data": [1]} | more
+    reason = failure_of(engine, "http_request", url=web.url, paginate=True)
+    assert f'"{named}" tells of more pages' in reason
+
+
+def test_a_bare_429_is_waited_out_but_not_for_ever(engine, web, monkeypatch):
+    monkeypatch.setattr("blocks.services.http.rate_limit.FIRST_BACKOFF", 0.001)
+    replies = iter([Reply("", 429), Reply("", 429), "ok"])
+    assert call(engine, web, lambda sent: next(replies)) == "ok"
+    web.routes["/busy"] = Reply("", 429)
+    assert "429" in failure_of(engine, "http_request", url=f"{web.url}/busy")
+    assert len(web.at("/busy")) == 6
 
 
 def test_retry_after_is_honoured_with_the_same_idempotency_key(engine, web):

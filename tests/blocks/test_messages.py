@@ -5,6 +5,7 @@ from uuid import uuid4
 
 import pytest
 
+from blocks.errors import BlockError
 from blocks.services.chat import payload_for, service_at
 from tests.blocks.one import block, failure_of, result_of, stored
 from tests.support import imap
@@ -204,6 +205,12 @@ def test_a_test_run_posts_no_chat_message(engine, web):
     assert (len(run.artifacts("captured")), web.received) == (1, [])
 
 
+def test_teams_is_limited_in_bytes():
+    assert payload_for("teams", "a" * 27_000)["type"] == "message"
+    with pytest.raises(BlockError, match="bytes, and the chat takes 28,000"):
+        payload_for("teams", "請" * 10_000)
+
+
 def test_each_chat_gets_its_own_form_and_no_call_to_everyone():
     def payload(url):
         return payload_for(service_at(url), "<!channel> @all")
@@ -211,5 +218,8 @@ def test_each_chat_gets_its_own_form_and_no_call_to_everyone():
     assert payload("https://hooks.slack.com/x") == {"text": "&lt;!channel&gt; @all"}
     assert payload("https://discord.com/x")["allowed_mentions"] == {"parse": []}
     assert payload("https://chat.example.com/x") == {"text": "<\u200b!channel> @\u200ball"}
+    assert payload_for(service_at("https://chat.googleapis.com/x"), "<users/all>") == {
+        "text": "<\u200busers/all>"
+    }
     card = payload("https://a.webhook.office.com/x")["attachments"][0]["content"]
     assert card["body"][0]["inlines"] == [{"type": "TextRun", "text": "<!channel> @all"}]

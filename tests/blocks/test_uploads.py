@@ -7,6 +7,7 @@ import pytest
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 
+from runs.engine.memories import recall, remember
 from tests.blocks.one import block, failure_of, log_of, result_of, stored
 from tests.support.stores import Drive, PasswordSftp
 from tests.support.web import Reply
@@ -114,14 +115,25 @@ def test_sftp_keeps_to_the_first_host_key_that_it_saw(engine, sshd, sftp):
     assert "Later runs accept no other" in log_of(engine.run(version))
     assert engine.run(version).status == "completed"
     with type(sshd)() as impostor:
-        from runs.engine.memory import recall, remember
-
         place = "sftp://127.0.0.1:{}".format
         known = recall(version.workflow_id, "sftp host keys", place(sshd.port), None)
         remember(version.workflow_id, "sftp host keys", place(impostor.port), known)
         moved = [block("file_upload", **sftp | {"sftp_port": impostor.port})]
         run = engine.run(engine.publish(moved, version.workflow))
     assert "not the one expected" in run.failure_reason
+
+
+@pytest.mark.parametrize(
+    ("refused", "left"), [("posix-rename", b"\0content"), ("posix-rename,rename", b"older")]
+)
+def test_sftp_never_loses_the_old_file(engine, sshd, sftp, tmp_path, refused, left):
+    old = tmp_path / "new/folder" / NAME
+    old.parent.mkdir(parents=True)
+    old.write_bytes(b"older")
+    with type(sshd)(refused=refused) as server:
+        engine.credential("ssh", secret_value=server.private_key)
+        run = engine.run([block("file_upload", **sftp | {"sftp_port": server.port})])
+    assert (run.status == "failed", old.read_bytes()) == (left == b"older", left)
 
 
 def test_sftp_signs_in_by_password_and_replaces_a_file_of_the_same_name(engine, file):

@@ -60,6 +60,11 @@ class Sshd(Daemon):
 
     username = getpass.getuser()
 
+    def __init__(self, refused=""):
+        """`refused` names the SFTP requests that this server does not have."""
+        super().__init__()
+        self._sftp = f"internal-sftp -P {refused}" if refused else "internal-sftp"
+
     def command(self):
         for name, kind in (("host", "ed25519"), ("host_rsa", "rsa"), ("user", "ed25519")):
             arguments = ["-q", "-t", kind, "-N", "", "-f", self.folder / name]
@@ -77,8 +82,8 @@ class Sshd(Daemon):
             PasswordAuthentication no
             KbdInteractiveAuthentication no
             DisableForwarding yes
-            Subsystem sftp internal-sftp
-            ForceCommand internal-sftp
+            Subsystem sftp {self._sftp}
+            ForceCommand {self._sftp}
         """
         (self.folder / "sshd_config").write_text(settings)
         return [program("sshd"), "-D", "-e", "-f", self.folder / "sshd_config"]

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class ChatMessage(Block):
-    """Post a message in Slack, Teams, Discord or Mattermost."""
+    """Post a message in Slack, Teams, Google Chat, Discord or Mattermost."""
 
     spec = Spec(
         "chat_message",

@@ -1,5 +1,6 @@
 """Finds the items of one page of an API, and the address of the next."""
 
+import re
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -14,6 +15,12 @@ if TYPE_CHECKING:
 
     from blocks.services.http.client import Reply
 
+# Where replies keep what they say of their pages, beside the top level.
+ENVELOPES = ("links", "_links", "paging", "pagination", "meta", "response_metadata")
+NEXT = re.compile(r"(@?odata\.)?next_?(link|url|page|page_?url|page_?token|cursor|records_?url)?")
+MORE = re.compile(r"has_?more|has_?next(_?page)?|more")
+TOKEN_PARAMETERS = {"nextPageToken": "pageToken", "next_page_token": "page_token"}
+
 
 class Paging(Model):
     items: str | None = Field(
@@ -22,7 +29,7 @@ class Paging(Model):
     next: str | None = Field(
         None,
         title="Field with the next page",
-        description="An address or a cursor, like links.next. Empty: the Link header.",
+        description="An address or a cursor, like links.next. Empty: found by itself.",
     )
     parameter: str | None = Field(
         None,
@@ -51,7 +58,7 @@ class Paging(Model):
         if self.next:
             return self._named_in(url, body, is_first)
         if not self.parameter:
-            return reply.url.join(reply.next_link) if reply.next_link else None
+            return reply.url.join(reply.next_link) if reply.next_link else _announced(url, body)
         if not (count := len(self.items_in(body))):
             return None
         start, step = (1, 1) if self.counts == "pages" else (0, count)
@@ -74,6 +81,39 @@ class Paging(Model):
         if self.parameter:
             return url.copy_set_param(self.parameter, to_text(found))
         return url.join(to_text(found))
+
+
+def _announced(url: "URL", body: Any) -> "URL | None":
+    """The next page that the reply itself tells of. One that cannot be reached is a failure."""
+    unknown = ""
+    for path, name, value in _fields_about_pages(body):
+        if NEXT.fullmatch(name.lower()) and value:
+            address = value.get("href") or value.get("link") if isinstance(value, dict) else value
+            if isinstance(address, str) and address.startswith(("http://", "https://", "/", "?")):
+                return url.join(address)
+            if name in TOKEN_PARAMETERS:
+                return url.copy_set_param(TOKEN_PARAMETERS[name], to_text(value))
+            unknown = path
+        elif MORE.fullmatch(name.lower()) and value is True:
+            unknown = unknown or path
+    if unknown:
+        raise BlockError(
+            f'The reply\'s "{unknown}" tells of more pages, but not of their address.',
+            hint="Fill in paginate.parameter, and paginate.next if the reply has a cursor.",
+            retryable=False,
+        )
+    return None
+
+
+def _fields_about_pages(body: Any) -> list[tuple[str, str, Any]]:
+    """Each is a path, the last name in it, and the value there."""
+    if not isinstance(body, dict):
+        return []
+    fields = [(name, name, value) for name, value in body.items()]
+    for envelope in ENVELOPES:
+        if isinstance(inner := body.get(envelope), dict):
+            fields += [(f"{envelope}.{name}", name, value) for name, value in inner.items()]
+    return fields
 
 
 def _switched(value: Any) -> Any:

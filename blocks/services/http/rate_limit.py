@@ -11,6 +11,7 @@ from blocks.services.http.client import Reply, site_of
 from blocks.services.shared import shared
 
 MAX_WAITS = 5
+FIRST_BACKOFF = 2.0
 LONGEST_WAIT = 24 * 3600
 LONGEST_WAIT_ON_A_WORKER = 900
 
@@ -35,7 +36,7 @@ async def take_turn(site: str, per_minute: float) -> None:
 async def honour_retry_after(
     ctx: Context, send: Callable[[], Awaitable[Reply]], *, may_suspend: bool = True
 ) -> Reply:
-    """Send, and send again after each `Retry-After`.
+    """Send, and send again after each `Retry-After`, or ever later after a bare 429.
 
     A suspended block starts again, so only its first request may suspend it.
     """
@@ -45,11 +46,13 @@ async def honour_retry_after(
     while True:
         reply = await send()
         seconds = _retry_after(reply)
+        if seconds is None and reply.status == 429:
+            seconds = FIRST_BACKOFF * 2 ** len(waits)
         longest = LONGEST_WAIT if may_suspend else LONGEST_WAIT_ON_A_WORKER
         if seconds is None or seconds > longest or len(waits) >= MAX_WAITS:
             return reply
         ctx.end_effect()
-        ctx.log(f"{site_of(reply.url)} answered {reply.status} and asks to wait {seconds:.0f} s.")
+        ctx.log(f"{site_of(reply.url)} answered {reply.status}. Waiting {seconds:.0f} s.")
         moment = datetime.now(UTC) + timedelta(seconds=seconds)
         waits.append(moment.isoformat())
         if may_suspend:

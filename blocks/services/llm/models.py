@@ -89,6 +89,8 @@ async def request(
     model: Model, messages: list[ModelMessage], settings: Any, tools: list[ToolDefinition]
 ) -> ModelResponse:
     parameters = ModelRequestParameters(function_tools=tools)
+    if model.system == "openai":  # Unless told, it keeps pages and screenshots for 30 days.
+        settings = {"openai_store": False} | (settings or {})
     try:
         return await model_request(
             model, messages, model_settings=settings, model_request_parameters=parameters

@@ -105,10 +105,27 @@ class Sftp(Store):
         try:
             client.posix_rename(draft, name)
         except OSError:  # Not every server has OpenSSH's rename, and the standard's cannot replace.
-            with suppress(FileNotFoundError):
-                client.remove(name)
-            client.rename(draft, name)
+            _replace(client, draft, name)
         return f"{(client.getcwd() or '').rstrip('/')}/{name}"
+
+
+def _replace(client: "paramiko.SFTPClient", draft: str, name: str) -> None:
+    """The old file is only moved aside, until the new one stands under its name."""
+    aside = f".{name}.old"
+    try:
+        client.stat(name)
+    except FileNotFoundError:
+        client.rename(draft, name)
+        return
+    with suppress(FileNotFoundError):
+        client.remove(aside)
+    client.rename(name, aside)
+    try:
+        client.rename(draft, name)
+    except OSError:
+        client.rename(aside, name)
+        raise
+    client.remove(aside)
 
 
 def _prefer_kind_of(expected: str, transport: "paramiko.Transport") -> None:
