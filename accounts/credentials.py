@@ -1,7 +1,6 @@
 """Stored credentials, encrypted at rest."""
 
-from typing import Self
-from urllib.parse import urlsplit
+from typing import Any, Self
 
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
@@ -10,8 +9,9 @@ from pydantic import Field, field_validator, model_validator
 from accounts.columns import storable
 from accounts.encryption import decrypt, encrypt
 from accounts.models import StoredCredential
+from accounts.stored_connection import StoredConnection
 from blocks.fields import Model, TextList
-from blocks.secrets import Credential, authenticator
+from blocks.secrets import Credential, authenticator, checked_sites
 
 
 class CredentialValues(Model):
@@ -64,14 +64,7 @@ class CredentialValues(Model):
     @field_validator("sites")
     @classmethod
     def _are_sites(cls, sites: list[str]) -> list[str]:
-        for site in sites:
-            try:
-                parts = urlsplit(site if "://" in site else f"//{site}")
-                if not parts.hostname or " " in site or parts.port == 0:
-                    raise ValueError(site)
-            except ValueError:
-                raise ValueError(f'"{site}" is not a site like portal.example.com.') from None
-        return sites
+        return checked_sites(sites)
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -81,14 +74,21 @@ class CredentialValues(Model):
 
 
 def save_credential(name: str, values: CredentialValues) -> StoredCredential:
+    return store(name, values.model_dump())
+
+
+def store(name: str, values: dict[str, Any]) -> StoredCredential:
     if not name.strip() or len(name) > 200 or name != storable(name):
         raise ValueError("A credential's name is 1 to 200 characters.")
-    defaults = {"encrypted": encrypt(values.model_dump())}
+    defaults = {"encrypted": encrypt(values)}
     return StoredCredential.objects.update_or_create(name=name.strip(), defaults=defaults)[0]
 
 
 def opened(stored: StoredCredential) -> Credential:
     values = decrypt(stored.encrypted)
+    if "type" in values:
+        kept = StoredConnection(**values)
+        return Credential(stored.name, type=kept.type, fields=kept.fields, hidden=kept.secrets())
     return Credential(stored.name, **values | {"sites": tuple(values["sites"])})
 
 

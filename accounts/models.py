@@ -110,6 +110,7 @@ class ApiKey(HasRole, Owned):
 
 class StoredCredential(Named):
     encrypted = models.TextField()
+    locked_until = models.DateTimeField(null=True)  # While someone renews a connection's token.
     created_at = models.DateTimeField(auto_now_add=True)
     modified_at = models.DateTimeField(auto_now=True)
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar, Literal, TypedDict, TypeVar
 
+from blocks.connections import C
 from blocks.errors import BlockError
 from blocks.fields import BlockData
 from blocks.language.scope import Scope
@@ -281,6 +282,11 @@ class Context(ABC):
     async def read_file(self, file: File) -> bytes: ...
 
     # Things that outlast the block
+
+    async def connection(self, name: str | None, offer: type[C]) -> C:
+        """The workspace's connection of that name, which must be an `offer`, such as
+        `OffersFiles`. Its secrets are masked from now on."""
+        raise NotImplementedError
 
     def table(self, name: str) -> Rows:
         """The workspace's built-in table of that name, which need not be there yet."""

@@ -5,7 +5,7 @@ import html
 import json
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from secrets import token_hex
 from typing import Any, TypeVar
@@ -30,6 +30,9 @@ class Credential:
     secret_value: str = ""
     sites: tuple[str, ...] = ()
     certificate: str = ""  # A client certificate with its private key, as PEM.
+    type: str = ""  # A connection's. It has none of the above, but these:
+    fields: dict[str, Any] = field(default_factory=dict)
+    hidden: tuple[str, ...] = ()  # Its secrets and tokens.
 
 
 def authenticator(seed: str) -> pyotp.TOTP:
@@ -80,6 +83,8 @@ class Secrets:
     def placeholders(self, name: str) -> dict[str, str]:
         """A credential as expressions see it."""
         credential = self.credential(name)
+        if credential.type:
+            return {"name": name, "type": credential.type}
         if credential.secret_value:
             return {"name": name, "secret_value": self._placeholder(name, "secret")}
         shown = {"name": name, "username": credential.username}
@@ -94,6 +99,12 @@ class Secrets:
         self._own[placeholder] = value
         self._add(placeholder, value)
         return placeholder
+
+    def hide(self, name: str, value: str) -> None:
+        """Mask a secret of the connection `name`. Its placeholder never turns back into it."""
+        self.credential(name)
+        if len(value) >= SHORTEST_MASKED and value not in self._masked:
+            self._hide(value, self._placeholder(name, "secret"))
 
     def adopt(self, saved: dict[str, Any]) -> None:
         """Take over the placeholders that a child run made, which its result may hold."""
@@ -162,7 +173,7 @@ class Secrets:
         """Refuse a credential off its sites. One with no sites is tied to this first one."""
         site = urlsplit(url).netloc.rpartition("@")[2]
         sites = self.credential(name).sites or (self._first_sites.setdefault(name, site),)
-        if not any(_same_site(url, allowed) for allowed in sites):
+        if not any(same_site(url, allowed) for allowed in sites):
             raise BlockError(
                 f'The credential "{name}" is for {", ".join(sites)}, and not for {site}.',
                 hint="If that is right, add the site to the credential on the Credentials page.",
@@ -193,6 +204,8 @@ class Secrets:
         if credential.password:
             basic = _in_base_64(f"{credential.username}:{credential.password}")
             self._hide(basic, self._placeholder(name, "password"))
+        for value in credential.hidden:
+            self.hide(name, value)
         return credential
 
     def _placeholder(self, name: str, part: str) -> str:
@@ -250,7 +263,18 @@ def _spellings(character: str) -> str:
     return f"(?:{nested})"
 
 
-def _same_site(url: str, site: str) -> bool:
+def checked_sites(sites: list[str]) -> list[str]:
+    for site in sites:
+        try:
+            parts = urlsplit(site if "://" in site else f"//{site}")
+            if not parts.hostname or " " in site or parts.port == 0:
+                raise ValueError(site)
+        except ValueError:
+            raise ValueError(f'"{site}" is not a site like portal.example.com.') from None
+    return sites
+
+
+def same_site(url: str, site: str) -> bool:
     """A site covers its subdomains, and every port unless it names one."""
     page, allowed = urlsplit(url), urlsplit(site if "://" in site else f"//{site}")
     host = (allowed.hostname or "").removeprefix("*.")

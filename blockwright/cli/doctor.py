@@ -42,7 +42,7 @@ def examine() -> bool:
         reasons = " ".join(f'"{name}" is unavailable. {why}' for name, why in failures.items())
         findings["plugins"] = (False, f"{reasons} Mend or uninstall its package.")
     elif plugins().types:
-        findings["plugins"] = (True, ", ".join(cls.spec.block_type for cls in plugins().types))
+        findings["plugins"] = (True, ", ".join(name for _, name in plugins().types))
     for name, (works, text) in findings.items():
         word = {True: "ok", False: "FAILED", None: "not set"}[works]
         typer.echo(f"{name:<9}{word:<8}{text}")

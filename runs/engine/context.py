@@ -11,7 +11,9 @@ from typing import Any
 
 from django.utils import timezone
 
+from accounts.links import Opener
 from blocks.base import OnInterrupt
+from blocks.connections import C
 from blocks.context import ArtifactType, File, Footprint, Item, ItemResult, R, RunInfo, Settings, T
 from blocks.errors import BlockError, Return
 from blocks.fields import BlockData
@@ -209,6 +211,11 @@ class BlockContext(WaitingContext):
 
     async def read_file(self, file: File) -> bytes:
         return await self.shared.files.read(file)
+
+    async def connection(self, name: str | None, offer: type[C]) -> C:
+        workspace_id = self.journal.run.workspace_id
+        opener = Opener(workspace_id, self.network, self.secrets, database.write)
+        return await opener.open(name, offer)
 
     def table(self, name: str) -> BuiltInTable:
         return BuiltInTable(name, self, self.journal)

@@ -6,6 +6,7 @@ import time
 from django.apps import apps
 from django.db import connection, transaction
 
+from accounts.connections import connection_from, save_connection
 from accounts.credentials import CredentialValues, save_credential
 from accounts.workspaces import FIRST, Workspace
 from blocks.language import yaml_io
@@ -123,7 +124,11 @@ class Engine:
         return run.result
 
     def credential(self, name, **values):
-        save_credential(name, CredentialValues(**values))
+        """With a `type` it is a connection."""
+        if "type" in values:
+            save_connection(name, connection_from(values), by_admin=True)
+        else:
+            save_credential(name, CredentialValues(**values))
 
     def reset(self):
         for run_id in Run.objects.exclude(wake_at=None).values_list("id", flat=True):

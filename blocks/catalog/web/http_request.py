@@ -3,6 +3,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from blocks.base import Block, Group, Result, Spec
+from blocks.connections import ConnectionName, OffersHttp, Uses
 from blocks.context import Context
 from blocks.fields import Advanced, BlockData, Control, Files, SeesSecrets, TextList
 from blocks.services.http.auth import Auth
@@ -39,6 +40,9 @@ class HttpRequest(Block):
         title="Body",
         description="Sent as JSON, or as a form if the Content-Type header says so.",
     )
+    connection: Annotated[ConnectionName, Uses(OffersHttp)] = Field(
+        None, title="Connection", description="It signs the request, for its own sites only."
+    )
     auth: Annotated[Auth | None, SeesSecrets()] = Field(None, title="Sign in with")
     files: Annotated[dict[str, Files], Advanced()] = Field(
         {}, title="Files to send", description="By the name of the form's field."
@@ -71,6 +75,12 @@ class HttpRequest(Block):
     def _a_file_is_not_read(self) -> Self:
         if self.save_response_as_file and (self.paginate or self.secret_response_paths):
             raise ValueError("A reply that is saved as a file has no pages and no secret fields.")
+        return self
+
+    @model_validator(mode="after")
+    def _signs_in_one_way(self) -> Self:
+        if self.connection and self.auth:
+            raise ValueError("Give either a connection or auth, not both.")
         return self
 
     async def run(self, ctx: Context) -> Result:

@@ -7,6 +7,7 @@ from typing import Any
 from httpx2 import URL
 
 from blocks.base import Result
+from blocks.connections import OffersHttp
 from blocks.context import Context
 from blocks.errors import BlockError
 from blocks.language.expressions.formats import load_json
@@ -30,6 +31,7 @@ class RequestOptions:
     params: dict[str, Any]
     headers: dict[str, str]
     body: Any
+    connection: str | None
     auth: Auth | None
     files: dict[str, Any]
     paginate: Paging | None
@@ -66,12 +68,16 @@ class Call:
         self.headers = {name.lower(): value for name, value in options.headers.items()}
         self.arguments: dict[str, Any] = {}
         self.pages = 0
+        self.signer: OffersHttp | None = None
 
     async def run(self) -> Result:
         options, ctx = self.options, self.ctx
         ctx.secrets.send_to(
             str(self.url), [options.url, options.params, options.headers, options.body]
         )
+        if options.connection:
+            self.signer = await ctx.connection(options.connection, OffersHttp)
+            self.signer.check_site(str(self.url))
         if self.writes and ctx.run.captures:
             return await self._capture()
         if options.method not in ("GET", "HEAD"):
@@ -153,7 +159,12 @@ class Call:
         headers = {"idempotency-key": key} | self.headers
 
         async def once(renew: bool = False) -> Reply:
-            if options.auth:
+            if self.signer:
+                refused = headers["authorization"] if renew else ""
+                headers["authorization"] = await self.signer.authorization(
+                    str(url), refused=refused
+                )
+            elif options.auth:
                 headers["authorization"] = await options.auth.header(ctx, str(url), renew=renew)
             if options.requests_per_minute:
                 await rate_limit.take_turn(site_of(url), options.requests_per_minute)
@@ -171,7 +182,8 @@ class Call:
                 **self.arguments,
                 **extra,
             )
-            if reply.status == 401 and options.auth and options.auth.type == "oauth2" and not renew:
+            has_token = self.signer or (options.auth and options.auth.type == "oauth2")
+            if reply.status == 401 and has_token and not renew:
                 ctx.end_effect()
                 return await once(renew=True)
             return reply
