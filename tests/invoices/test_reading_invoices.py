@@ -133,3 +133,14 @@ def test_published_e_invoices_are_read_and_their_pages_agree():
             if xml["number"] in document.content:  # Two samples embed another invoice's XML.
                 page = from_pages(document.pages, is_scan=False).as_value()
                 assert verdict(page, xml) == "right", file.name
+
+
+def test_a_hotels_payment_is_not_taken_for_its_lines():
+    stay = [
+        ("Description", "Debit", "Credit"),
+        ("Room", "90.00"),
+        ("Bar", "10.00"),
+        ("Card", "", "100.00"),
+    ]
+    content = pdf(*lines_at(700, (72, 300, 400), *stay), (72, 500, "Total £100.00"))
+    assert [line["description"] for line in value_of(content)["lines"]] == ["Room", "Bar"]

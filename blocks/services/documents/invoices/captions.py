@@ -38,7 +38,7 @@ INVOICE = (
 )
 BILL = (
     "(?:bill|billing|bolletta|receipt|document|doc|beleg|quittungs?"
-    "|documento|ricevuta|recibo|nota|folio)"
+    "|documento|ricevuta(?: fiscale)?|recibo|nota|folio)"
 )
 OF = "(?:de la|de|della|di|du|d')?"
 
@@ -52,7 +52,12 @@ NUMBER = [
         f"(?:inv|re|rg|rech|fact) {NO}|reference {OF} facture",
     ),
     TITLE,
-    words(f"{BILL} {NO}", f"{NO} {OF} {BILL}", "(?:bill|statement) (?:reference|ref|number)"),
+    words(
+        f"{BILL} {NO}",
+        f"{NO} {OF} {BILL}",
+        "(?:bill|statement) (?:reference|ref|number)",
+        "document(?=:)",
+    ),
     BARE_NUMBER,
 ]
 DAY = "(?:date|datum|fecha|data)"
@@ -61,9 +66,10 @@ DATE = [
     words(
         f"(?:{INVOICE}|{BILL}|{ISSUE}|statement) {DAY}",
         f"{DAY} (?:of|der|van)? {OF} (?:{INVOICE}|{BILL}|{ISSUE})(?: {OF} {INVOICE})?",
-        "date issued|issued(?: on| at)?|invoiced on|tax point(?: date)?|ausgestellt am",
+        "date issued|issued(?: on| at)?|invoiced on|tax (?:point|date)(?: date)?|ausgestellt am",
         "(?:emise?|etablie?) le|emessa il|emitida el",
-        rf"{INVOICE} (?:{NO})?[\s.:#]*(?:\S*\d\S*)? (?:vom|von|du|del|van|of|dated|from|de fecha)",
+        rf"(?:{INVOICE}|{BILL}) (?:{NO})?[\s.:#]*(?:\S*\d\S*)?"
+        " (?:vom|von|du|del|van|of|dated|from|de fecha)",
     ),
     re.compile(rf"(?:^|(?<=[\d|·•,/-] ))(?:{DAY}|dated)(?![a-z])"),
     re.compile(
@@ -135,6 +141,7 @@ KINDS = {
     "gross": words(
         rf"(?:{TOTAL_WORD}|{AMOUNT_WORD})[^a-z]*{WITH} (?:[\d,]+ % )?{TAX_WORD}",
         rf"{TOTAL_WORD}[^a-z]*{TAX_WORD} (?:incl\w*|compres[ao])|t t c|brutto\w*|gross|\w+brutto",
+        f"{TOTAL_WORD}[a-z ]*{TAX_WORD} (?:comprises?|incluido|inclusa)",
         "grand total|invoice (?:total|amount|value)|total (?:invoice|for this (?:invoice|bill))",
         "rechnungs(?:end|gesamt)?(?:betrag|summe)|end(?:betrag|summe)|factuur(?:bedrag|totaal)",
         f"totale? (?:importe )?{OF} (?:factura|fattura|bolletta|documento|facture|general)",
@@ -143,6 +150,13 @@ KINDS = {
     "tax": words(f"{TAX_WORD}(?:betrag|bedrag)?", "cuota"),
     "total": words(TOTAL_WORD, "gutschrifts?betrag"),
 }
+INCLUDED = words(r"incl\w*|inkl\w*|enthalten\w*|davon|of which|waarvan|dont|di cui")
+PAYMENTS = words("credits?|payments?|zahlung(?:en)?|haben|abonos?|pagos?|accrediti|betaald")
+CHARGES = words("charges|debit|belastung|cargos?|addebiti")
+# What may stand before a title. Other words may make it some other invoice.
+BEFORE_A_TITLE = re.compile(
+    r"(.*[^a-z ]|\W*(tax|vat|sales|your|ihre|uw|votre|tu|su|final|order))? ?"
+)
 EXCLUDES_TAX = words(f"{WITHOUT} {TAX_WORD}", "h t")
 
 LEGAL_FORM = (

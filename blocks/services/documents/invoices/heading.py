@@ -81,6 +81,10 @@ def _after(page: Page, caption: re.Pattern[str], take: Take) -> Iterator[tuple[s
             for hit in caption.finditer(text):
                 if captions.ANOTHER_DOCUMENT.search(" ".join(text[: hit.start()].split()[-2:])):
                     continue
+                if caption is captions.TITLE and not captions.BEFORE_A_TITLE.fullmatch(
+                    text[: hit.start()]
+                ):
+                    continue
                 end = SECOND_CAPTION.match(text, hit.end())
                 if not (rest := _without_lead_in(cell.text[(end or hit).end() :])):
                     yield from _near(page, at, cell, take, is_title=caption is captions.TITLE)
@@ -109,7 +113,10 @@ def _near(page: Page, at: int, cell: Box, take: Take, is_title: bool) -> Iterato
         # Near a large title may stand anything, such as a telephone number.
         is_marked = rest != other.text or re.fullmatch(r"\S*[A-Z]\S*", rest)
         is_caption = other in page[at] and cell.height < 1.15 * other.height and " " not in rest
-        if (value := take(rest)) and (not is_title or is_marked or is_caption):
+        is_subtitle = 0 < other.middle - cell.middle < 1.3 * cell.height and re.fullmatch(
+            r"\d{1,7}", rest
+        )
+        if (value := take(rest)) and (not is_title or is_marked or is_caption or is_subtitle):
             yield value, other
             return
 

@@ -59,8 +59,11 @@ def amounts_on(pages: list[Page], notation: Notation) -> list[Amount]:
                 kind = kind_of(caption) if is_last else ""
                 if is_sum_row or not _has_words(caption) or (len(found) > 2 and not any(kinds)):
                     heading, kind = _by_heading(page, at, cell, is_sum_row, notation)
-                    kind = kind or ("total" if is_sum_row and cell is line[-1] else "")
+                    is_sum = cell is line[-1] or captions.CHARGES.search(plain(heading))
+                    kind = kind or ("total" if is_sum_row and is_sum else "")
                     caption = heading or caption
+                elif len(found) > 2 and set(kinds) == {"tax"}:  # A rate's net, tax and gross.
+                    kind = _by_heading(page, at, cell, False, notation)[1]
                 with suppress(ValueError):
                     value = notation.amount(written)
                     amounts.append(Amount(value, kind, caption.strip(" :"), written, (number, at)))
@@ -238,6 +241,9 @@ class Reckoning:
             if is_untaxed:
                 return Totals(total, total, ZERO)
             return Totals(total) if is_whole or total in self.of("gross", "due") else None
+        taxed = [it for it in self.amounts if it.kind == "tax" and it.value]
+        if all(captions.INCLUDED.search(plain(it.caption)) for it in taxed):
+            return Totals(total)
         if any(abs(total * rate - tax) <= CENT for rate in self.rates for tax in taxes):
             return None  # It is what the tax is charged on.
         if nets and total not in self._adjusted_nets():
