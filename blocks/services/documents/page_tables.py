@@ -10,6 +10,7 @@ from blocks.services.documents.layout import Box, Line, Page, joined
 from blocks.services.documents.tables import column_names
 
 FIGURE = re.compile(r"\W{0,3}(?:[A-Z]{3} ?)?-?\d[\d\s.,:/'’-]*(?:\W{1,3}|[A-Z]{3}|kr\.?)?")
+CENTS = re.compile(r"\d[.,]\d\d\D*$")
 TOTAL = re.compile(
     r"(sub-? ?|grand |sous-)?(total\w{0,2}|totaal)\b|(zwischen|gesamt|netto)?summe\b|gesamt\b",
     re.IGNORECASE,
@@ -187,9 +188,15 @@ def _is_row(table: Table, lines: list[Line]) -> bool:
 
 def _is_wrapped(row: list[str], cells: list[str], gap: float) -> bool:
     """More of the row above: close to it, and with nothing where that has figures."""
+    if any(map(_is_amount, row)) and any(map(_is_amount, cells)):
+        return False  # A credit under a debit.
     figures = _figure_columns(row)
     is_sparse = bool(figures) or sum(map(bool, cells)) < sum(map(bool, row))
     return gap < 1.45 and is_sparse and not any(cells[at] for at in figures)
+
+
+def _is_amount(cell: str) -> bool:
+    return is_figure(cell) and bool(CENTS.search(cell))
 
 
 def _figure_columns(cells: list[str]) -> list[int]:

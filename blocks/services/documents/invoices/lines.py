@@ -45,16 +45,15 @@ def _column(table: Table, words: re.Pattern[str]) -> int | None:
 
 def _description_column(table: Table) -> int | None:
     named = _column(table, captions.DESCRIPTION)
-    if named is not None or _column(table, captions.QUANTITY) is not None:
-        return named if named is not None else _column(table, re.compile(""))
+    if named is not None:
+        return named
+    if _column(table, captions.QUANTITY) is not None:
+        return _column(table, re.compile(""))
     # A table of taxes or of sums adds up too.
     firsts = [table.names[0], *(row[0] for row in table.rows)]
     are_things = all(re.search(r"[^\W\d]{3}", it) and not kind_of(it) for it in firsts)
-    return (
-        0
-        if are_things and any(captions.UNIT_PRICE.search(plain(it)) for it in table.names)
-        else None
-    )
+    has_prices = _column(table, captions.UNIT_PRICE) is not None
+    return 0 if are_things and has_prices else None
 
 
 def _lines(table: Table, amount_at: int, notation: Notation) -> list[InvoiceLine]:

@@ -55,6 +55,11 @@ def amounts_on(pages: list[Page], notation: Notation) -> list[Amount]:
             found = list(_captioned(line))
             kinds = [kind_of(caption) for caption, *_ in found if _has_words(caption)]
             is_sum_row = len(found) > 1 and kinds == ["total"]
+            is_rate_row = (
+                len(found) > 2
+                and set(kinds) == {"tax"}
+                and len({it[0] for it in found} - {""}) == 1
+            )
             for caption, written, cell, is_last in found:
                 kind = kind_of(caption) if is_last else ""
                 if is_sum_row or not _has_words(caption) or (len(found) > 2 and not any(kinds)):
@@ -62,7 +67,7 @@ def amounts_on(pages: list[Page], notation: Notation) -> list[Amount]:
                     is_sum = cell is line[-1] or captions.CHARGES.search(plain(heading))
                     kind = kind or ("total" if is_sum_row and is_sum else "")
                     caption = heading or caption
-                elif len(found) > 2 and set(kinds) == {"tax"}:  # A rate's net, tax and gross.
+                elif is_rate_row:  # A rate's net, tax and gross.
                     kind = _by_heading(page, at, cell, False, notation)[1]
                 with suppress(ValueError):
                     value = notation.amount(written)
