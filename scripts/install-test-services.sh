@@ -9,6 +9,7 @@ missing=""
 need() { command -v "$1" >/dev/null || missing="$missing $2"; }
 need dovecot dovecot-imapd
 need sshd openssh-server
+need smbd samba
 need rclone rclone
 need tesseract tesseract-ocr
 need npm npm
@@ -34,6 +35,7 @@ if [ -n "$missing" ]; then
     if command -v systemctl >/dev/null; then
         case "$missing" in *dovecot*) $as_root systemctl disable dovecot || true ;; esac
         case "$missing" in *openssh*) $as_root systemctl disable ssh || true ;; esac
+        case "$missing" in *samba*) $as_root systemctl disable smbd nmbd || true ;; esac
         case "$missing" in *redis*) $as_root systemctl disable redis-server || true ;; esac
         case "$missing" in *pgbouncer*) $as_root systemctl disable pgbouncer || true ;; esac
         case "$missing" in *postgresql*) $as_root systemctl disable postgresql || true ;; esac
