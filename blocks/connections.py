@@ -203,6 +203,14 @@ class FileStore(ABC):
     async def move(self, path: str, to: str) -> None:
         """Make missing folders, and give a file the path `to`. It never replaces another."""
 
+    async def is_being_written(self, path: str) -> bool:
+        """Where the store can tell."""
+        return False
+
+    def fitting(self, name: str) -> str:
+        """The name of a file or folder, without the characters that this store refuses."""
+        return name
+
 
 class OffersFiles(Connection):
     offer = "files"

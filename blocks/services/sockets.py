@@ -2,8 +2,8 @@
 
 import asyncio
 import socket
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from typing import TypeVar
 
 from blocks.errors import BlockError
@@ -17,6 +17,13 @@ SILENCE_SECONDS = 60
 async def talk_in_thread(
     network: Network, host: str, port: int, talk: Callable[[socket.socket], T]
 ) -> T:
+    async with open_socket(network, host, port) as connection:
+        return await asyncio.to_thread(talk, connection)
+
+
+@asynccontextmanager
+async def open_socket(network: Network, host: str, port: int) -> AsyncIterator[socket.socket]:
+    """Leaving it ends whatever a thread is still doing with it."""
     try:
         connection = await asyncio.wait_for(network.connect(host, port), CONNECT_SECONDS)
     except OSError:
@@ -26,7 +33,7 @@ async def talk_in_thread(
     # TLS takes over the socket that it is given, so a copy stays here to end a cancelled talk.
     with connection, connection.dup() as copy:
         try:
-            return await asyncio.to_thread(talk, connection)
+            yield connection
         finally:
             with suppress(OSError):
                 copy.shutdown(socket.SHUT_RDWR)

@@ -37,7 +37,9 @@ class Daemon:
         self.log = self.folder / "output.log"
         with self.log.open("w") as log:
             arguments = list(map(str, self.command()))
-            self.process = subprocess.Popen(arguments, cwd=self.folder, stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                arguments, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
         try:
             eventually(self._listens, 120)
             self.prepare()

@@ -139,3 +139,40 @@ class Drive(Web):
             return Reply({"error": {"code": 409}}, 409)
         self._begun[file["id"]] = file
         return Reply(headers={"Location": f"{self.url}{request.path}?upload_id={file['id']}"})
+
+
+class Samba(Daemon):
+    """The shares `files` and `readonly`, for the user who runs the tests."""
+
+    username, password = getpass.getuser(), "pass wörd&1"
+
+    def command(self):
+        self.share = self.folder / "share"
+        self.share.mkdir()
+        own = ["private dir", "lock directory", "state directory", "cache directory"]
+        own += ["pid directory", "ncalrpc dir"]
+        folders = "\n".join(f"{name} = {self.folder}/{name.split()[0]}" for name in own)
+        for name in own:
+            (self.folder / name.split()[0]).mkdir(mode=0o755)
+        settings = self.folder / "smb.conf"
+        settings.write_text(f"""
+            [global]
+            {folders}
+            interfaces = 127.0.0.1
+            bind interfaces only = yes
+            smb ports = {self.port}
+            log file = {self.folder}/smbd.log
+            disable netbios = yes
+            load printers = no
+            disable spoolss = yes
+            [files]
+            path = {self.share}
+            read only = no
+            [readonly]
+            path = {self.share}
+        """)
+        add = [program("pdbedit"), "-s", settings, "-a", "-t", "-u", self.username]
+        typed = f"{self.password}\n{self.password}\n".encode()
+        subprocess.run(add, input=typed, check=True, capture_output=True)
+        # As it ends, it signals its whole process group. So it gets one of its own.
+        return [program("setsid"), program("smbd"), "-F", "--no-process-group", "-s", settings]

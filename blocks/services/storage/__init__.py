@@ -1,1 +1,1 @@
-"""The places that files can be uploaded to."""
+"""The places that files are kept in: connections' stores, and those of `file_upload`."""

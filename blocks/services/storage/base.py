@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 from blocks.context import Context
 from blocks.errors import BlockError
 from blocks.services.http.client import Reply, fetch
+from blocks.services.storage.paths import folders_in
 
 UPLOAD_SECONDS = 1800
 PAUSES = (1, 2, 4, 8, 16)
@@ -89,13 +90,6 @@ class Store(ABC):
     def key_for(self, name: str, unique: str) -> str:
         folders = folders_in(self.options.path if self.options.path else self.ctx.run.id)
         return "/".join([*folders, name if self.options.keep_names else f"{unique}_{name}"])
-
-
-def folders_in(path: str) -> list[str]:
-    folders = [part for part in path.replace("\\", "/").split("/") if part not in ("", ".")]
-    if ".." in folders:
-        raise BlockError(f'The folder "{path}" may not contain "..".', retryable=False)
-    return folders
 
 
 def require_extra(module: str, extra: str) -> None:

@@ -60,7 +60,6 @@ class S3(Store):
         )
 
     def _signed(self, key: str) -> str:
-        require_extra("boto3", "s3")
         from botocore.exceptions import BotoCoreError
 
         try:

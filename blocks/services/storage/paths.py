@@ -1,0 +1,79 @@
+"""Paths in a connection's files, and what to say when one fails."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fnmatch import fnmatchcase
+from itertools import count
+from unicodedata import normalize
+
+from blocks.connections import Entry, FileStore
+from blocks.errors import BlockError
+
+HIDDEN = (".", "~$")  # The latter are Office's lock files.
+
+
+class LeavesRootError(BlockError):
+    def __init__(self, path: str) -> None:
+        message = f'"{path}" is a link that leads out of the connection\'s folder.'
+        super().__init__(message, retryable=False)
+
+
+def folders_in(path: str) -> list[str]:
+    folders = [part for part in path.replace("\\", "/").split("/") if part not in ("", ".")]
+    if ".." in folders:
+        raise BlockError(f'The path "{path}" may not contain "..".', retryable=False)
+    return folders
+
+
+def clean_path(store: FileStore, path: str | None) -> str:
+    """As a `FileStore` wants it. A slash in front means the connection's root."""
+    if re.search(r"[\x00-\x1f]", path or ""):
+        raise BlockError("A path cannot hold line breaks or control characters.", retryable=False)
+    return "/".join(map(store.fitting, folders_in(path or "")))
+
+
+def numbered(path: str) -> Iterator[str]:
+    """`a.pdf`, `a (2).pdf`, and so on."""
+    stem, ending = posixpath.splitext(path)
+    yield path
+    yield from (f"{stem} ({number}){ending}" for number in count(2))
+
+
+async def files_matching(store: FileStore, folder: str, pattern: str | None) -> list[Entry]:
+    """By name. Hidden files are left out, unless the pattern begins as they do."""
+    whole = _folded(pattern or "").strip() or "*"
+    patterns = {whole, *(part.strip() for part in re.split("[,;]", whole))}
+
+    def fits(name: str) -> bool:
+        usable = (it for it in patterns if it.startswith(HIDDEN) or not name.startswith(HIDDEN))
+        return any(name == it or fnmatchcase(name, it) for it in usable)
+
+    files = (entry for entry in await store.entries(folder) if not entry.is_folder)
+    return sorted((it for it in files if fits(_folded(it.name))), key=lambda it: it.path)
+
+
+def _folded(text: str) -> str:
+    return normalize("NFC", text).casefold()  # A Mac spells "ä" as two characters.
+
+
+@contextmanager
+def explained(place: str, path: str | None) -> Iterator[None]:
+    shown = f'"{path}"' if path else "its top folder"
+    try:
+        yield
+    except FileNotFoundError:
+        raise BlockError(f"{place} does not have {shown}.", hint="Check the path.") from None
+    except FileExistsError:
+        raise BlockError(f"{place} already has {shown}.", retryable=False) from None
+    except PermissionError:
+        message = f"{place} does not let this account do that with {shown}."
+        raise BlockError(message, hint="Check its rights there.") from None
+    except NotADirectoryError:
+        raise BlockError(f"In {place}, a file stands where {shown} needs a folder.") from None
+    except IsADirectoryError:
+        raise BlockError(f"In {place}, {shown} is a folder, where a file is needed.") from None
+    except OSError as error:
+        reason = error.strerror or str(error) or type(error).__name__
+        raise BlockError(f"{place} failed at {shown}: {reason.rstrip('.')}.") from None
