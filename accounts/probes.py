@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 
 from blocks.context import Settings
 from blocks.errors import BlockError
-from blocks.network import Network
 from blocks.services.shared import close_shared
 
 PATIENCE_SECONDS = 60
@@ -67,7 +66,7 @@ async def try_host(settings: Settings, address: str) -> str:
     if not host:
         raise BlockError("Give an address to try, like erp.internal:8443.")
     try:
-        (await Network(settings.allow_hosts).connect(host, port)).close()
+        (await settings.network().connect(host, port)).close()
     except OSError as error:
         raise BlockError(f"{host}:{port} is allowed, but does not answer: {error}.") from None
     return f"Workflows can reach {host}:{port}."

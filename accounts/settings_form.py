@@ -29,15 +29,17 @@ MAIL_PARTS = ("host", "port", "security", "username", "password")
 FIELDS_OF = {
     "smtp_url": tuple(f"mail_{part}" for part in MAIL_PARTS),
     "model": ("model_provider", "model"),
+    "proxy": ("proxy", "proxy_username", "proxy_password"),
 }
 STORED = (
-    "smtp_url mail_from model model_url model_key allow_hosts retention_days "
+    "smtp_url mail_from model model_url model_key allow_hosts proxy no_proxy retention_days "
     "oidc_url oidc_client_id oidc_client_secret"
 ).split()
 # A stored secret is kept while its box is left empty and what it is for stays the same.
 SECRETS = {
     "mail_password": ("mail_host", "mail_username"),
     "model_key": ("model_provider", "model_url"),
+    "proxy_password": ("proxy", "proxy_username"),
     "oidc_client_secret": ("oidc_url", "oidc_client_id"),
 }
 
@@ -87,6 +89,19 @@ class SettingsForm(AsksAgainForm):
         help_text="Private hosts or ranges that workflows may reach, with commas between them, "
         "like erp.internal:8443, 10.1.0.0/16.",
     )
+    proxy = forms.RegexField(
+        r"^(http://)?([\w.-]+|\[[0-9a-fA-F:]+\]):[0-9]{1,5}/?$",
+        strip=True,
+        label="Proxy",
+        help_text="If your company's network reaches the internet only through one.",
+        error_messages={"invalid": "Give its name and port, like proxy.example.com:3128."},
+    )
+    proxy_username = forms.CharField(label="Username at the proxy")
+    proxy_password = _secret("Password at the proxy")
+    no_proxy = forms.CharField(
+        label="Reach without the proxy",
+        help_text="Domains, hosts or ranges, like example.com, 10.0.0.0/8.",
+    )
     retention_days = forms.RegexField(
         r"^[1-9][0-9]{0,4}$",
         label="Delete runs after this many days",
@@ -97,7 +112,7 @@ class SettingsForm(AsksAgainForm):
     def __init__(self, sent: Any) -> None:
         self.stored = read_settings(*STORED)
         self.before = self.stored | _mail_fields(self.stored["smtp_url"])
-        self.before |= _model_fields(self.stored["model"])
+        self.before |= _model_fields(self.stored["model"]) | _proxy_fields(self.stored["proxy"])
         super().__init__(sent, initial={k: it for k, it in self.before.items() if k not in SECRETS})
         for name, field in self.fields.items():
             field.required = False
@@ -137,6 +152,7 @@ class SettingsForm(AsksAgainForm):
         """The settings to store, for a valid form."""
         given = self.cleaned_data
         wanted = given | {"smtp_url": _mail_url(given), "model": _model_name(given)}
+        wanted["proxy"] = _proxy_url(given)
         free = (name for name in STORED if name not in _set_by_variables())
         return {name: wanted[name] for name in free if wanted[name] != self.stored[name]}
 
@@ -158,6 +174,19 @@ def _mail_url(given: dict[str, Any]) -> str:
     if given["mail_username"]:
         account = f"{quote(given['mail_username'], '')}:{quote(given['mail_password'], '')}@"
     return f"{security}://{account}{given['mail_host']}:{given['mail_port'] or PORTS[security]}"
+
+
+def _proxy_fields(url: str) -> dict[str, str]:
+    account, _, place = url.strip().removeprefix("http://").rpartition("@")
+    username, _, password = map(unquote, account.partition(":"))
+    return {"proxy": place, "proxy_username": username, "proxy_password": password}
+
+
+def _proxy_url(given: dict[str, Any]) -> str:
+    place, account = given["proxy"].removeprefix("http://").rstrip("/"), ""
+    if given["proxy_username"]:
+        account = f"{quote(given['proxy_username'], '')}:{quote(given['proxy_password'], '')}@"
+    return f"http://{account}{place}" if place else ""
 
 
 def _model_fields(model: str) -> dict[str, str]:

@@ -51,6 +51,11 @@ class Settings:
     retention_days: str = ""
     max_browsers: str = ""
     max_browsers_per_site: str = ""
+    proxy: str = ""
+    no_proxy: str = ""
+
+    def network(self, also_allowed: str = "") -> Network:
+        return Network(f"{self.allow_hosts},{also_allowed}", self.proxy, self.no_proxy)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ need smbd samba
 need rclone rclone
 need tesseract tesseract-ocr
 need npm npm
+need tinyproxy tinyproxy-bin
 need redis-server redis-server
 need pgbouncer pgbouncer
 ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || need initdb postgresql

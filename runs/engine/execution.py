@@ -18,7 +18,6 @@ from blocks.language.conventions import conventions
 from blocks.language.scope import Flow, Scope
 from blocks.language.values import dumps
 from blocks.language.workflow import Workflow
-from blocks.network import Network
 from blocks.secrets import Secrets
 from blocks.workflows.tree import labels_in
 from runs import lifecycle, signals
@@ -94,7 +93,7 @@ class Execution:
         self.waits, self.clock = Waits(claimed.pending), Clock(run.worked_seconds)
         outcomes = Outcomes(self.journal, self.secrets, self.waits, self.control)
         self.interpreter = Interpreter(self.journal, outcomes, self.control, self._runner_for)
-        network = Network(f"{settings.allow_hosts},{run.allow_hosts}")
+        network = settings.network(run.allow_hosts)
         self._shared = RunFacilities(
             self.info, settings, network, self.interpreter, self.files, resources, turns
         )

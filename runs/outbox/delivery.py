@@ -65,7 +65,7 @@ def _attempt(delivery: Delivery) -> dict[str, object]:
         else b""
     )
     settings = current_settings()
-    network = Network(f"{settings.allow_hosts},{run.allow_hosts if run else ''}")
+    network = settings.network(run.allow_hosts if run else "")
     try:
         asyncio.run(_send(delivery, body, settings, network))
     except BlockError as error:

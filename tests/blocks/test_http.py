@@ -268,3 +268,25 @@ def test_a_test_run_reads_but_does_not_write(engine, web):
     run = engine.run(flow, test=True)
     assert [request.method for request in web.received] == ["GET"]
     assert run.artifacts("captured")[0].details["fields"]["Method"] == "DELETE"
+
+
+@pytest.mark.parametrize(
+    ("kind", "charset", "text"),
+    [
+        ("text/html", "cp1252", '<meta charset="windows-1252">Grüße'),
+        ("text/xml", "iso-8859-2", '<?xml version="1.0" encoding="ISO-8859-2"?><a>Żółw</a>'),
+        ("text/html; charset=utf-8", "utf-8", '<meta charset="windows-1252">Grüße'),
+        ("text/plain", "utf-8-sig", "Grüße"),
+    ],
+)
+def test_a_reply_is_read_in_the_charset_that_it_names(engine, web, kind, charset, text):
+    assert call(engine, web, Reply(text.encode(charset), headers={"Content-Type": kind})) == text
+
+
+@pytest.mark.parametrize(
+    "names",
+    ["filename=Marz.pdf; filename*=UTF-8''M%C3%A4rz.pdf", "filename*=iso-8859-1'de'M%E4rz.pdf"],
+)
+def test_a_downloads_name_follows_rfc_6266(engine, web, names):
+    reply = Reply(b"%PDF\0", headers={"Content-Disposition": f"attachment; {names}"})
+    assert call(engine, web, reply, save_response_as_file=True)["filename"] == "März.pdf"

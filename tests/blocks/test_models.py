@@ -210,6 +210,38 @@ def test_a_tool_call_explains_its_failures(engine, mcp_server, web):
     assert "often ends in /mcp" in failure_of(engine, "tool_call", mcp_url=web.url, tool="add")
 
 
+def test_an_mcp_server_that_refuses_the_key_is_said_to(engine, web):
+    web.routes["/"] = Reply("", 401)
+    assert "answered 401. Check the key" in failure_of(
+        engine, "tool_call", mcp_url=web.url, tool="a"
+    )
+
+
+def test_a_run_keeps_one_session_with_an_mcp_server(engine, web):
+    """Of the protocol's earlier versions, which have sessions."""
+    calls = {}
+
+    def serve(sent):
+        if sent.method != "POST" or "id" not in sent.json:
+            return Reply("", 202 if sent.method == "POST" else 405)
+        method, session = sent.json["method"], sent.headers["Mcp-Session-Id"] or f"s{len(calls)}"
+        if method in ("initialize", "tools/call"):
+            calls[session] = calls.get(session, -1) + 1
+        hello = {"capabilities": {"tools": {}}, "serverInfo": {"name": "s", "version": "1"}}
+        result = {
+            "initialize": hello | {"protocolVersion": "2025-06-18"},
+            "tools/list": {"tools": [{"name": "count", "inputSchema": {"type": "object"}}]},
+            "tools/call": {"content": [{"type": "text", "text": str(calls.get(session))}]},
+        }.get(method)
+        said = {"result": result} if result else {"error": {"code": -32601, "message": "No"}}
+        headers = {"Mcp-Session-Id": session} if result else {}
+        return Reply({"jsonrpc": "2.0", "id": sent.json["id"]} | said, 200, headers)
+
+    web.routes["/"] = serve
+    flow = [block("tool_call", label, mcp_url=web.url, tool="count") for label in "abc"]
+    assert [engine.result(flow), engine.result(flow)] == ["3", "3"]
+
+
 def test_a_test_run_calls_only_tools_that_change_nothing(engine, mcp_server):
     flow = [
         block("tool_call", "buy", mcp_url=mcp_server.url, tool="order", arguments={"item": "pen"}),

@@ -129,6 +129,44 @@ def test_a_choice_inside_a_loop(run_imported):
     assert run_imported({"steps": steps}).result == '["x", "x", "x"]'
 
 
+AFTER, EVENT = {"type": "after", "seconds": 90}, {"type": "event", "name": "paid"}
+SERVER = {"server_name": "s", "transport": "http", "url": "https://example.com/mcp"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "config", "fields"),
+    [
+        ("wait", {"condition": AFTER}, {"block_type": "wait", "wait_sec": 90}),
+        (
+            "wait",
+            {"condition": {"type": "at", "timestamp": "2031-01-02T09:00:00+01:00"}},
+            {"until": "2031-01-02T09:00:00+01:00"},
+        ),
+        (
+            "wait",
+            {"condition": {"type": "any_of", "conditions": [EVENT, AFTER]}},
+            {"block_type": "wait_for_input", "timeout_seconds": 90, "continue_on_failure": True},
+        ),
+        ("human_input", {"prompt": "Who?", "timeout": 60}, {"info": "Who?", "timeout_seconds": 60}),
+        (
+            "mcp",
+            {"server": SERVER | {"headers": {"X-Team": "a"}}, "tool_name": "add", "timeout": 5},
+            {"mcp_url": SERVER["url"], "headers": {"X-Team": "a"}, "timeout_seconds": 5},
+        ),
+    ],
+)
+def test_waits_questions_and_tools_keep_their_settings(imported, kind, config, fields):
+    block = imported({"steps": [step(1, [], kind, **config)]}).document["blocks"][0]
+    assert fields.items() <= block.items()
+    assert "needs" not in block
+
+
+def test_an_answer_is_found_under_its_memory_key(run_imported):
+    ask = step(1, [], "human_input", output_memory_key="name")
+    run = run_imported({"steps": [ask, say(2, [1], "Hi {input}", "$memory.human_input.name")]})
+    assert run.answer(data="Ada").result == "Hi Ada"
+
+
 def test_a_step_with_no_equivalent_is_marked(imported):
     loaded = imported({"steps": [step(1, [], "debate", rounds=2)]})
     assert "no debate step" in loaded.document["blocks"][0]["needs"]

@@ -33,6 +33,8 @@ class References:
         if reference.startswith("$memory."):
             key = reference.removeprefix("$memory.")
             key = key if "." in key else f"default.{key}"
+            if asked := self._question_stored_as(key):
+                return self.data(asked)
             return f"state.get({key!r}, '')" if or_blank else f"state.get({key!r})"
         if len(reference) > 1 and reference[0] == reference[-1] in "'\"":
             return repr(reference[1:-1])
@@ -43,6 +45,13 @@ class References:
             self.out.notice(f"{reference} comes from CARL's host, so here it is always null.")
             return "''" if or_blank else "None"
         return f"('' if {source} is None else {source})" if or_blank else source
+
+    def _question_stored_as(self, key: str) -> Step | None:
+        for step in reversed(self.chain.steps.values()):
+            is_asked = step.kind == "human_input" and step in self.in_sight
+            if is_asked and key == f"human_input.{step.config.get('output_memory_key')}":
+                return step
+        return None
 
     def _of_a_step(self, reference: str) -> str | None:
         if match := HISTORY.fullmatch(reference):

@@ -1,6 +1,7 @@
 """The steps of a chain that do work."""
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 from blocks.fields import BlockData
@@ -76,15 +77,56 @@ class _Work:
     def mcp(self) -> BlockData:
         arguments = literal(self.get("arguments", default={})) | self.mapped("argument_mapping")
         block = {"block_type": "tool_call", "tool": self.get("tool_name"), "arguments": arguments}
-        url = self.get("server", default={}).get("url")
-        return block | ({"mcp_url": url} if url else {"needs": "Give the MCP server's mcp_url."})
+        server = self.get("server", default={})
+        if not server.get("url") or server.get("transport", "http") != "http":
+            return block | {"needs": "Give the mcp_url of a server that speaks streamable HTTP."}
+        if server.get("headers"):
+            self.out.notice("Move any key in the server's headers into a credential.")
+        return block | without_empty(
+            {
+                "mcp_url": literal(server["url"]),
+                "headers": literal(server.get("headers")),
+                "timeout_seconds": self.get("timeout"),
+            }
+        )
 
     def human_input(self) -> BlockData:
-        return {"block_type": "wait_for_input", "info": literal(self.get("prompt"))}
+        block = without_empty(
+            {
+                "block_type": "wait_for_input",
+                "info": literal(self.get("prompt", default="Please answer.")),
+                "timeout_seconds": self.get("timeout"),
+            }
+        )
+        self.read.add("output_memory_key")  # References to it lead to this block.
+        if self.get("sensitive"):
+            block["needs"] = "An answer is kept in the run's history. Put a secret in a credential."
+        return block
 
     def wait(self) -> BlockData:
-        seconds = self.get("seconds", "duration", "duration_seconds", "delay")
-        return without_empty({"block_type": "wait", "wait_sec": seconds})
+        condition = self.get("condition", default={})
+        ways = condition["conditions"] if condition.get("type") == "any_of" else [condition]
+        durations = [way["seconds"] for way in ways if way.get("type") == "after"]
+        moments = [str(way["timestamp"]) for way in ways if way.get("type") == "at"]
+        events = [str(way["name"]) for way in ways if way.get("type") == "event"]
+        if events:
+            self.out.notice("The run waits for an answer in place of an event.")
+            block = {
+                "block_type": "wait_for_input",
+                "info": literal(f"Has this happened: {' or '.join(events)}?"),
+            }
+            if durations:
+                block |= {"timeout_seconds": min(durations), "continue_on_failure": True}
+        elif durations or not moments:
+            seconds = self.get("seconds", "duration", "duration_seconds", "delay")
+            block = without_empty(
+                {"block_type": "wait", "wait_sec": min(durations, default=seconds)}
+            )
+        else:
+            return {"block_type": "wait", "until": min(moments, key=datetime.fromisoformat)}
+        if moments:
+            block["needs"] = f"In CARL this wait also ends at {', '.join(moments)}. Choose one way."
+        return block
 
     def memory(self) -> BlockData:
         prefix = f"{self.get('namespace', default='default')}."

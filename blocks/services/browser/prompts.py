@@ -112,6 +112,7 @@ async def consult(
     )
     instructions = f"{instructions}\n{CAUTION}"
     blind = ctx.kept.setdefault("models without sight", [])
+    is_refused = False
     if page and page.picture and model.name not in blind:
         try:
             return await ask_model(
@@ -123,9 +124,12 @@ async def consult(
                 model=model.name,
             )
         except RequestRefusedError:
-            ctx.log("The model refused the screenshot, so it gets only the page's text.")
-            blind.append(model.name)
-    return await ask_model(ctx, prompt, schema=schema, instructions=instructions, model=model.name)
+            is_refused = True
+    reply = await ask_model(ctx, prompt, schema=schema, instructions=instructions, model=model.name)
+    if is_refused:  # Only now is it known that the picture was the cause.
+        ctx.log("The model refused the screenshot, so it gets only the page's text.")
+        blind.append(model.name)
+    return reply
 
 
 def object_schema(**properties: Any) -> dict[str, Any]:

@@ -2,15 +2,18 @@
 
 import asyncio
 import os
+import re
 import socket
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from blocks.errors import BlockError
-from blocks.network import Network
+from blocks.network import Network, connect_to_proxy
+from blocks.outbound_proxy import OutboundProxy
 
 CONNECT_SECONDS = 15
 GRANTED, DENIED = (b"\x05" + code + b"\x00\x01" + bytes(6) for code in (b"\x00", b"\x02"))
+TLS_HANDSHAKE = b"\x16"
 Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 
@@ -39,17 +42,15 @@ class Proxy:
         tunnel.add_done_callback(lambda _: writer.close())
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with suppress(OSError, asyncio.IncompleteReadError, UnicodeError):
+        with suppress(OSError, EOFError, asyncio.LimitOverrunError, UnicodeError):
             place = await _read_request(reader, writer)
             try:
-                far_reader, far_writer = await self._connect(*place)
+                far_reader, far_writer = await self._connect(*place, (reader, writer))
             except BlockError as error:
                 self.failures[place] = error
-                writer.write(DENIED)
                 return
             self.failures.pop(place, None)
             try:
-                writer.write(GRANTED)
                 await asyncio.gather(
                     _copy(reader, far_writer), _copy(far_reader, writer, self._count)
                 )
@@ -59,7 +60,39 @@ class Proxy:
     def _count(self, size: int) -> None:
         self.received += size
 
-    async def _connect(self, host: str, port: int) -> Streams:
+    async def _connect(self, host: str, port: int, browser: Streams) -> Streams:
+        reader, writer = browser
+        try:
+            outbound = None if host in self.built_in else await self.network.proxy_for(host, port)
+            if not outbound:
+                far = await self._connect_directly(host, port)
+        except BlockError:
+            writer.write(DENIED)
+            raise
+        writer.write(GRANTED)
+        return await self._connect_through(outbound, host, port, reader) if outbound else far
+
+    async def _connect_through(
+        self, outbound: OutboundProxy, host: str, port: int, browser: asyncio.StreamReader
+    ) -> Streams:
+        """Most proxies tunnel only TLS, so the browser's first words decide what to ask for."""
+        opening = await browser.readexactly(1)
+        if opening != TLS_HANDSHAKE:
+            opening += await browser.readuntil(b"\r\n\r\n")
+        try:
+            async with asyncio.timeout(CONNECT_SECONDS):
+                if opening == TLS_HANDSHAKE or b"\r\nupgrade:" in opening.lower():
+                    connection = await self.network.connect(host, port)
+                else:
+                    connection = await connect_to_proxy(outbound)
+                    opening = _addressed(opening, host, port, outbound)
+        except OSError:
+            raise outbound.unreachable() from None
+        reader, writer = await asyncio.open_connection(sock=connection)
+        writer.write(opening)
+        return reader, writer
+
+    async def _connect_directly(self, host: str, port: int) -> Streams:
         if host in self.built_in:
             return await asyncio.open_connection("127.0.0.1", self.built_in[host]())
         reason = ""
@@ -73,6 +106,16 @@ class Proxy:
             f"{host}:{port} could not be reached ({reason}).",
             hint="Check the address, and that the site is up.",
         )
+
+
+def _addressed(head: bytes, host: str, port: int, outbound: OutboundProxy) -> bytes:
+    """A request's head as a proxy takes it. It is the last, as a next would pass unchanged."""
+    method, _, rest = head.partition(b" ")
+    site = (f"[{host}]" if ":" in host else host) + ("" if port == 80 else f":{port}")
+    rest = re.sub(rb"(?im)^connection:.*\n", b"", rest).removesuffix(b"\r\n")
+    headers = {"Connection": "close"} | outbound.headers
+    added = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+    return method + f" http://{site}".encode() + rest + f"{added}\r\n".encode()
 
 
 async def _read_request(

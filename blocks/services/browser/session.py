@@ -118,7 +118,8 @@ class Session(Resource):
         if not tab.pages:
             return BrowserLostError()
         # After a redirect, it is a later address that failed.
-        failed = urlsplit(tab.last_failure.url if tab.last_failure and "SOCKS" in message else url)
+        is_cut_off = any(word in message for word in ("SOCKS", "ERR_CONNECTION", "ERR_EMPTY"))
+        failed = urlsplit(tab.last_failure.url if tab.last_failure and is_cut_off else url)
         place = (failed.hostname or "", failed.port or (443 if failed.scheme == "https" else 80))
         if self.proxy and place in self.proxy.failures:
             return self.proxy.failures[place]
@@ -127,6 +128,7 @@ class Session(Resource):
         reasons = {
             "CLIENT_AUTH": "it asks for a client certificate (add one to the credential)",
             "Timeout": f"it did not answer within {PAGE_SECONDS} seconds",
+            "PROXY_AUTH": "the proxy refused its username or password",
             "ERR_CERT": "its security certificate is not trusted",
             "ERR_SSL": "it does not speak HTTPS (try http://)",
             "ERR_TOO_MANY_REDIRECTS": "it redirects without end",

@@ -6,11 +6,12 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass
-from email.message import EmailMessage
 from mimetypes import guess_extension
 from typing import IO, Any
 
 import httpx2
+from bs4.dammit import EncodingDetector
+from werkzeug.http import parse_options_header
 
 from blocks.errors import BlockError, OutcomeUnknownError
 from blocks.network import Network
@@ -33,7 +34,7 @@ class Reply:
     url: httpx2.URL
     headers: httpx2.Headers
     content: bytes
-    charset: str
+    charset: str  # As the headers name it. Pages and XML may name theirs in the body.
     next_link: str | None
 
     @property
@@ -46,7 +47,12 @@ class Reply:
 
     @property
     def text(self) -> str:
-        return self.content.decode(self.charset, errors="replace").removeprefix("\ufeff")
+        declared = EncodingDetector.find_declared_encoding(self.content, "html" in self.media_type)
+        try:
+            text = self.content.decode(self.charset or declared or "utf-8", errors="replace")
+        except LookupError:  # A charset that does not exist.
+            text = self.content.decode(errors="replace")
+        return text.removeprefix("\ufeff")
 
     def json(self) -> Any:
         """Raises ValueError if the body is not JSON."""
@@ -54,9 +60,8 @@ class Reply:
 
     @property
     def filename(self) -> str:
-        header = EmailMessage()
-        header["Content-Disposition"] = self.headers.get("content-disposition", "inline")
-        name = header.get_filename() or self.url.path.rpartition("/")[2] or "download"
+        _, options = parse_options_header(self.headers.get("content-disposition", ""))
+        name = options.get("filename") or self.url.path.rpartition("/")[2] or "download"
         return name if "." in name else name + (guess_extension(self.media_type) or "")
 
     def failure(self, output: Any = None, mask: Callable[[str], str] = str) -> BlockError:
@@ -200,7 +205,7 @@ class _Exchange:
             response.url,
             response.headers,
             b"".join(chunks),
-            response.encoding or "utf-8",
+            response.charset_encoding or "",
             response.links.get("next", {}).get("url"),
         )
 

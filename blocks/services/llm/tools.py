@@ -5,6 +5,7 @@ resumed run repeats neither a call nor the model's request for it.
 """
 
 import re
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import Field, model_validator
@@ -102,7 +103,8 @@ class Toolbox:
         from blocks.services.llm.turns import Turn
 
         ctx = self.ctx
-        turns = [Turn(completion) for completion in ctx.recorded("turns") or []]
+        recorded = zip_longest(ctx.recorded("turns") or [], ctx.recorded("responses") or [])
+        turns = [Turn(completion, response=response) for completion, response in recorded]
         results: list[str] = ctx.recorded("results") or []
         if len(results) < index:
             results = [*results, to_text(scope.last)[:MAX_RESULT] or "Done."]
@@ -116,6 +118,7 @@ class Toolbox:
                 ctx.record("answer", [turn.completion, turn.value])
                 return None
             ctx.record("turns", [each.completion for each in (*turns, turn)])
+            ctx.record("responses", [each.response for each in (*turns, turn)])
             calls += turn.calls
         if index >= self.most_calls:
             message = f"The model wanted more than {self.most_calls} tool calls."

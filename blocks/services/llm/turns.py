@@ -1,19 +1,25 @@
 """What has been said to a model and by it. All that is sent has its secrets masked."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic_ai import messages as said
 from pydantic_ai.models import Model
+from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.tools import ToolDefinition
 
 from blocks.context import Context
 from blocks.errors import BlockError
 from blocks.services.llm import models
 from blocks.services.llm.schemas import MisfitError, Schema
+from blocks.services.llm.truncation import require_whole_prompt
 
 TRIES = 3
+MAX_WAITS = 4
+FIRST_BACKOFF = 2.0
+LONGEST_WAIT = 120
 MEDIA_TYPES = {
     b"\x89PNG": "image/png",
     b"\xff\xd8\xff": "image/jpeg",
@@ -31,6 +37,8 @@ SYNONYMS = {"stop": "stop_sequences", "max_completion_tokens": "max_tokens"}
 class Turn:
     completion: dict[str, Any]  # In the shape of OpenAI's.
     value: Any = None  # The text, or the JSON that was asked for.
+    # All of it in the library's form. Providers want their thinking blocks and signatures back.
+    response: Any = None
 
     @property
     def message(self) -> dict[str, Any]:
@@ -50,9 +58,11 @@ class Conversation:
         self.schema = None if schema is None else Schema(ctx.secrets.mask(schema))
         self.messages: list[said.ModelMessage] = []
         self.tools: list[ToolDefinition] = []
-        self.speaks_openai = type(model).__name__ == "OpenAIChatModel"
+        self.speaks_openai = isinstance(model, OpenAIChatModel)
         self.settings = self._sorted_out(ctx.secrets.mask(settings))
-        self.forces_schema = self.speaks_openai and (schema or {}).get("type") == "object"
+        has_own_way = model.profile.get("supports_json_schema_output") and _names_all_fields(schema)
+        is_object = (schema or {}).get("type") == "object"
+        self.forces_schema = is_object and bool(self.speaks_openai or has_own_way)
         if self.schema:
             self.say("system", [self.schema.instruction])
 
@@ -79,6 +89,9 @@ class Conversation:
 
     def replay(self, turn: Turn) -> None:
         """Take up a turn with tool calls that was recorded before the run resumed."""
+        if turn.response:
+            self.messages += said.ModelMessagesTypeAdapter.validate_python([turn.response])
+            return
         parts: list[Any] = [said.TextPart(text)] if (text := turn.message["content"]) else []
         for call in turn.calls:
             function = call["function"]
@@ -92,15 +105,19 @@ class Conversation:
     async def next_turn(self) -> Turn:
         """The model's tool calls, or its answer, for which it is asked again if it misfits."""
         for _ in range(TRIES):
-            response = await self._request()
+            response = await self._request_patiently()
             self.ctx.count_model_call(response.usage.input_tokens, response.usage.output_tokens)
             if response.finish_reason in ("content_filter", "error"):  # What came is only a part.
                 why = response.finish_reason.replace("_", " ")
                 raise BlockError(f"The model's provider stopped the reply ({why}).")
+            require_whole_prompt(self.messages, response)
             self.messages.append(response)
             text = (response.text or "").strip()
             turn = Turn(_completion(response, text), text)
             if turn.calls and self.tools:
+                (turn.response,) = said.ModelMessagesTypeAdapter.dump_python(
+                    [response], mode="json"
+                )
                 return turn
             if self.schema is None:
                 return self._complete(turn, response)
@@ -126,16 +143,33 @@ class Conversation:
             raise BlockError("The model gave an empty reply.")
         return turn
 
+    async def _request_patiently(self) -> said.ModelResponse:
+        for waits in range(MAX_WAITS):
+            try:
+                return await self._request()
+            except models.RateLimitedError as error:
+                seconds = FIRST_BACKOFF * 2**waits if error.seconds is None else error.seconds
+                if seconds > LONGEST_WAIT:
+                    raise
+            self.ctx.log(f"The model's provider answered 429. Waiting {seconds:.0f} s.")
+            await asyncio.sleep(seconds)
+        return await self._request()
+
     async def _request(self) -> said.ModelResponse:
         if self.schema and self.forces_schema and not self.tools:
-            shape = {"name": "reply", "schema": self.schema.schema}
-            extra = {"response_format": {"type": "json_schema", "json_schema": shape}}
-            settings = self.settings | {"extra_body": self.settings.get("extra_body", {}) | extra}
             try:
-                return await models.request(self.model, self.messages, settings, [])
+                return await self._request_in_form(self.schema.schema)
             except models.RequestRefusedError:
                 self.forces_schema = False  # Not every server can. The prompt has it too.
         return await models.request(self.model, self.messages, self.settings, self.tools)
+
+    async def _request_in_form(self, schema: dict[str, Any]) -> said.ModelResponse:
+        if not self.speaks_openai:
+            return await models.request(self.model, self.messages, self.settings, [], schema)
+        shape = {"name": "reply", "schema": schema}
+        extra = {"response_format": {"type": "json_schema", "json_schema": shape}}
+        settings = self.settings | {"extra_body": self.settings.get("extra_body", {}) | extra}
+        return await models.request(self.model, self.messages, settings, [])
 
     def _send(self, part: said.ModelRequestPart) -> None:
         earlier: Sequence[said.ModelRequestPart] = ()
@@ -151,9 +185,24 @@ class Conversation:
         common = {name: named.pop(name) for name in COMMON_SETTINGS if name in named}
         if named and self.speaks_openai:
             return common | {"extra_body": named}
+        if effort := named.pop("reasoning_effort", None):
+            common["thinking"] = False if effort == "none" else effort
+            common["openai_reasoning_effort"] = effort
         if named:
             self.ctx.log(f"This model does not take the settings {', '.join(named)}.")
         return common
+
+
+def _names_all_fields(schema: Any) -> bool:
+    """A provider that forces a schema leaves an object with no named fields empty."""
+    if isinstance(schema, list):
+        return all(map(_names_all_fields, schema))
+    if not isinstance(schema, dict):
+        return True
+    is_open = "object" in str(schema.get("type")) and (
+        not schema.get("properties") or schema.get("additionalProperties")
+    )
+    return not is_open and _names_all_fields(list(schema.values()))
 
 
 def media_type_of(content: bytes) -> str | None:

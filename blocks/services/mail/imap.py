@@ -14,6 +14,7 @@ from imap_tools import AND, BaseMailBox, MailMessage, errors
 from blocks.errors import BlockError, did_you_mean
 from blocks.network import Network
 from blocks.services.sockets import talk_in_thread
+from blocks.services.tls import tls_context
 
 MAX_TOTAL = 200_000_000
 MODES = "Port 993 takes TLS from the start (security: tls), and port 143 takes starttls."
@@ -82,7 +83,7 @@ class _Box(BaseMailBox):
         super().__init__()
 
     def _get_mailbox_client(self) -> imaplib.IMAP4:
-        host, connection, tls = self._mailbox.host, self._connection, ssl.create_default_context()
+        host, connection, tls = self._mailbox.host, self._connection, tls_context()
         security = self._mailbox.security or ("tls" if self._mailbox.port == 993 else "starttls")
         if security == "tls":
             connection = tls.wrap_socket(connection, server_hostname=host)

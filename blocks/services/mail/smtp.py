@@ -18,6 +18,7 @@ from blocks.context import Settings
 from blocks.errors import BlockError, OutcomeUnknownError
 from blocks.network import Network
 from blocks.services.mail.message import addresses_in
+from blocks.services.tls import tls_context
 
 Security = Literal["starttls", "tls", "none"]
 SCHEMES: dict[str, tuple[Security, int]] = {
@@ -95,6 +96,7 @@ async def deliver(
         use_tls=server.security == "tls",
         start_tls=server.security and server.security == "starttls",
         timeout=REPLY_SECONDS,
+        tls_context=await asyncio.to_thread(tls_context),
     )
     try:
         try:
