@@ -23,7 +23,7 @@ from runs.engine.lanes import Lane
 from runs.engine.rows import Row
 from runs.engine.waits import Pending, Waits
 from runs.links import answer_link
-from runs.live.channel import DatabaseChannel, channel_of
+from runs.live.channel import RunChannel, channel_of
 from runs.models import Run, RunWait
 
 LONGEST_NAP = 3  # Seconds. A longer wait frees the worker.
@@ -40,7 +40,7 @@ class WaitingContext(Context):
         raise NotImplementedError
 
     @property
-    def line(self) -> DatabaseChannel:
+    def line(self) -> RunChannel:
         return channel_of(self.run.id)
 
     async def sleep_until(self, moment: datetime) -> None:

@@ -1,1 +1,1 @@
-"""Carries pictures and gestures between workers and pages, through the database."""
+"""Carries pictures and gestures between workers and pages."""

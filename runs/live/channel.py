@@ -2,12 +2,11 @@
 
 import asyncio
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import count
 from typing import Any
 from weakref import WeakValueDictionary
 
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.utils import timezone
 
 from accounts.audit import audit
@@ -18,18 +17,19 @@ from accounts.models import StoredCredential
 from accounts.workspaces import within
 from blocks.live_channel import ControlRequest, Gesture, Topic
 from runs.engine import database
+from runs.live.feed import feed_of
 from runs.live.viewer_sessions import ABANDONED, UNWATCHED
 from runs.models import LiveMessage, Run, Viewing
 
-_lines: "WeakValueDictionary[str, DatabaseChannel]" = WeakValueDictionary()
+_lines: "WeakValueDictionary[str, RunChannel]" = WeakValueDictionary()
 
 
-def channel_of(run_id: str) -> "DatabaseChannel":
+def channel_of(run_id: str) -> "RunChannel":
     """All of a run's blocks share one, since it knows which gestures have been taken."""
-    return _lines.get(run_id) or _lines.setdefault(run_id, DatabaseChannel(run_id))
+    return _lines.get(run_id) or _lines.setdefault(run_id, RunChannel(run_id))
 
 
-class DatabaseChannel:
+class RunChannel:
     def __init__(self, run_id: str) -> None:
         self.run_id = run_id
         self._viewing = Viewing.objects.filter(pk=run_id)
@@ -59,14 +59,7 @@ class DatabaseChannel:
     async def send(self, topic: Topic, content: Any) -> None:
         # Pages ask for what follows the last id they saw, so ids must commit in order.
         async with self._sending:
-            await database.write(self._send, topic, encrypt(content))
-
-    def _send(self, topic: Topic, token: str) -> None:
-        # The viewing is gone if the last watcher has left.
-        with suppress(IntegrityError), transaction.atomic():
-            if topic != "event":
-                self._messages.filter(topic=topic).delete()
-            LiveMessage.objects.create(viewing_id=self.run_id, topic=topic, encrypted=token)
+            await feed_of(self.run_id).send(topic, encrypt(content))
 
     async def end_take_over(self) -> None:
         await database.write(self._end_take_over)
@@ -77,7 +70,8 @@ class DatabaseChannel:
         # Someone who records keeps the browser, also after helping an earlier block.
         if viewing and viewing.wish and viewing.wish["mode"] == "take_over":
             self._viewing.update(driver=None, wish=None)
-            self._messages.filter(topic__in=("gestures", "event")).delete()
+            self._messages.filter(topic="gestures").delete()
+            feed_of(self.run_id).drop_events()
 
     async def keep_credential(self, name: str, sites: list[str], **values: str) -> str:
         wanted = CredentialValues(sites=sites, **values)

@@ -11,15 +11,13 @@ from accounts.encryption import decrypt, encrypt
 from accounts.models import User
 from blocks.live_channel import ControlRequest, Gesture
 from runs import lifecycle
-from runs.engine import database
+from runs.live.feed import feed_of
 from runs.models import LiveMessage, Run, Viewing
 
 RENEW = timedelta(seconds=3)
 UNWATCHED = timedelta(seconds=10)
 ABANDONED = timedelta(seconds=75)  # A tab in the background may get its turn once a minute.
-SILENT = timedelta(seconds=8)  # A browser that is there sends its view more often than this.
 WAIT_SECONDS = 1
-DRIVER_POLL_SECONDS, WATCHER_POLL_SECONDS = 0.015, 0.15
 SWEEP_SECONDS = 15
 _next_sweep = [0.0]
 
@@ -40,7 +38,7 @@ def watch(run_id: str, user: User) -> Viewing:
 
 
 def has_browser(viewing: Viewing) -> bool:
-    return viewing.messages.filter(topic="view", created_at__gt=timezone.now() - SILENT).exists()
+    return feed_of(viewing.pk).has_view()
 
 
 def messages_after(
@@ -48,13 +46,9 @@ def messages_after(
 ) -> list[dict[str, Any]]:
     """What has come since the message numbered `after`. With `waits`, it may come shortly."""
     topics = ["picture", "view", *["event"] * drives]
-    newer = viewing.messages.filter(id__gt=after, topic__in=topics).order_by("id")
-    rows = newer.values_list("id", "topic", "encrypted")
     if connection.vendor != "sqlite":
         connection.close()  # Many pages may wait at once, and they share the engine's readers.
-    deadline = time.monotonic() + WAIT_SECONDS * waits
-    while not (found := database.read_now(lambda: [*rows.all()])) and time.monotonic() < deadline:
-        time.sleep(DRIVER_POLL_SECONDS if drives else WATCHER_POLL_SECONDS)
+    found = feed_of(viewing.pk).after(after, topics, WAIT_SECONDS * waits)
     return [{"id": n, "topic": topic, "content": decrypt(token)} for n, topic, token in found]
 
 
