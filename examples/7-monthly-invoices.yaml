@@ -2,10 +2,7 @@ format: 1
 title: The monthly invoice job
 description: For each row of the table Suppliers (with the columns Supplier, Workflow, Portal and Credential), fetches the invoices that are new, reads and names them, saves them to a folder and enters them in the table Ledger. Then it tells you who is missing. Each Workflow is one like "Invoices from one portal".
 parameters:
-  - {key: server, title: SFTP server}
-  - {key: port, type: integer, default: 22, title: Its port}
-  - {key: account, type: credential, title: Sign in to it as}
-  - {key: folder, title: Folder for the invoices}
+  - {key: place, type: credential, title: Keep the invoices in, description: "A connection to a folder, a share or a drive."}
   - {key: report_to, title: Email the report to}
 run_sequentially: true
 blocks:
@@ -42,15 +39,13 @@ blocks:
             title: Name it
             filename: "{{ current_item.Supplier }} {{ invoice.output.date or 'undated' }} {{ current_item.Number }}.pdf"
             content: "{{ current_item.File }}"
-          - block_type: file_upload
+          - block_type: save_files
             label: filed
             title: Save it to the folder
-            storage_type: sftp
-            sftp_host: "{{ server }}"
-            sftp_port: "{{ port }}"
-            credential: "{{ account }}"
-            path: "{{ folder }}"
+            connection: "{{ place }}"
+            path: "{{ current_item.Supplier }}"
             files: "{{ named.output }}"
+            if_exists: skip
           # This comes last, since what is in the ledger is never fetched again.
           - block_type: save_rows
             label: entered

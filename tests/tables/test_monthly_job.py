@@ -12,7 +12,6 @@ from runs.tables.saving import Author, save_rows
 from tests.editor.test_templates import template
 from tests.support.client import admin_client
 from tests.support.engine import RunView
-from tests.support.stores import Sshd
 from tests.support.web import Reply, Web
 
 LAST_MONTH = date.today().replace(day=1) - timedelta(days=3)
@@ -47,21 +46,19 @@ def missing_in_view(client):
 def test_two_suppliers_fail_and_show_as_missing_and_a_retry_fills_them(engine, mail, tmp_path):
     with ExitStack() as stack:
         portals = {name: stack.enter_context(Web()) for name in ("Alder", "Down", "Locked")}
-        sshd = stack.enter_context(Sshd())
         for name, web in portals.items():
             open_portal(web, name)
             engine.credential(name, username="us", password="the right one")
         portals["Down"].routes["/"] = Reply("Back soon", 500)
         engine.credential("Locked", username="us", password="an old one")
-        engine.credential("ssh", username=sshd.username, password=sshd.private_key)
+        engine.credential("accounts", type="folder", path=str(tmp_path))
         fetcher = template("8-invoices-from-a-portal").workflow.title
         suppliers = [
             {"Supplier": name, "Workflow": fetcher, "Portal": web.url, "Credential": name}
             for name, web in portals.items()
         ]
         save_rows("Suppliers", suppliers, [], Author("Ada"))
-        inputs = {"server": "127.0.0.1", "port": sshd.port, "account": "ssh"}
-        inputs |= {"folder": str(tmp_path), "report_to": "ops@example.com"}
+        inputs = {"place": "accounts", "report_to": "ops@example.com"}
         job, client = template("7-monthly-invoices"), admin_client()
 
         run = engine.run(job, inputs)
@@ -78,8 +75,8 @@ def test_two_suppliers_fail_and_show_as_missing_and_a_retry_fills_them(engine, m
 
     assert [len(web.at("/1001.pdf")) for web in portals.values()] == [1, 1, 1]
     names = [f"{name} {LAST_MONTH} 1001.pdf" for name in portals]
-    assert sorted(file.name for file in tmp_path.glob("*.pdf")) == names
-    for web, name in zip(portals.values(), names, strict=True):
-        assert (tmp_path / name).read_bytes() == web.routes["/1001.pdf"].body
+    assert sorted(file.name for file in tmp_path.rglob("*.pdf")) == names
+    for (supplier, web), name in zip(portals.items(), names, strict=True):
+        assert (tmp_path / supplier / name).read_bytes() == web.routes["/1001.pdf"].body
     ledger = [row.cells for row in TableRow.objects.filter(table__name="Ledger").order_by("id")]
     assert [(it["c6"], it["c8"]["filename"]) for it in ledger] == [("120.00", it) for it in names]
