@@ -32,7 +32,7 @@ measure-agent: .venv/installed-dev
 	MEASURE_MODEL_KEY="$$BLOCKWRIGHT_MODEL_KEY" $(BIN)/pytest -m outside -s tests/outside -k own_model
 
 test-faults: .venv/installed-dev
-	$(BIN)/pytest -m soak -s tests/faults tests/browser/test_any_fault.py
+	$(BIN)/pytest -m soak -s tests/faults tests/browser/test_any_fault.py tests/connections
 
 fuzz: .venv/installed-dev
 	$(BIN)/pytest -n 2 --dist load --timeout 0 --hypothesis-profile fuzz tests/language/test_fuzzing.py

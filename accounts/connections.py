@@ -8,9 +8,10 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 from django.dispatch import Signal
+from pydantic import ValidationError
 
 from accounts.columns import storable
-from accounts.credentials import store
+from accounts.credentials import CredentialValues, save_credential, store
 from accounts.encryption import decrypt, encrypt
 from accounts.models import StoredCredential
 from accounts.stored_connection import StoredConnection
@@ -24,6 +25,22 @@ connection_lapsed = Signal()
 
 class AdminsOnlyError(ValueError):
     pass
+
+
+def save_given(name: str, given: Any, *, by_admin: bool) -> StoredCredential:
+    """A credential or a connection, as the API and the command line take it.
+
+    Raises `ValueError`, in words that hold no secret.
+    """
+    try:
+        if isinstance(given, dict) and given.get("type") is not None:
+            return save_connection(name, connection_from(given), by_admin=by_admin)
+        if isinstance(given, dict):
+            given = {key: value for key, value in given.items() if key != "type"}
+        return save_credential(name, CredentialValues.model_validate(given))
+    except ValidationError as error:
+        problems = (f"{'.'.join(map(str, e['loc']))} {e['msg']}".strip() for e in error.errors())
+        raise ValueError("\n".join(problems).replace("Value error, ", "")) from None
 
 
 def connection_from(given: dict[str, Any]) -> Connection:
@@ -67,6 +84,24 @@ def readable_connection(row: StoredCredential) -> StoredConnection | None:
     except BlockError:
         return None
     return kept
+
+
+def connections_offering(offer: type[Connection]) -> list[str]:
+    found = ((row.name, readable_connection(row)) for row in StoredCredential.objects.all())
+    return sorted(name for name, kept in found if kept and isinstance(kept.connection(), offer))
+
+
+def obstacle_to_using(name: str, offer: type[Connection]) -> str:
+    """What is known, without asking the service, to keep it from working."""
+    row = StoredCredential.objects.filter(name=storable(name)).first()
+    if row is None:
+        return f'There is no connection named "{name}".'
+    kept = readable_connection(row)
+    if not (kept and isinstance(kept.connection(), offer)):
+        return f'"{name}" is not a connection that offers {offer.offer}.'
+    if kept.problem:
+        return f'The connection "{name}" must be connected again.'
+    return f'The connection "{name}" has not been connected yet.' if kept.is_unconnected else ""
 
 
 def stored_connection(row: StoredCredential | None) -> StoredConnection:

@@ -1,5 +1,6 @@
 """Stored credentials, encrypted at rest."""
 
+from contextlib import suppress
 from typing import Any, Self
 
 from cryptography import x509
@@ -10,6 +11,7 @@ from accounts.columns import storable
 from accounts.encryption import decrypt, encrypt
 from accounts.models import StoredCredential
 from accounts.stored_connection import StoredConnection
+from blocks.errors import BlockError
 from blocks.fields import Model, TextList
 from blocks.secrets import Credential, authenticator, checked_sites
 
@@ -99,3 +101,14 @@ def find_credential(name: str) -> Credential | None:
 
 def credential_names() -> list[str]:
     return list(StoredCredential.objects.order_by("name").values_list("name", flat=True))
+
+
+def password_names() -> list[str]:
+    """Those of the credentials that are no connections."""
+
+    def is_connection(stored: StoredCredential) -> bool:
+        with suppress(BlockError):
+            return "type" in decrypt(stored.encrypted)
+        return False
+
+    return [it.name for it in StoredCredential.objects.order_by("name") if not is_connection(it)]

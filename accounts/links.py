@@ -8,13 +8,16 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from django import db
 from django.db.models import Q
 from django.utils import timezone
 
 from accounts.connections import change_connection, server_path, stored_connection
+from accounts.credentials import credential_names, find_credential
+from accounts.installation import current_settings
 from accounts.models import StoredCredential
 from accounts.stored_connection import StoredConnection
-from accounts.workspaces import within
+from accounts.workspaces import inside, within
 from blocks.connections import C, ConnectAgainError, Connection, Link, OAuth, Reply
 from blocks.errors import BlockError
 from blocks.network import Network
@@ -50,6 +53,24 @@ class Opener:
             )
         connection._link = StoredLink(self, name, connection)
         return connection
+
+
+def opener_for(workspace_id: int, *names: str) -> Opener:
+    """For use outside a run. It opens only these connections."""
+    with inside(workspace_id):
+        found, known = {name: find_credential(name) for name in names}, credential_names()
+    secrets = Secrets({}, found.get, lambda: known)
+    return Opener(workspace_id, current_settings().network(), secrets, _in_a_thread)
+
+
+async def _in_a_thread(work: Callable[..., Any], *args: Any) -> Any:
+    def call() -> Any:
+        try:
+            return work(*args)
+        finally:
+            db.connection.close()
+
+    return await asyncio.to_thread(call)
 
 
 class StoredLink(Link):

@@ -1,10 +1,13 @@
-"""Tries the mail server, the model and a host. Each says what it found, or raises `BlockError`."""
+"""Tries the mail server, the model, a host or a connection, and says what it found."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+from accounts.links import opener_for
+from accounts.models import StoredCredential
+from blocks.connections import Connection
 from blocks.context import Settings
 from blocks.errors import BlockError
 from blocks.services.shared import close_shared
@@ -26,6 +29,19 @@ def probe(check: Awaitable[str]) -> tuple[bool, str]:
             await close_shared()
 
     return asyncio.run(run())
+
+
+def try_connection(
+    stored: StoredCredential, use: Callable[[Connection], Awaitable[str]] = lambda it: it.test()
+) -> tuple[bool, str]:
+    """Whether it works, and what to tell."""
+    opener = opener_for(stored.workspace_id, stored.name)
+
+    async def attempt() -> str:
+        return await use(await opener.open(stored.name, Connection))
+
+    works, text = probe(attempt())
+    return works, opener.secrets.mask(text)
 
 
 class _FarEnoughError(Exception):

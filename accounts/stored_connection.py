@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from blocks.connections import Connection
+from blocks.connections import Connection, OAuth
 from blocks.errors import BlockError
 from blocks.workflows.registry import connection_types
 
@@ -33,6 +33,17 @@ class StoredConnection:
         except ValidationError:  # Its text would repeat the secrets.
             message = f'The stored fields no longer fit the type "{self.type}".'
             raise BlockError(message, hint="Enter it again.", retryable=False) from None
+
+    @property
+    def consent(self) -> OAuth | None:
+        """Set where a person has to press Connect."""
+        oauth = self.connection().oauth()
+        return oauth if oauth and oauth.authorize_url and not oauth.grant else None
+
+    @property
+    def is_unconnected(self) -> bool:
+        oauth = self.consent
+        return bool(oauth and not (oauth.refresh_token or self.refresh_token or self.access))
 
     def secrets(self) -> tuple[str, ...]:
         tokens = [self.refresh_token, *(it["token"] for it in self.access.values())]

@@ -2,6 +2,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from accounts.views import (
+    connections,
     credentials,
     passwords,
     settings,
@@ -24,6 +25,7 @@ urlpatterns = [
     path("sign-out/", LogoutView.as_view(), name="sign_out"),
     path("credentials/", credentials.credential_list, name="credentials"),
     path("credentials/new/", credentials.edit_credential, name="new_credential"),
+    path("credentials/connected/", connections.connected, name="connected"),
     path("credentials/<int:pk>/", credentials.edit_credential, name="edit_credential"),
     path("credentials/<int:pk>/delete/", credentials.delete_credential, name="delete_credential"),
     path("settings/", settings.settings_page, name="settings"),

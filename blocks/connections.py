@@ -219,7 +219,8 @@ class OffersFiles(Connection):
         raise NotImplementedError
 
     async def choices(self, what: str, fields: Mapping[str, Any]) -> list[str]:
-        """For "folders" and "files": what is in the folder that `typed` has got to."""
+        """For "folders" and "files": what is in the folder that `typed` has got to.
+        A folder's path ends in a slash."""
         if what not in ("folders", "files"):
             return await super().choices(what, fields)
         parts = [part for part in str(fields.get("typed") or "").split("/") if part]
@@ -230,7 +231,8 @@ class OffersFiles(Connection):
             folder = parts if found and found.is_folder else parts[:-1]
             entries = await store.entries("/".join(folder))
         shown = [it for it in entries if it.is_folder or what == "files"]
-        return sorted(it.path for it in shown if not it.name.startswith("."))
+        named = sorted((it for it in shown if it.name[:1] != "."), key=lambda it: it.path.lower())
+        return [f"{it.path}/" if it.is_folder else it.path for it in named]
 
 
 class OffersHttp(Connection):

@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from blocks.connections import C
-from blocks.context import File
+from blocks.context import File, T
 from blocks.fields import Model
 
 
@@ -49,6 +50,14 @@ class TriggerContext(ABC):
         """Those that no earlier poll has given."""
 
     @abstractmethod
+    async def keep_open(self, resource: AbstractAsyncContextManager[T]) -> T:
+        """Enter it until this look ends, so that `poll` and each `value` share one sign-in."""
+
+    @abstractmethod
+    async def table_rows(self, name: str, after: int, limit: int) -> dict[int, dict[str, Any]]:
+        """The next rows of a built-in table, by number. A later row has a higher one."""
+
+    @abstractmethod
     async def save_file(self, filename: str, content: bytes | Path) -> File:
         """In `value`: store a file, which will belong to the item's run."""
 
@@ -63,13 +72,16 @@ class Trigger(Model):
         raise NotImplementedError
 
     async def value(self, ctx: TriggerContext, item: Arrival) -> Any:
-        """What the item's run gets, or None if the item is gone. Fetch what is large here."""
+        """What the item's run gets. Fetch what is large here. None starts no run, and does not
+        count the item as seen."""
         return item.data
 
     async def recent(self, ctx: TriggerContext) -> Arrival | None:
         """An item to test a workflow on."""
-        items = (await self.poll(ctx, None)).items
-        return items[-1] if items else None
+        poll = await self.poll(ctx, None)
+        while poll.more and (later := await self.poll(ctx, poll.cursor)).items:
+            poll = later
+        return poll.items[-1] if poll.items else None
 
     def summary(self) -> str:
         """A few words on where it looks."""

@@ -17,11 +17,19 @@ from builder.publishing import MistakesError
 from runs.api.runs import router as run_routes
 from runs.api.schedules import router as schedule_routes
 from runs.api.tables import router as table_routes
+from runs.api.triggers import router as trigger_routes
 from runs.lifecycle import TooLateError
 
 logger = logging.getLogger(__name__)
 api = NinjaAPI(title="Blockwright", version="1", auth=KeyWith(Role.VIEWER))
-for router in (workflow_routes, run_routes, schedule_routes, credential_routes, table_routes):
+for router in (
+    workflow_routes,
+    run_routes,
+    schedule_routes,
+    trigger_routes,
+    credential_routes,
+    table_routes,
+):
     api.add_router("", router)
 
 

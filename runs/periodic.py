@@ -7,6 +7,7 @@ from pathlib import Path
 from runs.live.viewer_sessions import sweep_viewings
 from runs.outbox.delivery import send_due_messages
 from runs.retention import prune_now_and_then
+from runs.triggers.polling import poll_due_triggers
 from runs.triggers.schedules import start_due_runs
 
 
@@ -19,6 +20,7 @@ def show_a_sign_of_life() -> None:
 DUTIES: list[Callable[[], None]] = [
     show_a_sign_of_life,
     start_due_runs,
+    poll_due_triggers,
     send_due_messages,
     prune_now_and_then,
     sweep_viewings,

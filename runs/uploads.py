@@ -51,7 +51,9 @@ def taking_files(values: dict[str, Any], keys: list[str], **owner: Any) -> Itera
                 rows.append(artifact)
             elif _is_anothers(artifact := stored_artifact(key, value), owner):
                 rows.append(artifact := shared_with(artifact, **owner))
-            values[key] = artifact.as_file(current_settings().url)
+            # A trigger's file says where it was found, so that the run can move it.
+            origin = {"path": value["path"]} if isinstance(value.get("path"), str) else {}
+            values[key] = {**artifact.as_file(current_settings().url), **origin}
         yield rows
     finally:
         for stored in written:

@@ -1,6 +1,7 @@
 from django.urls import path, re_path
 
 from runs.views import (
+    choices,
     downloads,
     files,
     history,
@@ -8,6 +9,7 @@ from runs.views import (
     inbox,
     learned,
     live,
+    polled_triggers,
     preview,
     recorder,
     remembered,
@@ -69,6 +71,11 @@ urlpatterns = [
     path("schedules/<schedule_id>/", schedules.edit_schedule, name="schedule"),
     path("schedules/<schedule_id>/change/", schedules.change_schedule, name="change_schedule"),
     path("workflows/<workflow_id>/triggers/", triggers.triggers, name="triggers"),
+    path("workflows/<workflow_id>/triggers/new/", polled_triggers.new_trigger, name="new_trigger"),
+    path("workflows/<workflow_id>/starts/", polled_triggers.starts, name="starts"),
+    path("triggers/<trigger_id>/", polled_triggers.edit_trigger, name="trigger"),
+    path("triggers/<trigger_id>/change/", polled_triggers.change_trigger, name="change_trigger"),
+    path("choices/", choices.choices, name="choices"),
     path("hooks/<address_id>/<secret>", triggers.webhook, name="start_by_webhook"),
     path("forms/<address_id>/<secret>", triggers.public_form, name="start_by_form"),
     path("inbox/", inbox.inbox, name="inbox"),

@@ -12,13 +12,16 @@ from pydantic import ValidationError
 
 from accounts.access import needs
 from accounts.audit import audit
+from accounts.connections import readable_connection
 from accounts.credentials import CredentialValues, opened, save_credential
 from accounts.forms import AsksAgainForm, SecretText
 from accounts.models import Role, StoredCredential
+from accounts.typed_forms import KEEP
+from accounts.views.connections import connection_page
+from blocks.connections import ConnectionSpec
 from blocks.errors import BlockError
 from blocks.secrets import Credential
-
-KEEP = "Leave it empty to keep the stored one."
+from blocks.workflows.registry import connection_types
 
 
 def _hidden_input() -> forms.PasswordInput:
@@ -136,6 +139,8 @@ def _line(stored: StoredCredential) -> dict[str, Any]:
     line = {"id": stored.pk, "name": stored.name, "modified_at": stored.modified_at}
     if credential is None:
         return line | {"is_unreadable": True}
+    if credential.type:
+        return line | {"type": credential.type, "kept": readable_connection(stored)}
     return line | {
         "is_secret": bool(credential.secret_value),
         "username": credential.username,
@@ -144,10 +149,14 @@ def _line(stored: StoredCredential) -> dict[str, Any]:
     }
 
 
+def _types() -> list[tuple[ConnectionSpec, str | None]]:
+    return [(kind.spec, kind.__doc__) for kind in connection_types().values()]
+
+
 @needs(Role.BUILDER)
 def credential_list(request: HttpRequest) -> HttpResponse:
     lines = list(map(_line, StoredCredential.objects.order_by("name")))
-    return render(request, "accounts/credentials.html", {"lines": lines})
+    return render(request, "accounts/credentials.html", {"lines": lines, "types": _types()})
 
 
 @needs(Role.BUILDER)
@@ -155,6 +164,8 @@ def credential_list(request: HttpRequest) -> HttpResponse:
 def edit_credential(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     stored = None if pk is None else get_object_or_404(StoredCredential, pk=pk)
     before = _readable(stored) if stored else None
+    if kind := connection_types().get(before.type if before else request.GET.get("type", "")):
+        return connection_page(request, kind, stored)
     is_secret = bool(before.secret_value) if before else request.GET.get("kind") == "secret"
     form = (SecretForm if is_secret else PasswordForm)(
         request.POST if request.method == "POST" else None, stored.name if stored else None, before

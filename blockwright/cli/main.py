@@ -228,21 +228,16 @@ def create_api_key(name: str, workspace: InWorkspace = None) -> None:
 
 @credential.command("set")
 def set_credential(name: str, workspace: InWorkspace = None) -> None:
-    """Store {username, password, totp, sites} or {secret_value}, read as JSON, or ask for it."""
+    """Store {username, password, totp, sites}, {secret_value} or a connection's {type, …}, read
+    as JSON. At a terminal it asks for a password or a secret."""
     _prepare()
     _enter(workspace)
-    from pydantic import ValidationError
-
     from accounts.audit import COMMAND_LINE, audit
-    from accounts.credentials import CredentialValues, save_credential
+    from accounts.connections import save_given
 
     try:
         given = _ask_for_credential() if sys.stdin.isatty() else json.load(sys.stdin.buffer)
-        save_credential(name, CredentialValues.model_validate(given))
-    except ValidationError as error:
-        # Pydantic's own text would repeat the secret.
-        problems = (f"{'.'.join(map(str, e['loc']))} {e['msg']}".strip() for e in error.errors())
-        refuse("\n".join(problems).replace("Value error, ", ""))
+        save_given(name, given, by_admin=True)
     except json.JSONDecodeError as error:
         refuse(f'That is not JSON like {{"username": "…", "password": "…"}}: {error}.')
     except ValueError as error:

@@ -7,6 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from accounts.connections import connections_offering
+from blocks.connections import Choices, Uses
 from blocks.fields import Advanced, Control, RefersTo, Verbatim
 from blocks.language.evaluation import is_dynamic
 from blocks.language.parameters import Parameter
@@ -61,6 +63,7 @@ class Input:
     picks: bool = False  # Whether it can use earlier data.
     is_for_picking: bool = False  # Whether it nearly always does.
     is_target: bool = False  # Whether it can be picked on the page.
+    choices: str = ""  # What its connection can be asked for.
     is_set: bool = False
     is_folded: bool = False
     options: list[Option] = field(default_factory=list)
@@ -132,8 +135,12 @@ class Form:
         made.is_folded = Advanced() in marks
         control = next((mark.name for mark in marks if isinstance(mark, Control)), "")
         refers = next((mark.what for mark in marks if isinstance(mark, RefersTo)), "")
+        made.choices = next((mark.what for mark in marks if isinstance(mark, Choices)), "")
+        uses = next((mark for mark in marks if isinstance(mark, Uses)), None)
         if refers == "names":
             self._names(made, value)
+        elif uses and not isinstance(value, dict | list):
+            self._connection(made, uses, value)
         elif refers or (control == "credential" and not isinstance(value, dict | list)):
             self._named(made, refers or control, value)
         elif control == "workflow" and isinstance(value, str | None) and not is_dynamic(value):
@@ -222,6 +229,11 @@ class Form:
             known.append((to_text(value), value))
         made.kind = "credential" if what == "credential" else "select"
         made.options = [Option(words, it, it == value) for words, it in known]
+
+    def _connection(self, made: Input, uses: Uses, value: Any) -> None:
+        offered = [(name, name) for name in connections_offering(uses.offer)]
+        asked = [option for option in self.options["credential"] if is_dynamic(option[1])]
+        replace(self, options={"credential": offered + asked})._named(made, "credential", value)
 
     def _names(self, made: Input, value: Any) -> None:
         chosen = [to_text(name) for _, name in parts(value)]

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
-from accounts.credentials import credential_names
+from accounts.credentials import password_names
 from blocks.base import Block, Unavailable
 from blocks.language.shapes import parts
 from blocks.language.workflow import Workflow
@@ -100,7 +100,7 @@ def _options(document: Document, block: Found) -> dict[str, list[tuple[str, str]
         "later_block": [*later, ("The end of this list", END)],
         "subflow": [(str(name), str(name)) for name, _ in parts(document.data.get("subflows"))],
         "names": [*((it.title or it.key, it.key) for it in parameters), *earlier],
-        "credential": [*((name, name) for name in credential_names()), *asked],
+        "credential": [*((name, name) for name in password_names()), *asked],
         "workflow": _workflows(),
     }
 

@@ -11,17 +11,20 @@ from blocks.language import yaml_io
 from builder.models import Workflow
 
 register = template.Library()
+NAMING_KEY = re.compile("credential|^connection$")
 IN_AN_EXPRESSION = re.compile(r"""\bsecrets(?:\.(\w+)|\[\s*["'](.+?)["']\s*\])""")
 
 
 @register.simple_tag
 def credential_uses() -> dict[str, list[Workflow]]:
-    """By credential, the workflows whose draft or live version names it."""
+    """By credential, the workflows whose draft, live version or triggers name it."""
     uses: dict[str, list[Workflow]] = {}
-    for workflow in Workflow.objects.select_related("live").order_by("title"):
+    workflows = Workflow.objects.select_related("live").prefetch_related("triggers")
+    for workflow in workflows.order_by("title"):
         names = set(_named_in(workflow.live.document)) if workflow.live else set()
         if not workflow.live or workflow.live.source != workflow.draft:
             names |= _named_in_draft(workflow.draft)
+        names.update(_named_in([trigger.fields for trigger in workflow.triggers.all()]))
         for name in names:
             uses.setdefault(name, []).append(workflow)
     return uses
@@ -47,7 +50,7 @@ def _named_in(part: Any) -> Iterator[str]:
         for item in part:
             yield from _named_in(item)
     elif isinstance(part, dict):
-        named = [value for key, value in part.items() if "credential" in str(key)]
+        named = [value for key, value in part.items() if NAMING_KEY.search(str(key))]
         if part.get("type") == "credential":
             choices = part.get("choices")
             named += [part.get("default"), *(choices if isinstance(choices, list) else [])]

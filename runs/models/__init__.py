@@ -5,7 +5,15 @@ from runs.models.memory import Memory, SeenItem
 from runs.models.run import Run, Status
 from runs.models.segment import Segment
 from runs.models.tables import Table, TableChange, TableRow
-from runs.models.triggers import Alert, Delivery, Firing, Schedule, TriggerEndpoint
+from runs.models.triggers import (
+    Alert,
+    Delivery,
+    Firing,
+    PolledTrigger,
+    Schedule,
+    TriggerEndpoint,
+    TriggerItem,
+)
 from runs.models.turn import Turn
 from runs.models.wait import RunWait
 
@@ -17,6 +25,7 @@ __all__ = [
     "Firing",
     "LiveMessage",
     "Memory",
+    "PolledTrigger",
     "Run",
     "RunWait",
     "Schedule",
@@ -27,6 +36,7 @@ __all__ = [
     "TableChange",
     "TableRow",
     "TriggerEndpoint",
+    "TriggerItem",
     "Turn",
     "Viewing",
 ]

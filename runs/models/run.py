@@ -69,6 +69,7 @@ class Run(Timed, Owned):
         TEST = "test", "Test"
         RECORDING = "recording", "Recording"
         SCHEDULE = "schedule", "Schedule"
+        ARRIVAL = "trigger", "Trigger"
         WEBHOOK = "webhook", "Webhook"
         FORM = "form", "Form"
         WORKFLOW = "workflow", "Another workflow"

@@ -48,6 +48,48 @@ class Firing(InWorkspace):
         constraints = (models.UniqueConstraint(fields=("schedule", "due_at"), name="one_firing"),)
 
 
+def new_trigger_id() -> str:
+    return new_id("wft")
+
+
+class PolledTrigger(InWorkspace):
+    """Looks for new files, emails or rows, and starts a run for each."""
+
+    workspace_path = "workflow__workspace"
+    id = models.CharField(primary_key=True, max_length=40, default=new_trigger_id)
+    workflow = models.ForeignKey(Workflow, on_delete=models.CASCADE, related_name="triggers")
+    type = models.CharField(max_length=100)
+    fields = JSONText(default=dict)  # Those of its type.
+    parameter = models.TextField()  # The one that an item fills.
+    every_seconds = models.PositiveIntegerField(default=60)
+    owner = models.CharField(max_length=300)
+    encrypted = models.TextField(default="")  # Its cursor.
+    # When it is next polled, or the lease's end while it is. None while it is paused.
+    wake_at = models.DateTimeField(null=True, db_index=True)
+    lease = models.PositiveBigIntegerField(default=0)  # Grows with each claim and edit.
+    failures = models.PositiveIntegerField(default=0)  # In a row.
+    error = models.TextField(default="")
+    polled_at = models.DateTimeField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def get_absolute_url(self) -> str:
+        return f"/triggers/{self.id}/"
+
+
+class TriggerItem(InWorkspace):
+    """An item that has been dealt with. It is committed with its run, and outlasts it."""
+
+    workspace_path = "trigger__workflow__workspace"
+    trigger = models.ForeignKey(PolledTrigger, on_delete=models.CASCADE, related_name="items")
+    digest = models.CharField(max_length=64)  # Of its id.
+    title = models.TextField(default="")  # Empty for what was there before the trigger.
+    run = models.OneToOneField(Run, null=True, on_delete=models.SET_NULL, related_name="arrival")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("trigger", "digest"), name="one_arrival"),)
+
+
 class TriggerEndpoint(InWorkspace):
     """A secret address that starts a workflow. The secret is derived from this row's id."""
 
@@ -74,7 +116,7 @@ class Alert(InWorkspace):
         FAILED = "failed", "A run fails"
         PASSED_OVER = "passed_over", "A run passes over failed items"
         WAITING = "waiting", "A run waits for a person"
-        MISSED = "missed", "A scheduled run does not start"
+        MISSED = "missed", "A schedule or trigger does not start a run"
 
     workflow = models.ForeignKey(Workflow, on_delete=models.CASCADE, related_name="alerts")
     encrypted = models.TextField()  # An email address, or a chat webhook's, which is a secret.

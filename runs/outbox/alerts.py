@@ -7,15 +7,17 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from django.dispatch import receiver
+from django.urls import reverse
 from django.utils import timezone
 
 from accounts import sql
 from accounts.columns import storable
 from accounts.encryption import decrypt, encrypt
 from accounts.installation import current_settings
+from accounts.models import StoredCredential
 from builder.models import Workflow
 from runs import signals
-from runs.models import Alert, Delivery, Run, RunWait, Schedule
+from runs.models import Alert, Delivery, PolledTrigger, Run, RunWait, Schedule
 from runs.models.run import FAILURES
 from runs.models.wait import FOR_PEOPLE
 
@@ -66,6 +68,26 @@ def alert_of_a_miss(schedule: Schedule, due_at: datetime, reason: str) -> None:
     )
 
 
+def alert_of_a_trigger(trigger: PolledTrigger, what: str, reason: str) -> None:
+    targets = _targets(trigger.workflow_id, None, Event.MISSED) | _person(trigger.owner)
+    subject, path = f"{trigger.workflow.title}: {what}", trigger.get_absolute_url()
+    _alert(targets, trigger.workflow, None, trigger.id, subject, reason, path)
+
+
+def alert_of_a_lapse(stored: StoredCredential, workflow: Workflow, problem: str) -> None:
+    """Whoever is told for several workflows gets one message."""
+    targets = _targets(workflow.id, None, Event.FAILED) | _person(workflow.owner)
+    subject = f'The connection "{stored.name}" must be connected again'
+    text = f"{problem} Runs that failed can be retried afterwards."
+    path = reverse("edit_credential", args=(stored.pk,))
+    _alert(targets, workflow, None, f"connection {stored.pk}", subject, text, path)
+
+
+def _person(owner: str) -> set[str]:
+    """An owner may also be an API key."""
+    return {owner} if "@" in owner and " " not in owner else set()
+
+
 def _alert_about(run: Run, event: str, what: str, text: str, path: str) -> None:
     if targets := _targets_for(run, event):
         subject = f"{run.workflow.title}: {str(run).lower()} {what}"
@@ -75,16 +97,14 @@ def _alert_about(run: Run, event: str, what: str, text: str, path: str) -> None:
 def _targets_for(run: Run, event: str) -> set[str]:
     is_scheduled = run.trigger == Run.Trigger.SCHEDULE
     schedule = Schedule.objects.filter(firings__run=run).first() if is_scheduled else None
-    return _targets(run.workflow_id, schedule, event)
+    targets = _targets(run.workflow_id, schedule, event)
+    return targets | _person(run.started_by) if run.trigger == Run.Trigger.ARRIVAL else targets
 
 
 def _targets(workflow_id: str, schedule: Schedule | None, event: str) -> set[str]:
     alerts = sql.select(Alert, workflow_id=workflow_id)
     targets = {decrypt(alert.encrypted) for alert in alerts if event in alert.events}
-    is_a_person = schedule and "@" in schedule.owner and " " not in schedule.owner
-    return targets | (
-        {schedule.owner} if schedule and is_a_person and schedule.alerts_owner else set()
-    )
+    return targets | (_person(schedule.owner) if schedule and schedule.alerts_owner else set())
 
 
 def _alert(

@@ -11,9 +11,10 @@ from accounts.members import member_removed
 from blocks.wording import counted
 from builder.models import Version, Workflow
 from builder.publishing import Consequence, version_changes
-from runs.models import Alert, Schedule
+from runs.models import Alert, PolledTrigger, Schedule
 from runs.start import misfit_of, parameters_of
 from runs.triggers.endpoints import obstacle_to_endpoint
+from runs.triggers.polled import misfit_of_trigger, sentence_of
 from runs.triggers.schedules import inputs_of, name_of, rule_of
 
 
@@ -31,6 +32,13 @@ def _follow_version(
             found.append(Consequence(f"{name} cannot start until it is edited. {misfit}", True))
         if applies and changes:
             Schedule.objects.filter(pk=schedule.pk).update(encrypted=encrypt(inputs))
+    for trigger in workflow.triggers.all():
+        parameter = renames.get(trigger.parameter, trigger.parameter)
+        if misfit := misfit_of_trigger(trigger.type, parameter, parameters_of(version)):
+            text = f'The trigger "{sentence_of(trigger)}" cannot start a run. {misfit}'
+            found.append(Consequence(text, breaks=True))
+        if applies:
+            workflow.triggers.filter(pk=trigger.pk).update(parameter=parameter)
     for address in workflow.addresses.all():
         credentials = {renames.get(key, key): it for key, it in address.credentials.items()}
         if obstacle := obstacle_to_endpoint(version, credentials):
@@ -71,11 +79,12 @@ def _hand_over(email: str, by: str, **_: Any) -> list[str]:
     Schedule.objects.filter(owner=email).update(owner=by)
     for schedule in schedules:
         audit(by, f"Took over from {email}"[:100], name_of(schedule))
+    triggers = PolledTrigger.objects.filter(owner=email).update(owner=by)
     workflows = Workflow.objects.filter(owner=email).update(owner=by)
     alerts = [it for it in Alert.objects.all() if decrypt(it.encrypted).lower() == email]
     for alert in alerts:
         audit(by, "Removed the alert to", f"{email} ({alert.workflow})")
         alert.delete()
-    owned = ((len(schedules), "schedule"), (workflows, "workflow"))
+    owned = ((len(schedules), "schedule"), (triggers, "trigger"), (workflows, "workflow"))
     told = [f"You now own their {counted(count, noun)}." for count, noun in owned if count]
     return [*told, f"Their {counted(len(alerts), 'alert')} ended."] if alerts else told

@@ -37,6 +37,7 @@ from runs.triggers.endpoints import (
 )
 from runs.uploads import Upload
 from runs.views.forms import parameter_form
+from runs.views.polled_triggers import listed_triggers
 from runs.views.schedules import described
 
 ADDRESSES = {"form": "form link", "webhook": "webhook"}
@@ -85,6 +86,7 @@ def triggers(request: HttpRequest, workflow_id: str) -> HttpResponse:
     context = {
         "workflow": workflow,
         "schedules": described(workflow.schedules.order_by("created_at")),
+        **listed_triggers(workflow),
         "addresses": {kind: _address(workflow, kind, settings.url) for kind in ADDRESSES},
         "alerts": [
             (it.pk, shown(decrypt(it.encrypted)), [Alert.Event(event).label for event in it.events])

@@ -1,7 +1,13 @@
 import pytest
 
+from accounts.encryption import encrypt
+from blocks.loader import load
+from builder.publishing import consequences
 from runs import lifecycle
-from tests.support.engine import eventually
+from runs.models import Delivery
+from runs.retries import retry
+from tests.support.client import admin_client
+from tests.support.engine import RunView, eventually
 from tests.support.oauth import Provider
 from tests.support.web import Web
 
@@ -64,3 +70,20 @@ def test_with_no_person_the_app_signs_in_as_itself(engine, web, provider):
     engine.result(call(f"{web.url}/me"))
 
     assert web.at("/token")[0].form == {"grant_type": "client_credentials", "scope": "read"}
+
+
+def test_a_revoked_connection_says_so_alerts_once_and_its_run_can_be_retried(engine, web, provider):
+    version = engine.publish(call(f"{web.url}/me"))
+    version.workflow.alerts.create(encrypted=encrypt("ada@example.com"), events=["failed"])
+    provider.revoke()
+    run, _ = engine.run(version), engine.run(version)
+
+    assert '"crm" must be connected again' in run.failure_reason
+    assert "invalid_grant Revoked" in run.failure_reason
+    assert Delivery.objects.filter(summary__contains='"crm" must be connected').count() == 1
+    assert "Connect again" in admin_client().get("/credentials/").text
+    (warning,) = consequences(version.workflow, load(version.source))
+    assert "must be connected again" in warning.text
+    provider.refresh_token = "a-new-refresh-token"
+    engine.credential("crm", **provider.fields(refresh_token=provider.refresh_token))
+    assert RunView(retry(run.row, None, "ada").id).wait().status == "completed"

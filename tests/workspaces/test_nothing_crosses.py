@@ -54,6 +54,8 @@ def fill(engine):
     schedule = Schedule(workflow=workflow, owner=person.email)
     save_schedule(schedule, Rule(kind="cron", cron="0 0 1 1 *"), {}, True)
     workflow.alerts.create(encrypted=encrypt(person.email), events=["failed"])
+    trigger = workflow.triggers.create(type="new_row", fields={"table": SECRET}, parameter=SECRET)
+    trigger.items.create(digest="0", title=SECRET)
     upload = store_upload(io.BytesIO(SECRET.encode()), f"{SECRET}.csv")
     return {
         "workflow_id": [workflow.id],
@@ -61,6 +63,7 @@ def fill(engine):
         "artifact_id": [run.downloaded_files[0]["artifact_id"], upload.id],
         "request_id": [run.waiting_for[0]["request_id"]],
         "schedule_id": [schedule.id],
+        "trigger_id": [trigger.id],
         "address_id": [workflow.addresses.create(id="at_1", kind="form").id],
         "pk": [StoredCredential.objects.get().pk, person.pk],
         "name": [SECRET],

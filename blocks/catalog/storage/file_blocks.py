@@ -57,13 +57,19 @@ class SaveFiles(FileBlock):
     )
 
     path: FolderPath = Field(None, title="Folder", description="It is made if it is missing.")
-    files: Files = Field(None, title="Files", description="Empty: all of this run's.")
+    files: Files = Field(
+        None, title="Files", description="Empty: all that earlier blocks made or fetched."
+    )
     if_exists: IfExists = Field("keep_both", title="If the name is taken")
 
     async def run(self, ctx: Context) -> list[dict[str, Any]]:
         # A field that comes out empty means no files, and never all of them.
         is_given = ctx.data.get("files") not in (None, "")
         files = await files_in(ctx, self.files) if is_given else files_of_run(ctx)
+        if not (files or is_given):
+            ctx.warn(
+                "Nothing was saved: no block has made or fetched a file. Pick one under Files."
+            )
         async with self.opened(ctx, self.path) as store:
             paths = _paths_for(store, clean_path(store, self.path), files)
             if ctx.run.captures:
