@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from accounts.links import opener_for
 from accounts.models import StoredCredential
+from accounts.own_mail import send_own_mail
 from blocks.connections import Connection
 from blocks.context import Settings
 from blocks.errors import BlockError
@@ -59,8 +60,9 @@ async def try_mail(settings: Settings, to: str | None = None) -> str:
     address = to or settings.mail_from or "postmaster@localhost"
     message = build_message([address], "A test from Blockwright", "The mail settings work.")
     with suppress(_FarEnoughError):
-        await smtp.deliver(settings, message, before_sending=None if to else stop)
-    return f"A test email went to {to}." if to else f"{smtp.server_of(settings)} accepts mail."
+        await send_own_mail(settings, message, None, None if to else stop)
+    sender = settings.mail_connection.partition("/")[2] or smtp.server_of(settings)
+    return f"A test email went to {to}." if to else f"{sender} accepts mail."
 
 
 async def try_model(settings: Settings) -> str:

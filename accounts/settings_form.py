@@ -2,13 +2,14 @@
 
 import os
 import re
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote, unquote
 
 from django import forms
 
 from accounts.forms import AsksAgainForm
 from accounts.installation import read_settings, variable_for
+from accounts.own_mail import mail_connections
 
 SECURITY = {"smtp+tls": "STARTTLS", "smtps": "TLS from the start", "smtp": "None"}
 PORTS = {"smtp+tls": 587, "smtps": 465, "smtp": 25}
@@ -32,8 +33,8 @@ FIELDS_OF = {
     "proxy": ("proxy", "proxy_username", "proxy_password"),
 }
 STORED = (
-    "smtp_url mail_from model model_url model_key allow_hosts proxy no_proxy retention_days "
-    "oidc_url oidc_client_id oidc_client_secret"
+    "smtp_url mail_from mail_connection model model_url model_key allow_hosts proxy no_proxy "
+    "retention_days oidc_url oidc_client_id oidc_client_secret"
 ).split()
 # A stored secret is kept while its box is left empty and what it is for stays the same.
 SECRETS = {
@@ -63,6 +64,11 @@ class SettingsForm(AsksAgainForm):
     mail_username = forms.CharField(label="Username")
     mail_password = _secret("Password")
     mail_from = forms.CharField(label="Send mail as", help_text="Like workflows@example.com.")
+    mail_connection = forms.ChoiceField(
+        label="Or send through a connection",
+        help_text="For Microsoft 365 and Gmail. Builders in its workspace can read what it sends, "
+        "so it sends links to choose a password only where all of them are admins.",
+    )
 
     model_provider = forms.ChoiceField(
         label="Provider", choices={"": "An OpenAI-compatible server", **PROVIDERS}
@@ -114,6 +120,7 @@ class SettingsForm(AsksAgainForm):
         self.before = self.stored | _mail_fields(self.stored["smtp_url"])
         self.before |= _model_fields(self.stored["model"]) | _proxy_fields(self.stored["proxy"])
         super().__init__(sent, initial={k: it for k, it in self.before.items() if k not in SECRETS})
+        self._offer_connections()
         for name, field in self.fields.items():
             field.required = False
             if name in SECRETS and self.before[name]:
@@ -122,6 +129,12 @@ class SettingsForm(AsksAgainForm):
             for name in FIELDS_OF.get(setting, (setting,)):
                 self.fields[name].disabled = True
                 self.fields[name].help_text = f"Set by the variable {variable_for(setting)}."
+
+    def _offer_connections(self) -> None:
+        choices = {"": "None"} | mail_connections()
+        if chosen := self.stored["mail_connection"]:
+            choices.setdefault(chosen, f"{chosen.partition('/')[2]} (deleted)")
+        cast(forms.ChoiceField, self.fields["mail_connection"]).choices = list(choices.items())
 
     def clean(self) -> dict[str, Any] | None:
         super().clean()

@@ -4,10 +4,11 @@ An offer is a subclass of `Connection`. A type inherits each offer that it makes
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
+from email.message import EmailMessage
 from ipaddress import ip_address
 from pathlib import Path
 from typing import IO, Annotated, Any, ClassVar, Protocol, TypeVar
@@ -18,6 +19,7 @@ from pydantic import PrivateAttr
 from blocks.errors import BlockError
 from blocks.fields import CredentialName, Model
 from blocks.network import Network
+from blocks.rows import Row, Sheet
 from blocks.secrets import same_site
 
 
@@ -212,7 +214,15 @@ class FileStore(ABC):
         return name
 
 
-class OffersFiles(Connection):
+class OffersRows(Connection):
+    offer = "rows"
+
+    async def sheet(self, path: str, name: str | None, header_row: int | None) -> Sheet | None:
+        """None where the rows are in an ordinary xlsx or CSV file among its `files`."""
+        return None
+
+
+class OffersFiles(OffersRows):
     offer = "files"
 
     def files(self) -> AbstractAsyncContextManager[FileStore]:
@@ -233,6 +243,101 @@ class OffersFiles(Connection):
         shown = [it for it in entries if it.is_folder or what == "files"]
         named = sorted((it for it in shown if it.name[:1] != "."), key=lambda it: it.path.lower())
         return [f"{it.path}/" if it.is_folder else it.path for it in named]
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str  # With `:name` marks.
+    values: dict[str, Any]
+    max_rows: int
+    max_seconds: float
+
+
+class WouldWriteError(BlockError):
+    """The query was run as one that only reads, and is not. Nothing was changed."""
+
+
+class OffersSql(Connection):
+    offer = "SQL"
+
+    def may_write(self) -> bool:
+        return False
+
+    async def read(self, query: Query) -> list[Row]:
+        """Raises `WouldWriteError`."""
+        raise NotImplementedError
+
+    async def write(self, query: Query) -> list[Row] | dict[str, int]:
+        """Its rows, or `{rows_changed}`. Raises `OutcomeUnknownError` if no answer came."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class MailSearch:
+    sender: str | None = None  # A part of it, and likewise of the subject.
+    subject: str | None = None
+    since: datetime | None = None
+    unread_only: bool = False
+    limit: int = 25
+    oldest_first: bool = False
+
+
+@dataclass(frozen=True)
+class Email:
+    id: str
+    content: bytes  # The whole message, as it was sent.
+
+
+@dataclass(frozen=True)
+class Heading:
+    id: str  # For `MailFolder.email`.
+    key: str  # Tells it from every other email, for good.
+    sender: str
+    subject: str
+
+
+@dataclass(frozen=True)
+class NewMail:
+    headings: list[Heading]
+    cursor: Any
+    more: bool = False
+
+
+class MailFolder(ABC):
+    """Reading marks nothing as read."""
+
+    @abstractmethod
+    async def search(self, search: MailSearch) -> list[Email]: ...
+
+    @abstractmethod
+    async def mark_read(self, ids: list[str]) -> None: ...
+
+    @abstractmethod
+    async def present(self) -> Any:
+        """A cursor after which only later mail is new."""
+
+    @abstractmethod
+    async def new_since(self, cursor: Any) -> NewMail:
+        """With no cursor, all is new. It may repeat what it has given before."""
+
+    @abstractmethod
+    async def email(self, id: str) -> Email | None:
+        """None if it is gone."""
+
+
+class OffersMail(Connection):
+    offer = "mail"
+
+    def mail_folder(self, name: str) -> MailFolder:
+        """Every service knows "INBOX"."""
+        raise NotImplementedError
+
+    async def send(
+        self, message: EmailMessage, message_id: str, before_sending: Callable[[], Awaitable[None]]
+    ) -> None:
+        """From the account's own address, unless the message has a sender. Call `before_sending`
+        just before the server gets it, and raise `OutcomeUnknownError` if no answer comes."""
+        raise NotImplementedError
 
 
 class OffersHttp(Connection):

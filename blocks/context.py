@@ -2,8 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 from datetime import datetime
+from email.message import EmailMessage
 from pathlib import Path
 from typing import Any, ClassVar, Literal, TypedDict, TypeVar
 
@@ -53,9 +55,14 @@ class Settings:
     max_browsers_per_site: str = ""
     proxy: str = ""
     no_proxy: str = ""
+    mail_connection: str = ""  # A workspace's id, a slash and a connection's name.
 
     def network(self, also_allowed: str = "") -> Network:
         return Network(f"{self.allow_hosts},{also_allowed}", self.proxy, self.no_proxy)
+
+    @property
+    def has_mail(self) -> bool:
+        return bool(self.smtp_url or self.mail_connection)
 
 
 @dataclass(frozen=True)
@@ -242,6 +249,10 @@ class Context(ABC):
         """
         raise NotImplementedError
 
+    def lock(self, name: str, words: str) -> AbstractAsyncContextManager[None]:
+        """A turn that no other block of any run has meanwhile, and that ends with the `with`."""
+        raise NotImplementedError
+
     @abstractmethod
     async def open_request(
         self,
@@ -291,6 +302,15 @@ class Context(ABC):
     async def connection(self, name: str | None, offer: type[C]) -> C:
         """The workspace's connection of that name, which must be an `offer`, such as
         `OffersFiles`. Its secrets are masked from now on."""
+        raise NotImplementedError
+
+    async def send_mail(
+        self,
+        message: EmailMessage,
+        message_id: str | None = None,
+        before_sending: Callable[[], Awaitable[None]] | None = None,
+    ) -> None:
+        """Send it as the installation sends its own mail, also where `run.captures`."""
         raise NotImplementedError
 
     def table(self, name: str) -> Rows:

@@ -16,6 +16,7 @@ need npm npm
 need tinyproxy tinyproxy-bin
 need redis-server redis-server
 need pgbouncer pgbouncer
+need mariadbd mariadb-server
 ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || need initdb postgresql
 
 if [ -n "$missing" ]; then
@@ -39,6 +40,7 @@ if [ -n "$missing" ]; then
         case "$missing" in *samba*) $as_root systemctl disable smbd nmbd || true ;; esac
         case "$missing" in *redis*) $as_root systemctl disable redis-server || true ;; esac
         case "$missing" in *pgbouncer*) $as_root systemctl disable pgbouncer || true ;; esac
+        case "$missing" in *mariadb*) $as_root systemctl disable mariadb || true ;; esac
         case "$missing" in *postgresql*) $as_root systemctl disable postgresql || true ;; esac
     fi
 fi

@@ -3,6 +3,7 @@
 import atexit
 import os
 import shutil
+import ssl
 import tempfile
 
 import pytest
@@ -111,4 +112,29 @@ def s3():
     from tests.support.stores import S3
 
     with S3() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def authority():
+    import trustme
+
+    return trustme.CA()
+
+
+@pytest.fixture
+def tls(authority, monkeypatch):
+    """A server's TLS context, whose authority this process trusts."""
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    with authority.cert_pem.tempfile() as path:
+        monkeypatch.setenv("SSL_CERT_FILE", path)
+        yield context
+
+
+@pytest.fixture(scope="session")
+def dovecot(authority):
+    from tests.support.imap import Dovecot
+
+    with Dovecot(authority.issue_cert("127.0.0.1")) as server:
         yield server

@@ -66,8 +66,8 @@ class ForgotForm(forms.Form):
 @login_not_required
 def forgot_password(request: HttpRequest) -> HttpResponse:
     form, settings = ForgotForm(request.POST or None), current_settings()
-    if not settings.smtp_url or not form.is_valid():
-        return render(request, "accounts/forgot.html", {"form": settings.smtp_url and form})
+    if not settings.has_mail or not form.is_valid():
+        return render(request, "accounts/forgot.html", {"form": settings.has_mail and form})
     email = form.cleaned_data["email"].lower()
     user = User.objects.filter(email=email, is_active=True).first()
     if throttle.may_try(f"reset {email}", MOST_LINKS) and user:

@@ -36,7 +36,7 @@ def examine() -> bool:
     }
     if own.model:
         findings["model"] = probe(try_model(own))
-    if own.smtp_url:
+    if own.has_mail:
         findings["mail"] = probe(try_mail(own))
     if failures := plugins().failures:
         reasons = " ".join(f'"{name}" is unavailable. {why}' for name, why in failures.items())

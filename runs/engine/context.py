@@ -3,8 +3,10 @@
 import asyncio
 import json
 import uuid
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field, replace
+from email.message import EmailMessage
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,7 @@ from typing import Any
 from django.utils import timezone
 
 from accounts.links import Opener
+from accounts.own_mail import send_own_mail
 from blocks.base import OnInterrupt
 from blocks.connections import C
 from blocks.context import ArtifactType, File, Footprint, Item, ItemResult, R, RunInfo, Settings, T
@@ -31,7 +34,7 @@ from runs.engine.lanes import Lane
 from runs.engine.resources import Resources
 from runs.engine.rows import Row
 from runs.engine.tables import BuiltInTable
-from runs.engine.turns import Limit, WorkerTurns, stay_of, take_shared
+from runs.engine.turns import Limit, WorkerTurns, give_back_shared, stay_of, take_shared
 from runs.engine.waiting import WaitingContext
 from runs.models import Artifact
 
@@ -54,6 +57,7 @@ class RunFacilities:
     turns: WorkerTurns
     slow_labels: set[str] = field(default_factory=set)
     shared_turns: set[Limit] = field(default_factory=set)
+    locks: dict[str, asyncio.Lock] = field(default_factory=dict)
     remembered: dict[tuple[str, str], Any] = field(default_factory=dict)
     subflow_labels: dict[str, frozenset[str]] = field(default_factory=dict)
 
@@ -217,6 +221,14 @@ class BlockContext(WaitingContext):
         opener = Opener(workspace_id, self.network, self.secrets, database.write)
         return await opener.open(name, offer)
 
+    async def send_mail(
+        self,
+        message: EmailMessage,
+        message_id: str | None = None,
+        before_sending: Callable[[], Awaitable[None]] | None = None,
+    ) -> None:
+        await send_own_mail(self.settings, message, message_id, before_sending)
+
     def table(self, name: str) -> BuiltInTable:
         return BuiltInTable(name, self, self.journal)
 
@@ -234,6 +246,18 @@ class BlockContext(WaitingContext):
         self.summarize("")
         if clock and left is not None:
             clock.reschedule(loop.time() + left)
+
+    @asynccontextmanager
+    async def lock(self, name: str, words: str) -> AsyncIterator[None]:
+        # A turn is the whole run's, so its own lanes queue here first.
+        async with self.shared.locks.setdefault(name, asyncio.Lock()):
+            await self.take_turn(name, 1, words, shared=True)
+            try:
+                yield
+            finally:
+                self.shared.shared_turns.discard(Limit(name, 1, True, words))
+                self.journal.add(partial(give_back_shared, name, self.journal.run))
+                await self.journal.flush()
 
     async def _tries_for(self, limit: Limit) -> bool:
         run, turns = self.journal.run, self.shared.turns

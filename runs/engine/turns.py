@@ -88,5 +88,9 @@ def take_shared(limit: Limit, run: Run) -> bool:
     return False
 
 
+def give_back_shared(name: str, run: Run) -> None:
+    Turn.objects.filter(name=name, run=run, lease=run.lease).delete()
+
+
 def _held(limit: Limit) -> QuerySet[Turn]:
     return Turn.objects.filter(name=limit.name, run__status=Status.RUNNING, run__lease=F("lease"))

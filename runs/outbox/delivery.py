@@ -13,6 +13,7 @@ from accounts.columns import storable
 from accounts.encryption import decrypt
 from accounts.installation import current_settings
 from accounts.members import was_removed
+from accounts.own_mail import send_own_mail
 from accounts.workspaces import within
 from blocks.context import Settings
 from blocks.errors import BlockError
@@ -78,7 +79,6 @@ def _attempt(delivery: Delivery) -> dict[str, object]:
 async def _send(delivery: Delivery, body: bytes, settings: Settings, network: Network) -> None:
     from blocks.services import chat
     from blocks.services.http.client import fetch
-    from blocks.services.mail import smtp
     from blocks.services.mail.message import build_message
 
     message = decrypt(delivery.encrypted)
@@ -86,7 +86,7 @@ async def _send(delivery: Delivery, body: bytes, settings: Settings, network: Ne
     try:
         if delivery.kind == "email":
             email = build_message([target], message["subject"], message["text"])
-            await smtp.deliver(settings, email, message_id=delivery.id)
+            await send_own_mail(settings, email, delivery.id)
         elif delivery.kind == "chat":
             await chat.post_message(network, target, f"{message['subject']}\n{message['text']}")
         else:

@@ -189,7 +189,7 @@ def _form_page(request: HttpRequest, schedule: Schedule) -> HttpResponse:
         "obstacle": "" if is_new or form.is_bound else obstacle_to(schedule),
         "when": when,
         "form": form,
-        "has_mail": bool(current_settings().smtp_url),
+        "has_mail": current_settings().has_mail,
         "firings": []
         if is_new
         else schedule.firings.select_related("run").order_by("-due_at")[:10],

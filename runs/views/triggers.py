@@ -93,7 +93,7 @@ def triggers(request: HttpRequest, workflow_id: str) -> HttpResponse:
             for it in workflow.alerts.all()
         ],
         "form": form,
-        "has_mail": bool(settings.smtp_url),
+        "has_mail": settings.has_mail,
         "deliveries": workflow.deliveries.order_by("-created_at")[:10],
         "webhook_secret": webhook_secret(workflow.workspace_id),
     }

@@ -59,6 +59,7 @@ def data_blocks(web, mail, mcp_server, dovecot, sshd, s3, azurite):
         ("merge_pdf", {"files": one_page, "filename": SECRET}),
         ("save_rows", {"table": "Rows", "rows": rows, "key": "a"}),
         ("find_rows", chosen),
+        ("sql_query", {"connection": "db", "query": "SELECT :a AS a", "values": {"a": SECRET}}),
         ("find_missing", {"table": "Rows", "each": "a", "per": "a", "expected": [SECRET]}),
         ("delete_rows", chosen | {"match": "any", "where": [{"field": "a", "op": "empty"}]}),
         ("upload_to_s3", upload),
@@ -92,6 +93,10 @@ def data_blocks(web, mail, mcp_server, dovecot, sshd, s3, azurite):
         ("merge_pdf", {"files": SECRET}),
         ("save_rows", {"table": "Rows", "rows": rows, "key": SECRET}),
         ("find_rows", chosen | {"sort_by": SECRET}),
+        (
+            "sql_query",
+            {"connection": "db", "query": "SELECT json_extract('1', :a)", "values": {"a": SECRET}},
+        ),
         ("find_missing", {"table": "Rows", "each": SECRET, "per": "a", "expected": [SECRET]}),
         ("delete_rows", chosen | {"where": [{"field": SECRET}]}),
         ("pdf_parser", {"file_url": stored("a.pdf", "%PDF-1.4\n"), "password": SECRET}),

@@ -67,7 +67,7 @@ def pages_of(client, run):
 
 @pytest.mark.usefixtures("tls", "impatient")
 def test_a_password_is_in_no_row_file_log_page_or_model_request(
-    engine, model, web, mail, mcp_server, dovecot, sshd, s3, azurite, caplog
+    engine, model, web, mail, mcp_server, dovecot, sshd, s3, azurite, caplog, tmp_path_factory
 ):
     caplog.set_level(logging.INFO)
     web.routes["/echo"] = web.routes["/echo/Zebrafish&%22~*/%C3%BC"] = said_back
@@ -75,6 +75,8 @@ def test_a_password_is_in_no_row_file_log_page_or_model_request(
     model.script = every_block.telling_model
     engine.credential("login", username="ada", password=MARKER)
     engine.credential("same", username="bob", password=MARKER)
+    (database := tmp_path_factory.mktemp("sql") / "empty.db").touch()
+    engine.credential("db", type="database", url=f"sqlite:///{database}")
     engine.credential("mail", username="secrets", password=imap.PASSWORD)
     engine.publish(
         [block("evaluate", value="$ given")], title="Child", parameters=[{"key": "given"}]

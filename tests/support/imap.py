@@ -71,8 +71,8 @@ class Dovecot(Daemon):
         (self.folder / "dovecot.conf").write_text(settings)
         return [program("dovecot"), "-F", "-c", self.folder / "dovecot.conf"]
 
-    def put(self, username, *messages):
+    def put(self, username, *messages, arrived=None):
         with imaplib.IMAP4("127.0.0.1", self.port) as client:
             client.login(username, PASSWORD)
             for message in messages:
-                assert client.append("INBOX", None, None, message.as_bytes())[0] == "OK"
+                assert client.append("INBOX", None, arrived, message.as_bytes())[0] == "OK"

@@ -149,7 +149,6 @@ class HumanInteraction(Block):
     async def _send(
         self, ctx: Context, request: Request, question: str, prefix: str, address: str
     ) -> None:
-        from blocks.services.mail import smtp
         from blocks.services.mail.message import build_message
 
         subject = prefix + (self.subject or question.partition("\n")[0])
@@ -159,7 +158,7 @@ class HumanInteraction(Block):
             await ctx.capture("Email", {"To": address, "Subject": subject, "Message": text})
         else:
             await ctx.begin_effect(f"Did the email to {address} go out?", "retry")
-            await smtp.deliver(ctx.settings, message)
+            await ctx.send_mail(message)
 
     def _texts(
         self, ctx: Context, request: Request, question: str, address: str

@@ -8,7 +8,7 @@ from blocks.wording import counted
 
 
 class DeleteRows(ChoosingBlock):
-    """Delete the rows of a table that fit your rules."""
+    """Delete the rows of a table or a spreadsheet that fit your rules."""
 
     spec = Spec("delete_rows", "Delete rows", Group.MORE, "trash-2", sample={"deleted": 1})
 
@@ -19,5 +19,5 @@ class DeleteRows(ChoosingBlock):
         if await self.has_place(place, []):
             deleted = await place.delete(self.list_filter().shaped)
         done = counted(deleted, "row")
-        ctx.summarize(f"Not deleted in a test: {done}" if ctx.run.is_test else done)
+        ctx.summarize(f"Not deleted in a test: {done}" if self.saves_nothing(ctx) else done)
         return {"deleted": deleted}

@@ -11,7 +11,7 @@ from blocks.wording import counted
 
 
 class FindRows(ChoosingBlock):
-    """Read the rows of a table that fit your rules."""
+    """Read the rows of a table or a spreadsheet that fit your rules."""
 
     spec = Spec("find_rows", "Find rows", Group.DATA, "text-search", position=62)
 

@@ -1,13 +1,14 @@
 """What the row blocks share: where the rows are, and the rules that choose among them."""
 
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from blocks.base import Block
 from blocks.catalog.data.filter_list import FilterList
 from blocks.catalog.data.lists import worked_out
+from blocks.connections import Choices, ConnectionName, OffersRows, Uses
 from blocks.context import Context
 from blocks.errors import BlockError, did_you_mean
 from blocks.fields import Advanced, BlockData
@@ -18,16 +19,44 @@ from blocks.rows import Row, Rows
 
 
 class RowBlock(Block):
-    table: str = Field(
-        min_length=1, title="Table", description="One from the Tables page. Saving makes a new one."
+    table: str | None = Field(
+        None, title="Table", description="One from the Tables page. Saving makes a new one."
+    )
+    connection: Annotated[ConnectionName, Uses(OffersRows)] = Field(
+        None, title="Or a spreadsheet at", description="A folder, a share, Microsoft or Google."
+    )
+    path: Annotated[str | None, Choices("files")] = Field(
+        None, title="Spreadsheet", description="Like Finance/Ledger.xlsx, or a CSV file."
+    )
+    sheet: Annotated[str | None, Choices("sheets"), Advanced()] = Field(
+        None, title="Sheet", description="Or the name of an Excel table. Empty: the first."
+    )
+    header_row: Annotated[int | None, Advanced()] = Field(
+        None, ge=1, title="Line with the column names", description="Empty: it is found."
     )
 
+    @model_validator(mode="after")
+    def _has_one_place(self) -> Self:
+        if self.table and (self.connection or self.path):
+            raise ValueError("Choose a table or a spreadsheet, not both.")
+        if not (self.table or (self.connection and self.path)):
+            raise ValueError("Choose a table, or a connection and a spreadsheet there.")
+        return self
+
     async def place(self, ctx: Context) -> Rows:
-        return ctx.table(self.table)
+        if self.table:
+            return ctx.table(self.table)
+        from blocks.services.sheets.connected import connected_rows
+
+        connection = await ctx.connection(self.connection, OffersRows)
+        return await connected_rows(ctx, connection, self.path or "", self.sheet, self.header_row)
+
+    def saves_nothing(self, ctx: Context) -> bool:
+        return ctx.run.is_test if self.table else ctx.run.captures
 
     @classmethod
     def summary(cls, data: BlockData) -> str:
-        return str(data.get("table") or "")
+        return str(data.get("table") or data.get("path") or "")
 
 
 class ChoosingBlock(RowBlock):

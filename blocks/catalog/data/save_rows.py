@@ -13,7 +13,7 @@ from blocks.rows import Saved
 
 
 class SaveRows(RowBlock):
-    """Add rows to a table that outlives the run, or update those that are there."""
+    """Add rows to a table or a spreadsheet, or update those that are there."""
 
     spec = Spec(
         "save_rows",
@@ -40,5 +40,5 @@ class SaveRows(RowBlock):
                 raise BlockError(message, hint="Pick rows, such as a loop's.", retryable=False)
         saved = await (await self.place(ctx)).save(rows, self.key)
         done = f"{saved['added']:,} added, {saved['updated']:,} updated"
-        ctx.summarize(f"Not saved in a test: {done}" if ctx.run.is_test else done)
+        ctx.summarize(f"Not saved in a test: {done}" if self.saves_nothing(ctx) else done)
         return saved

@@ -1,20 +1,16 @@
 import asyncio
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from blocks.base import Block, Group, Result, Spec
+from blocks.connections import Choices, ConnectionName, Email, MailSearch, OffersMail, Uses
 from blocks.context import Context
-from blocks.errors import BlockError
 from blocks.fields import Advanced, BlockData, CredentialName
 from blocks.services.llm.judge import judge
 from blocks.wording import counted
 
-if TYPE_CHECKING:
-    from imap_tools import MailMessage
-
-SNIPPET = 200
 SHOWN_TO_THE_MODEL = 2000
 SAMPLE = {"subject": "Invoice", "from_email": "ada@example.com", "body_text": "", "attachments": []}
 
@@ -32,14 +28,13 @@ class EmailInbox(Block):
         sample=[SAMPLE],
     )
 
-    host: str = Field(title="Mail server (IMAP)", description="Like imap.example.com.")
-    credential: CredentialName = Field(title="Sign in with")
+    connection: Annotated[ConnectionName, Uses(OffersMail)] = Field(None, title="Mailbox")
     sender: str | None = Field(None, title="Sender contains")
     subject: str | None = Field(None, title="Subject contains")
     newer_than_days: float | None = Field(None, gt=0, le=36_500, title="At most this many days old")
     unread_only: bool = Field(False, title="Only unread ones")
     mark_read: Annotated[bool, Advanced()] = Field(False, title="Mark them as read")
-    folder: Annotated[str, Advanced()] = Field("INBOX", title="Folder")
+    folder: Annotated[str, Choices("mail_folders"), Advanced()] = Field("INBOX", title="Folder")
     max_results: Annotated[int, Advanced()] = Field(25, ge=1, le=1000, title="Most emails")
     oldest_first: Annotated[bool, Advanced()] = Field(
         False, title="Start with the oldest", description="For working through unread emails."
@@ -48,25 +43,30 @@ class EmailInbox(Block):
     prompt: Annotated[str | None, Advanced()] = Field(
         None, title="Let the model keep those that", description="Such as: are invoices."
     )
+    host: Annotated[str | None, Advanced()] = Field(
+        None, title="Or a mail server (IMAP)", description="Like imap.example.com."
+    )
+    credential: Annotated[CredentialName, Advanced()] = Field(None, title="Sign in there with")
     port: Annotated[int, Advanced()] = Field(993, ge=1, le=65535, title="Port")
     security: Annotated[Literal["tls", "starttls", "none"] | None, Advanced()] = Field(
         None, title="Encryption", description="Empty: TLS on port 993, else STARTTLS."
     )
 
-    async def run(self, ctx: Context) -> Result:
-        from blocks.services.mail import imap
+    @model_validator(mode="after")
+    def _has_a_mailbox(self) -> Self:
+        if not (self.connection or self.host):
+            raise ValueError("Choose a mailbox.")
+        return self
 
-        if not self.credential:
-            raise BlockError("Choose the credential for the mailbox.", retryable=False)
-        account = ctx.secrets.credential(self.credential)
-        mailbox = imap.Mailbox(
-            self.host, account.username, account.password, self.port, self.security, self.folder
-        )
+    async def run(self, ctx: Context) -> Result:
+        from blocks.services.mail.folders import chosen_folder
+
+        folder = await chosen_folder(ctx, self, self.folder)
         # Those that an interrupted attempt may have marked are no longer found as unread.
         if (output := ctx.recorded("output")) is None:
             age = self.newer_than_days
             since = datetime.now(UTC) - timedelta(days=age) if age else None
-            search = imap.Search(
+            search = MailSearch(
                 self.sender,
                 self.subject,
                 since,
@@ -74,7 +74,7 @@ class EmailInbox(Block):
                 self.max_results + 1,
                 self.oldest_first,
             )
-            found = await imap.read_mail(ctx.network, mailbox, search)
+            found = await folder.search(search)
             if len(found) > self.max_results:
                 read, left = ("oldest", "Newer") if self.oldest_first else ("newest", "Older")
                 ctx.warn(
@@ -86,57 +86,33 @@ class EmailInbox(Block):
         if self.mark_read and ids and not ctx.run.captures:
             ctx.record("output", output)
             await ctx.begin_effect("Were the emails marked as read?", "retry")
-            await imap.mark_read(ctx.network, mailbox, ids)
+            await folder.mark_read(ids)
         ctx.summarize(counted(len(ids), "email"))
         return Result(output["emails"], output)
 
-    async def _output(self, ctx: Context, found: "list[MailMessage]") -> dict[str, Any]:
-        from blocks.services.mail.imap import text_of
+    async def _output(self, ctx: Context, found: list[Email]) -> dict[str, Any]:
+        from blocks.services.mail.received import Received
 
-        texts = await asyncio.to_thread(lambda: [text_of(message) for message in found])
-        kept = list(zip(found, texts, strict=True))
+        kept = await asyncio.to_thread(lambda: [Received(email) for email in found])
         if self.prompt and found:
             shown = {
-                f"email {number}": [message.from_, message.subject, text[:SHOWN_TO_THE_MODEL]]
-                for number, (message, text) in enumerate(kept, 1)
+                f"email {number}": [it.message.from_, it.subject, it.text[:SHOWN_TO_THE_MODEL]]
+                for number, it in enumerate(kept, 1)
             }
             verdicts = await judge(ctx, [f"{name} fits: {self.prompt}" for name in shown], shown)
-            kept = [pair for pair, fits in zip(kept, verdicts, strict=True) if fits]
+            kept = [email for email, fits in zip(kept, verdicts, strict=True) if fits]
+        hidden = {} if self.include_body else {"body_text": None, "body_html": None}
         return {
             "folder": self.folder,
             "candidate_count": len(found),
             "matched_count": len(kept),
-            "emails": [await self._described(ctx, message, text) for message, text in kept],
-        }
-
-    async def _described(self, ctx: Context, message: "MailMessage", text: str) -> dict[str, Any]:
-        # A picture that the HTML shows, such as a logo in a signature, is not an attachment.
-        attached = [
-            part
-            for part in message.attachments
-            if not (part.content_id and f"cid:{part.content_id}" in message.html)
-        ]
-        return {
-            "id": message.uid,
-            "message_id": str(message.obj.get("Message-ID", "")).strip(),
-            "subject": " ".join(message.subject.split()),
-            "from_email": message.from_,
-            "from_name": message.from_values.name if message.from_values else "",
-            "to": list(message.to),
-            "cc": list(message.cc),
-            "date": message.date.isoformat() if message.date_str else None,
-            "snippet": " ".join(text[: SNIPPET * 5].split())[:SNIPPET],
-            "body_text": text if self.include_body else None,
-            "body_html": (message.html or None) if self.include_body else None,
-            "attachments": [
-                await ctx.save_file(part.filename or "attachment", part.payload)
-                for part in attached
-            ],
+            "emails": [await email.described(ctx.save_file) | hidden for email in kept],
         }
 
     @classmethod
     def summary(cls, data: BlockData) -> str:
-        return str(data.get("subject") or data.get("sender") or data.get("host") or "")
+        telling = (data.get(name) for name in ("subject", "sender", "connection", "host"))
+        return str(next(filter(None, telling), ""))
 
     @classmethod
     def needs_model(cls, data: BlockData) -> bool:

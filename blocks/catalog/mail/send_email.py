@@ -1,9 +1,11 @@
 import asyncio
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from blocks.base import Block, Group, Spec
+from blocks.connections import ConnectionName, OffersMail, Uses
 from blocks.context import Context
 from blocks.errors import BlockError
 from blocks.fields import Advanced, BlockData, Control, Files, Lazy, Multiline, Names, SeesSecrets
@@ -25,7 +27,7 @@ def _joined(value: Any) -> Any:
 
 
 Addresses = Annotated[Names, BeforeValidator(_joined)]
-Connection = Annotated[str | None, SeesSecrets(), Advanced()]
+Setting = Annotated[str | None, SeesSecrets(), Advanced()]
 
 
 class SendEmail(Block):
@@ -39,16 +41,19 @@ class SendEmail(Block):
     subject: str = Field(title="Subject")
     body: Multiline = Field("", title="Message")
     file_attachments: Files = Field(None, title="Attach")
+    connection: Annotated[ConnectionName, Uses(OffersMail)] = Field(
+        None, title="Send through", description="Empty: the mail server in Settings."
+    )
     cc: Annotated[Addresses, Advanced()] = Field([], title="Copy to")
     bcc: Annotated[Addresses, Advanced()] = Field([], title="Blind copy to")
     sender: Annotated[str | None, Advanced()] = Field(
-        None, title="From", description="Empty: the address in Settings."
+        None, title="From", description="Empty: the connection's address, or the one in Settings."
     )
     reply_to: Annotated[Addresses, Advanced()] = Field([], title="Replies go to")
     html_body: Annotated[str | None, Lazy(), Control("multiline"), Advanced()] = Field(
         None, title="Message as HTML", description="Data that you insert stays text."
     )
-    custom_smtp_host: Connection = Field(
+    custom_smtp_host: Setting = Field(
         None, title="Another mail server", description="Empty: the one in Settings."
     )
     custom_smtp_port: Annotated[int, SeesSecrets(), Advanced()] = Field(
@@ -57,15 +62,22 @@ class SendEmail(Block):
     custom_smtp_security: Annotated[Literal["starttls", "tls", "none"] | None, Advanced()] = Field(
         None, title="Its encryption", description="Empty: TLS on port 465, else STARTTLS."
     )
-    custom_smtp_username: Connection = Field(None, title="Its username")
-    custom_smtp_password: Connection = Field(
+    custom_smtp_username: Setting = Field(None, title="Its username")
+    custom_smtp_password: Setting = Field(
         None, title="Its password", description="Use a stored secret: {{ secrets.name }}."
     )
+
+    @model_validator(mode="after")
+    def _goes_one_way(self) -> Self:
+        if self.connection and self.custom_smtp_host:
+            raise ValueError("Give either a connection or another mail server, not both.")
+        return self
 
     async def run(self, ctx: Context) -> dict[str, Any]:
         from blocks.services.mail import smtp
         from blocks.services.mail.message import build_message
 
+        mailbox = await ctx.connection(self.connection, OffersMail) if self.connection else None
         files = await files_in(ctx, self.file_attachments)
         if sum(file.get("file_size", 0) for file in files) > MAX_ATTACHMENTS:
             raise BlockError(
@@ -92,13 +104,16 @@ class SendEmail(Block):
             shown |= {"Subject": str(message["Subject"]), "Message": self.body}
             await ctx.capture("Email", shown | ({"HTML": html} if html else {}), files)
             return {"success": True, "captured": True}
-        await smtp.deliver(
-            ctx.settings,
-            message,
-            server=self._own_server(ctx),
-            message_id=ctx.idempotency_key,
-            before_sending=lambda: ctx.begin_effect(f"Did the email to {readers} go out?", "ask"),
-        )
+        key = ctx.idempotency_key
+        begin = partial(ctx.begin_effect, f"Did the email to {readers} go out?", "ask")
+        if mailbox:
+            await mailbox.send(message, key, begin)
+        elif server := self._own_server(ctx):
+            await smtp.deliver(
+                ctx.settings, message, server=server, message_id=key, before_sending=begin
+            )
+        else:
+            await ctx.send_mail(message, key, begin)
         ctx.summarize(f"Sent to {readers}" + f" with {counted(len(files), 'file')}" * bool(files))
         return {"success": True}
 

@@ -1,10 +1,11 @@
 """What blocks ask of the browser. Nothing here imports Playwright."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from blocks.connections import ConnectionName, OffersMail, Uses
 from blocks.fields import CredentialName, Model
 from blocks.services.browser.fields import ONLY_LOOK, Action, OnRefusal, Target
 
@@ -12,12 +13,19 @@ from blocks.services.browser.fields import ONLY_LOOK, Action, OnRefusal, Target
 class CodeMailbox(Model):
     """Where a site's one-time codes arrive by email."""
 
-    host: str = Field(title="Mail server (IMAP)")
-    credential: CredentialName = Field(title="Sign in with")
+    connection: Annotated[ConnectionName, Uses(OffersMail)] = Field(None, title="Mailbox")
     sender: str | None = Field(None, title="Sender contains")
     subject: str | None = Field(None, title="Subject contains")
+    host: str | None = Field(None, title="Or a mail server (IMAP)")
+    credential: CredentialName = Field(None, title="Sign in there with")
     port: int = Field(993, ge=1, le=65535, title="Port")
     security: Literal["tls", "starttls", "none"] | None = Field(None, title="Encryption")
+
+    @model_validator(mode="after")
+    def _has_a_mailbox(self) -> Self:
+        if not (self.connection or self.host):
+            raise ValueError("Choose a mailbox.")
+        return self
 
 
 class CodeSource(Model):

@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from functools import partial
 
+from blocks.connections import MailSearch
 from blocks.context import Context
 from blocks.errors import BlockError
 from blocks.services.browser.block_session import BlockSession
@@ -70,20 +71,15 @@ async def _from_address(ctx: Context, url: str, identifier: str | None) -> str |
 
 
 async def _from_mailbox(browser: BlockSession, where: CodeMailbox) -> str | None:
-    from blocks.services.mail import imap
+    from blocks.services.mail.folders import chosen_folder
+    from blocks.services.mail.received import Received
 
-    ctx = browser.ctx
-    account = ctx.secrets.credential(where.credential or "")
-    mailbox = imap.Mailbox(
-        where.host, account.username, account.password, where.port, where.security
-    )
+    folder = await chosen_folder(browser.ctx, where, "INBOX")
     # An earlier sign-in's code is no use. The margin is for the sender's clock.
-    search = imap.Search(
-        where.sender, where.subject, browser.began - timedelta(seconds=30), True, 5
-    )
-    for message in await imap.read_mail(ctx.network, mailbox, search):
-        if found := CODE_IN_TEXT.search(f"{message.subject}\n{imap.text_of(message)}"):
-            await imap.mark_read(ctx.network, mailbox, [message.uid or ""])
+    search = MailSearch(where.sender, where.subject, browser.began - timedelta(seconds=30), True, 5)
+    for email in map(Received, await folder.search(search)):
+        if found := CODE_IN_TEXT.search(f"{email.subject}\n{email.text}"):
+            await folder.mark_read([email.id])
             return found[1] or found[2]
     return None
 

@@ -20,7 +20,8 @@ END = "\x1e"
 SAMPLE_ROWS = 100
 
 
-def read(text: str, encoding: str, options: Options) -> Document:
+def cells_of(text: str, options: Options) -> tuple[list[tables.Line], str]:
+    """Its lines, and its delimiter."""
     csv.field_size_limit(MAX_FILE)
     delimiter = {"tab": "\t", "\\t": "\t"}.get(options.delimiter or "", options.delimiter)
     if declared := DECLARED.match(text):
@@ -28,7 +29,12 @@ def read(text: str, encoding: str, options: Options) -> Document:
     if delimiter and (len(delimiter) != 1 or delimiter in '"\r\n'):
         raise UnreadableFileError("The delimiter must be one character, or the word tab.")
     delimiter = delimiter or _delimiter_of(text)
-    rows, notes = tables.records(_numbered(text.rstrip("\x1a"), delimiter), options, "")
+    return _numbered(text.rstrip("\x1a"), delimiter), delimiter
+
+
+def read(text: str, encoding: str, options: Options) -> Document:
+    lines, delimiter = cells_of(text, options)
+    rows, notes = tables.records(lines, options, "")
     between = "one column" if delimiter == NO_DELIMITER else DELIMITERS.get(delimiter, delimiter)
     return Document(rows, f"{counted(len(rows), 'row')} ({encoding}, {between})", notes=notes)
 

@@ -21,7 +21,8 @@ MAX_CELLS = 20_000_000
 EXCELS_OWN_PASSWORD = "VelvetSweatshop"  # noqa: S105  With it Excel locks a book's structure.
 
 
-def read(content: bytes, options: Options) -> Document:
+def cells_of(content: bytes, options: Options) -> tuple[str, list[tables.Line], list[str]]:
+    """The chosen sheet's name and lines, and the names of all sheets."""
     content = _repacked(_unlocked(content, options.password))
     try:
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
@@ -32,12 +33,17 @@ def read(content: bytes, options: Options) -> Document:
     except CalamineError as error:
         hint = "If it is an old Word file, save it as .docx."
         raise UnreadableFileError(f"It cannot be read as a spreadsheet: {error}.", hint) from None
+    return name, lines, book.sheet_names
+
+
+def read(content: bytes, options: Options) -> Document:
+    name, lines, names = cells_of(content, options)
     lines = _without_margin(lines)
     if options.as_text:
         text = "\n".join("\t".join(map(to_text, cells)) for _, cells in lines)
         return Document(text, f"Sheet {name}")
     rows, notes = tables.records(lines, options, None)
-    if len(book.sheet_names) > 1 and not options.sheet:
+    if len(names) > 1 and not options.sheet:
         notes.append(f'Only the sheet "{name}" was read. To read another, set sheet.')
     return Document(rows, f"{counted(len(rows), 'row')} (sheet {name})", notes=notes)
 

@@ -19,9 +19,25 @@ def records(
     grid: list[Line], options: Options, blank: Any
 ) -> tuple[list[dict[str, Any]], list[str]]:
     """The rows, with `blank` for empty cells, and notes on what was left out."""
+    columns, body, notes = layout(grid, options)
+    rows = [
+        {name: blank if cells[at] == "" else cells[at] for name, at in columns.items()}
+        for _, cells in body
+    ]
+    return rows, notes
+
+
+def header_line(grid: list[Line], options: Options) -> int:
+    """The number of the line with the column names, in a grid that has some."""
+    lines = [line for line in grid if _filled(line[1])]
+    return options.header_row or lines[_header_among(lines)][0]
+
+
+def layout(grid: list[Line], options: Options) -> tuple[dict[str, int], list[Line], list[str]]:
+    """Each column's position, the lines that are rows, and notes on what was left out."""
     lines = [line for line in grid if line[1].count("") < len(line[1])]
     if not lines:
-        return [], []
+        return {}, [], []
     header_row = options.header_row
     if header_row == 0:
         start, header = 0, [""] * max(len(cells) for _, cells in lines)
@@ -52,11 +68,7 @@ def records(
                 "another line, set header_row.",
             )
     used = [at for at in range(width) if header[at] != "" or any(c[at] != "" for _, c in body)]
-    columns = list(zip(column_names([header[at] for at in used]), used, strict=True))
-    rows = [
-        {name: blank if cells[at] == "" else cells[at] for name, at in columns} for _, cells in body
-    ]
-    return rows, notes
+    return dict(zip(column_names([header[at] for at in used]), used, strict=True)), body, notes
 
 
 def _numbered(lines: list[Line], header_row: int) -> int:

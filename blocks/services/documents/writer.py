@@ -52,12 +52,12 @@ def _number(value: Any, name: str, row: int) -> Decimal | None:
 
 def as_csv(grid: Grid, delimiter: str) -> bytes:
     text = io.StringIO()
-    csv.writer(text, delimiter=delimiter).writerows(map(_inert, line) for line in grid)
+    csv.writer(text, delimiter=delimiter).writerows(map(inert, line) for line in grid)
     # Excel needs the mark to read accents, and other programs are best off without it.
     return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig", "replace")
 
 
-def _inert(cell: Any) -> str:
+def inert(cell: Any) -> str:
     text = to_text(cell)
     is_risky = isinstance(cell, str) and FORMULA.match(text) and not PLAIN_AMOUNT.fullmatch(text)
     return f"'{text}" if is_risky else text

@@ -1,22 +1,32 @@
 """Reads a mailbox over IMAP. It needs no `Context`."""
 
+import hashlib
 import imaplib
+import re
 import socket
 import ssl
+import time
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from typing import Any, Literal
+from itertools import pairwise
+from typing import Any, Literal, TypeVar
 
 from imap_tools import AND, BaseMailBox, MailMessage, errors
 
+from blocks.connections import Email, Heading, MailFolder, MailSearch, NewMail
 from blocks.errors import BlockError, did_you_mean
 from blocks.network import Network
+from blocks.services.mail.message import SIGN_IN_HINT
+from blocks.services.mail.received import require_small
 from blocks.services.sockets import talk_in_thread
 from blocks.services.tls import tls_context
 
-MAX_TOTAL = 200_000_000
+T = TypeVar("T")
+BATCH = 100
+HEADING = "(UID INTERNALDATE RFC822.SIZE BODY.PEEK[HEADER.FIELDS (MESSAGE-ID DATE FROM SUBJECT)])"
 MODES = "Port 993 takes TLS from the start (security: tls), and port 143 takes starttls."
 
 
@@ -27,45 +37,52 @@ class Mailbox:
     password: str = field(repr=False)
     port: int = 993
     security: Literal["tls", "starttls", "none"] | None = None  # None: by the port.
-    folder: str = "INBOX"
 
 
 @dataclass(frozen=True)
-class Search:
-    sender: str | None = None
-    subject: str | None = None
-    since: datetime | None = None
-    unread_only: bool = False
-    limit: int = 25
-    oldest_first: bool = False
+class ImapFolder(MailFolder):
+    network: Network
+    mailbox: Mailbox
+    name: str = "INBOX"
 
+    async def search(self, search: MailSearch) -> list[Email]:
+        return await self._talk(partial(_search, search))
 
-async def read_mail(network: Network, mailbox: Mailbox, search: Search) -> list[MailMessage]:
-    """The first of the matching messages, in the search's order. They stay unread."""
-    talk = partial(_in_mailbox, mailbox, partial(_fetch, search), True)
-    messages: list[MailMessage] = await talk_in_thread(network, mailbox.host, mailbox.port, talk)
-    return messages
+    async def mark_read(self, ids: list[str]) -> None:
+        def mark(box: BaseMailBox) -> None:
+            status, said = box.client.uid("STORE", ",".join(ids), "+FLAGS", r"(\Seen)")
+            if status != "OK":  # The same emails would be handled again in every run.
+                message = f"{self.mailbox.host} refused to mark the emails as read: {_said(said)}"
+                raise BlockError(message, hint="Check that the account may change this folder.")
 
+        await self._talk(mark, readonly=False)
 
-async def mark_read(network: Network, mailbox: Mailbox, ids: list[str]) -> None:
-    def mark(box: BaseMailBox) -> None:
-        status, _ = box.client.uid("STORE", ",".join(ids), "+FLAGS", r"(\Seen)")
-        if status != "OK":  # The same emails would be handled again in every run.
-            hint = "Check that the account may change this folder."
-            raise BlockError(f"{mailbox.host} refused to mark the emails as read.", hint=hint)
+    async def present(self) -> Any:
+        def look(box: BaseMailBox) -> Any:
+            return {"numbering": _numbering(box), "after": max(_uids(box, "UID", "*"), default=0)}
 
-    await talk_in_thread(
-        network, mailbox.host, mailbox.port, partial(_in_mailbox, mailbox, mark, False)
-    )
+        began = datetime.now(UTC).isoformat()
+        return await self._talk(look) | {"began": began}
 
+    async def new_since(self, cursor: Any) -> NewMail:
+        return await self._talk(partial(_new_since, cursor or {}))
 
-def text_of(message: MailMessage) -> str:
-    """Its plain text, which is made from the HTML if it has none."""
-    if message.text.strip() or not message.html:
-        return message.text.replace("\r\n", "\n").strip()
-    from markdownify import markdownify
+    async def email(self, id: str) -> Email | None:
+        uid, _, numbering = id.partition("@")
 
-    return markdownify(message.html, escape_underscores=False, escape_asterisks=False).strip()
+        def get(box: BaseMailBox) -> Email | None:
+            if numbering and numbering != _numbering(box):
+                raise BlockError(f'The server has just renumbered the folder "{self.name}".')
+            return _email(box, int(uid))
+
+        return await self._talk(get)
+
+    async def folders(self) -> list[str]:
+        return await self._talk(lambda box: [folder.name for folder in box.folder.list()])
+
+    async def _talk(self, work: Callable[[BaseMailBox], T], readonly: bool = True) -> T:
+        talk = partial(_in_mailbox, self.mailbox, self.name, work, readonly)
+        return await talk_in_thread(self.network, self.mailbox.host, self.mailbox.port, talk)
 
 
 class _Client(imaplib.IMAP4):
@@ -93,13 +110,19 @@ class _Box(BaseMailBox):
         return client
 
 
-def _in_mailbox(mailbox: Mailbox, work: Any, readonly: bool, connection: socket.socket) -> Any:
+def _in_mailbox(
+    mailbox: Mailbox,
+    folder: str,
+    work: Callable[[BaseMailBox], T],
+    readonly: bool,
+    connection: socket.socket,
+) -> T:
     place = f"{mailbox.host}:{mailbox.port}"
     try:
         box = _Box(mailbox, connection)
         with closing(box.client.sock):
             _sign_in(box, mailbox, place)
-            _open_folder(box, mailbox.folder, readonly)
+            _open_folder(box, folder, readonly)
             return work(box)
     except ssl.SSLCertVerificationError:
         hint = "Check the server's name. For a private authority, set SSL_CERT_FILE."
@@ -118,9 +141,13 @@ def _sign_in(box: BaseMailBox, mailbox: Mailbox, place: str) -> None:
             box.login(mailbox.username, mailbox.password, initial_folder=None)
     except imaplib.IMAP4.abort:
         raise
-    except (imaplib.IMAP4.error, errors.MailboxLoginError, UnicodeError):
-        hint = "Check the credential; some providers want an app password."
-        raise BlockError(f"{place} refused the username or password.", hint=hint) from None
+    except (imaplib.IMAP4.error, errors.MailboxLoginError, UnicodeError) as error:
+        answer = (
+            error.command_result[1] if isinstance(error, errors.MailboxLoginError) else error.args
+        )
+        said = "" if isinstance(error, UnicodeError) else f" It said: {_said(answer)}"
+        message = f"{place} refused the username or password.{said}"
+        raise BlockError(message, hint=SIGN_IN_HINT) from None
 
 
 def _open_folder(box: BaseMailBox, folder: str, readonly: bool) -> None:
@@ -132,23 +159,91 @@ def _open_folder(box: BaseMailBox, folder: str, readonly: bool) -> None:
         raise BlockError(f'There is no folder "{folder}".', hint=hint, retryable=False) from None
 
 
-def _fetch(search: Search, box: BaseMailBox) -> list[MailMessage]:
-    texts = {"from_": search.sender, "subject": search.subject}
-    rules: dict[str, Any] = {name: " ".join(t.split()) for name, t in texts.items() if t}
+def _said(answer: Sequence[Any]) -> str:
+    parts = (it.decode(errors="replace") if isinstance(it, bytes) else str(it) for it in answer)
+    return f"{' '.join(parts)[:300].rstrip('.')}."
+
+
+def _command(box: BaseMailBox, *words: str) -> list[Any]:
+    status, answer = box.client.uid(*words)
+    if status != "OK":
+        raise BlockError(f"The mail server refused to {words[0].lower()}: {_said(answer)}")
+    return answer
+
+
+def _uids(box: BaseMailBox, *criteria: str) -> set[int]:
+    return {int(uid) for line in _command(box, "SEARCH", *criteria) if line for uid in line.split()}
+
+
+def _numbering(box: BaseMailBox) -> str:
+    """Numbers mean the same emails only while this stays the same."""
+    return str(int(box.client.untagged_responses["UIDVALIDITY"][-1]))  # type: ignore[arg-type]
+
+
+def _email(box: BaseMailBox, uid: int) -> Email | None:
+    parts = [
+        it for it in _command(box, "FETCH", str(uid), "(BODY.PEEK[])") if isinstance(it, tuple)
+    ]
+    return Email(str(uid), parts[0][1]) if parts else None
+
+
+def _search(search: MailSearch, box: BaseMailBox) -> list[Email]:
+    rules: dict[str, Any] = {"seen": False} if search.unread_only else {}
     if search.since:  # Servers compare whole days, in a time zone of their own.
         rules["date_gte"] = (search.since - timedelta(days=1)).date()
-    if search.unread_only:
-        rules["seen"] = False
-    criteria = str(AND(**rules)) if rules else "ALL"
-    charset = "US-ASCII" if criteria.isascii() else "UTF-8"
-    found: list[MailMessage] = []
-    for message in box.fetch(criteria, charset, mark_seen=False, reverse=not search.oldest_first):
-        sent = message.date.replace(tzinfo=message.date.tzinfo or UTC)
-        if not (search.since and message.date_str and sent < search.since):
-            found.append(message)
-        if sum(each.size_rfc822 for each in found) > MAX_TOTAL:
-            reason = f"The messages are larger than the limit of {MAX_TOTAL // 10**6} MB."
-            raise BlockError(reason, hint="Ask for fewer at a time.", retryable=False)
+    uids = _uids(box, str(AND(**rules)) if rules else "ALL")
+    for header, text in (("FROM", search.sender), ("SUBJECT", search.subject)):
+        if words := " ".join((text or "").split()):
+            # Only ASCII may stand in quotes, and imaplib sends one literal with a command.
+            box.client.literal = words.encode()  # type: ignore[assignment]
+            uids &= _uids(box, *(() if words.isascii() else ("CHARSET", "UTF-8")), header)
+    found: list[Email] = []
+    for uid in sorted(uids, reverse=not search.oldest_first):
+        email = _email(box, uid)
+        if email and not (search.since and _is_older(email, search.since)):
+            found.append(email)
+        require_small(found)
         if len(found) == search.limit:
             break
     return found
+
+
+def _is_older(email: Email, moment: datetime) -> bool:
+    message = MailMessage.from_bytes(re.split(rb"\r?\n\r?\n", email.content, maxsplit=1)[0])
+    sent = message.date.replace(tzinfo=message.date.tzinfo or UTC)
+    return bool(message.date_str) and sent < moment
+
+
+def _new_since(cursor: dict[str, Any], box: BaseMailBox) -> NewMail:
+    numbering = _numbering(box)
+    if cursor.get("numbering") != numbering:
+        # All is looked at again. Keys tell what was given before, and the time what was skipped.
+        cursor = cursor | {"numbering": numbering, "after": 0, "not_before": cursor.get("began")}
+    after, not_before = cursor["after"], cursor.get("not_before")
+    uids = sorted(uid for uid in _uids(box, "UID", f"{after + 1}:*") if uid > after)
+    batch, more = uids[:BATCH], len(uids) > BATCH
+    answer = _command(box, "FETCH", ",".join(map(str, batch)), HEADING) if batch else []
+    headings = {}
+    for part, rest in pairwise([*answer, b""]):
+        if isinstance(part, tuple):
+            facts = part[0] + (rest if isinstance(rest, bytes) else b"")
+            uid, heading = _heading(facts, part[1], numbering)
+            arrived = imaplib.Internaldate2tuple(facts)
+            if not (not_before and arrived and _is_before(arrived, not_before)):
+                headings[uid] = heading
+    cursor = cursor | {"after": max([after, *batch]), "not_before": not_before if more else None}
+    return NewMail([headings[uid] for uid in sorted(headings)], cursor, more)
+
+
+def _is_before(arrived: time.struct_time, moment: str) -> bool:
+    return time.mktime(arrived) < int(datetime.fromisoformat(moment).timestamp())
+
+
+def _heading(facts: bytes, headers: bytes, numbering: str) -> tuple[int, Heading]:
+    numbers = dict(re.findall(rb"(UID|RFC822\.SIZE) (\d+)", facts))
+    uid, message = int(numbers[b"UID"]), MailMessage.from_bytes(headers)
+    own_id = f"{uid}@{numbering}"
+    # Scanners and the like give no Message-ID, and may send the same headers twice.
+    identity = headers + numbers[b"RFC822.SIZE"] if message.obj["Message-ID"] else own_id.encode()
+    sender = message.from_values.full if message.from_values else ""
+    return uid, Heading(own_id, hashlib.sha256(identity).hexdigest(), sender, message.subject)

@@ -13,6 +13,10 @@ from blocks.errors import BlockError
 
 Attachment = tuple[str, bytes]
 """A filename and the content."""
+SIGN_IN_HINT = (
+    "Check them; some providers want an app password. Microsoft 365 takes no password, and needs "
+    "a Microsoft connection."
+)
 LOCAL_PART = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]+", re.ASCII)
 DOMAIN = re.compile(r"localhost|(?:[a-z0-9-]+\.)+[a-z0-9-]{2,}", re.IGNORECASE)
 
@@ -77,6 +81,14 @@ def build_message(
             content, maintype=maintype, subtype=subtype, filename=_one_line(filename)
         )
     return message
+
+
+def complete(message: EmailMessage, sender: str, message_id: str) -> None:
+    """Give it a sender and an id, where it has none."""
+    if "From" not in message:
+        message["From"] = addresses_in([sender])
+    if "Message-ID" not in message:
+        message["Message-ID"] = f"<{message_id}@{message['From'].addresses[0].domain}>"
 
 
 def _one_line(text: str) -> str:

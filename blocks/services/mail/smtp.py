@@ -17,7 +17,7 @@ import aiosmtplib
 from blocks.context import Settings
 from blocks.errors import BlockError, OutcomeUnknownError
 from blocks.network import Network
-from blocks.services.mail.message import addresses_in
+from blocks.services.mail.message import SIGN_IN_HINT, complete
 from blocks.services.tls import tls_context
 
 Security = Literal["starttls", "tls", "none"]
@@ -82,22 +82,13 @@ async def deliver(
     Raises `OutcomeUnknownError` if the server got the text and did not answer, else `BlockError`.
     """
     server = server or server_of(settings)
-    if "From" not in message:
-        account = server.username if "@" in server.username else "blockwright@localhost"
-        message["From"] = addresses_in([settings.mail_from or account])
+    account = server.username if "@" in server.username else "blockwright@localhost"
+    complete(message, settings.mail_from or account, message_id or str(uuid.uuid4()))
     sender = message["From"].addresses[0]
-    if "Message-ID" not in message:
-        message["Message-ID"] = f"<{message_id or uuid.uuid4()}@{sender.domain}>"
     headers = (message[name] for name in ("To", "Cc", "Bcc") if name in message)
     recipients = dict.fromkeys(a.addr_spec for header in headers for a in header.addresses)
     content = await asyncio.to_thread(_without_bcc, message)
-    client = aiosmtplib.SMTP(
-        hostname=server.host,
-        use_tls=server.security == "tls",
-        start_tls=server.security and server.security == "starttls",
-        timeout=REPLY_SECONDS,
-        tls_context=await asyncio.to_thread(tls_context),
-    )
+    client = await _client(server)
     try:
         try:
             await _greet(client, server)
@@ -119,6 +110,27 @@ async def deliver(
             await client.quit(timeout=2)
     finally:
         client.close()
+
+
+async def sign_in(server: MailServer) -> None:
+    """Try the account, and send nothing."""
+    client = await _client(server)
+    try:
+        await _greet(client, server)
+    except (aiosmtplib.SMTPException, OSError) as error:
+        raise _not_sent(server, error) from None
+    finally:
+        client.close()
+
+
+async def _client(server: MailServer) -> aiosmtplib.SMTP:
+    return aiosmtplib.SMTP(
+        hostname=server.host,
+        use_tls=server.security == "tls",
+        start_tls=server.security and server.security == "starttls",
+        timeout=REPLY_SECONDS,
+        tls_context=await asyncio.to_thread(tls_context),
+    )
 
 
 def _without_bcc(message: EmailMessage) -> bytes:
@@ -156,8 +168,10 @@ def _not_sent(server: MailServer, error: Exception) -> BlockError:
         hint = "Check the server's name. For a private authority, set SSL_CERT_FILE."
         return BlockError(f"The certificate of the mail server {server} is not trusted.", hint=hint)
     if isinstance(error, aiosmtplib.SMTPAuthenticationError):
+        said = " ".join(error.message.split()).rstrip(".")[:300]
+        said = said.replace(server.password, "…") if server.password else said
         message = f"The mail server {server} refused the username or password ({error.code})."
-        return BlockError(message, hint="Check them; some providers want an app password.")
+        return BlockError(f"{message} It said: {said}.", hint=SIGN_IN_HINT)
     if isinstance(error, aiosmtplib.SMTPResponseException):
         what = getattr(error, "recipient", None) or getattr(error, "sender", None) or "the email"
         return BlockError(

@@ -1,0 +1,1 @@
+"""Databases, and queries on them."""

@@ -1,0 +1,81 @@
+"""An email that has arrived, as workflows see it, whichever service it came from."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+from unicodedata import normalize
+
+from imap_tools import MailMessage
+
+from blocks.connections import Email, Heading, MailSearch
+from blocks.context import File
+from blocks.errors import BlockError
+from blocks.services.mail import winmail
+from blocks.services.mail.message import Attachment
+
+MAX_TOTAL = 200_000_000
+SNIPPET = 200
+
+
+class Received:
+    def __init__(self, email: Email) -> None:
+        self.id, self.message = email.id, MailMessage.from_bytes(email.content)
+        self.subject = " ".join(self.message.subject.split())
+        self.text = _text_of(self.message)
+        self.attachments = _attachments_of(self.message)
+
+    async def described(self, save: Callable[[str, bytes], Awaitable[File]]) -> dict[str, Any]:
+        message = self.message
+        return {
+            "id": self.id,
+            "message_id": str(message.obj.get("Message-ID", "")).strip(),
+            "subject": self.subject,
+            "from_email": message.from_,
+            "from_name": message.from_values.name if message.from_values else "",
+            "to": list(message.to),
+            "cc": list(message.cc),
+            "date": message.date.isoformat() if message.date_str else None,
+            "snippet": " ".join(self.text[: SNIPPET * 5].split())[:SNIPPET],
+            "body_text": self.text,
+            "body_html": message.html or None,
+            "attachments": [await save(name, content) for name, content in self.attachments],
+        }
+
+
+def fits(heading: Heading, search: MailSearch) -> bool:
+    pairs = (search.sender, heading.sender), (search.subject, heading.subject)
+    return all(folded(wanted or "") in folded(text) for wanted, text in pairs)
+
+
+def folded(text: str) -> str:
+    return " ".join(normalize("NFC", text).casefold().split())
+
+
+def require_small(emails: list[Email]) -> None:
+    if sum(len(email.content) for email in emails) > MAX_TOTAL:
+        reason = f"The messages are larger than the limit of {MAX_TOTAL // 10**6} MB."
+        raise BlockError(reason, hint="Ask for fewer at a time.", retryable=False)
+
+
+def _text_of(message: MailMessage) -> str:
+    """Its plain text, which is made from the HTML if it has none."""
+    if message.text.strip() or not message.html:
+        return message.text.replace("\r\n", "\n").strip()
+    from markdownify import markdownify
+
+    try:
+        return markdownify(message.html, escape_underscores=False, escape_asterisks=False).strip()
+    except RecursionError:  # One email with endlessly nested tags must not hold up the others.
+        from bs4 import BeautifulSoup
+
+        return BeautifulSoup(message.html, "html.parser").get_text(" ", strip=True)
+
+
+def _attachments_of(message: MailMessage) -> list[Attachment]:
+    found: list[Attachment] = []
+    for part in message.attachments:
+        # A picture that the HTML shows, such as a logo in a signature, is not an attachment.
+        if part.content_id and f"cid:{part.content_id}" in message.html:
+            continue
+        inside = winmail.attachments_in(part.payload)
+        found += [(part.filename or "attachment", part.payload)] if inside is None else inside
+    return found

@@ -1,0 +1,188 @@
+import sqlite3
+from urllib.parse import quote
+
+import psycopg
+import pytest
+
+from accounts.connections import AdminsOnlyError, connection_from, save_connection
+from blocks.loader import load
+from tests.blocks.one import block
+from tests.support import mariadb
+from tests.support.engine import eventually, source_of
+from tests.support.services import Postgres
+
+TEXT = "O'Neil \\' ; DROP TABLE orders -- 100% :number 😀"
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    with Postgres() as server:
+        yield server.url
+
+
+@pytest.fixture(scope="module")
+def mysql():
+    with mariadb.MariaDb() as server:
+        yield f"mysql://ada:{quote(mariadb.PASSWORD)}@127.0.0.1:{server.port}/shop"
+
+
+@pytest.fixture
+def sqlite(tmp_path):
+    sqlite3.connect(tmp_path / "shop #1.db").close()
+    return f"sqlite:///{tmp_path}/shop #1.db"
+
+
+class Shop:
+    def __init__(self, engine, url):
+        self.engine, self.url, self.kind = engine, url, url.partition(":")[0]
+        engine.credential("reader", type="database", url=url)
+        engine.credential("writer", type="database", url=url, read_only=False)
+        self.write("DROP TABLE IF EXISTS orders")
+        self.write(
+            "CREATE TABLE orders (number varchar(20) PRIMARY KEY, total decimal(30,2), note text, day date)"
+        )
+        self.write(
+            "INSERT INTO orders VALUES ('007', 10.10, 'a', '2026-01-31'), ('8', 2, NULL, NULL)"
+        )
+
+    def run(self, query, connection="reader", test=False, **fields):
+        flow = [block("sql_query", connection=connection, query=query, **fields)]
+        return self.engine.run(flow, test=test)
+
+    def read(self, query, connection="reader", **values):
+        run = self.run(query, connection, values=values)
+        assert run.status == "completed", run
+        return run.result
+
+    def write(self, query, **values):
+        return self.read(query, "writer", **values)
+
+    def count(self):
+        return self.read("SELECT count(*) AS n FROM orders")[0]["n"]
+
+
+@pytest.fixture(params=["postgres", "mysql", "sqlite"])
+def shop(request, engine):
+    return Shop(engine, request.getfixturevalue(request.param))
+
+
+def test_values_are_bound_and_decimals_are_exact(shop):
+    total = "12.5" if shop.kind == "sqlite" else "12345678901234567890.10"
+    insert = "INSERT INTO orders VALUES (:number, :total, :note, :day);  -- it's :done"
+    assert shop.write(insert, number="9", total=total, note=TEXT, day="2026-02-01") == {
+        "rows_changed": 1
+    }
+
+    rows = shop.read("SELECT *, ' :x 5%' AS note FROM orders WHERE note = :note", note=TEXT)
+    exact = 12.5 if shop.kind == "sqlite" else total
+    assert rows == [
+        {"number": "9", "total": exact, "note": TEXT, "day": "2026-02-01", "note (2)": " :x 5%"}
+    ]
+    by_list = "SELECT number FROM orders WHERE number IN (:all) AND total = :total"
+    assert shop.read(by_list, all=["007", "8"], total=10.1) == [{"number": "007"}]
+    assert shop.read(by_list, all=[], total=10.1) == []
+    assert len(shop.read("SELECT 1 FROM orders WHERE (number NOT IN :all)", all=[])) == 3
+    assert shop.write("UPDATE orders SET note = 'a' WHERE number = '007'") == {"rows_changed": 1}
+
+
+def test_the_database_refuses_a_write_that_looks_like_reading(shop):
+    hidden = {"sqlite": ["WITH x AS (SELECT 1) DELETE FROM orders"]}.get(
+        shop.kind, ["SELECT wipe()"]
+    )
+    if shop.kind == "postgresql":
+        shop.write(
+            "CREATE OR REPLACE FUNCTION wipe() RETURNS int AS $$ BEGIN DELETE FROM orders; RETURN 1; END $$ LANGUAGE plpgsql"
+        )
+        hidden.append("WITH x AS (DELETE FROM orders RETURNING *) SELECT * FROM x")
+    if shop.kind == "mysql":
+        shop.write("CREATE OR REPLACE FUNCTION wipe() RETURNS int RETURN 1")
+        shop.write("CREATE OR REPLACE SEQUENCE numbers")
+        hidden = ["SELECT NEXTVAL(numbers)"]
+
+    for query in hidden:
+        assert "is read-only. The database refused" in shop.run(query).failure_reason
+        assert shop.run(query, "writer", test=True).artifacts("captured")
+    assert "is read-only" in shop.run("DROP TABLE orders").failure_reason
+    assert "several statements" in shop.run("SELECT 1; COMMIT; DELETE FROM orders").failure_reason
+    assert shop.count() == 2
+
+
+def test_a_test_run_reads_and_only_shows_a_write(shop):
+    assert shop.run("SELECT count(*) AS n FROM orders", "writer", test=True).result == [{"n": 2}]
+    run = shop.run("DELETE FROM orders WHERE number = :n", "writer", test=True, values={"n": "8"})
+    assert run.artifacts("captured")[0].details["fields"]["Values"] == {"n": "8"}
+    assert shop.count() == 2
+
+
+def test_limits_fail_the_block_and_change_nothing(shop):
+    slow = {
+        "postgresql": "SELECT pg_sleep(30)",
+        "mysql": "SELECT count(*) FROM seq_1_to_9000000000 WHERE seq % 7 = 9",
+        "sqlite": "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c) SELECT max(n) FROM c",
+    }
+    many = {
+        "postgresql": "SELECT generate_series(1, 2000000000)",
+        "mysql": "SELECT seq FROM seq_1_to_2000000000",
+        "sqlite": "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c) SELECT n FROM c",
+    }
+    assert "stopped after 0.2 seconds" in shop.run(slow[shop.kind], max_seconds=0.2).failure_reason
+    assert "more than 10,000 rows" in shop.run(many[shop.kind]).failure_reason
+    run = shop.run("DELETE FROM orders RETURNING number", "writer", max_rows=1)
+    assert "more than 1 rows" in run.failure_reason
+    assert shop.count() == 2
+
+
+def test_mistakes_are_named(shop):
+    assert "totl" in shop.run("SELECT totl FROM orders").failure_reason
+    assert 'Did you mean "number"' in shop.run("SELECT :numbr", values={"number": 1}).failure_reason
+    assert "within quotes" in shop.run("SELECT '%:n%'", values={"n": 1}).failure_reason
+    twice = shop.run("INSERT INTO orders (number) VALUES ('8')", "writer")
+    assert twice.status == "failed"
+    assert "The database refused" in twice.failure_reason
+
+
+def test_a_write_with_no_answer_is_put_to_a_person(engine, postgres):
+    shop = Shop(engine, postgres)
+    query = "INSERT INTO orders (number) SELECT 'slow' FROM pg_sleep(30)"
+    run = engine.start([block("sql_query", connection="writer", query=query, max_retries=3)])
+    end = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+    with psycopg.connect(postgres, autocommit=True) as admin:
+        eventually(lambda: admin.execute(end).fetchall())
+
+    assert run.wait().waiting_for[0]["kind"] == "interrupted"
+    assert shop.count() == 2
+
+
+def test_postgres_keeps_its_casts_and_types(engine, postgres):
+    query = r"SELECT :n::int + 1 AS n, ARRAY[1.10, 2] AS a, 'C:\' AS t, '\x01ff'::bytea AS b, 'NaN'::float AS f, '{{1,2}}'::int[] AS m"
+    assert Shop(engine, postgres).read(query, n="4") == [
+        {"n": 5, "a": ["1.10", "2"], "t": "C:\\", "b": "01ff", "f": "nan", "m": [[1, 2]]}
+    ]
+
+
+@pytest.mark.parametrize("server", ["postgres", "mysql"])
+def test_the_network_guard_and_a_wrong_password(engine, request, server):
+    url = request.getfixturevalue(server)
+    engine.credential("db", type="database", url=url.replace("@", "wrong@"))
+    engine.credential("tls", type="database", url=f"{url}?sslmode=require")
+    flow = [block("sql_query", connection="db", query="SELECT 1")]
+
+    assert "private address" in engine.run(flow, allow="").failure_reason
+    reason = engine.run(flow).failure_reason
+    assert "password" in reason
+    assert "wrong" not in reason
+    assert "SSL" in engine.run([flow[0] | {"connection": "tls"}]).failure_reason
+
+
+def test_addresses_and_queries_are_checked_before_any_run(engine, sqlite, tmp_path):
+    for url in ("oracle://a@b/c", "postgresql://a@b/c?host=/tmp", "mysql://a:p#w@b/c", "sqlite:x"):
+        with pytest.raises(ValueError, match=r"address|path"):
+            connection_from({"type": "database", "url": url})
+    with pytest.raises(AdminsOnlyError):
+        save_connection("db", connection_from({"type": "database", "url": sqlite}), by_admin=False)
+    flow = [block("sql_query", connection="db", query="SELECT 1 WHERE a = '{{ run.id }}'")]
+    assert "Write :name" in str(load(source_of(flow)).problems)
+
+    other = tmp_path / "other.db"
+    assert Shop(engine, sqlite).run(f"ATTACH '{other}' AS o", "writer").status == "failed"
+    assert not other.exists()
