@@ -13,8 +13,7 @@ class Workflow(Owned):
     title = models.CharField(max_length=255)
     draft = models.TextField()  # YAML. It may be incomplete, or not even valid.
     revision = models.PositiveIntegerField(default=0)  # Counts the changes to the draft.
-    # The id of the last change, so that one sent again after a lost reply is not made twice.
-    last_change = models.CharField(max_length=64, default="")
+    identified = JSONText(null=True)  # The draft with the ids of its parts: an `identity.Draft`.
     live = models.ForeignKey("Version", null=True, on_delete=models.SET_NULL, related_name="+")
     origin = models.TextField(default="")  # The file that `blockwright run` read it from.
     # Set when it is first published, and kept through renames: its file's name in a push, and
@@ -48,6 +47,7 @@ class Version(InWorkspace):
     number = models.PositiveIntegerField(null=True)  # None for a draft that was only tested.
     source = models.TextField()
     document = JSONText()  # Parsed, so that a run never parses YAML.
+    block_ids = JSONText(default=dict)  # By label: which block of the draft each one was.
     created_by = models.CharField(max_length=300, default="")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -59,14 +59,52 @@ class Version(InWorkspace):
 
 
 class Snapshot(InWorkspace):
-    """An earlier state of a draft for undo to go back to, or a later one for redo."""
+    """One person's change to a draft, for undo to take back; or their undo, for redo."""
 
     workspace_path = "workflow__workspace"
     workflow = models.ForeignKey(Workflow, on_delete=models.CASCADE, related_name="snapshots")
+    by = models.CharField(max_length=300, default="")
     is_redo = models.BooleanField(default=False)
-    source = models.TextField()
+    before = JSONText(default=dict)  # Both are an `identity.Draft`.
+    after = JSONText(default=dict)
     typed_in = models.TextField(default="")  # The field whose typing it undoes, if any.
     created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Clash(InWorkspace):
+    """Two people changed the same thing. It holds the draft both ways, also once it is settled."""
+
+    workspace_path = "workflow__workspace"
+    workflow = models.ForeignKey(Workflow, on_delete=models.CASCADE, related_name="clashes")
+    by = models.CharField(max_length=300)  # Who came second.
+    kept = JSONText()  # Both are an `identity.Draft`.
+    other = JSONText()
+    typed_in = models.TextField(default="")
+    is_settled = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Receipt(InWorkspace):
+    """That a change was made, so that one sent again after a lost reply is not made twice."""
+
+    workspace_path = "workflow__workspace"
+    workflow = models.ForeignKey(Workflow, on_delete=models.CASCADE, related_name="receipts")
+    change_id = models.CharField(max_length=64, db_index=True)
+    made = models.TextField(default="")  # The block that it made, if any.
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Presence(InWorkspace):
+    """A person who has the editor open."""
+
+    workspace_path = "workflow__workspace"
+    workflow = models.ForeignKey(Workflow, on_delete=models.CASCADE, related_name="presences")
+    who = models.CharField(max_length=300)
+    block = models.TextField(default="")  # The lasting id of the block that they have selected.
+    seen_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("workflow", "who"), name="one_presence"),)
 
 
 class Pin(InWorkspace):
@@ -74,8 +112,8 @@ class Pin(InWorkspace):
 
     workspace_path = "workflow__workspace"
     workflow = models.ForeignKey(Workflow, on_delete=models.CASCADE, related_name="pins")
-    label = models.TextField()
+    block = models.TextField()  # Its lasting id.
     result = JSONText()  # {output, value}
 
     class Meta:
-        constraints = (models.UniqueConstraint(fields=("workflow", "label"), name="one_pin"),)
+        constraints = (models.UniqueConstraint(fields=("workflow", "block"), name="one_pin"),)

@@ -64,14 +64,19 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def playwright():
     """Per module, because Django refuses queries in this thread while Playwright is running."""
     from playwright.sync_api import sync_playwright
 
+    with sync_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
     from tests.support.pages import launch
 
-    with sync_playwright() as playwright:
-        yield launch(playwright)
+    return launch(playwright)
 
 
 @pytest.fixture

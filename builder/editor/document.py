@@ -73,6 +73,7 @@ class Document:
         self.data: dict[str, Any] = copy if self.is_readable else {}
         self.renamed: dict[str, str] = {}
         self.renamed_parameters: list[list[str]] = []
+        self.remark = ""  # What an operation did besides what was asked, to tell the person.
 
     @cached_property
     def text(self) -> YamlText:

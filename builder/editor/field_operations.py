@@ -60,13 +60,13 @@ class SetField(FieldOperation):
         if not is_row and (self.value is None or (self.value == "" and self.read != "exact")):
             return Unset(block=self.block, path=self.path).apply(document)
         *outer, (holder, key, shape) = self.trail(document)
-        _put(holder, key, self._meant(), shape)
+        _put(holder, key, self.meant(), shape)
         if TARGET in shape.marks and spelled_out(self.value, shape.marks) == holder:
             parent, name, _ = outer[-1]
             parent[name] = self.value  # A target that is only words is written as those.
         return None
 
-    def _meant(self) -> Any:
+    def meant(self) -> Any:
         if self.read in ("exact", "text") or not isinstance(self.value, str):
             return self.value
         scalar = yaml_io.plain_scalar(self.value.strip())

@@ -18,6 +18,7 @@ from blocks.language.values import to_text
 from builder.editor.canvas import branch_name
 from builder.editor.document import WORKFLOW
 from builder.editor.field_types import Arm, arms_of, fitting, holds_blocks, spelled_out
+from builder.editor.identity import Node
 from builder.editor.wording import choice_words, name_words
 
 UNITS = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}
@@ -120,6 +121,7 @@ class Form:
     block: str
     problems: list[Problem]  # Each is taken out by the innermost control that it is about.
     options: dict[str, list[tuple[str, str]]]  # Words and values, for fields that name something.
+    nodes: dict[Location, Node] = field(default_factory=dict)
 
     def of(self, model: type[BaseModel], data: dict[str, Any], at: Location) -> Input:
         return self._input(model, (), data, _Spot((), at))
@@ -130,8 +132,7 @@ class Form:
         arms, more_marks = arms_of(annotation)
         marks += more_marks
         spot = replace(spot, evaluated=spot.evaluated and Verbatim() not in marks)
-        key = hashlib.sha256(repr((self.block, spot.path)).encode()).hexdigest()[:12]
-        made = Input(f"field-{key}", spot.path, picks=spot.evaluated, is_set=value is not None)
+        made = Input(self._id_of(spot), spot.path, picks=spot.evaluated, is_set=value is not None)
         made.is_folded = Advanced() in marks
         control = next((mark.name for mark in marks if isinstance(mark, Control)), "")
         refers = next((mark.what for mark in marks if isinstance(mark, RefersTo)), "")
@@ -157,6 +158,16 @@ class Form:
         made.problems += [it for it in self.problems if it.location[: len(spot.at)] == spot.at]
         self.problems = [it for it in self.problems if it not in made.problems]
         return made
+
+    def _id_of(self, spot: _Spot) -> str:
+        """From lasting ids, so that a control keeps its focus and its row while others move."""
+        start = len(spot.at) - len(spot.path)
+        owner = self.nodes.get(spot.at[:start])
+        names: list[str | int] = [owner.id if owner else self.block]
+        for end, step in enumerate(spot.path, start + 1):
+            row = self.nodes.get(spot.at[:end]) if isinstance(step, int) else None
+            names.append(row.id if row else step)
+        return "field-" + hashlib.sha256(repr(names).encode()).hexdigest()[:12]
 
     def _by_type(
         self,

@@ -14,6 +14,7 @@ from builder import models
 from builder.editor.canvas import about
 from builder.editor.document import WORKFLOW, Document, Found
 from builder.editor.form_builder import Form, Input
+from builder.editor.identity import Draft, first_draft
 from builder.editor.sample_scope import blocks_in_sight, parameters_of
 
 ON_FAILURE = (
@@ -32,9 +33,12 @@ class Tab:
     form: Input
 
 
-def panel_for(document: Document, selected: str | None) -> dict[str, Any]:
+def panel_for(
+    document: Document, selected: str | None, draft: Draft | None = None
+) -> dict[str, Any]:
+    draft = draft or first_draft(document.loaded.source)
     if selected == WORKFLOW and document.is_readable:
-        return {"selected": WORKFLOW, "tabs": _workflow_tabs(document)}
+        return {"selected": WORKFLOW, "tabs": _workflow_tabs(document, draft)}
     if selected not in document.blocks:
         return {}
     block = document.blocks[selected]
@@ -45,13 +49,13 @@ def panel_for(document: Document, selected: str | None) -> dict[str, Any]:
         "spec": cls.spec,
         "about": "" if cls is Unavailable else about(cls),
         "uses_browser": cls.spec.uses_browser,
-        "tabs": _block_tabs(document, block, cls),
+        "tabs": _block_tabs(document, draft, block, cls),
         "excerpt": document.text.excerpt([block.data]),
     }
 
 
-def _workflow_tabs(document: Document) -> list[Tab]:
-    form = Form(WORKFLOW, document.problems.get(WORKFLOW, []), {})
+def _workflow_tabs(document: Document, draft: Draft) -> list[Tab]:
+    form = Form(WORKFLOW, document.problems.get(WORKFLOW, []), {}, draft.nodes)
     data = {key: value for key, value in document.data.items() if key != "subflows"}
     whole = form.of(Workflow, data, ())
     parameters = [it for it in whole.inputs if it.path == ("parameters",)]
@@ -63,8 +67,10 @@ def _workflow_tabs(document: Document) -> list[Tab]:
     ]
 
 
-def _block_tabs(document: Document, block: Found, cls: type[Block]) -> list[Tab]:
-    form = Form(block.id, document.problems.get(block.id, []), _options(document, block))
+def _block_tabs(document: Document, draft: Draft, block: Found, cls: type[Block]) -> list[Tab]:
+    form = Form(
+        block.id, document.problems.get(block.id, []), _options(document, block), draft.nodes
+    )
     whole = form.of(cls, block.data, block.at)
     inputs = {str(it.path[0]): it for it in whole.inputs}
     whole.problems += inputs.pop("block_type").problems

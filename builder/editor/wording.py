@@ -63,15 +63,17 @@ def without_braces(text: str, document: Document) -> str:
     return SIMPLE_TAG.sub(words, text)
 
 
+def rule_words(rule: dict[str, Any]) -> str:
+    comparison = choice_words(rule.get("op", "equals"))
+    return f"{rule.get('field') or 'It'} {comparison} {to_text(rule.get('value'))}".strip()
+
+
 def condition_words(test: dict[str, Any]) -> str:
     """When a branch is taken, or a loop goes on. Nothing if that is still to be said."""
     if test.get("is_default"):
         return "Otherwise"
     rules = [rule for _, rule in parts(test.get("where")) if isinstance(rule, dict)]
-    said = (
-        f"{rule.get('field') or 'It'} {choice_words(rule.get('op', 'equals'))} "
-        f"{to_text(rule.get('value'))}".strip()
-        for rule in rules
-    )
     joint = " or " if test.get("match") == "any" else " and "
-    return joint.join(said) or to_text(test.get("prompt") or test.get("condition"))
+    return joint.join(map(rule_words, rules)) or to_text(
+        test.get("prompt") or test.get("condition")
+    )

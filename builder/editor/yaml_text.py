@@ -64,9 +64,8 @@ class YamlText:
 
     def rewritten(self) -> str:
         """A fresh layout, for when `written` means something else, as aliases can make it."""
-        comments = [comment for line in self.source.split("\n") if (comment := _comment(line))]
         fresh = yaml_io.dump(self.data)
-        return _text([it.strip() for it in comments if it.strip() not in fresh]) + fresh
+        return _text([it for it in comments_in(self.source) if it not in fresh]) + fresh
 
     def excerpt(self, items: list[Any]) -> str:
         """Some items of the document, with their comments, as a list of their own."""
@@ -151,6 +150,10 @@ class YamlText:
 def same(one: Any, other: Any) -> bool:
     """Equal as a file sees it: 1 is not true, and the order of keys counts."""
     return json.dumps(one) == json.dumps(other)
+
+
+def comments_in(source: str) -> list[str]:
+    return [comment.strip() for line in source.split("\n") if (comment := _comment(line))]
 
 
 def _split(lines: list[str], is_list: bool) -> tuple[list[Entry], list[str]]:

@@ -10,25 +10,29 @@ from pydantic import BaseModel, Field, ValidationError
 
 from accounts.access import needs
 from accounts.models import Role
-from builder.editor import drafts
+from builder.editor import drafts, history
 from builder.editor.canvas import Canvas, palette
 from builder.editor.document import Document, RefusedError
+from builder.editor.identity import Draft
 from builder.editor.panel import panel_for
 from builder.models import Workflow
+from builder.views.together import notes_for
+
+BY_ID = "#"  # Starts a selection that names a block by its lasting id, and so outlasts a rename.
 
 
 class Sent(BaseModel):
     id: str = Field(max_length=64)
-    revision: int | None
     change: drafts.Change
+    seen: Draft | None = None
+    was: drafts.Change | None = None
 
 
 @needs(Role.BUILDER)
 @never_cache
 def editor(request: HttpRequest, workflow_id: str) -> HttpResponse:
     workflow = get_object_or_404(Workflow, pk=workflow_id)
-    state = _state(workflow, request.GET.get("block"))
-    context = {"workflow": workflow, "palette": palette(), "state": state}
+    context = {"workflow": workflow, "palette": palette(), "state": _state(request, workflow)}
     return render(request, "builder/editor.html", context)
 
 
@@ -37,29 +41,33 @@ def editor(request: HttpRequest, workflow_id: str) -> HttpResponse:
 def draft(request: HttpRequest, workflow_id: str) -> HttpResponse:
     """The editor's parts as they are now; for a POST, after one change."""
     workflow = get_object_or_404(Workflow, pk=workflow_id)
-    selected = request.GET.get("block")
     if request.method != "POST":
-        return JsonResponse(_state(workflow, selected))
-    # Refusals and conflicts are part of editing, so they are answers and not HTTP errors.
+        return JsonResponse(_state(request, workflow))
+    # A refusal is part of editing, so it is an answer and not an HTTP error.
     try:
         sent = Sent.model_validate_json(request.body)
-        changed = drafts.change(workflow.id, sent.change, sent.revision, sent.id)
+        origin = drafts.Origin(str(request.user), sent.seen, sent.was)
+        changed = drafts.change(workflow.id, sent.change, change_id=sent.id, origin=origin)
     except ValidationError:
         refused = "That change was not understood. Reload the page and try again."
-        return JsonResponse(_state(workflow, selected) | {"refused": refused})
+        return JsonResponse(_state(request, workflow) | {"refused": refused})
     except RefusedError as error:
-        return JsonResponse(_state(workflow, selected) | {"refused": str(error)})
-    except drafts.ConflictError:
-        return JsonResponse({"conflict": True})
-    state = _state(changed.workflow, changed.select or selected)
-    return JsonResponse(state | {"made": changed.select, "notices": changed.notices})
+        return JsonResponse(_state(request, workflow) | {"refused": str(error)})
+    told = {
+        "made": changed.select,
+        "notices": changed.notices,
+        "remark": changed.remark,
+        "made_on": changed.made_on,
+    }
+    return JsonResponse(_state(request, changed.workflow, changed.select) | told)
 
 
-def _state(workflow: Workflow, selected: str | None) -> dict[str, Any]:
-    document = Document(workflow.draft)
-    pinned = set(workflow.pins.values_list("label", flat=True))
-    panel = panel_for(document, selected)
-    directions = set(workflow.snapshots.values_list("is_redo", flat=True).distinct())
+def _state(request: HttpRequest, workflow: Workflow, made: str | None = None) -> dict[str, Any]:
+    document, draft, by = Document(workflow.draft), history.draft_of(workflow), str(request.user)
+    ids = {key: BY_ID + lasting for key, lasting in draft.block_ids.items()}
+    wanted = made or request.GET.get("block")
+    panel = panel_for(document, next((key for key in ids if ids[key] == wanted), wanted), draft)
+    directions = set(history.steps_of(workflow, by).values_list("is_redo", flat=True))
     problems = [
         (document.blocks.get(block_id), problem)
         for block_id, found in document.problems.items()
@@ -70,11 +78,13 @@ def _state(workflow: Workflow, selected: str | None) -> dict[str, Any]:
         "problems": problems,
         "mistakes": len(document.loaded.mistakes),
     }
-    canvas = {"canvas": Canvas(document, pinned), "workflow": workflow}
+    canvas = {"canvas": Canvas(document, set(history.pins_of(workflow))), "workflow": workflow}
     return {
         "revision": workflow.revision,
         "title": drafts.title_of(workflow.draft) or workflow.title,
         "source": workflow.draft,
+        "seen": draft.model_dump(exclude={"source"}),
+        "ids": ids,
         "marks": [[it.line, it.severity, it.message] for it in document.loaded.problems],
         "selected": panel.get("selected"),
         "excerpt": panel.get("excerpt"),
@@ -82,4 +92,5 @@ def _state(workflow: Workflow, selected: str | None) -> dict[str, Any]:
         "canvas": document.is_readable and render_to_string("builder/canvas.html", canvas),
         "panel": render_to_string("builder/panel.html", panel | {"workflow": workflow}),
         "standing": render_to_string("builder/standing.html", standing),
+        "together": render_to_string("builder/together.html", notes_for(workflow, by)),
     }

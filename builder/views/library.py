@@ -6,13 +6,14 @@ from pathlib import Path
 
 from django import forms
 from django.conf import settings
-from django.contrib import messages
 from django.db.models import Q
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST
+from pydantic import BaseModel, Field, ValidationError
 
 from accounts.access import needs
 from accounts.columns import storable
@@ -24,9 +25,10 @@ from blocks.loader import Loaded, load, load_bytes
 from blocks.workflows.registry import class_of
 from blocks.workflows.tree import all_blocks
 from builder.editor import drafts
+from builder.editor.identity import Draft
 from builder.models import Workflow
 from builder.syncing import plain
-from builder.views.versions import difference
+from builder.views.versions import difference, replace_draft
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,23 @@ def _templates() -> dict[str, Template]:
 def new_workflow(request: HttpRequest) -> HttpResponse:
     source = yaml_io.dump({"format": FORMAT, "title": drafts.UNTITLED, "blocks": []})
     return redirect("editor", drafts.create(source, str(request.user)).id)
+
+
+class Shown(BaseModel):
+    draft: Draft
+    revision: int = Field(ge=0, le=10**9)
+
+
+@require_POST
+@needs(Role.BUILDER)
+def revive_workflow(request: HttpRequest) -> HttpResponse:
+    """From an editor that is still open on a deleted workflow."""
+    try:
+        shown = Shown.model_validate_json(request.body)
+    except ValidationError:
+        return HttpResponseBadRequest()
+    workflow = drafts.revive(shown.draft, shown.revision, str(request.user))
+    return JsonResponse({"workflow": workflow.id, "address": reverse("editor", args=[workflow.id])})
 
 
 @needs(Role.BUILDER)
@@ -101,9 +120,7 @@ def import_workflow(request: HttpRequest) -> HttpResponse:
         return render(request, "builder/import_again.html", context)
     if into:
         workflow = get_object_or_404(Workflow, pk=storable(into))
-        drafts.change(workflow.id, drafts.Rewrite(source=source))
-        advice = "Publish it to make it live, or undo to get your draft back."
-        messages.success(request, f"The draft is now the imported file. {advice}")
+        replace_draft(request, workflow, source, "the imported file")
     else:
         workflow = drafts.create(source, str(request.user))
     if not loaded.notices:

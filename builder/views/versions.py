@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from accounts.access import needs, user_of
 from accounts.models import Role
 from builder import publishing
-from builder.editor import drafts
+from builder.editor import drafts, history
 from builder.editor.document import Document
 from builder.models import Workflow
 
@@ -80,7 +80,14 @@ def versions(request: HttpRequest, workflow_id: str) -> HttpResponse:
 def restore(request: HttpRequest, workflow_id: str, number: int) -> HttpResponse:
     workflow = get_object_or_404(Workflow, pk=workflow_id)
     version = get_object_or_404(workflow.versions, number=number)
-    drafts.change(workflow.id, drafts.Rewrite(source=version.source))
-    advice = "Publish it to make it live, or undo to get your draft back."
-    messages.success(request, f"The draft is now version {number}. {advice}")
+    replace_draft(request, workflow, version.source, f"version {number}")
     return redirect("editor", workflow.id)
+
+
+def replace_draft(request: HttpRequest, workflow: Workflow, source: str, name: str) -> None:
+    by = str(request.user)
+    told = f"The draft is now {name}. Publish it to make it live, or undo to get your draft back."
+    if source != workflow.draft and (others := history.others_since_publishing(workflow, by)):
+        told += f" It replaced changes by {', '.join(others)}, which are set aside."
+    drafts.change(workflow.id, drafts.Rewrite(source=source), origin=drafts.Origin(by))
+    messages.success(request, told)

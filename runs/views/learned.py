@@ -57,6 +57,7 @@ def learned_steps(request: HttpRequest, workflow_id: str) -> HttpResponse:
                 drafts.change(
                     workflow.id,
                     WriteActions(label=label.removesuffix(OF_DRAFT), lesson=lessons[label]),
+                    origin=drafts.Origin(str(request.user)),
                 )
                 messages.success(request, "The steps are in the draft. Publish it to use them.")
             except RefusedError as error:

@@ -14,6 +14,7 @@ from accounts.models import Role
 from blocks.language.parameters import InputError
 from builder.editor import test_plans
 from builder.editor.document import Place, RefusedError
+from builder.editor.history import pins_of
 from builder.editor.recorder_setup import Approach
 from builder.editor.sample_scope import parameters_of
 from builder.models import Workflow
@@ -21,7 +22,7 @@ from runs.demo import portal
 from runs.live import viewer_sessions
 from runs.models import Run, Viewing
 from runs.views.forms import ParameterForm, parameter_form
-from runs.views.samples import pins_of, samples_for
+from runs.views.samples import samples_for
 from runs.views.test_runs import last_inputs, start_trial
 
 WHERE, HOW = "record-where", "record-how"  # No parameter can have these keys.
@@ -63,7 +64,7 @@ def start(request: HttpRequest, workflow_id: str) -> HttpResponse:
     else:
         samples, pins = (
             samples_for(workflow, document, approach.holder),
-            pins_of(workflow, document),
+            pins_of(workflow),
         )
         for block in leading:  # A pinned result does not bring the browser anywhere.
             pins.pop(block.label, None)

@@ -19,6 +19,7 @@ from blocks.language.shapes import shape_of
 from blocks.workflows.registry import class_of
 from builder.editor import picker
 from builder.editor.document import Document, Found
+from builder.editor.history import pins_of
 from builder.editor.sample_scope import Samples, Sight, blocks_in_sight, with_inner
 from builder.models import Workflow
 from runs.engine.rows import under
@@ -55,10 +56,6 @@ def result_of(row: BlockRun) -> dict[str, Any]:
     return {"output": output, "value": unpack(row.value, output), "files": files}
 
 
-def pins_of(workflow: Workflow, document: Document) -> dict[str, Any]:
-    return {pin.label: pin.result for pin in workflow.pins.all() if pin.label in document.blocks}
-
-
 def samples_for(
     workflow: Workflow, document: Document, block: Found | None, *, after_item: bool = False
 ) -> Samples:
@@ -66,7 +63,7 @@ def samples_for(
     if block and after_item:
         blocks += with_inner(document, [block])[1:]
     rows = latest_rows(workflow, blocks, ("completed",))
-    results = {label: result_of(row) for label, row in rows.items()} | pins_of(workflow, document)
+    results = {label: result_of(row) for label, row in rows.items()} | pins_of(workflow)
     states = {label: unpack(row.ending, {}).get("state") for label, row in rows.items()}
     return Samples(
         {key: Record(key, "", it["output"], it["value"], True) for key, it in results.items()},

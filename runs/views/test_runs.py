@@ -16,6 +16,7 @@ from blocks.language.parameters import InputError, Parameter
 from blocks.loader import Loaded
 from builder.editor import test_plans
 from builder.editor.document import Document, Found
+from builder.editor.history import draft_of, pins_of
 from builder.editor.sample_scope import parameters_of
 from builder.models import Workflow
 from builder.publishing import freeze
@@ -26,7 +27,7 @@ from runs.start import start_run
 from runs.views.forms import ParameterForm, parameter_form
 from runs.views.navigation import open_questions
 from runs.views.run import missed_field_of
-from runs.views.samples import latest_rows, pins_of, result_of, samples_for
+from runs.views.samples import latest_rows, result_of, samples_for
 from runs.views.values import show
 
 ASKED = "was-asked"  # No parameter can have this key.
@@ -44,7 +45,7 @@ def start_test(request: HttpRequest, workflow_id: str) -> HttpResponse:
     earlier = last_inputs(workflow, parameters)
     form = parameter_form(parameters, request, earlier)
     context: dict[str, Any] = {"workflow": workflow, "form": form, "found": block, "asked": ASKED}
-    pins = pins_of(workflow, document)
+    pins = pins_of(workflow)
     if not document.is_readable:
         loaded = document.loaded
     elif block:
@@ -140,8 +141,8 @@ def last_test(request: HttpRequest, workflow_id: str) -> HttpResponse:
     workflow, block = _chosen(request, workflow_id)
     statuses = tuple(name for name in BY_URGENCY if name != "skipped")
     row = latest_rows(workflow, [block], statuses).get(block.label) if block else None
-    pin = workflow.pins.filter(label=block.label).first() if block else None
-    context: dict[str, Any] = {"pin": pin, "pinned": pin and show(pin.result["value"])}
+    pin = pins_of(workflow).get(block.id) if block else None
+    context: dict[str, Any] = {"pin": pin, "pinned": pin and show(pin["value"])}
     if row:
         row = row.run.blocks.filter(label=row.label, status__in=FAILURES).first() or row
         artifacts = list(row.run.artifacts.filter(path=row.path))
@@ -165,8 +166,9 @@ def pin(request: HttpRequest, workflow_id: str) -> HttpResponse:
     workflow, block = _chosen(request, workflow_id)
     if block is None:
         raise Http404
+    lasting = draft_of(workflow).block_ids[block.id]
     if "unpin" in request.POST:
-        workflow.pins.filter(label=block.label).delete()
+        workflow.pins.filter(block=lasting).delete()
     elif row := latest_rows(workflow, [block], ("completed",)).get(block.label):
-        workflow.pins.update_or_create(label=block.label, defaults={"result": result_of(row)})
+        workflow.pins.update_or_create(block=lasting, defaults={"result": result_of(row)})
     return HttpResponse(status=204)

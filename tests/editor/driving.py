@@ -7,6 +7,10 @@ from playwright.sync_api import expect
 from blocks.language import yaml_io
 
 
+def _answers_a_change(reply):
+    return reply.request.method == "POST" and "/draft/" in reply.url
+
+
 class Editor:
     def __init__(self, page):
         self.page = page
@@ -115,9 +119,14 @@ class Editor:
 
     def key(self, keys):
         """Press keys that change the draft."""
-        with self.page.expect_response(lambda reply: reply.request.method == "POST"):
+        with self.page.expect_response(_answers_a_change):
             self.page.keyboard.press(keys)
         self.saved()
+
+    def rename(self, label):
+        self.panel.get_by_text("More settings").click()
+        self.panel.locator("[data-names=label]").fill(label)
+        self.key("Enter")
 
     def publish(self, number):
         self.press("Publish")

@@ -330,23 +330,6 @@ def test_edits_survive_a_dropped_connection_and_a_lost_reply_is_not_made_twice(e
     page.errors[:] = [it for it in page.errors if "net::ERR_" not in it]
 
 
-def test_a_second_tab_is_caught_as_a_conflict(editor, page):
-    editor.open(FLOW).select("note")
-    other = Editor(page.context.new_page())
-    other.page.goto(page.url)
-    editor.add("Wait")
-    other.type("Name", "Mine")
-    expect(other.dialog).to_contain_text("changed somewhere else")
-    assert "Mine" not in editor.source
-    other.press("Keep my change")
-    assert "Mine" in other.source
-    assert other.outline[-1] == "wait"
-    editor.menu("Delete")
-    editor.press("Drop my change")
-    expect(editor.card("note")).to_contain_text("Mine")
-    assert editor.outline[-1] == "wait"
-
-
 def test_references_follow_a_rename_and_a_broken_one_blocks_only_publishing(editor, page):
     editor.open(FLOW).publish(1)
     editor.press("Keep editing")

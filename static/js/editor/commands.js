@@ -22,8 +22,8 @@ export async function paste(text, place) {
 
 /** To the next gap in reading order, which leads into and out of loops and branches. */
 async function move(direction) {
-  await saved();
   const block = selected();
+  await saved();
   const item = cardOf(block).closest("li");
   const gaps = visible(".gap").filter((gap) => !item.contains(gap));
   const gap =
@@ -44,9 +44,9 @@ async function remove() {
   const block = selected();
   const cards = visible(".card");
   const before = cards[cards.indexOf(cardOf(block)) - 1];
-  await change({ op: "delete", block });
+  const { refused } = await change({ op: "delete", block });
   before?.focus();
-  tell("The block is deleted. Undo brings it back.");
+  if (!refused) tell("The block is deleted. Undo brings it back.");
 }
 
 async function copyFromMenu(cuts) {

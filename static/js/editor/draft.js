@@ -1,49 +1,64 @@
-// The draft lives on the server. Changes wait here, and in the browser's storage, until it has them.
+// The draft lives on the server. This sends it each change, and shows what it answers.
 
 import { addresses, ask, byId, icon, onAction, SignedOut, tell } from "./common.js";
+import * as queue from "./queue.js";
 
 const TYPING_PAUSE = 250;
 const RETRY_PAUSE = 2000;
 const WORDS = {
   saved: ["check", "Draft saved"],
   saving: ["loader-circle", "Saving…"],
+  naming: ["pencil", "Saved when you leave the field"],
   offline: ["cloud-off", "Not saved yet. Trying again…"],
   signedOut: ["cloud-off", "Not saved yet. Sign in again."],
-  conflict: ["triangle-alert", "Not saved yet"],
+  deleted: ["triangle-alert", "Not saved: the workflow was deleted"],
 };
 
-/** What the server last said: see builder/editor/views.py. */
+/** What the page shows: see builder/views/editor.py. */
 export let state = JSON.parse(byId("state").textContent);
 
-const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
-const prefix = `blockwright:unsaved:${addresses.workflow}:`;
-sessionStorage.editorTab ??= randomId();
-const storageKey = prefix + sessionStorage.editorTab;
+const { waiting } = queue;
 const listeners = [];
 const settled = new Map();
+const whenSaved = [];
+const lastInField = new Map(); // Since the page was last drawn.
+const selectionIn = (answer, block) =>
+  Object.hasOwn(answer.ids, block) ? answer.ids[block] : block;
+let wanted = selectionIn(state, state.selected); // A lasting id, so it follows a rename.
 let revision = state.revision;
-let wanted = state.selected;
-let waiting = [];
+let hasNews = false; // Whether someone else's change has come in since the page was drawn.
 let isStale = false;
 let isBusy = false;
-let inConflict = false;
+let isDeleted = false;
 let timer;
-const whenSaved = [];
 
-/** `listener(state, change)` is called once no change is waiting, so it never undoes typing. */
+/**
+ * `listener(state, keepsTyping)` is called once no change is waiting, so it never undoes typing.
+ * `keepsTyping` is false if the field in focus may hold something else now.
+ */
 export const onState = (listener) => listeners.push(listener);
-export const selected = () => wanted;
+export const blockWith = (id) => Object.keys(state.ids).find((block) => state.ids[block] === id);
+export const selection = () => wanted;
+export const selected = () => (wanted === "@" ? wanted : (blockWith(wanted) ?? null));
 
-/** Make a change. It resolves with the server's answer. Those with one `typedIn` replace each other. */
-export function change(what, typedIn) {
-  const last = waiting.at(-1);
-  if (typedIn && last?.typedIn === typedIn && !last.isSent) waiting.pop();
-  const entry = { id: randomId(), change: what, typedIn };
-  waiting.push(entry);
-  store();
-  if (byId("saving").dataset.state === "saved") show("saving");
-  schedule(typedIn ? TYPING_PAUSE : 0);
-  return typedIn ? undefined : new Promise((resolve) => settled.set(entry.id, resolve));
+/** Make a change. It resolves with the server's answer, unless it `isTyped`. */
+export function change(what, isTyped = false) {
+  const field = ["set", "rewrite"].includes(what.op)
+    ? JSON.stringify([what.block, what.path])
+    : undefined;
+  const was = lastInField.get(field);
+  const entry = queue.add(what, field, state, { replacesLast: isTyped, was });
+  document.dispatchEvent(new CustomEvent("change-waits", { detail: what }));
+  if (field) lastInField.set(field, what);
+  if (["saved", "naming"].includes(byId("saving").dataset.state)) show("saving");
+  schedule(isTyped ? TYPING_PAUSE : 0);
+  return isTyped ? undefined : new Promise((resolve) => settled.set(entry.id, resolve));
+}
+
+/** Keep a change that is not complete yet, so that a reload still makes it. `null` drops it. */
+export function hold(what) {
+  queue.hold(what, state);
+  if (!waiting.length && !isDeleted) show(what ? "naming" : "saved");
 }
 
 /** Resolves when the server has every change, and the page shows its answer. */
@@ -58,28 +73,23 @@ export function refresh() {
 }
 
 export function select(block) {
-  wanted = block;
+  wanted = selectionIn(state, block);
+  document.dispatchEvent(new Event("selection-changed"));
   return refresh();
 }
 
 export function start() {
-  // A tab that was closed with changes waiting leaves them to the next one.
-  const key = [storageKey, ...Object.keys(localStorage)].find(
-    (it) => it.startsWith(prefix) && localStorage[it],
-  );
-  if (key) {
-    ({ revision, waiting } = JSON.parse(localStorage[key]));
-    localStorage.removeItem(key);
-    store();
-  }
-  publish();
+  queue.load();
+  publish(false);
+  for (const entry of waiting)
+    document.dispatchEvent(new CustomEvent("change-waits", { detail: entry.change }));
   show(waiting.length ? "saving" : "saved");
   schedule(0);
 }
 
-function store() {
-  if (waiting.length) localStorage[storageKey] = JSON.stringify({ revision, waiting });
-  else localStorage.removeItem(storageKey);
+export function noteDeleted() {
+  isDeleted = true;
+  show("deleted");
 }
 
 function schedule(pause) {
@@ -91,95 +101,82 @@ function show(name) {
   const line = byId("saving");
   if (line.dataset.state === name) return;
   line.dataset.state = name;
-  line.className = name === "saved" || name === "saving" ? "status" : "status status--warning";
+  const isWell = ["saved", "saving", "naming"].includes(name);
+  line.className = isWell ? "status" : "status status--warning";
   line.replaceChildren(icon(WORDS[name][0]), WORDS[name][1]);
   byId("signed-out").hidden = name !== "signedOut";
+  byId("deleted").hidden = name !== "deleted";
 }
 
-function publish(last) {
-  for (const listener of listeners) listener(state, last);
+function publish(keepsTyping) {
+  lastInField.clear();
+  hasNews = false;
+  for (const listener of listeners) listener(state, keepsTyping);
 }
 
 async function work() {
-  if (isBusy || inConflict) return;
+  if (isBusy || isDeleted) return;
   isBusy = true;
   try {
-    while (!inConflict && (waiting.length || isStale)) await exchange(waiting[0]);
+    while (waiting.length || isStale) await exchange(waiting[0]);
   } catch (error) {
+    if (error.status === 404) return noteDeleted();
     if (waiting.length || error instanceof SignedOut)
       show(error instanceof SignedOut ? "signedOut" : "offline");
     return schedule(RETRY_PAUSE);
   } finally {
     isBusy = false;
   }
-  if (inConflict) return;
-  show("saved");
+  show(queue.isHolding() ? "naming" : "saved");
   for (const resolve of whenSaved.splice(0)) resolve();
 }
 
 async function exchange(entry) {
   const block = wanted;
   let answer;
-  if (entry) entry.isSent = true;
   try {
-    const body =
-      entry && JSON.stringify({ id: entry.id, revision, change: entry.change }, wellFormed);
-    answer = await (await ask(addresses.draft, { block, body })).json();
+    answer = await (await ask(addresses.draft, { block, body: entry && bodyOf(entry) })).json();
   } catch (error) {
     // Sending it again would fail again, and hold up every later change.
-    if (!entry || ![400, 404, 413, 500].includes(error.status)) throw error;
-    waiting.shift();
-    store();
-    isStale = true;
+    if (!entry || ![400, 413, 500].includes(error.status)) throw error;
+    queue.finishFirst();
+    isStale = hasNews = true;
     return tell(`That change could not be saved. ${error.message}`, "error");
   }
-  if (answer.conflict) {
-    inConflict = true;
-    show("conflict");
-    return byId("conflict").showModal();
-  }
-  // A change made meanwhile was made on what the page showed, so it must meet any newer draft.
-  if (!entry && waiting.length) return;
-  if (entry) waiting.shift();
-  state = answer;
+  if (entry) queue.finishFirst();
+  const takesBack = ["undo", "redo", "settle"].includes(entry?.change.op);
+  hasNews ||= takesBack || !!answer.refused || (answer.made_on ?? answer.revision) !== revision;
   revision = answer.revision;
-  if (wanted === block) wanted = answer.selected;
-  isStale = wanted !== answer.selected;
-  if (entry?.change.op === "rename" && answer.made) followRename(entry.change.block, answer.made);
-  store();
+  const answered = selectionIn(answer, answer.selected);
+  if (wanted === block) wanted = answered;
+  isStale = wanted !== answered;
   if (answer.refused) tell(answer.refused, "error");
+  if (answer.remark) tell(answer.remark, "warning");
   if (answer.notices?.length)
     tell(`The file was translated.\n${answer.notices.join("\n")}`, "warning");
-  if (!waiting.length) publish(entry?.change);
+  if (!waiting.length) {
+    state = answer;
+    publish(!hasNews);
+  }
   settled.get(entry?.id)?.(answer);
   settled.delete(entry?.id);
 }
 
-const wellFormed = (_, value) => (typeof value === "string" ? value.toWellFormed() : value);
-
-function followRename(old, name) {
-  for (const { change: later } of waiting) if (later.block === old) later.block = name;
-  for (const pane of document.querySelectorAll("[data-block]"))
-    if (pane.dataset.block === old) pane.dataset.block = name;
-}
-
-function settleConflict() {
-  inConflict = false;
-  byId("conflict").close();
-  store();
-  refresh();
+function bodyOf(entry) {
+  entry.isSent = true;
+  const { id, change, was } = entry;
+  const wellFormed = (_, value) => (typeof value === "string" ? value.toWellFormed() : value);
+  return JSON.stringify({ id, change, was, seen: queue.seenBy(entry) }, wellFormed);
 }
 
 onAction({
   undo: () => change({ op: "undo" }),
   redo: () => change({ op: "redo" }),
-  "keep-mine"() {
-    revision = null;
-    settleConflict();
-  },
-  "take-theirs"() {
-    waiting = [];
-    settleConflict();
+  async "save-as-new"() {
+    const body = JSON.stringify({ revision, draft: { ...state.seen, source: state.source } });
+    const { workflow, address } = await (await ask(addresses.revive, { body })).json();
+    queue.handOverTo(workflow);
+    location.assign(address);
   },
 });
 

@@ -4,9 +4,11 @@ import "./connections.js";
 import "./describing.js";
 import "./dragging.js";
 import "./palette.js";
+import "./pending.js";
 import "./recorder.js";
 import "./source.js";
 import "./testing.js";
+import "./together.js";
 import { addresses, ask, byId, morph, onAction, showDialog, tellFailure } from "./common.js";
 import { onState, refresh, saved, start } from "./draft.js";
 

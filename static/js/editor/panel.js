@@ -1,7 +1,7 @@
 // The settings form. The server makes it; this turns what is done in it into changes.
 
 import { byId, morph } from "./common.js";
-import { change, onState } from "./draft.js";
+import { change, hold, onState, selection, state } from "./draft.js";
 import { mountTextFields, viewOf } from "./text-field.js";
 
 const panel = byId("panel");
@@ -18,8 +18,15 @@ export function fieldOf(control) {
 }
 
 function type(control, value, read) {
-  const field = fieldOf(control);
-  change({ op: "set", ...field, value, read }, JSON.stringify(field));
+  change({ op: "set", ...fieldOf(control), value, read }, true);
+}
+
+/** A name changes only when it is complete, because its uses follow it. */
+function naming(input) {
+  const { block, path } = fieldOf(input);
+  return input.dataset.names === "label"
+    ? { op: "rename", block, name: input.value }
+    : { op: "name_row", block, path, name: input.value };
 }
 
 export function showTab(name) {
@@ -45,18 +52,42 @@ export function focusField(selector) {
   control?.scrollIntoView({ block: "nearest" });
 }
 
-onState((state, last) => {
-  const keepsTyping =
-    !state.refused &&
-    (last ? last.op !== "undo" && last.op !== "redo" : state.revision === panel.revision);
-  const isSame = state.selected === shownFor || last?.op === "rename";
+/** The form of one block must never stand beside the selected card of another. */
+function hideIfStale() {
+  const isStale = shownFor !== selection();
+  panel.classList.toggle("is-stale", isStale);
+  byId("panel-waits").hidden = !isStale || !selection();
+}
+
+document.addEventListener("selection-changed", hideIfStale);
+
+onState((_, keepsTyping) => {
+  const shown = state.selected === "@" ? "@" : (state.ids[state.selected] ?? null);
+  const isSame = shown === shownFor;
+  const typedIn = panel.querySelector("[data-names].is-typed-in");
+  const name = typedIn?.value;
   if (isSame) morph(panel, state.panel, { keepsTyping });
   else panel.innerHTML = state.panel;
-  [shownFor, panel.revision] = [state.selected, state.revision];
+  if (typedIn?.isConnected) {
+    if (typedIn.value !== name) typedIn.value = name;
+    typedIn.classList.add("is-typed-in");
+    hold(naming(typedIn));
+  } else if (typedIn) hold(null);
+  shownFor = shown;
   panel.classList.toggle("is-empty", !shownFor);
+  hideIfStale();
   mountTextFields(panel, type, keepsTyping);
   showTab(isSame || (tab === "test" && !state.made) ? tab : "settings");
 });
+
+function finishNaming(input) {
+  if (!input.matches("[data-names].is-typed-in")) return;
+  input.classList.remove("is-typed-in");
+  hold(null);
+  change(naming(input));
+}
+
+panel.addEventListener("focusout", ({ target }) => finishNaming(target));
 
 panel.addEventListener("input", ({ target }) => {
   const seconds = target.closest("[data-seconds]");
@@ -67,6 +98,9 @@ panel.addEventListener("input", ({ target }) => {
       amount.value && String(Number((amount.value * unit.value).toPrecision(12))),
       "number",
     );
+  } else if (target.dataset.names) {
+    target.classList.add("is-typed-in");
+    hold(naming(target));
   } else if (target.matches("input[data-read]")) type(target, target.value, target.dataset.read);
 });
 
@@ -74,9 +108,7 @@ panel.addEventListener("change", ({ target }) => {
   if (!target.closest("[data-path]") || target.closest("[data-seconds], .extras")) return;
   const field = fieldOf(target);
   const names = target.closest("[data-names-chosen]");
-  if (target.dataset.names === "label")
-    change({ op: "rename", block: field.block, name: target.value });
-  else if (target.dataset.names) change({ op: "name_row", ...field, name: target.value });
+  if (target.dataset.names) finishNaming(target);
   else if (names) {
     const chosen = [...names.querySelectorAll(":checked")].map((box) => box.value);
     change({ op: "set", ...field, value: chosen.length ? chosen : null });
@@ -101,14 +133,18 @@ panel.addEventListener("click", async ({ target }) => {
   else if (row === "up") change({ op: "move_row", ...field, by: -1 });
   else if (row === "remove") {
     holder.parentElement.querySelector(":scope > .add-row")?.focus({ preventScroll: true });
+    holder.inert = true;
     change({ op: "unset", ...field });
   } else if (newRow) {
+    if (button.ariaBusy) return; // Its row is on its way.
+    button.ariaBusy = "true";
     await change({
       op: "add_row",
       ...field,
       value: JSON.parse(newRow),
       named: named !== undefined,
     });
+    button.ariaBusy = null;
     if (document.activeElement === button)
       focusField([...holder.querySelectorAll(":scope > .row")].at(-1));
   }

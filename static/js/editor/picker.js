@@ -150,8 +150,9 @@ export async function offerColumns() {
   byId("columns").replaceChildren(...columns.map((value) => element("option", { value })));
 }
 
-onState((fresh, last) => {
-  const key = `${fresh.selected} ${panel.querySelectorAll("[list=columns]").length}`;
-  if (key !== columnsFor || last?.path?.length === 1) offerColumns();
+onState((fresh) => {
+  const lists = [...panel.querySelectorAll("[data-opens-picker]")].map((it) => it.dataset.text);
+  const key = `${fresh.selected} ${panel.querySelectorAll("[list=columns]").length} ${lists}`;
+  if (key !== columnsFor) offerColumns();
   columnsFor = key;
 });

@@ -26,7 +26,7 @@ let shownFor;
 
 function mount() {
   const typed = (update) =>
-    change({ op: "rewrite", source: update.state.doc.toString(), typed: true }, "YAML");
+    change({ op: "rewrite", source: update.state.doc.toString(), typed: true }, true);
   return new EditorView({
     parent: host,
     extensions: [

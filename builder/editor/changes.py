@@ -1,0 +1,146 @@
+"""Says in sentences how one draft differs from another."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import Any
+
+from pydantic import BaseModel
+
+from blocks.language.shapes import parts
+from blocks.language.values import to_text
+from blocks.language.workflow import Workflow
+from blocks.workflows.registry import class_of
+from builder.editor import references
+from builder.editor.document import Document, Found
+from builder.editor.field_types import arms_of, holds_blocks
+from builder.editor.identity import Draft, first_draft, fresh_ids, renames
+from builder.editor.wording import choice_words, name_words, rule_words, without_braces
+from builder.editor.yaml_text import comments_in, same
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    before: str = ""
+    after: str = ""
+
+
+def between_texts(before: str, after: str) -> list[Sentence]:
+    old = first_draft(before)
+    return between(old, old.followed_by(after, fresh_ids(1)))
+
+
+def between(before: Draft, after: Draft) -> list[Sentence]:
+    if before.source == after.source:
+        return []
+    if not after.is_readable or (before.source and not before.is_readable):
+        return [Sentence("Changed the YAML, which had a mistake.")]
+    sentences = list(_Comparison(before, after).sentences())
+    old, new = comments_in(before.source), comments_in(after.source)
+    if not sentences and old != new:
+        removed, added = [it for it in old if it not in new], [it for it in new if it not in old]
+        return [Sentence("Changed the comments.", "\n".join(removed), "\n".join(added))]
+    return sentences or [Sentence("Changed only how the YAML is laid out.")]
+
+
+class _Comparison:
+    def __init__(self, before: Draft, after: Draft) -> None:
+        self.old, self.new = Document(before.source), Document(after.source)
+        self.old_blocks = {before.block_ids[key]: it for key, it in self.old.blocks.items()}
+        self.new_blocks = {after.block_ids[key]: it for key, it in self.new.blocks.items()}
+        self.old_homes, self.new_homes = _homes(before, self.old), _homes(after, self.new)
+        # A use that only followed a rename is no change of its own.
+        references.rename(self.old.data, renames(before, after))
+
+    def sentences(self) -> Iterator[Sentence]:
+        yield from self._fields(Workflow, self.old.data, self.new.data, "the workflow")
+        for key, block in self.old_blocks.items():
+            if key not in self.new_blocks:
+                yield Sentence(f"Removed {_called(block)}.", self._settings(block))
+        moved = self._moved()
+        for key, block in self.new_blocks.items():
+            if key not in self.old_blocks:
+                text = f"Added {_called(block)} {self._place(block)}."
+                yield Sentence(text, after=self._settings(block))
+                continue
+            if key in moved:
+                yield Sentence(f"Moved {_called(block)}: it is now {self._place(block)}.")
+            old = self.old_blocks[key].data
+            yield from self._fields(class_of(block.data), old, block.data, _called(block))
+
+    def _moved(self) -> set[str]:
+        moved = {key for key, home in self.new_homes.items() if self.old_homes.get(key) != home}
+        for home in set(self.new_homes.values()):
+            old = [key for key, it in self.old_homes.items() if it == home]
+            new = [key for key, it in self.new_homes.items() if it == home]
+            for kind, _, _, start, end in SequenceMatcher(None, old, new).get_opcodes():
+                moved |= set(new[start:end]) if kind != "equal" else set()
+        return moved
+
+    def _place(self, block: Found) -> str:
+        if above := self.new.by_location.get((*block.at[:-1], int(block.at[-1]) - 1)):
+            return f"after {_called(above)}"
+        if outer := self.new.around(block.at)[:-1]:
+            return f"inside {_called(outer[-1])}"
+        if block.at[0] == "subflows":
+            return f"in the reusable part “{block.at[1]}”"
+        return (
+            "at the start" if block.at[0] == "blocks" else "among the blocks that always run last"
+        )
+
+    def _fields(
+        self, model: type[BaseModel], old: dict[str, Any], new: dict[str, Any], owner: str
+    ) -> Iterator[Sentence]:
+        for key in old | new:
+            if key in ("format", "subflows") or same(old.get(key), new.get(key)):
+                continue
+            before = self._field_words(model, key, old.get(key))
+            after = self._field_words(model, key, new.get(key))
+            if before != after:
+                verb = "Changed" if before and after else "Set" if after else "Cleared"
+                yield Sentence(f"{verb} “{_title(model, key)}” of {owner}.", before, after)
+
+    def _settings(self, block: Found) -> str:
+        own = {k: it for k, it in block.data.items() if k not in ("block_type", "label", "title")}
+        return self._words(own, class_of(block.data), "\n")
+
+    def _field_words(self, model: type[BaseModel] | None, key: str, value: Any) -> str:
+        info = model.model_fields.get(key) if model else None
+        if info is None:
+            return self._words(value, None)
+        if holds_blocks(info):
+            return ""
+        arm = arms_of(info.annotation)[0][0]
+        if arm.kind in ("list", "mapping"):
+            arm = arms_of(arm.annotation)[0][0]
+        if arm.kind == "choice" and value in arm.annotation:
+            return choice_words(value)
+        return self._words(value, arm.annotation if arm.kind == "group" else None)
+
+    def _words(self, value: Any, model: type[BaseModel] | None, joint: str = ", ") -> str:
+        if isinstance(value, list):
+            return "; ".join(self._words(item, model) for item in value)
+        if isinstance(value, bool):
+            return "Yes" if value else "No"
+        if not isinstance(value, dict):
+            return without_braces(to_text(value), self.new)
+        if model and {"field", "op"} <= model.model_fields.keys():
+            return without_braces(rule_words(value), self.new)
+        said = ((key, self._field_words(model, str(key), it)) for key, it in parts(value))
+        return joint.join(f"{_title(model, str(key))}: {words}" for key, words in said if words)
+
+
+def _homes(draft: Draft, document: Document) -> dict[str, str]:
+    """By a block's lasting id, that of the list which it is in."""
+    blocks = document.blocks.items()
+    return {draft.block_ids[key]: draft.nodes[block.at[:-1]].id for key, block in blocks}
+
+
+def _called(block: Found) -> str:
+    return f"“{block.title}”"
+
+
+def _title(model: type[BaseModel] | None, key: str) -> str:
+    info = model.model_fields.get(key) if model else None
+    return (info.title or name_words(key)) if info else key

@@ -1,0 +1,80 @@
+"""What is stored of a draft beside its text: its ids, each person's undo, and clashes."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from builder.editor.identity import Draft, first_draft, fresh_ids
+from builder.models import Snapshot, Workflow
+
+UNDO_STEPS = 200
+ONE_BURST = timedelta(seconds=10)
+
+
+def draft_of(workflow: Workflow) -> Draft:
+    """With its ids, which catch up here if the text was stored by other means, as by a push."""
+    if workflow.identified is None:
+        draft = first_draft(workflow.draft)
+    else:
+        draft = Draft(**workflow.identified)
+        if draft.source == workflow.draft:
+            return draft
+        draft = draft.followed_by(workflow.draft, fresh_ids(workflow.revision))
+    workflow.identified = draft.model_dump()
+    unchanged = Workflow.objects.filter(pk=workflow.pk, revision=workflow.revision)
+    unchanged.update(identified=workflow.identified)
+    return draft
+
+
+def pins_of(workflow: Workflow) -> dict[str, Any]:
+    """By label. A deleted block's pin is kept, for undo to bring back."""
+    pins = dict(workflow.pins.values_list("block", "result"))
+    blocks = draft_of(workflow).block_ids.items()
+    return {label: pins[lasting] for label, lasting in blocks if lasting in pins}
+
+
+def steps_of(workflow: Workflow, by: str) -> QuerySet[Snapshot]:
+    """Newest first. A step that no person made is anyone's to take back."""
+    return workflow.snapshots.filter(by__in=(by, "")).order_by("-id")
+
+
+def remember(workflow: Workflow, before: Draft, after: Draft, by: str, typed_in: str) -> None:
+    steps = steps_of(workflow, by)
+    steps.filter(is_redo=True).delete()
+    last = workflow.snapshots.order_by("id").last()
+    is_same_field = last and typed_in and (last.by, last.typed_in) == (by, typed_in)
+    is_recent = last and timezone.now() - last.created_at < ONE_BURST
+    if last and is_same_field and is_recent and last.after["source"] == before.source:
+        last.after = after.model_dump()
+        last.save(update_fields=["after"])
+        return
+    states = {"before": before.model_dump(), "after": after.model_dump()}
+    workflow.snapshots.create(by=by, typed_in=typed_in, **states)
+    steps.filter(id__in=list(steps.values_list("id", flat=True)[UNDO_STEPS:])).delete()
+
+
+def turn_round(workflow: Workflow, step: Snapshot, before: Draft, after: Draft, by: str) -> None:
+    """An undone step becomes one for redo, and the other way round."""
+    step.delete()
+    steps_of(workflow, by).update(typed_in="")
+    states = {"before": before.model_dump(), "after": after.model_dump()}
+    workflow.snapshots.create(by=by, is_redo=not step.is_redo, **states)
+
+
+def set_aside(workflow: Workflow, kept: Draft, other: Draft, by: str, typed_in: str) -> None:
+    """Keep the side that lost a clash. Typing on in a removed field is still the one clash."""
+    states = {"kept": kept.model_dump(), "other": other.model_dump()}
+    last = workflow.clashes.filter(by=by, is_settled=False).order_by("id").last()
+    if last and typed_in and (last.typed_in, last.kept) == (typed_in, states["kept"]):
+        workflow.clashes.filter(pk=last.pk).update(**states)
+    else:
+        workflow.clashes.create(by=by, typed_in=typed_in, **states)
+
+
+def others_since_publishing(workflow: Workflow, by: str) -> list[str]:
+    steps = workflow.snapshots.exclude(by__in=(by, ""))
+    if workflow.live:
+        steps = steps.filter(created_at__gt=workflow.live.created_at)
+    return sorted(set(steps.values_list("by", flat=True)))

@@ -1,0 +1,125 @@
+"""Two people's changes to one draft, without a browser."""
+
+import pytest
+
+from blocks.language import yaml_io
+from builder.editor import drafts, history
+from builder.editor.document import Place, RefusedError
+from builder.editor.field_operations import NameRow, SetField
+from builder.editor.operations import Add, Delete, Move, Rename
+from builder.editor.text_merge import merge_text
+from builder.models import Workflow
+
+SOURCE = """\
+title: T
+blocks:
+  - block_type: wait
+    label: one
+    wait_sec: 1
+  - block_type: http_request
+    label: call
+    headers: {A: "1", B: "2"}
+  - {block_type: for_loop, label: outer, loop_blocks: []}
+  - {block_type: for_loop, label: inner, loop_blocks: []}
+"""
+
+
+class Shared:
+    """Everyone still has the first draft before them."""
+
+    def __init__(self):
+        self.id = drafts.create(SOURCE).id
+        self.seen = history.draft_of(self.workflow)
+
+    @property
+    def workflow(self):
+        return Workflow.objects.get(pk=self.id)
+
+    @property
+    def blocks(self):
+        return {it["label"]: it for it in yaml_io.parse(self.workflow.draft)[0].data["blocks"]}
+
+    def change(self, by, wanted, was=None):
+        drafts.change(self.id, wanted, origin=drafts.Origin(by, self.seen, was))
+
+
+@pytest.fixture
+def shared(engine):
+    return Shared()
+
+
+@pytest.mark.parametrize(
+    ("base", "mine", "theirs", "merged"),
+    [
+        ("a\n\nb", "A\n\nb", "a\n\nB", "A\n\nB"),
+        ("pay it now", "settle it now", "pay it later", "settle it later"),
+        ("a", "a\nmine", "a\ntheirs", "a\ntheirs\nmine"),
+        ("a", "a b", "a\n\nnext", "a b\n\nnext"),
+        ("a b", "a c", "a c", "a c"),
+    ],
+)
+def test_changes_to_different_words_are_both_kept(base, mine, theirs, merged):
+    assert {merge_text(base, mine, theirs, mine_wins=it) for it in (True, False)} == {merged}
+
+
+@pytest.mark.parametrize(
+    ("base", "mine", "theirs"), [("", "x", "y"), ("a@b.org", "c@b.org", "a@d.org")]
+)
+def test_changes_to_one_word_are_never_blended(base, mine, theirs):
+    assert [merge_text(base, mine, theirs, mine_wins=it) for it in (True, False)] == [mine, theirs]
+
+
+def test_typed_yaml_does_not_land_on_a_new_block_with_the_same_lines(shared):
+    shared.change("ann", Add(block_type="wait", place=Place(before="one")))
+    shared.change("bob", drafts.Rewrite(source=SOURCE.replace("sec: 1", "sec: 9"), typed=True))
+    assert shared.blocks["one"]["wait_sec"] == 9
+    assert shared.blocks["wait"].get("wait_sec") != 9
+    assert not shared.workflow.clashes.exists()
+
+
+def test_a_new_use_follows_a_colleagues_rename_of_a_block_or_row(shared):
+    shared.change("ann", Rename(block="one", name="pause"))
+    shared.change("ann", NameRow(block="call", path=["headers", 1], name="C"))
+    typed = SetField(block="call", path=["headers", 1], value="{{ one.output }}", read="text")
+    shared.change("bob", typed)
+    assert shared.blocks["call"]["headers"] == {"A": "1", "C": "{{ pause.output }}"}
+
+
+def test_an_edit_of_a_deleted_block_is_set_aside_and_can_bring_it_back(shared):
+    shared.change("ann", Delete(block="call"))
+    shared.change("bob", SetField(block="call", path=["url"], value="x", read="text"))
+    assert "call" not in shared.blocks
+    shared.change("bob", drafts.Settle(clash=shared.workflow.clashes.get().id, use_other=True))
+    assert list(shared.blocks) == ["one", "call", "outer", "inner"]
+    assert shared.blocks["call"]["headers"] == {"A": "1", "B": "2"}
+    assert shared.blocks["call"]["url"] == "x"
+
+
+def test_two_loops_moved_into_each_other_both_stay(shared):
+    shared.change("ann", Move(block="inner", place=Place(owner="outer", path=["loop_blocks"])))
+    other_way = drafts.editable(SOURCE)
+    Move(block="outer", place=Place(owner="inner", path=["loop_blocks"])).apply(other_way)
+    shared.change("bob", drafts.Rewrite(source=other_way.source(), typed=True))
+    assert shared.blocks["inner"]["loop_blocks"][0]["label"] == "outer"
+    assert shared.workflow.clashes.count() == 1
+
+
+def test_a_field_is_saved_while_a_colleagues_yaml_is_half_typed(shared):
+    shared.change("ann", drafts.Rewrite(source=SOURCE + "  - {block_type: lo", typed=True))
+    shared.change("bob", SetField(block="one", path=["wait_sec"], value="7", read="number"))
+    assert shared.workflow.draft == SOURCE.replace("sec: 1", "sec: 7") + "  - {block_type: lo"
+
+
+def test_undo_leaves_a_step_alone_that_a_colleague_has_built_on(shared):
+    shared.change("ann", Add(block_type="wait"))
+    named = SetField(block="wait", path=["title"], value="Mine")
+    drafts.change(shared.id, named, origin=drafts.Origin("bob"))
+    with pytest.raises(RefusedError, match="Someone else has changed"):
+        shared.change("ann", drafts.Step(op="undo"))
+    assert shared.blocks["wait"]["title"] == "Mine"
+
+
+def test_a_program_that_names_its_revision_is_still_told_of_a_newer_one(shared):
+    shared.change("ann", Add(block_type="wait"))
+    with pytest.raises(drafts.ConflictError):
+        drafts.change(shared.id, Add(block_type="wait"), 0)

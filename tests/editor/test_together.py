@@ -1,0 +1,195 @@
+"""Two people in one draft, each in a browser of their own, and the network coming and going."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.editor.driving import Editor
+from tests.operate.test_team import choose_password, invite
+from tests.support.pages import ADMIN, PASSWORD, launch, sign_in, watched_page
+
+BOB = "bob@example.com"
+FLOW = """
+    title: Shared
+    blocks:
+      - block_type: filter
+        label: large
+        items: [{Amount: 5, City: Ulm}]
+        where:
+          - {field: City, op: equals, value: Ulm}
+          - {field: Amount, op: greater, value: 1}
+      - block_type: send_email
+        label: mail
+        recipients: a@example.com
+        subject: Hello
+        body: "Dear all\\n\\nBest wishes"
+"""
+
+
+@pytest.fixture(scope="module")
+def second_browser(playwright, browser, server):
+    with watched_page(browser, server) as page:
+        link = invite(page, BOB, "builder")
+    with launch(playwright) as second:
+        with watched_page(second, server, signed_in=False) as page:
+            choose_password(page, link, PASSWORD)
+        yield second
+
+
+@pytest.fixture
+def ann(editor, page):
+    yield editor.open(FLOW)
+    page.errors[:] = [it for it in page.errors if not re.search("net::ERR_|status of 404", it)]
+
+
+@pytest.fixture
+def bob(ann, second_browser, server):
+    with watched_page(second_browser, server, signed_in=False) as page:
+        sign_in(page, BOB)
+        page.goto(ann.page.url)
+        yield Editor(page).saved()
+        page.errors[:] = [it for it in page.errors if "net::ERR_" not in it]
+
+
+def offline(editor):
+    editor.page.context.set_offline(True)
+
+
+def online(editor):
+    expect(editor.page.locator("#saving")).to_contain_text("Not saved yet")
+    editor.page.context.set_offline(False)
+    editor.saved()
+
+
+def test_a_clash_takes_no_focus_shows_both_sides_and_keeps_both(ann, bob):
+    ann.select("mail")
+    bob.select("mail")
+    offline(bob)
+    ann.field("Subject").fill("Invoices")
+    ann.saved()
+    bob.field("Subject").fill("Reminder")
+    online(bob)
+    bob.page.keyboard.type(" for May")
+    assert bob.data["blocks"][1]["subject"] == "Reminder for May"
+    for editor in (ann, bob):
+        clash = editor.page.get_by_role("region", name="Two changes clashed")
+        expect(clash).to_contain_text(re.compile(r"Set aside\s*Invoices\s*Now\s*Reminder"))
+    ann.press("Keep it as it is now")
+    expect(clash).to_have_count(0)
+    ann.page.goto(ann.page.url.partition("?")[0] + "history/?show=clashes")
+    ann.press("Use what was set aside")
+    assert ann.data["blocks"][1]["subject"].startswith("Invoices")
+
+
+def test_yaml_and_paragraphs_typed_offline_join_a_colleagues_changes(ann, bob):
+    ann.select("mail")
+    bob.select("mail")
+    offline(bob)
+    bob.field("Message").press("Control+End")
+    bob.page.keyboard.type(", Bob")
+    bob.press("YAML")
+    bob.page.get_by_role("textbox", name="YAML").press("Control+End")
+    bob.page.keyboard.insert_text("# Checked by Bob.")
+    ann.field("Message").press("Control+Home")
+    ann.page.keyboard.type("Urgent\n")
+    ann.add("Wait")
+    online(bob)
+    assert bob.outline == ["large", "mail", "wait"]
+    assert "# Checked by Bob." in bob.source
+    expect(bob.page.get_by_role("textbox", name="YAML")).to_contain_text("label: wait")
+    assert ann.data["blocks"][1]["body"] == "Urgent\nDear all\n\nBest wishes, Bob"
+    expect(bob.page.get_by_role("region", name="Two changes clashed")).to_have_count(0)
+
+
+def test_an_edit_finds_its_rule_after_a_removal_and_a_rename(ann, bob):
+    ann.select("large")
+    bob.select("large")
+    offline(bob)
+    bob.type("Value", "0")
+    ann.press("Remove row 1")
+    ann.rename("big")
+    online(bob)
+    bob.page.keyboard.type("00")  # Still in the same rule, which is now the first.
+    block = bob.data["blocks"][0]
+    assert (block["label"], block["where"]) == (
+        "big",
+        [{"field": "Amount", "op": "greater", "value": 1000}],
+    )
+
+
+def test_a_block_whose_reply_was_lost_is_added_once_though_another_change_follows(ann, bob):
+    def lose_reply(route):
+        route.fetch()
+        offline(bob)
+        route.abort()
+
+    bob.page.route("**/draft/*", lose_reply, times=1)
+    bob.palette("Wait").click()
+    expect(ann.card("wait")).to_be_visible()
+    ann.add("For each")
+    online(bob)
+    assert bob.outline == ["large", "mail", "wait", "for_each", []]
+
+
+def test_undo_is_ones_own_and_each_sees_the_other(ann, bob):
+    ann.add("Wait")
+    bob.select("mail")
+    bob.type("Subject", " there")
+    bob.saved()
+    expect(ann.page.locator("#people")).to_have_text(f"Also here: {BOB}")
+    expect(ann.card("mail").get_by_title(f"{BOB} is here")).to_be_visible()
+    ann.press("Undo")
+    assert ann.outline == ["large", "mail"]
+    assert ann.data["blocks"][1]["subject"] == "Hello there"
+    expect(ann.page.get_by_role("button", name="Undo")).to_be_disabled()
+    expect(bob.page.locator("#news")).to_contain_text(f"{ADMIN} undid")
+
+
+def test_restoring_a_version_tells_both_and_sets_the_colleagues_changes_aside(ann, bob):
+    ann.publish(1)
+    bob.select("mail")
+    bob.type("Subject", " there")
+    bob.saved()
+    ann.page.goto(ann.page.url.partition("?")[0] + "versions/")
+    ann.press("Restore as the draft")
+    expect(ann.page.locator(".messages")).to_contain_text(f"replaced changes by {BOB}")
+    expect(bob.page.get_by_role("region", name="Two changes clashed")).to_contain_text("there")
+    bob.press("Use what was set aside")
+    assert bob.data["blocks"][1]["subject"] == "Hello there"
+
+
+def test_offline_the_panel_shows_no_other_block_and_an_added_block_shows(ann):
+    ann.select("large")
+    offline(ann)
+    ann.card("mail").click()
+    expect(ann.panel.get_by_label("Move, duplicate or delete")).to_be_hidden()
+    expect(ann.page.get_by_text("settings show as soon as the server answers")).to_be_visible()
+    ann.palette("Wait").click()
+    expect(ann.page.locator(".pending")).to_contain_text("Wait")
+    ann.card("mail").press("Delete")
+    online(ann)
+    assert ann.outline == ["large", "wait"]
+    expect(ann.page.locator(".pending")).to_have_count(0)
+
+
+def test_a_name_that_still_has_focus_outlasts_a_reload(ann):
+    ann.page.get_by_role("button", name="When it is started").click()
+    ann.press("Add a parameter")
+    ann.page.locator("[data-names=key]").fill("month")
+    expect(ann.page.locator("#saving")).not_to_have_text("Draft saved")
+    ann.page.reload()
+    assert ann.data["parameters"] == [{"key": "month"}]
+
+
+def test_a_deleted_workflow_says_so_and_can_be_saved_as_a_new_one(ann, server):
+    ann.select("mail")
+    old = ann.page.url.split("/")[4]
+    offline(ann)
+    ann.type("Subject", " again")
+    server.api.delete(f"/workflows/{old}").raise_for_status()
+    ann.page.context.set_offline(False)
+    expect(ann.page.locator("#saving")).to_contain_text("the workflow was deleted")
+    ann.press("Save as a new workflow")
+    expect(ann.page).not_to_have_url(re.compile(old))
+    assert ann.data["blocks"][1]["subject"] == "Hello again"
