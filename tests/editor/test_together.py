@@ -13,7 +13,7 @@ BOB = "bob@example.com"
 FLOW = """
     title: Shared
     blocks:
-      - block_type: filter
+      - block_type: filter_list
         label: large
         items: [{Amount: 5, City: Ulm}]
         where:
