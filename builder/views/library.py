@@ -65,7 +65,7 @@ class Shown(BaseModel):
 def revive_workflow(request: HttpRequest) -> HttpResponse:
     """From an editor that is still open on a deleted workflow."""
     try:
-        shown = Shown.model_validate_json(request.body)
+        shown = Shown.model_validate_json(request.POST.get("shown", ""))
     except ValidationError:
         return HttpResponseBadRequest()
     workflow = drafts.revive(shown.draft, shown.revision, str(request.user))

@@ -26,7 +26,13 @@ def rule(name):
 
 def block(name):
     rules = [rule(f"x{name[1:]}{number}") for number in range(3)]
-    return {"block_type": "filter_list", "label": "it", "title": name, "items": "first", "where": rules}
+    return {
+        "block_type": "filter_list",
+        "label": "it",
+        "title": name,
+        "items": "first",
+        "where": rules,
+    }
 
 
 def start():

@@ -173,7 +173,8 @@ onAction({
   undo: () => change({ op: "undo" }),
   redo: () => change({ op: "redo" }),
   async "save-as-new"() {
-    const body = JSON.stringify({ revision, draft: { ...state.seen, source: state.source } });
+    const shown = JSON.stringify({ revision, draft: { ...state.seen, source: state.source } });
+    const body = new URLSearchParams({ shown });
     const { workflow, address } = await (await ask(addresses.revive, { body })).json();
     queue.handOverTo(workflow);
     location.assign(address);
