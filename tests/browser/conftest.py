@@ -1,7 +1,6 @@
 import pytest
 
 from blocks.services.browser import targets
-from tests.blocks.conftest import authority, dovecot  # noqa: F401
 
 
 @pytest.fixture
