@@ -17,7 +17,7 @@ from accounts.models import Role, StoredCredential, Variable
 from accounts.probes import try_connection
 from accounts.variables import delete_variable, save_variable, variables
 from accounts.workspaces import has_several
-from blocks.connections import Connection
+from blocks.connections import Connection, Uses
 
 router = Router(tags=["Credentials"], auth=KeyWith(Role.BUILDER))
 
@@ -129,7 +129,7 @@ def _described(stored: StoredCredential) -> CredentialOut:
         name=stored.name,
         credential_type="connection" if credential.type else plain,
         type=credential.type or None,
-        problem=(credential.type and obstacle_to_using(stored.name, Connection)) or None,
+        problem=(credential.type and obstacle_to_using(stored.name, Uses(Connection))) or None,
         username=credential.username,
         sites=list(credential.sites),
         has_totp=bool(credential.totp),

@@ -15,7 +15,7 @@ from accounts.credentials import CredentialValues, save_credential, store
 from accounts.encryption import decrypt, encrypt
 from accounts.models import StoredCredential
 from accounts.stored_connection import StoredConnection
-from blocks.connections import Connection
+from blocks.connections import Connection, Uses
 from blocks.errors import BlockError, did_you_mean
 from blocks.workflows.registry import connection_types
 
@@ -86,19 +86,19 @@ def readable_connection(row: StoredCredential) -> StoredConnection | None:
     return kept
 
 
-def connections_offering(offer: type[Connection]) -> list[str]:
+def connections_for(uses: Uses) -> list[str]:
     found = ((row.name, readable_connection(row)) for row in StoredCredential.objects.all())
-    return sorted(name for name, kept in found if kept and isinstance(kept.connection(), offer))
+    return sorted(name for name, kept in found if kept and uses.accepts(kept.connection()))
 
 
-def obstacle_to_using(name: str, offer: type[Connection]) -> str:
+def obstacle_to_using(name: str, uses: Uses) -> str:
     """What is known, without asking the service, to keep it from working."""
     row = StoredCredential.objects.filter(name=storable(name)).first()
     if row is None:
         return f'There is no connection named "{name}".'
     kept = readable_connection(row)
-    if not (kept and isinstance(kept.connection(), offer)):
-        return f'"{name}" is not a connection that offers {offer.offer}.'
+    if not (kept and uses.accepts(kept.connection())):
+        return f'"{name}" is not a connection that offers {uses.offer.offer}.'
     if kept.problem:
         return f'The connection "{name}" must be connected again.'
     return f'The connection "{name}" has not been connected yet.' if kept.is_unconnected else ""

@@ -9,7 +9,7 @@ from django.forms import BoundField
 from pydantic import BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 
-from accounts.connections import connections_offering
+from accounts.connections import connections_for
 from accounts.forms import AsksAgainForm, SecretText
 from blocks.connections import Choices, Secret, Uses
 from blocks.fields import Advanced, Control
@@ -81,7 +81,7 @@ def _field_for(info: FieldInfo, shape: Shape) -> forms.Field:
             strip=False, widget=SecretText(plain | {"rows": 4}) if is_long else line
         )
     if uses := shape.mark(Uses):
-        names = connections_offering(uses.offer)
+        names = connections_for(uses)
         return forms.ChoiceField(choices=[("", "Choose…"), *zip(names, names, strict=True)])
     if get_origin(kind) is Literal:
         known = [(it, str(it).replace("_", " ").capitalize()) for it in get_args(kind)]

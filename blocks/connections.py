@@ -42,6 +42,10 @@ class Uses:
     """Marks the field of a block or trigger that names a connection with this offer."""
 
     offer: "type[Connection]"
+    other_offer: "type[Connection] | None" = None  # One that will do as well.
+
+    def accepts(self, connection: "Connection") -> bool:
+        return isinstance(connection, (self.offer, self.other_offer or self.offer))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from django.dispatch import receiver
 from accounts.connections import connection_lapsed, obstacle_to_using
 from accounts.models import StoredCredential
 from accounts.workspaces import inside
-from blocks.connections import Connection, Uses
+from blocks.connections import Uses
 from blocks.language.evaluation import is_dynamic
 from blocks.language.shapes import Shape, parts, shape_of
 from blocks.workflows.registry import class_of, title_of
@@ -18,21 +18,21 @@ from builder.publishing import Consequence, version_changes
 from runs.outbox.alerts import alert_of_a_lapse
 
 
-def connections_in(shape: Shape, data: Any) -> Iterator[tuple[str, type[Connection]]]:
+def connections_in(shape: Shape, data: Any) -> Iterator[tuple[str, Uses]]:
     """Those that a block's or trigger's fields name outright, each with the offer that it needs."""
     if (uses := shape.mark(Uses)) and data and isinstance(data, str):
         if not is_dynamic(data):
-            yield data, uses.offer
+            yield data, uses
     elif shape.kind in ("model", "list", "mapping"):
         for key, part in parts(data):
             yield from connections_in(shape.part(key), part)
 
 
-def _used_by(version: Version) -> Iterator[tuple[str, str, type[Connection]]]:
+def _used_by(version: Version) -> Iterator[tuple[str, str, Uses]]:
     for _, data in all_blocks(version.document):
         if not data.get("disabled"):
-            for name, offer in connections_in(shape_of(class_of(data)), data):
-                yield title_of(data), name, offer
+            for name, uses in connections_in(shape_of(class_of(data)), data):
+                yield title_of(data), name, uses
 
 
 @receiver(version_changes)
@@ -40,7 +40,7 @@ def _check(workflow: Workflow, version: Version, applies: bool, **_: Any) -> lis
     if applies:
         return []
     with inside(workflow.workspace_id):
-        found = [(it, obstacle_to_using(name, offer)) for it, name, offer in _used_by(version)]
+        found = [(it, obstacle_to_using(name, uses)) for it, name, uses in _used_by(version)]
     return [Consequence(f'"{title}" will fail. {why}', breaks=True) for title, why in found if why]
 
 

@@ -20,7 +20,6 @@ from accounts.models import Role, StoredCredential
 from accounts.probes import try_connection
 from accounts.stored_connection import StoredConnection
 from accounts.typed_forms import TypedForm
-from accounts.workspaces import enter
 from blocks.connections import Connection, OAuth
 
 PENDING = "connecting"  # In the session: the consents that were asked for, by `state`.
@@ -114,7 +113,7 @@ def _ask_for_consent(request: HttpRequest, stored: StoredCredential, oauth: OAut
     from blocks.services.http.oauth import consent_address
 
     state, verifier, back = token_urlsafe(32), token_urlsafe(64), _redirect_address(request)
-    asked = {"pk": stored.pk, "workspace": stored.workspace_id, "verifier": verifier}
+    asked = {"pk": stored.pk, "verifier": verifier}
     asked |= {"redirect": back, "saved": stored.modified_at.isoformat()}
     earlier = list(request.session.get(PENDING, {}).items())[1 - MOST_PENDING :]
     request.session[PENDING] = dict(earlier) | {state: asked}
@@ -123,6 +122,7 @@ def _ask_for_consent(request: HttpRequest, stored: StoredCredential, oauth: OAut
     return render(request, "accounts/connecting.html", context)
 
 
+@needs(Role.BUILDER)
 def connected(request: HttpRequest) -> HttpResponse:
     """Where the service sends the person back to."""
     pending = dict(request.session.get(PENDING, {}))
@@ -131,17 +131,10 @@ def connected(request: HttpRequest) -> HttpResponse:
     if asked is None:
         messages.error(request, "That answer is to no Connect of yours. Press Connect again.")
         return redirect("credentials")
-    enter(asked["workspace"])
-    request.session["workspace"] = str(asked["workspace"])
-    return _finish_connecting(request, asked)
-
-
-@needs(Role.BUILDER)
-def _finish_connecting(request: HttpRequest, asked: dict[str, Any]) -> HttpResponse:
     # Whoever changed it since could have the code sent to a token address of their own.
     unchanged = StoredCredential.objects.filter(pk=asked["pk"], modified_at=asked["saved"])
     if (stored := unchanged.first()) is None:
-        messages.error(request, "The connection was changed meanwhile. Press Connect again.")
+        messages.error(request, "The connection or your workspace has changed. Connect again.")
         return redirect("credentials")
 
     async def exchange(connection: Connection) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from accounts.connections import connections_offering
+from accounts.connections import connections_for
 from blocks.connections import Choices, Uses
 from blocks.fields import Advanced, Control, RefersTo, Verbatim
 from blocks.language.evaluation import is_dynamic
@@ -242,7 +242,7 @@ class Form:
         made.options = [Option(words, it, it == value) for words, it in known]
 
     def _connection(self, made: Input, uses: Uses, value: Any) -> None:
-        offered = [(name, name) for name in connections_offering(uses.offer)]
+        offered = [(name, name) for name in connections_for(uses)]
         asked = [option for option in self.options["credential"] if is_dynamic(option[1])]
         replace(self, options={"credential": offered + asked})._named(made, "credential", value)
 

@@ -46,8 +46,8 @@ class NewTrigger(BaseModel):
         except ValidationError as error:
             problems = {str((*it["loc"], "trigger")[0]): it for it in error.errors()}
             raise InputError({key: explain(it, kind) for key, it in problems.items()}) from None
-        for name, offer in connections_in(shape_of(kind), given):
-            if obstacle := obstacle_to_using(name, offer):
+        for name, uses in connections_in(shape_of(kind), given):
+            if obstacle := obstacle_to_using(name, uses):
                 raise InputError({"connection": obstacle})
         return source
 
@@ -89,7 +89,7 @@ def create_trigger(request: HttpRequest, workflow_id: str, body: NewTrigger) -> 
 
 
 @router.get("/workflows/{workflow_id}/triggers", response=list[TriggerOut])
-def list_triggers_of_workflow(request: HttpRequest, workflow_id: str) -> list[TriggerOut]:
+def list_workflow_triggers(request: HttpRequest, workflow_id: str) -> list[TriggerOut]:
     workflow = get_object_or_404(Workflow, pk=workflow_id)
     return list(map(_described, workflow.triggers.order_by("-created_at")))
 

@@ -1,5 +1,7 @@
 import os
+import sqlite3
 import threading
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
@@ -14,6 +16,7 @@ from runs.deletion import delete_runs
 from runs.models import Artifact, Delivery, PolledTrigger
 from runs.triggers import polling
 from tests.blocks.one import block
+from tests.support.client import admin_client
 from tests.support.engine import RunView, eventually
 from tests.support.server import Server
 
@@ -223,3 +226,27 @@ def test_a_backlog_of_thousands_starts_each_run_once_through_crashes(tmp_path):
 
     assert saved() == sorted(it.name for it in folder.glob("*.txt"))
     assert not list(folder.glob("Out/.*"))
+
+
+@IN_A_FOLDER
+def test_a_spreadsheets_row_is_known_by_its_key_wherever_it_moves(place, watch):
+    place.put("Orders.csv", b"Number,State\nA1,open\nA2,open\n")
+    body = {"type": "new_row", "connection": "files", "path": "Orders.csv", "quiet_seconds": 0}
+    trigger = watch(body, parameters=ROW)
+    place.put("Orders.csv", b"By,Number,State\nbo,A3,open\nbo,A2,paid\nbo,,typing\n")
+
+    assert [run.row.inputs["row"]["Number"] for run in look(trigger)] == ["A3"]
+    place.put("Orders.csv", b"Order,State\nA2,paid\n")
+    assert (look(trigger), 'no column "Number"' in trigger.error) == ([], True)
+
+
+def test_a_databases_new_row_starts_a_run(engine, watch, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "erp.db", isolation_level=None)) as erp:
+        erp.executescript("CREATE TABLE orders (id, total); INSERT INTO orders VALUES (1, 5)")
+        engine.credential("erp", type="database", url=f"sqlite:///{tmp_path}/erp.db")
+        trigger = watch({"type": "new_row", "connection": "erp", "table": "orders"}, parameters=ROW)
+        erp.executescript("UPDATE orders SET total = 6; INSERT INTO orders VALUES (2, 7)")
+
+    assert [run.row.inputs["row"] for run in look(trigger)] == [{"id": 2, "total": 7}]
+    offered = admin_client().get("/choices/?what=tables&connection=erp").json()
+    assert offered == {"choices": ["orders"], "problem": ""}

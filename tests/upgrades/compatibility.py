@@ -9,6 +9,8 @@ CEILINGS = {"maximum", "exclusiveMaximum", "maxLength", "maxItems"}
 def breaks(old, new, where="", by_name=False):
     """Each place where `new` lacks or changes something of `old`, or asks for more."""
     if isinstance(old, dict) and isinstance(new, dict):
+        if "$ref" in old and old in new.get("oneOf", []):  # It now takes something else as well.
+            return
         for key, part in old.items():
             place = f"{where}/{key}"
             if by_name or key not in PROSE | FLOORS | CEILINGS | {"required"}:

@@ -19,7 +19,7 @@ from blocks.rows import Row, Rows
 
 
 class RowBlock(Block):
-    table: str | None = Field(
+    table: Annotated[str | None, Choices("tables")] = Field(
         None, title="Table", description="One from the Tables page. Saving makes a new one."
     )
     connection: Annotated[ConnectionName, Uses(OffersRows)] = Field(

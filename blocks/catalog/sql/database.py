@@ -1,4 +1,6 @@
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from pydantic import Field, field_validator
 
@@ -9,10 +11,10 @@ from blocks.services.sql.address import Address, address_of
 from blocks.wording import counted
 
 OWN_TABLES = (
-    "SELECT count(*) AS n FROM information_schema.tables WHERE table_schema NOT IN "
+    "SELECT {} FROM information_schema.tables WHERE table_schema NOT IN "
     "('information_schema', 'pg_catalog', 'mysql', 'performance_schema', 'sys')"
 )
-SQLITE_TABLES = "SELECT count(*) AS n FROM sqlite_master WHERE type IN ('table', 'view')"
+SQLITE_TABLES = "SELECT {} FROM sqlite_master WHERE type IN ('table', 'view')"
 
 
 class Database(OffersSql):
@@ -58,8 +60,18 @@ class Database(OffersSql):
 
     async def test(self) -> str:
         text = SQLITE_TABLES if self.server_paths() else OWN_TABLES
-        (row,) = await self.read(Query(text, {}, max_rows=1, max_seconds=20))
+        (row,) = await self.read(
+            Query(text.format("count(*) AS n"), {}, max_rows=1, max_seconds=20)
+        )
         return f"Connected. The account sees {counted(row['n'], 'table')}."
+
+    async def choices(self, what: str, fields: Mapping[str, Any]) -> list[str]:
+        if what != "tables":
+            return []
+        text = SQLITE_TABLES.format("name")
+        if not self.server_paths():
+            text = OWN_TABLES.format("concat(table_schema, '.', table_name) AS name")
+        return sorted(row["name"] for row in await self.read(Query(text, {}, 100_000, 20)))
 
     async def read(self, query: Query) -> list[Row]:
         await preload("blocks.services.sql.query")

@@ -21,12 +21,18 @@ Plan = Callable[[Grid], tuple[Changes, Any]]
 async def connected_rows(
     ctx: Context, connection: OffersRows, path: str, name: str | None, header_row: int | None
 ) -> Rows:
+    return SheetRows(ctx, await sheet_at(connection, path, name, header_row), path)
+
+
+async def sheet_at(
+    connection: OffersRows, path: str, name: str | None, header_row: int | None
+) -> Sheet:
     sheet = await connection.sheet(path, name, header_row)
     if sheet is None and isinstance(connection, OffersFiles):
         sheet = FileSheet(connection, path, name, header_row)
     if sheet is None:
         raise SheetError(f'There is no spreadsheet "{path}".')
-    return SheetRows(ctx, sheet, path)
+    return sheet
 
 
 class SheetRows(Rows):
