@@ -60,10 +60,10 @@ def opener_for(workspace_id: int, *names: str) -> Opener:
     with inside(workspace_id):
         found, known = {name: find_credential(name) for name in names}, credential_names()
     secrets = Secrets({}, found.get, lambda: known)
-    return Opener(workspace_id, current_settings().network(), secrets, _in_a_thread)
+    return Opener(workspace_id, current_settings().network(), secrets, in_a_thread)
 
 
-async def _in_a_thread(work: Callable[..., Any], *args: Any) -> Any:
+async def in_a_thread(work: Callable[..., Any], *args: Any) -> Any:
     def call() -> Any:
         try:
             return work(*args)

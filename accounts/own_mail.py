@@ -1,22 +1,16 @@
 """The installation's own mail: through the connection that an admin chose, else by SMTP."""
 
-import asyncio
 import uuid
 from collections.abc import Awaitable, Callable
 from email.message import EmailMessage
-from typing import Any
-
-from django.db import connection
 
 from accounts.connections import readable_connection
-from accounts.credentials import find_credential
-from accounts.links import Opener
+from accounts.links import in_a_thread, opener_for
 from accounts.models import Membership, Role, StoredCredential
-from accounts.workspaces import FIRST, Workspace, has_several, inside, within
+from accounts.workspaces import FIRST, Workspace, has_several, inside
 from blocks.connections import OffersMail
 from blocks.context import Settings
 from blocks.errors import BlockError
-from blocks.secrets import Secrets
 
 
 async def send_own_mail(
@@ -32,19 +26,17 @@ async def send_own_mail(
         await smtp.deliver(settings, message, message_id=message_id, before_sending=before_sending)
         return
     workspace_id, name = _chosen(settings)
-    credential = await _off_the_loop(within, workspace_id, find_credential, name)
-    if credential is None:
+    opener = await in_a_thread(opener_for, workspace_id, name)
+    if name not in opener.secrets.names():
         hint = "An admin can choose another on the Settings page."
         raise BlockError(f'The connection "{name}", which sends our mail, is gone.', hint=hint)
-    secrets = Secrets({}, lambda _: credential, list)
-    opener = Opener(workspace_id, settings.network(), secrets, _off_the_loop)
     if settings.mail_from and "From" not in message:
         message["From"] = addresses_in([settings.mail_from])
     try:
         mailbox = await opener.open(name, OffersMail)
         await mailbox.send(message, message_id or str(uuid.uuid4()), before_sending or _nothing)
     except BlockError as error:
-        error.args = (secrets.mask(str(error)),)
+        error.args = (opener.secrets.mask(str(error)),)
         raise
 
 
@@ -79,16 +71,6 @@ def _chosen(settings: Settings) -> tuple[int, str]:
     workspace, slash, name = settings.mail_connection.partition("/")
     is_whole = slash and workspace.isdecimal()
     return (int(workspace), name) if is_whole else (FIRST, settings.mail_connection)
-
-
-async def _off_the_loop(work: Callable[..., Any], *args: Any) -> Any:
-    def call() -> Any:
-        try:
-            return work(*args)
-        finally:
-            connection.close()
-
-    return await asyncio.to_thread(call)
 
 
 async def _nothing() -> None:

@@ -54,3 +54,9 @@ fi
 if [ ! -x .tools/node_modules/.bin/azurite-blob ]; then
     npm install --silent --no-audit --no-fund --ignore-scripts --prefix .tools azurite@3.35.0
 fi
+
+# The stand-ins for Google and Microsoft check requests against the descriptions in these.
+if [ ! -d .tools/api-descriptions/msgraph ]; then
+    "$(command -v uv || echo .venv/bin/uv)" pip install --quiet --python .venv/bin/python --no-deps \
+        --target .tools/api-descriptions google-api-python-client==2.204.1 msgraph-sdk==1.65.0
+fi

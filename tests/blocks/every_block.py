@@ -116,6 +116,28 @@ def data_blocks(web, mail, mcp_server, dovecot, sshd, s3, azurite):
             },
         ),
     ]
+    sheet = {"connection": "cloud", "spreadsheet_url": "orders"}
+    succeeding += [
+        ("google_sheets_write", sheet | {"values": [[SECRET]]}),
+        ("google_sheets_read", sheet),
+    ]
+    failing += [
+        ("google_sheets_write", sheet | {"values": SECRET}),
+        ("google_sheets_read", sheet | {"sheet_name": SECRET}),
+    ]
+    cloud = {"connection": "cloud"}
+    succeeding += [
+        ("save_files", cloud | {"path": SECRET, "files": stored("a.txt", "a")}),
+        ("list_files", cloud | {"pattern": SECRET}),
+        ("get_file", cloud | {"path": f"{SECRET}/a.txt"}),
+        ("move_file", cloud | {"path": f"{SECRET}/a.txt", "to": f"{SECRET}.txt"}),
+    ]
+    failing += [
+        ("save_files", cloud | {"files": SECRET}),
+        ("list_files", cloud | {"path": f"none/{SECRET}"}),
+        ("get_file", cloud | {"path": f"none/{SECRET}"}),
+        ("move_file", cloud | {"path": f"none/{SECRET}", "to": "a"}),
+    ]
     return succeeding, failing
 
 

@@ -21,6 +21,7 @@ from tests.blocks.one import block
 from tests.browser.conftest import impatient  # noqa: F401
 from tests.support import imap
 from tests.support.client import admin_client
+from tests.support.clouds.google import Google
 from tests.support.web import Reply, Web
 
 MARKER = 'Zebrafish&"~*/ü#Quokka'
@@ -65,9 +66,28 @@ def pages_of(client, run):
         yield client.get(f"/runs/{run.id}/", {"at": path, "tab": tab})
 
 
+@pytest.fixture
+def google(engine, monkeypatch):
+    with Google() as server:
+        server.point_here(monkeypatch)
+        engine.credential("cloud", **server.fields)
+        yield server
+
+
 @pytest.mark.usefixtures("tls", "impatient")
 def test_a_password_is_in_no_row_file_log_page_or_model_request(
-    engine, model, web, mail, mcp_server, dovecot, sshd, s3, azurite, caplog, tmp_path_factory
+    engine,
+    model,
+    web,
+    mail,
+    mcp_server,
+    dovecot,
+    sshd,
+    s3,
+    azurite,
+    google,
+    caplog,
+    tmp_path_factory,
 ):
     caplog.set_level(logging.INFO)
     web.routes["/echo"] = web.routes["/echo/Zebrafish&%22~*/%C3%BC"] = said_back
@@ -77,6 +97,7 @@ def test_a_password_is_in_no_row_file_log_page_or_model_request(
     engine.credential("same", username="bob", password=MARKER)
     (database := tmp_path_factory.mktemp("sql") / "empty.db").touch()
     engine.credential("db", type="database", url=f"sqlite:///{database}")
+    google.put("Orders", b"", cells=[["a"]], id="orders")
     engine.credential("mail", username="secrets", password=imap.PASSWORD)
     engine.publish(
         [block("evaluate", value="$ given")], title="Child", parameters=[{"key": "given"}]

@@ -7,6 +7,7 @@ import pytest
 from blocks.services.browser import controls
 from tests.browser.portal import FORM, PASSWORD, PDF, Portal, click, redirect, step
 from tests.support import imap
+from tests.support.mailboxes import mailbox_fields
 from tests.support.web import Reply
 
 TABLE = step("extraction", table=True)
@@ -119,7 +120,8 @@ def test_code_is_fetched_from_an_address_until_it_is_there(engine, web):
     assert web.at("/codes")[0].json["totp_identifier"] == "ada@example.com"
 
 
-def test_code_is_read_from_the_sites_email_and_not_from_anothers(engine, web, dovecot):
+@pytest.mark.parametrize("way", ["host", "connection"])
+def test_code_is_read_from_the_sites_email_and_not_from_anothers(engine, web, dovecot, way):
     portal = Portal(web, engine)
     with_code(portal, lambda code: code == "004219")
     for sender, code in (("portal@example.com", "004219"), ("other@example.com", "111111")):
@@ -130,6 +132,9 @@ def test_code_is_read_from_the_sites_email_and_not_from_anothers(engine, web, do
     engine.credential("mail", username="codes", password=imap.PASSWORD)
     mailbox = {"host": "127.0.0.1", "port": dovecot.port, "security": "none"}
     mailbox |= {"credential": "mail", "sender": "portal@"}
+    if way == "connection":
+        engine.credential("mail", **mailbox_fields(dovecot, "codes"))
+        mailbox = {"connection": "mail", "sender": "portal@"}
     assert len(engine.result([portal.login | {"totp_mailbox": mailbox}, TABLE])) == 3
 
 

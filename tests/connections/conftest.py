@@ -3,7 +3,11 @@ from pathlib import Path
 from secrets import token_hex
 
 import pytest
+from django.test import Client
 
+from accounts.api_keys import create_key
+from runs.models import PolledTrigger
+from tests.support.services import Postgres
 from tests.support.stores import Samba, Sshd
 
 
@@ -80,3 +84,27 @@ def place(request, engine, tmp_path):
         made = Bucket(request.getfixturevalue("s3"))
     engine.credential("files", **made.fields)
     return made
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server.url
+
+
+@pytest.fixture
+def api(engine, monkeypatch):
+    monkeypatch.setenv("BLOCKWRIGHT_ALLOW_HOSTS", "127.0.0.1")
+    client = Client(headers={"x-api-key": create_key("tests")})
+    return lambda path, body=None: client.post(f"/v1{path}", body, content_type="application/json")
+
+
+@pytest.fixture
+def watch(engine, api):
+    def make(body, blocks=(), parameters=({"key": "file", "type": "file"},)):
+        version = engine.publish(list(blocks), parameters=list(parameters))
+        reply = api(f"/workflows/{version.workflow_id}/triggers", body)
+        assert reply.status_code == 200, reply.text
+        return PolledTrigger.objects.get(pk=reply.json()["trigger_id"])
+
+    return make

@@ -9,15 +9,8 @@ from blocks.loader import load
 from tests.blocks.one import block
 from tests.support import mariadb
 from tests.support.engine import eventually, source_of
-from tests.support.services import Postgres
 
 TEXT = "O'Neil \\' ; DROP TABLE orders -- 100% :number 😀"
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    with Postgres() as server:
-        yield server.url
 
 
 @pytest.fixture(scope="module")

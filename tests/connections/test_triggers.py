@@ -6,10 +6,8 @@ from datetime import timedelta
 
 import pytest
 from django.conf import settings
-from django.test import Client
 from django.utils import timezone
 
-from accounts.api_keys import create_key
 from accounts.encryption import encrypt
 from blocks.catalog.storage.new_file import NewFile
 from runs.deletion import delete_runs
@@ -24,24 +22,6 @@ IN_A_FOLDER = pytest.mark.parametrize("place", ["folder"], indirect=True)
 FILE = [{"key": "file", "type": "file"}]
 ROW = [{"key": "row", "type": "json"}]
 NEW_FILE = {"type": "new_file", "connection": "files", "path": "In", "quiet_seconds": 0}
-
-
-@pytest.fixture
-def api(engine, monkeypatch):
-    monkeypatch.setenv("BLOCKWRIGHT_ALLOW_HOSTS", "127.0.0.1")
-    client = Client(headers={"x-api-key": create_key("tests")})
-    return lambda path, body=None: client.post(f"/v1{path}", body, content_type="application/json")
-
-
-@pytest.fixture
-def watch(engine, api):
-    def make(body, blocks=(), parameters=FILE):
-        version = engine.publish(list(blocks), parameters=parameters)
-        reply = api(f"/workflows/{version.workflow_id}/triggers", body)
-        assert reply.status_code == 200, reply.text
-        return PolledTrigger.objects.get(pk=reply.json()["trigger_id"])
-
-    return make
 
 
 def look(trigger):

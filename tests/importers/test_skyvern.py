@@ -188,7 +188,7 @@ def test_a_loop_over_nothing_stops_and_an_object_is_one_item(run_imported, items
 def test_plain_language_goes_to_the_model_and_missing_blocks_are_marked(imported):
     route = choice("c", ["each"])
     route["branch_conditions"][0]["criteria"]["expression"] = "{{ n }} > 3"
-    sheet = {"block_type": "google_sheets_read", "label": "sheet", "spreadsheet_url": "x"}
+    sheet = {"block_type": "web_search", "label": "sheet", "query": "x"}
     loop = {
         "block_type": "for_loop",
         "label": "each",
@@ -199,5 +199,5 @@ def test_plain_language_goes_to_the_model_and_missing_blocks_are_marked(imported
     route, reader, loop = loaded.document["blocks"]
     assert route["branch_conditions"][0]["prompt"] == "{{ n }} > 3"
     assert reader["data_extraction_goal"] == "all rows of the table"
-    assert "no google_sheets_read block" in loop["loop_blocks"][0]["needs"]
+    assert "no web_search block" in loop["loop_blocks"][0]["needs"]
     assert any("proxy_location" in notice.message for notice in loaded.notices)

@@ -21,8 +21,8 @@ MAY_BE_A_KEY = ("url", "totp_identifier", "download_suffix", "file_url", "path",
 MAY_HOLD_KEYS = ("recipients", "file_attachments")
 RENAMED = {"download_suffix": "filename", "workflow_permanent_id": "workflow"}
 GOALS = ("navigation_goal", "data_extraction_goal", "prompt")
+AT_A_CONNECTION = ("email_inbox", "google_sheets_read", "google_sheets_write")
 ACCOUNTS = {
-    "email_inbox": "Give the mailbox's IMAP host and a credential for it.",
     "google_drive": "Give a credential for Google Drive.",
 }
 
@@ -56,6 +56,8 @@ class Fields:
         for kind in (given["block_type"], given.get("storage_type"), given.get("download_target")):
             if kind in ACCOUNTS:
                 add_need(block, ACCOUNTS[kind])
+        if given["block_type"] in AT_A_CONNECTION:
+            self._ask_for_connection(block)
         self._write_out_files(block)
         finish = getattr(self, f"_{given['block_type']}", None)
         return (finish(block) or [block]) if finish else [block]
@@ -82,7 +84,16 @@ class Fields:
                 goal: f"{given[goal]}\n\n{instructions}" for goal in given.keys() & set(GOALS)
             }
         renamed = RENAMED | ({"path": "files"} if kind == "upload_to_s3" else {})
+        if kind in AT_A_CONNECTION:
+            given.pop("email_client", None)  # The connection's type says which.
+            renamed["credential_id"] = "connection"
         return {renamed.get(key, key): it for key, it in given.items() if it != []}
+
+    def _ask_for_connection(self, block: BlockData) -> None:
+        if name := block.get("connection"):
+            self.out.notice(f'Add a connection named "{name}", or choose one.', "credential_id")
+        else:
+            add_need(block, "Choose a Google or Microsoft connection.")
 
     def _bare_key(self, value: Any) -> Any:
         if isinstance(value, list):

@@ -129,10 +129,10 @@ def _lines(book: CalamineWorkbook, name: str) -> list[tables.Line]:
         raise UnreadableFileError(f"Its sheet has more than the limit of {MAX_CELLS:,} cells.")
     top, left = sheet.start or (0, 0)
     rows = enumerate(sheet.to_python(), top + 1)
-    return [(number, [""] * left + list(map(_plain, row))) for number, row in rows]
+    return [(number, [""] * left + list(map(plain_cell, row))) for number, row in rows]
 
 
-def _plain(cell: Any) -> Any:
+def plain_cell(cell: Any) -> Any:
     if isinstance(cell, str):
         return normalize("NFC", cell.strip())
     if isinstance(cell, float):

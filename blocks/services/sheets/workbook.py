@@ -1,18 +1,16 @@
 """Finds the rows in an xlsx file."""
 
-import re
 from typing import Any
 
 from blocks.rows import Grid
 from blocks.services.documents import sheets
 from blocks.services.documents.base import Options, UnreadableFileError
 from blocks.services.documents.tables import Line
-from blocks.services.sheets.formulas import Area, Names, areas_in
+from blocks.services.sheets.formula_lines import drop_formula_lines
+from blocks.services.sheets.formulas import Area
 from blocks.services.sheets.grid import NOT_CALCULATED, grid_of
 from blocks.services.sheets.package import WORKBOOK, Package
 from blocks.services.sheets.worksheet import Worksheet
-
-SUMS = re.compile(r"\b(SUM|SUBTOTAL|AVERAGE|COUNT)\w*\(")
 
 
 class Workbook:
@@ -56,26 +54,8 @@ class Workbook:
 
     def _grid(self, lines: dict[int, list[Any]], header_row: int | None) -> Grid:
         grid = self._table_grid(lines) if self.table_part else grid_of([*lines.items()], header_row)
-        with_formulas = {line for line, _ in self.sheet.formula_places()}
-        for line in sorted(with_formulas & set(grid.rows), reverse=True):
-            formulas = {at: self.sheet.formula(line, at) for at in grid.columns.values()}
-            if line == grid.last_line and any(self._is_total(it, line) for it in formulas.values()):
-                grid.footer = line
-                del grid.rows[line]
-            elif None in formulas.values() and all(
-                formulas[grid.columns[name]] is not None or value is None
-                for name, value in grid.rows[line].items()
-            ):
-                del grid.rows[line]  # Formulas that were filled down, and wait for a row.
+        drop_formula_lines(grid, self.sheet.formula)
         return grid
-
-    def _is_total(self, formula: str | None, line: int) -> bool:
-        """It sums up lines above, and unlike a running balance reads nothing of its own."""
-        if not formula or not SUMS.search(formula):
-            return False
-        name = self.sheet.name.lower()
-        areas = list(areas_in(formula, name, line, Names({}, {})))
-        return bool(areas) and all(it.sheet == name and it.bottom < line for it in areas)
 
     def _table_grid(self, lines: dict[int, list[Any]]) -> Grid:
         """Other things may stand around a table, so only its own cells count."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from blocks.rows import Changes
 from blocks.services.documents.writer import MAX_COLUMNS, MAX_ROWS
+from blocks.services.sheets.formula_lines import fills_down
 from blocks.services.sheets.formulas import Area, moved
 from blocks.services.sheets.grid import SheetError, require_room
 from blocks.services.sheets.package import WORKBOOK, Element, new_element
@@ -94,11 +95,10 @@ class WorkbookEdit:
                     self._write(line, at, value, is_key=at in changes.key)
 
     def _formulas_to_fill(self, last: int) -> dict[int, str]:
-        """Not those that are a typed sum like =12+30, and so belong to their row alone."""
         found = {}
         for at in self.grid.columns.values():
             formula = self.sheet.formula(last, at) if self.grid.rows else None
-            if formula and (moved(formula, 1) != formula or "[" in formula):
+            if formula and fills_down(formula):
                 is_filled = self.sheet.formula(last + 1, at) is not None
                 if any(area.holds(last, at) for area in self.arrays) and not is_filled:
                     message = (

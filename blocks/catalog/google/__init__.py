@@ -1,0 +1,1 @@
+"""Google: Gmail, Drive and Sheets."""

@@ -1,0 +1,1 @@
+"""Microsoft 365, through Graph: Outlook, OneDrive, SharePoint and Excel."""

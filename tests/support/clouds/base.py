@@ -1,0 +1,121 @@
+"""What the stand-ins for Microsoft and Google share: tokens, throttling, mail and files."""
+
+import threading
+import traceback
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from secrets import token_hex
+
+from tests.support.web import Reply, Web
+
+PAGE = 2  # So that every list has pages.
+ADDRESS = "us@example.com"
+
+
+def now():
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def refusal(status, message, **headers):
+    return Reply({"error": {"message": message}}, status, headers)
+
+
+@dataclass
+class Letter:
+    message: object
+    folder: str
+    received: str
+    is_read: bool = False
+    id: str = field(default_factory=token_hex)
+
+
+@dataclass(eq=False)
+class Node:
+    name: str
+    parent: "Node | None"
+    content: bytes | None = None  # None for a folder.
+    cells: list | None = None  # For a spreadsheet.
+    id: str = field(default_factory=lambda: token_hex(8))
+
+    @property
+    def path(self):
+        return f"{self.parent.path}/{self.name}".lstrip("/") if self.parent else ""
+
+
+class Cloud(Web):
+    """It throttles every seventh request, and a token ends after twenty. `faults` gives, by a
+    part of a path, a status that answers one write after it has been made."""
+
+    def __init__(self):
+        super().__init__()
+        self.routes, self.mistakes, self.faults = self, [], {}
+        self.tokens, self.refresh_token, self.scope = {}, "first-refresh-token", ""
+        self.letters, self.sent, self.uploads = [], [], {}
+        self.root = Node("", None)
+        self.nodes, self.forgets_before = [self.root], 0
+        self._lock, self._count = threading.RLock(), 0
+
+    def __exit__(self, *_):
+        super().__exit__()
+        assert not self.mistakes, "\n".join(self.mistakes)
+
+    def get(self, path, default):
+        return self._answer
+
+    def _answer(self, request):
+        try:
+            with self._lock:
+                if request.path.endswith("/token"):
+                    return self._token(request.form)
+                reply = self.route(request)
+                for part in list(self.faults):
+                    if (
+                        part in request.path
+                        and request.method != "GET"
+                        and getattr(reply, "status", 200) < 300
+                    ):
+                        return refusal(self.faults.pop(part), "Gateway timeout")
+                return reply
+        except Exception:
+            self.mistakes.append(f"{request.method} {request.path}: {traceback.format_exc()}")
+            return refusal(400, self.mistakes[-1][-380:])
+
+    def _token(self, form):
+        if not (granted := self.grant(form)):
+            return Reply({"error": "invalid_grant", "error_description": "It has expired."}, 400)
+        self.tokens[token := token_hex()] = 20
+        return {"access_token": token, "expires_in": 3600} | granted
+
+    def barrier(self, request):
+        token = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        if not self.tokens.get(token):
+            return refusal(401, "The token has expired.")
+        self.tokens[token] -= 1
+        self._count += 1
+        return self.throttled() if self._count % 7 == 0 else None
+
+    def deliver(self, *messages, folder="Inbox", received=None):
+        self.letters += [Letter(it, folder, received or now()) for it in messages]
+
+    def letter(self, id):
+        return next((it for it in self.letters if it.id == id), None)
+
+    def children(self, parent, name=None):
+        return [it for it in self.nodes if it.parent is parent and name in (None, it.name)]
+
+    def node(self, id):
+        return next(it for it in self.nodes if it.id == id)
+
+    def add(self, parent, name, **values):
+        self.nodes.append(node := Node(name, parent, **values))
+        return node
+
+    def put(self, path, content, **values):
+        *folders, name = path.split("/")
+        parent = self.root
+        for folder in folders:
+            parent = next(iter(self.children(parent, folder)), None) or self.add(parent, folder)
+        return self.add(parent, name, content=content, **values)
+
+    def files(self):
+        return {it.path: it.content for it in self.nodes if it.content is not None}
