@@ -30,6 +30,17 @@ providers.HypothesisProvider._local_constants = providers._local_constants
 pytest.register_assert_rewrite("tests.support")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _servers_start_migrated(tmp_path_factory):
+    from django.db import connection
+
+    from tests.support.server import Server
+
+    Server.migrated = tmp_path_factory.mktemp("migrated") / "empty.sqlite3"
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM INTO %s", [str(Server.migrated)])
+
+
 @pytest.fixture(scope="session")
 def session_engine():
     from tests.support.engine import Engine

@@ -1,6 +1,7 @@
 """The `blockwright` command as real processes."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -39,6 +40,8 @@ def blockwright(home, *arguments, stdin="", **variables):
 class Server:
     """`blockwright serve`. Its log is in `log`, and `api` is a client with an admin key."""
 
+    migrated = None  # An empty database to start from, which saves each server seconds.
+
     def __init__(self, home, only=None, **variables):
         self.home, self.only, self.variables = home, only, variables
         self.port = free_port()
@@ -56,6 +59,9 @@ class Server:
             self.kill()
 
     def start(self, wait=True):
+        database = self.home / "blockwright.sqlite3"
+        if self.migrated and not database.exists() and "DATABASE_URL" not in self.variables:
+            shutil.copy(self.migrated, database)
         only = ["--only", self.only] if self.only else []
         with self.log_file.open("a") as log:
             self._log_start = log.tell()
