@@ -2,9 +2,11 @@
 
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import httpx
@@ -22,7 +24,7 @@ from benchmarks.measuring import (
     serving,
 )
 from tests.support.pages import signed_in_client
-from tests.support.server import environment
+from tests.support.server import Server, environment
 from tests.support.web import Web
 
 Work = Callable[[Api, int], Callable[[], object]]
@@ -129,6 +131,20 @@ def browser_runs() -> None:
                 print_row(number, len(processes(server)), megabytes(server))
 
 
+def large_runs() -> None:
+    print_heading("12 runs of 100,000 rows", "Reply, MB", "Server's peak memory, MB")
+    with tempfile.TemporaryDirectory() as home:
+        with Server(Path(home)) as server:
+            read = rows(Api(server), 100_000)
+            for _ in range(12):
+                read()
+        with Server(Path(home)) as server:  # A new process, whose peak is the list's alone.
+            size = len(server.api.get("/runs", timeout=300).content)
+            status = Path(f"/proc/{server.process.pid}/status").read_text()
+            peak = int(status.partition("VmHWM:")[2].split()[0])
+            print_row("`GET /v1/runs`", size / 1e6, peak / 1000)
+
+
 def main() -> None:
     print_heading("Work", "Sizes", "Seconds", "Times as long", "Memory added, MB")
     tenfold("Loop items", items, 10_000)
@@ -136,6 +152,7 @@ def main() -> None:
     tenfold("Rows in a sheet", rows, 10_000)
     tenfold("Pauses in a loop", pauses, 100)
     stored_runs()
+    large_runs()
     waiting_runs()
     browser_runs()
 

@@ -94,6 +94,17 @@ def test_a_database_that_cannot_be_written_refuses_new_runs_and_keeps_old_ones(t
         assert len(server.api.get("/runs").json()) == 1
 
 
+def test_an_upload_to_a_full_disk_is_refused_in_json(tmp_path):
+    with Server(tmp_path) as server:
+        process = psutil.Process(server.process.pid)
+        _, most = process.rlimit(psutil.RLIMIT_FSIZE)
+        process.rlimit(psutil.RLIMIT_FSIZE, (1_500_000, most))
+        for size in (2_000_000, 5_000_000):  # Django holds the first in memory.
+            refused = server.api.post("/upload_file", files={"file": ("a.bin", bytes(size))})
+            assert refused.status_code == 507
+            assert "File too large" in refused.json()["detail"]
+
+
 def test_a_crashed_chromium_fails_one_block_and_the_next_is_still_signed_in(engine, web, held):
     portal = Portal(web, engine)
     visit = step("goto_url", url=f"{web.url}/held", continue_on_failure=True)
