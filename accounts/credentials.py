@@ -41,7 +41,7 @@ class CredentialValues(Model):
                 authenticator(seed)
         except ValueError:
             raise ValueError(
-                "The one-time-code seed is the key shown beside the QR code (letters and the "
+                "The two-factor setup key is the key shown beside the QR code (letters and the "
                 "digits 2 to 7), or its otpauth:// address."
             ) from None
         return seed

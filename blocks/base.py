@@ -8,7 +8,18 @@ from pydantic import Field
 
 from blocks.context import Context
 from blocks.context import OnInterrupt as OnInterrupt
-from blocks.fields import Advanced, BlockData, Control, Jump, Lazy, Model, RefersTo, Verbatim
+from blocks.fields import (
+    Advanced,
+    BlockData,
+    Control,
+    Jump,
+    Lazy,
+    Model,
+    Note,
+    RefersTo,
+    ToDo,
+    Verbatim,
+)
 
 
 class Group(StrEnum):
@@ -35,6 +46,8 @@ class Spec:
     sample: Any = None  # A typical value, for the data picker before any run.
     uses_browser: bool = False  # It works on the run's page, where earlier blocks left off.
     waits_for_person: bool = False
+    is_common: bool = False  # The palette shows it before any search.
+    keywords: str = ""  # Everyday words by which the palette's search finds it.
 
 
 @dataclass
@@ -55,7 +68,7 @@ class Block(Model):
 
     block_type: Annotated[str, Verbatim()]
     label: Annotated[str, Verbatim(), Advanced()] = Field(
-        title="Label", description="The name by which later blocks use this block's result."
+        title="Short name in formulas", description="Later blocks use this block's result by it."
     )
     title: Annotated[str | None, Verbatim()] = Field(None, title="Name")
     disabled: Annotated[bool, Verbatim(), Advanced()] = Field(False, title="Skip this block")
@@ -77,7 +90,7 @@ class Block(Model):
         description="After a crash, or a timeout once something was sent.",
     )
     parameters: Annotated[list[str], Verbatim(), RefersTo("names"), Advanced()] = Field(
-        [], title="Data to hand over", description="Parameters and earlier blocks, by name."
+        [], title="Earlier data that it uses", description="Parameters and earlier blocks, by name."
     )
     next_block_label: Annotated[Jump, Advanced()] = Field(
         None, title="Then skip to", description="A later block of the same list, or END."
@@ -85,11 +98,13 @@ class Block(Model):
     transform: Annotated[Any, Lazy(), Advanced()] = Field(
         None,
         title="Change the result",
-        description="An expression over this block's value (_) that replaces it.",
+        description="A formula in which _ is the result: $ _[0] keeps only the first row.",
     )
     needs: Annotated[str | None, Verbatim(), Advanced()] = Field(
-        None, title="Still missing", description="The block fails with this text if reached."
+        None, title="Stop runs here, because", description="Clear it once the block is ready."
     )
+    note: Note = Field(None, title="Note", description="For the people who look after it.")
+    todo: ToDo = Field([], title="Left to do", description="Shown in the checklist until ticked.")
 
     async def run(self, ctx: Context) -> Any:
         """Do the work and return the value, or a `Result`. Raise `BlockError` to fail."""

@@ -59,6 +59,11 @@ class SeesSecrets:
 
 
 @dataclass(frozen=True)
+class Address:
+    """A web address. The editor encodes data that is picked into it."""
+
+
+@dataclass(frozen=True)
 class RefersTo:
     """Names something else in the file, which must exist."""
 
@@ -116,3 +121,6 @@ CredentialName = Annotated[str | None, BeforeValidator(_credential_name), Contro
 """A stored credential's name, or a credential parameter."""
 Files = Annotated[Any, Control("files")]
 """A file object, anything that holds some, or a URL."""
+Note = Annotated[str | None, Verbatim(), Control("multiline"), Advanced()]
+ToDo = Annotated[list[str], BeforeValidator(_one_or_more), Verbatim(), Advanced()]
+"""What a person has yet to do. The editor lists it, and runs take no notice."""

@@ -25,6 +25,7 @@ class Workflow(Owned):
     owner = models.CharField(max_length=300, default="")  # Whom to ask about it.
     is_demo = models.BooleanField(default=False)
     run_count = models.PositiveIntegerField(default=0)
+    test_count = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
     modified_at = models.DateTimeField(auto_now=True)
 
@@ -47,7 +48,7 @@ class Version(InWorkspace):
     number = models.PositiveIntegerField(null=True)  # None for a draft that was only tested.
     source = models.TextField()
     document = JSONText()  # Parsed, so that a run never parses YAML.
-    block_ids = JSONText(default=dict)  # By label: which block of the draft each one was.
+    block_ids = JSONText(default=dict)  # By label: a `Fingerprint` of the draft's block.
     created_by = models.CharField(max_length=300, default="")
     created_at = models.DateTimeField(auto_now_add=True)
 

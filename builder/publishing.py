@@ -11,6 +11,9 @@ from accounts.audit import audit
 from accounts.columns import storable
 from accounts.workspaces import Workspace
 from blocks.loader import Loaded
+from builder.editor.fingerprints import fingerprints
+from builder.editor.history import draft_of
+from builder.editor.identity import fresh_ids
 from builder.models import Version, Workflow
 from builder.names import free_key
 from builder.renames import renamed_parameters
@@ -56,7 +59,11 @@ def publish(loaded: Loaded, workflow: Workflow | None = None, by: str = "") -> V
     if workflow.live and workflow.title not in (title, *workflow.former_names):
         workflow.former_names.append(workflow.title)
     workflow.live = workflow.versions.create(
-        number=latest + 1, source=source, document=loaded.document, created_by=by
+        number=latest + 1,
+        source=source,
+        document=loaded.document,
+        block_ids=fingerprints(draft_of(workflow).followed_by(source, fresh_ids(-latest - 1))),
+        created_by=by,
     )
     workflow.title = title
     if workflow.draft == source:
@@ -94,5 +101,9 @@ def freeze(loaded: Loaded, workflow: Workflow, by: str = "") -> Version:
     """A version of a draft for a test run, which nothing else will ever run."""
     if loaded.mistakes:
         raise MistakesError(loaded)
-    source = storable(loaded.source)
-    return workflow.versions.create(source=source, document=loaded.document, created_by=by)
+    return workflow.versions.create(
+        source=storable(loaded.source),
+        document=loaded.document,
+        block_ids=fingerprints(draft_of(workflow)),
+        created_by=by,
+    )

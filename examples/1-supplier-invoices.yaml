@@ -15,16 +15,19 @@ blocks:
     label: invoices
     title: Read the invoice table
     table: true
-  # Number and Status are the table's headings. Change them to your portal's.
   - block_type: filter_list
     label: unpaid
     title: Keep the open ones
+    todo:
+      - Change Status and Open to the heading and the word that your portal uses.
     items: "{{ invoices.output }}"
     where:
       - {field: Status, op: equals, value: Open}
   - block_type: for_loop
     label: each_invoice
     title: For each new invoice
+    todo:
+      - If your portal's heading is not Number, pick yours here (under More settings) and in the download.
     loop_over: "{{ unpaid.output }}"
     skip_seen: "{{ portal_url }} {{ portal.name }} {{ current_item.Number }}"
     mark_seen: auto

@@ -19,10 +19,11 @@ blocks:
     skip_seen: "{{ form_url }} {{ current_item.Email }}"
     mark_seen: item
     loop_blocks:
-      # Name, Email and Submit are the words on the form. Change them to yours.
       - block_type: navigation
         label: fill_in
         title: Fill in the form
+        todo:
+          - Change Name, Email and Submit to the words on your form.
         url: "{{ form_url }}"
         actions:
           - {do: fill, target: Name, value: "{{ current_item.Name }}"}
@@ -34,10 +35,11 @@ blocks:
         expect: Thank you
         error_text: {role: alert}
         wait_seconds: 3
-      # Confirmation is the caption on the page that follows. Change it to yours.
       - block_type: extraction
         label: receipt
         title: Read the confirmation
+        todo:
+          - Change Confirmation to the caption on the page that follows your form.
         continue_on_failure: true
         fields:
           number: Confirmation

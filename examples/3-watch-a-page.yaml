@@ -12,10 +12,10 @@ blocks:
     url: "{{ page_url }}"
     fields:
       value: "{{ watched }}"
-  # On the first run there is nothing to recall, so nothing counts as changed.
   - block_type: get
     label: before
     title: Recall the last one
+    note: On the first run there is nothing to recall, so nothing counts as changed.
     key: last_value
     default: "{{ page.output.value }}"
     persist: true
@@ -34,10 +34,10 @@ blocks:
             text: "{{ watched }} went from {{ before.output }} to {{ page.output.value }}: {{ page_url }}"
       - is_default: true
         blocks: []
-  # Last, so that a message that could not be posted is tried again by the next run.
   - block_type: set
     label: remember
     title: Remember it
+    note: It comes last, so that a message that could not be posted is tried again by the next run.
     values:
       last_value: "{{ page.output.value }}"
     persist: true

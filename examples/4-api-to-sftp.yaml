@@ -12,9 +12,10 @@ blocks:
   - block_type: http_request
     label: records
     title: Fetch every page
+    todo:
+      - Under More settings, say where your service's replies have their items and the next page.
     url: "{{ api_url }}"
     auth: {type: bearer, credential: "{{ api_token }}"}
-    # Where each reply has its items, and the address of the next page.
     paginate: {items: data, next: next}
     max_retries: 3
   - block_type: write_file

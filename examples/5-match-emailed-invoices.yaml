@@ -28,10 +28,11 @@ blocks:
     title: For each email
     loop_over: "{{ with_files.output }}"
     loop_blocks:
-      # The words that stand before each value on your suppliers' invoices.
       - block_type: file_url_parser
         label: invoice
         title: Read the invoice
+        todo:
+          - Enter the words that stand before each value on your suppliers' invoices.
         file_url: "{{ current_item.attachments[0] }}"
         fields:
           Order: {after: "Order:"}

@@ -7,10 +7,11 @@ parameters:
   - {key: reason, title: "What is it for?", required: false}
   - {key: email, title: Your email address}
 blocks:
-  # Name who may decide, and who is told by email, in this block's settings.
   - block_type: human_interaction
     label: decision
     title: Ask for approval
+    todo:
+      - Name who may decide, and who is told by email.
     instructions: |
       {{ email }} asks for {{ item }}, at {{ amount }}.
       {{ reason }}

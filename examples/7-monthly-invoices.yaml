@@ -46,10 +46,10 @@ blocks:
             path: "{{ current_item.Supplier }}"
             files: "{{ named.output }}"
             if_exists: skip
-          # This comes last, since what is in the ledger is never fetched again.
           - block_type: save_rows
             label: entered
             title: Enter it in the ledger
+            note: This comes last, since what is in the ledger is never fetched again.
             table: Ledger
             key: [Supplier, Number]
             rows:

@@ -11,10 +11,11 @@ blocks:
     title: Log in to the portal
     url: "{{ portal_url }}"
     credential: "{{ portal }}"
-  # Number is the table's heading, and PDF the words of its links. Change them to your portal's.
   - block_type: extraction
     label: listed
     title: Read the invoice table
+    todo:
+      - Change Number to your table's heading, and PDF in the download to the words of its links.
     table: true
     columns: [Number]
     pages: all

@@ -80,7 +80,9 @@ def answer_request(request: RunWait, given: dict[str, Any], who: Answerer) -> No
         Artifact.objects.bulk_create(uploads)
         if values.get("decision") == "take_over" and isinstance(who, User):
             viewer_sessions.give_to(request.run_id, who, ControlRequest(mode="take_over"))
-        audit(who, outcome, f"{request.heading} ({request.run.workflow}, run {request.run.number})")
+        audit(
+            who, outcome, f"{request.heading} ({request.run.workflow}, {str(request.run).lower()})"
+        )
 
 
 def _browser_decision(request: RunWait, decision: Any, who: Answerer) -> str:

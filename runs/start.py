@@ -75,7 +75,9 @@ def enqueue(run: Run, uploads: Sequence[Artifact] = ()) -> Run:
     """Number and save a new run, and wake a worker."""
     # The lock orders a workflow's runs, which `run_sequentially` and request keys rely on.
     run.workflow_id = run.version.workflow_id
-    run.number = sql.count_up(Workflow, "run_count", id=run.workflow_id)
+    run.number = sql.count_up(
+        Workflow, "test_count" if run.is_test else "run_count", id=run.workflow_id
+    )
     if run.request_key and (earlier := sql.select(Run, request_key=run.request_key)):
         transaction.set_rollback(True)
         return earlier[0]

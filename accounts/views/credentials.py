@@ -67,12 +67,12 @@ class PasswordForm(CredentialForm):
     username = forms.CharField(required=False, widget=forms.TextInput({"autocomplete": "off"}))
     password = forms.CharField(required=False, strip=False, widget=_hidden_input())
     totp = forms.CharField(
-        label="One-time-code seed",
+        label="Two-factor setup key",
         required=False,
         widget=_hidden_input(),
         help_text="Only for two-factor sign-in: the key shown beside the site's QR code.",
     )
-    drop_totp = forms.BooleanField(label="Remove the stored seed", required=False)
+    drop_totp = forms.BooleanField(label="Remove the stored setup key", required=False)
     certificate = forms.CharField(
         label="Client certificate",
         required=False,

@@ -18,6 +18,16 @@ from blocks.language.values import kind_of, to_text
 Op = Literal[
     "equals", "not_equals", "contains", "starts_with", "greater", "less", "empty", "not_empty"
 ]
+OP_WORDS = {
+    "equals": "is",
+    "not_equals": "is not",
+    "starts_with": "starts with",
+    "contains": "contains",
+    "greater": "is more than",
+    "less": "is less than",
+    "empty": "is empty",
+    "not_empty": "is not empty",
+}
 Match = Literal["all", "any"]
 ORDERINGS = {"greater": operator.gt, "less": operator.lt}
 LOOKS_LIKE_A_DATE = re.compile(
@@ -28,7 +38,7 @@ IDENTIFIER = re.compile(r"0\d+")
 
 class Rule(Model):
     field: Annotated[str | None, Control("column")] = Field(
-        None, title="Field", description="A column, or a path like customer.name. Empty: the value."
+        None, title="Column", description="Or a path like customer.name. Empty: the whole value."
     )
     op: Op = Field("equals", title="Comparison")
     value: Any = Field(None, title="Value")

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, field_validator
 
-from blocks.fields import Advanced, Blocks, Children, Control, Model, Verbatim
+from blocks.fields import Advanced, Blocks, Children, Control, Model, ToDo, Verbatim
 from blocks.language.parameters import Parameter
 
 FORMAT = 1
@@ -73,5 +73,6 @@ class Workflow(Model):
     undefined: Annotated[Literal["error", "empty"], Verbatim(), Advanced()] = Field(
         "error", title="A name that is not defined is"
     )
+    todo: ToDo = Field([], title="Left to do", description="Shown in the checklist until ticked.")
 
     _known_zone = field_validator("timezone")(known_zone)

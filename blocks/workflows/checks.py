@@ -1,5 +1,6 @@
 """Finds all of a workflow's mistakes before anything runs."""
 
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from blocks.base import Block, Unavailable
 from blocks.errors import did_you_mean
 from blocks.fields import (
+    Address,
     AfterItem,
     BlockData,
     Children,
@@ -33,6 +35,8 @@ from blocks.workflows.tree import all_blocks, child_lists, labels_in
 
 END = "END"
 MAX_PROBLEMS = 200
+TAG = re.compile(r"\{\{.*?\}\}", re.DOTALL)
+IS_ENCODED = re.compile(r"\b(?:urlencode|quote)\b")
 ALWAYS_KNOWN = frozenset({*RUN_NAMES, *LIBRARY, conditions.HISTORY, conditions.MEMORY})
 
 
@@ -216,6 +220,8 @@ class _Checker:
                 self.check_text(raw, bool(shape.mark(IsCondition)), place, field)
                 if shape.mark(PerItem):
                     self.check_differs(raw, place, field)
+                if shape.mark(Address):
+                    self.check_encoded(raw, place, field)
             for key, value in parts(raw):
                 self.check_value(value, shape.part(key), place, (*field, key))
 
@@ -238,6 +244,14 @@ class _Checker:
             if not depends_on_item(text):
                 hint = "Pick a field of the current item, such as its number."
                 self.report(place, field, f"This is the same for every item. {hint}")
+
+    def check_encoded(self, address: str, place: _Place, field: Location) -> None:
+        query = TAG.sub(lambda tag: " " * len(tag[0]), address).find("?")
+        tags = TAG.findall(address, query) if query >= 0 else []
+        if raw := next((tag for tag in tags if not IS_ENCODED.search(tag)), None):
+            hint = "Pick it again in the editor, or add | urlencode before the }}."
+            message = f"{raw} goes into the address as it is, so C&D would arrive as C. {hint}"
+            self.report(place, field, message, "notice")
 
     def check_name(self, name: str, harmless: bool, place: _Place, field: Location) -> None:
         stem = name.removesuffix("_output")

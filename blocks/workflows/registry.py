@@ -2,6 +2,7 @@
 
 import logging
 import pkgutil
+import re
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
@@ -67,9 +68,17 @@ def class_of(data: BlockData) -> type[Block]:
     return block_types().get(block_type if isinstance(block_type, str) else "", Unavailable)
 
 
+def name_of(data: BlockData) -> str:
+    """What pages call a block."""
+    return str(data.get("title") or class_of(data).spec.name)
+
+
 def title_of(data: BlockData) -> str:
-    """What pages and messages call a block."""
-    return str(data.get("title") or data.get("label") or class_of(data).spec.name)
+    """What messages call a block. A label that someone chose helps them find it in their file."""
+    label = str(data.get("label") or "")
+    given_by_editor = re.sub(r"\W+", "_", class_of(data).spec.name.lower()) + r"(_\d+)?"
+    is_chosen = label and not re.fullmatch(given_by_editor, label)
+    return label if is_chosen and not data.get("title") else name_of(data)
 
 
 def _types_of(base: type[T]) -> list[type[T]]:

@@ -261,6 +261,8 @@ def _ask_for_credential() -> dict[str, str]:
     return {
         "username": typer.prompt("Username", default="", show_default=False),
         "password": typer.prompt("Password", hide_input=True),
-        "totp": typer.prompt("One-time-code seed, if any", "", hide_input=True, show_default=False),
+        "totp": typer.prompt(
+            "Two-factor setup key, if any", "", hide_input=True, show_default=False
+        ),
         "sites": typer.prompt("Sites where it may be typed, if known", "", show_default=False),
     }

@@ -1,6 +1,7 @@
 """The draft as the canvas draws it: lists of cards, with a gap before and after each."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +10,7 @@ from blocks.fields import Control
 from blocks.language.shapes import Location, parts, shape_of
 from blocks.workflows.checks import END
 from blocks.workflows.registry import block_types, class_of
+from builder.editor.checklist import Entry
 from builder.editor.document import WORKFLOW, Document, Found, slots
 from builder.editor.wording import condition_words, name_words, without_braces
 
@@ -32,6 +34,7 @@ class Card:
     jump: str
     is_disabled: bool
     is_pinned: bool
+    left_to_do: str
     is_loop: bool = False
     lanes: list[Lane] = field(default_factory=list)
 
@@ -42,8 +45,11 @@ class Card:
 
 
 class Canvas:
-    def __init__(self, document: Document, pinned: set[str]) -> None:
+    def __init__(
+        self, document: Document, pinned: set[str], checklist: Sequence[Entry] = ()
+    ) -> None:
         self.document, self.pinned = document, pinned
+        self.left_to_do = {it.block_id: it.text for it in reversed(checklist) if it.kind != "test"}
 
     @property
     def main(self) -> Lane:
@@ -72,6 +78,10 @@ class Canvas:
     def problem(self) -> str:
         return self._problem(WORKFLOW)
 
+    @property
+    def left_for_the_workflow(self) -> str:
+        return self.left_to_do.get(WORKFLOW, "")
+
     def _lane(self, owner: Found | None, path: Location, blocks: Any, name: str = "") -> Lane:
         at = (*owner.at, *path) if owner else path
         found = (self.document.by_location.get((*at, index)) for index, _ in parts(blocks))
@@ -88,6 +98,7 @@ class Canvas:
             self._jump(data),
             is_disabled=data.get("disabled") is True,
             is_pinned=block.id in self.pinned,
+            left_to_do=self.left_to_do.get(block.id, ""),
         )
         for number, (path, children, holder) in enumerate(slots(data), start=1):
             card.is_loop = children.runs in ("per_item", "repeatedly")
@@ -125,7 +136,7 @@ def _summary(data: dict[str, Any]) -> str:
         return ""  # The fields are wrong, which the card says in place of this.
     lists = (key for key, shape in shape_of(cls).fields.items() if Control("list") in shape.marks)
     rows = next((data[key] for key in lists if isinstance(data.get(key), str)), "")
-    return rows or condition_words(data)
+    return condition_words(data) or rows
 
 
 def palette() -> list[tuple[Group, list[tuple[Spec, str]]]]:

@@ -18,7 +18,7 @@ from blocks.language.scope import RESERVED
 from blocks.language.shapes import Location, Shape, parts, shape_of
 from blocks.loader import Loaded, load
 from blocks.workflows.checks import ALWAYS_KNOWN, END
-from blocks.workflows.registry import class_of
+from blocks.workflows.registry import class_of, name_of
 from blocks.workflows.tree import all_blocks
 from builder.editor.yaml_text import YamlText, same
 
@@ -47,7 +47,7 @@ class Found:
 
     @property
     def title(self) -> str:
-        return str(self.data.get("title") or class_of(self.data).spec.name)
+        return name_of(self.data)
 
     @property
     def label(self) -> str:
@@ -153,6 +153,11 @@ class Document:
             return self.loaded.source
         written = self.text.written()
         return written if same(read(written).document, self.data) else self.text.rewritten()
+
+
+def todo_of(data: dict[str, Any]) -> list[str]:
+    todo = data.get("todo")
+    return [todo] if todo and isinstance(todo, str) else [str(it) for _, it in parts(todo)]
 
 
 def index_in(items: list[Any], item: Any) -> int:

@@ -14,7 +14,7 @@ from accounts.workspaces import FIRST, entered_workspace_id
 from builder.editor import history
 from builder.editor.document import Document as Document
 from builder.editor.document import RefusedError, read
-from builder.editor.field_operations import AddRow, MoveRow, NameRow, SetField, Unset
+from builder.editor.field_operations import AddRow, MoveRow, NameRow, SetField, TickOff, Unset
 from builder.editor.history import ONE_BURST as ONE_BURST
 from builder.editor.history import UNDO_STEPS as UNDO_STEPS
 from builder.editor.identity import Draft, fresh_ids
@@ -88,6 +88,7 @@ Change = Annotated[
     | SetField
     | Settle
     | Step
+    | TickOff
     | Unset,
     Field(discriminator="op"),
 ]

@@ -10,6 +10,7 @@ from blocks.language import yaml_io
 from blocks.language.shapes import Shape, parts, shape_of
 from blocks.language.values import to_text
 from blocks.language.workflow import Workflow
+from blocks.wording import counted
 from blocks.workflows.registry import class_of
 from builder.editor import references
 from builder.editor.document import WORKFLOW, Document, RefusedError, free_name, require_free, slots
@@ -60,6 +61,9 @@ class SetField(FieldOperation):
         if not is_row and (self.value is None or (self.value == "" and self.read != "exact")):
             return Unset(block=self.block, path=self.path).apply(document)
         *outer, (holder, key, shape) = self.trail(document)
+        old = dict(parts(holder)).get(key)
+        if self.read == "exact" and _is_thrown_away(old, self.value):
+            document.remark = "That emptied the field. Undo brings back what was in it."
         _put(holder, key, self.meant(), shape)
         if TARGET in shape.marks and spelled_out(self.value, shape.marks) == holder:
             parent, name, _ = outer[-1]
@@ -83,11 +87,27 @@ class Unset(FieldOperation):
     def apply(self, document: Document) -> str | None:
         *outer, (holder, key, shape) = self.trail(document)
         if isinstance(holder, list) or key in holder:
+            if count := _blocks_in(holder[key]):
+                removed = counted(count, "block")
+                document.remark = f"That also removed {removed} inside it. Undo brings it all back."
             del holder[key]
         # An emptied target would still count as given.
         if TARGET in shape.marks and not holder and outer[-1][2].kind == "model":
             parent, name, _ = outer[-1]
             del parent[name]
+        return None
+
+
+class TickOff(FieldOperation):
+    """Remove an entry of a `todo`, and with the last one the field."""
+
+    op: Literal["tick_off"] = "tick_off"
+
+    def apply(self, document: Document) -> str | None:
+        Unset(block=self.block, path=self.path).apply(document)
+        owner = document.owner(self.block)
+        if owner.get("todo") == []:
+            del owner["todo"]
         return None
 
 
@@ -157,6 +177,16 @@ class NameRow(FieldOperation):
         else:
             rename_key(holder, key, name)
         return None
+
+
+def _is_thrown_away(old: Any, new: Any) -> bool:
+    """When a field is switched to another way of entering it, which starts empty."""
+    return bool(old) and isinstance(old, str | list | dict) and new in ("", [], {})
+
+
+def _blocks_in(value: Any) -> int:
+    is_block = isinstance(value, dict) and "block_type" in value
+    return is_block + sum(_blocks_in(part) for _, part in parts(value))
 
 
 def _put(holder: Any, key: Any, value: Any, shape: Shape) -> None:

@@ -9,10 +9,11 @@ from pydantic import BaseModel
 
 from accounts.connections import connections_for
 from blocks.connections import Choices, Uses
-from blocks.fields import Advanced, Control, RefersTo, Verbatim
+from blocks.fields import Address, Advanced, Control, RefersTo, Verbatim
 from blocks.language.evaluation import is_dynamic
 from blocks.language.parameters import Parameter
 from blocks.language.problems import Problem
+from blocks.language.rules import Rule
 from blocks.language.shapes import Location, parts
 from blocks.language.values import to_text
 from builder.editor.canvas import branch_name
@@ -65,8 +66,10 @@ class Input:
     is_for_picking: bool = False  # Whether it nearly always does.
     is_target: bool = False  # Whether it can be picked on the page.
     choices: str = ""  # What its connection can be asked for.
+    is_address: bool = False
     is_set: bool = False
     is_folded: bool = False
+    is_one_line: bool = False
     options: list[Option] = field(default_factory=list)
     forms: list[Option] = field(default_factory=list)  # Other ways to enter it.
     inputs: "list[Input]" = field(default_factory=list)
@@ -133,7 +136,7 @@ class Form:
         marks += more_marks
         spot = replace(spot, evaluated=spot.evaluated and Verbatim() not in marks)
         made = Input(self._id_of(spot), spot.path, picks=spot.evaluated, is_set=value is not None)
-        made.is_folded = Advanced() in marks
+        made.is_folded, made.is_address = Advanced() in marks, Address() in marks
         control = next((mark.name for mark in marks if isinstance(mark, Control)), "")
         refers = next((mark.what for mark in marks if isinstance(mark, RefersTo)), "")
         made.choices = next((mark.what for mark in marks if isinstance(mark, Choices)), "")
@@ -232,6 +235,8 @@ class Form:
                 row.name = key
             elif row.kind == "group" and any(map(holds_blocks, first.fields.values())):
                 row.help = branch_name(item, index + 1)
+            elif row.kind == "group" and first.annotation is Rule:
+                row.is_one_line = not any(it.holds_inputs for it in row.common)
             made.inputs.append(row)
 
     def _named(self, made: Input, what: str, value: Any) -> None:

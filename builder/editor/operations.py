@@ -19,6 +19,7 @@ from builder.editor.document import (
     index_in,
     require_free,
 )
+from builder.editor.sources import name_source
 
 
 class Operation(BaseModel):
@@ -55,7 +56,9 @@ class Add(Operation):
             raise RefusedError(f'There is no block type "{self.block_type}".')
         fields = deepcopy(block_types()[self.block_type].spec.starts_with)
         block = {"block_type": self.block_type, "label": None, **fields}
-        return _insert(document, [block], self.place)
+        label = _insert(document, [block], self.place)
+        name_source(document, block)
+        return label
 
 
 class Paste(Operation):
@@ -154,7 +157,7 @@ class NameSubflow(Operation):
             document.data["subflows"] = {}
         subflows, name = document.data["subflows"], self.name.strip()
         if self.old is None:
-            subflows[free_name(name or "subflow", set(subflows))] = []
+            subflows[free_name(name or "part", set(subflows))] = []
         elif name != self.old:
             require_free(name, set(subflows))
             rename_key(subflows, self.old, name)

@@ -90,7 +90,10 @@ def columns(sight: Sight, block: Found) -> list[str]:
     given = list_field(block.data) or block.data.get("value")
     rows = sight.value_of(given) if given else sight.scope.last
     row = next(iter(rows), None) if isinstance(rows, list) else rows
-    return list(row)[:MOST_FIELDS] if isinstance(row, dict) else []
+    examples = [class_of(it.data).spec.sample for it in sight.blocks if it.label in sight.guessed]
+    if not isinstance(row, dict) or rows in examples:
+        return []
+    return list(row)[:MOST_FIELDS]
 
 
 def _block(sight: Sight, block: Found) -> Node:
@@ -104,6 +107,8 @@ def _block(sight: Sight, block: Found) -> Node:
         node.nodes += [Node("More about it", icon="info", nodes=details)] if details else []
     if block.label in sight.guessed:
         node.sample = "Example" if node.nodes else "Not tested yet"
+    elif block.label in sight.samples.outdated:
+        node.sample = "Test it again"
     return node
 
 

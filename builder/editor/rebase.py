@@ -7,10 +7,11 @@ from typing import Any
 from blocks.language.shapes import Location
 from builder.editor import references
 from builder.editor.document import WORKFLOW, Document, Place, RefusedError
-from builder.editor.field_operations import MoveRow, SetField, Unset
+from builder.editor.field_operations import MoveRow, SetField, TickOff, Unset
 from builder.editor.identity import Draft, objects_in, renames
 from builder.editor.merge import merge
 from builder.editor.operations import Delete, Operation
+from builder.editor.sources import Sources
 from builder.editor.text_merge import merge_text
 from builder.editor.yaml_text import same
 
@@ -41,7 +42,9 @@ def applied(operation: Operation, draft: Draft, fresh: Iterator[str]) -> Outcome
     document = editable(draft.source)
     before = objects_in(document.data)
     ids = {id(it): draft.nodes[at].id for at, it in before.items()}
+    sources = Sources(document)
     select = operation.apply(document)
+    sources.keep()
     known = {at: ids[id(it)] for at, it in objects_in(document.data).items() if id(it) in ids}
     return Outcome(draft.followed_by(document.source(), fresh, known), None, select, document)
 
@@ -65,7 +68,7 @@ def rebased(
                 return _set_field(operation, moved, seen, was, now, fresh)
             return applied(moved, now, fresh)
     except _GoneError:
-        if isinstance(operation, Delete | Unset | MoveRow):  # They hold nothing worth asking about.
+        if isinstance(operation, Delete | Unset | MoveRow | TickOff):  # Nothing was typed.
             return Outcome(now)
         mine = applied(operation, seen, fresh).draft
         return Outcome(now, merge(seen, mine, now, fresh, mine_wins=True))

@@ -13,6 +13,7 @@ from builder.editor.document import Document, Found, Place, RefusedError, free_n
 from builder.editor.field_operations import SetField
 from builder.editor.operations import Delete, Operation
 from builder.editor.recorded_values import action_of, target_of, text_of, use_item
+from builder.editor.wording import choice_words
 
 ACTING = ("action", "navigation")
 ENDS_A_BLOCK = ("click", "double_click", "press", "drag")
@@ -34,7 +35,8 @@ class Record(Operation):
         if isinstance(step, steps.Opened):
             site = re.sub(r"^\w+://(www\.)?|[/:?].*", "", step.url)
             url = text_of(step.url, self.item)
-            return self._add(document, f"open {site} page", block_type="goto_url", url=url)
+            given = {"block_type": "goto_url", "title": f"Open {site}", "url": url}
+            return self._add(document, f"open {site} page", **given)
         if isinstance(step, steps.Acted):
             return self._act(document, step, own)
         if isinstance(step, steps.SignedIn):
@@ -69,7 +71,9 @@ class Record(Operation):
             first = step.actions[-1]
             kind = "action" if first.do in ENDS_A_BLOCK else "navigation"
             words = f"{first.do} {first.called}"
-            return self._add(document, words, block_type=kind, actions=actions, on_refusal="fail")
+            title = f"{choice_words(first.do)} {first.called[:60]}".strip()
+            given = {"title": title, "actions": actions, "on_refusal": "fail"}
+            return self._add(document, words, block_type=kind, **given)
         own["actions"] += actions
         return str(own["label"])
 
@@ -92,7 +96,8 @@ class Record(Operation):
 
     def _download(self, document: Document, own: BlockData) -> None:
         if own.get("block_type") in (*ACTING, "goto_url"):
-            own |= {"block_type": "file_download", "label": free_name("download", document.names())}
+            label = free_name("download", document.names())
+            own |= {"block_type": "file_download", "label": label, "title": "Download a file"}
         elif own.get("block_type") != "file_download":
             raise RefusedError("The site sent a file, but not for a recorded step. Click for it.")
 
@@ -222,7 +227,7 @@ def _add(document: Document, place: Place, block: BlockData) -> str:
 
 
 def _table_block(document: Document, table: Any, heading: str, columns: list[str]) -> BlockData:
-    fields: dict[str, Any] = {"title": f"Read {heading[:60]}"} if heading else {}
+    fields: dict[str, Any] = {"title": f"Read {heading[:60] or 'a table'}"}
     fields["table"] = target_of(table, None)
     if columns:
         fields["columns"] = [literal(column) for column in columns]

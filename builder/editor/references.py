@@ -21,7 +21,9 @@ TAG = re.compile(
     re.DOTALL,
 )
 TOKEN = re.compile(
-    r"(?P<table>(?<![.\w])(?:steps|inputs|outputs|workflow_run_outputs)(?:\.|\[\s*[\"']))"
+    r"(?P<table>(?<![.\w])"
+    r"(?:steps|inputs|outputs|workflow_run_outputs|run\.inputs|run\[[\"']inputs[\"']\])"
+    r"(?:\.get\(\s*[\"']|\.|\[\s*[\"']))"
     r"(?P<key>\w+)(?P<close>[\"']?)"
     rf"|(?P<prefix>\b[rRfF]{{1,2}})?(?P<text>\"\"\".*?\"\"\"|'''.*?'''|{TEXT})"
     r"|#[^\n]*|(?P<lead>[.|$]\s*)?(?P<name>\b[^\W\d]\w*)",
@@ -33,7 +35,7 @@ IS_GIVEN = re.compile(r"(?P<space>\s*)=(?!=)")
 
 def rename(document: dict[str, Any], names: dict[str, str]) -> None:
     """Change, in place, the uses of labels and keys. `names` maps old to new."""
-    _rewrite(document, shape_of(Workflow), _Renamer(names, code=False))
+    rewrite(document, shape_of(Workflow), _Renamer(names, code=False))
     rename_in([data for _, data in all_blocks(document)], names)
 
 
@@ -41,7 +43,7 @@ def rename_in(blocks: list[BlockData], names: dict[str, str]) -> None:
     for data in blocks:
         # Code only has a name as a variable if it was handed over.
         handed = {str(name).removesuffix("_output") for _, name in parts(data.get("parameters"))}
-        _rewrite(data, shape_of(class_of(data)), _Renamer(names, code=bool(handed & set(names))))
+        rewrite(data, shape_of(class_of(data)), _Renamer(names, code=bool(handed & set(names))))
 
 
 def rename_subflow(document: dict[str, Any], old: str, new: str) -> None:
@@ -49,19 +51,31 @@ def rename_subflow(document: dict[str, Any], old: str, new: str) -> None:
         return new if text == old and RefersTo("subflow") in marks else text
 
     for _, data in all_blocks(document):
-        _rewrite(data, shape_of(class_of(data)), renamed)
+        rewrite(data, shape_of(class_of(data)), renamed)
+
+
+def mentions(data: BlockData, shape: Shape, name: str) -> bool:
+    """Whether a block's own fields use a name."""
+    renamer, found = _Renamer({name: f"{name}x"}, code=True), []
+
+    def look(text: str, marks: tuple[Any, ...]) -> str:
+        found.append(renamer(text, marks) != text)
+        return text
+
+    rewrite(data, shape, look)
+    return any(found)
 
 
 Change = Callable[[str, tuple[Any, ...]], str]
 
 
-def _rewrite(data: Any, shape: Shape, change: Change, marks: tuple[Any, ...] = ()) -> None:
+def rewrite(data: Any, shape: Shape, change: Change, marks: tuple[Any, ...] = ()) -> None:
     for key, value in list(parts(data)):
         inner = shape.part(key)
         if isinstance(value, str):
             data[key] = change(value, marks + inner.marks)
         elif not inner.mark(Children):
-            _rewrite(value, inner, change, marks + inner.marks)
+            rewrite(value, inner, change, marks + inner.marks)
 
 
 class _Renamer:

@@ -32,6 +32,7 @@ class Samples:
     states: dict[str, dict[str, Any]] = field(default_factory=dict)  # What each block remembered.
     inputs: dict[str, Any] = field(default_factory=dict)
     files: dict[str, list[Any]] = field(default_factory=dict)  # What each block downloaded.
+    outdated: set[str] = field(default_factory=set)  # Good to pick from, but not to test with.
 
     def pin(self, label: str) -> dict[str, Any]:
         record = self.records[label]
@@ -179,6 +180,8 @@ class Sight:
             if isinstance(names := block.data.get(key), dict) and names:
                 named = {name: f"‹{name}›" for name in names}
                 return [named] if key == "columns" or block.data.get("group_by") else named
+        if isinstance(names := block.data.get("columns"), list) and names:
+            return [{str(name): f"‹{name}›" for name in names}]
         if isinstance(sample, list) or (sample is None and list_field(block.data)):
             given = self.value_of(list_field(block.data))
             return given if isinstance(given, list) else sample

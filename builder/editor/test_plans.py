@@ -25,7 +25,7 @@ def one_block(
 ) -> tuple[Loaded, Pins]:
     """The block after stand-ins for those before it, inside the first pass of its loops.
 
-    An earlier block runs for real if it has no sample, or if the browser must be where it left it.
+    An earlier block runs if it has no current sample, or the browser must be where it left it.
     """
     in_test = {it.label for it in with_inner(document, [*blocks_before(document, block), block])}
     pins = {label: pin for label, pin in pins.items() if label in in_test - {block.label}}
@@ -33,7 +33,7 @@ def one_block(
     runs, loops = [block], loops_around(document, block)
     for other in reversed(earlier):
         inside = with_inner(document, [other])
-        is_known = other.label in samples.records and other.label not in samples.states
+        is_known = other.label in samples.records.keys() - samples.states.keys() - samples.outdated
         leads_browser = uses_browser(inside) and uses_browser(with_inner(document, runs))
         would_stop = any(_would_stop(document, it) for it in inside)
         is_missed = not is_known and (not would_stop or _is_used(inside, [*runs, *loops]))

@@ -3,19 +3,13 @@
 import re
 from typing import Any
 
+from blocks.language.rules import OP_WORDS
 from blocks.language.shapes import parts
 from blocks.language.values import to_text
 from builder.editor.document import Document
 
 CHOICES = {
-    "equals": "is",
-    "not_equals": "is not",
-    "starts_with": "starts with",
-    "contains": "contains",
-    "greater": "is more than",
-    "less": "is less than",
-    "empty": "is empty",
-    "not_empty": "is not empty",
+    **OP_WORDS,
     "string": "Text",
     "integer": "Whole number",
     "boolean": "Yes or no",

@@ -12,6 +12,7 @@ from accounts.access import needs
 from accounts.models import Role
 from builder.editor import drafts, history
 from builder.editor.canvas import Canvas, palette
+from builder.editor.checklist import checklist
 from builder.editor.document import Document, RefusedError
 from builder.editor.identity import Draft
 from builder.editor.panel import panel_for
@@ -68,17 +69,12 @@ def _state(request: HttpRequest, workflow: Workflow, made: str | None = None) ->
     wanted = made or request.GET.get("block")
     panel = panel_for(document, next((key for key in ids if ids[key] == wanted), wanted), draft)
     directions = set(history.steps_of(workflow, by).values_list("is_redo", flat=True))
-    problems = [
-        (document.blocks.get(block_id), problem)
-        for block_id, found in document.problems.items()
-        for problem in found
-    ]
-    standing = {
-        "workflow": workflow,
-        "problems": problems,
-        "mistakes": len(document.loaded.mistakes),
-    }
-    canvas = {"canvas": Canvas(document, set(history.pins_of(workflow))), "workflow": workflow}
+    entries = checklist(workflow, document)
+    mistakes = len(document.loaded.mistakes)
+    standing = {"workflow": workflow, "entries": entries, "mistakes": mistakes}
+    panel["entries"] = [it for it in entries if it.block_id == panel.get("selected")]
+    drawn = Canvas(document, set(history.pins_of(workflow)), entries)
+    canvas = {"canvas": drawn, "workflow": workflow}
     return {
         "revision": workflow.revision,
         "title": drafts.title_of(workflow.draft) or workflow.title,

@@ -25,6 +25,8 @@ from blocks.loader import Loaded, load, load_bytes
 from blocks.workflows.registry import class_of
 from blocks.workflows.tree import all_blocks
 from builder.editor import drafts
+from builder.editor.checklist import with_findings_to_do
+from builder.editor.document import Document
 from builder.editor.identity import Draft
 from builder.models import Workflow
 from builder.syncing import plain
@@ -114,6 +116,7 @@ def import_workflow(request: HttpRequest) -> HttpResponse:
     source, into = plain(loaded.source), request.POST.get("into")
     if source.lstrip()[:1] == "{":  # JSON has no comments to keep, and is hard to go on editing.
         source = yaml_io.dump(loaded.document)
+    source = with_findings_to_do(source, loaded)
     if into is None and (known := _already_there(drafts.title_of(source), form)):
         changes = [(it, difference(it.draft, source)) for it in known]
         context = {"changes": changes, "source": source, "notices": loaded.notices}
@@ -123,9 +126,13 @@ def import_workflow(request: HttpRequest) -> HttpResponse:
         replace_draft(request, workflow, source, "the imported file")
     else:
         workflow = drafts.create(source, str(request.user))
-    if not loaded.notices:
+    if not loaded.notices:  # Mistakes alone are best seen on their cards.
         return redirect("editor", workflow.id)
-    notices = [{"block": it.block, "message": it.message} for it in loaded.notices]
+    titles = {key: block.title for key, block in Document(source).blocks.items()}
+    notices = [
+        {"block": titles.get(it.block or ""), "message": it.message, "severity": it.severity}
+        for it in loaded.mistakes + loaded.notices
+    ]
     request.session["imported"] = {"workflow": workflow.id, "notices": notices}
     return redirect("import_workflow")
 

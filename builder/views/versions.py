@@ -13,6 +13,7 @@ from accounts.access import needs, user_of
 from accounts.models import Role
 from builder import publishing
 from builder.editor import drafts, history
+from builder.editor.changes import between_texts
 from builder.editor.document import Document
 from builder.models import Workflow
 
@@ -46,6 +47,7 @@ def publish(request: HttpRequest, workflow_id: str) -> HttpResponse:
         is_as_shown = request.POST.get("revision") == str(workflow.revision)
         if is_as_shown and is_ready:
             published = publishing.publish(document.loaded, workflow, str(user_of(request)))
+    live = workflow.live.source if workflow.live else ""
     context = {
         "workflow": workflow,
         "published": published,
@@ -58,7 +60,8 @@ def publish(request: HttpRequest, workflow_id: str) -> HttpResponse:
             for problem in problems
             if problem.severity == "mistake"
         ],
-        "stretches": difference(workflow.live.source if workflow.live else "", workflow.draft),
+        "stretches": difference(live, workflow.draft),
+        "sentences": between_texts(live, workflow.draft),
     }
     return render(request, "builder/publish.html", context)
 
@@ -70,7 +73,10 @@ def versions(request: HttpRequest, workflow_id: str) -> HttpResponse:
     page = Paginator(published, 20).get_page(request.GET.get("page"))
     listed = list(published[max(page.start_index() - 1, 0) : page.end_index() + 1])
     earlier = [version.source for version in listed[1:]] + [""]
-    changes = [(it, difference(old, it.source)) for it, old in zip(listed, earlier, strict=False)]
+    changes = [
+        (it, between_texts(old, it.source), difference(old, it.source))
+        for it, old in zip(listed, earlier, strict=False)
+    ]
     context = {"workflow": workflow, "page": page, "changes": changes[: len(page)]}
     return render(request, "builder/versions.html", context)
 

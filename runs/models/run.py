@@ -127,18 +127,21 @@ class Run(Timed, Owned):
     held_until = models.DateTimeField(null=True)
 
     class Meta:
-        constraints = (models.UniqueConstraint(fields=("workflow", "number"), name="one_run"),)
+        constraints = (
+            models.UniqueConstraint(fields=("workflow", "number", "is_test"), name="one_run"),
+        )
         indexes = (
             models.Index(
                 fields=("wake_at",), name="due", condition=models.Q(wake_at__isnull=False)
             ),
             models.Index(fields=("created_at",), name="newest"),
+            models.Index(fields=("workflow", "created_at"), name="newest_of_workflow"),
             models.Index(fields=("status", "created_at"), name="by_status"),
             models.Index(fields=("trigger", "created_at"), name="by_trigger"),
         )
 
     def __str__(self) -> str:
-        return f"Run {self.number}"
+        return f"Test {self.number}" if self.is_test else f"Run {self.number}"
 
     def get_absolute_url(self) -> str:
         return f"/runs/{self.id}/"

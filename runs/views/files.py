@@ -45,7 +45,7 @@ class FileFilters(Filters):
             files = files.filter(holds("filename", text) | run_named(text, "run__"))
         files = files.select_related("run__workflow").order_by("-created_at")
         own = ("filename", "file_size", "created_at", "path", "key")
-        return files.only(*own, "run__number", "run__workflow__title")
+        return files.only(*own, "run__number", "run__is_test", "run__workflow__title")
 
 
 def files_page(request: HttpRequest) -> HttpResponse:
@@ -76,7 +76,7 @@ def _entry_name(file: Artifact, taken: set[str]) -> str:
     """Unpacking would keep only one of two entries that have the same name."""
     folder = "Stored files"
     if file.run:
-        folder = f"{storage.safe_filename(file.run.workflow.title)}, run {file.run.number}"
+        folder = f"{storage.safe_filename(file.run.workflow.title)}, {str(file.run).lower()}"
     stem, extension = os.path.splitext(file.filename)  # noqa: PTH122
     name, number = f"{folder}/{file.filename}", 1
     while name.casefold() in taken:

@@ -22,6 +22,7 @@ PAGE_SIZE = 50
 RUNS_IN_A_TREND = 500
 LISTED = (
     "number",
+    "is_test",
     *STATUS_FIELDS,
     "warnings",
     "trigger",
@@ -86,7 +87,7 @@ class RunFilters(Filters):
 
 def run_named(text: str, through: str = "") -> Q:
     """The run with this id, or those with this number: 42, #42 or Run 42."""
-    if number := re.fullmatch(r"(?:run\s*)?#?([0-9]{1,9})", text, re.IGNORECASE):
+    if number := re.fullmatch(r"(?:run\s*|test\s*)?#?([0-9]{1,9})", text, re.IGNORECASE):
         return Q(**{f"{through}number": int(number[1])})
     return Q(**{f"{through}id": text})
 
@@ -106,15 +107,13 @@ def history(request: HttpRequest) -> HttpResponse:
         runs = runs.filter(Q(workflow__in=titled) | told | given | run_named(text))
     workflow = filters.chosen("workflow")
     runs = runs.select_related("workflow").only(*LISTED, "workflow__title")
-    context = filters.page_of(runs.order_by("-number" if workflow else "-created_at"))
+    context = filters.page_of(runs.order_by("-created_at"))
     context |= {"workflow": workflow, **(_trend(workflow) if workflow else {})}
     return render(request, "runs/history.html", context)
 
 
 def _trend(workflow: Workflow) -> dict[str, Any]:
-    latest = workflow.runs.order_by("-number").only(*LISTED, "is_test", "workflow")[
-        :RUNS_IN_A_TREND
-    ]
+    latest = workflow.runs.order_by("-created_at").only(*LISTED, "workflow")[:RUNS_IN_A_TREND]
     runs = [run for run in latest if run.finished_at and run.started_at and not run.is_test]
     by_week: dict[date, list[Run]] = defaultdict(list)
     for run in runs:

@@ -12,7 +12,7 @@ from accounts.access import needs, user_of
 from accounts.models import Role
 from blocks.language.parameters import InputError
 from blocks.language.values import to_text
-from blocks.workflows.registry import title_of
+from blocks.workflows.registry import name_of
 from blocks.workflows.tree import all_blocks
 from builder.models import Version
 from runs.corrections import FailedItem, failed_items
@@ -79,7 +79,7 @@ def _preview(run: Run, version: Version) -> list[dict[str, object]]:
             note = "Goes on from its failure"
         else:
             note = "Runs again, although it succeeded" if label in done_before else "Runs"
-        lines.append({"title": title_of(data), "note": note, "kept": label in kept})
+        lines.append({"title": name_of(data), "note": note, "kept": label in kept})
     return lines
 
 

@@ -13,7 +13,7 @@ from django_htmx.http import HTMX_STOP_POLLING
 from accounts.access import needs, user_of
 from accounts.columns import storable
 from accounts.models import Role
-from blocks.workflows.registry import class_of, title_of
+from blocks.workflows.registry import class_of, name_of
 from blocks.workflows.tree import all_blocks
 from runs import lifecycle
 from runs.engine.database import retry_db
@@ -27,7 +27,7 @@ from runs.shortfalls import shortfalls_of
 from runs.storage import unpack
 from runs.views.inbox import questions
 from runs.views.timeline import LIGHT, Timeline, row_of_interest
-from runs.views.values import is_table, show
+from runs.views.values import in_words, is_browsers, is_table, show
 
 TABS = ("output", "input", "log", "files")
 MOST_FAILED = 10
@@ -76,7 +76,7 @@ def run_page(request: HttpRequest, run_id: str) -> HttpResponse:
 
 
 def _warnings(run: Run) -> list[tuple[str, str]]:
-    titles = {data["label"]: title_of(data) for _, data in all_blocks(run.version.document)}
+    titles = {data["label"]: name_of(data) for _, data in all_blocks(run.version.document)}
     found = shortfalls_of([run])[run.id].warnings
     return [(titles.get(it["label"], it["label"]), it["text"]) for it in found]
 
@@ -107,7 +107,7 @@ def _detail(request: HttpRequest, run: Run, row: BlockRun) -> dict[str, Any]:
     tab = request.GET.get("tab") if request.GET.get("tab") in TABS else "output"
     detail = {
         "row": row,
-        "title": title_of(data),
+        "title": name_of(data),
         "missed": missed_field_of(row),
         "tab": tab,
         "tabs": TABS,
@@ -127,13 +127,16 @@ def _detail(request: HttpRequest, run: Run, row: BlockRun) -> dict[str, Any]:
     elif tab == "log":
         detail["log"] = [(datetime.fromisoformat(at), line) for at, line in unpack(row.log, [])]
     elif tab == "output":
-        value = main_value(row)
+        value, output = main_value(row), unpack(row.output)
+        if is_browsers(output):
+            value = unpack(row.value)
+            detail["proofs"] = output.get("proven_steps")
         most_rows = 1000 if "all" in request.GET else 10
         detail |= {"shown": show(value, most_rows), "is_table": is_table(value)}
         if rows := rows_of_loop(row):
             detail["loop_rows"] = show(rows, most_rows)
-        if row.value and value is not None and row.value != "null":
-            detail["whole_output"] = show(unpack(row.output))
+        if is_browsers(output) or (row.value and value is not None and row.value != "null"):
+            detail["whole_output"] = show(in_words(output))
     return detail
 
 

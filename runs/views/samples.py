@@ -1,6 +1,7 @@
 """What earlier tests and runs recorded, for the editor's data picker and previews."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Min, Q
@@ -19,33 +20,46 @@ from blocks.language.shapes import shape_of
 from blocks.workflows.registry import class_of
 from builder.editor import picker
 from builder.editor.document import Document, Found
-from builder.editor.history import pins_of
+from builder.editor.fingerprints import Fingerprint, fingerprints
+from builder.editor.history import draft_of, pins_of
 from builder.editor.sample_scope import Samples, Sight, blocks_in_sight, with_inner
 from builder.models import Workflow
 from runs.engine.rows import under
 from runs.models import Artifact, BlockRun
+from runs.models.run import FAILURES
 from runs.storage import unpack
 from runs.views.values import show
 
 RUNS_LOOKED_AT = 50
 
 
+@dataclass(frozen=True)
+class Latest:
+    row: BlockRun
+    is_outdated: bool  # The block has changed since, or one that it takes data from.
+
+
 def latest_rows(
     workflow: Workflow, blocks: Iterable[Found], statuses: tuple[str, ...]
-) -> dict[str, BlockRun]:
-    """By label: the block's first row in the newest run where it had one of these statuses."""
-    types = {block.label: block.data.get("block_type") for block in blocks}
-    newest = workflow.runs.order_by("-number").values_list("id", "pins")[:RUNS_LOOKED_AT]
-    ids: dict[str, int] = {}
-    for run_id, pins in newest:
-        wanted = types.keys() - ids.keys() - pins.keys()
-        rows = BlockRun.objects.filter(run_id=run_id, label__in=wanted, status__in=statuses)
-        for label, block_type, row_id in rows.values_list("label", "block_type").annotate(
-            Min("id")
-        ):
-            if types[label] == block_type:
-                ids[label] = row_id
-    return {row.label: row for row in BlockRun.objects.filter(id__in=ids.values())}
+) -> dict[str, Latest]:
+    """By today's label: the block's first row in the newest run where it had such a status."""
+    now = fingerprints(draft_of(workflow))
+    wanted = {now[block.id].block_id: block for block in blocks}
+    newest = workflow.runs.order_by("-created_at").values_list("id", "pins", "version__block_ids")
+    found: dict[int, tuple[str, bool]] = {}
+    for run_id, pins, then in newest[:RUNS_LOOKED_AT]:
+        # An older version has no fingerprints, and a block's id is the label that it had.
+        then = then or {key: now[block.id] for key, block in wanted.items()}
+        labels = [label for label, it in then.items() if it[0] in wanted and label not in pins]
+        rows = BlockRun.objects.filter(run_id=run_id, label__in=labels, status__in=statuses)
+        for label, kind, row_id in rows.values_list("label", "block_type").annotate(Min("id")):
+            then_was = Fingerprint(*then[label])
+            key = then_was.block_id
+            if key in wanted and wanted[key].data.get("block_type") == kind:
+                block = wanted.pop(key)
+                found[row_id] = block.label, then_was.digest != now[block.id].digest
+    rows = BlockRun.objects.filter(id__in=found)
+    return {found[row.id][0]: Latest(row, found[row.id][1]) for row in rows}
 
 
 def result_of(row: BlockRun) -> dict[str, Any]:
@@ -62,14 +76,19 @@ def samples_for(
     blocks = blocks_in_sight(document, block) if block else []
     if block and after_item:
         blocks += with_inner(document, [block])[1:]
-    rows = latest_rows(workflow, blocks, ("completed",))
+    # A failure that was passed over has something to pick too, such as its status code.
+    passed_over = [it for it in blocks if it.data.get("continue_on_failure")]
+    latest = latest_rows(workflow, passed_over, FAILURES) if passed_over else {}
+    latest |= latest_rows(workflow, blocks, ("completed",))
+    rows = {label: it.row for label, it in latest.items()}
     results = {label: result_of(row) for label, row in rows.items()} | pins_of(workflow)
     states = {label: unpack(row.ending, {}).get("state") for label, row in rows.items()}
     return Samples(
         {key: Record(key, "", it["output"], it["value"], True) for key, it in results.items()},
         {label: state for label, state in states.items() if state},
-        workflow.runs.order_by("-number").values_list("inputs", flat=True).first() or {},
+        workflow.runs.order_by("-created_at").values_list("inputs", flat=True).first() or {},
         {label: result["files"] for label, result in results.items()},
+        {label for label, it in latest.items() if it.is_outdated or it.row.status in FAILURES},
     )
 
 

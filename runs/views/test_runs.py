@@ -14,6 +14,8 @@ from accounts.models import Role
 from accounts.templatetags.ui import status
 from blocks.language.parameters import InputError, Parameter
 from blocks.loader import Loaded
+from blocks.workflows.registry import name_of
+from blocks.workflows.tree import all_blocks
 from builder.editor import test_plans
 from builder.editor.document import Document, Found
 from builder.editor.history import draft_of, pins_of
@@ -140,15 +142,20 @@ def last_test(request: HttpRequest, workflow_id: str) -> HttpResponse:
     """What a block did the last time that it ran."""
     workflow, block = _chosen(request, workflow_id)
     statuses = tuple(name for name in BY_URGENCY if name != "skipped")
-    row = latest_rows(workflow, [block], statuses).get(block.label) if block else None
+    latest = latest_rows(workflow, [block], statuses).get(block.label) if block else None
     pin = pins_of(workflow).get(block.id) if block else None
     context: dict[str, Any] = {"pin": pin, "pinned": pin and show(pin["value"])}
-    if row:
-        row = row.run.blocks.filter(label=row.label, status__in=FAILURES).first() or row
+    if latest and block:
+        run = latest.row.run
+        row = run.blocks.filter(label=latest.row.label, status__in=FAILURES).first() or latest.row
+        earlier = all_blocks(run.version.document)
         artifacts = list(row.run.artifacts.filter(path=row.path))
         captured = [it.details for it in artifacts if it.artifact_type == "captured"]
         context |= {
             "row": row,
+            "block_id": block.id,
+            "is_outdated": latest.is_outdated,
+            "not_run": [name_of(it) for _, it in earlier if it["label"] in run.pins],
             "missed": missed_field_of(row),
             "shown": show(result_of(row)["value"]),
             "screenshots": [it for it in artifacts if it.artifact_type == "screenshot"][-1:],
@@ -169,6 +176,6 @@ def pin(request: HttpRequest, workflow_id: str) -> HttpResponse:
     lasting = draft_of(workflow).block_ids[block.id]
     if "unpin" in request.POST:
         workflow.pins.filter(block=lasting).delete()
-    elif row := latest_rows(workflow, [block], ("completed",)).get(block.label):
-        workflow.pins.update_or_create(block=lasting, defaults={"result": result_of(row)})
+    elif latest := latest_rows(workflow, [block], ("completed",)).get(block.label):
+        workflow.pins.update_or_create(block=lasting, defaults={"result": result_of(latest.row)})
     return HttpResponse(status=204)

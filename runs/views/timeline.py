@@ -8,7 +8,7 @@ from django.db.models import Count, QuerySet
 
 from blocks.base import Spec
 from blocks.fields import BlockData
-from blocks.workflows.registry import class_of, title_of
+from blocks.workflows.registry import class_of, name_of
 from blocks.workflows.tree import child_lists
 from runs.models import BlockRun, Run
 from runs.models.journal import ITEM
@@ -69,7 +69,7 @@ class Step:
 
     @property
     def title(self) -> str:
-        return title_of(self.data)
+        return name_of(self.data)
 
     @property
     def status(self) -> str:

@@ -12,6 +12,14 @@ from blocks.services.files import unlisted
 MOST_COLUMNS = 40
 MOST_TEXT = 50_000
 MOST_IN_A_CELL = 500
+BROWSER_WORDS = {
+    "page_url": "The page that it ended on",
+    "extracted_information": "What it read",
+    "downloaded_files": "Files",
+    "summary": "Summary",
+    "failure_reason": "Why it failed",
+    "errors": "Error codes",
+}
 
 
 @dataclass
@@ -32,6 +40,18 @@ def is_file(value: Any) -> bool:
 def is_table(value: Any) -> bool:
     is_list = isinstance(value, list) and bool(value)
     return is_list and all(isinstance(row, dict) and not is_file(row) for row in value)
+
+
+def is_browsers(output: Any) -> bool:
+    """Whether it is what a browser block records."""
+    return isinstance(output, dict) and {"task_id", "page_url"} <= output.keys()
+
+
+def in_words(output: Any) -> Any:
+    """A browser block's record, without the parts that only programs use."""
+    if not is_browsers(output):
+        return output
+    return {words: output[key] for key, words in BROWSER_WORDS.items() if output.get(key)}
 
 
 def show(value: Any, most_rows: int = 10, depth: int = 0) -> Shown:

@@ -37,7 +37,7 @@ def test_print_reaches_the_log_also_before_a_failure(engine):
     [
         ("x = 1\n\ndef f():\n    return x / 0\nf()", "Line 4: ZeroDivisionError"),
         ("x = 1\ny = (", "Line 2: SyntaxError"),
-        ("return rows", "Data to hand over"),
+        ("return rows", "Earlier data that it uses"),
         ("import socket", "sandbox"),
         ("open('/etc/hostname')", "PermissionError"),
         ("import os\nreturn os.environ", "not supported"),

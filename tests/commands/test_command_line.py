@@ -105,7 +105,11 @@ def test_a_bad_credential_is_refused_without_repeating_it(home):
     done = blockwright(
         home, "credential", "set", "a", stdin='{"password": "hunter22", "totp": "not a seed!"}'
     )
-    assert (done.returncode, "seed" in done.stderr, "hunter22" in done.stderr) == (2, True, False)
+    assert (done.returncode, "setup key" in done.stderr, "hunter22" in done.stderr) == (
+        2,
+        True,
+        False,
+    )
 
 
 def test_a_port_that_is_taken_is_named(server):

@@ -69,7 +69,10 @@ class Editor:
 
     def palette(self, name):
         palette = self.page.get_by_role("complementary", name="Blocks")
-        return palette.get_by_role("button", name=name, exact=True)
+        item = palette.get_by_role("button", name=name, exact=True)
+        if not item.is_visible():
+            palette.get_by_role("button", name="Show all blocks").click()
+        return item
 
     def gap_before(self, label):
         return self.page.locator(f'.gap[data-before="{label}"] > button')
@@ -99,6 +102,9 @@ class Editor:
     def type(self, name, text):
         self.field(name).click()
         self.page.keyboard.type(text)
+
+    def column(self, name):
+        self.panel.get_by_role("combobox", name="Column").last.select_option(name)
 
     def pick(self, name, *path):
         """Insert data into a field, opening the tree along `path`."""

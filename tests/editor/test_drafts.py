@@ -85,4 +85,5 @@ def test_a_foreign_file_is_imported_as_a_native_draft_with_its_notices(engine):
     assert "proxy_location" in reply.client.get(reply.url).text
     draft = Workflow.objects.get().draft
     assert "workflow_definition" not in draft
+    assert "proxy_location" in load(draft).document["todo"][0]
     assert load(draft).document["blocks"][0]["label"] == "pause"

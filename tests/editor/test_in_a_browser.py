@@ -49,8 +49,7 @@ def test_the_invoice_job_is_built_from_nothing_without_typing_an_expression(edit
     editor.add("Filter a list")
     editor.pick("List", "2. Read a table")
     editor.press("Add a rule")
-    expect(page.locator('#columns option[value="Supplier"]')).to_be_attached()
-    editor.type("Field", "Status")
+    editor.column("Status")
     editor.type("Value", "Open")
     editor.add("For each")
     editor.pick("For each item of", "3. Filter a list")
@@ -84,8 +83,9 @@ def test_the_invoice_job_is_built_from_nothing_without_typing_an_expression(edit
     editor.publish(1)
     editor.dialog.get_by_role("link", name="Run it").click()
     editor.press("Start run")
-    step = page.get_by_role("link", name=re.compile("read_a_table|Read a table"))
+    step = page.get_by_role("link", name="Read a table")
     expect(step).to_contain_text("Succeeded", timeout=90_000)
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Run 1")
     step.click()
     expect(page.get_by_alt_text("Screenshot")).not_to_have_js_property("naturalWidth", 0)
 
@@ -94,10 +94,12 @@ def test_the_tutorial_works_as_written(editor, page, tmp_path):
     sheet = tmp_path / "invoices.csv"
     sheet.write_text("Number,Supplier,Amount\n0041,Alder,120.00\n0042,Tidewick,3865.20\n")
     editor.new().press("Untitled workflow")
-    editor.field("Name").fill("Large invoices")
+    expect(editor.field("Name")).to_be_focused()
+    page.keyboard.type("Large invoices")
     editor.panel.get_by_role("tab", name="Parameters").click()
     editor.press("Add a parameter")
-    editor.field("Key").fill("sheet")
+    expect(editor.field("Key")).to_be_focused()
+    page.keyboard.type("sheet")
     page.keyboard.press("Tab")
     editor.field("Kind").select_option(label="File")
     editor.add("Read a file")
@@ -109,7 +111,7 @@ def test_the_tutorial_works_as_written(editor, page, tmp_path):
     editor.add("Filter a list")
     editor.pick("List", "1. Read a file")
     editor.press("Add a rule")
-    editor.type("Field", "Amount")
+    editor.column("Amount")
     editor.field("Comparison").select_option(label="is more than")
     editor.type("Value", "1000")
     expect(editor.test_block()).not_to_contain_text("Alder")
@@ -198,19 +200,19 @@ def test_blocks_are_copied_disabled_collapsed_and_zoomed(editor, page):
 
 def test_subflows_closing_blocks_and_jumps_are_edited_on_the_canvas(editor, page):
     editor.open("title: T\nblocks: [{block_type: wait, label: pause, wait_sec: 1}]")
-    editor.press("Subflow")
-    editor.press("Closing blocks")
-    editor.add("Run a subflow")
-    editor.field("Subflow").select_option(label="subflow")
-    page.get_by_label("Name of the subflow").fill("tidy_up")
+    editor.press("Reusable part")
+    editor.press("Always at the end")
+    editor.add("Run a reusable part")
+    editor.field("Reusable part").select_option(label="part")
+    page.get_by_label("Name of the reusable part").fill("tidy_up")
     page.keyboard.press("Tab")
-    for name, block in (("Subflow tidy_up", "Stop here"), ("At the end", "Wait")):
+    for name, block in (("Reusable part tidy_up", "Stop here"), ("Always at the end", "Wait")):
         editor.add(block, page.get_by_role("region", name=name).get_by_text("Add a block here"))
     editor.select("pause")
     editor.field("Unit").select_option(label="hours")
     editor.panel.get_by_text("More settings").click()
-    editor.field("Then skip to").select_option(label="2. Run a subflow")
-    expect(page.get_by_role("button", name="Skips to 2. Run a subflow")).to_be_visible()
+    editor.field("Then skip to").select_option(label="2. Run a reusable part")
+    expect(page.get_by_role("button", name="Skips to 2. Run a reusable part")).to_be_visible()
     data = editor.data
     assert data["blocks"][0]["wait_sec"] == 3600
     assert data["blocks"][1]["subflow"] == "tidy_up"
@@ -335,9 +337,12 @@ def test_references_follow_a_rename_and_a_broken_one_blocks_only_publishing(edit
     editor.press("Keep editing")
     editor.select("orders")
     editor.panel.get_by_text("More settings").click()
-    editor.field("Label").fill("sales")
+    editor.field("Short name in formulas").fill("sales")
     editor.key("Enter")
     editor.press("Publish")
+    expect(editor.dialog.get_by_role("heading")).to_have_text("Publish these changes as version 2?")
+    expect(editor.dialog.get_by_role("listitem")).to_contain_text(["Short name in formulas"])
+    editor.dialog.get_by_text("Show it in YAML").click()
     expect(editor.dialog.locator("ins")).to_contain_text(["label: sales", "{{ sales.output }}"])
     expect(editor.dialog.locator("del")).to_have_count(2)
     editor.press("Publish version 2")
@@ -378,6 +383,38 @@ def test_a_file_is_imported_and_exported_whole_and_a_bad_paste_is_kept(editor, p
     assert download.value.path().read_text() == source
 
 
+def test_data_picked_into_an_address_arrives_whole(editor, web):
+    web.routes["/find"] = {"found": True}
+    editor.open("title: T\nblocks: [{block_type: evaluate, label: firm, value: C&D}]")
+    editor.add("Call a web service")
+    editor.type("Address", f"{web.url}/find?name=")
+    editor.pick("Address", "1. Work out a value")
+    expect(editor.field("Address").locator(".chip")).to_have_text("Work out a value")
+    editor.test_block()
+    assert web.received[0].query == {"name": "C&D"}
+
+
+def test_a_templates_advice_is_a_checklist_and_the_palette_knows_everyday_words(editor, page):
+    page.goto("/workflows/templates/")
+    page.locator('[name=template][value="6-request-with-approval"]').click()
+    expect(editor.card("decision")).to_contain_text("Name who may decide")
+    page.locator("#problems > summary").click()
+    page.get_by_role("group", name="Checklist").get_by_text("Name who may decide").click()
+    editor.press("Done")
+    assert "todo" not in editor.data["blocks"][0]
+    shown = page.locator(".palette .palette__item:visible")
+    assert shown.count() <= 20
+    for word, name in {
+        "folder": "Save files",
+        "SharePoint": "Save files",
+        "Outlook": "Send an email",
+        "Excel": "Make a file",
+        "database": "Query a database",
+    }.items():
+        page.get_by_label("Search blocks").fill(word)
+        expect(shown.filter(has_text=name).first).to_be_visible()
+
+
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_axe_finds_no_serious_fault(browser, server, scheme):
     with watched_page(browser, server, color_scheme=scheme) as page:
@@ -402,6 +439,7 @@ def test_axe_finds_no_serious_fault(browser, server, scheme):
         editor.test_block()
         look()
         editor.press("Publish")
+        editor.dialog.get_by_text("Show it in YAML").click()
         expect(editor.dialog.locator("ins").first).to_be_visible()
         look()
         editor.press("Cancel")

@@ -27,7 +27,7 @@ def signs_in_with(server, web, name):
 
 
 def test_a_password_is_stored_used_changed_and_never_shown(page, server, web):
-    add(page, "portal", Username="ada", Password=MARKER, One_time_code=SEED, Sites="127.0.0.1")
+    add(page, "portal", Username="ada", Password=MARKER, Two_factor=SEED, Sites="127.0.0.1")
     assert json.loads(signs_in_with(server, web, "portal"))["password"] == MARKER
     page.reload()
     line = page.get_by_role("row", name="portal")
@@ -38,7 +38,7 @@ def test_a_password_is_stored_used_changed_and_never_shown(page, server, web):
     line.get_by_role("link", name="Change").click()
     page.get_by_label("Username").fill("grace")
     pages += page.content()
-    page.get_by_label("Remove the stored seed").check()
+    page.get_by_label("Remove the stored setup key").check()
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text('Saved "portal"')).to_be_visible()
     sent = json.loads(signs_in_with(server, web, "portal"))
@@ -48,7 +48,7 @@ def test_a_password_is_stored_used_changed_and_never_shown(page, server, web):
 
 
 def test_a_secret_keeps_its_lines_and_can_be_deleted(page, server, web):
-    add(page, "key", "Plain secret", Secret="line one\nline two")
+    add(page, "key", "API key or other secret", Secret="line one\nline two")
     assert signs_in_with(server, web, "key") == "line one\nline two"
     page.get_by_role("link", name="Change key").click()
     questions = []
@@ -59,11 +59,11 @@ def test_a_secret_keeps_its_lines_and_can_be_deleted(page, server, web):
 
 
 def test_mistakes_are_named_and_replace_nothing(page):
-    add(page, "twice", "Plain secret", Secret="first")
-    add(page, "twice", "Plain secret", Secret=MARKER)
+    add(page, "twice", "API key or other secret", Secret="first")
+    add(page, "twice", "API key or other secret", Secret=MARKER)
     expect(page.get_by_role("alert")).to_contain_text("already is a credential")
     assert MARKER not in page.content()
-    add(page, "bad", Password=MARKER, One_time_code="123 890", Sites="not a site")
+    add(page, "bad", Password=MARKER, Two_factor="123 890", Sites="not a site")
     expect(page.get_by_role("alert")).to_contain_text(["beside the QR code", "is not a site"])
     assert MARKER not in page.content()
 

@@ -31,7 +31,16 @@ def _as_messages(value: Any) -> Any:
 class TextPrompt(Block):
     """Ask a language model to write, sort or extract something."""
 
-    spec = Spec("text_prompt", "Ask AI", Group.DATA, "sparkle", position=40, sample="The reply")
+    spec = Spec(
+        "text_prompt",
+        "Ask AI",
+        Group.DATA,
+        "sparkle",
+        position=40,
+        sample="The reply",
+        is_common=True,
+        keywords="ChatGPT Claude summarise classify",
+    )
 
     prompt: Annotated[str | None, Control("multiline")] = Field(None, title="What to ask")
     files: Files = Field(None, title="Files and pictures to show it")

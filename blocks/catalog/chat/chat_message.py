@@ -21,6 +21,8 @@ class ChatMessage(Block):
         "message-square",
         position=20,
         sample={"success": True},
+        is_common=True,
+        keywords="Teams Slack notify",
     )
 
     webhook_url: Annotated[str, SeesSecrets()] = Field(

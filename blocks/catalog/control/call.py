@@ -8,13 +8,22 @@ from blocks.fields import BlockData, Lazy, RefersTo, Verbatim
 
 
 class Call(Block):
-    """Run one of this workflow's subflows, and go on with its result."""
+    """Run one of this workflow's reusable parts, and go on with its result."""
 
-    spec = Spec("call", "Run a subflow", Group.MORE, "square-function", position=40)
+    spec = Spec(
+        "call",
+        "Run a reusable part",
+        Group.MORE,
+        "square-function",
+        position=40,
+        keywords="subflow",
+    )
 
-    subflow: Annotated[str, Verbatim(), RefersTo("subflow")] = Field(title="Subflow")
+    subflow: Annotated[str, Verbatim(), RefersTo("subflow")] = Field(title="Reusable part")
     arguments: Annotated[Any, Lazy()] = Field(
-        "$ _", title="Hand it", description="Unless you choose, the previous block's value."
+        "$ _",
+        title="What it starts with",
+        description="Unless you choose, the previous block's value.",
     )
 
     async def run(self, ctx: Context) -> Any:

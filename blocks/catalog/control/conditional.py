@@ -35,6 +35,8 @@ class Conditional(Block):
         "split",
         position=10,
         starts_with={"branch_conditions": [{"blocks": []}, {"is_default": True, "blocks": []}]},
+        is_common=True,
+        keywords="condition branch else decide",
     )
 
     value: Annotated[Any, Lazy()] = Field(
@@ -63,7 +65,7 @@ class Conditional(Block):
             nothing = dict.fromkeys(("matched_condition", "branch_index", "next_step"))
             return Result(ctx.scope.last, nothing)
         branch = self.branch_conditions[index]
-        ctx.summarize(branch.description or ("Otherwise" if branch.is_default else branch.wording))
+        ctx.summarize(branch.description or ("Otherwise" if branch.is_default else branch.in_words))
         output = {
             "matched_condition": "(default)" if branch.is_default else branch.wording,
             "branch_index": index,

@@ -9,7 +9,14 @@ from blocks.context import Context
 class Evaluate(Block):
     """Work out a value from earlier data, for later blocks to use."""
 
-    spec = Spec("evaluate", "Work out a value", Group.DATA, "calculator", position=80)
+    spec = Spec(
+        "evaluate",
+        "Work out a value",
+        Group.DATA,
+        "calculator",
+        position=80,
+        keywords="calculate formula",
+    )
 
     value: Any = Field(title="Value")
 

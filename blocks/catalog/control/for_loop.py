@@ -27,6 +27,8 @@ class ForLoop(Block):
         "repeat",
         position=20,
         starts_with={"loop_blocks": [], "mark_seen": "auto"},
+        is_common=True,
+        keywords="loop repeat every",
     )
 
     loop_over: Annotated[Any, Lazy(), Control("list")] = Field(title="For each item of")
@@ -55,7 +57,7 @@ class ForLoop(Block):
     reduce: Annotated[Any, Lazy(("results",)), Advanced()] = Field(
         None,
         title="Combine the results",
-        description="An expression over `results` (so far) and `_` (one item's value).",
+        description="A formula for a running total, like $ results + _ (so far, plus this item).",
     )
     initial: Annotated[Any, Advanced()] = Field([], title="Start combining from")
 

@@ -27,6 +27,8 @@ class HumanInteraction(Block):
         position=10,
         sample={"approved": True, "by": "ada@example.com", "comment": "", "data": None},
         waits_for_person=True,
+        is_common=True,
+        keywords="approve review",
     )
     times_itself = True
 

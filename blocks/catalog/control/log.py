@@ -10,7 +10,7 @@ from blocks.fields import Multiline
 class Log(Block):
     """Write a line in the run's log. The previous block's value passes through."""
 
-    spec = Spec("log", "Write a note", Group.MORE, "notebook-pen", position=20)
+    spec = Spec("log", "Write a note", Group.MORE, "notebook-pen", position=20, keywords="log")
 
     message: Multiline = Field(title="Message")
 

@@ -20,6 +20,7 @@ class Parallel(Block):
         Group.FLOW,
         "git-fork",
         starts_with={"branches": [{"blocks": []}, {"blocks": []}]},
+        keywords="parallel",
     )
 
     branches: list[ParallelBranch] = Field(min_length=1, title="Branches")

@@ -8,7 +8,7 @@ from blocks.errors import Return
 
 
 class ReturnValue(Block):
-    """End the run, or the subflow, with a result. It also leaves any loop or branch."""
+    """End the run, or the reusable part, with a result. It also leaves any loop or branch."""
 
     spec = Spec("return", "Finish with a result", Group.MORE, "flag", position=30)
 

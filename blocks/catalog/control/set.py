@@ -11,7 +11,14 @@ from blocks.language.values import to_json
 class Set(Block):
     """Remember values by name. Later blocks read them from `state`, or with "Recall a value"."""
 
-    spec = Spec("set", "Remember values", Group.MORE, "bookmark-plus", position=10)
+    spec = Spec(
+        "set",
+        "Remember values",
+        Group.MORE,
+        "bookmark-plus",
+        position=10,
+        keywords="variable store",
+    )
 
     values: dict[str, Any] = Field(title="Values")
     persist: Annotated[bool, Verbatim()] = Field(False, title="Keep them for later runs")

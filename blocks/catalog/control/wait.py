@@ -21,7 +21,16 @@ class Duration(Model):
 class Wait(Block):
     """Wait for a while, or until a time. The wait survives restarts and holds no worker."""
 
-    spec = Spec("wait", "Wait", Group.FLOW, "clock", position=30, starts_with={"wait_sec": 5})
+    spec = Spec(
+        "wait",
+        "Wait",
+        Group.FLOW,
+        "clock",
+        position=30,
+        starts_with={"wait_sec": 5},
+        is_common=True,
+        keywords="pause delay sleep",
+    )
 
     wait_sec: Annotated[float | None, Control("seconds")] = Field(
         None, ge=0, le=10**9, title="Wait for"

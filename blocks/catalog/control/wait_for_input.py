@@ -21,6 +21,7 @@ class WaitForInput(Block):
         "circle-help",
         position=20,
         waits_for_person=True,
+        keywords="form",
     )
     times_itself = True
 

@@ -21,6 +21,7 @@ class WhileLoop(Test, Block):
         "refresh-cw",
         position=40,
         starts_with={"loop_blocks": []},
+        keywords="loop until",
     )
 
     loop_blocks: Annotated[Blocks, Children("repeatedly")]

@@ -19,14 +19,22 @@ class Code(Block):
     """Run a few lines of Python in a sandbox. `_` is the result of the block before."""
 
     spec = Spec(
-        "code", "Run Python", Group.MORE, "code", position=10, starts_with={"code": "return _\n"}
+        "code",
+        "Run Python",
+        Group.MORE,
+        "code",
+        position=10,
+        starts_with={"code": "return _\n"},
+        keywords="script",
     )
 
     code: Annotated[str, Verbatim(), Control("code")] = Field(
         title="Python", description="What it returns is the result. print() writes to the log."
     )
     parameters: Annotated[list[str], Verbatim(), RefersTo("names")] = Field(
-        [], title="Data to hand over", description="Parameters and earlier blocks, as variables."
+        [],
+        title="Earlier data that it uses",
+        description="Parameters and earlier blocks, as variables.",
     )
 
     async def run(self, ctx: Context) -> Any:

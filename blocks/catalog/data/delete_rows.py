@@ -10,7 +10,14 @@ from blocks.wording import counted
 class DeleteRows(ChoosingBlock):
     """Delete the rows of a table or a spreadsheet that fit your rules."""
 
-    spec = Spec("delete_rows", "Delete rows", Group.MORE, "trash-2", sample={"deleted": 1})
+    spec = Spec(
+        "delete_rows",
+        "Delete rows",
+        Group.MORE,
+        "trash-2",
+        sample={"deleted": 1},
+        keywords="table database",
+    )
 
     where: list[Rule] = Field(min_length=1, title="Rows where")
 

@@ -8,7 +8,7 @@ from blocks.base import Group, Spec
 from blocks.catalog.data.lists import ListBlock, column, keys_of, rows_of, worked_out
 from blocks.context import Context
 from blocks.errors import BlockError
-from blocks.fields import Advanced, BlockData, Control, Names
+from blocks.fields import Advanced, Control, Names
 from blocks.language.rules import Match, Rule, satisfies
 from blocks.wording import counted
 
@@ -20,7 +20,15 @@ def _headed(value: Any) -> Any:
 class FilterList(ListBlock):
     """Keep the rows that fit your rules. Sort them, drop repeats and choose their columns."""
 
-    spec = Spec("filter_list", "Filter a list", Group.DATA, "list-filter", position=30)
+    spec = Spec(
+        "filter_list",
+        "Filter a list",
+        Group.DATA,
+        "list-filter",
+        position=30,
+        is_common=True,
+        keywords="sort duplicates rows",
+    )
 
     where: list[Rule] = Field([], title="Keep rows where")
     match: Match = Field("all", title="Rules that must hold")
@@ -81,17 +89,6 @@ class FilterList(ListBlock):
         filled.sort(key=keys.__getitem__, reverse=name != written)
         empty = [row for row, key in zip(rows, keys, strict=True) if key is None]
         return [rows[index] for index in filled] + empty
-
-    @classmethod
-    def summary(cls, data: BlockData) -> str:
-        rules = data.get("where")
-        if not isinstance(rules, list) or not rules:
-            return ""
-        if len(rules) > 1 or not isinstance(rules[0], dict):
-            return counted(len(rules), "rule")
-        rule = {"field": "", "op": "equals", "value": ""} | rules[0]
-        words = (rule["field"], str(rule["op"]).replace("_", " "), rule["value"])
-        return " ".join(str(word) for word in words if word not in (None, ""))
 
 
 def _flattened(items: list[Any]) -> Iterator[Any]:

@@ -13,7 +13,14 @@ from blocks.wording import counted
 class FindRows(ChoosingBlock):
     """Read the rows of a table or a spreadsheet that fit your rules."""
 
-    spec = Spec("find_rows", "Find rows", Group.DATA, "text-search", position=62)
+    spec = Spec(
+        "find_rows",
+        "Find rows",
+        Group.DATA,
+        "text-search",
+        position=62,
+        keywords="table database look up",
+    )
 
     sort_by: Annotated[Names, Control("column")] = Field(
         [], title="Sort by", description="A minus before a column, like -Amount, reverses it."

@@ -81,6 +81,7 @@ class MatchRows(ListBlock):
         "git-compare-arrows",
         position=60,
         sample={"matched": [], "different": [], "missing": []},
+        keywords="reconcile match VLOOKUP",
     )
 
     against: Rows = Field(title="Compare with")

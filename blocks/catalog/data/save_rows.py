@@ -22,6 +22,7 @@ class SaveRows(RowBlock):
         "table",
         position=60,
         sample={"added": 1, "updated": 0},
+        keywords="table database ledger",
     )
 
     rows: Rows = Field(title="Rows", description="A list of rows, or one row.")

@@ -40,6 +40,7 @@ class Summarize(ListBlock):
         "sigma",
         position=50,
         starts_with={"totals": {"count": {"op": "count"}}},
+        keywords="sum total count pivot",
     )
 
     totals: dict[str, Total] = Field(min_length=1, title="Totals")

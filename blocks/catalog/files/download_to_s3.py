@@ -13,7 +13,9 @@ from blocks.services.files import PICK_A_FILE, files_in
 class DownloadToS3(upload_to_s3.UploadToS3):
     """Fetch a web address into Blockwright's own storage, or into a bucket."""
 
-    spec = Spec("download_to_s3", "Fetch into storage", Group.MORE, "cloud-download", position=81)
+    spec = Spec(
+        "download_to_s3", "Fetch a file by its address", Group.MORE, "cloud-download", position=81
+    )
 
     url: Files = Field(None, title="Address of the file")
 

@@ -28,6 +28,7 @@ class FileUpload(Block):
         "cloud-upload",
         position=50,
         sample=["s3://bucket/invoice.pdf"],
+        keywords="bucket",
     )
 
     storage_type: Literal["s3", "azure", "sftp", "google_drive"] = Field("s3", title="Upload to")

@@ -25,7 +25,15 @@ STRUCTURE = (
 class FileUrlParser(Block):
     """Read a CSV, Excel, JSON, XML, PDF or Word file, a picture or a ZIP."""
 
-    spec = Spec("file_url_parser", "Read a file", Group.DATA, "file-text", position=10)
+    spec = Spec(
+        "file_url_parser",
+        "Read a file",
+        Group.DATA,
+        "file-text",
+        position=10,
+        is_common=True,
+        keywords="Excel spreadsheet CSV Word import open",
+    )
 
     file_url: Files = Field(title="File")
     fields: dict[str, Place] = Field(

@@ -18,6 +18,7 @@ class FillDocument(Block):
         "file-pen",
         position=70,
         sample=SAMPLE_FILE,
+        keywords="letter mail merge",
     )
 
     file: Files = Field(title="Template")

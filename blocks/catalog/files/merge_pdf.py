@@ -12,7 +12,15 @@ from blocks.wording import counted
 class MergePdf(Block):
     """Join PDFs into one, in the order given."""
 
-    spec = Spec("merge_pdf", "Merge PDFs", Group.DATA, "files", position=74, sample=SAMPLE_FILE)
+    spec = Spec(
+        "merge_pdf",
+        "Merge PDFs",
+        Group.DATA,
+        "files",
+        position=74,
+        sample=SAMPLE_FILE,
+        keywords="combine join",
+    )
 
     files: Files = Field(title="PDFs")
     filename: str = Field("merged.pdf", title="Save it as")

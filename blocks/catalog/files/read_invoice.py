@@ -30,7 +30,13 @@ class ReadInvoice(Block):
     """Read an invoice's number, date, supplier, amounts and lines. What is in doubt stays empty."""
 
     spec = Spec(
-        "read_invoice", "Read an invoice", Group.DATA, "receipt", position=12, sample=SAMPLE
+        "read_invoice",
+        "Read an invoice",
+        Group.DATA,
+        "receipt",
+        position=12,
+        sample=SAMPLE,
+        keywords="bill receipt PDF",
     )
 
     file: Files = Field(title="Invoice", description="A PDF, a scan, or an e-invoice's XML.")

@@ -8,7 +8,7 @@ from blocks.context import Context, File
 class UploadToS3(file_upload.FileUpload):
     """Give the addresses of files in Blockwright's own storage, or upload them to a bucket."""
 
-    spec = Spec("upload_to_s3", "Keep files in storage", Group.MORE, "archive", position=80)
+    spec = Spec("upload_to_s3", "Get links to files", Group.MORE, "archive", position=80)
 
     async def upload(self, ctx: Context, files: list[File]) -> Any:
         if self.s3_bucket or self.storage_type != "s3":

@@ -19,16 +19,18 @@ SAMPLE = {"filename": "report.csv", "file_size": 120, "checksum": "", "url": "",
 
 
 class WriteFile(Block):
-    """Save rows, text or other files as a CSV, Excel, PDF, Word, JSON, XML, text or ZIP file."""
+    """Make a CSV, Excel, PDF, Word, JSON, XML, text or ZIP file, to send or to put in a folder."""
 
     spec = Spec(
         "write_file",
-        "Save a file",
+        "Make a file",
         Group.DATA,
-        "folder",
+        "file-plus",
         position=20,
         starts_with={"filename": "report.xlsx"},
         sample=SAMPLE,
+        is_common=True,
+        keywords="save Excel spreadsheet CSV export report",
     )
 
     filename: str = Field(

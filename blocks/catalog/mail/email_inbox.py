@@ -26,6 +26,8 @@ class EmailInbox(Block):
         position=40,
         starts_with={"max_results": 1000, "oldest_first": True},
         sample=[SAMPLE],
+        is_common=True,
+        keywords="mail inbox Outlook Gmail attachments",
     )
 
     connection: Annotated[ConnectionName, Uses(OffersMail)] = Field(None, title="Mailbox")

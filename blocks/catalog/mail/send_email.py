@@ -34,7 +34,14 @@ class SendEmail(Block):
     """Send an email, with files if you like."""
 
     spec = Spec(
-        "send_email", "Send an email", Group.CONNECT, "mail", position=10, sample={"success": True}
+        "send_email",
+        "Send an email",
+        Group.CONNECT,
+        "mail",
+        position=10,
+        sample={"success": True},
+        is_common=True,
+        keywords="mail Outlook Gmail notify",
     )
 
     recipients: Addresses = Field(title="To")

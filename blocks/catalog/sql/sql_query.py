@@ -19,7 +19,13 @@ class SqlQuery(Block):
     """Look something up in a database, or change it."""
 
     spec = Spec(
-        "sql_query", "Query a database", Group.CONNECT, "database", position=45, sample=[{"id": 1}]
+        "sql_query",
+        "Query a database",
+        Group.CONNECT,
+        "database",
+        position=45,
+        sample=[{"id": 1}],
+        keywords="database SQL PostgreSQL MySQL",
     )
 
     connection: Annotated[ConnectionName, Uses(OffersSql)] = Field(title="Database")

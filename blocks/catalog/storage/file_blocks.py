@@ -26,6 +26,8 @@ def _path_of(value: Any) -> Any:
 FolderPath = Annotated[str | None, Choices("folders")]
 FilePath = Annotated[str, BeforeValidator(_path_of), Choices("files")]
 
+PLACES = "folder share drive SharePoint OneDrive SFTP S3"
+
 
 class FileBlock(Block):
     connection: Annotated[ConnectionName, Uses(OffersFiles)] = Field(
@@ -54,6 +56,8 @@ class SaveFiles(FileBlock):
         "folder-input",
         position=40,
         sample=[{"path": "Invoices/a.pdf", "filename": "a.pdf"}],
+        is_common=True,
+        keywords=f"upload put {PLACES}",
     )
 
     path: FolderPath = Field(None, title="Folder", description="It is made if it is missing.")
@@ -109,6 +113,7 @@ class ListFiles(FileBlock):
         Group.CONNECT,
         "folder-search",
         position=41,
+        keywords=PLACES,
         sample=[_described("In/a.pdf") | {"file_size": 120, "modified_at": "2026-03-31T09:00:00Z"}],
     )
 
@@ -130,7 +135,13 @@ class GetFile(FileBlock):
     """Fetch one file from a folder, so that later blocks can read or send it."""
 
     spec = Spec(
-        "get_file", "Get a file", Group.CONNECT, "folder-output", position=42, sample=SAMPLE_FILE
+        "get_file",
+        "Get a file",
+        Group.CONNECT,
+        "folder-output",
+        position=42,
+        sample=SAMPLE_FILE,
+        keywords=f"download {PLACES}",
     )
 
     path: FilePath = Field(title="File")
@@ -153,7 +164,13 @@ class MoveFile(FileBlock):
     """Move or rename a file, such as to a folder for those that are done."""
 
     spec = Spec(
-        "move_file", "Move a file", Group.CONNECT, "folder-sync", position=43, sample="Done/a.pdf"
+        "move_file",
+        "Move a file",
+        Group.CONNECT,
+        "folder-sync",
+        position=43,
+        sample="Done/a.pdf",
+        keywords=f"rename archive {PLACES}",
     )
 
     path: FilePath = Field(title="File")

@@ -5,7 +5,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from blocks.base import Block, Group, Result, Spec
 from blocks.connections import ConnectionName, OffersHttp, Uses
 from blocks.context import Context
-from blocks.fields import Advanced, BlockData, Control, Files, SeesSecrets, TextList
+from blocks.fields import Address, Advanced, BlockData, Control, Files, SeesSecrets, TextList
 from blocks.services.http.auth import Auth
 from blocks.services.http.pagination import Paginate
 from blocks.services.options import options_from
@@ -27,10 +27,12 @@ class HttpRequest(Block):
         "arrow-right-left",
         position=30,
         starts_with={"method": "GET"},
+        is_common=True,
+        keywords="API HTTP REST webhook",
     )
 
     method: Annotated[Method, BeforeValidator(_upper)] = Field("GET", title="Method")
-    url: Annotated[str, SeesSecrets()] = Field(title="Address")
+    url: Annotated[str, SeesSecrets(), Address()] = Field(title="Address")
     params: Annotated[dict[str, Any], SeesSecrets()] = Field(
         {}, title="Query", description="Added to the address, safely encoded."
     )

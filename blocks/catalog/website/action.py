@@ -16,6 +16,8 @@ class SingleAction(DownloadingBlock):
         position=30,
         starts_with={"actions": [{"do": "click"}], "on_refusal": "fail"},
         uses_browser=True,
+        is_common=True,
+        keywords="button press link",
     )
     is_one_step = True
 

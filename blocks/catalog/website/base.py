@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from blocks.base import Block, OnInterrupt, Result
 from blocks.context import Context
-from blocks.fields import Advanced, BlockData, Control, Verbatim
+from blocks.fields import Address, Advanced, BlockData, Control, Verbatim
 from blocks.services.browser.fields import Action, OnRefusal, Target, in_words, target_in_words
 from blocks.services.browser.missed_field import path_to
 from blocks.services.browser.options import (
@@ -36,7 +36,7 @@ class BrowserBlock(Block):
     signs_in: ClassVar[bool] = False
     reads_error_pages: ClassVar[bool] = False
     needs_page: ClassVar[bool] = True
-    url: str | None = Field(
+    url: Annotated[str | None, Address()] = Field(
         None, title="Address", description="Leave it empty to stay on the current page."
     )
     on_captcha: Annotated[Literal["ask", "fail"], Verbatim(), Advanced()] = Field(

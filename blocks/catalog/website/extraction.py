@@ -25,6 +25,8 @@ class Extraction(ModelBlock):
         starts_with={"table": True, "pages": "all"},
         sample=[{"Number": "INV-2041", "Amount": "£120.00", "Status": "Open"}],
         uses_browser=True,
+        is_common=True,
+        keywords="scrape extract copy list grid",
     )
 
     table: TableTarget = Field(

@@ -5,7 +5,7 @@ from pydantic import Field, model_validator
 from blocks.base import Group, Spec
 from blocks.catalog.website.base import DownloadingBlock
 from blocks.context import File
-from blocks.fields import Advanced
+from blocks.fields import Address, Advanced
 
 if TYPE_CHECKING:
     from blocks.services.browser.block_session import BlockSession
@@ -23,12 +23,17 @@ class FileDownload(DownloadingBlock):
         starts_with={"actions": [{"do": "click"}], "on_refusal": "fail"},
         sample=[{"filename": "INV-2041.pdf", "file_size": 18_204, "url": "…"}],
         uses_browser=True,
+        is_common=True,
+        keywords="PDF invoice",
     )
     if_interrupted = "retry"
     needs_a_job = False
 
-    url: str | None = Field(
+    url: Annotated[str | None, Address()] = Field(
         None, title="Address", description="The page to start on or, with no steps, the file."
+    )
+    filename: str | None = Field(
+        None, title="Save the file as", description="Empty keeps the site's name for it."
     )
     complete_on_download: Annotated[bool, Advanced()] = Field(
         True, title="It is done when a file arrives"

@@ -14,7 +14,16 @@ if TYPE_CHECKING:
 class Login(JudgedBlock):
     """Sign in to a site with a stored credential. It finds the form by itself."""
 
-    spec = Spec("login", "Log in", Group.WEBSITE, "lock", position=20, uses_browser=True)
+    spec = Spec(
+        "login",
+        "Log in",
+        Group.WEBSITE,
+        "lock",
+        position=20,
+        uses_browser=True,
+        is_common=True,
+        keywords="sign password portal",
+    )
     if_interrupted = "retry"
     needs_a_job = False
     signs_in = True

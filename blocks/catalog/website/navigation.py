@@ -16,6 +16,8 @@ class Navigation(JudgedBlock, DownloadingBlock):
         position=40,
         starts_with={"actions": [{"do": "fill"}, {"do": "click"}], "on_refusal": "fail"},
         uses_browser=True,
+        is_common=True,
+        keywords="type enter submit input",
     )
 
     def steps(self) -> Steps:

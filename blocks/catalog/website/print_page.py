@@ -31,6 +31,7 @@ class PrintPage(StepsBlock):
         position=90,
         sample={"filename": "page_20260131_080000.pdf", "file_size": 18_204, "url": "…"},
         uses_browser=True,
+        keywords="print screenshot",
     )
 
     custom_filename: str | None = Field(None, title="Save it as")

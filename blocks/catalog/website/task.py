@@ -14,7 +14,13 @@ class Task(JudgedBlock, DownloadingBlock):
     """Have the AI do something on a site, then read the result. It learns the steps."""
 
     spec = Spec(
-        "task", "Let AI do a task", Group.WEBSITE, "sparkles", position=80, uses_browser=True
+        "task",
+        "Let AI do a task",
+        Group.WEBSITE,
+        "sparkles",
+        position=80,
+        uses_browser=True,
+        keywords="agent",
     )
     needs_a_job = False
 

@@ -16,7 +16,13 @@ class Validation(ModelBlock):
     """Check that the page shows what it should, and stop the run if it does not."""
 
     spec = Spec(
-        "validation", "Check the page", Group.WEBSITE, "badge-check", position=70, uses_browser=True
+        "validation",
+        "Check the page",
+        Group.WEBSITE,
+        "badge-check",
+        position=70,
+        uses_browser=True,
+        keywords="verify confirm",
     )
     reads_error_pages = True
 

@@ -12,10 +12,11 @@ from playwright.async_api import Error
 from blocks.errors import BlockError
 from blocks.language.conditions import holds
 from blocks.language.values import to_text
-from blocks.services.browser import controls, entries, sends, targets
+from blocks.services.browser import controls, entries, proofs, sends, targets
 from blocks.services.browser.block_session import BlockSession, web_address
 from blocks.services.browser.fields import ENTERS, ONLY_LOOK, Action, Target, Verb, target_from
 from blocks.services.browser.inpage import Element, GoneError, call
+from blocks.services.browser.proofs import Proof
 from blocks.services.browser.tab import Entry
 from blocks.services.browser.targets import NotFoundError, purpose_of
 from blocks.services.browser.trail import Step
@@ -133,6 +134,7 @@ async def _do(
             step.target = await _target_of(element)
         if step.do in ONLY_LOOK:
             await _look(browser, step, element)
+            proofs.note(browser.proofs, Proof(step, "It was on the page." if element else "Done."))
             return
         await sends.check_late_writes(browser)
         if element and step.do in ENTERS:
@@ -192,6 +194,7 @@ async def _enter(browser: BlockSession, step: Step, element: Element) -> None:
     if browser.policy != "retry":  # A sign-in, for one, is better not done again.
         browser.ctx.leave_footprint("page")
     browser.note(browser.trail.then(step))
+    proofs.note(browser.proofs, Proof(step, entry=entry))
     await entries.enter(browser, entry)
     entries.note(browser, entry)
     await sends.check_autosave(browser, step)

@@ -18,6 +18,7 @@ from blocks.language.values import to_text
 from blocks.services.browser.fields import ENTERS, Action, OnRefusal, Target
 from blocks.services.browser.inpage import FrozenError, call
 from blocks.services.browser.learned import digest
+from blocks.services.browser.proofs import Proof
 from blocks.services.browser.session import Session, place_of
 from blocks.services.browser.tab import Tab
 from blocks.services.browser.trail import Checkpoint, Reached, Step, Trail
@@ -83,6 +84,7 @@ class BlockSession:
     reopened_result: bool = False  # The page is one that a send led to, opened a second time.
     distrusts_page: bool = False  # That did not show what it first had.
     files: list[File] = field(default_factory=list)
+    proofs: list[Proof] = field(default_factory=list)
     last_clicked: str = ""
     errors: list[dict[str, Any]] = field(default_factory=list)  # From `error_code_mapping`.
     first_page: Page | None = None

@@ -146,6 +146,7 @@ async def _fill(
     if day := date_fields.day_meant(text, entry.element):
         entry.shows = await date_fields.enter(browser, entry.element, day)
         if entry.shows is not None:
+            entry.was_shown = True
             return
     if not entry.element.facts["is_typed"]:
         hint = "If it takes a date, write that as 2027-03-31. If it has options, use select."
@@ -181,7 +182,9 @@ async def _mismatch(browser: BlockSession, entry: Entry) -> str | None:
         return None
     for _ in range(2):
         try:
-            return await _compare(browser, entry)
+            got = await _compare(browser, entry)
+            entry.was_shown = got is None
+            return got
         except (GoneError, Error):
             if not await _find_again(browser, entry):
                 break

@@ -271,5 +271,6 @@ def _output(browser: BlockSession, status: str, failure: BlockError | None) -> d
         "downloaded_file_urls": [file["url"] for file in files] or None,
         "downloaded_file_artifact_ids": [file["artifact_id"] for file in files] or None,
         **({"summary": browser.verdict} if browser.verdict else {}),
+        **({"proven_steps": [it.as_output() for it in browser.proofs]} if browser.proofs else {}),
         "page_url": browser.tab.page.url if browser.tab.pages else None,
     }

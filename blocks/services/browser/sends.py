@@ -7,7 +7,7 @@ from functools import partial
 from blocks.context import UNFINISHED_SENDS, Context
 from blocks.errors import BlockError, OutcomeUnknownError
 from blocks.language.values import to_text
-from blocks.services.browser import entries, targets
+from blocks.services.browser import entries, proofs, targets
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element
@@ -98,6 +98,8 @@ async def send(
     async def conclude() -> None:
         verdict = await judge(browser, click)
         browser.trail = trail
+        proof = proofs.Proof(step, _evidence(verdict, has_loaded=tab.loads != loads))
+        proofs.note(browser.proofs, proof)
         if verdict.outcome == "unknown":
             await _commit(browser, attempt, verdict.reason)
             raise OutcomeUnknownError(verdict.reason)
@@ -118,6 +120,7 @@ async def send(
             browser.last_check = partial(_check_left_open, browser, step, verdict, attempt)
         if click.expect and verdict.outcome in ("sent", "nothing"):
             await await_expected(browser, step, click.expect)
+            proof.evidence += f" Then the page showed {click.expect}."
             if verdict.outcome == "sent":
                 await _keep(browser, attempt, "")
 
@@ -129,6 +132,14 @@ async def send(
     # A script may send a while after the click, which then was not harmless after all.
     if browser.checkpoint is settled and not click.judged_writes:
         browser.late_check = conclude_if_late
+
+
+def _evidence(verdict: Verdict, *, has_loaded: bool) -> str:
+    if verdict.outcome == "sent":
+        return "It was sent, and the site did not refuse it."
+    if verdict.outcome == "nothing":
+        return "A page opened." if has_loaded else "It sent nothing, and no error showed."
+    return f"It did not go through as it should. {verdict.reason}".strip()
 
 
 async def _check_left_open(

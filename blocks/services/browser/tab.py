@@ -37,6 +37,7 @@ class Entry:
     way: int = 0  # Which of the ways to type it was last tried.
     has_focus: bool = False
     is_provable: bool = True
+    was_shown: bool = False  # When the control was last looked at.
     shows: str | None = None  # How a date field has written its date.
 
 

@@ -24,7 +24,9 @@ MAX_RESULT = 100_000
 
 
 class Tool(Model):
-    subflow: Annotated[str | None, Verbatim(), RefersTo("subflow")] = Field(None, title="Subflow")
+    subflow: Annotated[str | None, Verbatim(), RefersTo("subflow")] = Field(
+        None, title="Reusable part"
+    )
     description: str | None = Field(None, title="What it does", description="For the model.")
     arguments: Annotated[dict[str, Any], Control("json")] = Field(
         {"type": "object", "properties": {}},

@@ -139,6 +139,6 @@ def _failure(error: monty.MontyError, code: str, ctx: Context) -> BlockError:
     elif said.startswith(("ModuleNotFoundError", "NotImplementedError", "PermissionError")):
         hint = "Code runs in a sandbox with a part of Python and no files; docs/code.md lists it."
     elif said.startswith("NameError"):
-        hint = 'To use a parameter or an earlier block, add it to "Data to hand over" (parameters).'
+        hint = 'Tick what it needs under "Earlier data that it uses" (parameters).'
     is_syntax = isinstance(error, monty.MontySyntaxError)
     return BlockError(f"{where}{said.rstrip('.')}.", hint=hint, retryable=not is_syntax)

@@ -7,9 +7,11 @@ const stage = byId("stage");
 const foldsKey = `blockwright:collapsed:${addresses.workflow}`;
 const collapsed = new Set(JSON.parse(localStorage[foldsKey] ?? "[]"));
 const ZOOMS = [0.25, 0.35, 0.5, 0.65, 0.8, 0.9, 1, 1.15, 1.3, 1.5];
+const SMALLEST_READABLE = 0.65;
 let statuses = {};
 let drawn;
 let zoom = 1;
+let isZoomChosen = false;
 
 export const cardOf = (block) =>
   stage.querySelector(`.card[data-select="${CSS.escape(block ?? "")}"]`);
@@ -62,7 +64,20 @@ export function reveal(block) {
   return card;
 }
 
+/** Until someone zooms, a wide flow shrinks to fit between the palette and the settings. */
+function fitWidth() {
+  if (isZoomChosen || !stage.offsetWidth) return;
+  const fits =
+    (zoom * (stage.parentElement.clientWidth - 40)) / stage.getBoundingClientRect().width;
+  setZoom(Math.min(1, Math.max(SMALLEST_READABLE, Math.floor(fits * 20) / 20)));
+}
+
 function zoomTo(factor) {
+  isZoomChosen = true;
+  setZoom(factor);
+}
+
+function setZoom(factor) {
   zoom = Math.min(Math.max(factor, ZOOMS[0]), ZOOMS.at(-1));
   stage.style.zoom = zoom;
   byId("zoom").textContent = `${Math.round(zoom * 100)}%`;
@@ -76,6 +91,7 @@ onState((state) => {
     morph(stage, drawn, { keepsTyping: !state.refused });
     for (const id of collapsed) if (byId(id)) collapse(byId(id), true);
     showStatuses(statuses);
+    fitWidth();
   }
   markSelected();
   if (state.made) reveal(state.made);
@@ -95,7 +111,12 @@ onAction({
       ),
     );
   },
-  "add-subflow": () => change({ op: "name_subflow" }),
+  async "add-subflow"() {
+    await change({ op: "name_subflow" });
+    const name = [...stage.querySelectorAll("[data-subflow]")].at(-1);
+    name?.focus();
+    name?.select();
+  },
   "add-finally": () => change({ op: "set", block: "@", path: ["finally_blocks"], value: [] }),
 });
 
@@ -115,3 +136,5 @@ stage.parentElement.addEventListener("wheel", (event) => {
   event.preventDefault();
   zoomTo(zoom * (event.deltaY > 0 ? 0.95 : 1.05));
 });
+
+new ResizeObserver(() => requestAnimationFrame(fitWidth)).observe(stage.parentElement);

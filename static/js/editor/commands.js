@@ -85,7 +85,7 @@ document.addEventListener("click", async (event) => {
   await choose(block);
   if (tab) showTab(tab);
   const byKeyboard = event.detail === 0;
-  if (field) focusField(`[data-path='["${field}"]']`);
+  if (field) focusField(`[data-path='["${field}"]']`, { selectsText: field === "title" });
   else if (problemLine)
     focusField(":is(.field, .row):has(> .field__problem), .fields:has(> .note)");
   else if (byKeyboard) focusField("[role=tabpanel]:not([hidden])");

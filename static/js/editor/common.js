@@ -73,6 +73,7 @@ export function morph(target, html, { keepsTyping = true } = {}) {
     callbacks: {
       beforeNodeMorphed: (old, fresh) =>
         !(keepsTyping && old.matches?.("[data-seconds]:focus-within")) &&
+        !(old.matches?.("[data-columns]") && old.id === fresh.id) &&
         !(old.matches?.(".gap, .card") && old.isEqualNode(fresh)),
       beforeNodeRemoved: (node) => !node.parentElement?.matches(".text-field, .extras, #pane-test"),
       beforeAttributeUpdated: (name, node, change) =>

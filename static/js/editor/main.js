@@ -5,6 +5,7 @@ import "./describing.js";
 import "./dragging.js";
 import "./palette.js";
 import "./pending.js";
+import "./picker.js";
 import "./recorder.js";
 import "./source.js";
 import "./testing.js";

@@ -18,12 +18,32 @@ function search(list) {
   const items = [...list.querySelectorAll("[data-add]")];
   const matching = (text) =>
     items.filter((item) => words.every((word) => text(item).toLowerCase().includes(word)));
-  // What a block does is only searched when no name matches.
-  const named = matching((item) => `${item.textContent} ${item.dataset.add}`);
-  const found = named.length ? named : matching((item) => `${item.textContent} ${item.title}`);
+  const all = list.querySelector(".palette__all");
+  // What a block does is only searched when no name or keyword matches.
+  const named = matching(({ textContent, dataset }) =>
+    [textContent, dataset.add, dataset.keywords].join(" "),
+  );
+  let found = named.length ? named : matching((item) => `${item.textContent} ${item.title}`);
+  all.hidden = words.some(Boolean);
+  if (!all.hidden && all.ariaExpanded === "false")
+    found = items.filter((item) => "common" in item.dataset);
   for (const item of items) item.hidden = !found.includes(item);
   for (const section of list.querySelectorAll("section")) section.hidden = !shownIn(section).length;
   list.querySelector(".palette__none").hidden = found.length > 0;
+}
+
+function toggleAll(button) {
+  const showsAll = button.ariaExpanded === "false";
+  button.ariaExpanded = String(showsAll);
+  button.textContent = showsAll ? "Show only common blocks" : "Show all blocks";
+  search(button.closest(".palette__list"));
+}
+
+/** One with the words in its name goes before one that only has them as keywords. */
+function bestMatch(list) {
+  const typed = list.querySelector("input").value.trim().toLowerCase();
+  const found = shownIn(list).filter((item) => item.dataset.add);
+  return found.find((item) => item.textContent.toLowerCase().includes(typed)) ?? found[0];
 }
 
 function openChooser(button) {
@@ -75,6 +95,7 @@ document.addEventListener("click", ({ target }) => {
   const [plus, item] = [target.closest(".add, .empty-slot"), target.closest(".palette__item")];
   if (plus) openChooser(plus);
   else if (item) add(item);
+  else if (target.matches(".palette__all")) toggleAll(target);
   else if (target === chooser) chooser.close();
 });
 
@@ -89,9 +110,10 @@ document.addEventListener("keydown", (event) => {
   const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
   const stops = [list.querySelector("input"), ...shownIn(list)];
   if (step) stops[stops.indexOf(event.target) + step]?.focus();
-  else if (event.key === "Enter" && event.target === stops[0])
-    stops.find((it) => it.dataset.add)?.click();
+  else if (event.key === "Enter" && event.target === stops[0]) bestMatch(list)?.click();
   else if (event.key === "Escape" && chooser.open) chooser.close();
   else return;
   event.preventDefault();
 });
+
+search(palette);

@@ -5,7 +5,7 @@ import { change, hold, onState, selection, state } from "./draft.js";
 import { mountTextFields, viewOf } from "./text-field.js";
 
 const panel = byId("panel");
-const CONTROLS = ".cm-content, input, select, .add-row";
+const CONTROLS = ".cm-content, input, select:not([hidden]), .add-row";
 let shownFor;
 let tab;
 
@@ -41,14 +41,17 @@ export function showTab(name) {
 }
 
 /** Focus the first control of what `selector` finds, wherever it is folded away. */
-export function focusField(selector) {
+export function focusField(selector, { selectsText = false } = {}) {
   const field = typeof selector === "string" ? panel.querySelector(selector) : selector;
   if (!field) return;
   showTab(field.closest("[role=tabpanel]").id.replace("pane-", ""));
   const closedFold = () => field.closest("details:not([open])");
   for (let fold = closedFold(); fold; fold = closedFold()) fold.open = true;
   const control = field.querySelector(CONTROLS);
-  (viewOf(control) ?? control)?.focus();
+  const view = viewOf(control);
+  (view ?? control)?.focus();
+  if (selectsText && view) view.dispatch({ selection: { anchor: 0, head: view.state.doc.length } });
+  else if (selectsText) control?.select?.();
   control?.scrollIntoView({ block: "nearest" });
 }
 
@@ -105,7 +108,8 @@ panel.addEventListener("input", ({ target }) => {
 });
 
 panel.addEventListener("change", ({ target }) => {
-  if (!target.closest("[data-path]") || target.closest("[data-seconds], .extras")) return;
+  if (!target.closest("[data-path]") || target.closest("[data-seconds], [data-columns], .extras"))
+    return;
   const field = fieldOf(target);
   const names = target.closest("[data-names-chosen]");
   if (target.dataset.names) finishNaming(target);
@@ -127,9 +131,10 @@ panel.addEventListener("click", async ({ target }) => {
   if (target.matches("[data-focuses]")) return focusField(target.closest(".field"));
   if (button?.dataset.tab) return showTab(button.dataset.tab);
   if (!button?.closest("[data-path]")) return;
-  const { becomes, row, newRow, named } = button.dataset;
+  const { becomes, row, newRow, named, done } = button.dataset;
   const [field, holder] = [fieldOf(button), button.closest("[data-path]")];
   if (becomes) change({ op: "set", ...field, value: JSON.parse(becomes) });
+  else if (done) change({ op: "tick_off", block: field.block, path: ["todo", Number(done)] });
   else if (row === "up") change({ op: "move_row", ...field, by: -1 });
   else if (row === "remove") {
     holder.parentElement.querySelector(":scope > .add-row")?.focus({ preventScroll: true });
@@ -146,7 +151,7 @@ panel.addEventListener("click", async ({ target }) => {
     });
     button.ariaBusy = null;
     if (document.activeElement === button)
-      focusField([...holder.querySelectorAll(":scope > .row")].at(-1));
+      focusField([...holder.querySelectorAll(":scope > .row")].at(-1), { selectsText: true });
   }
 });
 

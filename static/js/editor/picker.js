@@ -1,7 +1,7 @@
 // The data picker and the preview, which open under the field that is being written.
 
 import { addresses, ask, byId, debounced, element, tellFailure } from "./common.js";
-import { onState, saved, state } from "./draft.js";
+import { saved, state } from "./draft.js";
 import { viewOf } from "./text-field.js";
 
 const panel = byId("panel");
@@ -9,7 +9,6 @@ const PICKABLE = ".text-field[data-picks]";
 let picker;
 let preview;
 let previewed;
-let columnsFor;
 
 const extrasOf = (host) => host.parentElement.nextElementSibling;
 const fieldOfPicker = () => picker.parentElement.previousElementSibling.firstElementChild;
@@ -40,6 +39,15 @@ function close() {
   picker = undefined;
 }
 
+/** Past the site's name, data is one value of an address, in which & ? and # must not count. */
+function encodedFor(host, expression) {
+  const { doc, selection } = viewOf(host).state;
+  const before = doc.sliceString(0, selection.main.from).replace(/\{\{.*?\}\}/g, "x");
+  const isPastSite = /[/?#]/.test(before.replace(/^\w+:\/\//, ""));
+  if (!("address" in host.dataset) || !isPastSite) return expression;
+  return `${expression.includes(" + ") ? `(${expression})` : expression} | urlencode`;
+}
+
 function pick(item) {
   if (!item.dataset.expression) return toggle(item);
   const host = fieldOfPicker();
@@ -47,7 +55,7 @@ function pick(item) {
   // After `$ ` the field is one expression, and a list or a file is the field's whole value.
   const text = view.state.doc.toString().startsWith("$ ")
     ? item.dataset.expression
-    : `{{ ${item.dataset.expression} }}`;
+    : `{{ ${encodedFor(host, item.dataset.expression)} }}`;
   if ("opensPicker" in host.dataset)
     view.dispatch({ selection: { anchor: 0, head: view.state.doc.length } });
   view.dispatch(
@@ -142,17 +150,4 @@ document.addEventListener("click", ({ target }) => {
   close();
   if (!wasOpenHere && (target.closest("[data-pick]") || isWaitingForPick))
     open(host).catch(tellFailure);
-});
-
-export async function offerColumns() {
-  if (!panel.querySelector("[list=columns]")) return;
-  const { columns } = await dataInSight().catch(() => ({ columns: [] }));
-  byId("columns").replaceChildren(...columns.map((value) => element("option", { value })));
-}
-
-onState((fresh) => {
-  const lists = [...panel.querySelectorAll("[data-opens-picker]")].map((it) => it.dataset.text);
-  const key = `${fresh.selected} ${panel.querySelectorAll("[list=columns]").length} ${lists}`;
-  if (key !== columnsFor) offerColumns();
-  columnsFor = key;
 });

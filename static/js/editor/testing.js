@@ -1,10 +1,10 @@
 // Starts tests, and shows them as they go: on the cards, and in a block's "Last test".
 
 import { showStatuses } from "./canvas.js";
+import { offerColumns } from "./columns.js";
 import { addresses, ask, byId, morph, onAction, showDialog, tellFailure } from "./common.js";
 import { refresh, saved, state } from "./draft.js";
 import { showTab } from "./panel.js";
-import { offerColumns } from "./picker.js";
 
 const POLL_PAUSE = 500;
 let timer;

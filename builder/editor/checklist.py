@@ -1,0 +1,75 @@
+"""What is left to do before a draft can be relied on: to mend, to fill in, to connect, to test."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from accounts.credentials import credential_names
+from blocks.fields import Control
+from blocks.language.evaluation import is_dynamic
+from blocks.language.shapes import shape_of
+from blocks.loader import Loaded
+from blocks.workflows.registry import class_of
+from builder.editor.document import WORKFLOW, Document, Found, todo_of
+from builder.editor.rebase import editable
+from builder.editor.sample_scope import parameters_of
+from builder.models import Workflow
+
+
+@dataclass(frozen=True)
+class Entry:
+    kind: Literal["mistake", "todo", "connect", "notice", "test"]
+    text: str
+    block: Found | None = None
+    line: int | None = None
+    field: str = ""
+    row: int = 0  # In its `todo`.
+
+    @property
+    def block_id(self) -> str:
+        return self.block.id if self.block else WORKFLOW
+
+
+def checklist(workflow: Workflow, document: Document) -> list[Entry]:
+    """Mistakes first, then in the order of the flow."""
+    entries = [
+        Entry(problem.severity, problem.message, document.blocks.get(block_id), problem.line)
+        for block_id, problems in document.problems.items()
+        for problem in problems
+    ]
+    for block in (None, *document.blocks.values()):
+        listed = enumerate(todo_of(block.data if block else document.data))
+        entries += [Entry("todo", text, block, row=row) for row, text in listed]
+    entries += _to_connect(document)
+    entries.sort(key=lambda it: (it.kind != "mistake", it.block.number if it.block else 0))
+    if document.blocks and not workflow.runs.filter(status="completed").exists():
+        entries.append(Entry("test", "Try it: choose Test run, and look at each block's result."))
+    return entries
+
+
+def _to_connect(document: Document) -> Iterator[Entry]:
+    stored = set(credential_names())
+    for parameter in parameters_of(document):
+        if parameter.type == "credential" and not stored:
+            asked = parameter.title or parameter.key
+            yield Entry("connect", f"Add a credential for “{asked}”, on the Credentials page.")
+    for block in document.blocks.values():
+        for key, shape in shape_of(class_of(block.data)).fields.items():
+            name = block.data.get(key)
+            is_named = Control("credential") in shape.marks and isinstance(name, str)
+            if is_named and not is_dynamic(name) and name not in stored:
+                text = f"Add the credential “{name}” on the Credentials page, or choose another."
+                yield Entry("connect", text, block, field=key)
+
+
+def with_findings_to_do(source: str, loaded: Loaded) -> str:
+    """What only the translation of a foreign file could see is written into its blocks, to last."""
+    document = editable(source)
+    found_again = {it.message for it in document.loaded.problems}
+    for problem in loaded.problems:
+        block = document.blocks.get(problem.block or "")
+        data = block.data if block else document.data
+        is_said = data.get("needs") and str(data["needs"]) in problem.message
+        if problem.message not in found_again and not is_said:
+            data["todo"] = [*todo_of(data), problem.message]
+    return document.source()

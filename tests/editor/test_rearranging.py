@@ -1,0 +1,159 @@
+"""Changes to a draft that could alter its result, and results that could mislead."""
+
+import pytest
+from django.urls import reverse
+
+from accounts.models import Role
+from blocks.language import yaml_io
+from blocks.loader import load
+from builder.editor import drafts
+from builder.editor.document import Place
+from builder.editor.field_operations import NameRow, SetField, Unset
+from builder.editor.operations import Add, Delete, Move, Rename
+from builder.models import Workflow
+from tests.editor.test_drafts import client_with
+from tests.support.engine import RunView
+from tests.support.web import Reply
+
+BRANCHES = [
+    {
+        "where": [{"op": "not_empty"}],
+        "blocks": [{"block_type": "log", "label": "inner", "message": 1}],
+    },
+    {"is_default": True, "blocks": []},
+]
+
+
+def value(label, given=1):
+    return {"block_type": "evaluate", "label": label, "title": label.title(), "value": given}
+
+
+class Edited:
+    def __init__(self, *blocks, **top):
+        self.id = drafts.create(yaml_io.dump({"title": "T", **top, "blocks": list(blocks)})).id
+
+    def change(self, wanted):
+        return drafts.change(self.id, wanted).remark
+
+    @property
+    def workflow(self):
+        return Workflow.objects.get(pk=self.id)
+
+    def __getitem__(self, label):
+        return drafts.editable(self.workflow.draft).blocks[label].data
+
+    def address(self, name, label):
+        return f"{reverse(name, args=[self.id])}?block={label}"
+
+
+@pytest.fixture
+def client(engine):
+    return client_with(Role.BUILDER)
+
+
+@pytest.fixture
+def tested(engine, client, monkeypatch):
+    monkeypatch.setenv("BLOCKWRIGHT_ALLOW_HOSTS", "127.0.0.1")
+
+    def run(draft, label):
+        run_id = client.post(draft.address("start_test", label)).json()["started"]
+        return RunView(run_id).wait()
+
+    return run
+
+
+def test_an_if_goes_on_looking_at_its_block_when_another_comes_between(engine):
+    unnamed = {"block_type": "conditional", "label": "choice", "branch_conditions": BRANCHES}
+    draft = Edited(value("call"), unnamed, value("other"))
+    remark = draft.change(Move(block="other", place=Place(before="choice")))
+    assert draft["choice"]["value"] == "{{ call.output }}"
+    assert "still uses “Call”" in remark
+    draft.change(Add(block_type="conditional", place=Place(before="other")))
+    assert draft["if_otherwise"]["value"] == "{{ call.output }}"
+
+
+def test_a_step_number_follows_its_block_and_what_cannot_follow_is_listed(engine):
+    uses = value("uses", "$ steps[0].output + outputs[1]")
+    draft = Edited(value("one"), value("two"), uses, value("last", "$ _ * 2"))
+    assert draft.change(Move(block="two", place=Place(before="one"))) == ""
+    assert draft["uses"]["value"] == "$ steps[1].output + outputs[0]"
+    assert "Check “Last”" in draft.change(Add(block_type="wait", place=Place(before="last")))
+    assert "no longer “Uses”" in draft["last"]["todo"][0]
+    draft.change(Delete(block="one"))
+    assert "steps[1], which is no longer “One”" in draft["uses"]["todo"][0]
+
+
+def test_a_renamed_parameter_is_followed_through_the_runs_inputs(engine):
+    uses = "{{ run.inputs.limit }} {{ run.inputs['limit'] }} {{ run.inputs.get('limit') }}"
+    draft = Edited(value("it", uses), parameters=[{"key": "limit"}])
+    draft.change(NameRow(block="@", path=["parameters", 0, "key"], name="most"))
+    assert draft["it"]["value"] == uses.replace("limit", "most")
+
+
+def test_the_editor_says_what_a_removal_or_a_switch_took_with_it(engine):
+    draft = Edited({"block_type": "conditional", "label": "it", "branch_conditions": BRANCHES})
+    rules = ["branch_conditions", 0, "where"]
+    assert "emptied" in draft.change(SetField(block="it", path=rules, value=""))
+    assert "1 block" in draft.change(Unset(block="it", path=rules[:2]))
+
+
+def test_a_pin_and_samples_belong_to_the_block_and_not_to_its_name(client, tested):
+    draft = Edited(value("work_out_a_value", {"Town": "Ulm"}), value("after"))
+    tested(draft, "work_out_a_value")
+    client.post(draft.address("pin", "work_out_a_value"))
+    draft.change(Rename(block="work_out_a_value", name="town"))
+    last = client.get(draft.address("last_test", "town")).text
+    assert "Pinned." in last
+    assert "Succeeded" in last
+    assert "out of date" not in last
+    draft.change(drafts.Step(op="undo"))
+    assert "Pinned." in client.get(draft.address("last_test", "work_out_a_value")).text
+    draft.change(Delete(block="work_out_a_value"))
+    draft.change(Add(block_type="evaluate"))
+    assert "has not run yet" in client.get(draft.address("last_test", "work_out_a_value")).text
+
+
+def test_a_test_runs_again_the_earlier_blocks_that_have_changed(client, tested):
+    chain = value("middle", "{{ first.output }}"), value("last", "{{ middle.output }}")
+    draft = Edited(value("apart"), value("first", "old rows"), *chain)
+    tested(draft, "last")
+    draft.change(SetField(block="first", path=["value"], value="new rows"))
+    assert "out of date" in client.get(draft.address("last_test", "last")).text
+    tested(draft, "last")
+    last = client.get(draft.address("last_test", "last")).text
+    assert "new rows" in last
+    assert "earlier or pinned results of: Apart." in last
+
+
+def test_the_picker_offers_the_status_of_a_failure_that_was_passed_over(client, tested, web):
+    web.routes["/gone"] = Reply("No", status=404)
+    call = {"block_type": "http_request", "label": "call", "url": f"{web.url}/gone"}
+    draft = Edited(call | {"continue_on_failure": True}, value("after"))
+    tested(draft, "after")
+    assert "call.status_code" in client.get(draft.address("data_in_sight", "after")).json()["tree"]
+
+
+def test_only_a_tables_own_columns_are_offered_before_it_has_run(client):
+    table = {"block_type": "extraction", "label": "rows", "table": True}
+    keep = {"block_type": "filter_list", "label": "keep", "items": "{{ rows.output }}"}
+    for given, offered in (({}, []), ({"columns": ["Town", "Sum"]}, ["Town", "Sum"])):
+        address = Edited(table | given, keep).address("data_in_sight", "keep")
+        assert client.get(address).json()["columns"] == offered
+
+
+def test_code_that_uses_the_page_is_tested_after_the_block_that_opens_it(client, tested, web):
+    web.routes["/"] = "<title>Ledger</title><p>Hello"
+    code = {"block_type": "code", "label": "title", "code": "return await page.title()"}
+    draft = Edited({"block_type": "goto_url", "label": "open", "url": web.url}, code)
+    tested(draft, "open")
+    assert tested(draft, "title").result == "Ledger"
+
+
+@pytest.mark.parametrize(
+    ("address", "notices"),
+    [("{{ a }}/x?q={{ a }}", 1), ("{{ a }}/x?q={{ a | urlencode }}", 0), ("{{ a }}", 0)],
+)
+def test_data_in_a_query_that_is_not_encoded_gets_a_notice(address, notices):
+    block = {"block_type": "goto_url", "label": "it", "url": address}
+    loaded = load(yaml_io.dump({"title": "T", "parameters": [{"key": "a"}], "blocks": [block]}))
+    assert (len(loaded.notices), loaded.mistakes) == (notices, [])
