@@ -20,7 +20,7 @@ def free_key(workflow: Workflow) -> str:
 
 def workflows_named(name: str) -> list[Workflow]:
     """By id, key or title, else by a name that it once had."""
-    published = Workflow.objects.exclude(live=None).defer("draft")
+    published = Workflow.objects.exclude(live=None).defer("draft", "identified")
     for field in ("id", "key", "title"):
         if found := list(published.filter(**{field: name})[:2]):
             return found

@@ -76,7 +76,7 @@ def _loaded(files: list[WorkflowFile]) -> dict[str, Loaded]:
 
 def _targets(loaded: dict[str, Loaded]) -> dict[str, Workflow]:
     """The workflow that each file updates: by its key, else by a title that no other file took."""
-    published = list(Workflow.objects.exclude(live=None).defer("draft"))
+    published = list(Workflow.objects.exclude(live=None).defer("draft", "identified"))
     by_key = {it.key.casefold(): it for it in published}
     targets = {key: by_key[key.casefold()] for key in loaded if key.casefold() in by_key}
     for key in [key for key in loaded if key not in targets]:

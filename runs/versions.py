@@ -9,7 +9,7 @@ from builder.models import Version
 @lru_cache(64)
 def version_with(version_id: int) -> Version:
     """All threads share it, so it is only for reading."""
-    return Version.objects.defer("source").get(pk=version_id)
+    return Version.objects.defer("source", "block_ids").get(pk=version_id)
 
 
 @lru_cache(64)

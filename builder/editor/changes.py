@@ -1,12 +1,13 @@
 """Says in sentences how one draft differs from another."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Any
 
 from pydantic import BaseModel
 
+from blocks.language.rules import Rule
 from blocks.language.shapes import parts
 from blocks.language.values import to_text
 from blocks.language.workflow import Workflow
@@ -41,7 +42,7 @@ def between(before: Draft, after: Draft) -> list[Sentence]:
     if not sentences and old != new:
         removed, added = [it for it in old if it not in new], [it for it in new if it not in old]
         return [Sentence("Changed the comments.", "\n".join(removed), "\n".join(added))]
-    return sentences or [Sentence("Changed only how the YAML is laid out.")]
+    return sentences or [Sentence("Changed how the YAML is written.")]
 
 
 class _Comparison:
@@ -50,11 +51,17 @@ class _Comparison:
         self.old_blocks = {before.block_ids[key]: it for key, it in self.old.blocks.items()}
         self.new_blocks = {after.block_ids[key]: it for key, it in self.new.blocks.items()}
         self.old_homes, self.new_homes = _homes(before, self.old), _homes(after, self.new)
+        self.plain = _Wording(lambda text: without_braces(text, self.new))
         # A use that only followed a rename is no change of its own.
         references.rename(self.old.data, renames(before, after))
 
     def sentences(self) -> Iterator[Sentence]:
         yield from self._fields(Workflow, self.old.data, self.new.data, "the workflow")
+        old, new = (
+            [name for name, _ in parts(it.data.get("subflows"))] for it in (self.old, self.new)
+        )
+        yield from (Sentence(f"Removed the reusable part “{it}”.") for it in old if it not in new)
+        yield from (Sentence(f"Added the reusable part “{it}”.") for it in new if it not in old)
         for key, block in self.old_blocks.items():
             if key not in self.new_blocks:
                 yield Sentence(f"Removed {_called(block)}.", self._settings(block))
@@ -66,8 +73,8 @@ class _Comparison:
                 continue
             if key in moved:
                 yield Sentence(f"Moved {_called(block)}: it is now {self._place(block)}.")
-            old = self.old_blocks[key].data
-            yield from self._fields(class_of(block.data), old, block.data, _called(block))
+            was = self.old_blocks[key].data
+            yield from self._fields(class_of(block.data), was, block.data, _called(block))
 
     def _moved(self) -> set[str]:
         moved = {key for key, home in self.new_homes.items() if self.old_homes.get(key) != home}
@@ -95,20 +102,26 @@ class _Comparison:
         for key in old | new:
             if key in ("format", "subflows") or same(old.get(key), new.get(key)):
                 continue
-            before = self._field_words(model, key, old.get(key))
-            after = self._field_words(model, key, new.get(key))
+            before, after = (self.plain.field(model, key, it.get(key)) for it in (old, new))
+            if before == after:  # Two formulas can have the same plain words.
+                before, after = (_Wording(str).field(model, key, it.get(key)) for it in (old, new))
             if before != after:
                 verb = "Changed" if before and after else "Set" if after else "Cleared"
                 yield Sentence(f"{verb} “{_title(model, key)}” of {owner}.", before, after)
 
     def _settings(self, block: Found) -> str:
         own = {k: it for k, it in block.data.items() if k not in ("block_type", "label", "title")}
-        return self._words(own, class_of(block.data), "\n")
+        return self.plain.value(own, class_of(block.data), "\n")
 
-    def _field_words(self, model: type[BaseModel] | None, key: str, value: Any) -> str:
+
+@dataclass(frozen=True)
+class _Wording:
+    of_text: Callable[[str], str]
+
+    def field(self, model: type[BaseModel] | None, key: str, value: Any) -> str:
         info = model.model_fields.get(key) if model else None
         if info is None:
-            return self._words(value, None)
+            return self.value(value, None)
         if holds_blocks(info):
             return ""
         arm = arms_of(info.annotation)[0][0]
@@ -116,18 +129,18 @@ class _Comparison:
             arm = arms_of(arm.annotation)[0][0]
         if arm.kind == "choice" and value in arm.annotation:
             return choice_words(value)
-        return self._words(value, arm.annotation if arm.kind == "group" else None)
+        return self.value(value, arm.annotation if arm.kind == "group" else None)
 
-    def _words(self, value: Any, model: type[BaseModel] | None, joint: str = ", ") -> str:
+    def value(self, value: Any, model: type[BaseModel] | None, joint: str = ", ") -> str:
         if isinstance(value, list):
-            return "; ".join(self._words(item, model) for item in value)
+            return "; ".join(self.value(item, model) for item in value)
         if isinstance(value, bool):
             return "Yes" if value else "No"
         if not isinstance(value, dict):
-            return without_braces(to_text(value), self.new)
-        if model and {"field", "op"} <= model.model_fields.keys():
-            return without_braces(rule_words(value), self.new)
-        said = ((key, self._field_words(model, str(key), it)) for key, it in parts(value))
+            return self.of_text(to_text(value))
+        if model is Rule and value.keys() <= {"field", "op", "value"}:
+            return self.of_text(rule_words(value))
+        said = ((key, self.field(model, str(key), it)) for key, it in parts(value))
         return joint.join(f"{_title(model, str(key))}: {words}" for key, words in said if words)
 
 

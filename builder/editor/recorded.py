@@ -12,7 +12,7 @@ from blocks.services.browser.templating import literal
 from builder.editor.document import Document, Found, Place, RefusedError, free_name
 from builder.editor.field_operations import SetField
 from builder.editor.operations import Delete, Operation
-from builder.editor.recorded_values import action_of, target_of, text_of, use_item
+from builder.editor.recorded_values import action_of, encoded, target_of, text_of, use_item
 from builder.editor.wording import choice_words
 
 ACTING = ("action", "navigation")
@@ -34,7 +34,7 @@ class Record(Operation):
         step = self.step
         if isinstance(step, steps.Opened):
             site = re.sub(r"^\w+://(www\.)?|[/:?].*", "", step.url)
-            url = text_of(step.url, self.item)
+            url = encoded(text_of(step.url, self.item))
             given = {"block_type": "goto_url", "title": f"Open {site}", "url": url}
             return self._add(document, f"open {site} page", **given)
         if isinstance(step, steps.Acted):

@@ -1,5 +1,6 @@
 """Writes a recorded action's texts as fields: as they are, or as templates of a loop's item."""
 
+import re
 from typing import Any
 
 from blocks.fields import BlockData
@@ -70,6 +71,11 @@ def text_of(text: str, item: Row | None) -> str:
     return _of_item(next(iter(item.values))).join(map(literal, around_key(text, item.key)))
 
 
+def encoded(address: str) -> str:
+    """What a recorded address takes from the loop's item is one value of it, or else all of it."""
+    return re.sub(r"(?<=.)\{\{ (current_item[^{}]*) \}\}", r"{{ \1 | urlencode }}", address)
+
+
 def _step(column: str) -> str:
     return step_to(column) if column else ""
 
@@ -90,7 +96,9 @@ def use_item(block: BlockData, item: Row) -> None:
         whole = next((it for it in item.values.values() if literal(it) == value), None)
         return value if whole is None and is_dynamic(value) else text_of(whole or value, item)
 
-    holders = [(block, ("url",)), (block.get("fields"), tuple(block.get("fields") or ()))]
+    if "url" in block and (url := rewritten(block["url"])) != block["url"]:
+        block["url"] = encoded(url)
+    holders = [(block.get("fields"), tuple(block.get("fields") or ()))]
     for _, action in parts(block.get("actions")):
         is_key = isinstance(action, dict) and action.get("do") == "press"
         holders.append((action, ("target",) if is_key else ("target", "value")))

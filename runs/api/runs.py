@@ -110,7 +110,9 @@ def list_runs(request: HttpRequest, only: Query[RunFilter]) -> HttpResponseBase:
     """Newest first."""
     wanted = only.model_dump(include={"workflow_id", "status"})
     runs = Run.objects.filter(**{name: value for name, value in wanted.items() if value})
-    runs = runs.select_related("version").defer("version__source", "version__document")
+    runs = runs.select_related("version").defer(
+        "version__source", "version__block_ids", "version__document"
+    )
     return json_stream(runs_as_json(list(only.of(runs.order_by("-created_at"))), brief=only.brief))
 
 

@@ -84,7 +84,7 @@ def home(request: HttpRequest) -> HttpResponse:
     workflows = (
         Workflow.objects.annotate(is_changed=is_changed, live_number=F("live__number"))
         .filter(holds("title", text) | holds("folder", text) | holds("owner", text))
-        .defer("draft")
+        .defer("draft", "identified")
         .order_by("-modified_at")
     )
     if folder := request.GET.get("folder"):

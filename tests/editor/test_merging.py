@@ -4,6 +4,7 @@ import pytest
 
 from blocks.language import yaml_io
 from builder.editor import drafts, history
+from builder.editor.changes import between_texts
 from builder.editor.document import Place, RefusedError
 from builder.editor.field_operations import NameRow, SetField
 from builder.editor.operations import Add, Delete, Move, Rename
@@ -123,3 +124,27 @@ def test_a_program_that_names_its_revision_is_still_told_of_a_newer_one(shared):
     shared.change("ann", Add(block_type="wait"))
     with pytest.raises(drafts.ConflictError):
         drafts.change(shared.id, Add(block_type="wait"), 0)
+
+
+def test_changes_are_told_in_sentences_also_where_only_a_formula_differs():
+    before = SOURCE.replace('A: "1"', 'A: "{{ one.output }}"')
+    after = drafts.editable(before)
+    after.blocks["call"].data["headers"]["A"] = "{{ one.output | round }}"
+    Move(block="one", place=Place(owner="outer", path=["loop_blocks"])).apply(after)
+    Delete(block="inner").apply(after)
+    told = between_texts(before, after.source())
+    assert [it.text for it in told] == [
+        "Removed “For each”.",
+        "Changed “Headers” of “Call a web service”.",
+        "Moved “Wait”: it is now inside “For each”.",
+    ]
+    assert told[1].after == "A: {{ one.output | round }}, B: 2"
+
+
+def test_a_step_from_before_drafts_had_ids_is_undone_and_a_later_change_stays(shared):
+    earlier = SOURCE.replace("sec: 1", "sec: 5")
+    shared.workflow.snapshots.create(before={"source": earlier}, after={"source": SOURCE})
+    shared.change("bob", Add(block_type="log"))
+    shared.change("ann", drafts.Step(op="undo"))
+    assert shared.blocks["one"]["wait_sec"] == 5
+    assert "write_a_note" in shared.blocks
