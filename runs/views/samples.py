@@ -44,7 +44,8 @@ def latest_rows(
 ) -> dict[str, Latest]:
     """By today's label: the block's first row in the newest run where it had such a status."""
     now = fingerprints(draft_of(workflow))
-    wanted = {now[block.id].block_id: block for block in blocks}
+    # The recorder asks about a copy of the draft, which has blocks of its own.
+    wanted = {now[block.id].block_id: block for block in blocks if block.id in now}
     newest = workflow.runs.order_by("-created_at").values_list("id", "pins", "version__block_ids")
     found: dict[int, tuple[str, bool]] = {}
     for run_id, pins, then in newest[:RUNS_LOOKED_AT]:
