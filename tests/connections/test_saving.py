@@ -11,6 +11,7 @@ from blocks.workflows.registry import connection_types
 from tests.blocks.one import block
 from tests.support.client import admin_client, member_client
 from tests.support.oauth import SECRET, Provider
+from tests.support.server import Server, blockwright
 
 SHARE = {"host": "files.example", "share": "accounts", "username": "ada", "password": "hush-hush"}
 
@@ -80,12 +81,15 @@ def test_an_answer_that_nobody_asked_for_connects_nothing(engine, web):
     assert not web.received
 
 
-def test_the_command_line_stores_one_that_outlasts_a_new_key(server, web):
+def test_the_command_line_stores_one_that_outlasts_a_new_key_and_a_backup(server, web, tmp_path):
     provider = Provider(web)
     given = provider.fields(refresh_token=provider.refresh_token)
     server.command("credential", "set", "crm", stdin=json.dumps(given))
     assert server.api.post("/connections/crm/test").json()["works"]
     server.command("key", "rotate")
+    server.command("backup", tmp_path / "all.zip")
+    assert blockwright(tmp_path / "home", "restore", tmp_path / "all.zip").returncode == 0
 
-    assert server.api.post("/connections/crm/test").json()["works"]
-    assert SECRET not in server.api.get("/credentials/crm").text
+    with Server(tmp_path / "home", **server.variables) as restored:
+        assert restored.api.post("/connections/crm/test").json()["works"]
+        assert SECRET not in restored.api.get("/credentials/crm").text

@@ -9,6 +9,7 @@ from runs.retries import retry
 from tests.support.client import admin_client
 from tests.support.engine import RunView, eventually
 from tests.support.oauth import Provider
+from tests.support.server import Server
 from tests.support.web import Web
 
 
@@ -87,3 +88,19 @@ def test_a_revoked_connection_says_so_alerts_once_and_its_run_can_be_retried(eng
     provider.refresh_token = "a-new-refresh-token"
     engine.credential("crm", **provider.fields(refresh_token=provider.refresh_token))
     assert RunView(retry(run.row, None, "ada").id).wait().status == "completed"
+
+
+@pytest.mark.soak
+def test_two_workers_never_use_a_refresh_token_twice(tmp_path, web):
+    provider, allowed = Provider(web), {"BLOCKWRIGHT_ALLOW_HOSTS": "127.0.0.1"}
+    provider.lifetime, provider.slowness = 0.2, 0.05
+    with Server(tmp_path, **allowed) as one, Server(tmp_path, "worker", **allowed):
+        given = provider.fields(refresh_token=provider.refresh_token)
+        one.api.post("/credentials", json={"name": "crm", "credential": given})
+        calls = [call(f"{web.url}/me")[0] | {"label": f"call{n}"} for n in range(10)]
+        workflow = one.publish(calls)
+        runs = [one.start_run(workflow) for _ in range(60)]
+        assert {one.wait(run)["status"] for run in runs} == {"completed"}
+
+    used = [got.form["refresh_token"] for got in web.at("/token")]
+    assert len(set(used)) == len(used) > 5

@@ -174,6 +174,7 @@ def test_a_trigger_that_could_not_work_is_refused(engine, place, api, change, wo
 
 
 @pytest.mark.soak
+@pytest.mark.timeout(900)
 def test_a_backlog_of_thousands_starts_each_run_once_through_crashes(tmp_path):
     (home := tmp_path / "home").mkdir()
     (folder := tmp_path / "In").mkdir()

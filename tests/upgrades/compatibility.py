@@ -9,7 +9,8 @@ CEILINGS = {"maximum", "exclusiveMaximum", "maxLength", "maxItems"}
 def breaks(old, new, where="", by_name=False):
     """Each place where `new` lacks or changes something of `old`, or asks for more."""
     if isinstance(old, dict) and isinstance(new, dict):
-        if "$ref" in old and old in new.get("oneOf", []):  # It now takes something else as well.
+        arms = [*new.get("oneOf", []), *new.get("anyOf", [])] if not by_name else []
+        if old in arms:  # It now takes something else as well.
             return
         for key, part in old.items():
             place = f"{where}/{key}"
