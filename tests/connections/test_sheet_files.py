@@ -189,3 +189,30 @@ def test_a_test_run_writes_nothing_and_no_path_leaves_the_folder(engine, folder)
     assert save(engine, "../a.csv", {"Number": 1}).status == "failed"
     assert find(engine, "a.csv") == []
     assert not list(folder.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("first", "typed", "expected"),
+    [
+        ("=COUNT(A$1:A{above})+1", "x", 3),
+        ("=SUM(B{line}:B{line})", None, 0),
+        ("=Other!A{line}", None, 3),
+    ],
+    ids=["a running count is no total", "filled down and waiting", "data from another sheet"],
+)
+def test_lines_of_formulas_are_rows_only_if_they_hold_something(
+    engine, folder, first, typed, expected
+):
+    with xlsxwriter.Workbook(folder / "a.xlsx") as book:
+        sheet, _ = book.add_worksheet(), book.add_worksheet("Other")
+        sheet.write_row("A1", ["Number", "Status"])
+        for line in (2, 3, 4):
+            sheet.write_formula(f"A{line}", first.format(line=line, above=line - 1), None, line)
+            sheet.write(f"B{line}", typed)
+    assert len(find(engine, "a.xlsx")) == expected
+
+
+def test_an_amount_in_a_key_is_found_as_it_is_shown(engine, folder):
+    ledger(folder / "a.xlsx")
+    row = {"Day": "2026-01-04", "Net": "10.00", "Status": "paid"}
+    assert save(engine, "a.xlsx", row, ["Day", "Net"]).result == {"added": 0, "updated": 1}

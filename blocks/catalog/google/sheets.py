@@ -10,11 +10,11 @@ from typing import Any
 from blocks.catalog.google import apis
 from blocks.errors import BlockError, did_you_mean
 from blocks.rows import Changes
-from blocks.services.sheets.formula_lines import fills_down
+from blocks.services.sheets.formula_lines import SPILLED, fills_down
 from blocks.services.sheets.online import Cell, Cells, OnlineSheet, runs_of
 
 LINK = re.compile(r"https://docs\.google\.com/spreadsheets/(?:u/\d+/)?d/([\w-]+)")
-CELL = "userEnteredValue/formulaValue,effectiveValue,effectiveFormat/numberFormat"
+CELL = "userEnteredValue,effectiveValue,effectiveFormat/numberFormat"
 USUAL_FORMATS = {"DATE": "yyyy-mm-dd", "DATE_TIME": "yyyy-mm-dd hh:mm", "NUMBER": "0"}
 ERRORS = {"DIVIDE_BY_ZERO": "#DIV/0!", "N_A": "#N/A", "NAME": "#NAME?"}
 
@@ -128,7 +128,9 @@ def _cell(data: dict[str, Any]) -> Cell:
         value = ERRORS.get(value.get("type", ""), f"#{value.get('type', 'ERROR')}!")
     shown = data.get("effectiveFormat", {}).get("numberFormat", {})
     pattern = shown.get("pattern") or USUAL_FORMATS.get(shown.get("type"), "")
-    return Cell(value, pattern, data.get("userEnteredValue", {}).get("formulaValue"))
+    if "userEnteredValue" not in data:
+        return Cell(value, pattern, None if value == "" else SPILLED)
+    return Cell(value, pattern, data["userEnteredValue"].get("formulaValue"))
 
 
 def _entered(value: Any) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from blocks.services.mail.message import complete
 from blocks.services.mail.received import fits, folded, require_small
 
 # Without the first, an email's id changes when it is moved.
-PREFER = {"Prefer": 'IdType="ImmutableId", odata.maxpagesize=100'}
+PREFER = {"Prefer": 'IdType="ImmutableId", odata.maxpagesize=500'}
 HEADING = "subject,from,receivedDateTime"
 ONE_REQUEST = 2_900_000  # In base 64, that stays under Graph's 4 MB.
 SMALL_ATTACHMENT = 3_000_000

@@ -54,7 +54,10 @@ def saving(grid: Grid, rows: list[Row], key: list[str]) -> tuple[Changes, Saved]
         if any(cells.get(at) == NOT_CALCULATED for at in changes.key):
             hint = "Open the workbook in Excel and save it, or use a column without formulas."
             raise SheetError(f"The key of line {line} is a formula with no result yet.", hint)
-        lines_by_key[_key(cells, changes.key)].append(line)
+        # The number 12.5, shown as 12.50, is found by either spelling.
+        shown = {at: to_text(cells.get(at)) for at in changes.key}
+        for spelling in {_key(cells, changes.key), _key(shown, changes.key)}:
+            lines_by_key[spelling].append(line)
     added_by_key: dict[tuple[str, ...], dict[int, Any]] = {}
     for row in rows:
         cells = {position[name]: _as_cell(value) for name, value in row.items()}

@@ -44,7 +44,7 @@ class Workbook:
 
     def _with_formulas(self, lines: list[Line]) -> dict[int, list[Any]]:
         by_number = dict(lines)
-        for line, at in self.sheet.formula_places():
+        for line, at in {*self.sheet.formula_places(), *self.sheet.array_places()}:
             if not self.sheet.has_result(line, at):
                 cells = by_number.setdefault(line, [])
                 cells += [""] * (at + 1 - len(cells))

@@ -83,12 +83,13 @@ class WorkbookEdit:
     def _add(self, changes: Changes) -> None:
         """New lines look like the last row, and get its formulas."""
         last = self.grid.last_line
-        formulas = self._formulas_to_fill(last) if changes.added else {}
+        model = last if self.grid.rows else last + 1  # An empty table has one line, with formulas.
+        formulas = self._formulas_to_fill(model) if changes.added else {}
         for line, cells in enumerate(changes.added, last + 1):
             for at in self.grid.columns.values():
-                self._style_like(line, at, (last, at) if self.grid.rows else None)
+                self._style_like(line, at, (model, at))
                 if at in formulas and self.sheet.formula(line, at) is None:
-                    self.sheet.write_formula(line, at, moved(formulas[at], line - last))
+                    self.sheet.write_formula(line, at, moved(formulas[at], line - model))
                     self._written.append((line, at))
             for at, value in cells.items():
                 if value is not None:
@@ -97,7 +98,7 @@ class WorkbookEdit:
     def _formulas_to_fill(self, last: int) -> dict[int, str]:
         found = {}
         for at in self.grid.columns.values():
-            formula = self.sheet.formula(last, at) if self.grid.rows else None
+            formula = self.sheet.formula(last, at)
             if formula and fills_down(formula):
                 is_filled = self.sheet.formula(last + 1, at) is not None
                 if any(area.holds(last, at) for area in self.arrays) and not is_filled:

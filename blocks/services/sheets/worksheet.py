@@ -66,10 +66,15 @@ class Worksheet:
         )
         return [Area.of(it.get("ref", "A1"), self.name.lower()) for it in elements]
 
+    def array_places(self) -> Iterator[Place]:
+        for area in self.arrays():
+            for line in range(area.top, area.bottom + 1):
+                yield from ((line, at) for at in self.cells.get(line, ()) if area.holds(line, at))
+
     def has_result(self, line: int, at: int) -> bool:
         cell = self.cells[line][at]
         value = cell.findtext("{*}v")
-        return bool(value) or (value == "" and cell.get("t") == "str")
+        return bool(value) or cell.get("t") in ("str", "inlineStr")
 
     def forget_result(self, line: int, at: int) -> None:
         cell = self.cells[line][at]

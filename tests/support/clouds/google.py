@@ -263,6 +263,7 @@ def _cell(cell):
         if value != ""
         else {}
     )
+    data |= {"userEnteredValue": data["effectiveValue"]} if data else {}
     data |= {"effectiveFormat": {"numberFormat": {"pattern": pattern}}} if pattern else {}
     return data | ({"userEnteredValue": {"formulaValue": formula}} if formula else {})
 
