@@ -35,7 +35,7 @@ class Microsoft(OffersMail, OffersFiles, OffersHttp):
         guide=(
             'In the Microsoft Entra admin center, open "App registrations" and add one.',
             'Give it this redirect address, for the platform "Web": {redirect}',
-            "Microsoft takes https:// or http://localhost there, but not http://127.0.0.1.",
+            "Microsoft refuses 127.0.0.1. On your own machine, open this page at localhost.",
             'Under "Certificates & secrets", add a secret. Copy its value and the two ids here.',
             "Save, then press Connect and sign in with the account that workflows are to use.",
         ),
