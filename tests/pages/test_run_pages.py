@@ -117,3 +117,20 @@ def test_deleting_a_workflow_deletes_its_files(page, server):
     page.get_by_role("button", name="Delete").click()
     expect(page.get_by_text('Deleted "Short-lived"')).to_be_visible()
     assert not folder.exists()
+
+
+def test_a_browser_blocks_steps_are_listed_with_their_proofs_in_plain_words(page, server, web):
+    web.routes["/"] = "<form method=post action=/ok><label>Name <input name=n></label><button>Save"
+    web.routes["/ok"] = "<p>Thank you"
+    actions = [
+        {"do": "fill", "target": "Name", "value": "Ada"},
+        {"do": "click", "target": "Save", "expect": "Thank you"},
+    ]
+    block = {"block_type": "navigation", "label": "enter_it", "url": web.url, "actions": actions}
+    page.goto(server.wait(server.start_run(server.publish([block])))["app_url"])
+    detail = page.get_by_role("region", name="Selected block")
+    expect(detail.get_by_role("heading", level=2)).to_have_text("Fill in a form")
+    expect(detail.get_by_role("table", name="Steps").get_by_role("cell")).to_contain_text(
+        ['Fill in "Name"', "The field showed it", 'Click "Save"', 'the page showed "Thank you"']
+    )
+    expect(detail).not_to_contain_text("task_id")

@@ -91,7 +91,7 @@ def test_recorder_in_a_loop_shows_the_row_and_where_each_value_comes_from(record
     screen, twin = recorder.screen, recorder.twin
     recorder.open(source_of([loop], title="Suppliers")).card("goto_url").click()
     recorder.press("Record")
-    recorder.press("Run them, then record")
+    recorder.press("Run it, then record")
     screen.ready()
     twin.goto(web.url)
     recorder.says("Name: Acme")
