@@ -71,7 +71,9 @@ class Record(Operation):
             first = step.actions[-1]
             kind = "action" if first.do in ENDS_A_BLOCK else "navigation"
             words = f"{first.do} {first.called}"
-            title = f"{choice_words(first.do)} {first.called[:60]}".strip()
+            # A count or a row's number will be another one tomorrow.
+            lasting = [word for word in first.called.split() if not re.search(r"\d", word)]
+            title = " ".join([choice_words(first.do), *lasting])[:70]
             given = {"title": title, "actions": actions, "on_refusal": "fail"}
             return self._add(document, words, block_type=kind, **given)
         own["actions"] += actions
