@@ -1,8 +1,10 @@
 """A step counts only with its proof, and a save that worked raises no false alarm."""
 
+import threading
 import time
 
 import pytest
+from websockets.sync.server import serve
 
 from blocks.errors import BlockError
 from blocks.services.browser.values import is_same, is_yes
@@ -144,6 +146,40 @@ def test_refusal_fails_the_block_in_the_sites_words_and_is_not_tried_again(engin
 def test_save_that_worked_raises_no_alarm(engine, web, kind):
     run = run_save(engine, web, *SUCCESSES[kind])
     assert (run.status, run.warnings, len(web.at("/save"))) == ("completed", [], 1), run
+
+
+HELD_BACK = """<button onclick="note.innerHTML = 'Archived <button>Undo</button>';
+  setTimeout(async () => { note.innerHTML = '';
+    if (!(await fetch('/save', {method: 'DELETE'})).ok) note.innerHTML = 'Could not archive' }, 2000)
+">Archive</button><div id=note role=alert></div>"""
+
+
+@pytest.mark.parametrize(("status", "ends"), [(200, "completed"), (422, "failed")])
+def test_step_that_can_be_undone_counts_once_it_has_been_sent(engine, web, status, ends):
+    archive = click("Archive") | {"expect": "Archived"}
+    run = run_save(engine, web, HELD_BACK, Reply("", status), actions=[archive])
+    assert (run.status, run.warnings, len(web.at("/save"))) == (ends, [], 1), run
+
+
+def test_good_news_that_comes_before_the_request_proves_nothing(engine, web):
+    page = """<label>Email <input></label><p id=note></p><button onclick="note.innerHTML = 'Saved';
+      setTimeout(() => fetch('/save', {method: 'POST'}), 700)">Save</button>"""
+    assert "status 422" in run_save(engine, web, page, Reply("", 422)).failure_reason
+
+
+def test_late_refusal_over_a_socket_is_waited_for(engine, web):
+    def refuse(socket):
+        for _ in socket:
+            time.sleep(2)
+            socket.send("The address is invalid")
+
+    with serve(refuse, "127.0.0.1", 0) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        page = f"""<label>Email <input></label><p id=note role=alert></p>
+          <button onclick="line.send('save')">Save</button>
+          <script>line = new WebSocket('ws://127.0.0.1:{server.socket.getsockname()[1]}');
+          line.onmessage = (it) => note.textContent = it.data</script>"""
+        assert "The address is invalid" in run_save(engine, web, page, "").failure_reason
 
 
 def test_outage_is_tried_again(engine, web):

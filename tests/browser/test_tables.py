@@ -241,3 +241,20 @@ def test_columns_choose_the_table_and_no_other_is_read_in_its_place(engine, web,
     assert numbers_in(read(engine, web, page, columns=["number", "Paid on"])) == [1]
     run = read(engine, web, page + "No results found", columns=["Number", "Due on"])
     assert 'The table has no column "Due on"' in run.failure_reason
+
+
+def test_yes_and_no_that_are_only_icons_are_read(engine, web):
+    icon = "<tr><td>{}<td><i class='icon icon-{}' style='display: block; height: 9px'></i>".format
+    rows = icon("A", "check-circle") + icon("B", "times-circle") + icon("C", "star")
+    web.routes["/"] = f"<table><tr><th>Name<th>Urgent{rows}</table>"
+    read = engine.result([step("extraction", url=web.url, table=True)])
+    assert [row["Urgent"] for row in read] == ["true", "false", ""]
+
+
+def test_cell_is_clicked_by_its_row_and_heading(engine, web):
+    web.routes["/"] = """<table onclick="fetch('/edit?' + event.target.textContent + '=1')">
+      <tr><th>Name<th>Amount<tr><td>A<td>10<tr><td>B<td>20</table>"""
+    web.routes["/edit"] = "ok"
+    cell = {"do": "click", "target": {"label": "Amount", "row": "B"}}
+    engine.result([step("action", url=web.url, actions=[cell])])
+    assert [it.query for it in web.at("/edit")] == [{"20": "1"}]

@@ -28,6 +28,7 @@ NOTHING_FOUND = re.compile(r"\bno (results?|match\w*|\w+ found)|nothing (was )?f
 OUTAGES = (408, 425, 429, 503)  # The site says that it did nothing, and to come back.
 GATEWAY_ERRORS = (502, 504)  # The site behind the gateway may well have done it.
 SHORT_PAGE = 80  # Characters beside its message.
+UNDO_SECONDS = 35  # The longest that sites hold a step back while they offer to undo it.
 START_SECONDS = 1.2  # For a button that has sent nothing yet to begin.
 
 
@@ -73,6 +74,8 @@ class Click:
     is_entry: bool  # It only chooses or moves on, which like typing can always be redone.
     dialogs: list[str] = field(default_factory=list)
     judged_writes: int = 0
+    was_held_back: bool = False  # The page offered to undo it before it had sent anything.
+    saw_expected: bool = False  # Beside that offer, and so gone by the time it was sent.
     is_unfinished: bool = False  # The page was still at work when the time was up.
 
     @property
@@ -97,8 +100,13 @@ class Verdict:
 async def judge(browser: BlockSession, click: Click) -> Verdict:
     after = await _reaction(browser, click)
     verdict = await _verdict(browser, click, after)
+    what = f'After the click on "{click.called}"'
+    if verdict.outcome == "nothing" and click.was_held_back and not verdict.stored:
+        verdict.warning = f"{what}, the page offered to undo it, and sent nothing to the site."
     if verdict.outcome not in ("nothing", "sent") or not click.submits:
         return verdict
+    if not click.judged_writes and _awaits_socket(browser.tab, click, after) and not click.expect:
+        verdict.warning = f"{what}, the page sent a message and showed no answer."
     if click.is_unfinished:
         return Verdict("unknown", f"The page was still at work after {PAGE_SECONDS} seconds.")
     if click.is_final and not (click.expect or after.new("good_news", click.before)):
@@ -120,7 +128,7 @@ async def _verdict(browser: BlockSession, click: Click, after: Report) -> Verdic
         return Verdict("nothing")
     if own and (verdict := await _by_answers(browser, click, own, after)):
         return verdict
-    went_by_socket = click.submits and tab.traffic.socket_messages
+    went_by_socket = (click.submits or click.was_held_back) and tab.traffic.socket_messages
     if own or went_by_socket:
         return await _by_messages(browser, click, own, after)
     verdict = await _without_a_write(browser, click, after)
@@ -150,14 +158,41 @@ async def _reaction(browser: BlockSession, click: Click) -> Report:
             if spent > (PAGE_SECONDS if matters else targets.PATIENCE):
                 click.is_unfinished = True
                 break
+        elif not own and spent < UNDO_SECONDS and _offers_undo(click, after):
+            busy_at, click.was_held_back = spent, True
+            click.saw_expected = click.saw_expected or await _is_newly_expected(tab, click)
+        elif not own and spent < targets.PATIENCE and _awaits_socket(tab, click, after):
+            busy_at = spent
         elif seen == len(tab.traffic.exchanges):
-            may_yet_send = click.is_final and not (own or rejected or _has_ended(tab, click, after))
+            may_yet_send = not (own or rejected) and _may_yet_send(tab, click, after)
             if not may_yet_send or spent - busy_at > START_SECONDS:
                 break
     if after.parts:
         after.parts[0]["rejected"] = list(dict.fromkeys(rejected))
     click.dialogs += tab.dialogs
     return after
+
+
+def _offers_undo(click: Click, after: Report) -> bool:
+    """Many pages say "Deleted", and send it only when their offer to undo has run out."""
+    offers = after.all("undo_offers") if click.is_final else after.new("undo_offers", click.before)
+    return bool(offers) and not click.is_entry
+
+
+def _awaits_socket(tab: Tab, click: Click, after: Report) -> bool:
+    """No status comes back over a socket, so only a change to the page is an answer."""
+    is_unchanged = after.each("look") == click.before.each("look") and tab.page.url == click.url
+    is_answered = not is_unchanged or _has_ended(tab, click, after)
+    return click.is_final and bool(tab.traffic.socket_messages) and not is_answered
+
+
+def _may_yet_send(tab: Tab, click: Click, after: Report) -> bool:
+    if click.was_held_back:
+        return True
+    # A page may show its good news first, and send a moment later.
+    is_boast = after.new("good_news", click.before) and not tab.traffic.socket_messages
+    is_same_page = after.each("document") == click.before.each("document")
+    return click.is_final and (bool(is_boast and is_same_page) or not _has_ended(tab, click, after))
 
 
 def _has_ended(tab: Tab, click: Click, after: Report) -> bool:

@@ -119,7 +119,8 @@ async def send(
         if verdict.open_question or verdict.is_unsent:
             browser.last_check = partial(_check_left_open, browser, step, verdict, attempt)
         if click.expect and verdict.outcome in ("sent", "nothing"):
-            await await_expected(browser, step, click.expect)
+            if not click.saw_expected:
+                await await_expected(browser, step, click.expect)
             proof.evidence += f" Then the page showed {click.expect}."
             if verdict.outcome == "sent":
                 await _keep(browser, attempt, "")

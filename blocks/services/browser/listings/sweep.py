@@ -30,6 +30,8 @@ def _is_stuck(view: View) -> bool:
 
 async def to_start(listing: Listing) -> View:
     view = await listing.view()
+    if view.has_room:  # It draws its rows as they are needed, and may not have finished.
+        view = await listing.drawn()
     if view.across.offset > 0:
         await listing.scroll("across", -FAR)
         view = await listing.drawn()

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from blocks.errors import BlockError
-from blocks.services.browser.inpage import Element, GoneError
+from blocks.services.browser.inpage import Element, GoneError, call
 from blocks.services.browser.tab import Tab
 
 Values = dict[str, list[Any]]  # A text and a link, by the column's key.
 Direction = Literal["down", "across"]
 FAR = 10_000_000  # Pixels that reach either end.
 LOADING_SECONDS = 10
+MOST_FRAMES = 30
 DRAWING_SECONDS = 1.5  # For rows that the page shows no sign of fetching.
 
 
@@ -135,6 +136,7 @@ class Listing:
         """The view, once what was scrolled into sight is there."""
         async for spent in self.tab.poll(LOADING_SECONDS):
             await self.tab.settle(still_ms=30)
+            await call(self.root.frame, "stillFrames", MOST_FRAMES)
             view = await self.view()
             is_fetching = view.is_loading or self.tab.is_busy(LOADING_SECONDS)
             if not view.is_loading and not view.has_gap:

@@ -43,6 +43,21 @@ export async function stillness(quiet, limit) {
   return true;
 }
 const schedule = setTimeout.bind(window);
+const onFrame = requestAnimationFrame.bind(window);
+
+// Grids draw a few cells in each frame, and on a busy machine frames come seldom.
+export async function stillFrames(most) {
+  const nextFrame = () =>
+    new Promise((resolve) => {
+      onFrame(resolve);
+      schedule(resolve, 1000); // A page that is not in sight has no frames.
+    });
+  for (let frames = 0, still = 0; still < 2 && frames < most; frames++) {
+    const before = changedAt;
+    await nextFrame();
+    still = before === changedAt ? still + 1 : 0;
+  }
+}
 
 // What lies over the element where a click would land, or null.
 export function coverOf(control) {
@@ -248,6 +263,11 @@ export const isClickable = (element) =>
 
 export function hasChosen(select, wanted) {
   const chosen = [...select.selectedOptions].map((option) => option.index);
-  const isChosen = (text) => choose(select, text).some((index) => chosen.includes(index));
+  // A widget that fetches its options may give the `<select>` their values with no names.
+  const isNameless = [...select.selectedOptions].every((option) => option.value && !option.label);
+  const isChosen = (text) =>
+    isNameless
+      ? select.nextElementSibling && likeness(textOf(select.nextElementSibling), text)
+      : choose(select, text).some((index) => chosen.includes(index));
   return chosen.length === wanted.length && wanted.every(isChosen);
 }

@@ -27,11 +27,11 @@ const NO_OPTION =
 let shownBefore = new WeakSet();
 
 const isSeen = (it) => isShown(it) && boxOf(it).height > 2 && boxOf(it).width > 2;
+const isClear = (it) => it.checkVisibility({ opacityProperty: true, visibilityProperty: true });
 export const isNew = (element) => !shownBefore.has(element);
 
 // What shows from now on has been opened by the next click.
 export function noteWhatShows() {
-  const isClear = (it) => it.checkVisibility({ opacityProperty: true, visibilityProperty: true });
   shownBefore = new WeakSet(everything().filter((it) => isClear(it) && isSeen(it)));
 }
 
@@ -112,8 +112,10 @@ export function optionsLike(field, wanted) {
 export function searchBox(field) {
   const takesText = (it) =>
     isTyped(it) && isShown(it) && !it.readOnly && !it.disabled && it.inputMode !== "none";
+  // Other widgets keep a transparent input, which was never seen and so counts as new.
+  const isOnShow = (it) => isSeen(it) && (isClear(it) || it.matches(":focus"));
   const fresh = everything().find(
-    (it) => isNew(it) && takesText(it) && isSeen(it) && floatsAbove(it),
+    (it) => isNew(it) && takesText(it) && isOnShow(it) && floatsAbove(it),
   );
   const found = fresh ?? [field, ...drawnIn(widgetOf(field))].find(takesText);
   return found ? describe(found) : null;

@@ -108,6 +108,10 @@ function bySelector(target, elements) {
   );
 }
 
+// A cell is read by its column's heading, and clicked by it to edit it in place.
+const meansCell = (target, purpose) =>
+  target.row != null && (purpose === "read" || (purpose === "click" && target.label != null));
+
 function candidates(target, purpose, elements) {
   if (target.css || target.xpath) return bySelector(target, elements);
   if (target.role === "text")
@@ -125,7 +129,7 @@ function candidates(target, purpose, elements) {
   const isNamed = (element) =>
     CONTROL_ROLES.includes(roleOf(element)) ||
     element.matches("[aria-label], [aria-labelledby], [title], [alt]");
-  const wantsCell = purpose === "read" && target.row;
+  const wantsCell = meansCell(target, purpose);
   for (const element of elements) {
     if (isNamed(element)) found.add(element.matches("img, svg, i") ? pictured(element) : element);
     else if (wantsCell && element.matches(CELLS)) found.add(element);
@@ -207,7 +211,7 @@ export function find(target, purpose) {
   if (target.row != null) {
     const onlyRow = Object.keys(target).every((key) => ROW_PARTS.includes(key)) && !SUITS[purpose];
     const fits = (element) => isOffered(element, purpose) && fit(element, target).grade;
-    const wantsCells = purpose === "read" && !(target.css || target.xpath || target.role);
+    const wantsCells = meansCell(target, purpose) && !(target.css || target.xpath || target.role);
     [found, rowGrade] = inRow(target, elements, { found, fits, onlyRow, wantsCells });
   }
   const fitting = found

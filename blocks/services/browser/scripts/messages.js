@@ -41,6 +41,7 @@ const NOT_DONE =
 const AT_WORK =
   /^[\p{L} ]{3,40}(\.\.\.|…)|\bplease wait\b|\bbitte warten\b|\bveuillez patienter\b/iu;
 const PROGRESS = /ing\b|wait|wird|warten|en cours|patienter|ando\b|endo\b|bezig/i;
+const UNDO = /^(undo|rückgängig( machen)?|annuler l.envoi|deshacer|ongedaan maken)$/i;
 const DIALOGS = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
 const DENIAL = /\b(not|nothing|never|nicht|pas|niet|non)\b|n.t\b/i;
 const LONGEST_MESSAGE = 600;
@@ -121,6 +122,15 @@ function markedMessages() {
   return found.slice(0, 100).filter((it) => !holdsAnother(it));
 }
 
+// An editor's Undo button is no offer: it stands in a tool bar, and not in a passing message.
+function undoOffers() {
+  const isInMessage = (it) =>
+    closest(it, `${ANNOUNCED}, [class*=toast i], [class*=snack i], [class*=notif i]`);
+  return all("button, a, [role=button]")
+    .filter((it) => UNDO.test(tidy(it.textContent)) && isShown(it) && isInMessage(it))
+    .map((it) => textOf(it));
+}
+
 function digest(text) {
   let hash = 0x811c9dc5;
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
@@ -191,6 +201,7 @@ export function pageReport() {
         .filter(isShown)
         .map(() => "busy"),
     ],
+    undo_offers: undoOffers(),
     dialogs: all(DIALOGS)
       .filter(isShown)
       .map((it) => textOf(it).slice(0, 300)),

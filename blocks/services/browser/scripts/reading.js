@@ -37,6 +37,8 @@ import { ACROSS, DOWN, frameOf, paneOf, roomBelow, scrollPane } from "./panes.js
 const LINKS = "a[href]:not([href^='javascript:']):not([href='#'])";
 const LOADING =
   /^(loading|please wait|processing|fetching|wird geladen|chargement|cargando)\b.{0,30}$/i;
+const TICK = /\w-(check|checkmark|tick)(-(circle|lg)|\s|$)/;
+const CROSS = /\w-(times|xmark|cross|x)(-(circle|lg)|\s|$)/;
 const PLACEHOLDER = /^(loading\W*|\.\.\.|…)?$/i;
 
 export function cellValue(cell) {
@@ -46,7 +48,17 @@ export function cellValue(cell) {
     (it) => isShown(it) && it.type !== "password",
   );
   const filled = field && (roleOf(field) === "button" ? nameOf(field) : readValue(field));
-  return filled || textOf(cell, true);
+  return filled || textOf(cell, true) || markIn(cell);
+}
+
+// Yes or no, drawn as an icon that has no name but its class's.
+function markIn(cell) {
+  const icons = [...cell.querySelectorAll("i, span, svg")].filter(
+    (it) => isShown(it) && !closest(it, "a, button, [role=button]"),
+  );
+  const classes = icons.map((it) => it.getAttribute("class")).join(" ");
+  const [isYes, isNo] = [TICK.test(classes), CROSS.test(classes)];
+  return isYes === isNo ? "" : String(isYes);
 }
 
 // A line's values as `{ key: [text, link] }`.
