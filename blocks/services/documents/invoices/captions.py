@@ -169,6 +169,15 @@ SELLER = words(
     "vendu par|verkauft von|fournisseur|emetteur|leverancier|verkoper|proveedor|emisor",
     "fornitore|cedente",
 )
+# After "Verkäufer" or "Issued by" may stand a clerk.
+SUPPLIER = words(
+    "(?:supplier|seller|vendor)(?: name)?|(?:bill |invoice )?from|lieferant|rechnungssteller",
+    "fournisseur|emetteur|leverancier|proveedor|emisor|fornitore|cedente",
+)
+NO_NAME = words(
+    f"{INVOICE}|{DAY}|{NO}|{TOTAL_WORD}|{TAX_WORD}|{ORDER}|name|add?ress?e?|anschrift|details",
+    "terms|ref(?:erence)?|code|contact|phone|tel|e mail|see|same|none|unknown|n/a",
+)
 BUYER = words(
     "(?:bill|billed|invoice|ship|sold|deliver|issued) to|to|customer|client|buyer|guest|company",
     "(?:billing|shipping|invoice) address",

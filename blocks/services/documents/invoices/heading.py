@@ -10,7 +10,7 @@ from blocks.language.numbers import CODES
 from blocks.services.documents.figures import Notation, dates_in
 from blocks.services.documents.invoices import captions
 from blocks.services.documents.invoices.captions import plain
-from blocks.services.documents.layout import Box, Page, cell_under
+from blocks.services.documents.layout import Box, Line, Page, cell_under
 
 Take = Callable[[str], str | None]
 """The value that a text starts with, if it starts with one."""
@@ -96,14 +96,16 @@ def _has_title(lines: Page) -> bool:
     return any(captions.TITLE.search(plain(cell.text)) for line in lines for cell in line)
 
 
+def heads_items(line: Line) -> bool:
+    return len(line) > 2 and any(
+        captions.DESCRIPTION.match(plain(it.text)) and not re.search(r"\d", it.text) for it in line
+    )
+
+
 def _near(page: Page, at: int, cell: Box, take: Take, is_title: bool) -> Iterator[tuple[str, Box]]:
     """The value beside a caption, else the one under it."""
     near = [it for it in page[at] if it.left > cell.left and _without_lead_in(it.text)][:1]
-    heads_items = len(page[at]) > 2 and any(
-        captions.DESCRIPTION.match(plain(it.text)) and not re.search(r"\d", it.text)
-        for it in page[at]
-    )
-    if not heads_items and (under := cell_under(page, at, cell)):
+    if not heads_items(page[at]) and (under := cell_under(page, at, cell)):
         lower = next(index for index, line in enumerate(page) if under in line)
         second = cell_under(page, lower, under, reach=2.2)
         if not (second and len(page[at]) > 2 and take(second.text) == second.text):

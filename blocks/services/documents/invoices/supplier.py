@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from statistics import median
 
 from blocks.services.documents.invoices import captions
 from blocks.services.documents.invoices.captions import plain
-from blocks.services.documents.invoices.heading import SURE_OCR
-from blocks.services.documents.layout import Page
+from blocks.services.documents.invoices.heading import SURE_OCR, heads_items
+from blocks.services.documents.layout import Box, Page, cell_under
 
 COMPANY = re.compile(
     rf"(?<!\S)((?:[A-ZÀ-Þ][\w&'’.+-]*,? )(?:[\w&'’.+-]+,? ){{0,4}}?{captions.LEGAL_FORM})(?![\w-])"
@@ -15,6 +16,8 @@ REGISTERED = re.compile(
     r"\b(vat|ust|hrb|siret|siren|rcs|kvk|btw|cif|nif|p\.? ?iva|registered|kontoinhaber|capital)\b|©"
 )
 LEAD = re.compile(r".*(?:\b(?:by|to|from|for|of|par|von|an|door|por|da)\b|[:©|·•]|\d{4}) ", re.I)
+NAME = re.compile(r"[A-ZÀ-Þ](?:[^\W\d]|[&'’.+-])+(?: (?:[^\W\d]|[&'’.+-])+){0,5}")
+LARGE = 1.2  # Times the height of the page's usual text.
 
 
 def supplier_on(pages: list[Page]) -> str | None:
@@ -35,14 +38,61 @@ def supplier_on(pages: list[Page]) -> str | None:
                 sellers.add(name)
             elif lead and "©" not in lead:
                 continue
-            elif lead or REGISTERED.search(plain(rest)) or re.search(r"\d{4}", rest):
+            elif (
+                lead
+                or REGISTERED.search(plain(rest))
+                or re.search(r"\d{4}", rest)
+                or (page is pages[0] and _is_letterhead(page, at, page[at][column]))
+            ):
                 registered.add(name)
             elif faces_buyer or (page is pages[0] and at < 2 and (has_title or names_buyer)):
                 on_top.add(name)
-    for names in (sellers - buyers, registered - buyers, on_top - buyers):
+    companies = (registered - buyers) or (on_top - buyers)
+    # "Supplier: Alder" may be short for the letterhead's "Alder Ltd". Any other name gainsays it.
+    captioned = {
+        name
+        for name in _captioned_names(pages[0] if pages else [])
+        if not any(company.casefold().startswith(name.casefold()) for company in companies)
+    }
+    for names in (sellers - buyers, companies | (captioned - buyers)):
         if names:
             return min(names) if len({name.casefold() for name in names}) == 1 else None
     return None
+
+
+def _is_letterhead(page: Page, at: int, cell: Box) -> bool:
+    """A buyer's name may come first too, but not in large letters with no title before it."""
+    before = (plain(it.text) for line in page[:at] for it in line if it.overlap(cell) > 0)
+    usual = median(it.height for line in page for it in line)
+    return at < 3 and cell.height > LARGE * usual and not any(before)
+
+
+def _captioned_names(page: Page) -> Iterator[str]:
+    """What stands after or under "Supplier", with or without a legal form."""
+    firsts = {plain(cell.text).partition(":")[0].strip() for line in page for cell in line}
+    for at, line in enumerate(page):
+        for column, cell in enumerate(line):
+            caption, _, rest = (part.strip() for part in cell.text.partition(":"))
+            may_be_journey = plain(caption) == "from" and "to" in firsts
+            if not captions.SUPPLIER.fullmatch(plain(caption)) or may_be_journey:
+                continue
+            if rest:
+                near = [(rest, cell)]
+            elif heads_items(line):
+                continue
+            else:
+                others = [*line[column + 1 : column + 2], cell_under(page, at, cell)]
+                near = [(it.text, it) for it in others if it]
+            yield from (name for text, box in near if (name := _name_in(text, box)))
+
+
+def _name_in(text: str, cell: Box) -> str | None:
+    """The name that `text` starts with, unless it is another caption."""
+    company = COMPANY.match(text)
+    name = company[0] if company else re.split(r", | [·•|–-] ", text)[0]
+    is_caption = captions.NO_NAME.search(plain(name)) or captions.BUYER.match(plain(name))
+    is_name = company or (NAME.fullmatch(name) and not is_caption)
+    return name if is_name and cell.confidence >= SURE_OCR else None
 
 
 def _companies(page: Page) -> Iterator[tuple[int, int, str, str, str]]:
