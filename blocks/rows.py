@@ -69,6 +69,7 @@ class Sheet(ABC):
     """A spreadsheet at a connection. Blockwright matches keys, and has runs take turns."""
 
     name: str  # The file's name or id. Sheets that share it are changed one at a time.
+    warnings: Sequence[str] = ()  # About the changes that were last prepared.
 
     @abstractmethod
     async def read(self) -> Grid | None:

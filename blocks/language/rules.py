@@ -2,6 +2,7 @@
 
 import operator
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Literal
 
@@ -108,7 +109,8 @@ def _attempt(read: Callable[[Any], Any], value: Any) -> Any:
 
 def folded(value: Any) -> str:
     """As text, without the case and spacing that a reader would not tell apart."""
-    return " ".join(to_text(value).split()).casefold()
+    # A Mac may write ü as u and two dots.
+    return unicodedata.normalize("NFC", " ".join(to_text(value).split()).casefold())
 
 
 def key_of(value: Any) -> str:

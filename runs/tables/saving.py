@@ -197,6 +197,13 @@ class Change:
         changed = [row for rows in known.values() for row in rows]
         new = []
         for row_key, cells in zip(keys, given, strict=True):
+            if len(known[row_key]) > 1:
+                columns = (it for it in self.columns if it.id in key)
+                same = " and ".join(f'{it.name} "{text_of(cells[it.id])}"' for it in columns)
+                raise TableError(
+                    f"{len(known[row_key]):,} rows have {same}, so nothing was saved.",
+                    "Keep only one of them, or add a column to those that tell rows apart.",
+                )
             if not known[row_key]:
                 new.append(TableRow(table=self.table, cells={}))
                 known[row_key].append(new[-1])

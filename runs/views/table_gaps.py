@@ -18,6 +18,8 @@ from runs.tables.columns import Column, columns_of, text_of
 
 MOST_NAMES = 500
 MOST_HEADINGS = 60
+USUAL_HEADINGS = 12
+SAMPLE_ROWS = 50
 
 
 class ViewForm(forms.Form):
@@ -27,7 +29,9 @@ class ViewForm(forms.Form):
         label="The period is a", choices=[(it, it) for it in get_args(gaps.Period)]
     )
     expected = forms.ChoiceField(label="Those expected", required=False)
-    count = forms.IntegerField(label="Periods to show", min_value=1, max_value=MOST_HEADINGS)
+    count = forms.IntegerField(
+        label="Periods to show", min_value=1, max_value=MOST_HEADINGS, initial=USUAL_HEADINGS
+    )
 
     def __init__(self, table: Table, sent: Any) -> None:
         columns = columns_of(table)
@@ -36,11 +40,17 @@ class ViewForm(forms.Form):
             for other in Table.objects.exclude(pk=table.pk).order_by("name")
             for column in columns_of(other)
         }
-        super().__init__(sent or table.missing_view or _guess(columns, lists), label_suffix="")
+        super().__init__(
+            sent or table.missing_view or _guess(table, columns, lists), label_suffix=""
+        )
         self.lists, self.columns = lists, {column.id: column for column in columns}
         named = [(column.id, column.name) for column in columns]
         listed = [(key, f"{other.name}: {it.name}") for key, (other, it) in lists.items()]
-        choices = {"each": named, "per": named, "expected": [("", "All that occur"), *listed]}
+        choices = {
+            "each": named,
+            "per": [("", "Choose a column"), *named],
+            "expected": [("", "All that occur"), *listed],
+        }
         for name, options in choices.items():
             self.fields[name].choices = options  # type: ignore[attr-defined]
 
@@ -52,10 +62,15 @@ class ViewForm(forms.Form):
         return gaps.distinct(cells.get(column.id) for cells in rows)
 
 
-def _guess(columns: list[Column], lists: dict[str, tuple[Table, Column]]) -> dict[str, Any] | None:
+def _guess(
+    table: Table, columns: list[Column], lists: dict[str, tuple[Table, Column]]
+) -> dict[str, Any] | None:
     """The first text by the first date, against the table that starts with the same column."""
-    each = next((it for it in columns if it.type == "text"), None)
+    sample = list(table.rows.order_by("-id").values_list("cells", flat=True)[:SAMPLE_ROWS])
+    texts = [it for it in columns if it.type == "text"]
     per = next((it for it in columns if it.type == "date"), None)
+    per = per or next((it for it in texts if _is_mostly_dates(it, sample)), None)
+    each = next((it for it in texts if it is not per), None)
     if not (each and per):
         return None
     fitting = [
@@ -64,7 +79,19 @@ def _guess(columns: list[Column], lists: dict[str, tuple[Table, Column]]) -> dic
         if it.name == each.name and it.id == other.columns[0]["id"] and other.key in ([], [it.id])
     ]
     expected = fitting[0] if len(fitting) == 1 else ""
-    return {"each": each.id, "per": per.id, "period": "month", "expected": expected, "count": 12}
+    return {
+        "each": each.id,
+        "per": per.id,
+        "period": "month",
+        "expected": expected,
+        "count": USUAL_HEADINGS,
+    }
+
+
+def _is_mostly_dates(column: Column, sample: list[dict[str, Any]]) -> bool:
+    """Dates that are written in several ways make a column of text."""
+    values = [cells[column.id] for cells in sample if cells.get(column.id) is not None]
+    return gaps.cross(((column.name, it) for it in values), "day").unplaced * 2 < len(values)
 
 
 def missing_page(request: HttpRequest, table_id: int) -> HttpResponse:

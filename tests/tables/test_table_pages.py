@@ -8,6 +8,7 @@ from accounts.api_keys import create_key
 from accounts.models import Role, User
 from runs import storage
 from runs.models import Artifact, Table, TableRow
+from runs.tables.columns import TableError
 from runs.tables.saving import Author, save_rows
 from tests.blocks.test_reading_tables import rows_in
 from tests.support.client import admin_client
@@ -114,3 +115,27 @@ def test_the_api_saves_and_lists_rows_and_viewers_only_read(client):
     assert "Émile" in reader.get(client.table).text
     for page in ("columns/", "rows/new/", "import/"):
         assert reader.post(client.table + page).status_code == 403
+
+
+def test_a_key_is_the_same_however_unicode_spells_it_and_must_find_one_row(client):
+    author = Author("A run")
+    saved = save_rows("Ledger", [{"Who": "E\u0301mile", "Sum": "9"}], ["Who"], author)
+    assert saved == {"added": 0, "updated": 1}
+    before = cells()
+    with pytest.raises(TableError, match='2 rows have Sum "9"'):
+        save_rows("Ledger", [{"Sum": "9", "No": "1"}], ["Sum"], author)
+    assert cells() == before
+
+
+def test_the_missing_view_finds_dates_of_mixed_forms_and_one_name_in_two_spellings(client):
+    def view(name, rows):
+        save_rows(name, rows, [], Author("A run"))
+        return client.get(f"{Table.objects.get(name=name).get_absolute_url()}missing/")
+
+    bills = [("Müller", "2025-09-30"), ("Mu\u0308ller", "3 Oct 2025"), ("MÜLLER", "15.11.2025")]
+    page = view("Bills", [{"Supplier": name, "Date": day} for name, day in bills])
+    assert 'aria-label="Supplier by Date"' in page.text
+    assert page.text.count("?where=") == 1
+    page = view("Undated", [{"Supplier": "Alder", "Paper": "Contract"}])
+    assert re.search(r'<option value="" selected>Choose a column', page.text)
+    assert re.search(r'name="count" value="12"', page.text)

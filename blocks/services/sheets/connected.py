@@ -91,6 +91,8 @@ class SheetRows(Rows):
                 await ctx.begin_effect(f'Were the rows saved in "{self.path}"?', on_interrupt)
                 if note := await write():
                     ctx.log(note)
+            for warning in self.sheet.warnings:
+                ctx.warn(f'"{self.path}": {warning}')
             return result
 
     def _lock(self) -> AbstractAsyncContextManager[None]:

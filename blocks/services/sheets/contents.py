@@ -25,12 +25,16 @@ def grid_in(content: bytes, source: Source) -> Grid:
     return _opened(content, source).grid
 
 
-def changed(content: bytes | None, source: Source, changes: Changes) -> tuple[bytes, str]:
-    """The new content, and a note for the log."""
+def changed(
+    content: bytes | None, source: Source, changes: Changes
+) -> tuple[bytes, str, list[str]]:
+    """The new content, a note for the log, and warnings."""
+    warnings: list[str] = []
     opened, note = _opened(content or b"", source), ""
     if isinstance(opened, Workbook):
         edit = WorkbookEdit(opened)
         content, note = edit.changed(changes), " ".join(edit.notes)
+        warnings = edit.warnings
     else:
         content = opened.changed(changes)
     expected = len(opened.grid.rows) + len(changes.added) - len(changes.deleted)
@@ -39,7 +43,7 @@ def changed(content: bytes | None, source: Source, changes: Changes) -> tuple[by
             "A row would be taken for a title, a header or a total, and not be found again.",
             "Set header_row, and save no row that is only a total.",
         )
-    return content, note
+    return content, note, warnings
 
 
 def _opened(content: bytes, source: Source) -> Workbook | CsvFile:

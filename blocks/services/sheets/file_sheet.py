@@ -38,7 +38,7 @@ class FileSheet(Sheet):
 
     async def prepare(self, changes: Changes) -> Callable[[], Awaitable[str]]:
         try:
-            content, note = await apart(changed, self.content, self.source, changes)
+            content, note, self.warnings = await apart(changed, self.content, self.source, changes)
         except (SheetError, UnreadableFileError) as error:
             raise SheetError(f'"{self.path}" was not changed. {error}') from None
         return partial(self._replace, content, note)

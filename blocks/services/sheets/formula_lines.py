@@ -31,6 +31,18 @@ def drop_formula_lines(grid: Grid, formula_at: FormulaAt) -> None:
             del grid.rows[line]
 
 
+def note_under(grid: Grid, formula_at: FormulaAt) -> int | None:
+    """The line of a few words that an empty line sets apart from the fuller rows above it."""
+    most, note = min(MOST_LABELS, len(grid.columns) // 2), None
+    for line, row in reversed(grid.rows.items()):
+        filled = sum(value is not None for value in row.values())
+        if filled > most or any(formula_at(line, at) for at in grid.columns.values()):
+            return note
+        if line - 1 not in grid.rows:
+            note = line
+    return None
+
+
 def fills_down(formula: str | None) -> bool:
     """Not a typed sum like =12+30, which belongs to its row alone."""
     if formula is None or SPILLS.match(formula):

@@ -63,8 +63,14 @@ def saving(grid: Grid, rows: list[Row], key: list[str]) -> tuple[Changes, Saved]
         cells = {position[name]: _as_cell(value) for name, value in row.items()}
         row_key = _key(cells, changes.key)
         if key and row_key in lines_by_key:
-            for line in lines_by_key[row_key]:
-                _update(changes, line, there[line], cells)
+            line, *twins = lines_by_key[row_key]
+            if twins:
+                same = " and ".join(f'{name} "{to_text(row[name])}"' for name in key)
+                raise SheetError(
+                    f"Lines {line} and {twins[0]} both have {same}, so nothing was saved.",
+                    "Remove one of them, or add a column to those that tell rows apart.",
+                )
+            _update(changes, line, there[line], cells)
         elif key and row_key in added_by_key:
             added_by_key[row_key].update(cells)
         else:
@@ -84,7 +90,8 @@ def require_room(grid: Grid, changes: Changes) -> None:
     if grid.footer and grid.last_line + len(changes.added) >= grid.footer:
         raise SheetError(
             f"There is no room for new rows above line {grid.footer}, which looks like a total.",
-            "Move the total above the header or to another sheet, or insert empty lines above it.",
+            "Move the total above the header or to another sheet, or insert empty lines above it. "
+            "Then extend its range over the lines that new rows will take.",
         )
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from blocks.services.sheets.formulas import Area, Names, areas_in
 from blocks.services.sheets.package import WORKBOOK, Package, new_element
@@ -29,19 +29,12 @@ class Outdated:
 
 
 def forget_results(package: Package, changed: Worksheet, places: Iterable[Place]) -> None:
-    outdated, parts, names = Outdated(), package.sheets(), _names(package)
+    outdated, parts, names = Outdated(), package.sheets(), names_in(package)
     for line, at in places:
         outdated.add(changed.name, line, at)
-    others = (
-        Worksheet(name, package.xml(part))
-        for name, part in parts.items()
-        if name != changed.name and package.xml(part).find(".//{*}f") is not None
-    )
     waiting = [
         (sheet, line, at, list(areas_in(formula, sheet.name.lower(), line, names)))
-        for sheet in (changed, *others)
-        for line, at in sheet.formula_places()
-        if (formula := sheet.formula(line, at))
+        for sheet, line, at, formula in formulas_in(package, changed)
     ]
     if not waiting:
         return
@@ -70,7 +63,20 @@ def forget_results(package: Package, changed: Worksheet, places: Iterable[Place]
     _calculate_on_opening(package)
 
 
-def _names(package: Package) -> Names:
+def formulas_in(package: Package, opened: Worksheet) -> Iterator[tuple[Worksheet, int, int, str]]:
+    """Those of every sheet, each after its sheet, line and position."""
+    others = (
+        Worksheet(name, package.xml(part))
+        for name, part in package.sheets().items()
+        if name != opened.name and package.xml(part).find(".//{*}f") is not None
+    )
+    for sheet in (opened, *others):
+        for line, at in sheet.formula_places():
+            if formula := sheet.formula(line, at):
+                yield sheet, line, at, formula
+
+
+def names_in(package: Package) -> Names:
     defined: dict[str, str] = defaultdict(str)
     for entry in package.xml(WORKBOOK).iter("{*}definedName"):
         defined[entry.get("name", "").lower()] += f",{entry.text}"  # Each sheet may have its own.

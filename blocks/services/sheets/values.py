@@ -1,16 +1,20 @@
 """What a value becomes in a spreadsheet's cell."""
 
 import re
+from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 from typing import Any, Literal
 
+from blocks.language.numbers import to_number
 from blocks.language.values import to_text
 from blocks.services.documents.cell_details import LITERALS
 from blocks.services.documents.writer import EXACT_DIGITS
 
 Kind = Literal["", "number", "date"]
 PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
+# With one or two decimals, there is no doubt which mark is the decimal one.
+WRITTEN_AMOUNT = re.compile(r"-?(0|[1-9][0-9.,'\u2019\s]*)[.,][0-9]{1,2}")
 ISO_DATE = re.compile(r"(19|2\d)\d\d-\d\d-\d\d(T\d\d:\d\d:\d\d)?", re.ASCII)
 EPOCH = datetime(1899, 12, 30)
 
@@ -27,12 +31,15 @@ def typed(value: Any, column: Kind, *, is_key: bool, epoch: datetime = EPOCH) ->
     if column == "date" and ISO_DATE.fullmatch(text):
         return _serial(text, epoch)
     if isinstance(value, str):
+        if column == "number" and not is_key and WRITTEN_AMOUNT.fullmatch(text):
+            with suppress(ValueError):
+                text = f"{to_number(text):f}"
         # The key "1.50" would come back as 1.5, and not be found again.
         if column != "number" or not PLAIN_NUMBER.fullmatch(text) or (is_key and "." in text):
             return text
     elif isinstance(value, float):
         return Decimal(repr(float(value)))
-    return Decimal(text) if len(Decimal(text).as_tuple().digits) <= EXACT_DIGITS else text
+    return Decimal(text) if len(Decimal(text).as_tuple().digits) <= EXACT_DIGITS else to_text(value)
 
 
 def kind_of_format(number_format: str) -> Kind:

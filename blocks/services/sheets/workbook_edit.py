@@ -2,15 +2,17 @@
 
 import re
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from blocks.rows import Changes
 from blocks.services.documents.writer import MAX_COLUMNS, MAX_ROWS
-from blocks.services.sheets.formula_lines import fills_down
+from blocks.services.sheets.formula_lines import fills_down, note_under
 from blocks.services.sheets.formulas import Area, moved
 from blocks.services.sheets.grid import SheetError, require_room
 from blocks.services.sheets.package import WORKBOOK, Element, new_element
 from blocks.services.sheets.results import forget_results
+from blocks.services.sheets.totals import stopping_short, summed_columns
 from blocks.services.sheets.values import EPOCH, Kind, kind_of_format, letters, typed
 from blocks.services.sheets.workbook import Workbook
 from blocks.services.sheets.worksheet import Place, escaped
@@ -23,6 +25,8 @@ BUILT_IN: dict[int, Kind] = {
 TIED_TO_LINES = (
     "f mergeCell conditionalFormatting dataValidation hyperlink drawing legacyDrawing brk extLst"
 )
+RECENT_ROWS = 20  # Those that show which formula a column has.
+MOST_NAMED = 5
 
 
 class WorkbookEdit:
@@ -35,7 +39,9 @@ class WorkbookEdit:
         self.arrays = self.sheet.arrays()
         self.notes: list[str] = []
         self._kinds, self._epoch = self._kinds_by_style(), self._first_day()
-        self._column_kinds: dict[int, Kind] = {}
+        self.warnings: list[str] = []
+        self._typical: dict[int, Place | None] = {}
+        self._left_as_text: list[str] = []
         self._written: list[Place] = []
 
     def changed(self, changes: Changes) -> bytes:
@@ -51,8 +57,21 @@ class WorkbookEdit:
         self._add(changes)
         removed = self._delete(changes.deleted)
         self._resize(changes, removed)
+        self._warn_of_totals(len(changes.added))
         forget_results(self.package, self.sheet, self._written)
         return self.package.content()
+
+    def _warn_of_totals(self, added: int) -> None:
+        if added and (short := list(stopping_short(self.package, self.sheet, self.grid, added))):
+            self.warnings.append(
+                f"New rows, down to line {self.grid.last_line + added}, are left out by the "
+                f"formula in {_some(short)}. Extend the range in Excel."
+            )
+        if self._left_as_text:
+            self.warnings.append(
+                "Saved as text in a column of numbers, so a sum leaves it out: "
+                f"{_some(self._left_as_text)}. If it is an amount, save it like 1234.50."
+            )
 
     def _require_changeable(self, changes: Changes) -> None:
         if any(name.startswith("_xmlsignatures/") for name in self.package.parts):
@@ -76,38 +95,72 @@ class WorkbookEdit:
             raise SheetError(f"{address} is hidden in a merged cell.", "Unmerge it.")
         kind = self._kind(self.sheet.cell(line, at))
         if not kind and (kind := self._kind_of_column(at)) == "date":
-            self._style_like(line, at, self._last_filled(at), replace=True)
-        self.sheet.write(line, at, typed(value, kind, is_key=is_key, epoch=self._epoch))
+            self._style_like(line, at, self._typical_cell(at), replace=True)
+        if not kind and isinstance(value, str) and not is_key and at in self._summed:
+            kind = "number"
+        value = typed(value, kind, is_key=is_key, epoch=self._epoch)
+        if kind == "number" and isinstance(value, str) and not is_key:
+            is_identifier = value.isdecimal() and at not in self._summed
+            if not is_identifier:
+                self._left_as_text.append(f'"{value[:40]}" in {address}')
+        self.sheet.write(line, at, value)
         self._written.append((line, at))
 
     def _add(self, changes: Changes) -> None:
-        """New lines look like the last row, and get its formulas."""
+        """New lines look like the last row, and get the rows' formulas."""
+        if not changes.added:
+            return
         last = self.grid.last_line
         model = last if self.grid.rows else last + 1  # An empty table has one line, with formulas.
-        formulas = self._formulas_to_fill(model) if changes.added else {}
+        self._check_for_note()
+        sources = self._formulas_to_fill(model, changes)
         for line, cells in enumerate(changes.added, last + 1):
             for at in self.grid.columns.values():
                 self._style_like(line, at, (model, at))
-                if at in formulas and self.sheet.formula(line, at) is None:
-                    self.sheet.write_formula(line, at, moved(formulas[at], line - model))
-                    self._written.append((line, at))
+                if at in sources and self.sheet.formula(line, at) is None:
+                    source, formula = sources[at]
+                    if source == model or cells.get(at) is None:
+                        self.sheet.write_formula(line, at, moved(formula, line - source))
+                        self._written.append((line, at))
             for at, value in cells.items():
                 if value is not None:
                     self._write(line, at, value, is_key=at in changes.key)
 
-    def _formulas_to_fill(self, last: int) -> dict[int, str]:
-        found = {}
+    def _check_for_note(self) -> None:
+        grid = self.grid
+        if not (note := note_under(grid, self.sheet.formula)):
+            return
+        message = f"Line {note} looks like a note under the rows, and new rows go below it."
+        hint = "Move it above the header. If it is a row, remove the empty lines above it."
+        above = [line for line in grid.rows if line < note][-RECENT_ROWS:]
+        if any(self._filling_down(above, at) for at in grid.columns.values()):
+            raise SheetError(f"{message} Their formulas would be cut off from the others.", hint)
+        self.warnings.append(f"{message} {hint}")
+
+    def _formulas_to_fill(self, last: int, changes: Changes) -> dict[int, tuple[int, str]]:
+        """Each column's formula, after its line. In the last rows it may have been typed over."""
+        found, recent = {}, list(self.grid.rows)[-RECENT_ROWS:] or [last]
         for at in self.grid.columns.values():
-            formula = self.sheet.formula(last, at)
-            if formula and fills_down(formula):
-                is_filled = self.sheet.formula(last + 1, at) is not None
-                if any(area.holds(last, at) for area in self.arrays) and not is_filled:
-                    message = (
-                        f"{letters(at)}{last} holds an array formula, which new rows would lack."
-                    )
-                    raise SheetError(message, "Fill it down over empty lines in Excel first.")
-                found[at] = formula
+            if not (formulas := self._filling_down(recent, at)):
+                continue
+            line, formula = formulas[-1]
+            address, is_filled = f"{letters(at)}{line}", self.sheet.formula(last + 1, at)
+            if line != last and all(cells.get(at) is not None for cells in changes.added):
+                continue
+            if line != last and len(formulas) * 2 < len(recent) and not is_filled:
+                self.warnings.append(
+                    f"New rows did not get the formula of {address}, since most rows lack it."
+                )
+                continue
+            if any(area.holds(line, at) for area in self.arrays) and is_filled is None:
+                message = f"{address} holds an array formula, which new rows would lack."
+                raise SheetError(message, "Fill it down over empty lines in Excel first.")
+            found[at] = line, formula
         return found
+
+    def _filling_down(self, lines: list[int], at: int) -> list[tuple[int, str]]:
+        formulas = ((line, self.sheet.formula(line, at)) for line in lines)
+        return [(line, formula) for line, formula in formulas if formula and fills_down(formula)]
 
     def _delete(self, lines: list[int]) -> int:
         """How many lines are gone. Where things refer to lines, they are only emptied."""
@@ -183,16 +236,23 @@ class WorkbookEdit:
         holds_number = cell.get("t", "n") == "n" and cell.findtext("{*}v")
         return self._kinds.get(cell.get("s", "0")) or ("number" if holds_number else "")
 
-    def _kind_of_column(self, at: int) -> Kind:
-        if at not in self._column_kinds:
-            place = self._last_filled(at)
-            self._column_kinds[at] = self._kind(self.sheet.cell(*place)) if place else ""
-        return self._column_kinds[at]
+    @cached_property
+    def _summed(self) -> set[int]:
+        return summed_columns(self.package, self.sheet, self.grid)
 
-    def _last_filled(self, at: int) -> Place | None:
-        name = next((name for name, it in self.grid.columns.items() if it == at), "")
-        filled = (n for n, row in reversed(self.grid.rows.items()) if row.get(name) is not None)
-        return next(((line, at) for line in filled), None)
+    def _kind_of_column(self, at: int) -> Kind:
+        place = self._typical_cell(at)
+        return self._kind(self.sheet.cell(*place)) if place else ""
+
+    def _typical_cell(self, at: int) -> Place | None:
+        """The last number or date, unless the column ends in text and is mostly text."""
+        if at not in self._typical:
+            name = next((name for name, it in self.grid.columns.items() if it == at), "")
+            filled = [line for line, row in self.grid.rows.items() if row.get(name) is not None]
+            figures = [line for line in filled if self._kind(self.sheet.cell(line, at))]
+            is_typical = figures and (figures[-1] == filled[-1] or len(figures) * 2 >= len(filled))
+            self._typical[at] = (figures[-1], at) if is_typical else None
+        return self._typical[at]
 
     def _kinds_by_style(self) -> dict[str, Kind]:
         if "xl/styles.xml" not in self.package.parts:
@@ -209,6 +269,11 @@ class WorkbookEdit:
         settings = self.package.xml(WORKBOOK).find("{*}workbookPr")
         is_mac = settings is not None and settings.get("date1904") in ("1", "true")
         return datetime(1904, 1, 1) if is_mac else EPOCH
+
+
+def _some(cells: list[str]) -> str:
+    more = len(cells) - MOST_NAMED
+    return ", ".join(cells[:MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _add_columns(table: Element, names: list[str]) -> None:
