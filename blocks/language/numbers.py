@@ -9,7 +9,7 @@ from blocks.language.conventions import DECIMAL
 # Named one by one, or an identifier such as INV-2041 would be an amount.
 CODES = """AED ARS AUD BDT BGN BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR ILS INR ISK
     JPY KES KRW KWD MAD MXN MYR NGN NOK NZD PEN PHP PKR PLN QAR RMB RON RSD RUB SAR SEK SGD THB TRY
-    TWD UAH USD VND ZAR""".split()
+    TWD UAH USD VND ZAR BHD JOD LYD OMR TND""".split()
 WORDS = r"[Ee]uros?|[Kk]r\.?|zł|Kč|S?Fr\.|Ft|lei|TL|Rs\.?|Rp|RM|лв\.?|руб\.?|грн|[円元원￥฿₫₱₦₴]"  # noqa: RUF001
 CURRENCY = rf"(?:[A-Z]{{0,3}}[$€£¥₹₩₽₺₪¢]|{'|'.join(CODES)}|{WORDS}|%)"
 AMOUNT = re.compile(

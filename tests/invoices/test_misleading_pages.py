@@ -43,3 +43,89 @@ def test_the_demos_invoices_give_their_supplier():
 )
 def test_the_supplier_is_given_only_where_it_can_be_no_one_else(head, supplier):
     assert read(f"{head}; Invoice no. 7; Date: 3 May 2026; Total £5.00")["supplier"] == supplier
+
+
+SUMS = "Subtotal | £50.00; VAT 20% | £10.00; Total | £60.00"
+
+
+@pytest.mark.parametrize(
+    ("page", "number", "total"),
+    [
+        (f"# Invoice; Invoice no. | 7; Credit note | C-2; {SUMS}", "7", "60.00"),
+        (f"Invoice no. 7; {SUMS}; Credit memo C-2 | -£5.00; To pay | £55.00", "7", "60.00"),
+        (f"# Rechnung 7; Gutschrift Nr. G-2; {SUMS}", None, "60.00"),
+        (f"# Credit note C-2; Invoice no. | 7; {SUMS}", None, "-60.00"),
+        (f"Credit note C-2; {SUMS}", "C-2", "-60.00"),
+        (f"# Invoice 7; Type | Credit note; {SUMS}", "7", None),
+        (f"Invoice no. 7; Credit note no. C-2; {SUMS}", None, None),
+    ],
+)
+def test_a_credit_note_is_told_from_an_invoice_that_mentions_one(page, number, total):
+    value = read(page)
+    assert (value["number"], value["total"]) == (number, total)
+
+
+@pytest.mark.parametrize(
+    ("line", "date"),
+    [
+        ("Wir danken für die Zahlung der Rechnung vom 02.03.2026.", "2026-05-04"),
+        ("Rechnung Nr. 6 vom 02.03.2026", None),
+        ("Rechnung vom 02.03.2026 ist bezahlt", "2026-05-04"),
+        ("This replaces invoice 6, first issued on 2 March 2026", "2026-05-04"),
+        ("Rechnung vom 02.03.2026", None),
+        ("Rechnung Nr. 7 vom 02.03.2026", "2026-03-02"),
+    ],
+)
+def test_another_invoices_date_is_not_taken(line, date):
+    assert read(f"Rechnungsnummer | 7; Datum | 04.05.2026; {line}")["date"] == date
+
+
+@pytest.mark.parametrize(
+    "amount",
+    ["£9.00 CR", "9.00CR", "9.00 | Cr", "CR £9.00", "£9.00 in credit", "9.00-", "-9.00 CR"],
+)
+def test_a_total_in_the_buyers_favour_is_negative_and_a_credit_note(amount):
+    value = read(f"Invoice no. 7; Total | {amount}")
+    assert (value["total"], value["credit_note"]) == ("-9.00", True)
+
+
+def test_a_credit_note_does_not_take_its_invoices_date():
+    assert read("# Credit note C-2; Date | 4 May 2026; Invoice date | 2 March 2026")["date"] is None
+
+
+def test_a_payment_marked_as_a_credit_leaves_the_total_alone():
+    value = read(f"Invoice no. 7; {SUMS}; Payment received | £60.00 CR")
+    assert (value["total"], value["credit_note"]) == ("60.00", False)
+
+
+@pytest.mark.parametrize(
+    ("amount", "total"),
+    [
+        ("KWD 48.125", "48.125"),
+        ("OMR 1,048.125", "1048.125"),
+        ("48.125 dinars", None),
+        ("TND 48,125", None),
+        ("48.125", None),
+        ("48.125 €", "48125.00"),
+        ("£48,125", "48125.00"),
+    ],
+)
+def test_the_currency_tells_three_decimals_from_thousands(amount, total):
+    assert read(f"Invoice no. 7; Total | {amount}")["total"] == total
+
+
+@pytest.mark.parametrize(
+    ("head", "total"),
+    [
+        ("# Second reminder", None),
+        ("2. Mahnung", None),
+        ("# Reminder for invoice 7", None),
+        ("# Lettre de relance", None),
+        ("# Pro forma invoice", None),
+        ("# Quotation", None),
+        ("# Invoice; Quote no. | Q-3", "60.00"),
+        ("# Invoice; Reminder: we close in August", "60.00"),
+    ],
+)
+def test_what_is_no_invoice_gives_no_total(head, total):
+    assert read(f"{head}; Invoice no. | 7; {SUMS}")["total"] == total

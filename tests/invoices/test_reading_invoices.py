@@ -144,3 +144,10 @@ def test_a_hotels_payment_is_not_taken_for_its_lines():
     ]
     content = pdf(*lines_at(700, (72, 300, 400), *stay), (72, 500, "Total £100.00"))
     assert [line["description"] for line in value_of(content)["lines"]] == ["Room", "Bar"]
+
+
+def test_the_model_is_not_asked_to_make_an_invoice_of_a_reminder(engine, model):
+    model.script = lambda asked: dict.fromkeys(asked.schema["properties"], "7")
+    content = pdf(*lines_at(700, (72,), ["Reminder"], ["Invoice no. 7"], ["Total £5.00"]))
+    value = result_of(engine, "read_invoice", file=stored("a.pdf", content))
+    assert (value["number"], value["total"]) == (None, None)

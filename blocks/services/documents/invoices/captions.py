@@ -68,8 +68,6 @@ DATE = [
         f"{DAY} (?:of|der|van)? {OF} (?:{INVOICE}|{BILL}|{ISSUE})(?: {OF} {INVOICE})?",
         "date issued|issued(?: on| at)?|invoiced on|tax (?:point|date)(?: date)?|ausgestellt am",
         "(?:emise?|etablie?) le|emessa il|emitida el",
-        rf"(?:{INVOICE}|{BILL}) (?:{NO})?[\s.:#]*(?:\S*\d\S*)?"
-        " (?:vom|von|du|del|van|of|dated|from|de fecha)",
     ),
     re.compile(rf"(?:^|(?<=[\d|·•,/-] ))(?:{DAY}|dated)(?![a-z])"),
     re.compile(
@@ -77,6 +75,9 @@ DATE = [
         r"|^(?:vom|du|del|le)\b(?!.* (?:bis|au|al) )"
     ),
 ]
+NAMED = rf"(?:{INVOICE}|{BILL}) (?:{NO})?[\s.:#]*"
+DATED = " (?:vom|von|du|del|van|of|dated|from|de fecha)"
+YOUR = "(?:tax|vat|sales|your|ihre|uw|votre|tu|su|final|order)"
 DUE_DATE = [
     words(
         "due date|date due|(?:payment )?due(?: on| by)?|(?:pay|payable) (?:by|before)|remit until",
@@ -92,8 +93,21 @@ ANOTHER_DOCUMENT = words(
     "original|previous|last|next|prior|related|corrects?|cancels?|against|replaces|refund|proforma",
     "zur?|ursprungliche?|letzten?|nachsten?|vorherigen?|precedente|prochaine|derniere|sur",
     "vorige|volgende|oorspronkelijke|anterior|proxima|rectifica|prossima|rif|storno",
+    "abzuglich|ersetzt|remplace|vervangt|sustituye|sostituisce|supersedes",
 )
-CREDIT_NOTE = re.compile("^(?:" + words(CREDIT).pattern + ")")
+CREDIT_NOTE = words(CREDIT)
+CREDIT_NOTE_NUMBER = words(f"(?:{CREDIT}) {NO}", CREDIT)
+INVOICE_TITLE = words(f"(?:{YOUR} )?(?!{CREDIT}){INVOICE}")
+REMINDER = words(
+    r"(?:\w+ ){0,2}(?:reminder|mahnung|zahlungserinnerung|relance|rappel|(?:betalings)?herinnering"
+    "|aanmaning|recordatorio|sollecito|(?:overdue|past due|dunning) (?:notice|letter))"
+    rf"(?: notice| letter| of payment| de paiement| de pago| di pagamento| ?/.*|\W+(?:\w+ ){{0,2}}"
+    f"{INVOICE})?"
+)
+NO_INVOICE = words(
+    "quotation|quote|estimate|angebot|kostenvoranschlag|devis|offerte|presupuesto|preventivo",
+    f"pro forma(?: {INVOICE})?|{INVOICE} pro forma|statement of account|kontoauszug",
+)
 SELF_BILLED = words(r"self bill\w*|gutschrifts?verfahren|selbst ausgestellte?|\(389\)")
 
 TAX_WORD = (
@@ -154,9 +168,7 @@ INCLUDED = words(r"incl\w*|inkl\w*|enthalten\w*|davon|of which|waarvan|dont|di c
 PAYMENTS = words("credits?|payments?|zahlung(?:en)?|haben|abonos?|pagos?|accrediti|betaald")
 CHARGES = words("charges|debit|belastung|cargos?|addebiti")
 # What may stand before a title. Other words may make it some other invoice.
-BEFORE_A_TITLE = re.compile(
-    r"(.*[^a-z ]|\W*(tax|vat|sales|your|ihre|uw|votre|tu|su|final|order))? ?"
-)
+BEFORE_A_TITLE = re.compile(rf"(.*[^a-z ]|\W*{YOUR})? ?")
 EXCLUDES_TAX = words(f"{WITHOUT} {TAX_WORD}", "h t")
 
 LEGAL_FORM = (

@@ -79,7 +79,7 @@ def _after(page: Page, caption: re.Pattern[str], take: Take) -> Iterator[tuple[s
             if caption in captions.DUE_DATE and captions.EARLY_PAYMENT.search(text):
                 continue
             for hit in caption.finditer(text):
-                if captions.ANOTHER_DOCUMENT.search(" ".join(text[: hit.start()].split()[-2:])):
+                if _is_about_another(text[: hit.start()]):
                     continue
                 if caption is captions.TITLE and not captions.BEFORE_A_TITLE.fullmatch(
                     text[: hit.start()]
@@ -90,6 +90,13 @@ def _after(page: Page, caption: re.Pattern[str], take: Take) -> Iterator[tuple[s
                     yield from _near(page, at, cell, take, is_title=caption is captions.TITLE)
                 elif value := take(rest):
                     yield value, cell
+
+
+def _is_about_another(before: str) -> bool:
+    """By the two words before the caption, or before an invoice that its sentence names."""
+    ends = [len(before), *(it.start() for it in captions.TITLE.finditer(before))]
+    leads = (" ".join(before[:end].split()[-2:]) for end in ends)
+    return any(map(captions.ANOTHER_DOCUMENT.search, leads))
 
 
 def _has_title(lines: Page) -> bool:
@@ -130,6 +137,22 @@ def _without_lead_in(text: str) -> str:
 
 def only(found: dict[str, bool]) -> str | None:
     return next(iter(found)) if list(found.values()) == [True] else None
+
+
+def issue_dates(pages: list[Page], number: str | None, is_credit_note: bool) -> dict[str, bool]:
+    """A date as in "Invoice of 3 May" may be another invoice's, unless it has this one's number."""
+    found = printed(pages, captions.DATE[:1], date_text)
+    if found and is_credit_note:  # Its "Invoice date" may be the credited invoice's.
+        found |= printed(pages, captions.DATE[1:2], date_text)
+    if number:
+        own = r"\s*".join(map(re.escape, plain(number).split()))
+        found |= printed(pages, [captions.words(captions.NAMED + own + captions.DATED)], date_text)
+    if found:
+        return found
+    any_number = "" if number else r"(?:\S*\d\S*)?"
+    title = captions.words(f"^(?:{captions.YOUR} )?{captions.NAMED}{any_number}{captions.DATED}")
+    in_title = printed(pages, [title], lambda text: text if date_text(text) == text else None)
+    return in_title | (printed(pages, captions.DATE[1:], date_text) or lone_date(pages))
 
 
 def lone_date(pages: list[Page]) -> dict[str, bool]:

@@ -33,7 +33,13 @@ class Invoice:
     lines: list[InvoiceLine] | None = None
     credit_note: bool = False
     unclear: set[str] = field(default_factory=set)  # Fields that are printed, but not surely read.
+    withheld: set[str] = field(default_factory=set)  # Doubts that no model can settle.
     text: str = ""
+
+    def withhold(self, *names: str) -> None:
+        self.withheld |= set(names)
+        for name in names:
+            setattr(self, name, None)
 
     @property
     def doubts(self) -> list[str]:
@@ -60,7 +66,7 @@ class Invoice:
                 line["quantity"] = f"{line['quantity'].normalize():f}"
         order = ("number", "date", "due_date", "supplier", "order_number", "currency", *AMOUNTS)
         shown = {name: value[name] for name in (*order, "lines", "source")}
-        return shown | {"doubts": self.doubts, "credit_note": self.credit_note}
+        return shown | {"doubts": self.doubts, "credit_note": self.credit_note or known < 0}
 
 
 def _money(amount: Decimal | None, sign: int) -> str | None:

@@ -6,10 +6,9 @@ from dataclasses import replace
 
 from blocks.services.documents import markup, pdf, reader
 from blocks.services.documents.base import Options, UnreadableFileError
-from blocks.services.documents.figures import Notation
-from blocks.services.documents.invoices import captions, electronic, heading
+from blocks.services.documents.invoices import captions, electronic, heading, money, title
 from blocks.services.documents.invoices.captions import plain
-from blocks.services.documents.invoices.invoice import Invoice
+from blocks.services.documents.invoices.invoice import AMOUNTS, Invoice
 from blocks.services.documents.invoices.lines import lines_on
 from blocks.services.documents.invoices.supplier import supplier_on
 from blocks.services.documents.invoices.totals import Reckoning, amounts_on
@@ -55,10 +54,12 @@ def from_pages(pages: list[Page], is_scan: bool) -> Invoice:
     orders = heading.printed(pages, captions.ORDER_NUMBER, heading.identifier)
     invoice.order_number = _legible(heading.only(orders), is_scan)
     invoice.supplier = supplier_on(pages)
-    invoice.credit_note = _is_credit_note(pages, text)
+    first_page = pages[0] if pages else []
+    is_credit_note = title.is_credit_note(first_page, text)
+    invoice.credit_note = bool(is_credit_note)
     beside_total = _add_amounts(invoice, pages)
     invoice.currency = heading.currency_in(text, beside_total)
-    issued = heading.printed(pages, captions.DATE, heading.date_text) or heading.lone_date(pages)
+    issued = heading.issue_dates(pages, heading.only(numbers), invoice.credit_note)
     due = heading.printed(pages, captions.DUE_DATE, heading.date_text)
     shown = heading.day_first(text, invoice.currency, list(issued), list(due))
     for name, found in (("date", issued), ("due_date", due)):
@@ -70,7 +71,21 @@ def from_pages(pages: list[Page], is_scan: bool) -> Invoice:
     has_lost_title = is_scan and not (numbers or captions.TITLE.search(plain(text)))
     if may_be_several or has_lost_title:
         invoice.net = invoice.tax = invoice.total = invoice.lines = None
+    if is_credit_note is None and (invoice.total or 0) >= 0:
+        invoice.withhold(*AMOUNTS, "lines")
+    if _has_anothers_number(invoice, pages, is_credit_note):
+        invoice.number = None
+    if title.is_no_invoice(first_page):
+        invoice.withhold("number", "date", "due_date", *AMOUNTS, "lines")
     return invoice
+
+
+def _has_anothers_number(invoice: Invoice, pages: list[Page], is_credit_note: bool | None) -> bool:
+    """A credit note names its invoice, and an invoice may name a credit note."""
+    credits = heading.printed(pages, [captions.CREDIT_NOTE_NUMBER], heading.identifier)
+    if not credits or captions.SELF_BILLED.search(plain(invoice.text)):
+        return False
+    return (invoice.number in credits) != is_credit_note
 
 
 def _legible(number: str | None, is_scan: bool) -> str | None:
@@ -78,27 +93,15 @@ def _legible(number: str | None, is_scan: bool) -> str | None:
     return None if number and is_scan and LOOKALIKES.search(number) else number
 
 
-def _is_credit_note(pages: list[Page], text: str) -> bool:
-    cells = (cell for page in pages[:1] for line in page[:25] for cell in line)
-    titles = (
-        plain(cell.text) for cell in cells if not re.search(r"\d[.,]\d\d\b(?![.,])", cell.text)
-    )
-    return any(map(_is_credit_title, titles)) and not captions.SELF_BILLED.search(plain(text))
-
-
-def _is_credit_title(text: str) -> bool:
-    found = captions.CREDIT_NOTE.match(text)
-    return bool(found and re.match(rf"\W*($|{captions.NO}|\S*\d|zur?\b)", text[found.end() :]))
-
-
 def _add_amounts(invoice: Invoice, pages: list[Page]) -> str:
     """Gives the text around the total."""
-    notation = Notation([invoice.text])
-    if not notation.decimal:  # No amount has cents, so £1,200 is thousands.
-        notation.decimal = "," if re.search(r"\d\.\d{3}\b", invoice.text) else "."
+    notation = money.notation_of(invoice.text)
+    as_printed, pages = pages, [money.with_credits_negative(page) for page in pages]
     amounts = amounts_on(pages, notation)
     totals = Reckoning(amounts, invoice.text, invoice.source == "scan").totals()
     if not totals:
+        if pages != as_printed:  # A model's amounts are not checked for their sign.
+            invoice.withhold(*AMOUNTS)
         return ""
     invoice.net, invoice.tax, invoice.total = totals.net, totals.tax, totals.total
     sums = [it for it in (totals.net, totals.total) if it is not None]

@@ -22,7 +22,7 @@ MAX_TEXT = 60_000
 
 async def settle_doubts(ctx: Context, invoice: Invoice) -> list[str]:
     """Gives the names of the fields that were settled."""
-    asked = [name for name in invoice.doubts if name != "lines"]
+    asked = [name for name in invoice.doubts if name not in {"lines", *invoice.withheld}]
     if invoice.source == "scan":  # The model would see the same misread signs.
         asked = [name for name in asked if name in AMOUNTS]
     if not asked:

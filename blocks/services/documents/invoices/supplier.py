@@ -7,6 +7,7 @@ from statistics import median
 from blocks.services.documents.invoices import captions
 from blocks.services.documents.invoices.captions import plain
 from blocks.services.documents.invoices.heading import SURE_OCR, heads_items
+from blocks.services.documents.invoices.title import LARGE
 from blocks.services.documents.layout import Box, Page, cell_under
 
 COMPANY = re.compile(
@@ -17,7 +18,6 @@ REGISTERED = re.compile(
 )
 LEAD = re.compile(r".*(?:\b(?:by|to|from|for|of|par|von|an|door|por|da)\b|[:©|·•]|\d{4}) ", re.I)
 NAME = re.compile(r"[A-ZÀ-Þ](?:[^\W\d]|[&'’.+-])+(?: (?:[^\W\d]|[&'’.+-])+){0,5}")
-LARGE = 1.2  # Times the height of the page's usual text.
 
 
 def supplier_on(pages: list[Page]) -> str | None:
