@@ -8,7 +8,7 @@ INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraint constra
 # Without cached bytecode, each process that the tests start compiles Django anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-outside measure-agent test-faults fuzz bench lint constraints migrations reference keep-release vendor
+.PHONY: run screenshots test test-outside measure-agent test-faults fuzz bench lint constraints migrations reference keep-release vendor
 
 run: .venv/installed
 	$(BIN)/blockwright serve $(ARGS)
@@ -41,6 +41,9 @@ bench: .venv/installed-dev
 	sh scripts/install-test-services.sh
 	sh scripts/install-apart.sh dbos dbos==3.9.0 httpx
 	for part in $(or $(ARGS),browser neighbours speed growth editor recorder); do $(BIN)/python -m benchmarks.$$part || exit; done
+
+screenshots: .venv/installed-dev
+	RENEW_SCREENSHOTS=1 $(BIN)/pytest -m guide tests/guide $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,8 +1,11 @@
 from django.urls import path
 
-from builder.views import describe, editor, filing, library, together, versions
+from builder.views import describe, editor, filing, guide, library, together, versions
 
 urlpatterns = [
+    path("guide/", guide.page, name="guide"),
+    path("guide/<slug:name>", guide.page, name="guide"),
+    path("guide/images/<slug:name>.png", guide.image),
     path("workflows/new/", library.new_workflow, name="new_workflow"),
     path("workflows/revive/", library.revive_workflow, name="revive_workflow"),
     path("workflows/templates/", library.templates, name="templates"),

@@ -15,6 +15,7 @@ from runs.demo.invoices import as_pdf, invoices
 
 HOST = "demo-portal.test"  # Only the browsers of runs know this name.
 USERNAME = "accounts@larkfield.example"
+PAYMENTS = "/payments"
 COOKIE = "demo_portal"
 
 
@@ -43,7 +44,9 @@ class _Portal(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         session = parse_cookie(self.headers.get("Cookie", "")).get(COOKIE, "")
         files = {f"/invoices/{invoice.number}.pdf": invoice for invoice in invoices()}
-        if not constant_time_compare(session, _session()):
+        if self.path == PAYMENTS:
+            self._page({"payment_form": True})
+        elif not constant_time_compare(session, _session()):
             self._page({})
         elif invoice := files.get(self.path):
             disposition = f'attachment; filename="{invoice.number}.pdf"'
@@ -56,11 +59,20 @@ class _Portal(BaseHTTPRequestHandler):
         length = min(int(self.headers.get("Content-Length") or 0), 10_000)
         form = dict(parse_qsl(self.rfile.read(length).decode(errors="replace")))
         is_right = constant_time_compare(form.get("password", ""), password())
-        if form.get("email") == USERNAME and is_right:
+        if self.path == PAYMENTS:
+            self._take_payment_notice(form.get("number", "").strip())
+        elif form.get("email") == USERNAME and is_right:
             cookie = f"{COOKIE}={_session()}; HttpOnly; Path=/; SameSite=Lax"
             self._reply(HTTPStatus.SEE_OTHER, {"Location": "/invoices", "Set-Cookie": cookie})
         else:
             self._page({"refused": True})
+
+    def _take_payment_notice(self, number: str) -> None:
+        """A form to practise on. It keeps nothing."""
+        if number in (invoice.number for invoice in invoices()):
+            self._page({"confirmation": number.replace("INV", "PAY")})
+        else:
+            self._page({"payment_form": True, "refused": True, "number": number})
 
     def _page(self, context: dict[str, Any]) -> None:
         page = render_to_string("demo/portal.html", context).encode()

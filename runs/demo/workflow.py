@@ -16,7 +16,7 @@ CREDENTIAL = "demo-portal"
 def demo_version(by: str) -> Version:
     """The demo as it comes. One that has been changed is its user's, so another is made."""
     values = CredentialValues(
-        username=portal.USERNAME, password=portal.password(), sites=["127.0.0.1"]
+        username=portal.USERNAME, password=portal.password(), sites=["127.0.0.1", portal.HOST]
     )
     save_credential(CREDENTIAL, values)
     loaded = load_bytes((settings.ASSETS / "examples" / "demo.yaml").read_bytes())

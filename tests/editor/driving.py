@@ -106,12 +106,12 @@ class Editor:
     def column(self, name):
         self.panel.get_by_role("combobox", name="Column").last.select_option(name)
 
-    def pick(self, name, *path):
+    def pick(self, name, *path, nth=-1):
         """Insert data into a field, opening the tree along `path`."""
         control = self.panel.locator(".text-control").filter(
             has=self.page.get_by_label(name, exact=True)
         )
-        control.locator("visible=true").last.get_by_role("button", name="Insert data").click()
+        control.locator("visible=true").nth(nth).get_by_role("button", name="Insert data").click()
         item = self.panel.get_by_role("tree")
         for words in path:
             if item.get_attribute("aria-expanded") == "false":

@@ -90,41 +90,6 @@ def test_the_invoice_job_is_built_from_nothing_without_typing_an_expression(edit
     expect(page.get_by_alt_text("Screenshot")).not_to_have_js_property("naturalWidth", 0)
 
 
-def test_the_tutorial_works_as_written(editor, page, tmp_path):
-    sheet = tmp_path / "invoices.csv"
-    sheet.write_text("Number,Supplier,Amount\n0041,Alder,120.00\n0042,Tidewick,3865.20\n")
-    editor.new().press("Untitled workflow")
-    expect(editor.field("Name")).to_be_focused()
-    page.keyboard.type("Large invoices")
-    editor.panel.get_by_role("tab", name="Parameters").click()
-    editor.press("Add a parameter")
-    expect(editor.field("Key")).to_be_focused()
-    page.keyboard.type("sheet")
-    page.keyboard.press("Tab")
-    editor.field("Kind").select_option(label="File")
-    editor.add("Read a file")
-    editor.pick("File", "Parameters", "Sheet")
-    editor.press("Test this block")
-    editor.dialog.get_by_label("Sheet").set_input_files(sheet)
-    editor.press("Start test")
-    expect(editor.panel).to_contain_text("Tidewick")
-    editor.add("Filter a list")
-    editor.pick("List", "1. Read a file")
-    editor.press("Add a rule")
-    editor.column("Amount")
-    editor.field("Comparison").select_option(label="is more than")
-    editor.type("Value", "1000")
-    expect(editor.test_block()).not_to_contain_text("Alder")
-    editor.add("Send an email")
-    editor.type("To", "finance@example.com")
-    editor.type("Subject", "Large invoices")
-    editor.type("Message", "Please check ")
-    editor.pick("Message", "2. Filter a list", "Every Number")
-    expect(editor.test_block()).to_contain_text("Please check 0042")
-    editor.publish(1)
-    expect(page.get_by_role("heading", level=1, include_hidden=True)).to_have_text("Large invoices")
-
-
 def test_blocks_are_dragged_between_any_two_places(editor):
     editor.open(FLOW)
     editor.drag(editor.card("note"), editor.end_of("choice", lane=1))

@@ -17,7 +17,8 @@ PAGES = {
     "openid_connect_login openid_connect_callback",
     "a secret": "start_by_webhook start_by_form question_by_link file_by_link metrics",
     "viewer": "home sign_out change_password runs run output artifact files zipped preview_file "
-    "schedules inbox question switch_workspace loop_rows tables table export_table table_missing",
+    "schedules inbox question switch_workspace loop_rows tables table export_table table_missing "
+    "guide image",
     "runner": "run_form cancel_run retry_run live_browser gestures",
     "admin": "settings team change_person api_keys audit_log workspaces",
 }

@@ -126,6 +126,15 @@ panel.addEventListener("change", ({ target }) => {
     change({ op: "set", ...field, value: JSON.parse(target.value) });
 });
 
+// What was typed begins the list. An empty item follows, or it would show as one text again.
+function withTyped(value, holder) {
+  const input = holder.querySelector(":scope > input[data-read]");
+  const view = viewOf(holder.querySelector(":scope > .text-control > .text-field"));
+  const text = input?.value ?? view?.state.doc.toString();
+  if (!Array.isArray(value) || !text) return value;
+  return [...(value.length ? value : [text]), ""];
+}
+
 panel.addEventListener("click", async ({ target }) => {
   const button = target.closest("button");
   if (target.matches("[data-focuses]")) return focusField(target.closest(".field"));
@@ -133,7 +142,7 @@ panel.addEventListener("click", async ({ target }) => {
   if (!button?.closest("[data-path]")) return;
   const { becomes, row, newRow, named, done } = button.dataset;
   const [field, holder] = [fieldOf(button), button.closest("[data-path]")];
-  if (becomes) change({ op: "set", ...field, value: JSON.parse(becomes) });
+  if (becomes) change({ op: "set", ...field, value: withTyped(JSON.parse(becomes), holder) });
   else if (done) change({ op: "tick_off", block: field.block, path: ["todo", Number(done)] });
   else if (row === "up") change({ op: "move_row", ...field, by: -1 });
   else if (row === "remove") {
