@@ -11,7 +11,7 @@ def test_form_is_filled_as_a_person_reads_it_from_under_a_cookie_banner(engine, 
       <table><tr><td>First name:<td><input name=a><tr><td>Name:<td><input name=b></table>
       <p>Due <input type=date name=c><p>Size <select name=d><option>S<option>XL<option>L</select>
       <p><label><input type=checkbox name=e hidden>Gift wrap</label><input type=hidden name=f id=f>
-      <div role=combobox aria-label=Colour onclick="menu.hidden = false">Choose</div>
+      <div role=combobox aria-label=Colour onclick="list.hidden = false">Choose</div>
       <ul id=list hidden><li role=option onclick="f.value = 'red'">Red</ul><button>Send</button></form>
       <div style="position: fixed; inset: 0">We use cookies <button>Accept all</button>
       <button onclick="parentNode.remove()">Reject all</button></div>"""
@@ -129,7 +129,7 @@ def test_date_is_typed_in_the_format_that_its_field_asks_for(engine, web):
 def test_option_that_is_missing_or_twice_there_is_not_guessed(engine, web, impatient):
     web.routes[
         "/"
-    ] = """<div role=combobox aria-label=Customer onclick="menu.hidden = false">Choose</div>
+    ] = """<div role=combobox aria-label=Customer onclick="list.hidden = false">Choose</div>
       <ul id=list hidden onclick="fetch('/chosen')"><li>Ada Ltd<li>Ada plc<li>Bob<li>Bob</ul><p>Cy"""
     for option, problem in (
         ("Ada", "several options"),
