@@ -94,6 +94,7 @@ def test_blocks_are_dragged_between_any_two_places(editor):
     editor.open(FLOW)
     editor.drag(editor.card("note"), editor.end_of("choice", lane=1))
     assert editor.outline == ["orders", "each", [], "choice", [], ["note"]]
+    expect(editor.card("note")).to_contain_text("4")
     editor.drag(editor.card("choice"), editor.end_of("each"))
     assert editor.outline == ["orders", "each", ["choice", [], ["note"]]]
     editor.drag(editor.card("note"), editor.gap_before("orders"))

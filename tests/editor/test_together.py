@@ -173,6 +173,19 @@ def test_offline_the_panel_shows_no_other_block_and_an_added_block_shows(ann):
     expect(ann.page.locator(".pending")).to_have_count(0)
 
 
+def test_a_block_added_offline_closes_the_panel_and_does_not_take_it_back(ann):
+    ann.select("mail")
+    offline(ann)
+    ann.palette("Wait").click()
+    expect(ann.panel.get_by_label("Subject", exact=True)).to_be_hidden()
+    ann.card("mail").click()
+    ann.type("Subject", " one")
+    online(ann)
+    ann.page.keyboard.type(" two")
+    (mail,) = (it for it in ann.data["blocks"] if it["label"] == "mail")
+    assert mail["subject"].endswith(" one two")
+
+
 def test_a_name_that_still_has_focus_outlasts_a_reload(ann):
     ann.page.get_by_role("button", name="When it is started").click()
     ann.press("Add a parameter")

@@ -208,7 +208,7 @@ def test_file_what_arrives_in_a_folder(editor, page, picture, server, tmp_path):
     editor.add("Read an invoice")
     editor.pick("Invoice", "Parameters", "File")
     editor.add("Save rows")
-    editor.type("Table", "Ledger")
+    editor.type("Table", "Scans")
     editor.pick("Rows", "1. Read an invoice")
     editor.type("Columns that tell rows apart", "supplier")
     switch(editor, "Columns that tell rows apart", "A list")
@@ -222,7 +222,7 @@ def test_file_what_arrives_in_a_folder(editor, page, picture, server, tmp_path):
     editor.publish(1)
     arrive("INV-2")
     eventually((tmp_path / "Done" / "INV-2.pdf").exists, 100)
-    assert [row["number"] for row in rows_of(server, "Ledger")] == ["INV-2"]
+    assert [row["number"] for row in rows_of(server, "Scans")] == ["INV-2"]
 
 
 def test_have_a_request_approved(editor, page, picture, server, browser):

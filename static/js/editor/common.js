@@ -69,7 +69,8 @@ export function showDialog(html) {
 export function morph(target, html, { keepsTyping = true } = {}) {
   Idiomorph.morph(target, html, {
     morphStyle: "innerHTML",
-    ignoreActiveValue: keepsTyping,
+    // That would also keep the old text of a card in focus.
+    ignoreActiveValue: keepsTyping && !document.activeElement?.matches(".card"),
     callbacks: {
       beforeNodeMorphed: (old, fresh) =>
         !(keepsTyping && old.matches?.("[data-seconds]:focus-within")) &&

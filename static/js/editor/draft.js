@@ -50,6 +50,8 @@ export function change(what, isTyped = false) {
   const entry = queue.add(what, field, state, { replacesLast: isTyped, was });
   document.dispatchEvent(new CustomEvent("change-waits", { detail: what }));
   if (field) lastInField.set(field, what);
+  const isOffline = !navigator.onLine || byId("saving").dataset.state === "offline";
+  if (isOffline && what.op === "add") select(null); // Or the old block would get its settings.
   if (["saved", "naming"].includes(byId("saving").dataset.state)) show("saving");
   schedule(isTyped ? TYPING_PAUSE : 0);
   return isTyped ? undefined : new Promise((resolve) => settled.set(entry.id, resolve));
@@ -148,7 +150,9 @@ async function exchange(entry) {
   hasNews ||= takesBack || !!answer.refused || (answer.made_on ?? answer.revision) !== revision;
   revision = answer.revision;
   const answered = selectionIn(answer, answer.selected);
-  if (wanted === block) wanted = answered;
+  // A block that is added late must not take the panel from someone who has typed on in it.
+  const wasTypedOn = answer.made && waiting.some((it) => it.change.op === "set");
+  if (wanted === block && !wasTypedOn) wanted = answered;
   isStale = wanted !== answered;
   if (answer.refused) tell(answer.refused, "error");
   if (answer.remark) tell(answer.remark, "warning");

@@ -87,8 +87,8 @@ async function add(item) {
   if (!item.dataset.add) return paste(localStorage[CLIPBOARD], place);
   palette.querySelector("input").value = "";
   search(palette);
-  await change({ op: "add", block_type: item.dataset.add, place });
-  focusField("#pane-settings");
+  const { made } = await change({ op: "add", block_type: item.dataset.add, place });
+  if (made === selected()) focusField("#pane-settings");
 }
 
 document.addEventListener("click", ({ target }) => {
