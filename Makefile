@@ -8,7 +8,7 @@ INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraint constra
 # Without cached bytecode, each process that the tests start compiles Django anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run screenshots test test-outside measure-agent test-faults fuzz bench lint constraints migrations reference keep-release vendor
+.PHONY: run screenshots test test-outside test-apps test-gallery measure-agent test-faults fuzz bench lint constraints migrations reference keep-release vendor
 
 run: .venv/installed
 	$(BIN)/blockwright serve $(ARGS)
@@ -18,12 +18,16 @@ test: .venv/installed-dev
 	$(MAKE) --no-print-directory lint
 	$(BIN)/pytest -n 3 $(ARGS)
 
-# The gallery mostly waits, so it runs in parallel. Status 5 means that ARGS chose none of it.
-test-outside: .venv/installed-dev
+test-outside: test-apps test-gallery
+
+test-apps: .venv/installed-dev
 	sh scripts/install-outside-apps.sh
-	sh scripts/install-gallery.sh
 	sh scripts/install-apart.sh skyvern skyvern==1.0.56
 	$(BIN)/pytest -m outside -s tests/outside --ignore tests/outside/test_gallery.py $(ARGS)
+
+# The gallery mostly waits, so it runs in parallel. Status 5 means that ARGS chose none of it.
+test-gallery: .venv/installed-dev
+	sh scripts/install-gallery.sh
 	$(BIN)/pytest -m outside -n 3 --dist load tests/outside/test_gallery.py $(ARGS) || [ $$? = 5 ]
 
 measure-agent: .venv/installed-dev
