@@ -31,7 +31,7 @@ def test_a_list_of_suppliers_and_a_ledger_show_who_is_missing(browser, tmp_path)
         expect(page.get_by_text("3 added")).to_be_visible()
 
         page.get_by_role("link", name="Tables").click()
-        page.get_by_role("link", name="Ledger").click()
+        page.get_by_role("link", name="Ledger", exact=True).click()
         page.get_by_role("link", name="Total").click()
         expect(page.locator("td.numeric")).to_have_text(["9.50", "100.00", ""])
         page.get_by_label("Only rows where").select_option("Total")
