@@ -7,7 +7,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 
 COPY . /src
-RUN pip install --no-cache-dir --constraint /src/constraints.txt "/src[azure,ocr]" && rm -rf /src
+RUN pip install --no-cache-dir --constraint /src/constraints.txt "/src[ocr]" && rm -rf /src
 
 # New volumes take their owner from these folders.
 RUN useradd --create-home --uid 10001 blockwright \

@@ -183,7 +183,7 @@ def test_pages_that_cannot_be_reached_are_not_left_out(engine, web, more, named)
 
 
 def test_a_bare_429_is_waited_out_but_not_for_ever(engine, web, monkeypatch):
-    monkeypatch.setattr("blocks.services.http.rate_limit.FIRST_BACKOFF", 0.001)
+    monkeypatch.setattr("blocks.services.backoff.FIRST_WAIT", 0.001)
     replies = iter([Reply("", 429), Reply("", 429), "ok"])
     assert call(engine, web, lambda sent: next(replies)) == "ok"
     web.routes["/busy"] = Reply("", 429)

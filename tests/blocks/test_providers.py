@@ -2,8 +2,10 @@
 
 import pytest
 
+from runs.models import RunWait
 from tests.blocks.one import block, failure_of, log_of, result_of
 from tests.blocks.test_models import TOTAL
+from tests.support.engine import eventually
 from tests.support.model import completion
 from tests.support.web import Reply
 
@@ -80,6 +82,35 @@ def test_gemini_is_asked_again_after_its_retry_delay(engine, provider):
     run = engine.run([block("text_prompt", prompt="x", model="google:g")])
     assert run.result == "Hi"
     assert "Waiting 0 s" in log_of(run)
+
+
+@pytest.mark.parametrize("name", ["a", "anthropic:a"])
+def test_a_long_wait_for_a_model_frees_the_worker(engine, provider, name):
+    limited = Reply({"error": {"message": "Slow down"}}, 429, {"Retry-After": "50"})
+    provider.routes |= {"/chat/completions": limited, "/v1/messages": limited}
+    run = engine.start([block("text_prompt", prompt="x", model=name, settings={"max_tokens": 9})])
+    eventually(lambda: run.status == "paused")
+    assert [request["kind"] for request in run.waiting_for] == ["timer"]
+    assert len(provider.received) == 1
+
+
+def test_each_turn_has_its_own_waits_and_no_tool_is_called_again(engine, provider, monkeypatch):
+    monkeypatch.setattr("blocks.services.backoff.FIRST_WAIT", 0.1)
+    monkeypatch.setattr("runs.engine.waiting.LONGEST_NAP", 0)
+    limited = Reply({"error": {"message": "Slow down"}}, 429)
+    call = anthropic(
+        {"type": "tool_use", "id": "t1", "name": "fetch", "input": {}}, stop="tool_use"
+    )
+    replies = iter(
+        [limited] * 3 + [call] + [limited] * 3 + [anthropic({"type": "text", "text": "Done"})]
+    )
+    provider.routes |= {"/v1/messages": lambda _: next(replies), "/tool": "ok"}
+    asking = {"model": "anthropic:a", "settings": {"max_tokens": 100}, "tools": ["fetch"]}
+    tool = [block("http_request", "get", url=f"{provider.url}/tool")]
+    run = engine.run([block("text_prompt", prompt="Go", **asking)], subflows={"fetch": tool})
+    assert (run.result, len(provider.at("/tool"))) == ("Done", 1)
+    timers = RunWait.objects.filter(run_id=run.id, kind="timer")
+    assert timers.filter(taken=True).count() == timers.count() == 6
 
 
 def test_azures_address_may_be_pasted_whole(engine, provider, monkeypatch):

@@ -44,6 +44,7 @@ def test_s3_explains_its_failures(engine, bucket, file):
     fields = bucket | {"files": file}
     assert "NoSuchBucket" in failure_of(engine, "file_upload", **fields | {"s3_bucket": "other"})
     assert 'may not contain ".."' in failure_of(engine, "file_upload", **fields, path="a/../b")
+    assert "Invalid bucket" in failure_of(engine, "file_upload", **fields | {"s3_bucket": "a/b#"})
     reason = failure_of(engine, "file_upload", **fields | {"credential": None})
     assert "needs aws_access_key_id and aws_secret_access_key" in reason
 

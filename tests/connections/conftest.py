@@ -7,7 +7,7 @@ from django.test import Client
 
 from accounts.api_keys import create_key
 from runs.models import PolledTrigger
-from tests.support.services import Postgres
+from tests.support.services import Postgres, Redis
 from tests.support.stores import Samba, Sshd
 
 
@@ -108,3 +108,13 @@ def watch(engine, api):
         return PolledTrigger.objects.get(pk=reply.json()["trigger_id"])
 
     return make
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request):
+    """The variables that put a `Server` on each kind."""
+    if request.param == "sqlite":
+        yield {}
+        return
+    with Postgres() as postgres, Redis() as redis:
+        yield {"DATABASE_URL": postgres.url, "REDIS_URL": redis.url}

@@ -1,15 +1,20 @@
 """Microsoft 365 and Google, against stand-ins that check each request by the API's description."""
 
 import asyncio
+import re
+from html import unescape
 
+import httpx
 import pytest
 
+from accounts.models import StoredCredential
 from accounts.workspaces import FIRST
 from blocks.connections import Connection
 from blocks.services.shared import close_shared
 from runs.triggers.looks import Look
 from tests.blocks.one import block, failure_of, result_of, stored
 from tests.connections.test_triggers import look
+from tests.support.client import admin_client, shown_form
 from tests.support.clouds.base import ADDRESS
 from tests.support.clouds.descriptions import check_graph, google_method
 from tests.support.clouds.google import Google
@@ -265,6 +270,26 @@ def test_the_token_goes_only_to_the_service_and_its_end_is_explained(engine, clo
     assert "and not for" in failure_of(engine, "http_request", **AT, url=web.url)
     cloud.tokens, cloud.refresh_token = {}, "another"
     assert "must be connected again" in failure_of(engine, "list_files", **AT)
+
+
+def test_connect_gives_an_account_that_web_requests_can_use(engine, cloud):
+    client, fields = admin_client(), cloud.fields | {"refresh_token": ""}
+    engine.credential("new", **fields)
+    page = f"/credentials/{StoredCredential.objects.get(name='new').pk}/"
+    is_google = isinstance(cloud, Google)
+    me = cloud.url + ("/gmail/v1/users/me/profile" if is_google else "/v1.0/me")
+    assert "not been connected" in failure_of(engine, "http_request", connection="new", url=me)
+
+    form = shown_form(client, page) | fields | {"for_mail": "on", "for_files": "on"}
+    consent = unescape(
+        re.search(r'url=([^"]+)', client.post(page, form | {"do": "connect"}).text)[1]
+    )
+    back = httpx.get(consent).headers["location"]
+    assert "Connected, and it works" in client.get(back, follow=True).text
+    for _ in ("with the first token", "with a renewed one"):
+        cloud._count = 0  # It does not throttle now.
+        assert ADDRESS in result_of(engine, "http_request", connection="new", url=me).values()
+        cloud.tokens.clear()
 
 
 def test_an_account_that_is_no_persons(engine, cloud):

@@ -186,7 +186,8 @@ def test_a_test_run_changes_nothing(engine, place):
 
 
 @only("smb")
-def test_a_share_explains_its_refusals_and_mends_names(engine, place):
+def test_a_share_explains_its_refusals_and_mends_names(engine, place, web, monkeypatch):
+    monkeypatch.setenv("BLOCKWRIGHT_PROXY", web.url)  # It is no proxy, and must not be needed.
     save = AT | {"path": "Acme: Tools Inc.", "files": stored("a.txt", "a")}
     assert result_of(engine, "save_files", **save)[0]["path"] == "Acme_ Tools Inc/a.txt"
     assert "does not have" in failure_of(engine, "list_files", **AT, path="Other")

@@ -154,7 +154,8 @@ def test_postgres_keeps_its_casts_and_types(engine, postgres):
 
 
 @pytest.mark.parametrize("server", ["postgres", "mysql"])
-def test_the_network_guard_and_a_wrong_password(engine, request, server):
+def test_the_network_guard_and_a_wrong_password(engine, request, server, web, monkeypatch):
+    monkeypatch.setenv("BLOCKWRIGHT_PROXY", web.url)  # It is no proxy, and must not be needed.
     url = request.getfixturevalue(server)
     engine.credential("db", type="database", url=url.replace("@", "wrong@"))
     engine.credential("tls", type="database", url=f"{url}?sslmode=require")

@@ -91,8 +91,8 @@ def test_a_revoked_connection_says_so_alerts_once_and_its_run_can_be_retried(eng
 
 
 @pytest.mark.soak
-def test_two_workers_never_use_a_refresh_token_twice(tmp_path, web):
-    provider, allowed = Provider(web), {"BLOCKWRIGHT_ALLOW_HOSTS": "127.0.0.1"}
+def test_two_workers_never_use_a_refresh_token_twice(tmp_path, web, database):
+    provider, allowed = Provider(web), {"BLOCKWRIGHT_ALLOW_HOSTS": "127.0.0.1"} | database
     provider.lifetime, provider.slowness = 0.2, 0.05
     with Server(tmp_path, **allowed) as one, Server(tmp_path, "worker", **allowed):
         given = provider.fields(refresh_token=provider.refresh_token)

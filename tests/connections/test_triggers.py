@@ -175,15 +175,15 @@ def test_a_trigger_that_could_not_work_is_refused(engine, place, api, change, wo
 
 @pytest.mark.soak
 @pytest.mark.timeout(900)
-def test_a_backlog_of_thousands_starts_each_run_once_through_crashes(tmp_path):
+def test_a_backlog_of_thousands_starts_each_run_once_through_crashes(tmp_path, database):
     (home := tmp_path / "home").mkdir()
     (folder := tmp_path / "In").mkdir()
     for number in range(2000):
         (folder / f"{number}.txt").write_text(str(number))
     with (
-        Server(home, only="web") as web,
-        Server(home, "worker") as one,
-        Server(home, "worker") as two,
+        Server(home, only="web", **database) as web,
+        Server(home, "worker", **database) as one,
+        Server(home, "worker", **database) as two,
     ):
         connection = {"type": "folder", "path": str(folder)}
         web.api.post("/credentials", json={"name": "files", "credential": connection})

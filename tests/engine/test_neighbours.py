@@ -8,6 +8,7 @@ from collections import Counter
 from datetime import timedelta
 from pathlib import Path
 
+import psycopg
 import pytest
 from django.conf import settings
 from django.utils import timezone
@@ -22,6 +23,7 @@ from runs.retries import retry
 from runs.start import start_run
 from tests.browser.portal import step
 from tests.support.engine import RunView, eventually
+from tests.support.oauth import Provider
 from tests.support.server import Server
 from tests.support.services import Postgres, Redis
 
@@ -80,8 +82,10 @@ def test_loop_has_only_as_many_child_runs_at_work_as_its_parallelism(engine, web
     assert gate.most == 2
 
 
-def test_limits_of_a_workflow_and_of_a_site_hold_across_workers(tmp_path, web):
-    calls, pages = Gate(web, "/call", 0.4), Gate(web, "/page", 0.8)
+@pytest.fixture(scope="module")
+def two_workers(tmp_path_factory):
+    """On PostgreSQL and Redis. It gives the one that also has the API."""
+    home = tmp_path_factory.mktemp("home")
     with Postgres() as postgres, Redis() as redis:
         variables = {
             "DATABASE_URL": postgres.url,
@@ -89,12 +93,45 @@ def test_limits_of_a_workflow_and_of_a_site_hold_across_workers(tmp_path, web):
             "BLOCKWRIGHT_ALLOW_HOSTS": "127.0.0.1",
             "BLOCKWRIGHT_MAX_BROWSERS_PER_SITE": "1",
         }
-        with Server(tmp_path, **variables) as server, Server(tmp_path, "worker", **variables):
-            limited = server.publish([step("http_request", url=calls.url)], max_concurrent_runs=2)
-            browsing = server.publish([step("goto_url", url=pages.url)])
-            runs = [server.start_run(workflow) for workflow in [limited] * 8 + [browsing] * 3]
-            assert {server.wait(run)["status"] for run in runs} == {"completed"}
+        with Server(home, **variables) as server, Server(home, "worker", **variables):
+            yield server
+
+
+def test_limits_of_a_workflow_and_of_a_site_hold_across_workers(two_workers, web):
+    calls, pages, server = Gate(web, "/call", 0.4), Gate(web, "/page", 0.8), two_workers
+    limited = server.publish([step("http_request", url=calls.url)], max_concurrent_runs=2)
+    browsing = server.publish([step("goto_url", url=pages.url)])
+    runs = [server.start_run(workflow) for workflow in [limited] * 8 + [browsing] * 3]
+    assert {server.wait(run)["status"] for run in runs} == {"completed"}
     assert (calls.most, pages.most) == (2, 1)
+
+
+def test_workers_take_turns_at_a_trigger_and_at_a_token(two_workers, web, tmp_path):
+    server, provider = two_workers, Provider(web)
+    provider.lifetime, provider.slowness = 0.2, 0.05
+    for name, fields in {
+        "files": {"type": "folder", "path": str(tmp_path)},
+        "crm": provider.fields(refresh_token=provider.refresh_token),
+    }.items():
+        server.api.post("/credentials", json={"name": name, "credential": fields})
+    for number in range(24):
+        (tmp_path / f"{number}.txt").write_text("1")
+    call = step("http_request", url=f"{web.url}/me?file={{{{ file.filename }}}}", connection="crm")
+    workflow = server.publish([call], parameters=[{"key": "file", "type": "file"}])
+    # A poll then outlasts both workers' next look for due triggers.
+    trigger = {"type": "new_file", "connection": "files", "quiet_seconds": 2}
+    trigger |= {"include_existing": True, "every_seconds": 600}
+    server.api.post(f"/workflows/{workflow}/triggers", json=trigger).raise_for_status()
+
+    with psycopg.connect(server.variables["DATABASE_URL"], autocommit=True) as database:
+        polled = "SELECT lease FROM runs_polledtrigger WHERE polled_at IS NOT NULL"
+        # Saving it raised the lease's number twice, and only one worker then claimed it.
+        assert eventually(lambda: database.execute(polled).fetchall()) == [(3,)]
+        started = database.execute("SELECT id FROM runs_run WHERE workflow_id = %s", [workflow])
+        assert [server.wait(run)["status"] for (run,) in started] == ["completed"] * 24
+    assert len({got.query["file"] for got in web.at("/me")}) == 24
+    used = [got.form["refresh_token"] for got in web.at("/token")]
+    assert len(set(used)) == len(used) > 0
 
 
 def queued(version, trigger, count=1):

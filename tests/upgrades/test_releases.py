@@ -77,3 +77,15 @@ def test_a_break_is_told_from_an_addition(change, is_break):
     old = {"description": "Old", "maxLength": 10, "enum": ["a", "b"], "parameters": []}
     old |= {"properties": {"title": {"default": 1}}, "required": ["title"]}
     assert bool(list(breaks(old, old | change))) == is_break
+
+
+@pytest.mark.parametrize(("used_in", "is_break"), [("requestBody", False), ("responses", True)])
+def test_a_request_may_take_a_new_form_and_a_reply_may_not(used_in, is_break):
+    def document(total):
+        route = {"responses": {}, used_in: {"200": {"$ref": "#/components/schemas/Order"}}}
+        schemas = {"Order": {"properties": {"total": total}}}
+        return {"paths": {"/orders": {"post": route}}, "components": {"schemas": schemas}}
+
+    old = {"type": "number"}
+    new = {"anyOf": [old, {"type": "null"}]}
+    assert bool(list(breaks(document(old), document(new)))) == is_break

@@ -1,6 +1,5 @@
 import json
 import re
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
 from email.message import EmailMessage
@@ -22,6 +21,7 @@ from blocks.connections import (
 )
 from blocks.errors import BlockError
 from blocks.fields import Advanced
+from blocks.services.http.google_key import signed_grant
 from blocks.services.storage.paths import clean_path
 from blocks.wording import counted
 
@@ -187,11 +187,4 @@ class Google(OffersMail, OffersFiles, OffersHttp):
         return str(self._key().get("token_uri") or apis.TOKEN)
 
     def _signed_grant(self, scope: str) -> dict[str, str]:
-        from google.auth import crypt, jwt
-
-        key, now = self._key(), int(time.time())
-        claims = {"iss": key["client_email"], "aud": self._token_url(), "scope": scope}
-        claims |= {"iat": now, "exp": now + 3600} | ({"sub": self.user} if self.user else {})
-        signer = crypt.RSASigner.from_service_account_info(key)  # type: ignore[no-untyped-call]
-        assertion = jwt.encode(signer, claims).decode()  # type: ignore[no-untyped-call]
-        return {"grant_type": "urn:ietf:params:oauth:grant-type:jwt-bearer", "assertion": assertion}
+        return signed_grant(self._key(), self._token_url(), scope, self.user)

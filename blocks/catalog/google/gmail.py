@@ -14,7 +14,7 @@ from blocks.catalog.google import apis
 from blocks.connections import Email, Heading, MailFolder, MailSearch, NewMail
 from blocks.errors import BlockError, did_you_mean
 from blocks.services.mail.message import complete
-from blocks.services.mail.received import folded, require_small
+from blocks.services.mail.received import first_emails, folded
 
 BATCH = 50  # Gmail lets an account fetch 300 emails a minute.
 MAX_SIZE = 36_700_160
@@ -66,14 +66,7 @@ class GmailFolder(MailFolder):
         ids = self._ids(_query(search))
         if search.oldest_first:
             ids = _backwards(ids)
-        found: list[Email] = []
-        async for id in ids:
-            if email := await self.email(id):
-                found.append(email)
-                require_small(found)
-                if len(found) == search.limit:
-                    break
-        return found
+        return await first_emails(self, ids, search.limit)
 
     async def mark_read(self, ids: list[str]) -> None:
         change = {"ids": ids, "removeLabelIds": ["UNREAD"]}

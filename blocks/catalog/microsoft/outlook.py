@@ -16,7 +16,7 @@ from blocks.catalog.microsoft.graph import Graph
 from blocks.connections import Email, Heading, MailFolder, MailSearch, NewMail
 from blocks.errors import BlockError, OutcomeUnknownError, did_you_mean
 from blocks.services.mail.message import complete
-from blocks.services.mail.received import fits, folded, require_small
+from blocks.services.mail.received import first_emails, fits, folded
 
 # Without the first, an email's id changes when it is moved.
 PREFER = {"Prefer": 'IdType="ImmutableId", odata.maxpagesize=500'}
@@ -107,14 +107,8 @@ class OutlookFolder(MailFolder):
     name: str
 
     async def search(self, search: MailSearch) -> list[Email]:
-        found: list[Email] = []
-        async for heading in self._headings(search):
-            if fits(heading, search) and (email := await self.email(heading.id)):
-                found.append(email)
-                require_small(found)
-                if len(found) == search.limit:
-                    break
-        return found
+        ids = (it.id async for it in self._headings(search) if fits(it, search))
+        return await first_emails(self, ids, search.limit)
 
     async def mark_read(self, ids: list[str]) -> None:
         for id in ids:

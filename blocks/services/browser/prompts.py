@@ -122,10 +122,13 @@ async def consult(
                 instructions=instructions,
                 images=[page.picture],
                 model=model.name,
+                may_suspend=False,
             )
         except RequestRefusedError:
             is_refused = True
-    reply = await ask_model(ctx, prompt, schema=schema, instructions=instructions, model=model.name)
+    reply = await ask_model(
+        ctx, prompt, schema=schema, instructions=instructions, model=model.name, may_suspend=False
+    )
     if is_refused:  # Only now is it known that the picture was the cause.
         ctx.log("The model refused the screenshot, so it gets only the page's text.")
         blind.append(model.name)

@@ -3,16 +3,14 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from blocks.context import Context
+from blocks.services.backoff import Backoff
 from blocks.services.http.client import Reply, site_of
 from blocks.services.shared import shared
 
-MAX_WAITS = 5
-FIRST_BACKOFF = 2.0
-LONGEST_WAIT = 24 * 3600
 LONGEST_WAIT_ON_A_WORKER = 900
 
 
@@ -40,26 +38,17 @@ async def honour_retry_after(
 
     A suspended block starts again, so only its first request may suspend it.
     """
-    waits: list[str] = list(ctx.recorded("retry_after") or []) if may_suspend else []
-    if waits:
-        await ctx.sleep_until(datetime.fromisoformat(waits[-1]))
+    backoff = Backoff(ctx, "retry_after", None if may_suspend else LONGEST_WAIT_ON_A_WORKER)
+    await backoff.resume()
     while True:
         reply = await send()
-        seconds = _retry_after(reply)
-        if seconds is None and reply.status == 429:
-            seconds = FIRST_BACKOFF * 2 ** len(waits)
-        longest = LONGEST_WAIT if may_suspend else LONGEST_WAIT_ON_A_WORKER
-        if seconds is None or seconds > longest or len(waits) >= MAX_WAITS:
+        asked = _retry_after(reply)
+        is_limited = asked is not None or reply.status == 429
+        if not is_limited or (seconds := backoff.next_wait(asked)) is None:
             return reply
         ctx.end_effect()
         ctx.log(f"{site_of(reply.url)} answered {reply.status}. Waiting {seconds:.0f} s.")
-        moment = datetime.now(UTC) + timedelta(seconds=seconds)
-        waits.append(moment.isoformat())
-        if may_suspend:
-            ctx.record("retry_after", waits)
-            await ctx.sleep_until(moment)
-        else:
-            await asyncio.sleep(seconds)
+        await backoff.wait(seconds)
 
 
 def _retry_after(reply: Reply) -> float | None:

@@ -14,6 +14,7 @@ async def ask_model(
     instructions: str | None = None,
     images: Sequence[bytes] = (),
     model: str | None = None,
+    may_suspend: bool = True,
 ) -> Any:
     """The reply's text, or JSON that fits `schema`. `images` are PNG, JPEG, GIF or WebP."""
     from blocks.services.llm.conversation import open_conversation
@@ -22,4 +23,4 @@ async def ask_model(
     if instructions:
         conversation.say("system", [instructions])
     conversation.say("user", [prompt, *images])
-    return (await conversation.next_turn()).value
+    return (await conversation.next_turn(may_suspend=may_suspend)).value

@@ -43,15 +43,26 @@ class Models:
 
     def client_for(self, network: Network) -> httpx2.AsyncClient:
         if network not in self.clients:
+            way: dict[str, Any] = (
+                {"transport": CheckedTransport(network)}
+                if network.proxy
+                else {"verify": tls_context()}
+            )
             self.clients[network] = httpx2.AsyncClient(
                 timeout=httpx2.Timeout(REPLY_SECONDS, connect=10),
-                verify=tls_context(),
-                transport=CheckedTransport(network) if network.proxy else None,
+                event_hooks={"response": [_leave_limits_to_us]},
+                **way,
             )
         return self.clients[network]
 
     async def close(self) -> None:
         await asyncio.gather(*(client.aclose() for client in self.clients.values()))
+
+
+async def _leave_limits_to_us(response: httpx2.Response) -> None:
+    """OpenAI's and Anthropic's libraries would wait on the worker. Both obey this header."""
+    if response.status_code == 429:
+        response.headers["x-should-retry"] = "false"
 
 
 async def model_for(settings: Settings, chosen: str | None = None) -> Model:

@@ -1,6 +1,5 @@
 """What has been said to a model and by it. All that is sent has its secrets masked."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,14 +11,13 @@ from pydantic_ai.tools import ToolDefinition
 
 from blocks.context import Context
 from blocks.errors import BlockError
+from blocks.services.backoff import Backoff
 from blocks.services.llm import models
 from blocks.services.llm.schemas import MisfitError, Schema
 from blocks.services.llm.truncation import require_whole_prompt
 
 TRIES = 3
-MAX_WAITS = 4
-FIRST_BACKOFF = 2.0
-LONGEST_WAIT = 120
+LONGEST_WAIT_ON_A_WORKER = 120
 MEDIA_TYPES = {
     b"\x89PNG": "image/png",
     b"\xff\xd8\xff": "image/jpeg",
@@ -102,10 +100,21 @@ class Conversation:
         masked = self.ctx.secrets.mask(result)
         self._send(said.ToolReturnPart(call["function"]["name"], masked, call["id"]))
 
-    async def next_turn(self) -> Turn:
-        """The model's tool calls, or its answer, for which it is asked again if it misfits."""
+    async def next_turn(self, *, may_suspend: bool = True) -> Turn:
+        """The model's tool calls, or its answer, for which it is asked again if it misfits.
+
+        With `may_suspend`, a wait after a 429 frees the worker, and the block starts again.
+        """
+        on_worker = None if may_suspend else LONGEST_WAIT_ON_A_WORKER
+        backoff = Backoff(self.ctx, "model retry_after", on_worker)
+        await backoff.resume()
+        turn = await self._fitting_turn(backoff)
+        backoff.reset()
+        return turn
+
+    async def _fitting_turn(self, backoff: Backoff) -> Turn:
         for _ in range(TRIES):
-            response = await self._request_patiently()
+            response = await self._request_patiently(backoff)
             self.ctx.count_model_call(response.usage.input_tokens, response.usage.output_tokens)
             if response.finish_reason in ("content_filter", "error"):  # What came is only a part.
                 why = response.finish_reason.replace("_", " ")
@@ -143,17 +152,15 @@ class Conversation:
             raise BlockError("The model gave an empty reply.")
         return turn
 
-    async def _request_patiently(self) -> said.ModelResponse:
-        for waits in range(MAX_WAITS):
+    async def _request_patiently(self, backoff: Backoff) -> said.ModelResponse:
+        while True:
             try:
                 return await self._request()
             except models.RateLimitedError as error:
-                seconds = FIRST_BACKOFF * 2**waits if error.seconds is None else error.seconds
-                if seconds > LONGEST_WAIT:
+                if (seconds := backoff.next_wait(error.seconds)) is None:
                     raise
             self.ctx.log(f"The model's provider answered 429. Waiting {seconds:.0f} s.")
-            await asyncio.sleep(seconds)
-        return await self._request()
+            await backoff.wait(seconds)
 
     async def _request(self) -> said.ModelResponse:
         if self.schema and self.forces_schema and not self.tools:
@@ -185,9 +192,12 @@ class Conversation:
         common = {name: named.pop(name) for name in COMMON_SETTINGS if name in named}
         if named and self.speaks_openai:
             return common | {"extra_body": named}
-        if effort := named.pop("reasoning_effort", None):
-            common["thinking"] = False if effort == "none" else effort
+        effort = named.pop("reasoning_effort", None)
+        if effort and self.model.system == "openai":
+            # The library would drop `thinking` for a model that it does not know yet.
             common["openai_reasoning_effort"] = effort
+        elif effort:
+            common["thinking"] = False if effort == "none" else effort
         if named:
             self.ctx.log(f"This model does not take the settings {', '.join(named)}.")
         return common

@@ -1,12 +1,12 @@
 """An email that has arrived, as workflows see it, whichever service it came from."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 from unicodedata import normalize
 
 from imap_tools import MailMessage
 
-from blocks.connections import Email, Heading, MailSearch
+from blocks.connections import Email, Heading, MailFolder, MailSearch
 from blocks.context import File
 from blocks.errors import BlockError
 from blocks.services.mail import winmail
@@ -48,6 +48,20 @@ def fits(heading: Heading, search: MailSearch) -> bool:
 
 def folded(text: str) -> str:
     return " ".join(normalize("NFC", text).casefold().split())
+
+
+async def first_emails(
+    folder: MailFolder, ids: AsyncIterator[str], limit: int | None
+) -> list[Email]:
+    """Those that are gone by now do not count."""
+    found: list[Email] = []
+    async for id in ids:
+        if email := await folder.email(id):
+            found.append(email)
+            require_small(found)
+            if len(found) == limit:
+                break
+    return found
 
 
 def require_small(emails: list[Email]) -> None:

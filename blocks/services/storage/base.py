@@ -5,9 +5,9 @@ allowed hosts, stop when cancelled, and never use an account that the machine ha
 """
 
 import asyncio
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import Any, ClassVar
 
 from blocks.context import Context
@@ -77,7 +77,7 @@ class Store(ABC):
         """Store one file and give its URI. `unique` is the same if this upload is repeated."""
 
     async def send(self, method: str, url: str, **extra: Any) -> Reply:
-        """S3, Azure and Drive all count on a client to try again, ever slower, when busy."""
+        """Azure and Drive count on a client to try again, ever slower, when busy."""
         for pause in (*PAUSES, None):
             reply = await fetch(self.ctx.network, method, url, timeout=UPLOAD_SECONDS, **extra)
             is_throttled = reply.status == 403 and "ratelimitexceeded" in reply.text.lower()
@@ -92,7 +92,7 @@ class Store(ABC):
         return "/".join([*folders, name if self.options.keep_names else f"{unique}_{name}"])
 
 
-def require_extra(module: str, extra: str) -> None:
-    if not find_spec(module):
-        hint = f"Install Blockwright with its {extra} extra: pip install '.[{extra}]'"
-        raise BlockError("This kind of storage is not installed.", hint=hint, retryable=False)
+def error_code(reply: Reply) -> str:
+    """S3 and Azure word their refusals alike."""
+    found = re.search(r"<Code>(\w+)</Code>", reply.text)
+    return found[1] if found else f"{reply.status} {reply.reason}"

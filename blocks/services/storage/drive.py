@@ -8,6 +8,7 @@ from typing import Any
 from blocks.errors import BlockError
 from blocks.services.http.auth import request_token
 from blocks.services.http.client import Reply
+from blocks.services.http.google_key import signed_grant
 from blocks.services.storage.base import Store
 
 API = "https://www.googleapis.com"
@@ -79,10 +80,4 @@ def _grant(key: dict[str, Any], url: str) -> dict[str, str]:
     if "refresh_token" in key:
         parts = {name: key[name] for name in ("client_id", "client_secret", "refresh_token")}
         return parts | {"grant_type": "refresh_token"}
-    from google.auth import crypt, jwt
-
-    now = int(time.time())
-    claims = {"iss": key["client_email"], "scope": SCOPE, "aud": url, "iat": now, "exp": now + 3600}
-    signer = crypt.RSASigner.from_service_account_info(key)  # type: ignore[no-untyped-call]
-    assertion = jwt.encode(signer, claims).decode()  # type: ignore[no-untyped-call]
-    return {"grant_type": "urn:ietf:params:oauth:grant-type:jwt-bearer", "assertion": assertion}
+    return signed_grant(key, url, SCOPE)

@@ -3,32 +3,42 @@
 import asyncio
 import base64
 import hashlib
-import re
 from dataclasses import dataclass
 from datetime import datetime
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 from mimetypes import guess_type
 from typing import IO, Any
 from urllib.parse import quote, unquote_plus, urlencode
 
+from botocore import UNSIGNED
 from botocore.auth import S3SigV4Auth
 from botocore.awsrequest import AWSRequest
+from botocore.config import Config
 from botocore.credentials import Credentials
+from botocore.exceptions import BotoCoreError
+from botocore.session import Session
 from lxml import etree
 
 from blocks.connections import Entry, FileStore
 from blocks.errors import BlockError
 from blocks.network import Network
-from blocks.services.http.client import Reply, fetch
+from blocks.services.http.client import Reply, fetch, web_address
 from blocks.services.storage import base
-from blocks.services.storage.buckets import HINTS
 
-OWN_HINTS = {
+WRONG_REGION = "Check the region."
+WRONG_KEY = "Check the key's id and its secret."
+HINTS = {
+    "NoSuchBucket": "Check the bucket's name.",
     "AccessDenied": "Let this key list, read, write and delete in the bucket.",
-    "PermanentRedirect": "Check the connection's region.",
-    "AuthorizationHeaderMalformed": "Check the connection's region.",
+    "PermanentRedirect": WRONG_REGION,
+    "TemporaryRedirect": WRONG_REGION,
+    "AuthorizationHeaderMalformed": WRONG_REGION,
+    "InvalidAccessKeyId": WRONG_KEY,
+    "SignatureDoesNotMatch": WRONG_KEY,
     "ExpiredToken": "Give the connection a new session token.",
 }
+UNTOUCHED = (409, 429, 503)  # After other failures, the file may have been written.
 
 
 @dataclass
@@ -125,7 +135,10 @@ class S3Store(FileStore):
         query: dict[str, str] | None = None,
         **body: Any,
     ) -> Reply:
-        url = f"{self._address}/{quote(path)}"
+        address = await asyncio.to_thread(_address, self.bucket, self.region, self.endpoint_url)
+        url = f"{address}/{quote(path)}"
+        overwrites = "content" in body and "If-None-Match" not in (headers or {})
+        repeated = (*UNTOUCHED, *base.BUSY) if overwrites else UNTOUCHED
         url += f"?{urlencode(query, quote_via=quote)}" if query else ""
         for pause in (*base.PAUSES, None):
             request = AWSRequest(method, url, headers, body.get("content", b""))
@@ -140,18 +153,10 @@ class S3Store(FileStore):
                 follow_redirects=False,
                 **body,
             )
-            # Other failures may have written the file, which only the caller can settle.
-            if pause is None or reply.status not in (409, 429, 503):
+            if pause is None or reply.status not in repeated:
                 break
             await asyncio.sleep(pause)
         return reply
-
-    @property
-    def _address(self) -> str:
-        if not self.endpoint_url and "." not in self.bucket:
-            return f"https://{self.bucket}.s3.{self.region}.amazonaws.com"
-        endpoint = self.endpoint_url or f"https://s3.{self.region}.amazonaws.com"
-        return f"{endpoint.rstrip('/')}/{self.bucket}"
 
     def _require(self, reply: Reply) -> Reply:
         if reply.status == 412:
@@ -163,7 +168,29 @@ class S3Store(FileStore):
         return reply
 
     def _failure(self, reply: Reply) -> BlockError:
-        found = re.search(r"<Code>(\w+)</Code>", reply.text)
-        code = found[1] if found else f"{reply.status} {reply.reason}"
-        hint = (HINTS | OWN_HINTS).get(code, "")
-        return BlockError(f"s3://{self.bucket} answered {code}.", hint=hint)
+        code = base.error_code(reply)
+        return BlockError(f"s3://{self.bucket} answered {code}.", hint=HINTS.get(code, ""))
+
+
+@lru_cache(256)
+def _address(bucket: str, region: str, endpoint_url: str) -> str:
+    try:
+        place = {"Bucket": bucket, "Key": "x"}
+        url: str = _client(region, endpoint_url).generate_presigned_url("get_object", place)
+    except (BotoCoreError, ValueError) as error:
+        reason = " ".join(str(error).split()).partition(": Bucket name must")[0]
+        raise BlockError(f"The S3 settings cannot be used: {reason}", retryable=False) from None
+    return url.removesuffix("/x")
+
+
+@lru_cache(16)
+def _client(region: str, endpoint_url: str) -> Any:
+    """It only works out addresses. Unsigned, it looks for no account of the machine's."""
+    config = Config(
+        signature_version=UNSIGNED,
+        defaults_mode="legacy",
+        ignore_configured_endpoint_urls=True,
+        s3={"addressing_style": "path" if endpoint_url else "virtual"},
+    )
+    endpoint = str(web_address(endpoint_url)) if endpoint_url else None
+    return Session().create_client("s3", region, endpoint_url=endpoint, config=config)

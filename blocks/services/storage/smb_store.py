@@ -11,6 +11,7 @@ import stat
 import uuid
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import IO, Any
 
@@ -67,7 +68,8 @@ class _OneServer(dict[str, Any]):
 async def open_share(
     network: Network, host: str, port: int, share: str, username: str, password: str
 ) -> AsyncIterator["SmbStore"]:
-    async with open_socket(network, host, port) as given:
+    direct = replace(network, proxy="")  # A web proxy does not carry SMB.
+    async with open_socket(direct, host, port) as given:
         connection = _OnOurSocket(host, port, given)
         pool = _OneServer({f"{host.lower()}:{port}": connection})
         options = {"port": port, "username": username, "password": password}

@@ -1,10 +1,13 @@
 """What the stand-ins for Microsoft and Google share: tokens, throttling, mail and files."""
 
+import base64
+import hashlib
 import threading
 import traceback
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from secrets import token_hex
+from urllib.parse import urlencode
 
 from tests.support.web import Reply, Web
 
@@ -53,7 +56,7 @@ class Cloud(Web):
         self.letters, self.sent, self.uploads = [], [], {}
         self.root = Node("", None)
         self.nodes, self.forgets_before = [self.root], 0
-        self._lock, self._count = threading.RLock(), 0
+        self._lock, self._count, self._consents = threading.RLock(), 0, {}
 
     def __exit__(self, *_):
         super().__exit__()
@@ -67,6 +70,8 @@ class Cloud(Web):
             with self._lock:
                 if request.path.endswith("/token"):
                     return self._token(request.form)
+                if request.path.endswith("/authorize"):
+                    return self._consent(request.query)
                 reply = self.route(request)
                 for part in list(self.faults):
                     if (
@@ -80,8 +85,29 @@ class Cloud(Web):
             self.mistakes.append(f"{request.method} {request.path}: {traceback.format_exc()}")
             return refusal(400, self.mistakes[-1][-380:])
 
+    def _consent(self, query):
+        """The person agrees to everything."""
+        assert (query["client_id"], query["response_type"]) == ("app", "code")
+        assert query["code_challenge_method"] == "S256"
+        self._consents[code := token_hex()] = query
+        back = urlencode({"code": code, "state": query["state"]})
+        return Reply("", 302, {"Location": f"{query['redirect_uri']}?{back}"})
+
+    def _exchange(self, form):
+        asked = self._consents.pop(form["code"])
+        digest = hashlib.sha256(form["code_verifier"].encode()).digest()
+        assert base64.urlsafe_b64encode(digest).decode().rstrip("=") == asked["code_challenge"]
+        assert (form["client_secret"], form["redirect_uri"]) == (
+            "app-secret",
+            asked["redirect_uri"],
+        )
+        self.scope, self.refresh_token = asked["scope"], token_hex()
+        lasting = {"refresh_token": self.refresh_token} if self.is_offline(asked) else {}
+        return {"scope": self.scope} | lasting
+
     def _token(self, form):
-        if not (granted := self.grant(form)):
+        grant = self._exchange if form["grant_type"] == "authorization_code" else self.grant
+        if not (granted := grant(form)):
             return Reply({"error": "invalid_grant", "error_description": "It has expired."}, 400)
         self.tokens[token := token_hex()] = 20
         return {"access_token": token, "expires_in": 3600} | granted

@@ -28,6 +28,7 @@ class Google(Cloud):
         monkeypatch.setattr("blocks.services.http.service_calls.PAUSES", (0.001,) * 3)
         places = dict.fromkeys(("DRIVE", "GMAIL", "SHEETS"), self.url)
         places |= {"TOKEN": f"{self.url}/token", "SITE": f"127.0.0.1:{self.port}"}
+        places["AUTHORIZE"] = f"{self.url}/authorize"
         for name, value in places.items():
             monkeypatch.setattr(f"blocks.catalog.google.apis.{name}", value)
         self.scope = (
@@ -49,6 +50,9 @@ class Google(Cloud):
                 "private_key": self._key.private_bytes(*form).decode(),
             }
         )
+
+    def is_offline(self, consent):
+        return consent.get("access_type") == "offline"
 
     def grant(self, form):
         if "assertion" in form:

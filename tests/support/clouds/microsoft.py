@@ -20,9 +20,12 @@ class Microsoft(Cloud):
     def point_here(self, monkeypatch):
         monkeypatch.setattr("blocks.catalog.microsoft.graph.API", f"{self.url}/v1.0")
         monkeypatch.setattr("blocks.catalog.microsoft.graph.LOGIN", self.url)
-        self.drafts = {}
+        self.drafts, self.is_app = {}, False
         account = {"tenant": "contoso", "client_id": "app", "client_secret": "app-secret"}
         self.fields = {"type": "microsoft", "refresh_token": self.refresh_token} | account
+
+    def is_offline(self, consent):
+        return "offline_access" in consent["scope"].split()
 
     def grant(self, form):
         assert (form["client_id"], form["client_secret"]) == ("app", "app-secret")
