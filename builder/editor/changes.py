@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 
 from blocks.language.rules import Rule
 from blocks.language.shapes import parts
@@ -16,7 +17,7 @@ from builder.editor import references
 from builder.editor.document import Document, Found
 from builder.editor.field_types import arms_of, holds_blocks
 from builder.editor.identity import Draft, first_draft, fresh_ids, renames
-from builder.editor.wording import choice_words, name_words, rule_words, without_braces
+from builder.editor.wording import choice_words, name_words, rule_words, with_sources
 from builder.editor.yaml_text import comments_in, same
 
 
@@ -51,7 +52,7 @@ class _Comparison:
         self.old_blocks = {before.block_ids[key]: it for key, it in self.old.blocks.items()}
         self.new_blocks = {after.block_ids[key]: it for key, it in self.new.blocks.items()}
         self.old_homes, self.new_homes = _homes(before, self.old), _homes(after, self.new)
-        self.plain = _Wording(lambda text: without_braces(text, self.new))
+        self.plain = _Wording(lambda text: with_sources(text, self.new))
         # A use that only followed a rename is no change of its own.
         references.rename(self.old.data, renames(before, after))
 
@@ -100,7 +101,8 @@ class _Comparison:
         self, model: type[BaseModel], old: dict[str, Any], new: dict[str, Any], owner: str
     ) -> Iterator[Sentence]:
         for key in old | new:
-            if key in ("format", "subflows") or same(old.get(key), new.get(key)):
+            default = _default(model, key)
+            if key in ("format", "subflows") or same(old.get(key, default), new.get(key, default)):
                 continue
             before, after = (self.plain.field(model, key, it.get(key)) for it in (old, new))
             if before == after:  # Two formulas can have the same plain words.
@@ -110,8 +112,15 @@ class _Comparison:
                 yield Sentence(f"{verb} “{_title(model, key)}” of {owner}.", before, after)
 
     def _settings(self, block: Found) -> str:
-        own = {k: it for k, it in block.data.items() if k not in ("block_type", "label", "title")}
-        return self.plain.value(own, class_of(block.data), "\n")
+        """Those that someone chose, and not those that every new block of its type has."""
+        model = class_of(block.data)
+        chosen = {
+            key: value
+            for key, value in block.data.items()
+            if key not in ("block_type", "label", "title")
+            and not same(value, model.spec.starts_with.get(key, _default(model, key)))
+        }
+        return self.plain.value(chosen, model, "\n")
 
 
 @dataclass(frozen=True)
@@ -133,7 +142,7 @@ class _Wording:
 
     def value(self, value: Any, model: type[BaseModel] | None, joint: str = ", ") -> str:
         if isinstance(value, list):
-            return "; ".join(self.value(item, model) for item in value)
+            return "; ".join(filter(None, (self.value(item, model) for item in value)))
         if isinstance(value, bool):
             return "Yes" if value else "No"
         if not isinstance(value, dict):
@@ -152,6 +161,13 @@ def _homes(draft: Draft, document: Document) -> dict[str, str]:
 
 def _called(block: Found) -> str:
     return f"“{block.title}”"
+
+
+def _default(model: type[BaseModel], key: str) -> Any:
+    info = model.model_fields.get(key)
+    if info is None or info.is_required():
+        return None
+    return to_jsonable_python(info.get_default(call_default_factory=True))
 
 
 def _title(model: type[BaseModel] | None, key: str) -> str:

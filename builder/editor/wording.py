@@ -29,7 +29,9 @@ CHOICES = {
     ",": "Comma (1.234,50)",
 }
 ABBREVIATIONS = frozenset("csv pdf zip docx xlsx tls starttls sftp s3".split())
-SIMPLE_TAG = re.compile(r"\{\{\s*(\w+)((?:\.\w+|\[[^\]]*\])*)[^{}]*\}\}")
+TAG = re.compile(r"\{\{\s*(?P<root>\w+)(?P<path>(?:\.\w+|\[[^\]]*\])*)(?P<rest>[^{}]*)\}\}")
+EVERY = re.compile(r'\| map\(attribute="([^"]*)"\) \| join\(", "\)')
+OWN_NAMES = {"current_item": "This item", "current_index": "Position", "_": "The previous result"}
 
 
 def choice_words(choice: Any) -> str:
@@ -49,12 +51,33 @@ def without_braces(text: str, document: Document) -> str:
     """`{{ invoices.output }}` as that block's name."""
 
     def words(tag: re.Match[str]) -> str:
-        fields = [it for it in re.findall(r"[^\W\d][\w ]*", tag[2]) if it != "output"]
-        if fields:
-            return name_words(fields[-1])
-        return document.blocks[tag[1]].title if tag[1] in document.blocks else name_words(tag[1])
+        block = document.blocks.get(tag["root"])
+        return _picked(tag, block.title if block else None)
 
-    return SIMPLE_TAG.sub(words, text)
+    return TAG.sub(words, text)
+
+
+def with_sources(text: str, document: Document) -> str:
+    """The same where there is room to set picked data apart, and to say whose it is."""
+
+    def words(tag: re.Match[str]) -> str:
+        block = document.blocks.get(tag["root"])
+        return f"[{_picked(tag, 'Result')}, from “{block.title}”]" if block else f"[{_picked(tag)}]"
+
+    return TAG.sub(words, text)
+
+
+def _picked(tag: re.Match[str], whole: str | None = None) -> str:
+    """In the words of the picker. What a formula goes on to do stays as it is written."""
+    fields = [it for it in re.findall(r"[^\W\d][\w ]*", tag["path"]) if it != "output"]
+    whole = whole or OWN_NAMES.get(tag["root"]) or name_words(tag["root"])
+    words = name_words(fields[-1]) if fields else whole
+    rest = tag["rest"].strip().removesuffix("| urlencode").strip()
+    if every := EVERY.fullmatch(rest):
+        return f"Every {every[1]}"
+    if rest.startswith("| length"):
+        return f"How many: {words}{rest.removeprefix('| length')}"
+    return f"{words} {rest}".strip()
 
 
 def rule_words(rule: dict[str, Any]) -> str:
