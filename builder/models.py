@@ -65,6 +65,7 @@ class Snapshot(InWorkspace):
     workspace_path = "workflow__workspace"
     workflow = models.ForeignKey(Workflow, on_delete=models.CASCADE, related_name="snapshots")
     by = models.CharField(max_length=300, default="")
+    tab = models.CharField(max_length=64, default="")  # The browser tab that it was made in.
     is_redo = models.BooleanField(default=False)
     before = JSONText(default=dict)  # Both are an `identity.Draft`.
     after = JSONText(default=dict)

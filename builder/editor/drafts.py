@@ -1,6 +1,6 @@
 """Changes a stored draft: one change at a time, each joined with what others did meanwhile."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Annotated, Any, Literal
@@ -110,6 +110,8 @@ class Origin:
     by: str = ""
     seen: Draft | None = None
     was: Wanted | None = None  # Their last change to the same field, if `seen` is from before it.
+    since: Sequence[Wanted] = ()  # With a removal: all that they have changed after `seen`.
+    tab: str = ""  # The browser tab, whose own undo takes it back.
 
 
 def create(source: str, owner: str = "") -> Workflow:
@@ -176,15 +178,16 @@ class _Attempt:
         if not (is_new or has_clash or self.step or isinstance(wanted, Settle)):
             return self.changed
         typed_in = "" if self.changed.notices else storable(getattr(wanted, "typed_in", ""))
-        workflow, by, fields = self.workflow, self.origin.by, self._fields(outcome)
+        workflow, fields = self.workflow, self._fields(outcome)
+        by, tab = self.origin.by, self.origin.tab
         with transaction.atomic():
             unchanged = Workflow.objects.filter(pk=workflow.pk, revision=workflow.revision)
             if not unchanged.update(**fields):
                 return None
             if self.step:
-                history.turn_round(workflow, self.step, self.now, outcome.draft, by)
+                history.turn_round(workflow, self.step, self.now, outcome.draft, by, tab)
             elif is_new:
-                history.remember(workflow, self.now, outcome.draft, by, typed_in)
+                history.remember(workflow, self.now, outcome.draft, by, tab, typed_in)
             if has_clash and outcome.other:
                 history.set_aside(workflow, outcome.draft, outcome.other, by, typed_in)
             if isinstance(wanted, Settle):
@@ -219,10 +222,11 @@ class _Attempt:
         if self.origin.seen is None:
             return applied(wanted, self.now, self.fresh)
         was = self.origin.was if isinstance(self.origin.was, Operation) else None
-        return rebased(wanted, self.origin.seen, was, self.now, self.fresh)
+        since = [it for it in self.origin.since if isinstance(it, Operation)]
+        return rebased(wanted, self.origin.seen, was, self.now, self.fresh, since)
 
     def _take_back(self, wanted: Step) -> Outcome:
-        steps = history.steps_of(self.workflow, self.origin.by)
+        steps = history.steps_of(self.workflow, self.origin.by, self.origin.tab)
         self.step = steps.filter(is_redo=wanted.op == "redo").first()
         if self.step is None:
             return Outcome(self.now)
@@ -246,8 +250,7 @@ class _Attempt:
         clash = self.workflow.clashes.filter(pk=wanted.clash).first()
         if clash is None or not wanted.use_other:
             return Outcome(self.now)
-        outcome = merged(Draft(**clash.kept), Draft(**clash.other), self.now, self.fresh)
-        return Outcome(outcome.draft)
+        return Outcome(history.with_set_aside(clash, self.now, self.fresh))
 
     def _rewrite(self, wanted: Rewrite) -> Outcome:
         loaded = read(given := storable(wanted.source))

@@ -97,6 +97,10 @@ class Unset(FieldOperation):
             del parent[name]
         return None
 
+    def removes(self, document: Document) -> Any:
+        holder, key, _ = self.trail(document)[-1]
+        return dict(parts(holder)).get(key)
+
 
 class TickOff(FieldOperation):
     """Remove an entry of a `todo`, and with the last one the field."""

@@ -1,5 +1,6 @@
-"""What is stored of a draft beside its text: its ids, each person's undo, and clashes."""
+"""What is stored of a draft beside its text: its ids, each tab's undo, and clashes."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 
@@ -7,7 +8,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from builder.editor.identity import Draft, first_draft, fresh_ids
-from builder.models import Snapshot, Workflow
+from builder.editor.merge import merge
+from builder.models import Clash, Snapshot, Workflow
 
 UNDO_STEPS = 200
 ONE_BURST = timedelta(seconds=10)
@@ -35,32 +37,41 @@ def pins_of(workflow: Workflow) -> dict[str, Any]:
     return {label: pins[lasting] for label, lasting in blocks if lasting in pins}
 
 
-def steps_of(workflow: Workflow, by: str) -> QuerySet[Snapshot]:
+def steps_by(workflow: Workflow, by: str) -> QuerySet[Snapshot]:
     """Newest first. A step that no person made is anyone's to take back."""
     return workflow.snapshots.filter(by__in=(by, "")).order_by("-id")
 
 
-def remember(workflow: Workflow, before: Draft, after: Draft, by: str, typed_in: str) -> None:
-    steps = steps_of(workflow, by)
-    steps.filter(is_redo=True).delete()
+def steps_of(workflow: Workflow, by: str, tab: str) -> QuerySet[Snapshot]:
+    """A step from outside the editor, such as restoring a version, is any of their tabs'."""
+    return steps_by(workflow, by).filter(tab__in=(tab, ""))
+
+
+def remember(
+    workflow: Workflow, before: Draft, after: Draft, by: str, tab: str, typed_in: str
+) -> None:
+    steps_of(workflow, by, tab).filter(is_redo=True).delete()
     last = workflow.snapshots.order_by("id").last()
-    is_same_field = last and typed_in and (last.by, last.typed_in) == (by, typed_in)
+    is_same_field = last and typed_in and (last.by, last.tab, last.typed_in) == (by, tab, typed_in)
     is_recent = last and timezone.now() - last.created_at < ONE_BURST
     if last and is_same_field and is_recent and last.after["source"] == before.source:
         last.after = after.model_dump()
         last.save(update_fields=["after"])
         return
     states = {"before": before.model_dump(), "after": after.model_dump()}
-    workflow.snapshots.create(by=by, typed_in=typed_in, **states)
+    workflow.snapshots.create(by=by, tab=tab, typed_in=typed_in, **states)
+    steps = steps_by(workflow, by)
     steps.filter(id__in=list(steps.values_list("id", flat=True)[UNDO_STEPS:])).delete()
 
 
-def turn_round(workflow: Workflow, step: Snapshot, before: Draft, after: Draft, by: str) -> None:
+def turn_round(
+    workflow: Workflow, step: Snapshot, before: Draft, after: Draft, by: str, tab: str
+) -> None:
     """An undone step becomes one for redo, and the other way round."""
     step.delete()
-    steps_of(workflow, by).update(typed_in="")
+    steps_of(workflow, by, tab).update(typed_in="")
     states = {"before": before.model_dump(), "after": after.model_dump()}
-    workflow.snapshots.create(by=by, is_redo=not step.is_redo, **states)
+    workflow.snapshots.create(by=by, tab=tab, is_redo=not step.is_redo, **states)
 
 
 def set_aside(workflow: Workflow, kept: Draft, other: Draft, by: str, typed_in: str) -> None:
@@ -71,6 +82,11 @@ def set_aside(workflow: Workflow, kept: Draft, other: Draft, by: str, typed_in: 
         workflow.clashes.filter(pk=last.pk).update(**states)
     else:
         workflow.clashes.create(by=by, typed_in=typed_in, **states)
+
+
+def with_set_aside(clash: Clash, now: Draft, fresh: Iterator[str]) -> Draft:
+    """Today's draft, if the clash were settled the other way."""
+    return merge(Draft(**clash.kept), Draft(**clash.other), now, fresh, mine_wins=True)
 
 
 def others_since_publishing(workflow: Workflow, by: str) -> list[str]:

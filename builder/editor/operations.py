@@ -32,6 +32,10 @@ class Operation(BaseModel):
         """Names the field, where a burst of these operations is one step for undo."""
         return ""
 
+    def removes(self, document: Document) -> Any:
+        """The data that it would throw away."""
+        return None
+
 
 class Insert(Operation):
     """Add whole blocks. A label that is missing or taken is replaced, along with its uses."""
@@ -123,6 +127,9 @@ class Delete(Operation):
         siblings = document.value_at(deleted.at[:-1])
         del siblings[index_in(siblings, deleted.data)]
         return None
+
+    def removes(self, document: Document) -> Any:
+        return document.block(self.block).data
 
 
 class Rename(Operation):

@@ -1,6 +1,7 @@
 """Makes an operation on the draft as it is now, though it was meant for the draft on a page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,12 +9,12 @@ from blocks.language.shapes import Location
 from builder.editor import references
 from builder.editor.document import WORKFLOW, Document, Place, RefusedError
 from builder.editor.field_operations import MoveRow, SetField, TickOff, Unset
-from builder.editor.identity import Draft, objects_in, renames
+from builder.editor.identity import Draft, fresh_ids, objects_in, renames
 from builder.editor.merge import merge
 from builder.editor.operations import Delete, Operation
 from builder.editor.sources import Sources
 from builder.editor.text_merge import merge_text
-from builder.editor.yaml_text import same
+from builder.editor.yaml_text import comments_in, same
 
 NAMES_A_BLOCK = ("block", "after", "first")  # An operation's fields that do.
 
@@ -56,9 +57,15 @@ def merged(base: Draft, mine: Draft, theirs: Draft, fresh: Iterator[str]) -> Out
 
 
 def rebased(
-    operation: Operation, seen: Draft, was: Operation | None, now: Draft, fresh: Iterator[str]
+    operation: Operation,
+    seen: Draft,
+    was: Operation | None,
+    now: Draft,
+    fresh: Iterator[str],
+    since: Sequence[Operation] = (),
 ) -> Outcome:
-    """`was` is the page's own earlier change to the same field, if `seen` is from before it."""
+    """`was` is the page's own earlier change to the same field, if `seen` is from before it.
+    `since` is all that the page has changed after `seen`."""
     if seen.source == now.source and seen.ids == now.ids and not was:
         return applied(operation, now, fresh)
     try:
@@ -66,7 +73,13 @@ def rebased(
             moved = _Addresses(seen, now).of(operation)
             if isinstance(operation, SetField) and isinstance(moved, SetField):
                 return _set_field(operation, moved, seen, was, now, fresh)
-            return applied(moved, now, fresh)
+            outcome = applied(moved, now, fresh)
+            if (removed := moved.removes(Document(now.source))) is not None:
+                known = _with_own_changes(seen, since)
+                is_news = not same(removed, _meant_to_remove(operation, seen, known, now))
+                if is_news or _comments(now) - _comments(outcome.draft) - _comments(known):
+                    outcome.other = now
+            return outcome
     except _GoneError:
         if isinstance(operation, Delete | Unset | MoveRow | TickOff):  # Nothing was typed.
             return Outcome(now)
@@ -74,6 +87,29 @@ def rebased(
         return Outcome(now, merge(seen, mine, now, fresh, mine_wins=True))
     base = applied(was, seen, fresh).draft if was else seen
     return merged(base, applied(operation, seen, fresh).draft, now, fresh)
+
+
+def _with_own_changes(seen: Draft, since: Sequence[Operation]) -> Draft:
+    """The draft as a page has reason to think that it is."""
+    known, unstored = seen, fresh_ids(-1)
+    for operation in since:
+        with suppress(_GoneError, RefusedError):
+            known = applied(_Addresses(seen, known).of(operation), known, unstored).draft
+    return known
+
+
+def _meant_to_remove(operation: Operation, seen: Draft, known: Draft, now: Draft) -> Any:
+    """A use that only followed a rename is nobody's work, so it follows here too."""
+    document = Document(known.source)
+    references.rename(document.data, renames(known, now))
+    try:
+        return _Addresses(seen, known).of(operation).removes(document)
+    except (_GoneError, RefusedError):
+        return None
+
+
+def _comments(draft: Draft) -> set[str]:
+    return set(comments_in(draft.source))
 
 
 def _set_field(

@@ -27,6 +27,8 @@ class Sent(BaseModel):
     change: drafts.Change
     seen: Draft | None = None
     was: drafts.Change | None = None
+    since: list[drafts.Change] = []
+    tab: str = Field("", pattern=r"^[\w-]{0,64}$")
 
 
 @needs(Role.BUILDER)
@@ -47,7 +49,7 @@ def draft(request: HttpRequest, workflow_id: str) -> HttpResponse:
     # A refusal is part of editing, so it is an answer and not an HTTP error.
     try:
         sent = Sent.model_validate_json(request.body)
-        origin = drafts.Origin(str(request.user), sent.seen, sent.was)
+        origin = drafts.Origin(str(request.user), sent.seen, sent.was, sent.since, sent.tab)
         changed = drafts.change(workflow.id, sent.change, change_id=sent.id, origin=origin)
     except ValidationError:
         refused = "That change was not understood. Reload the page and try again."
@@ -68,7 +70,7 @@ def _state(request: HttpRequest, workflow: Workflow, made: str | None = None) ->
     ids = {key: BY_ID + lasting for key, lasting in draft.block_ids.items()}
     wanted = made or request.GET.get("block")
     panel = panel_for(document, next((key for key in ids if ids[key] == wanted), wanted), draft)
-    directions = set(history.steps_of(workflow, by).values_list("is_redo", flat=True))
+    steps = set(history.steps_by(workflow, by).values_list("tab", "is_redo"))
     entries = checklist(workflow, document)
     mistakes = len(document.loaded.mistakes)
     standing = {"workflow": workflow, "entries": entries, "mistakes": mistakes}
@@ -84,9 +86,12 @@ def _state(request: HttpRequest, workflow: Workflow, made: str | None = None) ->
         "marks": [[it.line, it.severity, it.message] for it in document.loaded.problems],
         "selected": panel.get("selected"),
         "excerpt": panel.get("excerpt"),
-        "can": {"undo": False in directions, "redo": True in directions},
+        "tabs_that_can": {
+            "undo": [tab for tab, is_redo in steps if not is_redo],
+            "redo": [tab for tab, is_redo in steps if is_redo],
+        },
         "canvas": document.is_readable and render_to_string("builder/canvas.html", canvas),
         "panel": render_to_string("builder/panel.html", panel | {"workflow": workflow}),
         "standing": render_to_string("builder/standing.html", standing),
-        "together": render_to_string("builder/together.html", notes_for(workflow, by)),
+        "together": render_to_string("builder/together.html", notes_for(workflow, draft, by)),
     }

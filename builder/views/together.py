@@ -13,9 +13,9 @@ from django.views.decorators.http import require_POST
 from accounts.access import needs
 from accounts.columns import storable
 from accounts.models import Role
-from builder.editor import changes, drafts
+from builder.editor import changes, drafts, history
 from builder.editor.changes import Sentence
-from builder.editor.identity import Draft
+from builder.editor.identity import Draft, fresh_ids
 from builder.models import Clash, Snapshot, Workflow
 
 STILL_HERE = timedelta(seconds=10)
@@ -33,20 +33,25 @@ def _of_clash(clash: Clash) -> Told:
     return Told(clash, changes.between(Draft(**clash.other), Draft(**clash.kept)))
 
 
+def _of_open_clash(clash: Clash, now: Draft) -> Told:
+    """The draft may have changed since, and the choice is about what it holds today."""
+    return Told(clash, changes.between(history.with_set_aside(clash, now, fresh_ids(-1)), now))
+
+
 def _of_step(step: Snapshot) -> Told:
     if "ids" not in step.before:
         return Told(step, changes.between_texts(step.before["source"], step.after["source"]))
     return Told(step, changes.between(Draft(**step.before), Draft(**step.after)))
 
 
-def notes_for(workflow: Workflow, by: str) -> dict[str, Any]:
+def notes_for(workflow: Workflow, now: Draft, by: str) -> dict[str, Any]:
     """What the editor shows above the canvas."""
     unsettled = workflow.clashes.filter(is_settled=False).order_by("-id")
     steps = workflow.snapshots.filter(created_at__gt=timezone.now() - STILL_NEWS)
     last = steps.defer("before", "after").order_by("id").last()
     return {
         "workflow": workflow,
-        "clashes": [_of_clash(it) for it in unsettled[:CLASHES_IN_THE_EDITOR]],
+        "clashes": [_of_open_clash(it, now) for it in unsettled[:CLASHES_IN_THE_EDITOR]],
         "news": _of_step(last) if last and last.by not in (by, "") else None,
     }
 

@@ -59,7 +59,7 @@ class Page:
 
     def look(self):
         self.seen = history.draft_of(Workflow.objects.get(pk=self.world.id))
-        self.last_in = {}
+        self.last_in, self.since = {}, []
 
     def act(self):
         chance = self.world.chance
@@ -94,12 +94,16 @@ class Page:
         elif kind == "up" and rules:
             self.wait(MoveRow(block=chosen.id, path=["where", row], by=-1))
         elif kind == "drop" and rules:
-            self.world.removed.add(rules[row]["field"])
+            self.note_removal(rules[row])
             self.wait(Unset(block=chosen.id, path=["where", row]))
         elif kind == "delete" and chosen.title != "b1":
             self.world.deleted.add(chosen.title)
-            self.world.removed |= {chosen.title, *(it["field"] for it in rules)}
+            self.note_removal(chosen.data)
             self.wait(Delete(block=chosen.id))
+
+    def note_removal(self, part):
+        """Only words that this page has shown may go without being set aside."""
+        self.world.removed.update(it[0] for it in TYPED.finditer(f"{part} {self.since}"))
 
     def type(self, block_id, path, shown, word):
         field = json.dumps([block_id, path])
@@ -122,7 +126,8 @@ class Page:
         self.wait(drafts.Rewrite(source=source, typed=True), "YAML")
 
     def wait(self, change, field=None):
-        origin = drafts.Origin(self.name, self.seen, self.last_in.get(field))
+        origin = drafts.Origin(self.name, self.seen, self.last_in.get(field), list(self.since))
+        self.since.append(change)
         self.waiting.append((str(next(self.world.numbers)), change, origin))
         if field:
             self.last_in[field] = change
@@ -176,7 +181,7 @@ def test_nothing_is_lost_misplaced_or_doubled(engine, seed):
     earlier = " ".join(step.after["source"] for step in workflow.snapshots.all())
     for word in world.typed:
         assert words[word] <= 1
-        was_removed = TYPED.fullmatch(word)[1] in world.removed
+        was_removed = word in world.removed
         assert words[word] or word in " ".join(aside) + (earlier if was_removed else "")
     for name, comment in world.comments:
         assert comment in workflow.draft + (earlier if name in world.deleted else "")

@@ -6,7 +6,7 @@ from blocks.language import yaml_io
 from builder.editor import drafts, history
 from builder.editor.changes import between_texts
 from builder.editor.document import Place, RefusedError
-from builder.editor.field_operations import NameRow, SetField
+from builder.editor.field_operations import NameRow, SetField, Unset
 from builder.editor.operations import Add, Delete, Move, Rename
 from builder.editor.text_merge import merge_text
 from builder.models import Workflow
@@ -40,8 +40,8 @@ class Shared:
     def blocks(self):
         return {it["label"]: it for it in yaml_io.parse(self.workflow.draft)[0].data["blocks"]}
 
-    def change(self, by, wanted, was=None):
-        drafts.change(self.id, wanted, origin=drafts.Origin(by, self.seen, was))
+    def change(self, by, wanted, **origin):
+        drafts.change(self.id, wanted, origin=drafts.Origin(by, self.seen, **origin))
 
 
 @pytest.fixture
@@ -96,6 +96,39 @@ def test_an_edit_of_a_deleted_block_is_set_aside_and_can_bring_it_back(shared):
     assert shared.blocks["call"]["url"] == "x"
 
 
+HEADER = SetField(block="call", path=["headers", 1], value="9", read="text")
+
+
+@pytest.mark.parametrize(
+    ("edit", "removal"),
+    [
+        (HEADER, Delete(block="call")),
+        (HEADER, Unset(block="call", path=["headers", 1])),
+        (
+            Move(block="one", place=Place(owner="outer", path=["loop_blocks"])),
+            Delete(block="outer"),
+        ),
+        (drafts.Rewrite(source=SOURCE.replace("sec: 1", "sec: 1  # Why?")), Delete(block="one")),
+    ],
+)
+def test_a_removal_sets_aside_a_colleagues_edit_that_it_had_not_seen(shared, edit, removal):
+    shared.change("ann", edit)
+    edited = shared.workflow.draft
+    shared.change("bob", removal)
+    assert shared.workflow.draft != edited
+    shared.change("ann", drafts.Settle(clash=shared.workflow.clashes.get().id, use_other=True))
+    assert shared.workflow.draft == edited
+
+
+def test_a_removal_of_ones_own_waiting_edit_asks_nothing(shared):
+    use = SetField(block="call", path=["url"], value="{{ one.output }}", read="text")
+    shared.change("bob", use)
+    shared.change("ann", Rename(block="one", name="pause"))
+    shared.change("bob", Delete(block="call"), since=[use])
+    assert list(shared.blocks) == ["pause", "outer", "inner"]
+    assert not shared.workflow.clashes.exists()
+
+
 def test_two_loops_moved_into_each_other_both_stay(shared):
     shared.change("ann", Move(block="inner", place=Place(owner="outer", path=["loop_blocks"])))
     other_way = drafts.editable(SOURCE)
@@ -138,7 +171,16 @@ def test_changes_are_told_in_sentences_also_where_only_a_formula_differs():
         "Changed “Headers” of “Call a web service”.",
         "Moved “Wait”: it is now inside “For each”.",
     ]
-    assert told[1].after == "A: {{ one.output | round }}, B: 2"
+    assert told[1].after == "A: [Result | round, from “Wait”], B: 2"
+
+
+def test_sentences_leave_out_defaults_and_name_a_pick_as_the_picker_does():
+    after = drafts.editable(SOURCE)
+    after.blocks["call"].data["max_retries"] = 0
+    Add(block_type="for_loop").apply(after)
+    after.data["blocks"][-1]["loop_over"] = '{{ call.output | map(attribute="No") | join(", ") }}'
+    (added,) = between_texts(SOURCE, after.source())
+    assert added.after == "For each item of: [Every No, from “Call a web service”]"
 
 
 def test_a_step_from_before_drafts_had_ids_is_undone_and_a_later_change_stays(shared):

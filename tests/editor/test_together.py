@@ -74,12 +74,42 @@ def test_a_clash_takes_no_focus_shows_both_sides_and_keeps_both(ann, bob):
     assert bob.data["blocks"][1]["subject"] == "Reminder for May"
     for editor in (ann, bob):
         clash = editor.page.get_by_role("region", name="Two changes clashed")
-        expect(clash).to_contain_text(re.compile(r"Set aside\s*Invoices\s*Now\s*Reminder"))
+        expect(clash).to_contain_text(
+            re.compile(r"Set aside\s*Invoices.*\s*Now\s*Reminder for May")
+        )
     ann.press("Keep it as it is now")
     expect(clash).to_have_count(0)
     ann.page.goto(ann.page.url.partition("?")[0] + "history/?show=clashes")
     ann.press("Use what was set aside")
     assert ann.data["blocks"][1]["subject"].startswith("Invoices")
+
+
+def test_deleting_a_block_sets_aside_a_colleagues_unseen_edit_but_not_ones_own(ann, bob):
+    ann.select("mail")
+    bob.select("large")
+    offline(bob)
+    ann.type("Subject", " there")
+    ann.saved()
+    bob.type("Value", "0")
+    for label in ("large", "mail"):
+        bob.card(label).click()
+        bob.card(label).press("Delete")
+    online(bob)
+    for editor in (bob, ann):
+        clash = editor.page.get_by_role("region", name="Two changes clashed")
+        expect(clash).to_contain_text("Hello there")
+    ann.press("Use what was set aside")
+    assert [it["subject"] for it in ann.data["blocks"]] == ["Hello there"]
+
+
+def test_two_tabs_of_one_account_each_undo_their_own(ann):
+    ann.add("Wait")
+    other = Editor(ann.page.context.new_page())
+    other.page.goto(ann.page.url)
+    expect(other.saved().page.get_by_role("button", name="Undo")).to_be_disabled()
+    other.add("For each")
+    ann.press("Undo")
+    assert ann.outline == ["large", "mail", "for_each", []]
 
 
 def test_yaml_and_paragraphs_typed_offline_join_a_colleagues_changes(ann, bob):

@@ -21,7 +21,7 @@ const { waiting } = queue;
 const listeners = [];
 const settled = new Map();
 const whenSaved = [];
-const lastInField = new Map(); // Since the page was last drawn.
+const sinceDrawn = new Map(); // The page's own changes, and of each field only the last.
 const selectionIn = (answer, block) =>
   Object.hasOwn(answer.ids, block) ? answer.ids[block] : block;
 let wanted = selectionIn(state, state.selected); // A lasting id, so it follows a rename.
@@ -46,10 +46,12 @@ export function change(what, isTyped = false) {
   const field = ["set", "rewrite"].includes(what.op)
     ? JSON.stringify([what.block, what.path])
     : undefined;
-  const was = lastInField.get(field);
-  const entry = queue.add(what, field, state, { replacesLast: isTyped, was });
+  const was = sinceDrawn.get(field);
+  // So that the server can tell this page's work from a colleague's in what is removed.
+  const since = ["delete", "unset"].includes(what.op) ? [...sinceDrawn.values()] : undefined;
+  const entry = queue.add(what, field, state, { replacesLast: isTyped, was, since });
   document.dispatchEvent(new CustomEvent("change-waits", { detail: what }));
-  if (field) lastInField.set(field, what);
+  sinceDrawn.set(field ?? entry.id, what);
   const isOffline = !navigator.onLine || byId("saving").dataset.state === "offline";
   if (isOffline && what.op === "add") select(null); // Or the old block would get its settings.
   if (["saved", "naming"].includes(byId("saving").dataset.state)) show("saving");
@@ -111,7 +113,7 @@ function show(name) {
 }
 
 function publish(keepsTyping) {
-  lastInField.clear();
+  sinceDrawn.clear();
   hasNews = false;
   for (const listener of listeners) listener(state, keepsTyping);
 }
@@ -168,9 +170,10 @@ async function exchange(entry) {
 
 function bodyOf(entry) {
   entry.isSent = true;
-  const { id, change, was } = entry;
+  const { id, change, was, since } = entry;
   const wellFormed = (_, value) => (typeof value === "string" ? value.toWellFormed() : value);
-  return JSON.stringify({ id, change, was, seen: queue.seenBy(entry) }, wellFormed);
+  const seen = queue.seenBy(entry);
+  return JSON.stringify({ id, change, was, since, seen, tab: queue.tab }, wellFormed);
 }
 
 onAction({

@@ -12,6 +12,7 @@ import "./testing.js";
 import "./together.js";
 import { addresses, ask, byId, morph, onAction, showDialog, tellFailure } from "./common.js";
 import { onState, refresh, saved, start } from "./draft.js";
+import { tab } from "./queue.js";
 
 async function publish(body) {
   await saved();
@@ -23,8 +24,10 @@ onState((state) => {
   byId("title").textContent = state.title;
   document.title = `${state.title} · Blockwright`;
   morph(byId("standing"), state.standing);
-  for (const name of ["undo", "redo"])
-    document.querySelector(`[data-do=${name}]`).disabled = !state.can[name];
+  for (const [name, tabs] of Object.entries(state.tabs_that_can))
+    document.querySelector(`[data-do=${name}]`).disabled = !tabs.some((it) =>
+      [tab, ""].includes(it),
+    );
   // So that a reload, or a copied address, opens the same block.
   const search = state.selected ? `?${new URLSearchParams({ block: state.selected })}` : "";
   if (search !== location.search) history.replaceState(null, "", location.pathname + search);

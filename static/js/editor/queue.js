@@ -5,10 +5,11 @@ import { addresses } from "./common.js";
 
 export const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 sessionStorage.editorTab ??= randomId();
+export const tab = sessionStorage.editorTab;
 const prefixOf = (workflow) => `blockwright:unsaved:${workflow}:`;
-const key = prefixOf(addresses.workflow) + sessionStorage.editorTab;
+const key = prefixOf(addresses.workflow) + tab;
 
-/** Oldest first: {id, change, field, was, revision, isSent}. */
+/** Oldest first: {id, change, field, was, since, revision, isSent}. */
 export const waiting = [];
 let drafts = {}; // By revision.
 let held = null; // A name that is still being typed, which is sent once it is complete.
@@ -22,8 +23,8 @@ function entryFor(change, field, shown) {
 }
 
 /** Typing in one field is one entry, until that is sent. */
-export function add(change, field, shown, { replacesLast, was }) {
-  const entry = { ...entryFor(change, field, shown), was };
+export function add(change, field, shown, { replacesLast, was, since }) {
+  const entry = { ...entryFor(change, field, shown), was, since };
   const last = waiting.at(-1);
   const isSameField = last && last.field === field && last.revision === entry.revision;
   // Another tab may have taken over the stored entries, and sent them.
@@ -66,6 +67,6 @@ export function load() {
 }
 
 export function handOverTo(workflow) {
-  store(prefixOf(workflow) + sessionStorage.editorTab);
+  store(prefixOf(workflow) + tab);
   localStorage.removeItem(key);
 }
