@@ -1,12 +1,12 @@
 """Encryption at rest."""
 
-import json
 from typing import Any
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from django.conf import settings
 
 from blocks.errors import BlockError
+from blocks.language import shown
 
 
 def key_texts() -> list[str]:
@@ -20,12 +20,12 @@ def keys() -> MultiFernet:
 
 
 def encrypt(value: Any) -> str:
-    return keys().encrypt(json.dumps(value).encode()).decode()
+    return keys().encrypt(shown.dumps(value).encode()).decode()
 
 
 def decrypt(token: str) -> Any:
     try:
-        return json.loads(keys().decrypt(token))
+        return shown.loads(keys().decrypt(token))
     except InvalidToken:
         raise BlockError(
             "A stored secret was encrypted with a key that this machine does not have.",

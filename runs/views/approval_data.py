@@ -1,5 +1,6 @@
 """An approval's data as fields and tables that a person can read and correct."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,11 +8,13 @@ from typing import Any
 from django.utils.text import capfirst
 
 from blocks.language.parameters import CONVERTERS
+from blocks.language.shown import with_places
 from blocks.services.mail.data_text import in_words
 from runs.views.values import is_file
 
 MOST_CELLS = 5000  # Of one approval. A browser slows down with more.
 LONGEST_IN_A_LINE = 20
+KINDS = ((bool, "boolean"), (int | float, "number"))
 FileLink = Callable[[dict[str, Any]], str]
 
 
@@ -46,7 +49,9 @@ class Cell:
             return self.text.strip()
         if not self.text.strip():
             raise ValueError("Enter a number, such as 0." if self.kind == "number" else "Choose.")
-        return CONVERTERS[self.kind](self.text)
+        value = CONVERTERS[self.kind](self.text)
+        places = re.fullmatch(r"-?\d+\.(\d+)", self.text.strip())
+        return with_places(value, len(places[1])) if self.kind == "number" and places else value
 
 
 @dataclass
@@ -96,7 +101,7 @@ class Corrections:
 
     def _cell(self, value: Any, name: str, title: str, like: Any = None) -> Cell:
         example = like if value is None else value
-        kind = {bool: "boolean", int: "number", float: "number"}.get(type(example), "text")
+        kind = next((it for types, it in KINDS if isinstance(example, types)), "text")
         text = _text_of(value)
         if isinstance(example, dict | list):
             kind = "fixed"

@@ -8,6 +8,8 @@ from accounts.models import ApiKey, Role, User
 from blocks.catalog.control import human_interaction
 from runs.answers import answer_request
 from runs.models import RunWait
+from tests.blocks.one import block
+from tests.blocks.test_shown_amounts import reading
 from tests.support.engine import eventually
 
 
@@ -167,6 +169,17 @@ def test_a_table_is_corrected_cell_by_cell_and_shown_as_decided(engine, mail):
     }
     decided = outsider.get(link).text
     assert ("11.25" in decided, "Freight" in decided, "Nuts" in decided) == (True, True, False)
+
+
+def test_a_sheets_amounts_stay_numbers_and_keep_their_zeros_through_a_decision(engine, mail):
+    asking = approval(recipients="ada@example.com", data="{{ rows.output }}")
+    first, second = "ask.output.data[0].Amount", "ask.output.data[1].Amount"
+    told = f"{{{{ {first} }}}} {{{{ {second} }}}} {{{{ {first} + {second} }}}}"
+    run = engine.run([reading(49.9, 10), asking, block("evaluate", value=told)])
+    link = link_in(mail.messages[0])
+    name = re.search(r'name="(data_\w+)" value="49.90"', Client().get(link).text)[1]
+    Client().post(link, {"decision": "approve", name: "45.50"})
+    assert run.wait().result == "45.50 10.00 55.5"
 
 
 def test_files_in_the_data_open_by_link_and_a_rejection_promises_nothing(engine, mail):
