@@ -30,6 +30,7 @@ class ConnectionSpec:
     icon: str  # The name of a Lucide icon.
     position: int = 50
     guide: tuple[str, ...] = ()  # The steps of setting it up. `{redirect}` is our address.
+    is_on_server: bool = False  # It always has `server_paths`, so only admins get its form.
 
 
 @dataclass(frozen=True)

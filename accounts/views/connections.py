@@ -1,5 +1,6 @@
 """A connection's page: its form, Test, and OAuth's Connect."""
 
+from contextlib import suppress
 from secrets import token_urlsafe
 from typing import Any
 from urllib.parse import urlsplit
@@ -21,6 +22,7 @@ from accounts.probes import try_connection
 from accounts.stored_connection import StoredConnection
 from accounts.typed_forms import TypedForm
 from blocks.connections import Connection, OAuth
+from blocks.errors import BlockError
 
 PENDING = "connecting"  # In the session: the consents that were asked for, by `state`.
 MOST_PENDING = 5
@@ -62,12 +64,14 @@ def connection_page(
 ) -> HttpResponse:
     kept, name = (readable_connection(stored), stored.name) if stored else (None, "")
     form = ConnectionForm(request.POST if request.method == "POST" else None, kind, name, kept)
-    if saved := form.save(by_admin=user_of(request).is_installation_admin):
+    is_admin = user_of(request).is_installation_admin
+    if saved := form.save(by_admin=is_admin):
         audit(request.user, "Saved the credential", saved.name)
         return _after_saving(request, saved)
     redirect_address = _redirect_address(request)
     context = {
         "form": form,
+        "may_save": is_admin or not _is_on_server(kind, kept),
         "id": stored and stored.pk,
         "name": name,
         "spec": kind.spec,
@@ -77,6 +81,13 @@ def connection_page(
         "redirect_address": redirect_address,
     }
     return render(request, "accounts/connection.html", context)
+
+
+def _is_on_server(kind: type[Connection], kept: StoredConnection | None) -> bool:
+    with suppress(BlockError):  # Fields that no longer fit must still get their form.
+        if kept and kept.connection().server_paths():
+            return True
+    return kind.spec.is_on_server
 
 
 def _after_saving(request: HttpRequest, saved: StoredCredential) -> HttpResponse:

@@ -54,6 +54,9 @@ def test_a_workspaces_admin_reaches_neither_the_installation_nor_anyones_account
         403,
         403,
     ]
+    folder = "/credentials/new/?type=folder"
+    assert ['name="path"' in it.get(folder).text for it in (root, boss)] == [True, False]
+    assert "Ask one to add it" in boss.get(folder).text
     invited = boss.post(
         "/settings/team/", {"email": "new@example.com", "role": "admin"}, follow=True
     )

@@ -34,9 +34,11 @@ class Place(OffersFiles):
 
 
 class Folder(Place):
-    """A folder on the machine where Blockwright runs. Only an admin can add one."""
+    """A folder on the machine where Blockwright runs. Only the installation's admins add one."""
 
-    spec = ConnectionSpec("folder", "Folder on the server", "folder", position=30)
+    spec = ConnectionSpec(
+        "folder", "Folder on the server", "folder", position=30, is_on_server=True
+    )
 
     path: str = Field(
         min_length=1,
