@@ -38,6 +38,16 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// The browser cannot point at a wrong field that is folded away, and would just do nothing.
+document.addEventListener(
+  "invalid",
+  (event) => {
+    for (const fold of document.querySelectorAll("details"))
+      if (fold.contains(event.target)) fold.open = true;
+  },
+  { capture: true },
+);
+
 // The server would settle the repeat, but its answer could replace a page that is shown only once.
 document.addEventListener("click", (event) => {
   const isSecondClick = event.detail > 1;

@@ -38,6 +38,14 @@ def test_a_second_workspace_is_made_and_a_form_stays_in_the_one_that_showed_it(p
     assert [it["name"] for it in server.api.get("/variables").json()] == ["portal_url"]
 
 
+def test_a_wrong_field_that_is_folded_away_is_shown_on_saving(page):
+    page.goto("/credentials/new/?type=mailbox")
+    number = page.locator("main details input[type=number]").first
+    number.evaluate("(field) => { field.value = '1.5' }")
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(number).to_be_visible()
+
+
 def test_a_form_that_the_back_button_brings_back_can_be_sent_again(browser, page, server):
     workflow = server.publish([step("evaluate", value="$ month")], parameters=[{"key": "month"}])
     page.goto(f"/workflows/{workflow}/triggers/")
