@@ -8,6 +8,8 @@ from typing import Any
 from blocks.errors import did_you_mean
 from blocks.language.parameters import InputError
 from blocks.language.values import to_text
+from blocks.workflows.registry import title_of
+from blocks.workflows.tree import all_blocks
 from runs import storage
 from runs.models import BlockRun, Run, Status
 from runs.models.journal import ITEM
@@ -49,11 +51,13 @@ def _refuse_if_used(new: Run, item: FailedItem, correction: Any) -> None:
     if isinstance(item.value, dict) and isinstance(correction, dict):
         old = {name: item.value.get(name) for name in correction}
     kept = new.blocks.filter(path__startswith=f"{item.row.path}/", status=Status.COMPLETED)
+    titles = {data["label"]: title_of(data) for _, data in all_blocks(new.version.document)}
     for label, packed in kept.values_list("label", "input"):
         given = to_text(storage.unpack(packed))
         for name, value in old.items():
             if to_text(value) and re.search(rf"(?<!\w){re.escape(to_text(value))}(?!\w)", given):
-                message = f'"{label}" has already sent the old {name}, so a retry cannot mend it.'
+                title = titles.get(label, label)
+                message = f'"{title}" has already sent the old {name}, so a retry cannot mend it.'
                 raise InputError({item.row.path: message})
 
 

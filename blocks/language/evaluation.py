@@ -12,7 +12,7 @@ from blocks.fields import SeesSecrets
 from blocks.language.expressions.jinja import Template, compile_template
 from blocks.language.expressions.limits import Evaluation, ExpressionError, current
 from blocks.language.expressions.python import Expression, compile_expression
-from blocks.language.problems import explain, field_name
+from blocks.language.problems import explain
 from blocks.language.scope import Scope
 from blocks.language.shapes import ANYTHING, Shape, shape_of
 from blocks.language.values import to_json, to_text
@@ -113,6 +113,15 @@ def _fitted(value: Any, shape: Shape) -> Any:
     return value
 
 
+def _field_in_words(model: type[BaseModel], location: tuple[str | int, ...]) -> str:
+    """`"Steps", row 2, value: `, to begin a message with."""
+    if not location:
+        return ""
+    info = model.model_fields.get(str(location[0]))
+    inner = (f"row {part + 1}" if isinstance(part, int) else part for part in location[1:])
+    return ", ".join([f'"{(info and info.title) or location[0]}"', *inner]) + ": "
+
+
 def evaluate_fields(
     model: type[M], data: dict[str, Any], scope: Scope, reveal: Reveal
 ) -> tuple[M, dict[str, Any]]:
@@ -128,7 +137,7 @@ def evaluate_fields(
         return model.model_validate(fields), evaluated
     except ValidationError as error:
         problems = (
-            f"{field_name(detail['loc'])}: " * bool(detail["loc"]) + explain(detail, model)
+            _field_in_words(model, detail["loc"]) + explain(detail, model)
             for detail in error.errors()[:5]
         )
         raise BlockError(" ".join(problems), retryable=False) from None

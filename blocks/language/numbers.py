@@ -25,7 +25,7 @@ GROUPED = re.compile(r"(?!0)\d{1,3}([., '])(?:\d{2,3}\1)*\d{3}")
 
 IN_SETTINGS = {
     "day_first": 'In the workflow\'s settings, set "Day comes first" (day_first).',
-    "decimal": 'In the workflow\'s settings, set "Decimal mark" (decimal).',
+    "decimal": 'In the workflow\'s settings, under "More settings", set "Decimal mark" (decimal).',
 }
 
 

@@ -55,7 +55,7 @@ class RunWait(InWorkspace):
         if self.kind == "tool" and not self.form.get("question"):
             return f'"{self.label}" waits for a tool\'s result'
         is_text = isinstance(self.info, str) and self.info.strip()
-        text = self.form.get("question") or (self.info if is_text else f'Answer "{self.label}"')
+        text = self.form.get("question") or (self.info if is_text else "A question for you")
         return str(text).strip().partition("\n")[0][:300]
 
     @property

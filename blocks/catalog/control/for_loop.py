@@ -146,7 +146,9 @@ class ForLoop(Block):
                 retryable=False,
             )
         if not found and not self.complete_if_empty:
-            raise StopError(f'The list for "{self.title or self.label}" is empty.', "terminated")
+            raise StopError(
+                f'The list for "{self.title or self.spec.name}" is empty.', "terminated"
+            )
         return list(found)
 
     def _first_places(self, ctx: Context, items: list[Any]) -> dict[str, int]:

@@ -59,7 +59,7 @@ class HumanInteraction(Block):
             ctx.record("shown", {"data": self.data, "files": await files_in(ctx, self.files)})
         shown = ctx.recorded("shown")
         form = {
-            "question": self.instructions.strip() or self.title or f'Approve "{self.label}"?',
+            "question": self.instructions.strip() or self.title or "May the run go on?",
             "approvers": _addresses(self.approvers),
             "files": shown["files"],
             "positive": self.positive_descriptor,

@@ -14,7 +14,15 @@ from blocks.language.conditions import holds
 from blocks.language.values import to_text
 from blocks.services.browser import controls, entries, proofs, sends, targets
 from blocks.services.browser.block_session import BlockSession, web_address
-from blocks.services.browser.fields import ENTERS, ONLY_LOOK, Action, Target, Verb, target_from
+from blocks.services.browser.fields import (
+    ENTERS,
+    ONLY_LOOK,
+    Action,
+    Target,
+    Verb,
+    target_from,
+    verb_in_words,
+)
 from blocks.services.browser.inpage import Element, GoneError, call
 from blocks.services.browser.proofs import Proof
 from blocks.services.browser.tab import Entry
@@ -282,4 +290,4 @@ def _in_plain_words(error: Error, do: str, element: Element | None) -> Exception
     }
     first_line = error.message.splitlines()[0].partition(": ")[2].rstrip(".")
     reason = next((words for mark, words in reasons.items() if mark in error.message), first_line)
-    return BlockError(f"Could not {do} {element or 'that'}: {reason}.")
+    return BlockError(f"Could not {verb_in_words(do).lower()} {element or 'that'}: {reason}.")

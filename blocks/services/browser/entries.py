@@ -149,7 +149,7 @@ async def _fill(
             entry.was_shown = True
             return
     if not entry.element.facts["is_typed"]:
-        hint = "If it takes a date, write that as 2027-03-31. If it has options, use select."
+        hint = 'Write a date as 2027-03-31. If it has options, use "Choose from a list" (select).'
         raise BlockError(f"The {entry.element} takes no text.", hint=hint, retryable=False)
     ways = controls.ways_to_type(text, entry.element.facts["type"])
     got = await _mismatch(browser, entry) if from_way else None

@@ -14,6 +14,18 @@ OnRefusal = Literal["fail", "continue"]
 ENTERS = ("fill", "select", "check", "uncheck", "upload")
 ONLY_LOOK = ("hover", "wait_for", "goto", "scroll")
 NEEDS_NO_TARGET = ("press", "goto", "scroll")
+# Stored checkpoints hold digests of steps in these words.
+VERB_WORDS = {
+    "fill": "Fill in",
+    "select": "Choose from",
+    "check": "Tick",
+    "uncheck": "Untick",
+    "upload": "Upload to",
+    "wait_for": "Wait for",
+    "goto": "Go to",
+    "double_click": "Double-click",
+    "right_click": "Right-click",
+}
 NEEDS_VALUE = {
     "fill": "the text to type",
     "select": "the option to choose",
@@ -112,9 +124,9 @@ class Action(Model):
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
         if self.target is None and self.do not in NEEDS_NO_TARGET:
-            raise ValueError(f'"{self.do}" needs a target: the text on or beside the control.')
+            raise ValueError('This step needs "On" (target): the text on or beside the control.')
         if self.do in NEEDS_VALUE and "value" not in self.model_fields_set:
-            raise ValueError(f'"{self.do}" needs a value: {NEEDS_VALUE[self.do]}.')
+            raise ValueError(f"This step needs a value: {NEEDS_VALUE[self.do]}.")
         return self
 
     def __str__(self) -> str:
@@ -124,13 +136,15 @@ class Action(Model):
 def in_words(do: str, target: str, value: Any) -> str:
     """An action for people to read. What is typed is left out, as it may be private."""
     if do in ("press", "goto", "scroll"):
-        verb = "Go to" if do == "goto" else do.capitalize()
+        verb = verb_in_words(do)
         return " ".join(filter(None, [verb, str(value or ""), target and f"at {target}"]))
     if do == "select":
         return f'Choose "{value}" in {target}'
-    verbs = {"fill": "Fill in", "wait_for": "Wait for", "upload": "Upload to", "check": "Tick"}
-    verbs |= {"uncheck": "Untick", "double_click": "Double-click", "right_click": "Right-click"}
-    return f"{verbs.get(do, do.capitalize())} {target}"
+    return f"{verb_in_words(do)} {target}"
+
+
+def verb_in_words(do: str) -> str:
+    return VERB_WORDS.get(do, do.capitalize())
 
 
 def target_in_words(raw: Any) -> str:

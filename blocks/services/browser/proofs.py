@@ -22,6 +22,8 @@ class Proof:
             return "The field showed it."
         if self.step.do == "upload":
             return "The field took the file."
+        if self.entry and self.entry.is_provable:  # As when a refused form comes back empty.
+            return "The field did not hold it when the block stopped."
         return "Not proven: the page did not show it."
 
 

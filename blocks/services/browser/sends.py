@@ -140,6 +140,8 @@ def _evidence(verdict: Verdict, *, has_loaded: bool) -> str:
         return "It was sent, and the site did not refuse it."
     if verdict.outcome == "nothing":
         return "A page opened." if has_loaded else "It sent nothing, and no error showed."
+    if verdict.outcome == "refused":
+        return f"The site refused it. {verdict.reason}".strip()
     return f"It did not go through as it should. {verdict.reason}".strip()
 
 
