@@ -17,12 +17,16 @@ from tests.support.web import Reply, Web
 COUNT = 20
 TURNS = int(os.environ.get("TURNS", 5))
 FIELDS = ("Name", "Street", "Town", "Amount")
+REACTS = """<p id=note></p><script>
+oninput = (it) => setTimeout(() => note.textContent = `${it.target.name} looks fine`)
+</script>"""
 Script = Callable[[Page, Path], None]
 
 
-def keying(web: Web) -> tuple[list[dict[str, Any]], Script]:
+def keying(web: Web, page_script: str = "") -> tuple[list[dict[str, Any]], Script]:
     inputs = "".join(f"<p><label>{name} <input name={name}></label>" for name in FIELDS)
-    web.routes["/form"] = f"<form method=post action=/save>{inputs}<p><button>Save</button></form>"
+    page = f"<form method=post action=/save>{inputs}<p><button>Save</button></form>"
+    web.routes["/form"] = page + page_script
     web.routes["/save"] = "<h1>Thank you</h1>"
     fills = [{"do": "fill", "target": it, "value": f"{it} {{{{ current_item }}}}"} for it in FIELDS]
     actions = [*fills, {"do": "click", "target": "Save"}]
@@ -80,8 +84,9 @@ def opening(web: Web) -> tuple[list[dict[str, Any]], Script]:
     return [visit | {"label": f"visit_{n}"} for n in range(COUNT)], script
 
 
-JOBS = {
+JOBS: dict[str, Callable[[Web], tuple[list[dict[str, Any]], Script]]] = {
     "Key a row into a form of four fields": keying,
+    "The same, where a script reacts to each value": partial(keying, page_script=REACTS),
     "Fetch a file from a table": fetching,
     "Open a page": opening,
 }

@@ -7,6 +7,7 @@ import pytest
 from websockets.sync.server import serve
 
 from blocks.errors import BlockError
+from blocks.services.browser import reactions
 from blocks.services.browser.values import is_same, is_yes
 from tests.browser.portal import PDF, click, fill, redirect, step
 from tests.support.web import Reply
@@ -163,8 +164,26 @@ def test_step_that_can_be_undone_counts_once_it_has_been_sent(engine, web, statu
 
 def test_good_news_that_comes_before_the_request_proves_nothing(engine, web):
     page = """<label>Email <input></label><p id=note></p><button onclick="note.innerHTML = 'Saved';
-      setTimeout(() => fetch('/save', {method: 'POST'}), 700)">Save</button>"""
+      setTimeout(() => fetch('/save', {method: 'POST'}), 2000)">Save</button>"""
     assert "status 422" in run_save(engine, web, page, Reply("", 422)).failure_reason
+
+
+def test_good_news_with_no_request_at_all_is_a_warning(engine, web, monkeypatch):
+    monkeypatch.setattr(reactions, "BOAST_SECONDS", 0.2)
+    page = """<label>Email <input></label><p id=note></p>
+      <button onclick="note.innerHTML = 'Saved'">Save</button>"""
+    assert "sent nothing to the site" in str(run_save(engine, web, page, "").warnings)
+
+
+@pytest.mark.parametrize("button", ["Delete", "Archive"])
+def test_question_in_a_bubble_must_be_answered(engine, web, button):
+    page = f"""<button onclick="bubble.hidden = false">{button}</button>
+      <div id=bubble hidden><p>Are you sure?</p><div><button>Cancel</button>
+      <button onclick="bubble.hidden = true; fetch('/save', {{method: 'POST'}})">OK</button></div></div>"""
+    left_open = run_save(engine, web, page, "", actions=[click(button)])
+    assert "no step answers" in left_open.failure_reason
+    answered = run_save(engine, web, page, "", actions=[click(button), click("OK")])
+    assert (answered.status, answered.warnings, len(web.at("/save"))) == ("completed", [], 1)
 
 
 def test_late_refusal_over_a_socket_is_waited_for(engine, web):

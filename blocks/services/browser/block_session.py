@@ -149,8 +149,8 @@ class BlockSession:
         found = [it for _, it in await self.tab.ask_frames("pageDigests")]
         return " ".join(it["look"] for it in found), " ".join(it["fields"] for it in found)
 
-    async def save(self, *, with_databases: bool = False) -> None:
-        """Leave the session and the trail in the journal, for the blocks that follow."""
+    async def save(self, caption: str = "", *, with_databases: bool = False) -> None:
+        """Leave the session and the trail in the journal, and with a caption a screenshot."""
         if self.tab.pages and self.tab.trail_id == self.trail.id:
             with suppress(Error, FrozenError):
                 look, fields = await self.digests()
@@ -158,7 +158,8 @@ class BlockSession:
                 self.trail = self.trail.model_copy(update=seen)
         if self.trail.steps:
             self.ctx.carry(self.trail.as_json())
-        await self.session.save(self.ctx, with_databases=with_databases)
+        saving = self.session.save(self.ctx, with_databases=with_databases)
+        await (asyncio.gather(self.screenshot(caption), saving) if caption else saving)
 
     async def refuse_wall(self) -> None:
         for _, kind in await self.tab.ask_frames("wall"):

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
@@ -130,6 +131,12 @@ async def fill(
 
     Secrets replace their placeholders here, and only on their own sites.
     """
+    is_plain = text and not (by_keys or PLACEHOLDER.search(text))
+    if is_plain and await element.call("beginTyping"):
+        # What Playwright's `fill` does, in a fraction of its trips to the page.
+        await element.frame.page.keyboard.insert_text(text)
+        await _release_key(element)
+        return True
     is_code = text.endswith("_totp")
     if is_code and (left := -time.time() % CODE_PERIOD) < CODE_MARGIN:
         await asyncio.sleep(left)
@@ -152,16 +159,21 @@ async def _type(element: Element, text: str, *, is_secret: bool, by_keys: bool) 
         await element.call("conceal")
     if await handle.get_attribute("readonly") is not None:
         await handle.focus()  # Some fields unlock on focus.
-    if await handle.get_attribute("readonly") is not None:
-        if not await element.call("isPicker"):
-            raise BlockError(f"The {element} is read-only.")
-        await element.call("assign", text)
-        return
+        if await handle.get_attribute("readonly") is not None:
+            if not await element.call("isPicker"):
+                raise BlockError(f"The {element} is read-only.")
+            await element.call("assign", text)
+            return
     if not by_keys:
         await handle.fill(text, timeout=_patience_ms())
-        await handle.dispatch_event("keyup")  # Older scripts listen for nothing else.
+        await _release_key(element)
         return
     await type_keys(element, text)
+
+
+async def _release_key(element: Element) -> None:
+    with suppress(GoneError):  # The text is in, and the page has drawn the field anew.
+        await element.call("releaseKey")
 
 
 async def type_keys(element: Element, text: str) -> None:

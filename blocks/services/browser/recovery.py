@@ -9,10 +9,10 @@ from blocks.context import OnInterrupt
 from blocks.errors import BlockError
 from blocks.services.browser.actions import redo
 from blocks.services.browser.block_session import BlockSession, web_address
+from blocks.services.browser.clicks import SENDS
 from blocks.services.browser.entries import NotTakenError
 from blocks.services.browser.fields import ONLY_LOOK
 from blocks.services.browser.neighbours import has_independent_items
-from blocks.services.browser.refusals import SENDS
 from blocks.services.browser.sends import (
     MAY_SEND_AGAIN,
     SENT_BEFORE,

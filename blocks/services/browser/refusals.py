@@ -1,9 +1,8 @@
 """Judges what a click or a key caused: whether it sent something, and what the site made of it."""
 
 import re
-from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
@@ -12,75 +11,22 @@ from playwright.async_api import Error
 from blocks.language.values import to_text
 from blocks.services.browser import entries, targets
 from blocks.services.browser.block_session import BlockSession
-from blocks.services.browser.fields import Target
-from blocks.services.browser.inpage import Element, GoneError, call
+from blocks.services.browser.clicks import Click, Report
+from blocks.services.browser.inpage import call
+from blocks.services.browser.reactions import (
+    await_reaction,
+    awaits_socket,
+    is_newly_expected,
+    only_boasts,
+)
 from blocks.services.browser.sign_in_form import SIGN_OUT, is_sign_in_address, lapsed_sign_in
 from blocks.services.browser.tab import PAGE_SECONDS, Tab
 from blocks.services.browser.traffic import Exchange
 
-SENDS = re.compile(
-    r"\b(save|submit|send|pay|confirm|create|book|post|transfer|approve|update|register|finish"
-    r"|place order|order now|buy|delete|speichern|(ab)?senden|(be)?zahlen|buchen|bestätigen"
-    r"|enregistrer|envoyer|payer|valider|guardar|enviar|pagar|salva|invia|opslaan|verzenden)\b",
-    re.I,
-)
 NOTHING_FOUND = re.compile(r"\bno (results?|match\w*|\w+ found)|nothing (was )?found", re.I)
 OUTAGES = (408, 425, 429, 503)  # The site says that it did nothing, and to come back.
 GATEWAY_ERRORS = (502, 504)  # The site behind the gateway may well have done it.
 SHORT_PAGE = 80  # Characters beside its message.
-UNDO_SECONDS = 35  # The longest that sites hold a step back while they offer to undo it.
-START_SECONDS = 1.2  # For a button that has sent nothing yet to begin.
-
-
-@dataclass
-class Report:
-    """What `pageReport` in the scripts says, of all frames."""
-
-    parts: list[dict[str, Any]]
-
-    @classmethod
-    async def of(cls, tab: Tab) -> "Report":
-        return cls([part for _, part in await tab.ask_frames("pageReport")])
-
-    def all(self, key: str) -> list[Any]:
-        return [entry for part in self.parts for entry in part[key]]
-
-    def each(self, key: str) -> list[Any]:
-        return [part[key] for part in self.parts]
-
-    def new(self, key: str, before: "Report") -> list[Any]:
-        old = Counter(map(_text_of, before.all(key)))
-        found = []
-        for entry in self.all(key):
-            old[_text_of(entry)] -= 1
-            if old[_text_of(entry)] < 0:
-                found.append(entry)
-        return found
-
-
-@dataclass
-class Click:
-    """A click or key press, with the page as it was just before."""
-
-    element: Element | None
-    called: str
-    submits: bool  # It sends a form, or its words say that it is final.
-    is_button: bool
-    url: str
-    before: Report
-    values: list[str]  # What had been typed or chosen.
-    expect: Target | None
-    was_expected: bool  # `expect` was on the page already, and so proves nothing.
-    is_entry: bool  # It only chooses or moves on, which like typing can always be redone.
-    dialogs: list[str] = field(default_factory=list)
-    judged_writes: int = 0
-    was_held_back: bool = False  # The page offered to undo it before it had sent anything.
-    saw_expected: bool = False  # Beside that offer, and so gone by the time it was sent.
-    is_unfinished: bool = False  # The page was still at work when the time was up.
-
-    @property
-    def is_final(self) -> bool:
-        return self.is_button and bool(SENDS.search(self.called))
 
 
 @dataclass
@@ -98,24 +44,41 @@ class Verdict:
 
 
 async def judge(browser: BlockSession, click: Click) -> Verdict:
-    after = await _reaction(browser, click)
+    after = await await_reaction(browser, click)
     verdict = await _verdict(browser, click, after)
-    what = f'After the click on "{click.called}"'
-    if verdict.outcome == "nothing" and click.was_held_back and not verdict.stored:
-        verdict.warning = f"{what}, the page offered to undo it, and sent nothing to the site."
-    if verdict.outcome not in ("nothing", "sent") or not click.submits:
+    if verdict.outcome not in ("nothing", "sent"):
         return verdict
-    if not click.judged_writes and _awaits_socket(browser.tab, click, after) and not click.expect:
-        verdict.warning = f"{what}, the page sent a message and showed no answer."
-    if click.is_unfinished:
+    if click.submits and click.is_unfinished:
         return Verdict("unknown", f"The page was still at work after {PAGE_SECONDS} seconds.")
-    if click.is_final and not (click.expect or after.new("good_news", click.before)):
-        asked = [it for it in after.new("dialogs", click.before) if "?" in it or click.values]
-        is_unsent = verdict.outcome == "nothing"
-        verdict.open_question = next((it for it in asked if is_unsent or "?" in it), "")
-        is_kept = verdict.stored or any(it.is_page for it in browser.tab.traffic.exchanges)
-        verdict.is_unsent = is_unsent and bool(click.values) and not is_kept
+    what, sent_nothing = f'After the click on "{click.called}"', verdict.outcome == "nothing"
+    if sent_nothing and click.was_held_back and not verdict.stored:
+        verdict.warning = f"{what}, the page offered to undo it, and sent nothing to the site."
+    if click.expect:
+        return verdict
+    if not click.judged_writes and awaits_socket(browser.tab, click, after):
+        verdict.warning = f"{what}, the page sent a message and showed no answer."
+    verdict.open_question = _open_question(click, after, sent_nothing=sent_nothing)
+    if sent_nothing and click.is_final and click.values and not verdict.stored:
+        verdict.is_unsent = not _may_have_saved(browser.tab, click, after)
     return verdict
+
+
+def _open_question(click: Click, after: Report, *, sent_nothing: bool) -> str:
+    """What the page has begun to ask, in place of doing what the click said."""
+    if click.is_entry or after.new("good_news", click.before):
+        return ""
+    dialogs = after.new("dialogs", click.before) if click.is_final else []
+    asked = [it for it in dialogs if "?" in it or (sent_nothing and click.values)]
+    if sent_nothing and after.each("document") == click.before.each("document"):
+        asked += after.new("questions", click.before)
+    return next(iter(asked), "")
+
+
+def _may_have_saved(tab: Tab, click: Click, after: Report) -> bool:
+    """Without a write: by opening a page, or by a GET or a download that the page says worked."""
+    if any(it.is_page for it in tab.traffic.exchanges):
+        return True
+    return bool(after.new("good_news", click.before)) and not only_boasts(tab, click, after)
 
 
 async def _verdict(browser: BlockSession, click: Click, after: Report) -> Verdict:
@@ -137,86 +100,6 @@ async def _verdict(browser: BlockSession, click: Click, after: Report) -> Verdic
         verdict.outcome = "sent" if verdict.outcome == "nothing" else verdict.outcome
     verdict.stored = after.each("storage") != click.before.each("storage")
     return verdict
-
-
-async def _reaction(browser: BlockSession, click: Click) -> Report:
-    """Wait for the answers to what the click sent, and for the page to show them."""
-    tab, rejected = browser.tab, []
-    await tab.settle()
-    busy_at, seen = 0.0, -1
-    async for spent in tab.poll(PAGE_SECONDS):
-        own = tab.traffic.own_writes(click.url, click.values)
-        if len(tab.traffic.exchanges) != seen and tab.traffic.exchanges:
-            await tab.settle(still_ms=80 if own else 0)
-        seen = len(tab.traffic.exchanges)
-        was_open = any(it.is_open for it in own)
-        after = await Report.of(tab)
-        rejected += after.all("rejected")
-        if was_open or await _is_at_work(tab, click, after, has_spoken=bool(rejected)):
-            busy_at, seen = spent, -1
-            matters = click.submits or any(it.is_page or it.carries(click.values) for it in own)
-            if spent > (PAGE_SECONDS if matters else targets.PATIENCE):
-                click.is_unfinished = True
-                break
-        elif not own and spent < UNDO_SECONDS and _offers_undo(click, after):
-            busy_at, click.was_held_back = spent, True
-            click.saw_expected = click.saw_expected or await _is_newly_expected(tab, click)
-        elif not own and spent < targets.PATIENCE and _awaits_socket(tab, click, after):
-            busy_at = spent
-        elif seen == len(tab.traffic.exchanges):
-            may_yet_send = not (own or rejected) and _may_yet_send(tab, click, after)
-            if not may_yet_send or spent - busy_at > START_SECONDS:
-                break
-    if after.parts:
-        after.parts[0]["rejected"] = list(dict.fromkeys(rejected))
-    click.dialogs += tab.dialogs
-    return after
-
-
-def _offers_undo(click: Click, after: Report) -> bool:
-    """Many pages say "Deleted", and send it only when their offer to undo has run out."""
-    offers = after.all("undo_offers") if click.is_final else after.new("undo_offers", click.before)
-    return bool(offers) and not click.is_entry
-
-
-def _awaits_socket(tab: Tab, click: Click, after: Report) -> bool:
-    """No status comes back over a socket, so only a change to the page is an answer."""
-    is_unchanged = after.each("look") == click.before.each("look") and tab.page.url == click.url
-    is_answered = not is_unchanged or _has_ended(tab, click, after)
-    return click.is_final and bool(tab.traffic.socket_messages) and not is_answered
-
-
-def _may_yet_send(tab: Tab, click: Click, after: Report) -> bool:
-    if click.was_held_back:
-        return True
-    # A page may show its good news first, and send a moment later.
-    is_boast = after.new("good_news", click.before) and not tab.traffic.socket_messages
-    is_same_page = after.each("document") == click.before.each("document")
-    return click.is_final and (bool(is_boast and is_same_page) or not _has_ended(tab, click, after))
-
-
-def _has_ended(tab: Tab, click: Click, after: Report) -> bool:
-    """Whether the page has had its say, or has made way for another."""
-    is_new_page = after.each("document") != click.before.each("document")
-    news = (after.new(kind, click.before) for kind in ("errors", "good_news", "dialogs"))
-    return is_new_page or bool(tab.dialogs or tab.downloads) or any(news)
-
-
-async def _is_at_work(tab: Tab, click: Click, after: Report, *, has_spoken: bool) -> bool:
-    """A save may first ask the site something, offer to undo, or go on in the background."""
-    if not click.submits or has_spoken or after.new("errors", click.before):
-        return False
-    if after.new("progress", click.before):
-        return not after.new("good_news", click.before)
-    if tab.traffic.own_writes(click.url, click.values) or _has_ended(tab, click, after):
-        return False
-    if any(it.is_open for it in tab.traffic.own_reads()):
-        return True
-    is_kept_here = after.each("storage") != click.before.each("storage")
-    if click.element and click.is_final and not (is_kept_here or tab.traffic.socket_messages):
-        with suppress(GoneError, Error):
-            return bool(await click.element.call("isSwitchedOff"))
-    return False
 
 
 async def _by_answers(
@@ -275,7 +158,7 @@ async def _by_messages(
     words = words or await _quoted_by_validation(browser)
     if not words:
         return Verdict("sent")
-    if after.new("good_news", before) or await _is_newly_expected(tab, click):
+    if after.new("good_news", before) or await is_newly_expected(tab, click):
         return Verdict("sent", warning=f'The site took it, but also says: "{words}"')
     went_elsewhere = urlsplit(tab.page.url).path != urlsplit(click.url).path
     if errors and was_redirected and await _always_says(tab, errors):
@@ -316,7 +199,7 @@ async def _without_a_write(browser: BlockSession, click: Click, after: Report) -
             if (it["field"] or not it["is_in_dialog"]) and (click.is_final or it["is_worded"])
         ]
         words = quoted(errors) or await _refusing_dialog(tab, click)
-        has_worked = after.new("good_news", before) or await _is_newly_expected(tab, click)
+        has_worked = after.new("good_news", before) or await is_newly_expected(tab, click)
         if words and came_back and not has_worked and not NOTHING_FOUND.search(words):
             return Verdict("refused", f'It says: "{words}"')
     has_reacted = (
@@ -337,12 +220,6 @@ async def _refusing_dialog(tab: Tab, click: Click) -> str:
         if text in tab.alerts and await call(tab.page.main_frame, "soundsLikeRefusal", text):
             return text
     return ""
-
-
-async def _is_newly_expected(tab: Tab, click: Click) -> bool:
-    if click.expect is None or click.was_expected:
-        return False
-    return bool((await targets.look(tab, click.expect, "see")).count)
 
 
 async def _quoted_by_validation(browser: BlockSession) -> str:
@@ -382,7 +259,3 @@ def quoted(errors: list[dict[str, Any]]) -> str:
     ]
     texts += [it["text"] for it in errors if not it["field"]]
     return " ".join(list(dict.fromkeys(texts))[:4])[:800]
-
-
-def _text_of(entry: Any) -> str:
-    return str(entry["text"] if isinstance(entry, dict) else entry)

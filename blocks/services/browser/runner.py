@@ -86,9 +86,8 @@ async def run_block(block: PageWork, ctx: Context) -> Result:
         ctx.warn(refusal)
     if browser.refusals and not block.signs_in:
         ctx.summarize("The site refused it")
-    if browser.tab.page.url != "about:blank":
-        await browser.screenshot(browser.title)
-    await browser.save(with_databases=block.signs_in)
+    caption = browser.title if browser.tab.page.url != "about:blank" else ""
+    await browser.save(caption, with_databases=block.signs_in)
     return Result(value, _output(browser, "completed", None) | block.describe(value))
 
 

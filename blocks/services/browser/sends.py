@@ -9,10 +9,11 @@ from blocks.errors import BlockError, OutcomeUnknownError
 from blocks.language.values import to_text
 from blocks.services.browser import entries, proofs, targets
 from blocks.services.browser.block_session import BlockSession
+from blocks.services.browser.clicks import SENDS, Click, Report
 from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element
 from blocks.services.browser.learned import digest
-from blocks.services.browser.refusals import SENDS, Click, Report, Verdict, judge, quoted
+from blocks.services.browser.refusals import Verdict, judge, quoted
 from blocks.services.browser.sign_in_form import SIGN_OUT, form_on
 from blocks.services.browser.tab import PAGE_SECONDS
 from blocks.services.browser.trail import Checkpoint, Step, Trail, item_of
@@ -152,9 +153,7 @@ async def _check_left_open(
     if verdict.outcome == "nothing" and browser.tab.traffic.writes(browser.tab.page.url):
         return
     if not verdict.open_question:
-        browser.ctx.warn(
-            f"{step} sent nothing to the site, and the page did not say that it saved."
-        )
+        browser.ctx.warn(f"{step} sent nothing to the site, so it may not have been saved.")
         return
     reason = f'It asks, and no step answers: "{verdict.open_question}"'
     if verdict.outcome == "sent":

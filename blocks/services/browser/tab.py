@@ -59,6 +59,7 @@ class Tab:
         self.last_failure: Request | None = None
         self._statuses: dict[Page, int] = {}
         self._pending: dict[Request, float] = {}
+        self._request_ended = asyncio.Event()
         self._background: set[str] = set()
         self._chores: set[asyncio.Task[None]] = set()
         self.adopt(page)
@@ -118,6 +119,7 @@ class Tab:
 
     def request_ended(self, request: Request) -> None:
         self.traffic.request_ended(request)
+        self._request_ended.set()
         was_ours = self._pending.pop(request, None) is not None
         if was_ours and not self.is_loading:
             for page in self.pages:
@@ -155,9 +157,12 @@ class Tab:
         while True:
             loads, elapsed = self.loads, time.monotonic() - start
             if self.is_busy(data_seconds if elapsed < data_seconds else 0):
-                await asyncio.sleep(0.02)
+                self._request_ended.clear()
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._request_ended.wait(), 0.05)
                 continue
-            answer = await call(self.page.main_frame, "stillness", still_ms, 1000)
+            has_frames = len(self.page.frames) > 1
+            answer = await call(self.page.main_frame, "stillness", still_ms, 1000, has_frames)
             is_calm = answer is not None and loads == self.loads and not self.is_busy(data_seconds)
             if is_calm or elapsed > data_seconds:
                 return

@@ -3,10 +3,11 @@
 from blocks.errors import BlockError
 from blocks.services.browser import targets
 from blocks.services.browser.block_session import BlockSession
+from blocks.services.browser.clicks import Report
 from blocks.services.browser.fields import Target
 from blocks.services.browser.options import Criteria, ModelOptions
 from blocks.services.browser.prompts import consult, object_schema, snapshot, stopped, text_schema
-from blocks.services.browser.refusals import Report, quoted
+from blocks.services.browser.refusals import quoted
 
 
 async def judge_page(

@@ -10,6 +10,7 @@ import {
   FIELDS,
   faceOf,
   isControl,
+  isDisabled,
   isField,
   isInside,
   isShown,
@@ -23,41 +24,8 @@ import {
   UNREAD,
   widgetOf,
 } from "./elements.js";
+import { stir } from "./stillness.js";
 import { likeness } from "./words.js";
-
-let changedAt = performance.now();
-new MutationObserver(() => (changedAt = performance.now())).observe(document, {
-  childList: true,
-  characterData: true,
-  subtree: true,
-});
-
-// Resolves once the page has been still for `quiet` ms, and says whether that came within `limit`.
-export async function stillness(quiet, limit) {
-  const start = performance.now();
-  const rest = () => quiet - (performance.now() - Math.max(changedAt, start - quiet + 30));
-  while (rest() > 0 || document.readyState === "loading") {
-    if (performance.now() - start > limit) return false;
-    await new Promise((resolve) => schedule(resolve, Math.max(rest(), 10)));
-  }
-  return true;
-}
-const schedule = setTimeout.bind(window);
-const onFrame = requestAnimationFrame.bind(window);
-
-// Grids draw a few cells in each frame, and on a busy machine frames come seldom.
-export async function stillFrames(most) {
-  const nextFrame = () =>
-    new Promise((resolve) => {
-      onFrame(resolve);
-      schedule(resolve, 1000); // A page that is not in sight has no frames.
-    });
-  for (let frames = 0, still = 0; still < 2 && frames < most; frames++) {
-    const before = changedAt;
-    await nextFrame();
-    still = before === changedAt ? still + 1 : 0;
-  }
-}
 
 // What lies over the element where a click would land, or null.
 export function coverOf(control) {
@@ -149,6 +117,24 @@ export function codeBoxes(field) {
   return [];
 }
 
+const PLAIN_TYPES = ["text", "email", "search", "tel", "url", "textarea"];
+
+// Makes an ordinary text field ready to have its text replaced, and says whether it is one.
+export function beginTyping(field) {
+  const isPlain = field.matches("input, textarea") && PLAIN_TYPES.includes(field.type);
+  const isReady = isShown(field) && !field.readOnly && !isDisabled(field);
+  if (!isPlain || !isReady || codeBoxes(field).length) return false;
+  field.select();
+  field.focus();
+  return field.getRootNode().activeElement === field;
+}
+
+// Older scripts listen for nothing else.
+export function releaseKey(field) {
+  const reach = { bubbles: true, cancelable: true, composed: true };
+  field.dispatchEvent(new KeyboardEvent("keyup", reach));
+}
+
 // For fields that only a date picker fills.
 export function assign(field, value) {
   Object.getOwnPropertyDescriptor(Object.getPrototypeOf(field), "value").set.call(field, value);
@@ -211,6 +197,7 @@ export function scrollPage(where) {
     { down: screen, up: -screen, bottom: pane.scrollHeight, top: -pane.scrollHeight }[where] ??
     Number(where);
   pane.scrollBy({ top: by, behavior: "instant" });
+  stir();
 }
 
 export function readStorage() {

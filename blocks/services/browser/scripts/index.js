@@ -13,3 +13,4 @@ export * from "./reading.js";
 export * from "./recorder.js";
 export * from "./rows.js";
 export * from "./sign-in.js";
+export * from "./stillness.js";

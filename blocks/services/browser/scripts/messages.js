@@ -42,9 +42,11 @@ const AT_WORK =
   /^[\p{L} ]{3,40}(\.\.\.|…)|\bplease wait\b|\bbitte warten\b|\bveuillez patienter\b/iu;
 const PROGRESS = /ing\b|wait|wird|warten|en cours|patienter|ando\b|endo\b|bezig/i;
 const UNDO = /^(undo|rückgängig( machen)?|annuler l.envoi|deshacer|ongedaan maken)$/i;
+const YES = /^(ok(ay)?|yes|confirm|ja|bestätigen|oui|confirmer|s[íì]|confirmar|conferma)(,|$)/i;
 const DIALOGS = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
 const DENIAL = /\b(not|nothing|never|nicht|pas|niet|non)\b|n.t\b/i;
 const LONGEST_MESSAGE = 600;
+const LONGEST_QUESTION = 250;
 
 const documentId = Math.random().toString(36).slice(2);
 let rejectedFields = [];
@@ -131,6 +133,22 @@ function undoOffers() {
     .map((it) => textOf(it));
 }
 
+// "Sure to delete?" with its buttons, in a bubble or in the row: no role need mark it.
+function openQuestions() {
+  const answers = all("button, a, [role=button], [type=button], [type=submit]").filter(
+    (it) => YES.test(tidy(it.value || it.textContent)) && isShown(it),
+  );
+  const questionAround = (answer) => {
+    for (let box = parentOf(answer), depth = 0; box && depth < 4; box = parentOf(box), depth++) {
+      const text = textOf(box);
+      if (text.length > LONGEST_QUESTION || shownFields(box).length) break;
+      if (text.includes("?")) return [text];
+    }
+    return [];
+  };
+  return [...new Set(answers.slice(0, 20).flatMap(questionAround))];
+}
+
 function digest(text) {
   let hash = 0x811c9dc5;
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
@@ -202,6 +220,7 @@ export function pageReport() {
         .map(() => "busy"),
     ],
     undo_offers: undoOffers(),
+    questions: openQuestions(),
     dialogs: all(DIALOGS)
       .filter(isShown)
       .map((it) => textOf(it).slice(0, 300)),

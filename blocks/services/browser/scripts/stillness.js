@@ -1,0 +1,75 @@
+// Whether a page may yet change. One that has set nothing in motion needs no waiting for.
+
+const REACTION_MS = 30; // For a page that has stirred to begin changing.
+const schedule = setTimeout.bind(window);
+const onFrame = requestAnimationFrame.bind(window);
+
+let changedAt = performance.now();
+new MutationObserver(() => (changedAt = performance.now())).observe(document, {
+  childList: true,
+  characterData: true,
+  subtree: true,
+});
+
+// A stir is anything whose consequences come later: a timer, a request, a message or a click.
+let stirredAt = -Infinity;
+export function stir() {
+  stirredAt = performance.now();
+}
+
+const STIRRING_EVENTS = ["click", "keydown", "pointermove", "scroll", "submit", "message"];
+/** @type {[object, string[]][]} */
+const STIRRING_CALLS = [
+  [window, ["setTimeout", "setInterval", "requestAnimationFrame", "requestIdleCallback", "fetch"]],
+  [XMLHttpRequest.prototype, ["send"]],
+  [WebSocket.prototype, ["send"]],
+  [MessagePort.prototype, ["postMessage"]],
+  [Worker.prototype, ["postMessage"]],
+  [IDBDatabase.prototype, ["transaction"]],
+  [IDBFactory.prototype, ["open"]],
+  [HTMLFormElement.prototype, ["submit"]],
+];
+
+for (const type of STIRRING_EVENTS) addEventListener(type, stir, { capture: true, passive: true });
+navigation.addEventListener("navigate", stir);
+for (const [holder, names] of STIRRING_CALLS) {
+  for (const name of names) {
+    holder[name] = new Proxy(holder[name], {
+      apply(original, self, given) {
+        stir();
+        return Reflect.apply(original, self, given);
+      },
+    });
+  }
+}
+
+// Resolves once the page has been still for `quiet` ms, and says whether that came within `limit`.
+export async function stillness(quiet, limit, hasFrames) {
+  // What goes on in a frame is not seen from here, and a refresh needs no script.
+  if (hasFrames || document.querySelector("meta[http-equiv=refresh i]")) stir();
+  const start = performance.now();
+  const rest = () => {
+    if (stirredAt === -Infinity && document.readyState === "complete") return 0;
+    const reactedAt = Math.min(stirredAt + REACTION_MS, start) + REACTION_MS;
+    return Math.max(changedAt + quiet, reactedAt) - performance.now();
+  };
+  while (rest() > 0 || document.readyState === "loading") {
+    if (performance.now() - start > limit) return false;
+    await new Promise((resolve) => schedule(resolve, 5));
+  }
+  return true;
+}
+
+// Grids draw a few cells in each frame, and on a busy machine frames come seldom.
+export async function stillFrames(most) {
+  const nextFrame = () =>
+    new Promise((resolve) => {
+      onFrame(resolve);
+      schedule(resolve, 1000); // A page that is not in sight has no frames.
+    });
+  for (let frames = 0, still = 0; still < 2 && frames < most; frames++) {
+    const before = changedAt;
+    await nextFrame();
+    still = before === changedAt ? still + 1 : 0;
+  }
+}
