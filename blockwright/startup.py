@@ -1,5 +1,6 @@
 """Gets Django and the database ready, for every command."""
 
+import gc
 import os
 import time
 from collections.abc import Iterator
@@ -17,7 +18,13 @@ MIGRATION_LOCK = 0x626C6F63  # Any number that other programs are unlikely to lo
 
 def load_django() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "blockwright.settings"
-    django.setup()
+    # What is imported lasts, so looking through it for garbage only slows each start.
+    gc.disable()
+    try:
+        django.setup()
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def prepare() -> None:
