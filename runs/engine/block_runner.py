@@ -5,6 +5,7 @@ import logging
 import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from contextvars import copy_context
 from datetime import datetime, timedelta
 from functools import cache, partial
@@ -16,6 +17,7 @@ from blocks.base import Block, Result
 from blocks.errors import BlockError, OutcomeUnknownError, Return
 from blocks.fields import BlockData
 from blocks.language.evaluation import evaluate_fields
+from blocks.language.expressions.limits import SlowError, briefly
 from blocks.language.scope import Scope
 from blocks.workflows.registry import class_of
 from runs.engine import rows
@@ -102,19 +104,20 @@ class BlockRunner:
             raise self._unexpected(error) from error
 
     async def _evaluated(self, cls: type[Block]) -> tuple[Block, dict[str, Any]]:
-        """Most fields take microseconds. A block whose did not has them worked out beside the
-        event loop from then on, so that a loop of it does not hold up other runs."""
+        """Most fields take microseconds. Those that do not are worked out beside the event loop,
+        so that they do not hold up other runs."""
         ctx, label = self.ctx, self.row.label
         work = partial(evaluate_fields, cls, self.data, ctx.scope, ctx.secrets.reveal)
-        if label in ctx.shared.slow_labels:
-            loop = asyncio.get_running_loop()
-            return await loop.run_in_executor(_evaluators(), copy_context().run, work)
-        began = time.monotonic()
-        try:
-            return work()
-        finally:
-            if time.monotonic() - began > SLOW_SECONDS:
-                ctx.shared.slow_labels.add(label)
+        if label not in ctx.shared.slow_labels:
+            began = time.monotonic()
+            try:
+                with suppress(SlowError), briefly(SLOW_SECONDS):
+                    return work()
+            finally:
+                if time.monotonic() - began > SLOW_SECONDS:
+                    ctx.shared.slow_labels.add(label)
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(_evaluators(), copy_context().run, work)
 
     def _transformed(self, returned: Any, transform: Any) -> Result:
         result = returned if isinstance(returned, Result) else Result(returned, returned)

@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from blocks.services import processes
 from blocks.services.browser import inpage
-from runs.engine import outcomes
+from runs.engine import block_runner, outcomes
 from runs.engine.queue import next_runs
 from runs.engine.turns import WorkerTurns
 from runs.models import Run, Segment
@@ -238,6 +238,21 @@ def test_growing_state_takes_room_in_step_with_its_data_and_comes_back_whole(eng
     again = RunView(retry(large.row, None, "ada@example.com").id).wait()
     large.row.delete()
     assert again.blocks["for_loop[500]/set"].output["rows"] == again.result[:501]
+
+
+def test_slow_expression_moves_off_the_event_loop_the_first_time(engine, monkeypatch):
+    threads, evaluate_fields = [], block_runner.evaluate_fields
+
+    def watched(*given):
+        fields = evaluate_fields(*given)
+        threads.append(threading.current_thread().name)
+        return fields
+
+    monkeypatch.setattr(block_runner, "evaluate_fields", watched)
+    monkeypatch.setattr(block_runner, "SLOW_SECONDS", 0)
+    run = engine.run([step("evaluate", value="$ sum(n for n in range(100))")])
+    assert run.result == 4950
+    assert [name.partition("_")[0] for name in threads] == ["expressions"]
 
 
 def test_rows_are_paired_without_a_walk_over_all_of_one_key(engine):

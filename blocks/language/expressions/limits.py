@@ -4,6 +4,7 @@ The clock is read between steps, so no single step may be slow. That is why size
 before the operations that could multiply them.
 """
 
+import math
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, MappingView
@@ -35,6 +36,22 @@ class LimitError(ExpressionError):
     pass
 
 
+class SlowError(BaseException):
+    """The time that `briefly` allowed is up. It is no fault, so nothing on its way may catch it."""
+
+
+_give_up_at: ContextVar[float] = ContextVar("give_up_at", default=math.inf)
+
+
+@contextmanager
+def briefly(seconds: float) -> Iterator[None]:
+    token = _give_up_at.set(time.monotonic() + seconds)
+    try:
+        yield
+    finally:
+        _give_up_at.reset(token)
+
+
 class Evaluation:
     """One run of an expression: where it finds names, and how much it has used."""
 
@@ -44,7 +61,7 @@ class Evaluation:
         self.scope, self.reveal = scope, reveal
         self._copies: dict[int, Any] | None = {} if copies else None
         self._cpu_start = time.thread_time()
-        self._look_again = time.monotonic() + CPU_SECONDS
+        self._look_again = min(time.monotonic() + CPU_SECONDS, _give_up_at.get())
         self._allocated = 0
         self.dialects: dict[str, Any] = {}  # Those that it has registered with `csv`.
         self._weights: dict[int, tuple[int, Any]] = {}
@@ -60,6 +77,8 @@ class Evaluation:
     def tick(self) -> None:
         # The wall clock is far cheaper to read, and CPU time cannot run ahead of it.
         if time.monotonic() > self._look_again:
+            if time.monotonic() > _give_up_at.get():
+                raise SlowError
             left = CPU_SECONDS - (time.thread_time() - self._cpu_start)
             if left <= 0:
                 raise LimitError(
