@@ -3,7 +3,10 @@
 import asyncio
 import json
 import mimetypes
+import re
 from collections.abc import AsyncIterator
+from contextlib import suppress
+from datetime import datetime
 from decimal import Decimal
 from typing import IO, Any
 
@@ -17,15 +20,19 @@ from django.utils.http import content_disposition_header
 from accounts.api_keys import enter_by_key
 from accounts.columns import storable
 from blocks.errors import BlockError
-from blocks.services.documents.writer import Grid, as_csv, as_xlsx, grid_of
+from blocks.language.rules import is_empty
+from blocks.services.documents.writer import DateCell, Grid, as_csv, as_xlsx, grid_of
+from blocks.workflows.registry import name_of
+from blocks.workflows.tree import all_blocks
 from runs.models import Artifact, BlockRun
 from runs.storage import safe_filename
-from runs.tables.columns import text_of
+from runs.tables.columns import type_of
 from runs.views.approval_data import files_within
 from runs.views.inbox import linked_request
 from runs.views.run import main_value, rows_of_loop
-from runs.views.values import is_table
+from runs.views.values import is_table, readable
 
+MAY_BE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 CHUNK = 1 << 20
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
@@ -95,19 +102,30 @@ def loop_rows(request: HttpRequest, run_id: str) -> HttpResponseBase:
     rows = rows_of_loop(row)
     if not rows:
         raise Http404
+    titles = {data["label"]: name_of(data) for _, data in all_blocks(row.run.version.document)}
+    name = f"{row.run.workflow.title[:80]} - {titles.get(row.label, row.label)[:80]}"
+    types = {column: _shared_type([it[column] for it in rows]) for column in rows[0]}
     try:
-        return spreadsheet(rows, row.label, "xlsx", list(rows[0]), [])
+        return spreadsheet(rows, name, "xlsx", types)
     except BlockError:  # It is too large for Excel.
-        return spreadsheet(rows, row.label, "csv", list(rows[0]), [])
+        return spreadsheet(rows, name, "csv", types)
+
+
+def _shared_type(values: list[Any]) -> str:
+    """One 007 among 8 and 9 shows that they are all text."""
+    types = {type_of(value) for value in values if not is_empty(value)}
+    if any(isinstance(it, str) and MAY_BE_THOUSANDS.fullmatch(it) for it in values):
+        return "text"
+    return types.pop() if len(types) == 1 else "text"
 
 
 def spreadsheet(
-    rows: list[dict[str, Any]], name: str, kind: str, columns: list[str], numbers: list[str]
+    rows: list[dict[str, Any]], name: str, kind: str, types: dict[str, str]
 ) -> HttpResponseBase:
-    """A file stands in it by its name. Raises `BlockError`."""
-    grid: Grid = [columns]
+    """`types` has each column's. A file stands in it by its name. Raises `BlockError`."""
+    grid: Grid = [list(types)]
     for row in rows:
-        grid.append([_plain(row[it], kind == "xlsx" and it in numbers) for it in columns])
+        grid.append([_cell(row[it], types[it] if kind == "xlsx" else "") for it in types])
     if kind == "csv":
         response = HttpResponse(as_csv(grid, ","), "text/csv")
     else:
@@ -115,7 +133,14 @@ def spreadsheet(
     return as_download(response, safe_filename(f"{name}.{kind}"))
 
 
-def _plain(value: Any, is_number: bool) -> Any:
+def _cell(value: Any, column_type: str) -> Any:
     if isinstance(value, dict | list):
-        return text_of(value)
-    return Decimal(value) if is_number and isinstance(value, str) else value
+        return readable(value)
+    if not isinstance(value, str) or is_empty(value):
+        return value
+    if column_type == "date":
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(value)
+            if moment.year > 1900 and not moment.tzinfo:  # Excel has neither those years nor zones.
+                return DateCell(moment, has_time=":" in value)
+    return Decimal(value) if column_type == "number" else value

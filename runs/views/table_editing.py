@@ -17,6 +17,7 @@ from runs.deletion import delete_uploads
 from runs.models import Artifact, Table, TableRow
 from runs.tables.columns import TYPES, Column, TableError, add_column, columns_of, text_of
 from runs.tables.saving import Author, Change, changing, clean_name
+from runs.views.values import readable
 
 YES_OR_NO = (("", ""), ("true", "Yes"), ("false", "No"))
 
@@ -28,7 +29,9 @@ class RowForm(forms.Form):
         super().__init__(*sent)
         self.columns = columns
         for column in columns:
-            self.fields[column.id] = _field(column, text_of(cells.get(column.id)))
+            value = cells.get(column.id)
+            text = readable(value) if isinstance(value, list | dict) else text_of(value)
+            self.fields[column.id] = _field(column, text)
 
     def changes(self) -> dict[Column, Any]:
         changed = [column for column in self.columns if column.id in self.changed_data]

@@ -19,10 +19,10 @@ from blocks.rows import Row
 from blocks.services.documents.base import MAX_FILE, MB, Options
 from runs.models import Table
 from runs.tables import finding
-from runs.tables.columns import TableError, columns_of, named_cells, text_of
+from runs.tables.columns import TableError, columns_of, named_cells
 from runs.tables.saving import Author, save_rows, table_named
 from runs.views.downloads import spreadsheet
-from runs.views.values import Shown, is_file, is_table, show
+from runs.views.values import Shown, is_file, is_table, readable, show
 
 ROWS_ON_A_PAGE = 50
 MOST_IN_A_CELL = 200
@@ -94,7 +94,7 @@ def _with_new_filter(request: HttpRequest) -> str:
 def _cell(value: Any) -> Shown:
     if is_file(value):
         return show(value)
-    text = ("Yes" if value else "No") if isinstance(value, bool) else text_of(value)
+    text = readable(value)
     return show(text if len(text) <= MOST_IN_A_CELL else f"{text[:MOST_IN_A_CELL]}…")
 
 
@@ -106,8 +106,7 @@ def export(request: HttpRequest, table_id: int, kind: str) -> HttpResponseBase:
         found = finding.matching(table, filters, request.GET.dict())
         found = found if request.GET.get("sort") else found.order_by("id")
         rows = [named_cells(columns, cells) for cells in found.values_list("cells", flat=True)]
-        numbers = [column.name for column in columns if column.type == "number"]
-        return spreadsheet(rows, table.name, kind, [it.name for it in columns], numbers)
+        return spreadsheet(rows, table.name, kind, {it.name: it.type for it in columns})
     except (ValueError, BlockError) as error:
         messages.error(request, str(error))
         return redirect(table)

@@ -79,7 +79,31 @@ def show(value: Any, most_rows: int = 10, depth: int = 0) -> Shown:
 
 def _cell(value: Any) -> Shown:
     value = unlisted(value)
-    return show(value) if is_file(value) else Shown("text", _cut(to_text(value), MOST_IN_A_CELL))
+    if is_file(value):
+        return show(value)
+    text = readable(value) if isinstance(value, list | dict) else to_text(value)
+    return Shown("text", _cut(text, MOST_IN_A_CELL))
+
+
+def readable(value: Any) -> str:
+    """In one cell: `net, tax` for a list, and `item: Ink, amount: 5; item: Pen…` for records."""
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    if is_file(value):
+        return str(value["filename"])
+    if isinstance(value, dict):
+        filled = ((name, it) for name, it in value.items() if it not in (None, "", [], {}))
+        return ", ".join(f"{name}: {_bracketed(it)}" for name, it in filled)
+    if isinstance(value, list):
+        parts = list(map(readable, value))
+        has_commas = is_table(value) or any("," in part for part in parts)
+        return ("; " if has_commas else ", ").join(parts)
+    return to_text(value)
+
+
+def _bracketed(value: Any) -> str:
+    has_parts = isinstance(value, list | dict) and not is_file(value)
+    return f"({readable(value)})" if has_parts else readable(value)
 
 
 def _cut(text: str, length: int) -> str:

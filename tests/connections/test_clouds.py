@@ -247,6 +247,30 @@ def test_rows_are_saved_found_and_deleted_online(engine, orders):
     assert ask(lambda it: it.choices("sheets", place)) == ["Orders"]
 
 
+def test_an_online_save_warns_of_what_a_total_leaves_out(engine, cloud, orders):
+    _, place = orders
+    net, whole = ("C2:C3", "Orders!C2:C") if isinstance(cloud, Google) else ("D4:D5", "Orders[Net]")
+    cloud.sums = [f"=SUM({whole})", f"=SUM(Orders!{net})"]
+    row = {"Number": "9", "Net": "£5", "Status": "2nd try"}
+    run = engine.run([block("save_rows", **place, rows=row, key="Number")])
+
+    short, text = (warning["text"] for warning in run.warnings)
+    assert f"formula in Sums!B1 (reads {net})." in short
+    assert re.search(r'leaves it out: "£5" in [CD][46]\. ', text)
+    cloud.sums.pop()
+    assert not engine.run([block("save_rows", **place, rows={"Number": "10", "Net": 5})]).warnings
+
+
+@only(Google)
+def test_a_google_sheet_is_looked_over_for_notes_and_formulas_typed_over(engine, orders):
+    cells, place = orders
+    cells[2][3] = 99
+    result_of(engine, "save_rows", **place, rows=[{"Number": "a"}, {"Number": "b", "Twice": 1}])
+    assert [line[3] for line in cells[3:]] == [("", "0.00", "=C2*2"), 1]
+    cells += [[""] * 5, ["Prepared by Ann", *[""] * 4]]
+    assert "looks like a note" in failure_of(engine, "save_rows", **place, rows={"Number": "c"})
+
+
 def test_a_row_whose_answer_was_lost_is_not_doubled(engine, cloud, orders):
     cells, place = orders
     fault = "/rows" if isinstance(cloud, Microsoft) else ":batchUpdate"

@@ -2,6 +2,7 @@
 
 import openpyxl
 import pytest
+import xlsxwriter
 
 from blocks.services.sheets.contents import Source, changed, grid_in
 from blocks.services.sheets.grid import SheetError, saving
@@ -111,3 +112,47 @@ def test_a_key_that_two_lines_have_is_refused(file):
     with pytest.raises(SheetError, match='Lines 3 and 4 both have Number "A2"'):
         save(file, {"Number": "A2", "Net": "9.00"})
     assert save(file)[0]["A5"].value == "A3"
+
+
+def table_with_totals(file, under=None):
+    columns = [
+        {"header": "Number", "total_string": "All"},
+        {"header": "Net", "total_function": "sum"},
+        {"header": "Gross", "formula": "=[@Net]*1.2", "total_function": "sum"},
+    ]
+    with xlsxwriter.Workbook(file) as book:
+        sheet, sums = book.add_worksheet("S"), book.add_worksheet("Sums")
+        table = {"data": [["A1", 10], ["A2", 20]], "columns": columns, "total_row": True}
+        sheet.add_table("A1:C4", table)
+        sheet.write_row("E4", ["Beside", "=B4-B3"])
+        sheet.write("B6", under)
+        sums.write_row("A1", ["=S!$B$4", "=B4", "=SUM(S!B4:C4)"])
+        book.define_name("All", "=S!$C$4")
+
+
+def test_a_tables_total_row_moves_down_and_what_reads_it_follows(file):
+    table_with_totals(file)
+    save(file)
+    sheet, warnings = save(file, NEW | {"Number": "A4", "Note": "new"})
+
+    assert [cell.value for cell in sheet["A"]] == ["Number", "A1", "A2", "A3", "A4", "All"]
+    assert [sheet[it].value for it in ("B5", "C5", "B6", "E4", "F4")] == [
+        30,
+        sheet["C2"].value,
+        "=SUBTOTAL(109,[Net])",
+        "Beside",
+        "=B6-B3",
+    ]
+    (table,) = sheet.tables.values()
+    assert (table.ref, table.autoFilter.ref, warnings) == ("A1:D6", "A1:D5", "")
+    assert [it.value for it in sheet.parent["Sums"][1]] == ["=S!$B$6", "=B4", "=SUM(S!B6:C6)"]
+    assert sheet.parent.defined_names["All"].value == "S!$C$6"
+    results = openpyxl.load_workbook(file, data_only=True)
+    assert (results["S"]["B6"].value, results["Sums"]["A1"].value) == (None, None)
+
+
+def test_a_total_row_moves_over_nothing(file):
+    table_with_totals(file, under="Signed")
+    save(file)
+    with pytest.raises(SheetError, match="since B6 is in use"):
+        save(file, NEW | {"Number": "A4"})

@@ -1,3 +1,7 @@
+import io
+from datetime import datetime
+
+import openpyxl
 import pytest
 
 from tests.blocks.one import block
@@ -38,6 +42,24 @@ def test_each_item_has_its_own_result_beside_it(engine, parallelism):
     assert "Download as a spreadsheet" in client.get(f"/runs/{run.id}/?at=each").text
     sheet = rows_in(client.get(f"/runs/{run.id}/rows.xlsx?at=each").content)
     assert [row["Name"] for row in sheet] == ["Ada", "Bo", "Cy", "=1+1"]
+
+
+def test_the_spreadsheet_has_the_workflows_name_and_typed_columns(engine):
+    items = [
+        {"No": "007", "Sum": "1200.50", "Day": "2026-01-31", "Seen": "1.200", "Doubts": ["a", "b"]},
+        {"No": "8", "Sum": "3.00", "Day": "2026-02-01T09:30:00", "Seen": "5", "Doubts": None},
+    ]
+    inner = [block("log", message="x")]
+    loop = block("for_loop", "for_each", title="Each bill", loop_over=items, loop_blocks=inner)
+    run = engine.run([loop], title="Bills 1/2")
+    reply = admin_client().get(f"/runs/{run.id}/rows.xlsx?at=for_each")
+
+    assert 'filename="Bills 1_2 - Each bill.xlsx"' in reply["Content-Disposition"]
+    sheet = openpyxl.load_workbook(io.BytesIO(reply.content)).active
+    assert [line[:5] for line in sheet.values][1:] == [
+        ("007", 1200.5, datetime(2026, 1, 31), "1.200", "a, b"),
+        ("8", 3, datetime(2026, 2, 1, 9, 30), "5", None),
+    ]
 
 
 def test_plain_values_have_columns_too_and_seen_items_keep_their_place(engine):

@@ -70,6 +70,17 @@ def test_an_export_keeps_text_as_text_and_imports_back_by_key(client):
     assert "0 added, 3 updated" in reply.text
 
 
+def test_lists_and_records_are_shown_in_words(client):
+    lines = [{"item": "Ink", "qty": None, "amount": "5.00"}, {"item": "Pen", "tags": ["a", "b"]}]
+    api = Client(headers={"x-api-key": create_key("tests")})
+    rows = [{"No": "10", "Doubts": ["net", "tax"], "Lines": lines}]
+    api.post("/v1/tables/Ledger/rows", {"rows": rows}, content_type="application/json")
+    page = client.get(client.table).text
+    assert "<td>net, tax</td><td>item: Ink, amount: 5.00; item: Pen, tags: (a, b)</td>" in re.sub(
+        r">\s+<", "><", page
+    )
+
+
 def test_an_edit_saves_only_what_was_changed_and_doubles_no_key(client):
     address = f"{client.table}rows/{TableRow.objects.earliest('id').pk}/"
     save_rows("Ledger", [{"No": "007", "Sum": "5"}], ["No"], Author("A run"))

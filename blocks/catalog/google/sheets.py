@@ -10,12 +10,16 @@ from typing import Any
 from blocks.catalog.google import apis
 from blocks.errors import BlockError, did_you_mean
 from blocks.rows import Changes
-from blocks.services.sheets.formula_lines import SPILLED, fills_down
+from blocks.services.documents.writer import MAX_ROWS
+from blocks.services.sheets.formula_lines import SPILLED
+from blocks.services.sheets.formulas import Names
 from blocks.services.sheets.online import Cell, Cells, OnlineSheet, runs_of
+from blocks.services.sheets.totals import Formulas
 
 LINK = re.compile(r"https://docs\.google\.com/spreadsheets/(?:u/\d+/)?d/([\w-]+)")
 CELL = "userEnteredValue,effectiveValue,effectiveFormat/numberFormat"
 USUAL_FORMATS = {"DATE": "yyyy-mm-dd", "DATE_TIME": "yyyy-mm-dd hh:mm", "NUMBER": "0"}
+OPEN_END = re.compile(r"(?<=\d):\$?[A-Z]{1,3}(?![\w$(!])")  # As in B2:B, which Excel does not have.
 ERRORS = {"DIVIDE_BY_ZERO": "#DIV/0!", "N_A": "#N/A", "NAME": "#NAME?"}
 
 
@@ -71,13 +75,25 @@ class GoogleSheet(OnlineSheet):
 
     async def fetch(self) -> Cells:
         fields = f"sheets(properties/gridProperties,data/rowData/values({CELL}))"
-        params = {"ranges": quoted(self.title), "fields": fields, "prettyPrint": False}
-        content = io.BytesIO()
-        await self.book.api.call("GET", self.book.url, params=params, into=content)
-        (sheet,) = json.loads(content.getvalue())["sheets"]
+        (sheet,) = await self._sheets(fields, ranges=quoted(self.title))
         self.width = sheet["properties"]["gridProperties"]["columnCount"]
-        rows = sheet.get("data", [{}])[0].get("rowData", [])
-        return {line: list(map(_cell, it.get("values", []))) for line, it in enumerate(rows, 1)}
+        return {line: list(map(_cell, cells)) for line, cells in _lines_of(sheet)}
+
+    async def formulas(self) -> Formulas:
+        fields = "sheets(properties/title,data/rowData/values/userEnteredValue/formulaValue)"
+        cells = [
+            (sheet["properties"]["title"], line, at, OPEN_END.sub(rf"\g<0>{MAX_ROWS}", formula))
+            for sheet in await self._sheets(fields)
+            for line, values in _lines_of(sheet)
+            for at, cell in enumerate(values)
+            if (formula := cell.get("userEnteredValue", {}).get("formulaValue"))
+        ]
+        return Formulas(cells, Names({}, {}), self.title)
+
+    async def _sheets(self, fields: str, **params: str) -> Any:
+        content, asked = io.BytesIO(), {"fields": fields, "prettyPrint": False, **params}
+        await self.book.api.call("GET", self.book.url, params=asked, into=content)
+        return json.loads(content.getvalue())["sheets"]
 
     async def send(self, changes: Changes) -> None:
         await self.book.update(list(self._requests(changes)))
@@ -103,9 +119,11 @@ class GoogleSheet(OnlineSheet):
         new = self._lines(lines) | {"dimension": "ROWS"}
         yield {"insertDimension": {"range": new, "inheritFromBefore": like_above}}
         yield self._written(last + 1, range(max(map(max, rows)) + 1), rows)
-        for at in self.grid.columns.values():
-            if self.grid.rows and fills_down(self.cell(last, at).formula):
-                source, target = self._area(range(last, last + 1), at), self._area(lines, at)
+        sources = self.checks.formulas_to_fill(last, rows) if self.grid.rows else {}
+        for at, (line, _) in sources.items():
+            empty = [n for n, cells in zip(lines, rows, strict=True) if at not in cells]
+            for run in runs_of(empty):
+                source, target = self._area(range(line, line + 1), at), self._area(run, at)
                 copy = {"source": source, "destination": target, "pasteType": "PASTE_FORMULA"}
                 yield {"copyPaste": copy}
 
@@ -120,6 +138,11 @@ class GoogleSheet(OnlineSheet):
     def _area(self, lines: range, at: int) -> dict[str, int]:
         rows = {"startRowIndex": lines[0] - 1, "endRowIndex": lines[-1]}
         return {"sheetId": self.id, "startColumnIndex": at, "endColumnIndex": at + 1} | rows
+
+
+def _lines_of(sheet: dict[str, Any]) -> Iterator[tuple[int, list[dict[str, Any]]]]:
+    rows = sheet.get("data", [{}])[0].get("rowData", [])
+    return enumerate((row.get("values", []) for row in rows), 1)
 
 
 def _cell(data: dict[str, Any]) -> Cell:

@@ -9,8 +9,10 @@ from urllib.parse import quote
 from blocks.catalog.microsoft.graph import Graph
 from blocks.errors import BlockError, OutcomeUnknownError
 from blocks.rows import Changes
+from blocks.services.sheets.formulas import Area, Names
 from blocks.services.sheets.grid import SheetError
 from blocks.services.sheets.online import Cell, Cells, OnlineSheet, runs_of
+from blocks.services.sheets.totals import Formulas
 from blocks.services.sheets.values import letters
 
 FIELDS = {"$select": "rowIndex,columnIndex,values,formulas,numberFormat"}
@@ -27,9 +29,7 @@ class ExcelTable(OnlineSheet):
         self.left = self.width = 0
 
     async def fetch(self) -> Cells:
-        content = io.BytesIO()
-        await self.graph.call("GET", f"{self.table}/range", params=FIELDS, into=content)
-        found = json.loads(content.getvalue())
+        found = await self._range(f"{self.table}/range", FIELDS)
         self.header_row, self.left = found["rowIndex"] + 1, found["columnIndex"]
         self.width = len(found["values"][0])
         lines = list(zip(found["values"], found["numberFormat"], found["formulas"], strict=True))
@@ -37,6 +37,27 @@ class ExcelTable(OnlineSheet):
             number: [Cell()] * self.left + list(map(_cell, *line))
             for number, line in enumerate(lines[: -1 if self.has_totals else None], self.header_row)
         }
+
+    async def formulas(self) -> Formulas:
+        own = (await self.graph.get(f"{self.table}/worksheet", params={"$select": "name"}))["name"]
+        cells = []
+        async for sheet in self.graph.each(f"{self.workbook}/worksheets"):
+            used = f"{self.workbook}/worksheets/{quote(sheet['id'], '')}/usedRange(valuesOnly=true)"
+            found = await self._range(used, {})
+            cells += [
+                (sheet["name"], line, at, formula)
+                for line, formulas in enumerate(found["formulas"], found["rowIndex"] + 1)
+                for at, formula in enumerate(formulas, found["columnIndex"])
+                if str(formula).startswith("=")
+            ]
+        area = Area(own.lower(), self.grid.header, self.left, right=self.left + self.width - 1)
+        columns = [str(it.value).lower() for it in self.cells[self.grid.header][self.left :]]
+        return Formulas(cells, Names({}, {self.title.lower(): (area, columns)}), own)
+
+    async def _range(self, path: str, params: dict[str, str]) -> Any:
+        content = io.BytesIO()
+        await self.graph.call("GET", path, params=params, into=content)
+        return json.loads(content.getvalue())
 
     async def send(self, changes: Changes) -> None:
         sheet = await self.graph.get(f"{self.table}/worksheet", params={"$select": "id"})

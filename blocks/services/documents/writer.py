@@ -4,6 +4,8 @@ import csv
 import io
 import re
 import zipfile
+from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
@@ -18,6 +20,15 @@ FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
 PLAIN_AMOUNT = re.compile(r"[-+]?\s?[$€£]?(?:\d[\d.,' ]*)?[%€]?")
 MAX_ROWS, MAX_COLUMNS, MAX_CELL = 1_048_576, 16_384, 32_767  # Excel's own limits.
 EXACT_DIGITS = 15
+DATE_FORMATS = ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss")
+
+
+@dataclass(frozen=True)
+class DateCell:
+    """Asks for one of Excel's dates, where a plain date is written as text."""
+
+    moment: datetime
+    has_time: bool
 
 
 def grid_of(content: Any, number_columns: list[str]) -> tuple[Grid, bool]:
@@ -70,6 +81,7 @@ def as_xlsx(sheets: dict[str, tuple[Grid, bool]]) -> bytes:
     with Workbook(content, {"in_memory": True}) as book:
         bold = book.add_format({"bold": True})
         places = [book.add_format({"num_format": f"0.{'0' * n}".rstrip(".")}) for n in range(16)]
+        day, moment = (book.add_format({"num_format": it}) for it in DATE_FORMATS)
         for number, (title, (grid, has_header)) in enumerate(sheets.items(), 1):
             name = re.sub(r"[\[\]:*?/\\]", "_", title)[:31].strip("' ")
             name = f"{name[:25]} {number}".strip() if not name or name.lower() in taken else name
@@ -80,10 +92,21 @@ def as_xlsx(sheets: dict[str, tuple[Grid, bool]]) -> bytes:
             for row, line in enumerate(grid):
                 for column, cell in enumerate(line):
                     style = bold if has_header and not row else None
-                    _write_cell(sheet, row, column, cell, style, places)
+                    if isinstance(cell, DateCell):
+                        style = moment if cell.has_time else day
+                        sheet.write_datetime(row, column, cell.moment, style)
+                    else:
+                        _write_cell(sheet, row, column, cell, style, places)
             sheet.freeze_panes(int(has_header), 0)
             sheet.autofit(400)
+            # Autofit takes every date for a short one, and Excel would show ####.
+            for column in {at for line in grid for at, it in enumerate(line) if _has_time(it)}:
+                sheet.set_column(column, column, len(DATE_FORMATS[1]))
     return content.getvalue()
+
+
+def _has_time(cell: Any) -> bool:
+    return isinstance(cell, DateCell) and cell.has_time
 
 
 def _write_cell(sheet: Any, row: int, column: int, cell: Any, style: Any, places: Any) -> None:

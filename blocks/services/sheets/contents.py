@@ -34,7 +34,7 @@ def changed(
     if isinstance(opened, Workbook):
         edit = WorkbookEdit(opened)
         content, note = edit.changed(changes), " ".join(edit.notes)
-        warnings = edit.warnings
+        warnings = edit.checks.warnings
     else:
         content = opened.changed(changes)
     expected = len(opened.grid.rows) + len(changes.added) - len(changes.deleted)

@@ -41,6 +41,10 @@ class Area(NamedTuple):
     def holds(self, line: int, at: int) -> bool:
         return self.top <= line <= self.bottom and self.left <= at <= self.right
 
+    def meets(self, other: "Area") -> bool:
+        shares_lines = self.top <= other.bottom and other.top <= self.bottom
+        return shares_lines and self.left <= other.right and other.left <= self.right
+
 
 @dataclass(frozen=True)
 class Names:
@@ -69,11 +73,33 @@ def moved(formula: str, down: int, right: int = 0) -> str:
     return TOKEN.sub(token, formula)
 
 
+def following(formula: str, sheet: str, cells: Area, down: int) -> str:
+    """As it must be once `cells`, which are in one line, have moved down. It stands in `sheet`."""
+
+    def corner(found: re.Match[str]) -> str:
+        is_moved = found[4] and int(found[4]) == cells.top
+        return f"{found[0].removesuffix(found[4])}{cells.top + down}" if is_moved else found[0]
+
+    def token(found: re.Match[str]) -> str:
+        if not found["area"] or (_sheet_in(found) or sheet) != cells.sheet:
+            return found[0]
+        area = Area.of(found["area"], None)
+        if area.bottom != cells.top or area.left < cells.left or area.right > cells.right:
+            return found[0]
+        return (found["sheet"] or "") + CORNER.sub(corner, found["area"])
+
+    return TOKEN.sub(token, formula)
+
+
+def _sheet_in(token: re.Match[str]) -> str:
+    return (token["sheet"] or "").removesuffix("!").strip("'").replace("''", "'").lower()
+
+
 def areas_in(formula: str, sheet: str, line: int, names: Names) -> Iterator[Area]:
     """All that it may read, where it stands in `line` of `sheet`. In doubt, more."""
     for found in TOKEN.finditer(formula):
         if found["area"]:
-            named = (found["sheet"] or "").removesuffix("!").strip("'").replace("''", "'").lower()
+            named = _sheet_in(found)
             yield Area.of(found["area"], None if ":" in named else named or sheet)
         elif found["part"]:
             yield _in_table(found["table"].lower(), found["part"].lower(), sheet, line, names)
@@ -92,6 +118,8 @@ def _in_table(table: str, part: str, sheet: str, line: int, names: Names) -> Are
     area, columns = names.tables.get(table, (Area(sheet), []))
     if "#this row" in part or part.startswith("[@"):
         area = area._replace(top=line, bottom=line)
-    if used := [area.left + at for at, name in enumerate(columns) if f"[{name}]" in part]:
+    if used := [
+        area.left + at for at, name in enumerate(columns) if f"[{name}]" in part.replace("[@", "[")
+    ]:
         area = area._replace(left=min(used), right=max(used))
     return area

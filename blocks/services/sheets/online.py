@@ -1,5 +1,6 @@
 """A spreadsheet that a service keeps and calculates, and whose cells are changed through it."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
@@ -14,8 +15,10 @@ from blocks.language.shown import with_places
 from blocks.rows import Changes, Grid, Sheet
 from blocks.services.documents.cell_details import places_in
 from blocks.services.documents.sheets import plain_cell
+from blocks.services.sheets.checks import Checks
 from blocks.services.sheets.formula_lines import drop_formula_lines
 from blocks.services.sheets.grid import SheetError, grid_of, require_room
+from blocks.services.sheets.totals import Formulas, summed_columns
 from blocks.services.sheets.values import EPOCH, Kind, kind_of_format, letters, typed
 
 
@@ -50,9 +53,13 @@ class OnlineSheet(Sheet):
     header_row: int | None = None
     grid: Grid
     cells: Cells
+    checks: Checks
 
     @abstractmethod
     async def fetch(self) -> Cells: ...
+
+    @abstractmethod
+    async def formulas(self) -> Formulas: ...
 
     @abstractmethod
     async def send(self, changes: Changes) -> None:
@@ -66,12 +73,16 @@ class OnlineSheet(Sheet):
             for line, cells in self.cells.items()
         ]
         self.grid = grid_of(lines, self.header_row)
-        drop_formula_lines(self.grid, lambda line, at: self.cell(line, at).formula)
+        drop_formula_lines(self.grid, self.formula)
         return self.grid
 
     async def prepare(self, changes: Changes) -> Callable[[], Awaitable[str]]:
         require_room(self.grid, changes)
-        last = self.grid.last_line
+        last, self.checks = self.grid.last_line, Checks(self.grid, self.formula)
+        self.warnings = self.checks.warnings
+        self._of_numbers = set(filter(self._holds_numbers, self.grid.columns.values()))
+        if changes.added:
+            self.checks.check_for_note()
         updated = {n: self._typed(n, cells, set()) for n, cells in changes.updated.items()}
         added = [
             self._typed(last, {at: it for at, it in cells.items() if it is not None}, changes.key)
@@ -83,22 +94,28 @@ class OnlineSheet(Sheet):
         cells = self.cells.get(line, [])
         return cells[at] if at < len(cells) else Cell()
 
+    def formula(self, line: int, at: int) -> str | None:
+        return self.cell(line, at).formula
+
+    def _kind(self, line: int, at: int) -> Kind:
+        # Not "date": in a cell that has no format for it, one would show as a number.
+        return self.cell(line, at).kind or ("number" if at in self._of_numbers else "")
+
+    def _holds_numbers(self, at: int) -> bool:
+        """The column ends in a number, or is mostly numbers."""
+        cells = (self.cell(line, at) for line in self.grid.rows)
+        are_numbers = [cell.kind == "number" for cell in cells if cell.value != ""]
+        return any(are_numbers) and (are_numbers[-1] or sum(are_numbers) * 2 >= len(are_numbers))
+
     def _typed(self, line: int, given: dict[int, Any], key: set[int]) -> dict[int, Any]:
         cells = {}
         for at, value in given.items():
-            cell = self.cell(line, at)
-            if cell.formula is not None:
+            if self.formula(line, at) is not None:
                 message = (
                     f'{letters(at)}{line} of "{self.title}" has a formula, which would be lost.'
                 )
                 raise SheetError(message, "Leave that column out of the rows that you save.")
-            kind = cell.kind
-            if not kind and cell.value == "":
-                # A date would show as a number in a cell that has no format for it.
-                others = (self.cell(other, at) for other in reversed(self.grid.rows))
-                is_number = next((it.kind for it in others if it.value != ""), "") == "number"
-                kind = "number" if is_number else ""
-            value = typed(value, kind, is_key=at in key)
+            value = typed(value, self._kind(line, at), is_key=at in key)
             cells[at] = float(value) if isinstance(value, Decimal) else value
         return cells
 
@@ -106,6 +123,7 @@ class OnlineSheet(Sheet):
         """People may sort the sheet at any moment, and a service may read a text otherwise."""
         keys = _keys(self.grid, wanted.key)
         await self.send(changes)
+        await self._check_totals(changes)
         if not wanted.key:
             return ""
         try:
@@ -119,6 +137,33 @@ class OnlineSheet(Sheet):
                 "Someone may have moved its lines just then. Check its version history.",
             )
         return ""
+
+    async def _check_totals(self, made: Changes) -> None:
+        """Afterwards, since the service extends some ranges by itself."""
+        last, summed = self.grid.last_line, set()
+        texts = [
+            (line, at, value)
+            for line, cells in (made.updated | dict(enumerate(made.added, last + 1))).items()
+            for at, value in cells.items()
+            if isinstance(value, str) and at not in made.key
+        ]
+        if made.added or any(re.search(r"\d", text) for *_, text in texts):
+            try:
+                formulas = await self.formulas()
+            except BlockError as error:
+                self.checks.warnings.append(
+                    f"It is saved, but its totals were not checked. {error}"
+                )
+            else:
+                summed = summed_columns(formulas, self.grid)
+                if made.added:
+                    self.checks.warn_of_short_ranges(formulas, len(made.added))
+        among_numbers = [
+            (line, at, text)
+            for line, at, text in texts
+            if at in summed or self._kind(min(line, last), at) == "number"
+        ]
+        self.checks.warn_of_texts(among_numbers, summed)
 
 
 def _keys(grid: Grid, key: set[int]) -> dict[int, tuple[str, ...]]:

@@ -26,6 +26,7 @@ class Workbook:
         tables = self._tables_of(self.part)
         if not self.table_part and len(tables) == 1 and not header_row:
             self.table_part = tables[0]
+        self.total_row: int | None = None  # The line of the table's own Total Row.
         self.grid = self._grid(self._with_formulas(lines), header_row)
 
     def _table_named(self, wanted: str | None, parts: dict[str, str]) -> tuple[str, str | None]:
@@ -66,6 +67,9 @@ class Workbook:
         while bottom >= area.bottom and set(own.get(bottom + 1, [])) - {""}:
             bottom += 1  # Rows that another program put under it.
         grid = grid_of([(n, c) for n, c in own.items() if area.top <= n <= bottom], area.top)
-        below = (n for n, cells in own.items() if n > bottom and set(cells) - {""})
-        grid.footer = grid.footer or (area.bottom if bottom < area.bottom else next(below, None))
+        if bottom < area.bottom:
+            self.total_row = area.bottom
+        else:
+            below = (n for n, cells in own.items() if n > bottom and set(cells) - {""})
+            grid.footer = grid.footer or next(below, None)
         return grid

@@ -7,12 +7,13 @@ from typing import Any
 
 from blocks.rows import Changes
 from blocks.services.documents.writer import MAX_COLUMNS, MAX_ROWS
-from blocks.services.sheets.formula_lines import fills_down, note_under
+from blocks.services.sheets.checks import Checks
 from blocks.services.sheets.formulas import Area, moved
 from blocks.services.sheets.grid import SheetError, require_room
 from blocks.services.sheets.package import WORKBOOK, Element, new_element
-from blocks.services.sheets.results import forget_results
-from blocks.services.sheets.totals import stopping_short, summed_columns
+from blocks.services.sheets.results import forget_results, formulas_in, names_in
+from blocks.services.sheets.total_row import move_total_row
+from blocks.services.sheets.totals import Formulas, summed_columns
 from blocks.services.sheets.values import EPOCH, Kind, kind_of_format, letters, typed
 from blocks.services.sheets.workbook import Workbook
 from blocks.services.sheets.worksheet import Place, escaped
@@ -25,29 +26,27 @@ BUILT_IN: dict[int, Kind] = {
 TIED_TO_LINES = (
     "f mergeCell conditionalFormatting dataValidation hyperlink drawing legacyDrawing brk extLst"
 )
-RECENT_ROWS = 20  # Those that show which formula a column has.
-MOST_NAMED = 5
 
 
 class WorkbookEdit:
     def __init__(self, book: Workbook) -> None:
         self.package, self.sheet, self.grid = book.package, book.sheet, book.grid
         self.part, self.table_part = book.part, book.table_part
-        self.merged = [
-            Area.of(it.get("ref", ""), None) for it in self.sheet.root.iter("{*}mergeCell")
-        ]
-        self.arrays = self.sheet.arrays()
+        self.book, self.merged, self.arrays = book, self.sheet.merged(), self.sheet.arrays()
         self.notes: list[str] = []
         self._kinds, self._epoch = self._kinds_by_style(), self._first_day()
-        self.warnings: list[str] = []
+        self.checks = Checks(self.grid, self.sheet.formula)
         self._typical: dict[int, Place | None] = {}
-        self._left_as_text: list[str] = []
+        self._left_as_text: list[tuple[int, int, str]] = []
         self._written: list[Place] = []
 
     def changed(self, changes: Changes) -> bytes:
         self._require_changeable(changes)
         self.package.changing(self.part)
-        grid = self.grid
+        grid, total_row = self.grid, self.book.total_row
+        if total_row and (under := grid.last_line + len(changes.added) + 1) > total_row:
+            move_total_row(self.book, under)
+            self.arrays = self.sheet.arrays()
         for at, name in changes.new_columns.items():
             self._style_like(grid.header, at, (grid.header, at - 1))
             self._write(grid.header, at, name, is_key=True)
@@ -57,27 +56,25 @@ class WorkbookEdit:
         self._add(changes)
         removed = self._delete(changes.deleted)
         self._resize(changes, removed)
-        self._warn_of_totals(len(changes.added))
+        if changes.added:
+            self.checks.warn_of_short_ranges(self._formulas(), len(changes.added))
+        if self._left_as_text:
+            self.checks.warn_of_texts(self._left_as_text, self._summed)
         forget_results(self.package, self.sheet, self._written)
         return self.package.content()
 
-    def _warn_of_totals(self, added: int) -> None:
-        if added and (short := list(stopping_short(self.package, self.sheet, self.grid, added))):
-            self.warnings.append(
-                f"New rows, down to line {self.grid.last_line + added}, are left out by the "
-                f"formula in {_some(short)}. Extend the range in Excel."
-            )
-        if self._left_as_text:
-            self.warnings.append(
-                "Saved as text in a column of numbers, so a sum leaves it out: "
-                f"{_some(self._left_as_text)}. If it is an amount, save it like 1234.50."
-            )
+    def _formulas(self) -> Formulas:
+        cells = [
+            (it.name, line, at, text)
+            for it, line, at, text in formulas_in(self.package, self.sheet)
+        ]
+        return Formulas(cells, names_in(self.package), self.sheet.name)
 
     def _require_changeable(self, changes: Changes) -> None:
         if any(name.startswith("_xmlsignatures/") for name in self.package.parts):
             raise SheetError("It is signed, and a change would break the signature.")
         require_room(self.grid, changes)
-        too_long = self.grid.last_line + len(changes.added) > MAX_ROWS
+        too_long = self.grid.last_line + len(changes.added) + bool(self.book.total_row) > MAX_ROWS
         if too_long or any(at >= MAX_COLUMNS for at in changes.new_columns):
             raise SheetError("It would be larger than Excel allows.")
         for at, name in changes.new_columns.items():
@@ -100,9 +97,7 @@ class WorkbookEdit:
             kind = "number"
         value = typed(value, kind, is_key=is_key, epoch=self._epoch)
         if kind == "number" and isinstance(value, str) and not is_key:
-            is_identifier = value.isdecimal() and at not in self._summed
-            if not is_identifier:
-                self._left_as_text.append(f'"{value[:40]}" in {address}')
+            self._left_as_text.append((line, at, value))
         self.sheet.write(line, at, value)
         self._written.append((line, at))
 
@@ -112,8 +107,15 @@ class WorkbookEdit:
             return
         last = self.grid.last_line
         model = last if self.grid.rows else last + 1  # An empty table has one line, with formulas.
-        self._check_for_note()
-        sources = self._formulas_to_fill(model, changes)
+        self.checks.check_for_note()
+        sources = self.checks.formulas_to_fill(model, changes.added)
+        for at, (source, _) in sources.items():
+            is_array = any(area.holds(source, at) for area in self.arrays)
+            if is_array and self.sheet.formula(model + 1, at) is None:
+                message = (
+                    f"{letters(at)}{source} holds an array formula, which new rows would lack."
+                )
+                raise SheetError(message, "Fill it down over empty lines in Excel first.")
         for line, cells in enumerate(changes.added, last + 1):
             for at in self.grid.columns.values():
                 self._style_like(line, at, (model, at))
@@ -125,42 +127,6 @@ class WorkbookEdit:
             for at, value in cells.items():
                 if value is not None:
                     self._write(line, at, value, is_key=at in changes.key)
-
-    def _check_for_note(self) -> None:
-        grid = self.grid
-        if not (note := note_under(grid, self.sheet.formula)):
-            return
-        message = f"Line {note} looks like a note under the rows, and new rows go below it."
-        hint = "Move it above the header. If it is a row, remove the empty lines above it."
-        above = [line for line in grid.rows if line < note][-RECENT_ROWS:]
-        if any(self._filling_down(above, at) for at in grid.columns.values()):
-            raise SheetError(f"{message} Their formulas would be cut off from the others.", hint)
-        self.warnings.append(f"{message} {hint}")
-
-    def _formulas_to_fill(self, last: int, changes: Changes) -> dict[int, tuple[int, str]]:
-        """Each column's formula, after its line. In the last rows it may have been typed over."""
-        found, recent = {}, list(self.grid.rows)[-RECENT_ROWS:] or [last]
-        for at in self.grid.columns.values():
-            if not (formulas := self._filling_down(recent, at)):
-                continue
-            line, formula = formulas[-1]
-            address, is_filled = f"{letters(at)}{line}", self.sheet.formula(last + 1, at)
-            if line != last and all(cells.get(at) is not None for cells in changes.added):
-                continue
-            if line != last and len(formulas) * 2 < len(recent) and not is_filled:
-                self.warnings.append(
-                    f"New rows did not get the formula of {address}, since most rows lack it."
-                )
-                continue
-            if any(area.holds(line, at) for area in self.arrays) and is_filled is None:
-                message = f"{address} holds an array formula, which new rows would lack."
-                raise SheetError(message, "Fill it down over empty lines in Excel first.")
-            found[at] = line, formula
-        return found
-
-    def _filling_down(self, lines: list[int], at: int) -> list[tuple[int, str]]:
-        formulas = ((line, self.sheet.formula(line, at)) for line in lines)
-        return [(line, formula) for line, formula in formulas if formula and fills_down(formula)]
 
     def _delete(self, lines: list[int]) -> int:
         """How many lines are gone. Where things refer to lines, they are only emptied."""
@@ -187,7 +153,8 @@ class WorkbookEdit:
         tied = self.sheet.root.iter(*(f"{{*}}{name}" for name in TIED_TO_LINES.split()))
         beside = (c for it in lines for at, c in self.sheet.cells[it].items() if at not in own)
         return not (
-            next(tied, None) is not None
+            self.book.total_row
+            or next(tied, None) is not None
             or any(len(cell) for cell in beside)
             or any(name != "_xlnm._FilterDatabase" for name in names)
             or any(re.search("chart|pivot", part, re.IGNORECASE) for part in package.parts)
@@ -238,7 +205,7 @@ class WorkbookEdit:
 
     @cached_property
     def _summed(self) -> set[int]:
-        return summed_columns(self.package, self.sheet, self.grid)
+        return summed_columns(self._formulas(), self.grid)
 
     def _kind_of_column(self, at: int) -> Kind:
         place = self._typical_cell(at)
@@ -269,11 +236,6 @@ class WorkbookEdit:
         settings = self.package.xml(WORKBOOK).find("{*}workbookPr")
         is_mac = settings is not None and settings.get("date1904") in ("1", "true")
         return datetime(1904, 1, 1) if is_mac else EPOCH
-
-
-def _some(cells: list[str]) -> str:
-    more = len(cells) - MOST_NAMED
-    return ", ".join(cells[:MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _add_columns(table: Element, names: list[str]) -> None:

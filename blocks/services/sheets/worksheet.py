@@ -66,6 +66,9 @@ class Worksheet:
         )
         return [Area.of(it.get("ref", "A1"), self.name.lower()) for it in elements]
 
+    def merged(self) -> list[Area]:
+        return [Area.of(it.get("ref", ""), None) for it in self.root.iter("{*}mergeCell")]
+
     def array_places(self) -> Iterator[Place]:
         for area in self.arrays():
             for line in range(area.top, area.bottom + 1):
@@ -119,6 +122,36 @@ class Worksheet:
 
     def write_formula(self, line: int, at: int, formula: str) -> None:
         _add(self._emptied(line, at), "f").text = formula
+
+    def reword_formula(self, line: int, at: int, text: str) -> None:
+        """The cell keeps its result."""
+        for formula in self.cells[line][at].iterfind("{*}f"):
+            self._unshare(formula)
+            formula.text = text
+
+    def move(self, line: int, at: int, to: int) -> None:
+        """A cell goes to another line as it is, in place of what is there."""
+        if (cell := self.cell(line, at)) is None:
+            return
+        address = f"{letters(at)}{to}"
+        for formula in cell.iterfind("{*}f"):
+            self._unshare(formula)
+            if formula.get("ref"):
+                formula.set("ref", address)
+        replaced = self.made(to, at)
+        self.lines[to].replace(replaced, cell)
+        cell.set("r", address)
+        self.cells[to][at] = self.cells[line].pop(at)
+
+    def _unshare(self, formula: Element) -> None:
+        """Each cell that shares it gets a text of its own."""
+        if formula.get("t") != "shared":
+            return
+        group = formula.get("si")
+        for place, other in self._formula_elements():
+            if other.get("t") == "shared" and other.get("si") == group:
+                other.text = self.formula(*place)
+                other.attrib.clear()
 
     def remove_lines(self, lines: list[int]) -> None:
         """Those below move up. Only for a workbook in which nothing refers to a cell."""

@@ -54,6 +54,7 @@ class Cloud(Web):
         self.routes, self.mistakes, self.faults = self, [], {}
         self.tokens, self.refresh_token, self.scope = {}, "first-refresh-token", ""
         self.letters, self.sent, self.uploads = [], [], {}
+        self.sums = []  # The formulas in line 1 of each spreadsheet's other sheet, Sums.
         self.root = Node("", None)
         self.nodes, self.forgets_before = [self.root], 0
         self._lock, self._count, self._consents = threading.RLock(), 0, {}

@@ -187,7 +187,7 @@ class Google(Cloud):
         return Reply({}, 200, {"Location": self.url + path})
 
     def _spreadsheets_get(self, request, id):
-        """Every spreadsheet has the one sheet Orders. A cell is as in the Microsoft stand-in."""
+        """Every spreadsheet has its rows in Orders. A cell is as in the Microsoft stand-in."""
         cells = self.node(id).cells
         sheet = {
             "properties": {
@@ -196,11 +196,14 @@ class Google(Cloud):
                 "gridProperties": {"columnCount": len(cells[0])},
             }
         }
-        if request.query.get("ranges") == "'Orders'":
+        if "data/" in request.query["fields"]:
             sheet["data"] = [
                 {"rowData": [{"values": list(map(_cell, _trimmed(line)))} for line in cells]}
             ]
-        return {"sheets": [sheet]}
+        if "formulaValue" not in request.query["fields"]:
+            return {"sheets": [sheet]}
+        sums = [{"rowData": [{"values": [_cell((0, None, it)) for it in self.sums]}]}]
+        return {"sheets": [sheet, {"properties": {"title": "Sums"}, "data": sums}]}
 
     def _spreadsheets_batchupdate(self, request, id):
         cells = deepcopy(self.node(id).cells)

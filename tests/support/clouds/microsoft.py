@@ -13,6 +13,7 @@ from tests.support.web import Reply
 
 MISSING = refusal(404, "The resource could not be found.")
 TAKEN = refusal(409, "Name already exists")
+SHEETS = [{"id": "{0001}", "name": "Orders"}, {"id": "{0002}", "name": "Sums"}]
 TOP, LEFT = 2, 1  # Every table is Orders, with its corner at B3.
 
 
@@ -208,8 +209,12 @@ class Microsoft(Cloud):
             case "GET", "tables":
                 return {"value": [{"name": "Orders", "showHeaders": True}] if cells else []}
             case "GET", "tables", "Orders", "worksheet":
-                return {"id": "{0001}"}
-            case "GET", "tables", "Orders", "range":
+                return SHEETS[0]
+            case "GET", "worksheets":
+                return {"value": SHEETS}
+            case "GET", "worksheets", "{0002}", "usedRange(valuesOnly=true)":
+                return {"rowIndex": 0, "columnIndex": 0, "formulas": [self.sums or [""]]}
+            case ("GET", "tables", "Orders", "range") | ("GET", "worksheets", "{0001}", _):
                 full = [
                     [it if isinstance(it, tuple) else (it, "General", None) for it in line]
                     for line in cells
