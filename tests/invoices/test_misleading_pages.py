@@ -54,7 +54,7 @@ SUMS = "Subtotal | £50.00; VAT 20% | £10.00; Total | £60.00"
         (f"# Invoice; Invoice no. | 7; Credit note | C-2; {SUMS}", "7", "60.00"),
         (f"Invoice no. 7; {SUMS}; Credit memo C-2 | -£5.00; To pay | £55.00", "7", "60.00"),
         (f"# Rechnung 7; Gutschrift Nr. G-2; {SUMS}", None, "60.00"),
-        (f"# Credit note C-2; Invoice no. | 7; {SUMS}", None, "-60.00"),
+        (f"# Credit note C-2; Invoice no. | 7; {SUMS}", "C-2", "-60.00"),
         (f"Credit note C-2; {SUMS}", "C-2", "-60.00"),
         (f"# Invoice 7; Type | Credit note; {SUMS}", "7", None),
         (f"Invoice no. 7; Credit note no. C-2; {SUMS}", None, None),

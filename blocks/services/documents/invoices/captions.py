@@ -42,16 +42,14 @@ BILL = (
 )
 OF = "(?:de la|de|della|di|du|d')?"
 
-# Each list goes from the surest captions to the least sure.
 TITLE = words(rf"{INVOICE}(?: reference| ref| simplificada| \(\d+\))?")
 BARE_NUMBER = re.compile(rf"^(?:serie/)?{NO}(?![a-z])")
-NUMBER = [
-    words(
-        rf"{INVOICE}\)? (?:\(\d+\) )?{NO}",
-        f"{NO} {OF} {INVOICE}",
-        f"(?:inv|re|rg|rech|fact) {NO}|reference {OF} facture",
-    ),
-    TITLE,
+INVOICE_NUMBER = words(
+    rf"{INVOICE}\)? (?:\(\d+\) )?{NO}",
+    f"{NO} {OF} {INVOICE}",
+    f"(?:inv|re|rg|rech|fact) {NO}|reference {OF} facture",
+)
+LESSER_NUMBERS = [  # The surer comes first.
     words(
         f"{BILL} {NO}",
         f"{NO} {OF} {BILL}",
@@ -62,19 +60,21 @@ NUMBER = [
 ]
 DAY = "(?:date|datum|fecha|data)"
 ISSUE = "(?:issue|emission|facturation|emision|expedicion|emissione|fatturazione|ausstellungs)"
-DATE = [
-    words(
-        f"(?:{INVOICE}|{BILL}|{ISSUE}|statement) {DAY}",
-        f"{DAY} (?:of|der|van)? {OF} (?:{INVOICE}|{BILL}|{ISSUE})(?: {OF} {INVOICE})?",
-        "date issued|issued(?: on| at)?|invoiced on|tax (?:point|date)(?: date)?|ausgestellt am",
-        "(?:emise?|etablie?) le|emessa il|emitida el",
-    ),
-    re.compile(rf"(?:^|(?<=[\d|·•,/-] ))(?:{DAY}|dated)(?![a-z])"),
-    re.compile(
-        r"^(?:fait )?[a-z][a-z .'-]{1,25},(?: (?:den|le|a|il|li))?(?= )"
-        r"|^(?:vom|du|del|le)\b(?!.* (?:bis|au|al) )"
-    ),
+INVOICE_DATE = words(
+    f"(?:{INVOICE}|{BILL}|{ISSUE}|statement) {DAY}",
+    f"{DAY} (?:of|der|van)? {OF} (?:{INVOICE}|{BILL}|{ISSUE})(?: {OF} {INVOICE})?",
+    "date issued|issued(?: on| at)?|invoiced on|ausgestellt am",
+    "(?:emise?|etablie?) le|emessa il|emitida el",
+)
+BARE_DATE = re.compile(rf"(?:^|(?<=[\d|·•,/-] ))(?:{DAY}|dated)(?![a-z])")
+UNDER_A_TITLE = re.compile(r"^(?:vom|du|del|le)\b(?!.* (?:bis|au|al) )")
+A_WEEKDAY = r"(?:\w+(?:day|tag|woch|di|manche|dag|menica)|mon|tue|wed|thu|fri|sat|sun)"
+LESSER_DATES = [
+    words("tax (?:point|date)(?: date)?"),
+    re.compile(rf"^(?!{A_WEEKDAY},)(?:fait )?[a-z][a-z .'-]{{1,25}},(?: (?:den|le|a|il|li))?(?= )"),
+    UNDER_A_TITLE,
 ]
+NEED_A_TITLE = [BARE_NUMBER, UNDER_A_TITLE]
 NAMED = rf"(?:{INVOICE}|{BILL}) (?:{NO})?[\s.:#]*"
 DATED = " (?:vom|von|du|del|van|of|dated|from|de fecha)"
 YOUR = "(?:tax|vat|sales|your|ihre|uw|votre|tu|su|final|order)"
@@ -88,6 +88,16 @@ DUE_DATE = [
 ]
 ORDER = "(?:purchase order|order|p o|bestell(?:ung)?s?|commande|bestel|pedido|ordine)"
 ORDER_NUMBER = [words(f"{ORDER} {NO}", f"{NO} {OF} {ORDER}", "your order|purchase order")]
+ANYWHERE = [*DUE_DATE, *ORDER_NUMBER]  # These also count in a sentence.
+PAPER = (
+    f"(?:{ORDER}|auftrags?|delivery(?: note)?|lieferscheins?|livraison|pakbon|albaran|ddt|contract"
+    "|vertrags?|contrat|contrato|contratto|booking|buchungs?|reservation|reserva|prenotazione"
+    "|reservering|ticket|quote|angebots?|devis|payment|transaction|mandate?s?)"
+)
+OTHER_PAPER = words(f"{PAPER}(?:{NO})?")
+PARTY = "(?:customer|client[e]?|account|kunden|klant|debiteur(?:en)?|member|room|vat|tax)"
+OTHER_NUMBER = words(f"(?:{PAPER}|{PARTY}) {NO}", f"{NO} {OF} (?:{PAPER}|{PARTY})")
+HELD_BACK = words("skonto|escompte|if paid|prompt payment|early payment|ritenuta")
 EARLY_PAYMENT = words("skonto|discount|escompte|korting|descuento|sconto")
 ANOTHER_DOCUMENT = words(
     "original|previous|last|next|prior|related|corrects?|cancels?|against|replaces|refund|proforma",
@@ -96,7 +106,7 @@ ANOTHER_DOCUMENT = words(
     "abzuglich|ersetzt|remplace|vervangt|sustituye|sostituisce|supersedes",
 )
 CREDIT_NOTE = words(CREDIT)
-CREDIT_NOTE_NUMBER = words(f"(?:{CREDIT}) {NO}", CREDIT)
+CREDIT_NOTE_NUMBER = [words(f"(?:{CREDIT}) {NO}", f"{NO} {OF} (?:{CREDIT})", CREDIT)]
 INVOICE_TITLE = words(f"(?:{YOUR} )?(?!{CREDIT}){INVOICE}")
 REMINDER = words(
     r"(?:\w+ ){0,2}(?:reminder|mahnung|zahlungserinnerung|relance|rappel|(?:betalings)?herinnering"
@@ -169,6 +179,16 @@ PAYMENTS = words("credits?|payments?|zahlung(?:en)?|haben|abonos?|pagos?|accredi
 CHARGES = words("charges|debit|belastung|cargos?|addebiti")
 # What may stand before a title. Other words may make it some other invoice.
 BEFORE_A_TITLE = re.compile(rf"(.*[^a-z ]|\W*{YOUR})? ?")
+BEFORE_A_CAPTION = re.compile(
+    rf"(.*[^a-z ]|.*\d[a-z]*|\W*(?:{YOUR} ?)?(?:{INVOICE}|{BILL})?|{INVOICE} \(.*) *"
+)
+AFTER_A_VALUE = re.compile(
+    rf"[.,;)]?$|[,;.] | [|·•(–—] ?| [-/] [a-z]{{3}}|{DATED}\b| [a-z][a-z .°]+:"
+    rf"| (?:{DAY}|page|seite|issued|ausgestellt|emise|emessa|emitida)\b|,? (?:at |um |a )?\d\d?[:h]\d\d"
+)
+OWN_SUM = words(
+    TOTAL_WORD, "due|to pay|zu zahlen|a payer|te betalen|a pagar|da pagare", INVOICE_NUMBER.pattern
+)
 EXCLUDES_TAX = words(f"{WITHOUT} {TAX_WORD}", "h t")
 
 LEGAL_FORM = (

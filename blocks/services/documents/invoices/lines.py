@@ -6,9 +6,9 @@ from decimal import Decimal
 
 from blocks.services.documents.figures import Notation, amounts_in
 from blocks.services.documents.invoices import captions
+from blocks.services.documents.invoices.amounts import Amount, kind_of
 from blocks.services.documents.invoices.captions import plain
 from blocks.services.documents.invoices.invoice import InvoiceLine
-from blocks.services.documents.invoices.totals import Amount, kind_of
 from blocks.services.documents.layout import Page
 from blocks.services.documents.page_tables import Table, tables_on
 

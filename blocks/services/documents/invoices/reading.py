@@ -7,11 +7,13 @@ from dataclasses import replace
 from blocks.services.documents import markup, pdf, reader
 from blocks.services.documents.base import Options, UnreadableFileError
 from blocks.services.documents.invoices import captions, electronic, heading, money, title
+from blocks.services.documents.invoices.amounts import amounts_on
+from blocks.services.documents.invoices.captioned import only, printed
 from blocks.services.documents.invoices.captions import plain
 from blocks.services.documents.invoices.invoice import AMOUNTS, Invoice
 from blocks.services.documents.invoices.lines import lines_on
 from blocks.services.documents.invoices.supplier import supplier_on
-from blocks.services.documents.invoices.totals import Reckoning, amounts_on
+from blocks.services.documents.invoices.totals import Reckoning
 from blocks.services.documents.layout import Page, text_of
 
 XML = re.compile(rb"(\xef\xbb\xbf)?\s*<(?!!doctype html|html)|\xff\xfe<|\xfe\xff\0<", re.IGNORECASE)
@@ -49,22 +51,24 @@ def _embedded(content: bytes, options: Options) -> Invoice | None:
 def from_pages(pages: list[Page], is_scan: bool) -> Invoice:
     text = "\n".join(text_of(page, "   ") for page in pages)
     invoice = Invoice("scan" if is_scan else "page", text=text)
-    numbers = heading.printed(pages, captions.NUMBER, heading.identifier)
-    invoice.number = _legible(heading.only(numbers), is_scan)
-    orders = heading.printed(pages, captions.ORDER_NUMBER, heading.identifier)
-    invoice.order_number = _legible(heading.only(orders), is_scan)
-    invoice.supplier = supplier_on(pages)
     first_page = pages[0] if pages else []
     is_credit_note = title.is_credit_note(first_page, text)
     invoice.credit_note = bool(is_credit_note)
+    numbers = heading.numbers(pages, invoice.credit_note)
+    invoice.number = _legible(only(numbers), is_scan)
+    orders = printed(pages, captions.ORDER_NUMBER, heading.identifier)
+    invoice.order_number = _legible(only(orders), is_scan)
+    invoice.supplier = supplier_on(pages)
     beside_total = _add_amounts(invoice, pages)
     invoice.currency = heading.currency_in(text, beside_total)
-    issued = heading.issue_dates(pages, heading.only(numbers), invoice.credit_note)
-    due = heading.printed(pages, captions.DUE_DATE, heading.date_text)
+    issued = heading.issue_dates(pages, only(numbers), invoice.credit_note)
+    due = printed(pages, captions.DUE_DATE, heading.date_text)
     shown = heading.day_first(text, invoice.currency, list(issued), list(due))
     for name, found in (("date", issued), ("due_date", due)):
         day = heading.one_date(found, shown)
         setattr(invoice, name, day and day.isoformat())
+    if invoice.date and invoice.due_date and invoice.due_date < invoice.date:
+        invoice.date = invoice.due_date = None
     invoice.unclear = {name for name, it in (("due_date", due), ("order_number", orders)) if it}
     may_be_several = len(numbers) > 1 and len(pages) > 1
     # OCR can lose a large title, and only the title tells a credit note from an invoice.
@@ -82,9 +86,12 @@ def from_pages(pages: list[Page], is_scan: bool) -> Invoice:
 
 def _has_anothers_number(invoice: Invoice, pages: list[Page], is_credit_note: bool | None) -> bool:
     """A credit note names its invoice, and an invoice may name a credit note."""
-    credits = heading.printed(pages, [captions.CREDIT_NOTE_NUMBER], heading.identifier)
-    if not credits or captions.SELF_BILLED.search(plain(invoice.text)):
+    credits = printed(pages, captions.CREDIT_NOTE_NUMBER, heading.identifier)
+    if captions.SELF_BILLED.search(plain(invoice.text)):
         return False
+    if not credits:
+        invoices = printed(pages, [captions.INVOICE_NUMBER], heading.identifier)
+        return is_credit_note is not False and invoice.number in invoices
     return (invoice.number in credits) != is_credit_note
 
 

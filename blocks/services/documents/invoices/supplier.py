@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from statistics import median
 
 from blocks.services.documents.invoices import captions
+from blocks.services.documents.invoices.captioned import SURE_OCR, heads_items
 from blocks.services.documents.invoices.captions import plain
-from blocks.services.documents.invoices.heading import SURE_OCR, heads_items
 from blocks.services.documents.invoices.title import LARGE
 from blocks.services.documents.layout import Box, Page, cell_under
 

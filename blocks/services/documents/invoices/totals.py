@@ -1,32 +1,19 @@
 """An invoice's net, tax and total from its printed pages, kept only where they are borne out."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import combinations, product
 
-from blocks.language.numbers import CURRENCY
-from blocks.services.documents.figures import Notation, amounts_in
 from blocks.services.documents.invoices import captions
+from blocks.services.documents.invoices.amounts import Amount, values_of
 from blocks.services.documents.invoices.captions import plain
-from blocks.services.documents.layout import Box, Line, Page, cell_under
+from blocks.services.documents.invoices.rivals import Rivals
 
 RATE = re.compile(r"(\d{1,2}(?:[.,]\d{1,3})?) ?%")
-LONGEST_CAPTION = 9  # Words. Anything longer is a sentence.
 MAX_PARTS = 6
 ZERO = Decimal(0)
 CENT = Decimal("0.01")
-
-
-@dataclass(frozen=True)
-class Amount:
-    value: Decimal
-    kind: str  # A key of `captions.KINDS`, or "" where its caption says nothing.
-    caption: str
-    written: str
-    line: tuple[int, int]  # The page, and the line on it.
 
 
 @dataclass(frozen=True)
@@ -36,131 +23,13 @@ class Totals:
     tax: Decimal | None = None
 
 
-def kind_of(caption: str) -> str:
-    text = plain(caption)
-    if len(re.findall(r"[a-z]{2,}", text)) > LONGEST_CAPTION:
-        return ""
-    kind = next((kind for kind, words in captions.KINDS.items() if words.search(text)), "")
-    if kind in ("due", "charge") and captions.KINDS["gross"].search(text):
-        return "gross" if kind == "charge" else kind
-    if kind == "due" and captions.EXCLUDES_TAX.search(text):
-        return "net"
-    return kind
-
-
-def amounts_on(pages: list[Page], notation: Notation) -> list[Amount]:
-    amounts = []
-    for number, page in enumerate(pages):
-        for at, line in enumerate(page):
-            found = list(_captioned(line))
-            kinds = [kind_of(caption) for caption, *_ in found if _has_words(caption)]
-            is_sum_row = len(found) > 1 and kinds == ["total"]
-            is_rate_row = (
-                len(found) > 2
-                and set(kinds) == {"tax"}
-                and len({it[0] for it in found} - {""}) == 1
-            )
-            for caption, written, cell, is_last in found:
-                kind = kind_of(caption) if is_last else ""
-                if is_sum_row or not _has_words(caption) or (len(found) > 2 and not any(kinds)):
-                    heading, kind = _by_heading(page, at, cell, is_sum_row, notation)
-                    is_sum = cell is line[-1] or captions.CHARGES.search(plain(heading))
-                    kind = kind or ("total" if is_sum_row and is_sum else "")
-                    caption = heading or caption
-                elif is_rate_row:  # A rate's net, tax and gross.
-                    kind = _by_heading(page, at, cell, False, notation)[1]
-                with suppress(ValueError):
-                    value = notation.amount(written)
-                    amounts.append(Amount(value, kind, caption.strip(" :"), written, (number, at)))
-    return amounts
-
-
-def _has_words(text: str) -> bool:
-    return bool(re.search(r"[^\W\d]{2}|[^\W\d]\.[^\W\d]\.", re.sub(CURRENCY, "", text)))
-
-
-def _captioned(line: Line) -> Iterator[tuple[str, str, Box, bool]]:
-    """Each amount with the words before it, and whether it is the last that they stand for."""
-    found: list[tuple[str, str, Box, bool]] = []
-    caption = ""
-    for cell in line:
-        start = 0
-        for match in _money_in(cell, is_end=cell is line[-1]):
-            caption = _extended(caption, cell.text[start : match.start()])
-            # "VAT 20% on 100.00   20.00": the caption is for the amount after this one.
-            if not caption and found and kind_of(found[-1][0]) == "tax":
-                caption, found[-1] = found[-1][0], (*found[-1][:3], False)
-            found.append((caption, match[0], cell, True))
-            caption, start = "", match.end()
-        rest = cell.text[start:]
-        if start and not re.search(r"[^\W\d]{4}", rest):
-            continue
-        caption = _extended(caption, rest)
-    yield from found
-
-
-def _extended(caption: str, text: str) -> str:
-    """A cell with words starts a caption afresh. A rate or a currency sign only adds to it."""
-    return text.strip() if _has_words(text) else f"{caption} {text}".strip(" :.")
-
-
-def _money_in(cell: Box, is_end: bool) -> list[re.Match[str]]:
-    """A bare whole number is an amount only where it ends a line by itself."""
-    return [
-        match
-        for match in amounts_in(cell.text)
-        if re.search(r"[.,](\d\d|--?)$", match["digits"])
-        or re.search(CURRENCY, match[0])
-        or (is_end and match[0] == cell.text and re.search(r"\d[.,' ]\d{3}$", match[0]))
-    ]
-
-
-def _by_heading(
-    page: Page, at: int, cell: Box, is_sum_row: bool, notation: Notation
-) -> tuple[str, str]:
-    """The heading of the amount's column, and what that makes the amount."""
-    above: list[Box] = []
-    for line in reversed(page[max(at - (40 if is_sum_row else 6), 0) : at]):
-        over = next((it for it in line if it.overlap(cell) > 0), None)
-        if over and _money_in(over, False):
-            above.append(over)
-        elif over:
-            break
-    else:
-        return "", ""
-    kind = kind_of(over.text)
-    if any(_money_in(it, False) for it in line):
-        return "", ""
-    if is_sum_row:
-        return over.text, kind
-    is_items = any(
-        words.search(plain(it.text)) and not kind_of(it.text)
-        for row in page[max(page.index(line) - 2, 0) : at]
-        for it in row
-        if abs(it.middle - over.middle) < 2.4 * it.height
-        and not any(_money_in(c, False) for c in row)
-        for words in (captions.DESCRIPTION, captions.QUANTITY)
-    )
-    if is_items or (above or [cell])[-1].middle - over.middle > 3 * cell.height:
-        return "", ""
-    below = cell_under(page, at, cell, reach=2.6)
-    if kind in ("net", "tax") or not (above or (below and _money_in(below, False))):
-        return over.text, kind
-    # One of several in a column is a total only if it is their sum.
-    with suppress(ValueError):
-        parts = sum(notation.amount(it.text) for it in above)
-        if above and parts == notation.amount(cell.text):
-            return over.text, kind
-    return "", ""
-
-
 class Reckoning:
     def __init__(self, amounts: list[Amount], text: str, is_scan: bool) -> None:
         self.amounts, self.is_scan = amounts, is_scan
         self.rates = {Decimal(rate.replace(",", ".")) / 100 for rate in RATE.findall(text)}
 
     def of(self, *kinds: str) -> set[Decimal]:
-        return {abs(it.value) for it in self.amounts if it.kind in kinds and it.value}
+        return set(values_of(self.amounts, *kinds))
 
     def totals(self) -> Totals | None:
         stated = self.of("gross", "total")
@@ -173,7 +42,7 @@ class Reckoning:
             total > best.total and not self._is_balance(total, best) for total in stated
         ):
             return None
-        if any(due > best.total for due in self.of("due")) and not self.of("previous"):
+        if Rivals(self.amounts, best.total, best.net).exist({it.total for it in proven}):
             return None
         if self._includes_old_debt(best.total) or self._is_before_discount(best.total):
             return None

@@ -1,0 +1,149 @@
+"""Finds the values that follow a caption, and says which are surely this invoice's own.
+
+A value that is not sure is never given, but it is a rival to any other.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+
+from blocks.services.documents.figures import amounts_in
+from blocks.services.documents.invoices import captions
+from blocks.services.documents.invoices.captions import plain
+from blocks.services.documents.invoices.title import MONEY
+from blocks.services.documents.layout import Box, Line, Page, cell_under
+
+Take = Callable[[str], str | None]
+"""The value that a text starts with, if it starts with one."""
+Found = dict[str, bool]
+"""Values, and whether each is sure."""
+
+SURE_OCR = 85
+LEAD_IN = re.compile(r"(?:[\s:.#=–-]|n\s?°|n[or]\b)*")
+SECOND_CAPTION = re.compile(r" ?/ ?[a-z][^\d:#]*?(?=:|#|$| \S*\d)| ?\([a-z][^\d)]*\)")
+
+
+def printed(pages: list[Page], tiers: list[re.Pattern[str]], take: Take) -> Found:
+    """Those under the surest kind of caption that has any."""
+    for caption in tiers:
+        if found := joined(
+            *({value: sure} for it in pages for value, sure in _after(it, caption, take))
+        ):
+            return found
+    return {}
+
+
+def joined(*parts: Found) -> Found:
+    found: Found = {}
+    for part in parts:
+        for value, is_sure in part.items():
+            found[value] = found.get(value, False) or is_sure
+    return found
+
+
+def only(found: Found) -> str | None:
+    return next(iter(found)) if list(found.values()) == [True] else None
+
+
+def _after(page: Page, caption: re.Pattern[str], take: Take) -> Iterator[tuple[str, bool]]:
+    for at, line in enumerate(page):
+        if caption in captions.NEED_A_TITLE and not _has_title(page[max(at - 2, 0) : at + 1]):
+            continue
+        for cell in line:
+            for hit in _hits(caption, plain(cell.text)):
+                end = SECOND_CAPTION.match(hit.string, hit.end()) or hit
+                rest = _without_lead_in(cell.text[end.end() :])
+                holder = cell if rest else _near(page, at, cell, take, caption is captions.TITLE)
+                text = rest or _without_lead_in(holder.text if holder else "")
+                if not (holder and (value := take(text))) or _is_booked(page, at, holder):
+                    continue
+                is_own = caption in captions.ANYWHERE or (
+                    _stands_apart(hit, text.partition(value)[2])
+                    and not (caption is captions.BARE_DATE and _follows_another(line, cell, hit))
+                )
+                yield value, is_own and _is_legible(value, holder)
+
+
+def _hits(caption: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    if caption in captions.DUE_DATE and captions.EARLY_PAYMENT.search(text):
+        return
+    for hit in caption.finditer(text):
+        before = text[: hit.start()]
+        is_mention = caption is captions.TITLE and not captions.BEFORE_A_TITLE.fullmatch(before)
+        if not is_mention and not _is_about_another(before):
+            yield hit
+
+
+def _stands_apart(caption: re.Match[str], after_value: str) -> bool:
+    """Unknown words before it may make it another document's. Signs after it may be its end."""
+    before = caption.string[: caption.start()]
+    has_clear_start = captions.BEFORE_A_CAPTION.fullmatch(before)
+    return bool(has_clear_start and captions.AFTER_A_VALUE.match(plain(after_value)))
+
+
+def _follows_another(line: Line, cell: Box, caption: re.Match[str]) -> bool:
+    """As in "Order 55, Date: 3 May". A line of captions over their values is no such case."""
+    earlier = [plain(it.text) for it in line if it.left < cell.left][-2:]
+    before = " ".join([*earlier, caption.string[: caption.start()]])
+    named = list(captions.OTHER_PAPER.finditer(before))
+    since = before[named[-1].end() :] if named else ""
+    return bool(re.search(r"\d", since)) and not captions.TITLE.search(since)
+
+
+def _is_booked(page: Page, at: int, holder: Box) -> bool:
+    """It is in a line of an account: beside an amount that no caption calls a total."""
+    line = next(it for it in page[at:] if holder in it)
+    heads = [] if line is page[at] else page[at]
+    later = [it for it in line if it.left > holder.left]
+    if not any(MONEY.search(amount[0]) for it in later for amount in amounts_in(it.text)):
+        return False
+    if heads:
+        return not any(captions.OWN_SUM.search(plain(it.text)) for it in heads)
+    return not any(captions.OWN_SUM.search(plain(it.text)) for it in later)
+
+
+def _is_legible(value: str, cell: Box) -> bool:
+    parts = [word for word in cell.words if word.text in value or value in word.text] or [cell]
+    return all(word.confidence >= SURE_OCR for word in parts)
+
+
+def _is_about_another(before: str) -> bool:
+    """By the two words before the caption, or before an invoice that its sentence names."""
+    ends = [len(before), *(it.start() for it in captions.TITLE.finditer(before))]
+    leads = (" ".join(before[:end].split()[-2:]) for end in ends)
+    return any(map(captions.ANOTHER_DOCUMENT.search, leads))
+
+
+def _has_title(lines: Page) -> bool:
+    return any(captions.TITLE.search(plain(cell.text)) for line in lines for cell in line)
+
+
+def heads_items(line: Line) -> bool:
+    return len(line) > 2 and any(
+        captions.DESCRIPTION.match(plain(it.text)) and not re.search(r"\d", it.text) for it in line
+    )
+
+
+def _near(page: Page, at: int, cell: Box, take: Take, is_title: bool) -> Box | None:
+    """The value beside a caption, else the one under it."""
+    near = [it for it in page[at] if it.left > cell.left and _without_lead_in(it.text)][:1]
+    if not heads_items(page[at]) and (under := cell_under(page, at, cell)):
+        lower = next(index for index, line in enumerate(page) if under in line)
+        second = cell_under(page, lower, under, reach=2.2)
+        if not (second and len(page[at]) > 2 and take(second.text) == second.text):
+            near.append(under)  # Else it heads a column of them.
+    for other in near:
+        rest = _without_lead_in(other.text)
+        # Near a large title may stand anything, such as a telephone number.
+        is_marked = rest != other.text or re.fullmatch(r"\S*[A-Z]\S*", rest)
+        is_caption = other in page[at] and cell.height < 1.15 * other.height and " " not in rest
+        is_subtitle = 0 < other.middle - cell.middle < 1.3 * cell.height and re.fullmatch(
+            r"\d{1,7}", rest
+        )
+        if take(rest) and (not is_title or is_marked or is_caption or is_subtitle):
+            return other
+    return None
+
+
+def _without_lead_in(text: str) -> str:
+    lead_in = LEAD_IN.match(plain(text))
+    return text[lead_in.end() if lead_in else 0 :]

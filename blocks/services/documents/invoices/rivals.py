@@ -1,0 +1,88 @@
+"""A total is given only if it accounts for every other amount that could be the total."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from itertools import combinations, takewhile
+
+from blocks.services.documents.invoices import captions
+from blocks.services.documents.invoices.amounts import Amount, values_of
+from blocks.services.documents.invoices.captions import plain
+
+TOTALS = ("gross", "total", "due")
+MOST_TERMS = 12
+NEAR_LINES = 6
+ZERO = Decimal(0)
+
+
+class Rivals:
+    def __init__(self, amounts: list[Amount], total: Decimal, net: Decimal | None) -> None:
+        """`net` is None if no sum bears the total out."""
+        self.amounts, self.total, self.net = amounts, total, net
+        held_back = {
+            abs(it.value) for it in amounts if captions.HELD_BACK.search(plain(it.caption))
+        }
+        owed = _sums(self._of("previous")[-4:])
+        self.paid = _sums([*self._of("paid"), *held_back])
+        balances = {
+            abs(total + sign * old - off) for old in owed for sign in (1, -1) for off in self.paid
+        }
+        self.accounted = {ZERO, net or ZERO, *balances, *owed, *held_back}
+
+    def exist(self, proven: set[Decimal]) -> bool:
+        """`proven` are all the amounts that a net and its tax make."""
+        return (
+            self._asks_for_another_sum()
+            or self._has_another_whole(proven)
+            or self._goes_on_to_another_total()
+            or self._may_lack_a_deposit()
+            or (self.net is None and self._is_outdone())
+        )
+
+    def _of(self, *kinds: str) -> list[Decimal]:
+        return values_of(self.amounts, *kinds)
+
+    def _asks_for_another_sum(self) -> bool:
+        """Where a sum bears the total out, anything but a discount may have been set against it."""
+        set_off = [abs(it.value) for it in self.amounts if self.net and it.kind != "charge"]
+        others = [
+            it
+            for it in self._of("due")
+            if it not in self.accounted and self.total - it not in set_off
+        ]
+        are_instalments = sum(others) == self.total
+        return bool(others) and not are_instalments
+
+    def _has_another_whole(self, proven: set[Decimal]) -> bool:
+        """That of a section, like "Calls", leaves a rest that is printed too."""
+        parts = proven - self.accounted
+        printed = {abs(it.value) for it in self.amounts}
+        return any(self.total - it not in printed | _sums(parts - {it}) for it in parts)
+
+    def _goes_on_to_another_total(self) -> bool:
+        named = [it.line for it in self.amounts if self._names_it(it)]
+        next_lines = {(page, line + down) for page, line in named for down in range(1, NEAR_LINES)}
+        later = takewhile(lambda it: not self._names_it(it), reversed(self.amounts))
+        totals = set(values_of((it for it in later if it.line in next_lines), "total", "gross"))
+        return bool(totals - self.accounted - self.paid - _sums(self._of("tax")))
+
+    def _may_lack_a_deposit(self) -> bool:
+        """It is first named under a payment, and nothing shows that this was not taken off."""
+        earlier = list(takewhile(lambda it: not self._names_it(it), self.amounts))
+        paid = values_of(earlier, "paid")
+        if not paid or self.total in _sums(paid) or values_of(earlier, "previous"):
+            return False
+        return not any(self.total - it in self._of("due") for it in self.paid - {ZERO})
+
+    def _names_it(self, amount: Amount) -> bool:
+        return abs(amount.value) == self.total and amount.kind in TOTALS
+
+    def _is_outdone(self) -> bool:
+        """A larger amount, under a caption that we do not know, may be the real total."""
+        off = sum(abs(it.value) for it in self.amounts if it.kind == "charge" or it.value < 0)
+        return any(it > self.total + off for it in set(self._of("", "paid")) - self.accounted)
+
+
+def _sums(values: Iterable[Decimal]) -> set[Decimal]:
+    """Of any few of them, and of none."""
+    terms = list(values)[-MOST_TERMS:]
+    return {sum(picked, ZERO) for size in range(5) for picked in combinations(terms, size)}
