@@ -46,7 +46,7 @@ def only(found: Found) -> str | None:
 
 def _after(page: Page, caption: re.Pattern[str], take: Take) -> Iterator[tuple[str, bool]]:
     for at, line in enumerate(page):
-        if caption in captions.NEED_A_TITLE and not _has_title(page[max(at - 2, 0) : at + 1]):
+        if caption in captions.NEED_A_TITLE and not _has_title(page[max(at - 3, 0) : at + 2]):
             continue
         for cell in line:
             for hit in _hits(caption, plain(cell.text)):

@@ -124,7 +124,7 @@ TAX_WORD = (
     "(?:v a t|tax(?:es)?|[chisp]?gst|hst|ust|mwst|mehrwertsteuer|umsatzsteuer|steuern?|t v a"
     "|b t w|i v a|tps|tvq|igic|impuestos?|impost[ae])"
 )
-TOTAL_WORD = "(?:total[e]?|totaal(?:bedrag)?|summe|gesamt(?:betrag|summe|preis)?)"
+TOTAL_WORD = "(?:(?:rechnungs)?totale?|totaal(?:bedrag)?|summe|gesamt(?:betrag|summe|preis)?)"
 AMOUNT_WORD = "amount|betrag|bedrag|importe|importo|price"
 WITH = "(?:incl?|including|inclusive of|inkl|inklusive|inclusief|con|mit|with|after)"
 WITHOUT = "(?:ex|excl|excluding|exclusive of|exkl|exclusief|ohne|before|without|sin|hors|senza|pre)"
@@ -134,7 +134,8 @@ KINDS = {
         r"(?:previous|prior|last|opening|overdue) (?:\w+ )?(?:balance|bill|invoice|month)",
         "brought forward|past due|vormonat|saldovortrag|offene posten|ubertrag",
         "solde (?:precedent|anterieur)|facture precedente|saldo (?:anterior|precedente)|vorige?",
-        "carried forward|you owed",
+        "carried forward|you owed|from (?:your )?(?:last|previous)|(?:letzten?|vorherigen?) rechnung",
+        "openstaand van|derniere facture|factura anterior|(?:fattur|bollett)[ae] precedent[ei]",
     ),
     "other": words(
         "savings?|saved|weight|gewicht|quantity|qty|points|hours|minutes|capital|capitale|skonto",
@@ -144,16 +145,17 @@ KINDS = {
         "paid|payments?(?! due)|received|deposit|prepaid|advance|bezahlt|gezahlt|anzahlung(?:en)?",
         "zahlung(?:en)?|abschlage?|acomptes?|regle|paye|betaald|aanbetaling|pagado|anticipo",
         "pagato|acconto|caparra|visa|mastercard|amex|credits|arrhes",
+        "vooruitbeta[a-z]+|vorauszahlung(?:en)?|deposito|a cuenta|prepayment|versee?s?",
     ),
     "charge": words(
-        "shipping|delivery|postage|freight|discounts?|coupon|voucher|rounding|tip|gratuity",
+        "shipping|delivery|postage|freight|discounts?|coupon|voucher|rounding|tip|gratuity|% off",
         r"versand\w*|porto|rabatte?|zuschlage|rundung|livraison|port|remises?|verzend\w*|korting",
         "envio|descuentos?|spedizione|sconto|bollo|city tax|tourist tax|taxe de sejour",
         "(?:imposta|tassa) di soggiorno|toeristenbelasting|kurtaxe|tasa turistica|fees",
     ),
     "due": words(
         "(?:amount|balance|total|payment|now) (?:now )?(?:due|payable|to pay)|to pay|balance",
-        "offener betrag|openstaand|outstanding|due payable|please pay|zu zahlen(?:der)?",
+        "offener betrag|openstaand|outstanding|due payable|please pay|zu (?:be)?zahlen(?:der)?",
         "zahlbetrag|restbetrag|a (?:payer|regler)|solde",
         "te (?:betalen|voldoen)|a pagar|[ad]a? pagare|montant (?:du|preleve)|saldo",
     ),
@@ -170,8 +172,9 @@ KINDS = {
         "rechnungs(?:end|gesamt)?(?:betrag|summe)|end(?:betrag|summe)|factuur(?:bedrag|totaal)",
         f"totale? (?:importe )?{OF} (?:factura|fattura|bolletta|documento|facture|general)",
         "(?:total )?(?:new|current) charges|(?:total )?this (?:month's )?(?:bill|charges)",
+        "totaal deze maand|total de ce mois",
     ),
-    "tax": words(f"{TAX_WORD}(?:betrag|bedrag)?", "cuota"),
+    "tax": words(f"{TAX_WORD}(?:betrag|bedrag)?", "^cuota$"),
     "total": words(TOTAL_WORD, "gutschrifts?betrag"),
 }
 INCLUDED = words(r"incl\w*|inkl\w*|enthalten\w*|davon|of which|waarvan|dont|di cui")
@@ -179,8 +182,9 @@ PAYMENTS = words("credits?|payments?|zahlung(?:en)?|haben|abonos?|pagos?|accredi
 CHARGES = words("charges|debit|belastung|cargos?|addebiti")
 # What may stand before a title. Other words may make it some other invoice.
 BEFORE_A_TITLE = re.compile(rf"(.*[^a-z ]|\W*{YOUR})? ?")
+SUBJECT = "(?:subject|betreff|objet|onderwerp|betreft|asunto|oggetto)"
 BEFORE_A_CAPTION = re.compile(
-    rf"(.*[^a-z ]|.*\d[a-z]*|\W*(?:{YOUR} ?)?(?:{INVOICE}|{BILL})?|{INVOICE} \(.*) *"
+    rf"(.*[^a-z :]|.*\d[a-z]*|{SUBJECT} ?:|\W*(?:{YOUR} ?)?(?:{INVOICE}|{BILL})?|{INVOICE} \(.*) *"
 )
 AFTER_A_VALUE = re.compile(
     rf"[.,;)]?$|[,;.] | [|·•(–—] ?| [-/] [a-z]{{3}}|{DATED}\b| [a-z][a-z .°]+:"

@@ -53,8 +53,8 @@ def date_text(text: str) -> str | None:
 def numbers(pages: list[Page], is_credit_note: bool) -> Found:
     """A caption and a title must agree. A number that also has another meaning is not sure."""
     credits = printed(pages, captions.CREDIT_NOTE_NUMBER, identifier)
-    if is_credit_note and credits:
-        return credits
+    if is_credit_note:  # Any "Invoice no." on it may be the credited invoice's.
+        return credits or printed(pages, captions.LESSER_NUMBERS, identifier)
     titled = printed(pages, [captions.TITLE], identifier)
     titled = {value: is_sure for value, is_sure in titled.items() if not YEAR.fullmatch(value)}
     if captioned := printed(pages, [captions.INVOICE_NUMBER], identifier):
@@ -118,7 +118,8 @@ def day_first(text: str, currency: str | None, issued: list[str], due: list[str]
     is_american = bool(US_ADDRESS.search(text))
     if currency in DAY_FIRST_CURRENCIES and not is_american:
         return True
-    if currency == "USD" and is_american and not re.search(r"\b(VAT|GST|Ltd|Limited)\b", text):
+    is_foreign = re.search(r"\b(VAT|GST|Ltd|Limited)\b", text)
+    if currency in ("USD", None) and is_american and not is_foreign:
         return False
     return None
 

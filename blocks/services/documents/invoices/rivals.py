@@ -18,6 +18,7 @@ class Rivals:
     def __init__(self, amounts: list[Amount], total: Decimal, net: Decimal | None) -> None:
         """`net` is None if no sum bears the total out."""
         self.amounts, self.total, self.net = amounts, total, net
+        self.earlier = list(takewhile(lambda it: not self._names_it(it), amounts))
         held_back = {
             abs(it.value) for it in amounts if captions.HELD_BACK.search(plain(it.caption))
         }
@@ -34,8 +35,7 @@ class Rivals:
             self._asks_for_another_sum()
             or self._has_another_whole(proven)
             or self._goes_on_to_another_total()
-            or self._may_lack_a_deposit()
-            or (self.net is None and self._is_outdone())
+            or (self.net is None and (self._may_lack_a_deposit() or self._is_outdone()))
         )
 
     def _of(self, *kinds: str) -> list[Decimal]:
@@ -63,12 +63,15 @@ class Rivals:
         next_lines = {(page, line + down) for page, line in named for down in range(1, NEAR_LINES)}
         later = takewhile(lambda it: not self._names_it(it), reversed(self.amounts))
         totals = set(values_of((it for it in later if it.line in next_lines), "total", "gross"))
+        totals -= {abs(it.value) for it in self.earlier}  # A section's, told again.
         return bool(totals - self.accounted - self.paid - _sums(self._of("tax")))
 
     def _may_lack_a_deposit(self) -> bool:
         """It is first named under a payment, and nothing shows that this was not taken off."""
-        earlier = list(takewhile(lambda it: not self._names_it(it), self.amounts))
-        paid = values_of(earlier, "paid")
+        earlier = self.earlier
+        paid = values_of(earlier, "paid") + [
+            -it.value for it in earlier if not it.kind and it.value < 0
+        ]
         if not paid or self.total in _sums(paid) or values_of(earlier, "previous"):
             return False
         return not any(self.total - it in self._of("due") for it in self.paid - {ZERO})

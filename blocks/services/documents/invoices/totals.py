@@ -37,7 +37,9 @@ class Reckoning:
         if not proven and not stated:
             # All that is called a total has been paid, or is still to be.
             proven = [it for total in self.of("paid") if (it := self._proven(total))]
-        best = max(proven, key=lambda it: it.total, default=None) or self._unproven()
+        # What is asked for may hold more than this invoice, so one that it names its own wins.
+        own = [it for it in proven if it.total in stated]
+        best = max(own or proven, key=lambda it: it.total, default=None) or self._unproven()
         if not best or any(
             total > best.total and not self._is_balance(total, best) for total in stated
         ):
