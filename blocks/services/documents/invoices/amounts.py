@@ -82,8 +82,11 @@ def _captioned(line: Line) -> Iterator[tuple[str, str, Box, bool]]:
             # "VAT 20% on 100.00   20.00": the caption is for the amount after this one.
             if not caption and found and kind_of(found[-1][0]) == "tax":
                 caption, found[-1] = found[-1][0], (*found[-1][:3], False)
-            found.append((caption, match[0], cell, True))
-            caption, start = "", match.end()
+            # "Total (with VAT 20.00)   120.00": the words outside the bracket are for the next.
+            outside, bracket, inside = caption.rpartition("(")
+            is_aside = bracket and ")" not in inside and _has_words(inside)
+            found.append((inside if is_aside else caption, match[0], cell, True))
+            caption, start = outside if is_aside else "", match.end()
         rest = cell.text[start:]
         if start and not re.search(r"[^\W\d]{4}", rest):
             continue

@@ -92,13 +92,16 @@ def _follows_another(line: Line, cell: Box, caption: re.Match[str]) -> bool:
 def _is_booked(page: Page, at: int, holder: Box) -> bool:
     """It is in a line of an account: beside an amount that no caption calls a total."""
     line = next(it for it in page[at:] if holder in it)
-    heads = [] if line is page[at] else page[at]
     later = [it for it in line if it.left > holder.left]
-    if not any(MONEY.search(amount[0]) for it in later for amount in amounts_in(it.text)):
+    sums = [it for it in later if any(MONEY.search(found[0]) for found in amounts_in(it.text))]
+    if not sums:
         return False
-    if heads:
-        return not any(captions.OWN_SUM.search(plain(it.text)) for it in heads)
-    return not any(captions.OWN_SUM.search(plain(it.text)) for it in later)
+    above = page[at - 1] if at and line is page[at] and not heads_items(page[at - 1]) else []
+    near = [
+        *(later if line is page[at] else page[at]),
+        *(it for it in above if it.overlap(sums[0]) > 0),
+    ]
+    return not any(captions.OWN_SUM.search(plain(it.text)) for it in near)
 
 
 def _is_legible(value: str, cell: Box) -> bool:

@@ -121,10 +121,12 @@ NO_INVOICE = words(
 SELF_BILLED = words(r"self bill\w*|gutschrifts?verfahren|selbst ausgestellte?|\(389\)")
 
 TAX_WORD = (
-    "(?:v a t|tax(?:es)?|[chisp]?gst|hst|ust|mwst|mehrwertsteuer|umsatzsteuer|steuern?|t v a"
+    "(?:v a t|tax(?:es?)?|[chisp]?gst|hst|ust|mwst|mehrwertsteuer|umsatzsteuer|steuern?|t v a"
     "|b t w|i v a|tps|tvq|igic|impuestos?|impost[ae])"
 )
-TOTAL_WORD = "(?:(?:rechnungs)?totale?|totaal(?:bedrag)?|summe|gesamt(?:betrag|summe|preis)?)"
+TOTAL_WORD = (
+    "(?:(?:rechnungs)?totale?s?|totaux|totaal(?:bedrag)?|summe|gesamt(?:betrag|summe|preis)?)"
+)
 AMOUNT_WORD = "amount|betrag|bedrag|importe|importo|price"
 WITH = "(?:incl?|including|inclusive of|inkl|inklusive|inclusief|con|mit|with|after)"
 WITHOUT = "(?:ex|excl|excluding|exclusive of|exkl|exclusief|ohne|before|without|sin|hors|senza|pre)"
@@ -132,20 +134,21 @@ WITHOUT = "(?:ex|excl|excluding|exclusive of|exkl|exclusief|ohne|before|without|
 KINDS = {
     "previous": words(
         r"(?:previous|prior|last|opening|overdue) (?:\w+ )?(?:balance|bill|invoice|month)",
-        "brought forward|past due|vormonat|saldovortrag|offene posten|ubertrag",
+        "brought forward|past due|balance forward|vormonat[a-z]*|saldovortrag|offene posten|ubertrag",
         "solde (?:precedent|anterieur)|facture precedente|saldo (?:anterior|precedente)|vorige?",
         "carried forward|you owed|from (?:your )?(?:last|previous)|(?:letzten?|vorherigen?) rechnung",
-        "openstaand van|derniere facture|factura anterior|(?:fattur|bollett)[ae] precedent[ei]",
+        "openstaand van|derniere facture|facturas? anterior(?:es)?|(?:fattur|bollett)[ae] precedent[ei]",
     ),
     "other": words(
         "savings?|saved|weight|gewicht|quantity|qty|points|hours|minutes|capital|capitale|skonto",
-        "usage|items? count|credit limit|estimated?|equivalent|tendered|change|retencion|ritenuta",
+        "usage|items? count|credit limit|account balance|estimated?|equivalent|tendered|change|retencion|ritenuta",
     ),
     "paid": words(
         "paid|payments?(?! due)|received|deposit|prepaid|advance|bezahlt|gezahlt|anzahlung(?:en)?",
         "zahlung(?:en)?|abschlage?|acomptes?|regle|paye|betaald|aanbetaling|pagado|anticipo",
         "pagato|acconto|caparra|visa|mastercard|amex|credits|arrhes",
         "vooruitbeta[a-z]+|vorauszahlung(?:en)?|deposito|a cuenta|prepayment|versee?s?",
+        "(?:paiement|reglement)s? recus?|uw betaling|pagamento ricevuto|pago recibido",
     ),
     "charge": words(
         "shipping|delivery|postage|freight|discounts?|coupon|voucher|rounding|tip|gratuity|% off",
@@ -163,6 +166,7 @@ KINDS = {
         f"{WITHOUT} {TAX_WORD}",
         r"net|netto\w*|neto|h t|(?:sub|sous) ?(?:totale?|totaal)|zwischen(?:summe|total)|warenwert",
         "base|imponibile|taxable|maatstaf|positionssumme|grondslag",
+        "totale? (?:goods|merce|produits|productos)",
     ),
     "gross": words(
         rf"(?:{TOTAL_WORD}|{AMOUNT_WORD})[^a-z]*{WITH} (?:[\d,]+ % )?{TAX_WORD}",

@@ -20,6 +20,7 @@ YEAR = re.compile(r"20\d\d")
 MONTH = re.compile(r"(0[1-9]|1[0-2]) ?[/.-] ?20\d\d|20\d\d[/-](0[1-9]|1[0-2])")
 AMOUNT_OR_RATE = re.compile(r"\d+[.,]\d\d")
 US_ADDRESS = re.compile(r"\b[A-Z]{2},? \d{5}(?:-\d{4})?\b(?! [A-Z][a-zü])|\bUSA\b|United States")
+UK_POSTCODE = re.compile(r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b")
 DAY_FIRST_CURRENCIES = {"GBP", "EUR", "AUD", "NZD", "INR", "CHF"}
 USUAL_TERMS = {7, 10, 14, 15, 20, 21, 45, 60, 90}
 SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "US$": "USD", "A$": "AUD", "CA$": "CAD", "Rs": "INR"}
@@ -116,7 +117,8 @@ def day_first(text: str, currency: str | None, issued: list[str], due: list[str]
             if len(possible) == 1 and terms[possible[0]] in USUAL_TERMS | {30}:
                 return possible[0]
     is_american = bool(US_ADDRESS.search(text))
-    if currency in DAY_FIRST_CURRENCIES and not is_american:
+    is_british = currency is None and "$" not in text and UK_POSTCODE.search(text)
+    if (currency in DAY_FIRST_CURRENCIES or is_british) and not is_american:
         return True
     is_foreign = re.search(r"\b(VAT|GST|Ltd|Limited)\b", text)
     if currency in ("USD", None) and is_american and not is_foreign:

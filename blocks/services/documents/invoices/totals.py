@@ -135,7 +135,7 @@ class Reckoning:
         return any(
             total - old in self.of("gross", "total", "net", "")
             for old in unpaid
-            if old * 2 != total
+            if old * 2 != total and total + old not in self.of("due")
         )
 
     def _is_before_discount(self, total: Decimal) -> bool:
