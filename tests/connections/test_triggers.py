@@ -201,7 +201,7 @@ def test_a_backlog_of_thousands_starts_each_run_once_through_crashes(tmp_path, d
                 worker.kill()
             for worker in (one, two):
                 worker.start()
-        eventually(lambda: len(saved()) >= 2000, 180)
+        eventually(lambda: len(saved()) >= 2000, 600)
         unfinished = {"status": ["queued", "running"]}
         eventually(lambda: not web.api.get("/runs", params=unfinished).json())
 

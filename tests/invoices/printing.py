@@ -9,6 +9,7 @@ import html
 import io
 import random
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 
 import pypdfium2
@@ -50,13 +51,13 @@ def page_of(name, body):
     return f"<style>{style}</style>{''.join(tables)}"
 
 
-def printed(file):
+def printed(*files):
     """Each layout's name, truth and PDF."""
     with sync_playwright() as playwright:
         path = find_chromium("", playwright.chromium.executable_path)
         page = playwright.chromium.launch(executable_path=path).new_page()
         made = []
-        for name, truth, body in layouts(file):
+        for name, truth, body in chain.from_iterable(map(layouts, files)):
             page.set_content(page_of(name, body))
             made.append((name, truth, page.pdf(format="A4")))
         return made

@@ -129,3 +129,50 @@ def test_the_currency_tells_three_decimals_from_thousands(amount, total):
 )
 def test_what_is_no_invoice_gives_no_total(head, total):
     assert read(f"{head}; Invoice no. | 7; {SUMS}")["total"] == total
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "# Invoice March 2026",
+        "# Invoice 03/2026",
+        "# Invoice 8; Invoice no. 7",
+        "Deposit invoice no. 7",
+        "Invoice no. 7 B",
+        "Invoice no. 7 | £20.00",
+        "# Invoice; No. 7; Customer no. 7",
+        "# Credit note; Invoice no. 7",
+    ],
+)
+def test_a_number_that_may_be_anothers_or_only_a_part_is_in_doubt(head):
+    assert read(f"{head}; {SUMS}")["number"] is None
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "Order no. 55 | Date: 3 May 2026",
+        "Ticket issued on 3 May 2026",
+        "Date: 3 May 2026 to 9 May 2026",
+        "Date: 3 May 2026; Tax point: 1 May 2026",
+        "Date | Method | Amount; 3 May 2026 | Card | £60.00",
+        "Arrival; Sunday, 3 May 2026",
+        "Date: 3 May 2026; Due date: 1 May 2026",
+    ],
+)
+def test_a_date_that_may_be_of_something_else_is_in_doubt(head):
+    assert read(f"Invoice no. 7; {head}; {SUMS}")["date"] is None
+
+
+@pytest.mark.parametrize(
+    "sums",
+    [
+        f"{SUMS}; Discount | £5.00; Amount due | £55.00",
+        f"Previous balance | £9.00; {SUMS}; Amount due | £75.00",
+        f"{SUMS}; Subtotal | €70.00; VAT 20% | €14.00; Total | €84.00",
+        "Room | £50.00; Bar | £40.00; Deposit | £30.00; Total | £60.00",
+        "Total | £60.00; All in all | £72.00",
+    ],
+)
+def test_a_total_with_a_rival_is_in_doubt(sums):
+    assert read(f"Invoice no. 7; {sums}")["total"] is None

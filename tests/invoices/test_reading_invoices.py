@@ -1,5 +1,6 @@
 import io
 import os
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -41,13 +42,12 @@ def bill(total="£120.00", caption="Invoice number", date="31 Jan 2026", number=
     )
 
 
-@pytest.mark.parametrize(
-    "batch", sorted(Path(__file__).parent.glob("*.txt")), ids=lambda it: it.stem
-)
-def test_printed_layouts_are_mostly_read_and_never_wrongly(batch):
-    verdicts = {name: verdict(value_of(content), truth) for name, truth, content in printed(batch)}
-    assert "wrong" not in verdicts.values(), verdicts
-    assert list(verdicts.values()).count("right") >= 0.8 * len(verdicts), verdicts
+def test_printed_layouts_are_mostly_read_and_never_wrongly():
+    verdicts = defaultdict(list)
+    for name, truth, content in printed(*sorted(Path(__file__).parent.glob("*.txt"))):
+        verdicts[verdict(value_of(content), truth)].append(name)
+    assert verdicts["wrong"] == []
+    assert len(verdicts["in doubt"]) <= 16, verdicts["in doubt"]
 
 
 def test_a_printed_invoice_gives_every_field(engine):

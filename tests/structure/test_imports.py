@@ -12,6 +12,7 @@ ROOT = Path(__file__).parents[2]
 PACKAGES = ["blockwright", "runs", "builder", "accounts", "blocks"]
 # Django, uvicorn or Python itself load these by name, or they run as programs.
 LOADED_FOR_US = {
+    "boto3",
     "pyopenssl",
     "sqlalchemy-pytds",
     "django-htmx",

@@ -35,6 +35,8 @@ def kind_of(caption: str) -> str:
     kind = next((kind for kind, words in captions.KINDS.items() if words.search(text)), "")
     if kind in ("due", "charge") and captions.KINDS["gross"].search(text):
         return "gross" if kind == "charge" else kind
+    if kind == "net" and captions.INCLUDES_TAX.search(text):
+        return "gross"  # The French "net" is what is left, and not what is taxed.
     if kind == "due" and captions.EXCLUDES_TAX.search(text):
         return "net"
     return kind

@@ -38,7 +38,7 @@ INVOICE = (
 )
 BILL = (
     "(?:bill|billing|bolletta|receipt|document|doc|beleg|quittungs?"
-    "|documento|ricevuta(?: fiscale)?|recibo|nota|folio)"
+    "|documento|ricevuta(?: fiscale)?|recibo|nota|folio|conto telefonico)"
 )
 OF = "(?:de la|de|della|di|du|d')?"
 
@@ -134,14 +134,18 @@ WITHOUT = "(?:ex|excl|excluding|exclusive of|exkl|exclusief|ohne|before|without|
 KINDS = {
     "previous": words(
         r"(?:previous|prior|last|opening|overdue) (?:\w+ )?(?:balance|bill|invoice|month)",
-        "brought forward|past due|balance forward|vormonat[a-z]*|saldovortrag|offene posten|ubertrag",
+        "brought forward|past due|balance forward",
+        "vormonat[a-z]*|saldovortrag|offene posten|ubertrag",
         "solde (?:precedent|anterieur)|facture precedente|saldo (?:anterior|precedente)|vorige?",
-        "carried forward|you owed|from (?:your )?(?:last|previous)|(?:letzten?|vorherigen?) rechnung",
-        "openstaand van|derniere facture|facturas? anterior(?:es)?|(?:fattur|bollett)[ae] precedent[ei]",
+        "carried forward|you owed|from (?:your )?(?:last|previous)",
+        "(?:letzten?|vorherigen?) rechnung|(?:fattur|bollett|cont)[aeo] precedent[ei]",
+        "openstaand van|derniere facture|facturas? anterior(?:es)?",
     ),
     "other": words(
         "savings?|saved|weight|gewicht|quantity|qty|points|hours|minutes|capital|capitale|skonto",
-        "usage|items? count|credit limit|account balance|estimated?|equivalent|tendered|change|retencion|ritenuta",
+        "usage|items? count|credit limit|due after",
+        "(?:account|customer total) balance",
+        "estimated?|equivalent|tendered|change|retencion|ritenuta",
     ),
     "paid": words(
         "paid|payments?(?! due)|received|deposit|prepaid|advance|bezahlt|gezahlt|anzahlung(?:en)?",
@@ -186,17 +190,20 @@ PAYMENTS = words("credits?|payments?|zahlung(?:en)?|haben|abonos?|pagos?|accredi
 CHARGES = words("charges|debit|belastung|cargos?|addebiti")
 # What may stand before a title. Other words may make it some other invoice.
 BEFORE_A_TITLE = re.compile(rf"(.*[^a-z ]|\W*{YOUR})? ?")
+COPY = "copy|duplicate|duplicata|kopie|copia|original"
 SUBJECT = "(?:subject|betreff|objet|onderwerp|betreft|asunto|oggetto)"
 BEFORE_A_CAPTION = re.compile(
     rf"(.*[^a-z :]|.*\d[a-z]*|{SUBJECT} ?:|\W*(?:{YOUR} ?)?(?:{INVOICE}|{BILL})?|{INVOICE} \(.*) *"
 )
 AFTER_A_VALUE = re.compile(
     rf"[.,;)]?$|[,;.] | [|·•(–—] ?| [-/] [a-z]{{3}}|{DATED}\b| [a-z][a-z .°]+:"
-    rf"| (?:{DAY}|page|seite|issued|ausgestellt|emise|emessa|emitida)\b|,? (?:at |um |a )?\d\d?[:h]\d\d"
+    rf"| (?:{DAY}|page|seite|issued|ausgestellt|emise|emessa|emitida|{COPY})\b"
+    r"|,? (?:at |um |a )?\d\d?[:h]\d\d"
 )
 OWN_SUM = words(
     TOTAL_WORD, "due|to pay|zu zahlen|a payer|te betalen|a pagar|da pagare", INVOICE_NUMBER.pattern
 )
+INCLUDES_TAX = words("t t c")
 EXCLUDES_TAX = words(f"{WITHOUT} {TAX_WORD}", "h t")
 
 LEGAL_FORM = (

@@ -76,7 +76,7 @@ def issue_dates(pages: list[Page], number: str | None, is_credit_note: bool) -> 
         found = joined(found, bare)
     if number:
         own = r"\s*".join(map(re.escape, plain(number).split()))
-        dated = captions.words(captions.NAMED + own + captions.DATED)
+        dated = captions.words(f"(?:{captions.NAMED}|^{captions.NO} ){own}{captions.DATED}")
         found = joined(found, printed(pages, [dated], date_text))
     if found:
         return found
