@@ -95,6 +95,7 @@ def test_check_a_spreadsheet(editor, page, picture, tmp_path):
     editor.type("Message", "Please check ")
     editor.pick("Message", "2. Filter a list", "Every Number")
     expect(editor.test_block()).to_contain_text("Please check 0042")
+    expect(page.locator("#progress")).to_contain_text("Succeeded")
     picture("spreadsheet-email")
     editor.publish(1)
 
@@ -104,6 +105,7 @@ def test_collect_invoices_from_a_portal(editor, page, picture, server):
     editor.press("Try the demo")
     has_ended(page)
     page.get_by_role("link", name="Read the invoice table").click()
+    expect(page.get_by_role("heading", name="Read the invoice table")).to_be_visible()
     picture("run")
     begin(editor, "Collect invoices")
     editor.add("Log in")
