@@ -141,6 +141,7 @@ def test_refusal_fails_the_block_in_the_sites_words_and_is_not_tried_again(engin
     run = run_save(engine, web, page, answer, max_retries=1)
     assert (run.status, run.blocks["navigation"].attempt) == ("failed", 1)
     assert words in run.failure_reason
+    assert "Not proven" not in str(run.output)
 
 
 @pytest.mark.parametrize("kind", SUCCESSES)

@@ -90,7 +90,7 @@ def test_run_page_says_what_was_asked_replayed_and_repaired(engine, web, shop):
     assert "Asked the model 2 times" in asked
     assert "1. Scripted continue" in asked  # Under the step's screenshot.
     assert "Replayed 1 step, asked the model 1 time" in mended
-    assert "Replayed: Fill in &quot;Quantity&quot;" in mended
+    assert "Replayed: Type into &quot;Quantity&quot;" in mended
     assert "Repairing a step: Click &quot;Order&quot;" in mended
 
 
@@ -141,7 +141,7 @@ def test_later_loop_items_download_their_own_row_with_no_model(engine, web, mode
 def test_learned_steps_can_be_seen_turned_into_actions_and_forgotten(engine, web, shop):
     engine.result(shop, {"n": 3})
     client, url = admin_client(), f"/workflows/{shop.workflow.id}/learned/"
-    assert "Fill in &quot;Quantity&quot; with {{ n }}" in client.get(url).text
+    assert "Type into &quot;Quantity&quot; with {{ n }}" in client.get(url).text
     client.post(url, {"label": "navigation", "do": "write"})
     client.post(url, {"label": "navigation", "do": "forget"})
     assert "Nothing is learned yet" in client.get(url).text

@@ -4,6 +4,7 @@ import pytest
 
 from blocks.language.parameters import InputError
 from runs.retries import retry
+from tests.blocks.test_shown_amounts import reading
 from tests.browser.bank import Bank
 from tests.browser.portal import click, fill, step
 from tests.support.engine import RunView
@@ -54,7 +55,9 @@ def test_payment_whose_answer_is_lost_is_asked_about_with_its_values(engine, web
     bank = Bank(web, engine)
     bank.faults["Ann"] = [fault]
 
-    run = engine.run([bank.login, typing(bank, "Ann", click("Pay"), max_retries=2), THANKS])
+    form = typing(bank, "Ann", click("Pay"), max_retries=2)
+    form["actions"][1]["value"] = "{{ rows.output[0].Amount }}"
+    run = engine.run([reading(12.5), bank.login, form, THANKS])
 
     assert question_of(run)["values"] == {"Name": "Ann", "Amount": "12.50"}
     assert run.answer(decision="skip").status == "completed"

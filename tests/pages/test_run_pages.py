@@ -131,6 +131,6 @@ def test_a_browser_blocks_steps_are_listed_with_their_proofs_in_plain_words(page
     detail = page.get_by_role("region", name="Selected block")
     expect(detail.get_by_role("heading", level=2)).to_have_text("Fill in a form")
     expect(detail.get_by_role("table", name="Steps").get_by_role("cell")).to_contain_text(
-        ['Fill in "Name"', "The field showed it", 'Click "Save"', 'the page showed "Thank you"']
+        ['Type into "Name"', "The field showed it", 'Click "Save"', 'the page showed "Thank you"']
     )
     expect(detail).not_to_contain_text("task_id")

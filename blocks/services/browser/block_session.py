@@ -141,7 +141,7 @@ class BlockSession:
     async def save_checkpoint(self, point: Checkpoint | None) -> None:
         if point is not self.checkpoint:
             self.checkpoint = point
-            value = point.model_dump(mode="json", exclude_defaults=True) if point else None
+            value = point.model_dump(exclude_defaults=True) if point else None
             await self.ctx.save_checkpoint(value, in_doubt=bool(point and point.doubt))
 
     async def digests(self) -> tuple[str, str]:

@@ -16,7 +16,7 @@ ONLY_LOOK = ("hover", "wait_for", "goto", "scroll")
 NEEDS_NO_TARGET = ("press", "goto", "scroll")
 # Stored checkpoints hold digests of steps in these words.
 VERB_WORDS = {
-    "fill": "Fill in",
+    "fill": "Type into",
     "select": "Choose from",
     "check": "Tick",
     "uncheck": "Untick",

@@ -22,8 +22,6 @@ class Proof:
             return "The field showed it."
         if self.step.do == "upload":
             return "The field took the file."
-        if self.entry and self.entry.is_provable:  # As when a refused form comes back empty.
-            return "The field did not hold it when the block stopped."
         return "Not proven: the page did not show it."
 
 
@@ -33,3 +31,9 @@ def note(proofs: list[Proof], proof: Proof) -> None:
         proofs.pop()
     if len(proofs) < MOST_STEPS:
         proofs.append(proof)
+
+
+def close_entries(proofs: list[Proof]) -> None:
+    """What the fields show once their form has been sent says nothing of what was in it."""
+    for proof in proofs:
+        proof.evidence = proof.as_output()["proof"]

@@ -50,6 +50,7 @@ async def prepare(
         submits = submits or await element.call("submitsForm")
     if submits:
         await entries.check_all(browser)
+        proofs.close_entries(browser.proofs)
     elif is_enter:
         await entries.check_before_enter(browser)
     elif element and step.do != "press":

@@ -12,6 +12,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel
 
 from blocks.context import OnInterrupt
+from blocks.language.values import to_text
 from blocks.services.browser.fields import Target, Verb, in_words
 
 Reached = Literal["afresh", "by_sending", "by_hand"]
@@ -110,7 +111,8 @@ class Trail(BaseModel):
         return values
 
     def as_json(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_defaults=True)
+        """Not pydantic's JSON mode, which would turn a sheet's 49.90 into 49.9."""
+        return self.model_dump(exclude_defaults=True)
 
 
 class Checkpoint(BaseModel):
@@ -155,4 +157,4 @@ def _shown(value: Any) -> str:
         return ", ".join(map(_shown, value))
     if isinstance(value, dict):
         return str(value.get("filename", ""))
-    return "" if value is None else str(value)[:500]
+    return "" if value is None else to_text(value)[:500]
