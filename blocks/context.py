@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from email.message import EmailMessage
 from pathlib import Path
-from typing import Any, ClassVar, Literal, TypedDict, TypeVar
+from typing import Any, ClassVar, Literal, NotRequired, TypedDict, TypeVar
 
 from blocks.connections import C
 from blocks.errors import BlockError
@@ -36,6 +36,7 @@ class File(TypedDict):
     checksum: str
     url: str
     artifact_id: str
+    given_name: NotRequired[str]  # If it was numbered, as the run had a file of that name.
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from decimal import ROUND_HALF_UP, Decimal, localcontext
 from typing import Any
 
 from blocks.language.conventions import DECIMAL
+from blocks.language.shown import with_places
 
 # Named one by one, or an identifier such as INV-2041 would be an amount.
 CODES = """AED ARS AUD BDT BGN BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR ILS INR ISK
@@ -22,6 +23,8 @@ LOOKALIKES = str.maketrans(
     "\u00a0\u202f\u2009\u2019\u2212\u2013\u2014\u066b\u066c\uff0c\uff0e", "   '---.',."
 )
 GROUPED = re.compile(r"(?!0)\d{1,3}([., '])(?:\d{2,3}\1)*\d{3}")
+
+TWO_WAYS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")  # With a point for decimals or for thousands.
 
 IN_SETTINGS = {
     "day_first": 'In the workflow\'s settings, set "Day comes first" (day_first).',
@@ -58,6 +61,12 @@ def to_number(text: Any, decimal: str | None = None) -> Decimal:
     minus = "-" if "-" in signs or "(" in signs else ""
     digits = re.sub(r"\D", "", whole) or "0"
     return Decimal(f"{minus}{digits}.{fraction}{match['exponent'] or ''}")
+
+
+def as_data(number: Decimal) -> str | int | float:
+    """Text, so that no digit is lost. Only what would then read two ways is a number."""
+    text = f"{number:f}"
+    return with_places(float(text), 3) if TWO_WAYS.fullmatch(text) else text
 
 
 def _decimal_mark(digits: str, text: str) -> str:

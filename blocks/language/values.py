@@ -11,6 +11,8 @@ from jinja2 import StrictUndefined, Undefined
 from pydantic import BaseModel
 
 from blocks.language import shown
+from blocks.language.conventions import DECIMAL
+from blocks.language.numbers import as_data
 
 
 def dumps(value: Any, *, ascii_only: bool = True, as_shown: bool = False) -> str:
@@ -50,7 +52,10 @@ def _plain(value: Any) -> Any:
     if isinstance(value, date | time):
         return value.isoformat()
     if isinstance(value, Decimal):
-        return format(value, "f") if abs(value.adjusted()) < 1000 else str(value)
+        if abs(value.adjusted()) >= 1000:
+            return str(value)
+        # Where the comma marks decimals, the next block would take the text 1.500 for 1500.
+        return as_data(value) if DECIMAL.get() == "," else f"{value:f}"
     if isinstance(value, timedelta):
         return value.total_seconds()
     if isinstance(value, BaseModel):

@@ -33,7 +33,9 @@ class RunFiles:
         """Put a file in storage. It is one of the run's once it is given to `keep`."""
         filename = storage.safe_filename(filename)
         if fields["artifact_type"] == "download":
-            filename = self._unused(filename)
+            given, filename = filename, self._unused(filename)
+            if filename != given:
+                fields["details"] = fields.get("details", {}) | {"given_name": given}
 
         fields["workspace_id"] = self.journal.run.workspace_id
 

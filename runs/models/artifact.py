@@ -47,10 +47,13 @@ class Artifact(Owned):
         return f"/files/{self.id}/{quote(self.filename)}"
 
     def as_file(self, base_url: str) -> File:
-        return {
+        file: File = {
             "filename": self.filename,
             "file_size": self.file_size,
             "checksum": self.checksum,
             "url": base_url + self.get_absolute_url(),
             "artifact_id": self.id,
         }
+        if given := self.details.get("given_name"):
+            file["given_name"] = given
+        return file

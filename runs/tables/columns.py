@@ -7,8 +7,9 @@ from typing import Any
 
 from accounts.columns import storable
 from blocks.errors import BlockError
+from blocks.language.conventions import DECIMAL
 from blocks.language.dates import to_date
-from blocks.language.numbers import to_number
+from blocks.language.numbers import TWO_WAYS, as_data, to_number
 from blocks.language.parameters import CONVERTERS
 from blocks.language.rules import folded, is_empty
 from blocks.language.values import to_text
@@ -44,8 +45,9 @@ class Column:
         value = unlisted(value)
         if not self.is_chosen:
             return value
-        if self.type == "number" and type_of(value) != "number":
-            return f"{to_number(value):f}"
+        is_thousands = DECIMAL.get() == "," and isinstance(value, str) and TWO_WAYS.fullmatch(value)
+        if self.type == "number" and (is_thousands or type_of(value) != "number"):
+            return as_data(to_number(value))
         if self.type == "date" and type_of(value) != "date":
             return to_date(value).isoformat()
         if self.type == "boolean":

@@ -55,6 +55,31 @@ def test_a_name_that_is_taken(engine, place):
     assert place.files() == {"a.txt": b"new", "a (3).txt": b"new"}
 
 
+@only("folder")
+def test_a_file_that_the_run_has_numbered_is_saved_under_its_own_name(engine, place):
+    place.put("a.txt", b"old")
+    run = engine.run(
+        [
+            block("get_file", **AT, path="a.txt"),
+            block("write_file", "new", filename="a.txt", content="new"),
+            block("save_files", **AT, files="{{ new }}", if_exists="replace"),
+        ]
+    )
+    assert place.files() == {"a.txt": b"new"}, run
+
+
+def test_a_file_that_was_written_again_since_it_was_seen_is_not_moved(engine, place):
+    place.put("a.txt", b"one")
+    listed = result_of(engine, "list_files", **AT)[0]
+    fetched = result_of(engine, "get_file", **AT, path="a.txt") | {"path": "a.txt"}
+    place.put("a.txt", b"two")
+    for seen in (fetched, listed | {"modified_at": "2026-01-01T00:00:00+00:00"}):
+        run = engine.run([block("move_file", **AT, path=f"$ {seen!r}", to="Done")])
+        assert "was not moved" in str(run.warnings), run
+    listed = result_of(engine, "list_files", **AT)[0]
+    assert result_of(engine, "move_file", **AT, path=f"$ {listed!r}", to="Done") == "Done/a.txt"
+
+
 def test_runs_that_save_one_name_at_once_each_keep_their_file(engine, place):
     files = [stored("a.txt", f"run {number}") for number in range(5)]
     runs = [engine.start([block("save_files", **AT, path="x/y", files=it)]) for it in files]

@@ -216,3 +216,11 @@ def test_an_amount_in_a_key_is_found_as_it_is_shown(engine, folder):
     ledger(folder / "a.xlsx")
     row = {"Day": "2026-01-04", "Net": "10.00", "Status": "paid"}
     assert save(engine, "a.xlsx", row, ["Day", "Net"]).result == {"added": 0, "updated": 1}
+
+
+@pytest.mark.parametrize(("decimal", "net"), [(",", 1500), (".", 1.5), (None, "1.500")])
+def test_an_amount_that_reads_two_ways_follows_the_decimal_mark(engine, folder, decimal, net):
+    ledger(folder / "a.xlsx")
+    saving = at("a.xlsx", "save_rows", rows={"Number": "9", "Net": "1.500"})
+    run = engine.run([saving], **({"decimal": decimal} if decimal else {}))
+    assert (find(engine, "a.xlsx")[-1]["Net"], bool(run.warnings)) == (net, not decimal)

@@ -146,6 +146,17 @@ def test_a_write_with_no_answer_is_put_to_a_person(engine, postgres):
     assert shop.count() == 2
 
 
+def test_three_decimals_are_not_taken_for_thousands_nor_a_flag_for_text(engine, mysql):
+    shop = Shop(engine, mysql)
+    shop.write("ALTER TABLE orders ADD kg decimal(9,3) DEFAULT 1.5, ADD urgent bit(1) DEFAULT 0")
+    flow = [
+        block("sql_query", "q", connection="reader", query="SELECT kg, urgent FROM orders"),
+        block("evaluate", "half", value="$ to_number(q[0].kg) * to_number('0,75')"),
+        block("evaluate", value="{{ q[0].kg }} {{ half | format_number(3) }} {{ q[0].urgent }}"),
+    ]
+    assert engine.result(flow, decimal=",") == "1.500 1.125 0"
+
+
 def test_postgres_keeps_its_casts_and_types(engine, postgres):
     query = r"SELECT :n::int + 1 AS n, ARRAY[1.10, 2] AS a, 'C:\' AS t, '\x01ff'::bytea AS b, 'NaN'::float AS f, '{{1,2}}'::int[] AS m"
     assert Shop(engine, postgres).read(query, n="4") == [

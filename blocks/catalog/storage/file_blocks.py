@@ -1,6 +1,7 @@
 """The four blocks that work with any connection's files."""
 
 import posixpath
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Annotated, Any, Literal
@@ -14,7 +15,7 @@ from blocks.errors import BlockError
 from blocks.fields import Advanced, BlockData, Files
 from blocks.services.files import SAMPLE_FILE, files_in, files_of_run, flat_name, scratch_file
 from blocks.services.storage.paths import clean_path, explained, files_matching, numbered
-from blocks.services.storage.transfers import IfExists, Transfers, download
+from blocks.services.storage.transfers import IfExists, Transfers, download, has_changed
 from blocks.wording import counted
 
 
@@ -94,10 +95,18 @@ def _paths_for(store: FileStore, folder: str, files: list[File]) -> list[str]:
     """Two files of one name must not replace or skip each other."""
     paths: dict[str, str] = {}
     for file in files:
-        names = numbered(posixpath.join(folder, store.fitting(flat_name(file))))
+        as_given: File = {**file, "filename": _name_given_to(file)}
+        names = numbered(posixpath.join(folder, store.fitting(flat_name(as_given))))
         path = next(name for name in names if name.lower() not in paths)
         paths[path.lower()] = path
     return list(paths.values())
+
+
+def _name_given_to(file: File) -> str:
+    """The run's own "a (2).pdf" is "a.pdf" in a folder, unless the workflow has renamed it."""
+    given = str(file.get("given_name", ""))
+    is_numbered = re.sub(r" \(\d+\)", "", file["filename"]) == re.sub(r" \(\d+\)", "", given)
+    return given if is_numbered else file["filename"]
 
 
 def _described(path: str) -> dict[str, Any]:
@@ -181,7 +190,7 @@ class MoveFile(FileBlock):
         "keep_both", title="If the name is taken"
     )
 
-    async def run(self, ctx: Context) -> str:
+    async def run(self, ctx: Context) -> str | None:
         async with self.opened(ctx, self.path) as store:
             path, to = clean_path(store, self.path), clean_path(store, self.to)
             if to and self.to.endswith(("/", "\\")):
@@ -191,6 +200,12 @@ class MoveFile(FileBlock):
                 moved = await transfers.destination(path, to)
                 await ctx.capture("Move", {"In": self.connection, "File": path, "To": moved})
                 return moved
+            seen = ctx.evaluate(ctx.data["path"])
+            is_comparable = isinstance(seen, dict) and not ctx.checkpoint
+            if is_comparable and await has_changed(store, path, seen):
+                ctx.summarize("Not moved")
+                ctx.warn(f'"{path}" was not moved: it is another file now than this run has seen.')
+                return None
             moved = await transfers.move(path, to, self.if_exists)
         ctx.summarize(f"To {moved}")
         return moved

@@ -69,7 +69,8 @@ class Checks:
         if named:
             self.warnings.append(
                 "Saved as text in a column of numbers, so a sum leaves it out: "
-                f"{_some(named)}. If it is an amount, save it like 1234.50."
+                f"{_some(named)}. If it is an amount, save it like 1234.50, or set the "
+                'workflow\'s "Decimal mark".'
             )
 
     def _filling_down(self, lines: list[int], at: int) -> list[tuple[int, str]]:

@@ -1,7 +1,6 @@
 """What a value becomes in a spreadsheet's cell."""
 
 import re
-from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
 from typing import Any, Literal
@@ -13,8 +12,7 @@ from blocks.services.documents.writer import EXACT_DIGITS
 
 Kind = Literal["", "number", "date"]
 PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
-# With one or two decimals, there is no doubt which mark is the decimal one.
-WRITTEN_AMOUNT = re.compile(r"-?(0|[1-9][0-9.,'\u2019\s]*)[.,][0-9]{1,2}")
+WRITTEN_AMOUNT = re.compile(r"-?(0|[1-9][0-9.,'\u2019\s]*)[.,][0-9]{1,3}")
 ISO_DATE = re.compile(r"(19|2\d)\d\d-\d\d-\d\d(T\d\d:\d\d:\d\d)?", re.ASCII)
 EPOCH = datetime(1899, 12, 30)
 
@@ -32,8 +30,10 @@ def typed(value: Any, column: Kind, *, is_key: bool, epoch: datetime = EPOCH) ->
         return _serial(text, epoch)
     if isinstance(value, str):
         if column == "number" and not is_key and WRITTEN_AMOUNT.fullmatch(text):
-            with suppress(ValueError):
+            try:
                 text = f"{to_number(text):f}"
+            except ValueError:  # As for 1.500, where the workflow names no decimal mark.
+                return text
         # The key "1.50" would come back as 1.5, and not be found again.
         if column != "number" or not PLAIN_NUMBER.fullmatch(text) or (is_key and "." in text):
             return text

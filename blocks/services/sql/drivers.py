@@ -133,6 +133,8 @@ class MySql(Driver):
             write_timeout=self.seconds + GRACE_SECONDS,
             defer_connect=True,
         )
+        # As bytes, a flag that is off would be the text "00", which counts as true.
+        connection.decoders[pymysql.constants.FIELD_TYPE.BIT] = int.from_bytes
         connection.connect(self.open_socket())
         return connection
 

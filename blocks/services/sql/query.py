@@ -14,6 +14,7 @@ from sqlalchemy.exc import DBAPIError
 
 from blocks.connections import Query, WouldWriteError
 from blocks.errors import BlockError, OutcomeUnknownError
+from blocks.language.numbers import as_data
 from blocks.language.values import to_text
 from blocks.network import Network
 from blocks.rows import Row
@@ -145,7 +146,8 @@ def _said(error: Exception) -> str:
 
 
 def _plain(value: Any) -> Any:
-    """As JSON. A decimal becomes text, so that no digit is lost."""
+    if isinstance(value, Decimal):
+        return as_data(value)
     if isinstance(value, float) and not math.isfinite(value):
         return str(value)
     if value is None or isinstance(value, bool | int | float | str | dict):
@@ -158,4 +160,4 @@ def _plain(value: Any) -> Any:
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         sign = "-" if value.days < 0 else ""
         return f"{sign}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
-    return to_text(value) if isinstance(value, Decimal | date | time_of_day) else str(value)
+    return to_text(value) if isinstance(value, date | time_of_day) else str(value)

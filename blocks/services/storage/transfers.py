@@ -8,6 +8,7 @@ import hashlib
 import io
 import posixpath
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
@@ -30,6 +31,22 @@ async def download(store: FileStore, entry: Entry, to: Path) -> bool:
         await store.read(entry.path, into)
     after = await store.find(entry.path)
     return after is None or (after.size, after.modified_at) == (entry.size, entry.modified_at)
+
+
+async def has_changed(store: FileStore, path: str, seen: dict[str, Any]) -> bool:
+    """Since a trigger fetched the file, or since it was listed."""
+    now = await store.find(path)
+    if now is None or now.is_folder:
+        return False
+    if now.size != seen.get("file_size", now.size):
+        return True
+    if "checksum" in seen:
+        await store.read(path, content := io.BytesIO())
+        return bool(hashlib.sha256(content.getbuffer()).hexdigest() != seen["checksum"])
+    if not (now.modified_at and seen.get("modified_at")):
+        return False
+    # Some stores list a time more exactly than they give it for one file.
+    return abs(now.modified_at - datetime.fromisoformat(seen["modified_at"])).total_seconds() >= 1
 
 
 class Transfers:
