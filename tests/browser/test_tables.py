@@ -179,6 +179,30 @@ def test_row_that_is_out_of_sight_is_found(engine, web, page, row):
     assert len(web.at(f"/open/{row}")) == 1
 
 
+@pytest.mark.parametrize(
+    ("row", "opened", "warns"),
+    [("INV-22", 3, False), ("Birch", 3, False), ("Cedar", 2, True), ("INV-9", None, False)],
+)
+def test_row_that_only_mentions_a_text_gives_way(engine, web, impatient, row, opened, warns):
+    def page(rows, pager):
+        lines = "".join(f"<tr><td>{cells}<td><a href=/open/{n}>Open</a>" for n, cells in rows)
+        return f"<table><thead><tr><th>Number<th>Supplier<th>Note<th><tbody>{lines}</table>{pager}"
+
+    first = [
+        (0, "INV-5<td>Alder<td>Replaces INV-22 and INV-9"),
+        (1, "INV-6<td>Elm<td>Taken over from Birch"),
+        (2, "INV-7<td>Fir<td>Ask Cedar first"),
+    ]
+    web.routes["/"] = page(first, "<a href=/2>Next</a>")
+    web.routes["/2"] = page(
+        [(3, "INV-22<td>Birch<td>"), (4, "INV-8<td>Oak<td>")], "<a href=/>Previous</a>"
+    )
+    web.routes |= {f"/open/{n}": "Here it is" for n in range(5)}
+    run = engine.run([step("action", url=web.url, actions=[click({"words": "Open", "row": row})])])
+    assert [n for n in range(5) if web.at(f"/open/{n}")] == ([opened] if opened else []), run
+    assert bool(run.warnings) == warns
+
+
 def test_row_whose_twin_is_out_of_sight_is_not_guessed(engine, web):
     web.routes["/"] = VIRTUAL.replace("n >= 30 && n < 50 ? 30 : n", "n == 70 ? 2 : n")
     run = engine.run(

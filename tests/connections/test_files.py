@@ -60,7 +60,7 @@ def test_a_file_that_the_run_has_numbered_is_saved_under_its_own_name(engine, pl
     place.put("a.txt", b"old")
     run = engine.run(
         [
-            block("get_file", **AT, path="a.txt"),
+            block("get_file", "old", **AT, path="a.txt"),
             block("write_file", "new", filename="a.txt", content="new"),
             block("save_files", **AT, files="{{ new }}", if_exists="replace"),
         ]

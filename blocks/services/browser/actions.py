@@ -145,6 +145,8 @@ async def _do(
             proofs.note(browser.proofs, Proof(step, "It was on the page." if element else "Done."))
             return
         await sends.check_late_writes(browser)
+        if element and element.facts.get("is_mention"):
+            browser.ctx.warn(f"{step}: no row is called that, so it took one that mentions it.")
         if element and step.do in ENTERS:
             await _enter(browser, step, element)
             return

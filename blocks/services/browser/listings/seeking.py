@@ -38,6 +38,8 @@ class Seeker:
     look: Look
     turns_pages: bool
     reads_every_column: bool = False
+    takes_mention: bool = False
+    has_seen_mention: bool = False
 
     async def confirm(self, found: Element) -> Element | None:
         """A match in sight is only the right one if no row out of sight fits as well."""
@@ -58,6 +60,16 @@ class Seeker:
         return await self._in_page(listing)
 
     async def seek(self) -> Element | None:
+        """A row that only mentions the text is taken if no page has a better one."""
+        self.takes_mention = self.has_seen_mention = False
+        if (found := await self._in_any_listing()) or not self.has_seen_mention:
+            return found
+        self.takes_mention = True
+        if found := await self._in_any_listing():
+            found.facts["is_mention"] = True
+        return found
+
+    async def _in_any_listing(self) -> Element | None:
         # Rows are mostly named by their first columns, and reading the others takes long.
         for self.reads_every_column in (False, True):
             for listing in await self._listings():
@@ -83,7 +95,11 @@ class Seeker:
 
     async def _only_one(self, listing: Listing, rows: list[list[str]]) -> int | None:
         wanted = self.target.model_dump(exclude_none=True)
-        places: list[int] = await call(listing.root.frame, "rowsNamed", rows, wanted) or []
+        named = await call(listing.root.frame, "rowsNamed", rows, wanted) or {}
+        if named.get("is_mention") and not self.takes_mention:
+            self.has_seen_mention = True
+            return None
+        places: list[int] = named.get("places", [])
         if len(places) > 1 and self.target.nth is None:
             raise BlockError(
                 f'{len(places)} rows have "{self.target.row}".',

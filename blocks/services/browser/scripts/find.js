@@ -30,7 +30,7 @@ import {
   tidy,
 } from "./elements.js";
 import { headingOver, inRow } from "./rows.js";
-import { EXACTLY, fold, holdersOf, likeness, NEARLY, PARTLY } from "./words.js";
+import { EXACTLY, fold, holdersOf, likeness, MENTIONED, NEARLY, PARTLY } from "./words.js";
 
 const CAPTION_PARTS = ["words", "label", "nth"];
 const ROW_PARTS = ["row", "also", "nth", "line"];
@@ -268,6 +268,7 @@ export function find(target, purpose) {
       ...(caption && { name: caption }),
       rank,
       exact,
+      is_mention: rowGrade === MENTIONED,
     })),
   };
 }

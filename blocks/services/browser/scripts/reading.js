@@ -38,7 +38,7 @@ const LINKS = "a[href]:not([href^='javascript:']):not([href='#'])";
 const LOADING =
   /^(loading|please wait|processing|fetching|wird geladen|chargement|cargando)\b.{0,30}$/i;
 const TICK = /\w-(check|checkmark|tick)(-(circle|lg)|\s|$)/;
-const CROSS = /\w-(times|xmark|cross|x)(-(circle|lg)|\s|$)/;
+const CROSS = /\w-(times|xmark|cross|x|minus(?=-circle))(-(circle|lg)|\s|$)/;
 const PLACEHOLDER = /^(loading\W*|\.\.\.|…)?$/i;
 
 export function cellValue(cell) {

@@ -17,7 +17,7 @@ import {
 import { isNear } from "./layout.js";
 import { listingsIn, namesOf, opened, redrawn } from "./listings.js";
 import { frameOf } from "./panes.js";
-import { EXACTLY, holdersOf, likeness } from "./words.js";
+import { EXACTLY, fold, holdersOf, likeness, MENTIONED, PARTLY } from "./words.js";
 
 let headings = new Map(); // Over the cells of the lines that were last looked in.
 
@@ -30,30 +30,56 @@ export function headingOver(element) {
 const bestGrade = (texts, wanted) => Math.max(0, ...texts.map((text) => likeness(text, wanted)));
 
 // Those that have the text exactly, else those that have it in part.
-function best(rows, gradeOf) {
-  const grades = rows.map(gradeOf);
+function best(rows, graded) {
+  const grades = rows.map(graded);
   const grade = grades.reduce((most, it) => Math.max(most, it), 0);
   return { rows: rows.filter((_, index) => grade && grades[index] === grade), grade };
 }
 
-const gradeWith = (grade, texts, { also }) =>
-  also == null ? grade : Math.min(grade, bestGrade(texts(), also));
+const shapeOf = (text) => fold(text).replace(/\D/.test(text) ? /\d+/g : /\d/g, "0");
+
+// A part of a text may name its row, like "Invoice 7", or only mention another, like "Replaces 7".
+function partlyGrade(texts, wanted, neighbours) {
+  const shown = texts.filter((text) => /[\p{L}\p{N}]/u.test(text));
+  const at = shown.findIndex((text) => likeness(text, wanted));
+  if (at < 1) return PARTLY;
+  const isOwnNumber = (text) => /\d/.test(wanted) && shapeOf(text) === shapeOf(wanted);
+  if (shown.slice(0, at).some(isOwnNumber)) return 0;
+  const lead = fold(shown[at]).split(fold(wanted))[0];
+  const rows = neighbours();
+  const isUsual = rows.filter((row) => fold(row).includes(lead)).length > rows.length / 2;
+  return isUsual ? PARTLY : MENTIONED;
+}
+
+function gradeOf(own, { texts, neighbours }, { row, also }) {
+  const grade = own === PARTLY ? partlyGrade(texts(), row, neighbours) : own;
+  return also == null ? grade : Math.min(grade, bestGrade(texts(), also));
+}
 
 // Which of these rows of texts the target names.
-export const rowsNamed = (rows, target) =>
-  best([...rows.keys()], (at) => gradeWith(bestGrade(rows[at], target.row), () => rows[at], target))
-    .rows;
+export function rowsNamed(rows, target) {
+  const neighbours = () => rows.map((texts) => texts.join(" "));
+  const gradeAt = (at) =>
+    gradeOf(bestGrade(rows[at], target.row), { texts: () => rows[at], neighbours }, target);
+  const found = best([...rows.keys()], gradeAt);
+  return { places: found.rows, is_mention: found.grade === MENTIONED };
+}
 
-// A row is `{ elements, texts }`, and in a listing also `{ line, listing }`.
+// A row is `{ elements, texts, neighbours }`, and in a listing also `{ line, listing }`.
 function rowInMarkup(holder) {
   const element = closest(holder, ROWS) ?? cardOf(holder);
-  return element && { elements: [element], texts: () => cellTexts(element) };
+  const neighbours = () =>
+    childrenOf(parentOf(element))
+      .map((it) => textOf(it))
+      .filter(Boolean);
+  return element && { elements: [element], texts: () => cellTexts(element), neighbours };
 }
 
 const rowInListing = (listing, line) => ({
   elements: line.elements,
   texts: () =>
     [...line.cells.values()].filter(Boolean).flatMap((it) => [textOf(it), ...cellTexts(it)]),
+  neighbours: () => listing.lines.map((it) => it.elements.map((part) => textOf(part)).join(" ")),
   listing,
   line,
 });
@@ -66,7 +92,7 @@ function rowsWith(target, holders, rowAround) {
   });
   return best(
     graded.filter((row) => row.elements),
-    (row) => gradeWith(row.own, row.texts, target),
+    (row) => gradeOf(row.own, row, target),
   );
 }
 
@@ -110,7 +136,7 @@ export function inRow(target, elements, { found, fits, onlyRow, wantsCells }) {
   if (target.line) {
     // Cards that stand level with each other share a line's place.
     const held = heldRow(target.line);
-    const named = (row) => gradeWith(bestGrade(row.texts(), target.row), row.texts, target);
+    const named = (row) => gradeOf(bestGrade(row.texts(), target.row), row, target);
     return within(held.rows.length > 1 ? best(held.rows, named) : held);
   }
   const byMarkup = () => within(rowsWith(target, holders, rowInMarkup));

@@ -2,6 +2,7 @@
 
 import { isShown, textOf, tidy, UNREAD } from "./elements.js";
 
+export const MENTIONED = 0.5;
 export const PARTLY = 1;
 export const NEARLY = 2;
 export const EXACTLY = 3;
