@@ -134,7 +134,8 @@ class MySql(Driver):
             defer_connect=True,
         )
         # As bytes, a flag that is off would be the text "00", which counts as true.
-        connection.decoders[pymysql.constants.FIELD_TYPE.BIT] = int.from_bytes
+        decoders: dict[int, Any] = connection.decoders
+        decoders[pymysql.constants.FIELD_TYPE.BIT] = int.from_bytes
         connection.connect(self.open_socket())
         return connection
 
