@@ -141,9 +141,12 @@ def test_redmine_issues_are_keyed_and_then_each_is_closed(hand, redmine):
     hand.spot("text=From the sheet")
     hand.do("repeat", number=1)
     hand.click("a.icon-edit")
+    hand.wait_until_still("#issue_status_id")
     hand.click("#issue_status_id")
     hand.do("choose", number=4)
-    hand.click("#issue-form [name=commit]", after_scrolling=True)
+    hand.do("wheel", x=0.5, y=0.5, by=(0, 2000))
+    hand.wait_until_still("#issue-form [name=commit]")
+    hand.click("#issue-form [name=commit]")
     hand.hears("Successful update")
     hand.finish()
     still_open = (
@@ -188,7 +191,8 @@ def test_gitea_every_issue_in_a_list_of_cards_is_closed(hand):
 
         add("Pay Acme", "Pay Bolt", "Pay Cyan")
         sign_in(hand, f"{site.url}/user/login", "ada", "#user_name", "#password")
-        hand.do("open", text=f"{site.url}/ada/books/issues")
+        hand.do("open", text=f"{site.url}/ada/books/issues?state=open")
+        hand.wait_until_still("text=Pay Bolt")
         hand.click("text=Pay Bolt")
         hand.spot("#status-button")
         hand.do("repeat", number=1)
@@ -196,7 +200,8 @@ def test_gitea_every_issue_in_a_list_of_cards_is_closed(hand):
         hand.spot("text=Reopen")
         hand.finish()
         add("Pay Dune", "Pay Echo")
-        hand.replay()
+        run = hand.engine.start(hand.source).wait(500)
+        assert run.status == "completed", run.failure_reason
         closed = query(site.folder / "data/gitea.db", "SELECT count(*), sum(is_closed) FROM issue")
         assert closed == [(5, 5)]
         assert hand.replay().output["rows_output"]["extracted_information"] == []

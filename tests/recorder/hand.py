@@ -29,13 +29,19 @@ class Hand:
         self.engine, self.drivers, self.notes, self.steps = engine, [], [], []
         self.user = User.objects.create(email="ada@example.com", role="builder")
         self.place, self.last, self.row, self.after = {}, None, None, 0
-        begin = Driver.begin
+        self.made = self.carried_out = 0  # Gestures.
+        begin, carry_out = Driver.begin, Driver._guarded
 
         async def noted(driver):
             self.drivers.append(driver)
             await begin(driver)
 
+        async def counted(driver, gesture):
+            await carry_out(driver, gesture)
+            self.carried_out += gesture is not None
+
         monkeypatch.setattr(Driver, "begin", noted)
+        monkeypatch.setattr(Driver, "_guarded", counted)
         monkeypatch.setenv("BLOCKWRIGHT_ALLOW_HOSTS", "127.0.0.1,localhost")
 
     def start_over(self):
@@ -77,6 +83,7 @@ class Hand:
         self.driver = self.drivers.pop()
 
     def do(self, do, **parts):
+        self.made += 1
         viewer_sessions.pass_on(
             viewer_sessions.watch(self.run.id, self.user), [Gesture(do=do, **parts)]
         )
@@ -100,12 +107,18 @@ class Hand:
 
         return eventually(found, 20)
 
-    def click(self, selector, times=1, *, after_scrolling=False):
-        if after_scrolling:
-            eventually(
-                lambda: self.do("wheel", x=0.5, y=0.5, by=(0, 2000)) or self.spot(selector)["y"] < 1
-            )
-            time.sleep(0.5)  # The wheel scrolls smoothly.
+    def wait_until_still(self, selector):
+        """Nobody aims at what is still moving."""
+
+        def is_still():
+            before = self.spot(selector)
+            time.sleep(0.5)
+            return self.spot(selector) == before
+
+        eventually(lambda: self.carried_out == self.made, 20)
+        eventually(is_still, 20)
+
+    def click(self, selector, times=1):
         spot = self.spot(selector)
         for number in range(1, times + 1):
             self.do("down", **spot, number=number)

@@ -85,7 +85,7 @@ def test_every_card_is_visited_on_every_page_though_two_share_a_number(hand, web
     hand.spot("text=Paying")
     hand.do("repeat", number=1)
     _, read, _ = hand.finish()
-    assert (read["columns"], read["pages"]) == (["Title", "Supplier", "Pay"], "all")
+    assert (read["columns"], read["pages"]) == (["Title", "Supplier"], "all")
     web.routes["/"] = cards(["7 Cyan", "7 Dune"], ["7 Echo", "8 Cyan"])
     hand.replay()
     assert [it.query["b"] for it in web.at("/pay")[1:]] == ["7Cyan", "7Dune", "7Echo", "8Cyan"]

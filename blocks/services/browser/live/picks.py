@@ -47,7 +47,12 @@ class Table:
             for x, (header, is_named) in enumerate(named)
             if is_named and (not self.facts["is_cards"] or all(row[x] for row in self.rows))
         ]
-        return [header for header in usual if not re.search(r"\d", header)][:MOST_COLUMNS]
+        # A link that each card has today, such as "Pay" or its author, is named after its text.
+        lasting = [it for it in usual if not re.search(r"\d", it) and not self._is_on_each_card(it)]
+        return lasting[:MOST_COLUMNS]
+
+    def _is_on_each_card(self, text: str) -> bool:
+        return self.facts["is_cards"] and all(text in row for row in self.rows)
 
     def row(self) -> Row | None:
         """The row pointed at, if one column or two tell the rows apart."""

@@ -1,0 +1,173 @@
+"""Works out which step a click or a key is. Typing and choosing take several to make one."""
+
+import time
+from contextlib import suppress
+from dataclasses import replace
+
+from blocks.live_channel import Gesture
+from blocks.services.browser.inpage import Element, GoneError
+from blocks.services.browser.live.aims import Aim
+from blocks.services.browser.live.hits import in_focus
+from blocks.services.browser.live.pickers import Picking
+from blocks.services.browser.live.picks import Table
+from blocks.services.browser.live.selectors import name_control
+from blocks.services.browser.live.transcript import Transcript
+from blocks.services.browser.targets import purpose_of
+
+TYPING_PAUSE = 0.7  # Seconds after which typed text is reported, to be corrected if more follows.
+MOVING_KEYS = ("Tab", "Arrow", "Page", "Home", "End")
+
+
+async def meaning_of(element: Element) -> Element:
+    """The control that a click or a key on the element is meant for."""
+    return Element(element.frame, await element.call("meaning"))
+
+
+class Intentions:
+    def __init__(self, transcript: Transcript) -> None:
+        self.transcript, self.tab = transcript, transcript.driver.tab
+        self.picking: Picking | None = None
+        self.typing: Aim | None = None
+
+    async def aim(self, element: Element, do: str) -> Aim:
+        table = await Table.around(element) if element.facts["may_be_in_row"] else None
+        row, rows = table.row() if table else None, self.transcript.rows
+        if row and do in ("fill", "select") and row.key == element.facts["name"]:
+            row = None  # Fields beside their labels line up like rows, but are a form.
+        named = await name_control(self.tab, element, purpose_of(do), row)
+        if table and row and named and "row" in named.target and not rows.repeats:
+            row.table, row.count = await table.target(self.tab), await table.count()
+            if row.table and row != rows.row:
+                return Aim(element, do, named, row, place=(self.tab.page, self.tab.page.url))
+        return Aim(element, do, named, None)
+
+    async def aim_to_click(self, element: Element) -> Aim | None:
+        facts = element.facts
+        if (facts["takes_text"] and not facts["opens_choices"]) or facts["disabled"]:
+            return None
+        if facts["tag"] in ("html", "body"):
+            return None
+        if facts["tag"] == "select":  # A list that shows its options, which the click chooses.
+            self.typing = await self.aim(element, "select")
+            self.typing.value = self.typing.reported = await element.call("chosenIn")
+            return None
+        do = "click" if facts["ticked"] is None else "check"
+        unticks = facts["ticked"] and "radio" not in facts["role"]
+        aim = await self.aim(element, "uncheck" if unticks else do)
+        if facts["role"] in ("button", "menuitem", "link", "") and not self.picking:
+            aim.news_before = await self.transcript.notices.note_page()
+        if facts["opener"]:
+            opener = Element(element.frame, facts["opener"])
+            aim.opener = await name_control(self.tab, opener, "click")
+        return aim
+
+    async def aim_to_press(self, gesture: Gesture) -> Aim | None:
+        """The step that this key is, if it does more than edit a field."""
+        key = gesture.text if gesture.do == "key" else ""
+        if not (focused := await in_focus(self.tab.page)):
+            return None
+        typing, place = self.typing, (focused.frame, focused.facts["number"])
+        if typing and (typing.element.frame, typing.element.facts["number"]) == place:
+            element = typing.element
+        else:
+            await self.turn_to(focused)
+            element = await meaning_of(focused)
+        facts = element.facts
+        is_field = facts["takes_text"] or facts["tag"] == "select"
+        is_edited = facts["is_multiline"] or facts["tag"] == "select" or facts["type"] == "number"
+        acts = ("Escape",) if is_edited else ("Escape", "Enter", "ArrowDown", "ArrowUp")
+        if key == "Escape" or (is_field and key in acts):
+            await self.turn_to(focused)
+            before = await self.transcript.notices.note_page() if key == "Enter" else None
+            return Aim(element, "press", None, None, value=key, news_before=before)
+        if is_field:
+            if self.typing is None:
+                self.typing = await self.aim(element, "fill" if facts["takes_text"] else "select")
+                reading = "readValue" if facts["takes_text"] else "chosenIn"
+                self.typing.value = self.typing.reported = await element.call(reading)
+        elif facts["is_control"] and (key == "Enter" or gesture.text == " "):
+            return await self.aim_to_click(element)
+        elif facts["ticked"] is not None and key.startswith("Arrow"):
+            await self.transcript.driver.say(
+                "Arrow keys are not recorded here. Click the choice.", "warning"
+            )
+        elif gesture.text != " " and not any(word in key for word in MOVING_KEYS):
+            # It may be a password that missed its field.
+            await self.transcript.driver.say("Keys outside a field are not recorded.", "warning")
+        return None
+
+    async def note_key(self, gesture: Gesture) -> None:
+        """The page has had the key."""
+        if typing := self.typing:
+            reading = "chosenIn" if typing.do == "select" else "readValue"
+            try:
+                typing.value = await typing.element.call(reading)
+            except GoneError:  # The last character sent the form.
+                typed = "" if gesture.do == "key" else gesture.text
+                typing.value = f"{typing.value}{typed}" if typing.do == "fill" else typing.value
+            typing.changed_at = time.monotonic()
+
+    async def report_paused_typing(self) -> None:
+        typing = self.typing
+        # A secret is stored only once it is complete.
+        if typing and not typing.is_private and time.monotonic() - typing.changed_at > TYPING_PAUSE:
+            await self._report_typing(typing)
+
+    async def turn_to(self, element: Element | None) -> None:
+        """The person goes on to this element, which may still be part of making one choice."""
+        is_part = bool(element and self.picking and await self.picking.includes(element))
+        await self.settle(keeps_picking=is_part)
+        if element and not is_part:
+            self.picking = await Picking.begin(self.tab, element)
+            if self.picking:
+                await self.picking.includes(element)
+
+    async def settle(self, *, keeps_picking: bool = False) -> None:
+        """Report what is under way, before the person goes on to something else."""
+        await self.transcript.report_confirmation()
+        self.transcript.notices.watch(None)
+        typing, self.typing = self.typing, None
+        if typing:
+            if typing.do == "select":
+                with suppress(GoneError):
+                    typing.value = await typing.element.call("chosenIn")
+            await self._report_typing(typing)
+        if not keeps_picking:
+            picking, self.picking = self.picking, None
+            for aim in picking.held if picking else ():
+                await self.record(aim)
+        await self.transcript.report_sign_in()
+
+    async def _report_typing(self, aim: Aim) -> None:
+        if aim.value != aim.reported:
+            aim.reported = aim.value
+            await self.record(aim)
+            aim.row = None
+
+    async def record(self, aim: Aim) -> None:
+        picking = self.picking
+        if picking is None or self.transcript.sign_in.covers(aim.element):
+            return await self.transcript.write(aim)
+        with suppress(GoneError):
+            if choice := await picking.outcome(aim):
+                picking.held.clear()
+                return await self.transcript.write(await self._with_earlier_choices(choice))
+        if picking.holds_steps:
+            return picking.held.append(replace(aim))
+        return await self.transcript.write(aim)
+
+    async def _with_earlier_choices(self, choice: Aim) -> Aim:
+        """A list that takes several options still shows the ones chosen before."""
+        last = self.transcript.last
+        if (
+            choice.do == "select"
+            and last
+            and last.do == "select"
+            and last.element.is_same(choice.element)
+        ):
+            await self.tab.settle()
+            shown = await choice.element.call("choicesShown")
+            earlier = last.value if isinstance(last.value, list) else [last.value]
+            kept = [it for it in earlier if it in shown and it != choice.value]
+            return replace(choice, named=last.named, value=[*kept, choice.value])
+        return choice

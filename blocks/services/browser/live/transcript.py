@@ -1,0 +1,120 @@
+"""Reports a recording's steps to the editor, with what the site did in answer to them."""
+
+from blocks.services.browser import downloads
+from blocks.services.browser.live import steps
+from blocks.services.browser.live.aims import Aim
+from blocks.services.browser.live.notices import NoticeWatch
+from blocks.services.browser.live.pointer import NO_TARGET, Pointer
+from blocks.services.browser.live.repeats import RowWatch
+from blocks.services.browser.live.selectors import Named
+from blocks.services.browser.live.sign_ins import SignInWatch
+from blocks.services.browser.live.steps import Acted, Done
+
+
+class Transcript:
+    def __init__(self, driver: Pointer) -> None:
+        self.driver, self.browser = driver, driver.browser
+        self.sign_in = SignInWatch(driver.browser)
+        self.notices = NoticeWatch(driver.tab)
+        self.rows = RowWatch(driver)
+        self.last: Aim | None = None  # What the last step used.
+        self._said: set[str] = set()
+
+    async def write(self, aim: Aim) -> None:
+        element, facts = aim.element, aim.element.facts
+        if facts["is_robot_check"]:
+            await self.say_once("A CAPTCHA is not recorded: a run asks a person to pass it.")
+        elif self.sign_in.covers(element):
+            await self._note_sign_in(aim)
+        elif aim.named or aim.do == "press":
+            action = self._action(aim)
+            if facts["is_secret"] and aim.do == "fill" and aim.value:
+                action.value, action.secret = None, await self._keep_secret(aim)
+            hover = [Done(do="hover", target=aim.opener.target)] if aim.opener else []
+            is_open = self.last and self.last.named == aim.opener  # A click has opened the menu.
+            await self.step(Acted(actions=[*([] if is_open else hover), action], row=aim.row))
+            self.last = aim
+            self.notices.watch(aim.news_before)
+            if aim.do in ("fill", "select") and isinstance(action.value, str):
+                self.notices.entered.add(action.value)
+            if aim.row and aim.place:
+                self.rows.used(aim.row, aim.place)
+            await self.mention_place(aim.named)
+        else:
+            await self.driver.say(f"{NO_TARGET}, so it was not recorded.", "error")
+
+    async def step(self, step: steps.Step | None) -> None:
+        for each in (*await self.sign_in.went_elsewhere(), step):
+            if each:
+                await self.driver.report(each)
+
+    def _action(self, aim: Aim) -> Done:
+        value = aim.value[0] if isinstance(aim.value, list) and len(aim.value) == 1 else aim.value
+        target = aim.named.target if aim.named else None
+        called = aim.element.called or (target or {}).get("words", "")
+        if aim.do in ("fill", "select") and target and "words" in target:
+            called = target["words"]
+        is_choice = aim.element.facts["role"] in ("radio", "option") and "words" in (target or {})
+        return Done(do=aim.do, target=target, value=value, called=called[:60], is_choice=is_choice)
+
+    async def _note_sign_in(self, aim: Aim) -> None:
+        if aim.do == "fill":
+            self.sign_in.typed(aim.element, str(aim.value))
+        elif aim.do == "click" or aim.value == "Enter":
+            self.sign_in.sent()
+        if aim.named or aim.do == "press":
+            self.sign_in.hold(aim.element, Acted(actions=[self._action(aim)]))
+        if aim.element.facts["sign_in"]["part"] == "code":
+            advice = "unless you add the authenticator's key to the credential"
+            await self.say_once(f"A run asks a person for this code, {advice}.")
+
+    async def _keep_secret(self, aim: Aim) -> str:
+        site, text = aim.element.facts["site"], str(aim.value)
+        self.browser.ctx.secrets.protect(text)
+        like = f"{aim.element.called[:60] or 'Secret'} on {site}"
+        name = await self.driver.line.keep_credential(like, [site], secret_value=text)
+        await self.driver.say(f'What you typed is stored, encrypted, as the secret "{name}".')
+        return name
+
+    async def mention_place(self, named: Named | None) -> None:
+        if named and named.is_by_place:
+            risk = "so check this step if the site changes"
+            await self.driver.say(f"That could only be recorded by its place, {risk}.", "warning")
+
+    async def say_once(self, text: str, tone: str = "warning") -> None:
+        if text not in self._said:
+            self._said.add(text)
+            await self.driver.say(text, tone)
+
+    async def report_confirmation(self) -> None:
+        for row in filter(None, (self.driver.item, self.rows.row)):
+            self.notices.entered.update(row.cells.values())
+        if words := await self.notices.confirmation():
+            await self.driver.report(steps.Saw(words=words))
+            await self.driver.say(f'A run will check that the page says "{words}".')
+
+    async def report_files(self) -> None:
+        tab = self.driver.tab
+        is_shown = any(reply.url == tab.page.url for reply in tab.file_replies)
+        if tab.downloads:
+            download = tab.downloads.pop(0)
+            name = download.suggested_filename
+            await download.cancel()
+            await tab.drop_blank_pop_ups()
+        elif is_shown:
+            try:  # As in a run, this takes the file and goes back to the page.
+                await downloads.wait_for_file(self.browser, None, 5)
+            finally:
+                tab.file_replies.clear()
+            name = self.browser.files.pop()["filename"]
+        else:
+            return
+        tab.file_replies.clear()
+        await self.driver.report(steps.Downloaded())
+        await self.driver.say(f'"{name}" will be downloaded when the workflow runs.')
+
+    async def report_sign_in(self) -> None:
+        if step := await self.sign_in.outcome():
+            await self.driver.report(step)
+            stored = f'Your password is stored, encrypted, as the credential "{step.credential}".'
+            await self.driver.say(f"{stored} It is not in the workflow.")
