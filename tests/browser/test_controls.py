@@ -1,5 +1,8 @@
 """Targets and actions, on pages built the awkward ways."""
 
+import pytest
+
+from blocks.services.browser.option_names import Fit, fit_of
 from tests.blocks.one import stored
 from tests.browser.portal import click, fill, step
 from tests.support.web import Web
@@ -130,15 +133,47 @@ def test_option_that_is_missing_or_twice_there_is_not_guessed(engine, web, impat
     web.routes[
         "/"
     ] = """<div role=combobox aria-label=Customer onclick="list.hidden = false">Choose</div>
-      <ul id=list hidden onclick="fetch('/chosen')"><li>Ada Ltd<li>Ada plc<li>Bob<li>Bob</ul><p>Cy"""
+      <ul id=list hidden onclick="fetch('/chosen')"><li>Ada Ltd<li>Ada plc<li>Bob<li>Bob
+      <li><b>Dee</b> Trading</ul><p>Cy"""
     for option, problem in (
         ("Ada", "several options"),
         ("Bob", "several options"),
         ("Cy", "no option"),
+        ("Dee", 'nearest is "Dee Trading"'),
     ):
         choose = {"do": "select", "target": "Customer", "value": option}
         assert problem in engine.run([step("action", url=web.url, actions=[choose])]).failure_reason
     assert web.at("/chosen") == []
+
+
+def test_option_with_a_longer_name_is_chosen_only_if_the_rest_stands_apart(engine, web, impatient):
+    web.routes["/"] = """<label>Payer <select><option><option>Nordwind Trading</select></label>
+      <div role=combobox aria-label=Customer onclick="list.hidden = false">Choose</div>
+      <ul id=list hidden onclick="hidden = true; previousElementSibling.textContent = 'Nordwind'">
+      <li role=option>Nordwind<div>Hamburg</div></ul>"""
+    actions = [{"do": "select", "target": it, "value": "Nordwind"} for it in ("Customer", "Payer")]
+    run = engine.run([step("action", url=web.url, actions=actions)])
+    assert 'nearest is "Nordwind Trading"' in run.failure_reason
+    assert '"Nordwind Hamburg" was chosen' in str(run.warnings)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "option", "fit"),
+    [
+        ("nordwind", "Nordwind (10023)", Fit.SAME),
+        ("Nordwind", "10023 Nordwind", Fit.SAME),
+        ("GBP", "GBP - Pound sterling", Fit.SAME),
+        ("France", "🇫🇷 France", Fit.SAME),
+        ("Nordwind", "Nordwind (closed)", Fit.LIKELY),
+        ("Lee, Ann", "Lee, Ann <ann@example.com>", Fit.LIKELY),
+        ("Nordwind", "Nordwind AG", Fit.OTHER),
+        ("Customer", "Customer 173", Fit.OTHER),
+        ("Guinea", "Guinea-Bissau", Fit.OTHER),
+        ("Approved", "Not approved", Fit.OTHER),
+    ],
+)
+def test_what_an_option_may_have_besides_the_wanted_words(wanted, option, fit):
+    assert fit_of(wanted, [option]) is fit
 
 
 def test_drop_down_is_never_searched_in_another_widgets_transparent_input(engine, web):

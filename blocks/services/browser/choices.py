@@ -6,7 +6,8 @@ from blocks.errors import BlockError
 from blocks.services.browser import controls, targets
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.fields import Target
-from blocks.services.browser.inpage import Element, call
+from blocks.services.browser.inpage import Element, GoneError, call
+from blocks.services.browser.option_names import Fit, fit_of
 
 ALWAYS_OPEN = ("listbox", "group", "radiogroup")
 OPENING_SECONDS = 0.6
@@ -36,8 +37,9 @@ async def select(browser: BlockSession, element: Element, options: list[str]) ->
         except BlockError:
             if not all([await element.call("choose", option) for option in options]):
                 raise
-        if await element.call("hasChosen", options):
-            return None
+        else:
+            if await element.call("hasChosen", options):
+                return None
     indexes = [await _option_index(browser, element, option) for option in options]
     await (await element.handle()).select_option(index=indexes, force=True)
     if stand_in:
@@ -60,10 +62,25 @@ async def _option_index(browser: BlockSession, element: Element, option: str) ->
         indexes: list[int] = await element.call("choose", option)
         if indexes:
             break
-    labels = [it["label"] for it in await element.call("optionsOf")]
-    if len({labels[index] for index in indexes}) == 1:
-        return indexes[0]
-    raise _no_option(element, option, [labels[index] for index in indexes], labels)
+    offered = await element.call("optionsOf")
+    labels = [it["label"] for it in offered]
+    if len({labels[index] for index in indexes}) != 1:
+        raise _no_option(element, option, [labels[index] for index in indexes], labels)
+    if offered[indexes[0]]["value"] != option:
+        _check_is_meant(browser, element, option, [labels[indexes[0]]])
+    return indexes[0]
+
+
+def _check_is_meant(browser: BlockSession, element: Element, option: str, lines: list[str]) -> None:
+    """`lines` are the text of the only option that has the wanted words."""
+    fit, label = fit_of(option, lines), " ".join(lines)
+    if fit is Fit.OTHER:
+        raise targets.NotFoundError(
+            f'The {element} has no option "{option}".',
+            hint=f'The nearest is "{label}". If that is meant, write it in full.',
+        )
+    if fit is Fit.LIKELY:
+        browser.ctx.warn(f'The {element} has no option just "{option}", so "{label}" was chosen.')
 
 
 def _no_option(element: Element, option: str, alike: list[str], offered: list[str]) -> Exception:
@@ -82,23 +99,42 @@ class DropDown:
 
     async def choose(self) -> None:
         offer = first = await self._open()
-        if not offer.is_exact and (box := await self.element.call("searchBox")):
+        box = None if offer.is_exact else await self.element.call("searchBox")
+        if box:
             offer = await self._search(Element(self.element.frame, box), self.option)
-            if not offer.matches and first.names:  # It may search by something else.
-                offer = await self._search(Element(self.element.frame, box), "")
         if not offer.is_exact:
-            offer = await self._scroll_through(offer)
+            offer = await self._scroll_through()
+        if box and not offer.matches and first.names:  # It may search by something else.
+            await self._search(Element(self.element.frame, box), "")
+            offer = await self._scroll_through()
         if not (offer.names or first.names):
             # The options were in sight all along, or are in another frame.
             found = await targets.find(self.browser.tab, Target(words=self.option), "option")
+            if not found.facts["exact"]:
+                _check_is_meant(
+                    self.browser, self.element, self.option, await found.call("linesOf")
+                )
             return await controls.click(self.browser, found)
         # Two options of one name may be two customers.
         if len(offer.matches) != 1:
             alike = [match.called for match in offer.matches]
             raise _no_option(self.element, self.option, alike, first.names or offer.names)
-        if not offer.matches[0].facts["is_chosen"]:
-            await controls.click(self.browser, offer.matches[0])
+        [match] = offer.matches
+        if not offer.is_exact:
+            _check_is_meant(self.browser, self.element, self.option, await match.call("linesOf"))
+        if not match.facts["is_chosen"]:
+            await controls.click(self.browser, await self._in_sight(match))
         return None
+
+    async def _in_sight(self, match: Element) -> Element:
+        """A list that is scrolled may draw its options anew, or give their boxes to others."""
+        if not await match.call("revealOption"):
+            return match
+        await self.browser.tab.settle(still_ms=200)
+        again = (await self._offer()).matches
+        if [it.called for it in again] != [match.called]:
+            raise GoneError
+        return again[0]
 
     async def _offer(self) -> Offer:
         found = await self.element.call("optionsLike", self.option)
@@ -110,7 +146,8 @@ class DropDown:
         is_open = element.facts["role"] in ALWAYS_OPEN or await element.call("isExpanded")
         if not (is_open and (await self._offer()).names):
             await controls.click(self.browser, element)
-        patience = OPENING_SECONDS if element.facts["is_typed"] else SEARCH_SECONDS
+        may_want_text = element.facts["is_typed"] and not element.facts["is_read_only"]
+        patience = OPENING_SECONDS if may_want_text else SEARCH_SECONDS
         async for _ in tab.poll(patience):
             await tab.settle(targets.PATIENCE)
             if (offer := await self._offer()).names:
@@ -139,7 +176,7 @@ class DropDown:
                 break
         return offer
 
-    async def _scroll_through(self, offer: Offer) -> Offer:
+    async def _scroll_through(self) -> Offer:
         """Stops at an exact match. One that fits in part only counts if there is no other."""
         alike = await self._scroll_until(set())
         offer = await self._offer()

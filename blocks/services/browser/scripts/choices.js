@@ -1,6 +1,7 @@
 // Drop-downs that a script draws: which options they offer, and where to search among them.
 
 import {
+  childrenOf,
   closest,
   describe,
   everything,
@@ -13,9 +14,19 @@ import {
   parentOf,
   roleOf,
   textOf,
+  tidy,
   widgetOf,
 } from "./elements.js";
-import { ancestorsOf, boxesIn, boxOf, drawnIn, hasOwnText } from "./layout.js";
+import {
+  ancestorsOf,
+  boxesIn,
+  boxOf,
+  clipped,
+  drawnIn,
+  hasOwnText,
+  overlapAcross,
+  overlapDown,
+} from "./layout.js";
 import { DOWN, scrollPane } from "./panes.js";
 import { likeness, PARTLY } from "./words.js";
 
@@ -92,6 +103,21 @@ function gradeOf(option, wanted) {
   return NO_OPTION.test(text) ? 0 : isFirstLine ? PARTLY + 0.5 : grade;
 }
 
+// An option's text, cut where a new line or a gap sets a part of it off.
+export function linesOf(option) {
+  const texts = drawnIn(option)
+    .flatMap(childrenOf)
+    .filter((it) => it.nodeType === Node.TEXT_NODE && boxOf(it).width)
+    .sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
+  const touch = (one, other) => overlapDown(one, other) > 4 && overlapAcross(one, other) > -6;
+  const lines = [];
+  for (const [at, text] of texts.entries()) {
+    if (at && touch(boxOf(texts[at - 1]), boxOf(text))) lines[lines.length - 1] += text.data;
+    else lines.push(text.data);
+  }
+  return lines.map(tidy).filter(Boolean);
+}
+
 // The options in sight that fit best, and the names of all.
 export function optionsLike(field, wanted) {
   const options = offeredBy(field);
@@ -139,6 +165,14 @@ export async function scrollOptions(field, heights) {
   for (let frames = 0; isTaken && frames < 10 && element.scrollTop === before; frames++)
     await scrollPane({ element }, DOWN, 0);
   return element.scrollTop !== before;
+}
+
+// Scrolls an option to the middle of its list. False if it was in sight already.
+export function revealOption(option) {
+  const box = boxOf(option);
+  const isCut = clipped(option, box).height < box.height - 1;
+  if (isCut) option.scrollIntoView({ block: "center", behavior: "instant" });
+  return isCut;
 }
 
 // What a person does to put a list or a calendar away: a click on nothing.
