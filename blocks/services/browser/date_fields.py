@@ -126,16 +126,24 @@ async def _turn_to(browser: BlockSession, element: Element, day: date) -> dict[s
             if shown and (shown["year"], shown["month"]) == month:
                 return dict(shown)
             break
-        arrows = shown["on" if ahead > 0 else "back"]
+        way = "on" if ahead > 0 else "back"
+        arrows = shown[way]
         arrow = (abs(ahead) >= 12 and arrows["year"]) or arrows["month"]
-        if not arrow or month in passed:
+        if month in passed:
             break
         passed.add(month)
-        with suppress(GoneError):
-            await (await Element(element.frame, arrow).handle()).click(no_wait_after=True)
+        if arrow:
+            with suppress(GoneError):
+                await (await Element(element.frame, arrow).handle()).click(no_wait_after=True)
+        elif await call(element.frame, "scrollCalendar", ahead):
+            await browser.tab.settle(still_ms=200)
+        else:
+            break
         async for _ in browser.tab.poll(TURNING_SECONDS):
             shown = await call(element.frame, "calendar", day.day)
-            if shown and (shown["year"], shown["month"]) != month:
+            has_turned = shown and (shown["year"], shown["month"]) != month
+            # Its arrows may be switched off while the month slides in.
+            if shown and has_turned and (shown[way]["month"] or not arrow):
                 break
     raise BlockError(
         f"The calendar of the {element} could not be turned to {day:%B %Y}.",

@@ -1,6 +1,7 @@
 // Small services for actions, waits and screenshots.
 
 import { isLeftOpen } from "./calendars.js";
+import { knobOf } from "./captions.js";
 import {
   all,
   closest,
@@ -51,11 +52,12 @@ export function coverOf(control) {
     (isField(element) &&
       isInside(top, parentOf(element)) &&
       textOf(top).length < 60 &&
-      !isControl(top)) ||
+      (!isControl(top) || (top.matches("label") && !top.control))) ||
     (isField(element) && isInside(top, widgetOf(element)) && !closest(top, "button, a[href]"));
   return {
     own: isOwn,
-    is_left_open: isLeftOpen(top),
+    // Options let the pointer through to their own list while it scrolls.
+    is_left_open: !isInside(element, top) && isLeftOpen(top),
     text: textOf(closest(top, "dialog, [role=dialog]") ?? top).slice(0, 100),
   };
 }
@@ -92,15 +94,21 @@ export const optionsOf = (select) =>
 
 export function choose(select, wanted) {
   const grades = [...select.options].map((it) =>
-    it.disabled ? 0 : likeness(tidy(it.label), wanted) || (it.value === wanted ? 1.5 : 0),
+    it.disabled ? 0 : Math.max(likeness(tidy(it.label), wanted), it.value === wanted ? 1.5 : 0),
   );
   const best = Math.max(0, ...grades);
   return grades.flatMap((grade, index) => (best && grade === best ? [index] : []));
 }
 
-export const isTicked = (element) =>
-  element.checked ??
-  (element.getAttribute("aria-checked") ?? element.getAttribute("aria-pressed")) === "true";
+export function isTicked(element) {
+  const stated =
+    element.checked ?? element.getAttribute("aria-checked") ?? element.getAttribute("aria-pressed");
+  const knob = stated === null && knobOf(element);
+  if (!knob) return String(stated) === "true";
+  const [box, own] = [element.getBoundingClientRect(), knob.getBoundingClientRect()];
+  const isRight = own.left - box.left > box.right - own.right;
+  return isRight === (getComputedStyle(element).direction === "ltr");
+}
 
 // The one-character boxes of a split code, starting with this one.
 export function codeBoxes(field) {

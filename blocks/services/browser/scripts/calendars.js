@@ -19,7 +19,7 @@ import {
   textOf,
   widgetOf,
 } from "./elements.js";
-import { ancestorsOf, boxOf, commonAncestor, drawnIn, hasOwnText } from "./layout.js";
+import { ancestorsOf, boxOf, commonAncestor, drawnIn, hasOwnText, middleOf } from "./layout.js";
 
 const LANGUAGES = ["en", "de", "fr", "es", "it", "nl", "pt", "sv", "da", "pl"];
 const PART = "(dd?|tt|jj|gg|mm?|yyyy|jjjj|aaaa|yy|aa)";
@@ -100,6 +100,11 @@ function daysIn(elements) {
   return [];
 }
 
+function monthsIn(elements) {
+  const days = daysIn(elements);
+  return days.length ? [days, ...monthsIn(elements.slice(elements.indexOf(days.at(-1)) + 1))] : [];
+}
+
 function monthNamed(text) {
   const words = text.toLowerCase().match(/\p{L}{3,}/gu) ?? [];
   const languages = [document.documentElement.lang, ...LANGUAGES].filter((it) =>
@@ -162,7 +167,6 @@ function arrowsOf({ box, top }) {
       isShown(it) &&
       (isControl(it) || it.matches("a, [title]")) &&
       boxOf(it).top < top &&
-      !isDisabled(it) &&
       !it.matches("select, input"),
   );
   const ways = {
@@ -178,17 +182,42 @@ function arrowsOf({ box, top }) {
     const guess = byPlace.length > 1 ? byPlace.at(way === "back" ? 0 : -1) : null;
     const month = own.find((it) => !isYear(it)) ?? own[0] ?? guess;
     const year = own.find((it) => isYear(it) && it !== month);
-    arrows[way] = { month: month ? describe(month) : null, year: year ? describe(year) : null };
+    const usable = (it) => (it && !isDisabled(it) ? describe(it) : null);
+    arrows[way] = { month: usable(month), year: usable(year) };
   }
   return arrows;
 }
 
+const scrollerOf = (element) =>
+  ancestorsOf(element).find(
+    (it) =>
+      isNew(it) &&
+      it.scrollHeight > it.clientHeight * 2 &&
+      /auto|scroll/.test(getComputedStyle(it).overflowY),
+  );
+
+// The days of the month that shows. Of months that scroll past, that is the one in the middle.
+function daysShown(elements) {
+  const months = monthsIn(elements);
+  const pane = months.length > 1 && scrollerOf(months[0][0]);
+  if (!pane) return months[0] ?? [];
+  const distance = (days) => Math.abs(middleOf(boxOf(days[14])) - middleOf(boxOf(pane)));
+  return months.sort((a, b) => distance(a) - distance(b))[0];
+}
+
 let openBox = null;
+
+// Turns a calendar that has no arrows by about so many months. False if it does not scroll.
+export function scrollCalendar(months) {
+  const pane = openBox && scrollerOf(openBox);
+  pane?.scrollBy({ top: months * boxOf(openBox).height, behavior: "instant" });
+  return Boolean(pane);
+}
 
 // The calendar that has opened, with the month that it shows and what leads to `day` in it.
 export function calendar(day) {
   const isOpened = (it) => isNew(it) || (openBox?.isConnected && isInside(it, openBox));
-  const days = daysIn(drawnIn(document.body).filter(isOpened));
+  const days = daysShown(drawnIn(document.body).filter(isOpened));
   const shown = days.length ? monthAround(days) : null;
   openBox = shown?.box ?? null;
   if (!shown) return null;
@@ -210,11 +239,12 @@ export function calendar(day) {
 
 // The date that a click on this element chooses: empty elsewhere in the calendar, null outside it.
 export function dayAt(element) {
-  const days = daysIn(drawnIn(document.body).filter(isNew));
-  const shown = days.length ? monthAround(days) : null;
-  if (!shown || !isInside(element, floatsAbove(shown.box) ?? shown.box)) return null;
   const isHit = (it) =>
     isInside(element, it) || (isInside(it, element) && textOf(element) === textOf(it));
+  const months = monthsIn(drawnIn(document.body).filter(isNew));
+  const days = months.find((month) => month.some(isHit)) ?? months[0] ?? [];
+  const shown = days.length ? monthAround(days) : null;
+  if (!shown || !isInside(element, floatsAbove(shown.box) ?? shown.box)) return null;
   const day = days.findIndex(isHit) + 1;
   return day ? [shown.year, shown.month, day].map((n) => `${n}`.padStart(2, "0")).join("-") : "";
 }

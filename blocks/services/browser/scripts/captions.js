@@ -34,13 +34,26 @@ export const segmentsOf = (element) =>
 export const isSegmented = (element) =>
   roleOf(element) === "group" && segmentsOf(element).length > 2;
 
+// The knob of a switch that has no role: a round thing at one end of a small pill.
+export function knobOf(element) {
+  const { width, height } = boxOf(element);
+  const isPill =
+    height < 40 &&
+    width > height * 1.4 &&
+    width < height * 4 &&
+    parseFloat(getComputedStyle(element).borderTopLeftRadius) >= height / 2 - 1;
+  const isKnob = (box) => Math.abs(box.width - box.height) < 2 && box.height > height / 2;
+  if (!isPill || !isControl(element)) return undefined;
+  return boxesIn(element).find((it) => isKnob(boxOf(it)) && !it.matches("svg, img") && !textOf(it));
+}
+
 const outermost = (elements) =>
   elements.filter((it) => !elements.some((other) => other !== it && isInside(it, other)));
 
 // For each purpose, the kinds of control to look for in a box, from the likeliest.
 const KINDS = {
   fill: [isEditor, isSegmented, isTyped, (it) => it.hasAttribute("aria-haspopup")],
-  check: [(it) => TICKED_ROLES.includes(roleOf(it))],
+  check: [(it) => TICKED_ROLES.includes(roleOf(it)), knobOf],
   select: [
     (it) => it.matches("select, [role=combobox]"),
     (it) => it.matches("[aria-haspopup], [role=listbox], [role=radiogroup]") || isTyped(it),

@@ -67,6 +67,9 @@ export const parentOf = (node) =>
   node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
 export const attribute = (element, name) => tidy(element.getAttribute(name));
 
+// On a form, `labels` is the field that has that name.
+const labelsOf = (element) => (element.labels instanceof NodeList ? [...element.labels] : []);
+
 export function childrenOf(node) {
   const slotted = node.localName === "slot" ? node.assignedNodes({ flatten: true }) : [];
   return slotted.length ? slotted : [...(node.shadowRoot ?? node).childNodes];
@@ -120,7 +123,7 @@ function isTuckedAway(field) {
 export function faceOf(element) {
   if (element.matches("input[readonly]") && isTuckedAway(element)) return widgetOf(element);
   if (isShown(element) && element.getBoundingClientRect().width > 2) return element;
-  const label = [...(element.labels ?? [])].find(isShown);
+  const label = labelsOf(element).find(isShown);
   const isShrunk = element.matches("[type=checkbox], [type=radio]") && element.checkVisibility();
   const box = isShrunk && parentOf(element);
   return label ?? (box && isShown(box) && box.clientHeight < 60 ? box : element);
@@ -206,7 +209,7 @@ export function labelOf(element) {
     .map((id) => element.getRootNode().getElementById(id))
     .filter((it) => it && it !== element);
   const text = (parts) => tidy(parts.map((part) => textOf(part, true)).join(" "));
-  return text(named) || attribute(element, "aria-label") || text([...(element.labels ?? [])]);
+  return text(named) || attribute(element, "aria-label") || text(labelsOf(element));
 }
 
 export function nameOf(element) {

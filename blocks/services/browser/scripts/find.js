@@ -49,6 +49,7 @@ const SUITS = {
   upload: isOneControl,
 };
 const PREFERS = {
+  fill: isSegmented, // A date's parts may all be called what the whole is.
   select: (element) => element.matches("select, [role=combobox], [role=listbox]"),
   upload: (element) => element.type === "file",
   option: (element) =>
