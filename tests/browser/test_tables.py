@@ -88,6 +88,7 @@ PAGERS = {
     "german": lambda n: (
         f"<a href=?p={n - 1}>Zurück</a> " * (n > 1) + f"<a href=?p={n + 1}>Weiter</a>" * (n < 3)
     ),
+    "round and round": lambda n: f"{only_numbers(n)} <a href=?p={n % 3 + 1}>Next</a>",
     "drop-down": lambda n: (
         "Page <select onchange=\"location = '?p=' + value\">"
         + "".join(f"<option {'selected' * (p == n)}>{p}" for p in (1, 2, 3))
@@ -227,6 +228,12 @@ LAYOUTS = {
       </div><div><h4>Sum</h4><p>5<p>6</div></div>""",
     "table for each row": """<style>td, th {width: 9em}</style><table><tr><th>Number<th>Sum</table>
       <table><tr><td>INV-1<td>5</table><table><tr><td>INV-2<td>6</table>""",
+    "wider header": """<table width=630 style="table-layout: fixed"><tr><th>Number<th>Sum</table>
+      <div><div role=row><i role=cell>INV-1</i><i role=cell>5</i></div><div role=row>
+      <i role=cell>INV-2</i><i role=cell>6</i></div></div><style>i {display: inline-block; width: 300px}</style>""",
+    "header under its copy": """<style>b, i {float: left; width: 9em} p {margin: 0; height: 2em}</style>
+      <div><div><p><b>Number</b><b>Sum</b></div><div><p><i>INV-1</i><i>5</i><p><i>INV-2</i><i>6</i></div>
+      <div style="position: absolute; top: 8px"><p><b>Number</b><b>Sum</b></div></div>""",
 }
 
 
@@ -248,6 +255,22 @@ def test_cards_get_names_for_their_values(engine, web, count):
         | {"Download": "Download", "Download_url": f"{web.url}/{n}.pdf"}
         for n in range(1, count + 1)
     ]
+
+
+def test_filters_over_a_list_are_not_its_headings(engine, web):
+    card = "<div style='display: flex'><b>#{0}</b><div style='flex: 1'><h3>Job {0}</h3></div></div>"
+    filters = "".join(f"<button>{it}</button>" for it in ("Open", "Closed", "Label", "Author"))
+    page = f"""<style>b {{width: 3em}}</style><form>{filters}<input type=hidden name=labels></form>
+      <div>{card.format(1)}{card.format(2)}{card.format(3)}</div>"""
+    assert [list(row.values()) for row in read(engine, web, page).result] == [
+        [f"#{n}", f"Job {n}"] for n in (1, 2, 3)
+    ]
+
+
+def test_toolbar_is_not_read_in_place_of_an_empty_list(engine, web, impatient):
+    bar = "".join(f"<div><button>{it}</button> <a href=/>3</a></div>" for it in ("Watch", "Star"))
+    page = f"<div style='display: flex'>{bar}</div><p>No results"
+    assert read(engine, web, page, columns=["Title", "Text"]).result == []
 
 
 SIDEBAR = "<nav><table><tr><th>Model<th>Link<tr><td>Orders<td>Add<tr><td>Users<td>Add</table></nav>"

@@ -103,6 +103,11 @@ async def _wait_for_listing(browser: BlockSession, options: TableOptions) -> Lis
 
 async def _read_page(listing: Listing, options: TableOptions) -> Sheet:
     sheet = await sweep.read_page(listing)
+    if not sheet.rows and await listing.root.call("hasRowsUnder"):
+        raise IncompleteError(
+            "The table's rows could not be matched with its headings.",
+            hint="Use the site's export.",
+        )
     names = {_plain(name) for name in sheet.names}
     if missing := [name for name in options.columns if _plain(name) not in names]:
         raise _miss(

@@ -85,12 +85,20 @@ class Pages:
     async def to_next(self, pager: Pager) -> Turn | None:
         """None where there is no more."""
         if pager.next or (pager.list and pager.says_more):
-            if await self._turn(pager, pager.next, pager.page or 1):
-                return "more" if pager.adds_rows else "page"
-            return None
+            has_turned = await self._turn(pager, pager.next, pager.page or 1)
+            if not has_turned or await self._went_round(pager):
+                return None
+            return "more" if pager.adds_rows else "page"
         if pager.is_there or (pager.total and not pager.says_more):
             return None
         return "more" if await self._scroll_for_more() else None
+
+    async def _went_round(self, before: Pager) -> bool:
+        """Some pagers lead from the last page to the first."""
+        if before.says_more or not before.says_earlier:
+            return False
+        now = await self.pager()
+        return (now.first or now.page) == 1 and not before.adds_rows
 
     async def _turn(self, pager: Pager, control: dict[str, Any] | None, option: int) -> bool:
         tab, frame = self.listing.tab, self.listing.root.frame

@@ -3,7 +3,14 @@
 from dataclasses import replace
 
 from blocks.services.browser.listings.sheets import Sheet
-from blocks.services.browser.listings.views import FAR, IncompleteError, Listing, View
+from blocks.services.browser.listings.views import (
+    DRAWING_SECONDS,
+    FAR,
+    IncompleteError,
+    Line,
+    Listing,
+    View,
+)
 
 MOST_ROWS = 100_000
 MOST_BLANKS = 4  # In sight at once. More are rows that never came.
@@ -84,20 +91,36 @@ async def _whole_width(listing: Listing, view: View) -> View:
     direction = -1 if view.across.offset > 0 else 1
     last = view
     while moved := await step_across(listing, last, direction):
-        last = moved
+        last = moved = await _agreeing_with(whole, listing, moved)
         columns |= {it.key: it for it in moved.columns if it.key not in columns}
         for row in whole.rows[:]:
-            same = next((it for it in moved.rows if abs(it.top - row.top) < 3), None)
+            same = _level_with(row, moved)
             if same is None and not 0 <= row.top <= view.height:
                 whole.rows.remove(row)
-            elif same and row.values.keys() & same.values.keys() and not row.agrees_with(same):
-                raise IncompleteError("The grid changed while it was read.", hint=SCROLLING_HINT)
             elif same:
                 row.values |= same.values
     pinned = [column for column in view.columns if column in last.columns]
     for column in (it for it in pinned if it.left > view.across.size / 2):
         columns[column.key] = columns.pop(column.key)
     return replace(whole, columns=list(columns.values()), across=last.across)
+
+
+def _level_with(row: Line, view: View) -> Line | None:
+    return next((it for it in view.rows if abs(it.top - row.top) < 3), None)
+
+
+async def _agreeing_with(whole: View, listing: Listing, view: View) -> View:
+    """A header may follow its body a moment late, and until then stands over other columns."""
+
+    def clashes(row: Line) -> bool:
+        same = _level_with(row, view)
+        return bool(same and row.values.keys() & same.values.keys() and not row.agrees_with(same))
+
+    async for _ in listing.tab.poll(DRAWING_SECONDS):
+        if not any(clashes(row) for row in whole.rows):
+            return view
+        view = await listing.drawn()
+    raise IncompleteError("The grid changed while it was read.", hint=SCROLLING_HINT)
 
 
 async def _sweep(listing: Listing, view: View, *, is_wide: bool) -> Sheet:

@@ -15,6 +15,7 @@ import { boxesIn, boxOf, drawnIn, hasOwnText, inLines, isElement, MENUS } from "
 const ITEMS = "li, article, [role=listitem], [role=article]";
 const BUTTONS = "a[href], button, [role=button], [role=link]";
 const TITLES = "h1, h2, h3, h4, h5, h6, [role=heading]";
+const TOOLBAR_HEIGHT = 48;
 // Words by which pages' authors commonly name a value.
 const FIELD_WORDS =
   /(?:^|[-_\s])(title|name|number|reference|date|due|price|amount|total|status|author|owner|customer|supplier|size|type|category|description|summary|snippet|address|location|email|phone|quantity)(?:$|\s)/i;
@@ -200,13 +201,19 @@ function throughGroups(boxes) {
   return areCards ? cards : boxes;
 }
 
+// Low boxes in one line, such as "Watch 3" beside "Star 12".
+const isToolbar = (boxes) =>
+  boxes.length > 1 &&
+  boxes.every((box) => boxOf(box).height < TOOLBAR_HEIGHT && boxOf(box).width < innerWidth / 4) &&
+  inLines(boxes, boxOf).length === 1;
+
 export function listsIn(elements, wanted) {
   const lists = [];
   for (const element of elements) {
     if (element.localName === "slot" || element.matches("svg, svg *, html")) continue;
     if (hasOwnText(element) || closest(element, MENUS)) continue;
     const boxes = repeatsIn(element);
-    if (!boxes.length) continue;
+    if (!boxes.length || isToolbar(boxes)) continue;
     const isForm = boxes.some((box) => box.querySelector("form, table, [type=password]"));
     const hasMore = boxes.filter((box) => box.querySelector("h1, main, nav")).length > 0;
     if (hasMore || (isForm && boxes.length < 3 && !boxes[0].matches(ITEMS))) continue;

@@ -1,7 +1,16 @@
 // Puts a grid together from its parts by where their cells stand. Pinned columns, a header apart
 // from its body, a table for each row and boxes with no markup are then all one case.
 
-import { attribute, closest, FIELDS, isInside, isShown, parentOf, textOf } from "./elements.js";
+import {
+  attribute,
+  closest,
+  FIELDS,
+  isInside,
+  isShown,
+  numberOf,
+  parentOf,
+  textOf,
+} from "./elements.js";
 import { cellOf } from "./grid-parts.js";
 import {
   ancestorsOf,
@@ -47,6 +56,17 @@ function share(edges, others) {
   return shared.length >= sample.length * 0.6;
 }
 
+// A header may be stretched to another width than its body, as by the room for a scroll bar.
+function standOver(headings, cells) {
+  const [upper, lower] = [headings, cells].map((lefts) => [...lefts].sort((a, b) => a - b));
+  const slack = Math.min(...lower.slice(1).map((left, x) => left - lower[x])) / 3;
+  return (
+    upper.length > 1 &&
+    upper.length === lower.length &&
+    upper.every((left, x) => Math.abs(left - lower[x]) < slack)
+  );
+}
+
 function belongTogether(one, other) {
   const isNested = (inner, outer) =>
     isInside(inner.element, outer.element) &&
@@ -63,6 +83,7 @@ function belongTogether(one, other) {
   if (lower.head.length && upper.body.length) return false;
   if (upper.body.length && (down < -PINNED_GAP || upper.lefts.length !== lower.lefts.length))
     return false;
+  if (!upper.body.length && down >= -PINNED_GAP && standOver(upper.lefts, lower.lefts)) return true;
   const isNarrow = Math.min(upper.lefts.length, lower.lefts.length) < 2;
   return across >= 0 && share(upper.lefts, lower.lefts) && !(isNarrow && !upper.head.length);
 }
@@ -138,7 +159,10 @@ function headingsAbove(parts, lines) {
     for (const line of inLines(texts, (it) => it.box).reverse()) {
       const under = line.map(({ box }) => columns.filter((it) => overlapAcross(it.box, box) > 8));
       const isOneEach = under.filter((it) => it.length > 1).length <= line.length / 3;
-      if (!isOneEach || new Set(under.flat()).size < Math.max(2, columns.length * 0.6)) continue;
+      const headed = new Set(under.flat()).size;
+      // A bar of filters over a list has many words over one column.
+      const isCrowded = under.filter((it) => it.length).length > headed * 1.5;
+      if (!isOneEach || isCrowded || headed < Math.max(2, columns.length * 0.6)) continue;
       if (readsAsHeadings(line)) return line.map((it) => cellOf(widened(it.element, line)));
     }
   }
@@ -153,9 +177,24 @@ function widened(heading, line) {
   return box;
 }
 
+// A header that scrolls away with the rows may be kept in sight by a copy, which lies over them.
+const isCopy = (cell, heading) =>
+  isNear(cell.box.left, heading.box.left) &&
+  isNear(cell.box.right, heading.box.right) &&
+  headingText(cell.element) === headingText(heading.element);
+
+function copiesOf(head, parts) {
+  const repeats = (cell) => !head.includes(cell) && head.some((it) => isCopy(cell, it));
+  return parts
+    .filter(({ body }) => body.length > 1 && body.every(repeats))
+    .flatMap((it) => it.body);
+}
+
 // The lowest headings, each named with those above it.
 function columnsFrom(head, parts) {
-  const own = head.filter(({ element }) => !head.some((it) => holds(element, it.element)));
+  const inner = head.filter(({ element }) => !head.some((it) => holds(element, it.element)));
+  const liesOn = (one, other) => overlapDown(one.box, other.box) > SLACK && isCopy(one, other);
+  const own = inner.filter((cell, at) => !inner.slice(0, at).some((it) => liesOn(cell, it)));
   const isOver = (upper, lower) =>
     upper.box.bottom <= lower.box.top + SLACK &&
     upper.box.left <= lower.box.left + SLACK &&
@@ -169,8 +208,9 @@ function columnsFrom(head, parts) {
       stack.sort((a, b) => a.box.top - b.box.top);
       const name = [...new Set(stack.map((it) => headingText(it.element)))].join(" ").trim();
       const index = stated(cell.element, "aria-colindex");
-      // A pinned heading may be drawn twice, but then in two parts.
-      const kind = `${name && parts.findIndex((part) => part.head.includes(cell))} ${name}`;
+      // A pinned heading may be drawn twice, but then in two rows or two parts.
+      const holder = cell.row ?? parts.find((part) => part.head.includes(cell))?.element;
+      const kind = `${name && holder && numberOf(holder)} ${name}`;
       counts.set(kind, (counts.get(kind) ?? 0) + 1);
       return {
         name,
@@ -253,6 +293,9 @@ export function gridFrom(parts) {
     if (!head.length && isHeadedByFirst(rows)) [head, rows] = [rows[0].cells, rows.slice(1)];
     if (!head.length) return null;
   }
+  const copies = copiesOf(head, parts);
+  if (copies.length)
+    rows = rowsFrom(rows.flatMap((row) => row.cells).filter((cell) => !copies.includes(cell)));
   const columns = columnsFrom(head, parts);
   const lines = rows.map((row) => lineFrom(row, columns));
   const root = rootOf(head);
@@ -265,7 +308,7 @@ export function gridFrom(parts) {
     lines,
     isMarked: isMarked || parts[0].isMarked,
     isHeaded: true,
-    headBottom: Math.max(...head.map((cell) => cell.box.bottom)),
+    headBottom: Math.max(...[...head, ...copies].map((cell) => cell.box.bottom)),
     stated: stated(counted ?? root, "aria-rowcount") - apart,
   };
 }

@@ -204,7 +204,10 @@ function listingWith(wanted) {
     .sort((a, b) => sharedColumns(b, wanted) - sharedColumns(a, wanted));
   // A grid may have the other columns out of view, so the one that comes nearest is looked at.
   const found = listings.find(fits) ?? nearest;
-  if (found || emptyNotice()) return found;
+  if (found?.worth) return found;
+  // Any boxes that repeat may have a "Title" and a "Text".
+  if (emptyNotice()) return null;
+  if (found) return found;
   const lone = loneCards(drawnIn(document.body), wanted).find(fits);
   const wide = listings.find((it) => isMain(it) && it.isHeaded);
   return lone ? { ...lone, worth: 1 } : wide;

@@ -129,6 +129,16 @@ export function sidewaysTo(root, number) {
   return isInSight ? 0 : (box.left + box.right - frame.left - frame.right) / 2;
 }
 
+// Headings with no rows are no empty table if rows that have no headings begin right under them.
+export function hasRowsUnder(root) {
+  const head = boxOf(root);
+  const isUnder = ({ lines }) =>
+    Math.abs(lines[0].box.top - head.bottom) < 20 && overlapAcross(lines[0].box, head) > 0;
+  return listingsIn(document.body).some(
+    (it) => it.worth && !it.isHeaded && it.lines.length && it.columns.length > 1 && isUnder(it),
+  );
+}
+
 export const saysItIsEmpty = () => Boolean(document.body && emptyNotice());
 
 function isLoading({ root, lines }, frame) {
