@@ -81,6 +81,33 @@ BATCHES = {
         "trix": "message",
         "imask": "phone",
     },
+    5: {
+        "vaadin": "wide customer due receipt",
+        "blueprint": "grid payer due approved",
+        "quasar": "paged customer payer approved receipt",
+        "cloudscape": "cards payer due receipt",
+        "fomantic": "customer payer due approved",
+        "vxe-table": "wide",
+        "tui-grid": "wide",
+    },
+    6: {
+        "semi": "grid customer payer due approved",
+        "tdesign": "paged payer due approved receipt",
+        "spectrum": "wide customer payer due",
+        "grommet": "grid payer due receipt",
+        "bootstrap-table": "paged",
+        "jodit": "message",
+        "pikaday": "due",
+    },
+    7: {
+        "layui": "paged payer due approved",
+        "buefy": "paged customer due approved receipt",
+        "baseui": "customer due receipt",
+        "jqgrid": "wide",
+        "ka-table": "grid",
+        "material-web": "payer approved",
+        "virtual-select": "customer payer",
+    },
 }
 
 
