@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import accumulate
 
 from blocks.language.numbers import CURRENCY
 from blocks.services.documents.figures import Notation, amounts_in
@@ -13,6 +14,7 @@ from blocks.services.documents.invoices.captions import plain
 from blocks.services.documents.layout import Box, Line, Page, cell_under
 
 LONGEST_CAPTION = 9  # Words. Anything longer is a sentence.
+TOTALS = ("gross", "total", "due")
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,17 @@ def values_of(amounts: Iterable[Amount], *kinds: str) -> list[Decimal]:
     return [abs(it.value) for it in amounts if it.kind in kinds and it.value]
 
 
+def line_ends(amounts: Iterable[Amount]) -> list[Amount]:
+    return list({it.line: it for it in amounts}.values())
+
+
+def is_sum_of_lines(amounts: list[Amount], total: Decimal) -> bool:
+    """Whether the lines just above a place that calls it a total add up to it."""
+    ends = line_ends(amounts)
+    places = [at for at, it in enumerate(ends) if it.value == total and it.kind in TOTALS]
+    return any(total in accumulate(it.value for it in reversed(ends[:at])) for at in places[-2:])
+
+
 def kind_of(caption: str) -> str:
     text = plain(caption)
     if len(re.findall(r"[a-z]{2,}", text)) > LONGEST_CAPTION:
@@ -39,6 +52,10 @@ def kind_of(caption: str) -> str:
         return "gross"  # The French "net" is what is left, and not what is taxed.
     if kind == "due" and captions.EXCLUDES_TAX.search(text):
         return "net"
+    if kind in ("gross", "total") and captions.TAX_WITHIN.match(text):
+        return "tax"
+    if kind in ("paid", "other") and captions.NOT_YET_PAID.search(text):
+        return "due"
     return kind
 
 
@@ -48,7 +65,8 @@ def amounts_on(pages: list[Page], notation: Notation) -> list[Amount]:
         for at, line in enumerate(page):
             found = list(_captioned(line))
             kinds = [kind_of(caption) for caption, *_ in found if _has_words(caption)]
-            is_sum_row = len(found) > 1 and kinds == ["total"]
+            is_sum_row = len(found) > 1 and kinds in (["total"], ["gross"])
+            is_sum_row |= len(found) > 2 and kinds == ["net"]
             is_rate_row = (
                 len(found) > 2
                 and set(kinds) == {"tax"}
@@ -59,7 +77,7 @@ def amounts_on(pages: list[Page], notation: Notation) -> list[Amount]:
                 if is_sum_row or not _has_words(caption) or (len(found) > 2 and not any(kinds)):
                     heading, kind = _by_heading(page, at, cell, is_sum_row, notation)
                     is_sum = cell is line[-1] or captions.CHARGES.search(plain(heading))
-                    kind = kind or ("total" if is_sum_row and is_sum else "")
+                    kind = kind or (kinds[0] if is_sum_row and is_sum else "")
                     caption = heading or caption
                 elif is_rate_row:  # A rate's net, tax and gross.
                     kind = _by_heading(page, at, cell, False, notation)[1]
@@ -67,6 +85,13 @@ def amounts_on(pages: list[Page], notation: Notation) -> list[Amount]:
                     value = notation.amount(written)
                     amounts.append(Amount(value, kind, caption.strip(" :"), written, (number, at)))
     return amounts
+
+
+def _column_kind(heading: str) -> str:
+    text = plain(heading).rstrip(".")
+    if captions.GROSS_COLUMN.fullmatch(text):
+        return "gross"
+    return "net" if captions.NET_COLUMN.fullmatch(text) else kind_of(heading)
 
 
 def _has_words(text: str) -> bool:
@@ -125,7 +150,7 @@ def _by_heading(
             break
     else:
         return "", ""
-    kind = kind_of(over.text)
+    kind = _column_kind(over.text)
     if any(_money_in(it, False) for it in line):
         return "", ""
     if is_sum_row:

@@ -5,11 +5,12 @@ A value that is not sure is never given, but it is a rival to any other.
 
 import re
 from collections.abc import Callable, Iterator
+from statistics import median
 
 from blocks.services.documents.figures import amounts_in
 from blocks.services.documents.invoices import captions
 from blocks.services.documents.invoices.captions import plain
-from blocks.services.documents.invoices.title import MONEY
+from blocks.services.documents.invoices.title import LARGE, MONEY
 from blocks.services.documents.layout import Box, Line, Page, cell_under
 
 Take = Callable[[str], str | None]
@@ -18,6 +19,7 @@ Found = dict[str, bool]
 """Values, and whether each is sure."""
 
 SURE_OCR = 85
+TITLES = (captions.TITLE, captions.BILL_TITLE)
 LEAD_IN = re.compile(r"(?:[\s:.#=–-]|n\s?°|n[or]\b)*")
 SECOND_CAPTION = re.compile(r" ?/ ?[a-z][^\d:#]*?(?=:|#|$| \S*\d)| ?\([a-z][^\d)]*\)")
 
@@ -45,39 +47,48 @@ def only(found: Found) -> str | None:
 
 
 def _after(page: Page, caption: re.Pattern[str], take: Take) -> Iterator[tuple[str, bool]]:
+    usual = median([cell.height for line in page for cell in line] or [0])
     for at, line in enumerate(page):
         if caption in captions.NEED_A_TITLE and not _has_title(page[max(at - 3, 0) : at + 2]):
             continue
         for cell in line:
-            for hit in _hits(caption, plain(cell.text)):
+            is_large = cell.height > LARGE * usual
+            for hit in _hits(caption, plain(cell.text), is_large):
                 end = SECOND_CAPTION.match(hit.string, hit.end()) or hit
                 rest = _without_lead_in(cell.text[end.end() :])
-                holder = cell if rest else _near(page, at, cell, take, caption is captions.TITLE)
+                holder = cell if rest else _near(page, at, cell, take, caption in TITLES)
                 text = rest or _without_lead_in(holder.text if holder else "")
-                if not (holder and (value := take(text))) or _is_booked(page, at, holder):
+                if not (holder and (value := take(text))) or _is_booked(page, at, cell, holder):
                     continue
                 is_own = caption in captions.ANYWHERE or (
-                    _stands_apart(hit, text.partition(value)[2])
-                    and not (caption is captions.BARE_DATE and _follows_another(line, cell, hit))
+                    _stands_apart(hit, text.partition(value)[2], is_large)
+                    and not (caption is captions.BARE_DATE and _is_anothers(page, at, cell, hit))
                 )
                 yield value, is_own and _is_legible(value, holder)
 
 
-def _hits(caption: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+def _hits(caption: re.Pattern[str], text: str, is_large: bool) -> Iterator[re.Match[str]]:
     if caption in captions.DUE_DATE and captions.EARLY_PAYMENT.search(text):
         return
     for hit in caption.finditer(text):
         before = text[: hit.start()]
         is_mention = caption is captions.TITLE and not captions.BEFORE_A_TITLE.fullmatch(before)
-        if not is_mention and not _is_about_another(before):
+        if (is_large or not is_mention) and not _is_about_another(before):
             yield hit
 
 
-def _stands_apart(caption: re.Match[str], after_value: str) -> bool:
+def _stands_apart(caption: re.Match[str], after_value: str, is_large: bool) -> bool:
     """Unknown words before it may make it another document's. Signs after it may be its end."""
     before = caption.string[: caption.start()]
     has_clear_start = captions.BEFORE_A_CAPTION.fullmatch(before)
-    return bool(has_clear_start and captions.AFTER_A_VALUE.match(plain(after_value)))
+    return bool((has_clear_start or is_large) and captions.AFTER_A_VALUE.match(plain(after_value)))
+
+
+def _is_anothers(page: Page, at: int, cell: Box, caption: re.Match[str]) -> bool:
+    """A date beside an order's number, unless it stands in a column with the invoice's."""
+    over = [it for line in page[max(at - 1, 0) : at] for it in line if abs(it.left - cell.left) < 2]
+    is_under_number = any(captions.INVOICE_NUMBER.match(plain(it.text)) for it in over)
+    return _follows_another(page[at], cell, caption) and (caption.start() > 0 or not is_under_number)
 
 
 def _follows_another(line: Line, cell: Box, caption: re.Match[str]) -> bool:
@@ -89,13 +100,16 @@ def _follows_another(line: Line, cell: Box, caption: re.Match[str]) -> bool:
     return bool(re.search(r"\d", since)) and not captions.TITLE.search(since)
 
 
-def _is_booked(page: Page, at: int, holder: Box) -> bool:
+def _is_booked(page: Page, at: int, cell: Box, holder: Box) -> bool:
     """It is in a line of an account: beside an amount that no caption calls a total."""
     line = next(it for it in page[at:] if holder in it)
     later = [it for it in line if it.left > holder.left]
     sums = [it for it in later if any(MONEY.search(found[0]) for found in amounts_in(it.text))]
-    if not sums:
+    if not sums or sums[0].height > LARGE * holder.height:
         return False
+    is_field = ":" in cell.text or (holder is not cell and line is page[at])
+    if is_field and re.match(r"[^\W\d]{4}", later[0].text):
+        return False  # The amount is in another column of the page, with a caption of its own.
     above = page[at - 1] if at and line is page[at] and not heads_items(page[at - 1]) else []
     near = [
         *(later if line is page[at] else page[at]),
@@ -117,7 +131,7 @@ def _is_about_another(before: str) -> bool:
 
 
 def _has_title(lines: Page) -> bool:
-    return any(captions.TITLE.search(plain(cell.text)) for line in lines for cell in line)
+    return any(captions.ANY_TITLE.search(plain(cell.text)) for line in lines for cell in line)
 
 
 def heads_items(line: Line) -> bool:
@@ -142,9 +156,18 @@ def _near(page: Page, at: int, cell: Box, take: Take, is_title: bool) -> Box | N
         is_subtitle = 0 < other.middle - cell.middle < 1.3 * cell.height and re.fullmatch(
             r"\d{1,7}", rest
         )
+        is_caption |= other not in page[at] and _is_among_captions(page[at], cell)
         if take(rest) and (not is_title or is_marked or is_caption or is_subtitle):
             return other
     return None
+
+
+def _is_among_captions(line: Line, cell: Box) -> bool:
+    """As "Invoice" is beside "Date", in a row of captions over their values."""
+    return any(
+        re.fullmatch(rf"\D*{captions.DAY}\D*", plain(it.text)) and cell.height < LARGE * it.height
+        for it in line
+    )
 
 
 def _without_lead_in(text: str) -> str:

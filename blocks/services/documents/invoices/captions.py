@@ -26,58 +26,84 @@ def words(*ways: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z])(?:{either})(?:(?![a-z])|(?<![a-z]))")
 
 
-NO = r"(?:number|nummer|numero|num|nro|no|nr|n\s?°|n(?=[.\s])|#|id)"
+NO = r"(?:number|nummer|numero|num|nro|no|nr|n\s?\.?°|n(?=[.\s])|#|id)"
 CREDIT = (
     "credit (?:note|memo|invoice)|gutschrifts?|stornorechnungs?|rechnungskorrektur|avoir"
-    "|facture d'avoir|credit (?:nota|factuur)|nota de credito|factura rectificativa"
-    "|nota di (?:credito|accredito)"
+    "|korrekturrechnungs?|facture d'avoir|note de credit|credit (?:nota|factuur)|nota de credito"
+    "|factura (?:rectificativa|de abono)|nota (?:di )?(?:credito|accredito)|adjustment note"
 )
 INVOICE = (
-    f"(?:{CREDIT}|invoice|[a-z]*rechnungs?|facture|note d'honoraires|[a-z]*factuur|factura"
-    "|fattura(?: elettronica)?)"
+    f"(?:{CREDIT}|invoice|[a-z]*rechnungs?|honorarnote|note d'(?:honoraires|hotel)|[a-z]*factuur"
+    "|facture(?: (?:acquittee|client|mobile|internet|fixe|simplifiee|de (?:vente|solde)))?"
+    "|factura(?: (?:simplificada|completa|ordinaria|electronica|de venta))?"
+    "|fattura(?: (?:elettronica|immediata|differita|accompagnatoria|di (?:cortesia|vendita)))?)"
 )
 BILL = (
-    "(?:bill|billing|bolletta|receipt|document|doc|beleg|quittungs?"
-    "|documento|ricevuta(?: fiscale)?|recibo|nota|folio|conto telefonico)"
+    "(?:bill|billing|bolletta|receipt|document|doc|beleg|quittungs?|dokument|recu|note(?= n)"
+    "|decompte|aanrekening|kwitantie|documento|ricevuta(?: fiscale)?|recibo|nota|folio"
+    "|conto telefonico|parcella)"
 )
-OF = "(?:de la|de|della|di|du|d')?"
+SHORT = "(?:inv|re|rg|rech|rechn|rechng|fact|fac|fra|fatt|ft)"
+OF = "(?:de la|de|della|del|di|du|d')?"
+YOUR = (
+    "(?:tax|vat|gst|sales|your|ihre|deine|uw|je|jouw|votre|ma|tu|su|la tua|final|order|guest|hotel"
+    "|customer|commercial|service|monthly|paid|copy(?: of)?|duplicate|duplicata|copia(?: de| di)?)"
+)
 
-TITLE = words(rf"{INVOICE}(?: reference| ref| simplificada| \(\d+\))?")
-BARE_NUMBER = re.compile(rf"^(?:serie/)?{NO}(?![a-z])")
+TITLE = words(rf"{INVOICE}(?: reference| ref| \(\d+\))?")
+ANY_TITLE = words(INVOICE, BILL)
+OWN_TITLE = words(f"(?:{YOUR} )?(?:{INVOICE}|{BILL})")
+BARE_NUMBER = re.compile(rf"^(?:serie ?[/y-] ?)?{NO}(?![a-z])")
+BILL_TITLE = re.compile(rf"^(?:{YOUR} )?(?!billing|not[ae]){BILL}(?![a-z])")
 INVOICE_NUMBER = words(
-    rf"{INVOICE}\)? (?:\(\d+\) )?{NO}",
-    f"{NO} {OF} {INVOICE}",
-    f"(?:inv|re|rg|rech|fact) {NO}|reference {OF} facture",
+    rf"{INVOICE}(?:\)| ?/ ?{BILL})? (?:\(\d+\) )?{NO}",
+    f"{NO} {OF} (?:{INVOICE}|{SHORT})",
+    f"{SHORT} {NO}|ref(?:erence|erencia)? {OF} factur[ae]",
 )
 LESSER_NUMBERS = [  # The surer comes first.
     words(
         f"{BILL} {NO}",
         f"{NO} {OF} {BILL}",
-        "(?:bill|statement) (?:reference|ref|number)",
+        "(?:bill|statement) (?:reference|ref|number|no|#)",
         "document(?=:)",
     ),
     BARE_NUMBER,
+    BILL_TITLE,
 ]
 DAY = "(?:date|datum|fecha|data)"
-ISSUE = "(?:issue|emission|facturation|emision|expedicion|emissione|fatturazione|ausstellungs)"
+ISSUE = (
+    "(?:issue|issuance|issuing|invoicing|emission|facturation|etablissement|emision|expedicion"
+    "|facturacion|emissione|fatturazione|ausstellungs|ausstell|uitgifte)"
+)
 INVOICE_DATE = words(
-    f"(?:{INVOICE}|{BILL}|{ISSUE}|statement) {DAY}",
-    f"{DAY} (?:of|der|van)? {OF} (?:{INVOICE}|{BILL}|{ISSUE})(?: {OF} {INVOICE})?",
-    "date issued|issued(?: on| at)?|invoiced on|ausgestellt am",
-    "(?:emise?|etablie?) le|emessa il|emitida el",
+    f"(?:{INVOICE}|{BILL}|{SHORT}|{ISSUE}|statement)(?: ?/ ?[a-z]+| und (?:liefer|leistungs))? {DAY}",
+    rf"(?:{DAY}|f(?=\.)) (?:of|der|van)? {OF} (?:{INVOICE}|{BILL}|{SHORT}|{ISSUE})"
+    f"(?: {OF} (?:{INVOICE}|{BILL}))?",
+    "date (?:issued|invoiced|billed)|issued(?: on| at)?|(?:invoiced|billed) on|ausgestellt am",
+    f"(?:{INVOICE} )?(?:(?:emise?|etablie?|facturee?) le|emess[ao] il|e(?:mit|xped)id[ao] el)",
+    "(?:emise?|emess[ao]|emitid[ao]|ausgestellt|invoiced|billed)(?= ?:)",
+    "(?:uitgegeven|gefactureerd) op",
 )
 BARE_DATE = re.compile(rf"(?:^|(?<=[\d|·•,/-] ))(?:{DAY}|dated)(?![a-z])")
-UNDER_A_TITLE = re.compile(r"^(?:vom|du|del|le)\b(?!.* (?:bis|au|al) )")
+UNDER_A_TITLE = re.compile(r"^(?:vom|du|del|le|van|in data|en date du)\b(?!.* (?:bis|au|al|tot) )")
 A_WEEKDAY = r"(?:\w+(?:day|tag|woch|di|manche|dag|menica)|mon|tue|wed|thu|fri|sat|sun)"
 LESSER_DATES = [
     words("tax (?:point|date)(?: date)?"),
     re.compile(rf"^(?!{A_WEEKDAY},)(?:fait )?[a-z][a-z .'-]{{1,25}},(?: (?:den|le|a|il|li))?(?= )"),
+    re.compile(r"^(?:fait a [a-z '-]+ le|en [a-z ]+ a)(?= )"),
     UNDER_A_TITLE,
 ]
+MADE_ON = words(
+    "editee? le|date d'edition|erstellt am|erstell(?:ungs)?datum|aangemaakt op",
+    "(?:date )?(?:created|generated)(?: on)?",
+)
+PRINTED_ON = words(
+    "(?:date )?printed(?: on)?|print date|druckdatum|gedruckt am|imprimee? le|afdrukdatum",
+    "fecha (?:de )?impresion|data (?:di )?stampa",
+)
 NEED_A_TITLE = [BARE_NUMBER, UNDER_A_TITLE]
 NAMED = rf"(?:{INVOICE}|{BILL}) (?:{NO})?[\s.:#]*"
-DATED = " (?:vom|von|du|del|van|of|dated|from|de fecha)"
-YOUR = "(?:tax|vat|sales|your|ihre|uw|votre|tu|su|final|order)"
+DATED = " (?:vom|von|du|del|van|of|dated|from|de fecha|en date du|in data|d d)"
 DUE_DATE = [
     words(
         "due date|date due|(?:payment )?due(?: on| by)?|(?:pay|payable) (?:by|before)|remit until",
@@ -103,7 +129,7 @@ ANOTHER_DOCUMENT = words(
     "original|previous|last|next|prior|related|corrects?|cancels?|against|replaces|refund|proforma",
     "zur?|ursprungliche?|letzten?|nachsten?|vorherigen?|precedente|prochaine|derniere|sur",
     "vorige|volgende|oorspronkelijke|anterior|proxima|rectifica|prossima|rif|storno",
-    "abzuglich|ersetzt|remplace|vervangt|sustituye|sostituisce|supersedes",
+    "ultim[ao]|laatste|abzuglich|abzgl|less|ersetzt|remplace|vervangt|sustituye|sostituisce|supersedes",
 )
 CREDIT_NOTE = words(CREDIT)
 CREDIT_NOTE_NUMBER = [words(f"(?:{CREDIT}) {NO}", f"{NO} {OF} (?:{CREDIT})", CREDIT)]
@@ -121,71 +147,114 @@ NO_INVOICE = words(
 SELF_BILLED = words(r"self bill\w*|gutschrifts?verfahren|selbst ausgestellte?|\(389\)")
 
 TAX_WORD = (
-    "(?:v a t|tax(?:es?)?|[chisp]?gst|hst|ust|mwst|mehrwertsteuer|umsatzsteuer|steuern?|t v a"
-    "|b t w|i v a|tps|tvq|igic|impuestos?|impost[ae])"
+    "(?:v a t|tax(?:es?)?|[chispq]?gst|[hpq]st|ust|mwst|mehrwertsteuer|umsatzsteuer|steuern?|t v a"
+    "|b t w|omzetbelasting|i v a|tps|tvq|igic|impuestos?|impost[ae]|tasse)"
 )
 TOTAL_WORD = (
-    "(?:(?:rechnungs)?totale?s?|totaux|totaal(?:bedrag)?|summe|gesamt(?:betrag|summe|preis)?)"
+    "(?:(?:rechnungs)?totale?s?|totaux|tot|(?:eind|order)?totaal(?:bedrag|prijs)?|totalen|summen?"
+    "|gesamt(?:betrag|summe|preis|kosten|wert)?|totalbetrag|insgesamt|bestell(?:summe|wert))"
 )
-AMOUNT_WORD = "amount|betrag|bedrag|importe|importo|price"
-WITH = "(?:incl?|including|inclusive of|inkl|inklusive|inclusief|con|mit|with|after)"
-WITHOUT = "(?:ex|excl|excluding|exclusive of|exkl|exclusief|ohne|before|without|sin|hors|senza|pre)"
+AMOUNT_WORD = "amount|betrag|bedrag|importe|importo|montant|price|preis|prijs|precio|prezzo"
+WITH = "(?:incl?|including|inclusive of|inkl|inklusive|inclusief|con|mit|met|avec|with|after)"
+WITHOUT = (
+    "(?:ex|excl?|excluding|exclusive of|exkl|exklusive|exclusief|ohne|before|without|sin|hors|senza"
+    "|pre|zonder|vor|avant|antes de)"
+)
+# What calls an amount this very invoice's, whatever else is asked for.
+OWN_TOTAL = words(
+    "(?:invoice|bill) (?:total|amount|value)|(?:total|amount) (?:invoiced?|billed)",
+    "(?:total|amount|charges) (?:for |of |on )?this (?:invoice|bill|month|period)",
+    "(?:total )?(?:new|current) (?:charges|bill|invoice)|this (?:month's )?(?:bill|charges|invoice)",
+    "bill this month|rechnungs(?:end|gesamt)?(?:betrag|summe|total|wert)|aktuelle rechnung",
+    "factuur(?:bedrag|totaal)|(?:totaal|bedrag) (?:van )?(?:deze |je |uw )?(?:factuur|maand)",
+    f"(?:totale?|tot|importe|importo|montant) (?:importe )?{OF} (?:cette|ce|votre|esta|tu|su|questa)?"
+    " (?:factura|fattura|bolletta|documento|facture|decompte|mois|conto)",
+)
 # The first that fits says what an amount is.
 KINDS = {
     "previous": words(
-        r"(?:previous|prior|last|opening|overdue) (?:\w+ )?(?:balance|bill|invoice|month)",
-        "brought forward|past due|balance forward",
-        "vormonat[a-z]*|saldovortrag|offene posten|ubertrag",
-        "solde (?:precedent|anterieur)|facture precedente|saldo (?:anterior|precedente)|vorige?",
-        "carried forward|you owed|from (?:your )?(?:last|previous)",
-        "(?:letzten?|vorherigen?) rechnung|(?:fattur|bollett|cont)[aeo] precedent[ei]",
-        "openstaand van|derniere facture|facturas? anterior(?:es)?",
+        r"(?:previous|prior|last|opening|starting|beginning|overdue|unpaid) (?:\w+ )?"
+        "(?:balance|bills?|invoices?|month|statement|charges)",
+        "brought forward|past due|balance (?:forward|b/f)|carried (?:forward|over)|you owed",
+        "from (?:your )?(?:last|previous)|overdue|arrears",
+        "vormonat[a-z]*|saldovortrag|offene (?:posten|forderung(?:en)?)|ubertrag|ruckstand",
+        "(?:letzte|vorherige|fruhere|bisherige|alte)[nr]? (?:rechnung(?:en)?|saldo|kontostand)",
+        "(?:solde|facture)s? (?:precedent|anterieur|impaye)e?s?|ancien solde|impayes?|arrieres?",
+        "derniere facture|solde reporte|report de solde|encore du",
+        "(?:anfangs|begin)saldo|(?:solde|saldo) (?:initial|inicial|iniziale)",
+        "vorige?|openstaand van|eerdere|achterstand|achterstallige?",
+        "(?:saldo|factura|recibo|deuda)s? (?:anterior(?:es)?|precedente)|deuda|impagad[oa]s?",
+        "(?:fattur|bollett|cont)[aeoi] precedent[ei]|insolut[oi]|pregress[oi]|arretrati",
     ),
     "other": words(
         "savings?|saved|weight|gewicht|quantity|qty|points|hours|minutes|capital|capitale|skonto",
-        "usage|items? count|credit limit|due after",
+        r"usage|items? count|credit limit|due after|sparen|gespart|ersparnis|economise|bespaa?r\w*",
+        r"ahorr\w+|risparmi\w*|stammkapital|ruckgeld|rendu|wisselgeld|cambio",
         "(?:account|customer total) balance",
         "estimated?|equivalent|tendered|change|retencion|ritenuta",
     ),
     "paid": words(
-        "paid|payments?(?! due)|received|deposit|prepaid|advance|bezahlt|gezahlt|anzahlung(?:en)?",
-        "zahlung(?:en)?|abschlage?|acomptes?|regle|paye|betaald|aanbetaling|pagado|anticipo",
-        "pagato|acconto|caparra|visa|mastercard|amex|credits|arrhes",
-        "vooruitbeta[a-z]+|vorauszahlung(?:en)?|deposito|a cuenta|prepayment|versee?s?",
-        "(?:paiement|reglement)s? recus?|uw betaling|pagamento ricevuto|pago recibido",
+        "paid|payments?(?! (?:due|charge|fee|processing))|received|receipts|deposits?|prepaid",
+        "advance|prepayment|credits|(?:store|account) credit|(?:credit|balance) applied",
+        "applied (?:credit|balance)|gift (?:card|certificate)|charged to",
+        "bezahlt|gezahlt|(?:an|voraus)?zahlung(?:en|seingang)?|abschlage?|erhalten|beglichen",
+        "guthaben|geschenk(?:karte|gutschein)|ec karte|barzahlung",
+        "acomptes?|regle|paye|arrhes|versee?s?|(?:paiement|reglement)s? recus?|encaisse",
+        "carte (?:bancaire|bleue|cadeau)|cb|especes|cheques? (?:cadeau|vacances)",
+        "betaald|aanbetaling|vooruitbeta[a-z]+|uw betaling|voldaan|ontvangen|voorschot|tegoed",
+        "cadeau(?:bon|kaart)|pin|ideal|contant",
+        "pagado|anticipo|deposito|a cuenta|pago recibido|cobrado|abonado|entregad[oa]|efectivo",
+        "tarjeta (?:regalo|de credito)|pagato|acconto|caparra|pagamento ricevuto|versato|contanti",
+        "total(?:e| de| des)? (?:pagamenti|pagos|cobros|paiements|reglements)|betalingen",
+        "bancomat|carta (?:di credito|regalo)|visa|master card|amex|american express|maestro",
+        "(?:credit|debit) card(?! (?:fee|surcharge))|kreditkarte|eftpos|cash",
     ),
     "charge": words(
         "shipping|delivery|postage|freight|discounts?|coupon|voucher|rounding|tip|gratuity|% off",
-        r"versand\w*|porto|rabatte?|zuschlage|rundung|livraison|port|remises?|verzend\w*|korting",
-        "envio|descuentos?|spedizione|sconto|bollo|city tax|tourist tax|taxe de sejour",
-        "(?:imposta|tassa) di soggiorno|toeristenbelasting|kurtaxe|tasa turistica|fees",
+        "carriage|handling|surcharges?|service charge|fees?|promotions?|levy",
+        r"versand\w*|porto|fracht\w*|verpackung|\w*rabatte?|nachlass|zuschlage?|rundung\w*|pfand",
+        "livraison|port|remises?|reductions?|frais|arrondi|eco (?:participation|contribution)",
+        r"verzend\w*|bezorg\w*|\w*korting|toeslag|afronding|statiegeld",
+        "envio|portes|gastos|descuentos?|recargo|suplidos|spedizione|trasporto|spese|sconto|bollo",
+        "arrotondamento|(?:city|tourist) tax|taxes? de sejour|(?:imposta|tassa|contributo) di"
+        " soggiorno|(?:toeristen|verblijfs)belasting|(?:kur|orts)(?:taxe|beitrag|abgabe)",
+        "(?:tourismus|kulturforder|beherbergungs)abgabe|bettensteuer|(?:tasa|impuesto) turistic[ao]",
     ),
     "due": words(
-        "(?:amount|balance|total|payment|now) (?:now )?(?:due|payable|to pay)|to pay|balance",
-        "offener betrag|openstaand|outstanding|due payable|please pay|zu (?:be)?zahlen(?:der)?",
-        "zahlbetrag|restbetrag|a (?:payer|regler)|solde",
-        "te (?:betalen|voldoen)|a pagar|[ad]a? pagare|montant (?:du|preleve)|saldo",
+        "(?:amount|balance|total|payment|now) (?:now )?(?:due|payable|to pay|owing|owed)|to pay",
+        "balance|outstanding|due payable|please pay|you owe|pay this amount",
+        "offener betrag|zu (?:be)?zahlen(?:der)?|(?:zahl|zahlungs|rest|uberweisungs)betrag",
+        "zu (?:begleichen|uberweisen)|falliger betrag|neuer kontostand|a (?:payer|regler|prelever)|solde",
+        "(?:montant|total|reste|restant|somme) (?:total )?(?:du$|preleve)",
+        "te (?:betalen|voldoen|incasseren)|openstaand|restant",
+        "a (?:pagar|abonar|cobrar|ingresar)|pendiente|[ad]a? pagare|dovuto|saldo",
     ),
     "net": words(
-        f"{WITHOUT} {TAX_WORD}",
-        r"net|netto\w*|neto|h t|(?:sub|sous) ?(?:totale?|totaal)|zwischen(?:summe|total)|warenwert",
-        "base|imponibile|taxable|maatstaf|positionssumme|grondslag",
-        "totale? (?:goods|merce|produits|productos)",
+        f"{WITHOUT} {TAX_WORD}|{TAX_WORD} (?:esclusa|excl)",
+        r"net|netto\w*|neto|h t(?:va)?|(?:sub|sous) ?(?:totale?|totaal)|zwischen(?:summe|total)",
+        r"base|b imp\w*|imponibile|taxable|maatstaf|positionssumme|grondslag|warenwert|parziale",
+        "totale? (?:goods|merce|produits|productos)|(?:goods|items?|products?|merchandise) total",
     ),
     "gross": words(
-        rf"(?:{TOTAL_WORD}|{AMOUNT_WORD})[^a-z]*{WITH} (?:[\d,]+ % )?{TAX_WORD}",
+        rf"(?:{TOTAL_WORD}|{AMOUNT_WORD})[^a-z]*{WITH} (?:[\d,.]+ % )?{TAX_WORD}",
         rf"{TOTAL_WORD}[^a-z]*{TAX_WORD} (?:incl\w*|compres[ao])|t t c|brutto\w*|gross|\w+brutto",
-        f"{TOTAL_WORD}[a-z ]*{TAX_WORD} (?:comprises?|incluido|inclusa)",
-        "grand total|invoice (?:total|amount|value)|total (?:invoice|for this (?:invoice|bill))",
-        "rechnungs(?:end|gesamt)?(?:betrag|summe)|end(?:betrag|summe)|factuur(?:bedrag|totaal)",
-        f"totale? (?:importe )?{OF} (?:factura|fattura|bolletta|documento|facture|general)",
-        "(?:total )?(?:new|current) charges|(?:total )?this (?:month's )?(?:bill|charges)",
-        "totaal deze maand|total de ce mois",
+        f"{TOTAL_WORD}[a-z ]*{TAX_WORD} (?:comprises?|incluidos?|inclus[ae])|tvac|toutes taxes",
+        "grand total|end(?:betrag|summe|preis)|totale? (?:generale?|complessivo)",
+        OWN_TOTAL.pattern,
     ),
     "tax": words(f"{TAX_WORD}(?:betrag|bedrag)?", "^cuota$"),
     "total": words(TOTAL_WORD, "gutschrifts?betrag"),
+    "untaxed": words(
+        "exempt|zero rated|nicht steuerbar|steuerfrei|non soumis|exonere|vrijgesteld|onbelast",
+        "exent[oa]s?|no sujet[oa]s?|esente|fuori campo",
+    ),
 }
-INCLUDED = words(r"incl\w*|inkl\w*|enthalten\w*|davon|of which|waarvan|dont|di cui")
+# Beside an amount, "incl. VAT" is the tax. Over a column it is the price.
+GROSS_COLUMN = words(f"{WITH}(?: {TAX_WORD})?")
+NET_COLUMN = words("excl|exkl")
+INCLUDED = words(
+    r"incl\w*|inkl\w*|enthalt\w*|davon|darin|of which|waarvan|inbegrepen|dont|di cui|compres[ao]"
+)
 PAYMENTS = words("credits?|payments?|zahlung(?:en)?|haben|abonos?|pagos?|accrediti|betaald")
 CHARGES = words("charges|debit|belastung|cargos?|addebiti")
 # What may stand before a title. Other words may make it some other invoice.
@@ -196,13 +265,20 @@ BEFORE_A_CAPTION = re.compile(
     rf"(.*[^a-z :]|.*\d[a-z]*|{SUBJECT} ?:|\W*(?:{YOUR} ?)?(?:{INVOICE}|{BILL})?|{INVOICE} \(.*) *"
 )
 AFTER_A_VALUE = re.compile(
-    rf"[.,;)]?$|[,;.] | [|·•(–—] ?| [-/] [a-z]{{3}}|{DATED}\b| [a-z][a-z .°]+:"
-    rf"| (?:{DAY}|page|seite|issued|ausgestellt|emise|emessa|emitida|{COPY})\b"
-    r"|,? (?:at |um |a )?\d\d?[:h]\d\d"
+    rf"[.,;)]?$|[,;.] | [|·•(–—] ?| [-/] (?:[a-z]{{3}}|\d\d?[./ ]\w)|{DATED}\b| [a-z][a-z .°]+:"
+    rf"| (?:{DAY}|page|seite|pagina|hora|time|ore|issued|ausgestellt|emise|emessa|emitida|{COPY})\b"
+    rf"| (?:zu[rm]?|fur|for|pour|voor|bij|per) {PAPER} (?:{NO})?[ .:#]*\S+$"
+    r"| (?:for your|fur ihren?|pour votre|voor uw|por su|per il suo) "
+    r"|,? (?:at |um |a |om |- )?\d\d?[:h]\d\d"
 )
 OWN_SUM = words(
-    TOTAL_WORD, "due|to pay|zu zahlen|a payer|te betalen|a pagar|da pagare", INVOICE_NUMBER.pattern
+    TOTAL_WORD,
+    "due|payable|to pay|zu zahlen(?:der)?|zahlbetrag|a payer|te betalen|a pagar|da pagare|ttc",
+    OWN_TOTAL.pattern,
+    INVOICE_NUMBER.pattern,
 )
+NOT_YET_PAID = words("to be (?:paid|charged)|(?:balance|amount|total) (?:due|to pay)$")
+TAX_WITHIN = words(f"(?:im|in|dans|nel|en) [a-z]+ .*{TAX_WORD}")
 INCLUDES_TAX = words("t t c")
 EXCLUDES_TAX = words(f"{WITHOUT} {TAX_WORD}", "h t")
 
@@ -214,12 +290,13 @@ LEGAL_FORM = (
 SELLER = words(
     "from|seller|supplier|vendor|sold by|issued by|verkaufer|lieferant|rechnungssteller|vendeur",
     "vendu par|verkauft von|fournisseur|emetteur|leverancier|verkoper|proveedor|emisor",
-    "fornitore|cedente",
+    "fornitore|cedente|venduto da|vendido por|verkocht door|service provider",
 )
 # After "Verkäufer" or "Issued by" may stand a clerk.
 SUPPLIER = words(
     "(?:supplier|seller|vendor)(?: name)?|(?:bill |invoice )?from|lieferant|rechnungssteller",
     "fournisseur|emetteur|leverancier|proveedor|emisor|fornitore|cedente",
+    "service provider|leistungserbringer|prestataire",
 )
 NO_NAME = words(
     f"{INVOICE}|{DAY}|{NO}|{TOTAL_WORD}|{TAX_WORD}|{ORDER}|name|add?ress?e?|anschrift|details",

@@ -8,14 +8,16 @@ from blocks.language.dates import NUMERIC, to_date
 from blocks.language.numbers import CODES
 from blocks.services.documents.figures import Notation, dates_in
 from blocks.services.documents.invoices import captions
-from blocks.services.documents.invoices.captioned import SURE_OCR, Found, joined, printed
+from blocks.services.documents.invoices.captioned import SURE_OCR, Found, joined, only, printed
 from blocks.services.documents.invoices.captions import plain
-from blocks.services.documents.layout import Page
+from blocks.services.documents.invoices.title import LARGE, MONEY
+from blocks.services.documents.layout import Box, Page, text_of
 
 WEEKDAY = re.compile(
     r"((\w+(day|tag|woch|di|manche|dag|menica)|mon|tue|wed|thu|fri|sat|sun|den|le|il|am|on)\.?,? )*"
 )
 PART = r"[^\W_](?:[\w./-]*[^\W_])?"
+AFTER_A_LONE_DATE = re.compile(r"(,? (- )?\d\d?[:h]\d\d\b.*)?")
 YEAR = re.compile(r"20\d\d")
 MONTH = re.compile(r"(0[1-9]|1[0-2]) ?[/.-] ?20\d\d|20\d\d[/-](0[1-9]|1[0-2])")
 AMOUNT_OR_RATE = re.compile(r"\d+[.,]\d\d")
@@ -24,6 +26,15 @@ UK_POSTCODE = re.compile(r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b")
 DAY_FIRST_CURRENCIES = {"GBP", "EUR", "AUD", "NZD", "INR", "CHF"}
 USUAL_TERMS = {7, 10, 14, 15, 20, 21, 45, 60, 90}
 SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "US$": "USD", "A$": "AUD", "CA$": "CAD", "Rs": "INR"}
+NAMES = {
+    r"\beuros?\b(?!-)": "EUR",
+    r"\b(U\.?S\.?|United States)[ -]dollars?\b": "USD",
+    r"\bCanadian dollars?\b|\bdollars canadiens\b": "CAD",
+    r"\bAustralian dollars?\b": "AUD",
+    r"\bNew Zealand dollars?\b": "NZD",
+    r"\bpounds? sterling\b|\bBritish pounds?\b": "GBP",
+    r"\bSwiss francs?\b|\bSchweizer Franken\b|\bfrancs suisses\b": "CHF",
+}
 
 
 def identifier(text: str) -> str | None:
@@ -83,22 +94,47 @@ def issue_dates(pages: list[Page], number: str | None, is_credit_note: bool) -> 
     any_number = "" if number else r"(?:\S*\d\S*)?"
     title = captions.words(f"^(?:{captions.YOUR} )?{captions.NAMED}{any_number}{captions.DATED}")
     in_title = printed(pages, [title], lambda text: text if date_text(text) == text else None)
+    if number and len(bare) > 1:  # The others are of an order or a delivery.
+        beside = [[it for it in page if number in text_of([it])] for page in pages]
+        own_line = printed(beside, [captions.BARE_DATE], date_text)
+        bare = joined(own_line, {it: True for it in bare if bare[it]}) if only(own_line) else bare
     # None of these is surer than another.
     lesser = (printed(pages, [it], date_text) for it in captions.LESSER_DATES)
-    return joined(in_title, bare, *lesser) or lone_date(pages)
+    return joined(in_title, bare, *lesser) or lone_date(pages) or _day_made(pages)
+
+
+def _day_made(pages: list[Page]) -> Found:
+    """A copy may be printed later, so the day of printing must be one that the page has anyway."""
+    text = "\n".join(map(text_of, pages))
+    days = printed(pages, [captions.PRINTED_ON], date_text)
+    repeated = {day: is_sure and text.count(day) > 1 for day, is_sure in days.items()}
+    return printed(pages, [captions.MADE_ON], date_text) or repeated
 
 
 def lone_date(pages: list[Page]) -> Found:
-    """The date at the head of a letter, which has no caption."""
+    """The date at the head of a letter or under a title, which has no caption."""
     found = {}
-    for at, line in enumerate(pages[0][:20] if pages else []):
-        cell = line[-1]
-        above = [it for row in pages[0][max(at - 1, 0) : at] for it in row if it.overlap(cell) > 0]
-        near = [*line[-2:-1], *(it for it in above if cell.middle - it.middle < 1.6 * cell.height)]
-        has_caption = any(not re.search(r"\d", it.text) for it in near)
-        if date_text(cell.text) == cell.text and not has_caption:
-            found[cell.text] = cell.confidence >= SURE_OCR
+    page = pages[0][:20] if pages else []
+    for at, line in enumerate(page):
+        for column, cell in enumerate(line):
+            day = date_text(cell.text)
+            if not day or not AFTER_A_LONE_DATE.fullmatch(cell.text.removeprefix(day)):
+                continue
+            above = [it for row in page[max(at - 2, 0) : at] for it in row if it.overlap(cell) > 0]
+            over = [it for it in above[-1:] if cell.middle - it.middle < 2.6 * cell.height]
+            is_under_title = any(captions.ANY_TITLE.search(plain(it.text)) for it in over)
+            near = [*line[:column][-1:], *over]
+            has_caption = any(_may_be_caption(it, cell) for it in near)
+            is_placed = is_under_title or (cell is line[-1] and cell.text == day)
+            if is_placed and not has_caption and not any(MONEY.search(it.text) for it in line[column + 1 :]):
+                found[day] = cell.confidence >= SURE_OCR
     return found
+
+
+def _may_be_caption(neighbour: Box, cell: Box) -> bool:
+    is_title = captions.OWN_TITLE.fullmatch(plain(neighbour.text))
+    is_letterhead = neighbour.height > LARGE * cell.height and neighbour.overlap(cell) < 0
+    return not (is_title or is_letterhead or re.search(r"\d", neighbour.text))
 
 
 def day_first(text: str, currency: str | None, issued: list[str], due: list[str]) -> bool | None:
@@ -144,7 +180,7 @@ def currency_in(text: str, beside_total: str) -> str | None:
                 rf"(?<![A-Za-z]){re.escape(sign)}(?![A-Za-z])" if sign[0].isalpha() else sign, place
             ):
                 codes.add(code)
-        codes |= {"EUR"} if re.search(r"\b[Ee]uros?\b(?!-)", place) else set()
+        codes |= {code for name, code in NAMES.items() if re.search(name, place, re.IGNORECASE)}
         if "$" in beside_total:
             codes &= {"USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN"}
         if codes:

@@ -5,10 +5,9 @@ from decimal import Decimal
 from itertools import combinations, takewhile
 
 from blocks.services.documents.invoices import captions
-from blocks.services.documents.invoices.amounts import Amount, values_of
+from blocks.services.documents.invoices.amounts import TOTALS, Amount, is_sum_of_lines, line_ends, values_of
 from blocks.services.documents.invoices.captions import plain
 
-TOTALS = ("gross", "total", "due")
 MOST_TERMS = 12
 NEAR_LINES = 6
 ZERO = Decimal(0)
@@ -19,6 +18,7 @@ class Rivals:
         """`net` is None if no sum bears the total out."""
         self.amounts, self.total, self.net = amounts, total, net
         self.earlier = list(takewhile(lambda it: not self._names_it(it), amounts))
+        self.later = list(takewhile(lambda it: not self._names_it(it), reversed(amounts)))
         held_back = {
             abs(it.value) for it in amounts if captions.HELD_BACK.search(plain(it.caption))
         }
@@ -47,10 +47,25 @@ class Rivals:
         others = [
             it
             for it in self._of("due")
-            if it not in self.accounted and self.total - it not in set_off
+            if it not in self.accounted
+            and self.total - it not in set_off
+            and it - self.total not in self._not_invoiced()
         ]
         are_instalments = sum(others) == self.total
         return bool(others) and not are_instalments
+
+    def _not_invoiced(self) -> set[Decimal]:
+        """What is asked for on top: other invoices, or anything under this invoice's own total."""
+        is_own = self._is_called_own()
+        return _sums(
+            it.value
+            for it in self.amounts[len(self.earlier) :]
+            if self.net and not it.kind and (is_own or captions.TITLE.match(plain(it.caption)))
+        )
+
+    def _is_called_own(self) -> bool:
+        named = [it.caption for it in self.amounts if self._names_it(it)]
+        return any(captions.OWN_TOTAL.search(plain(caption)) for caption in named)
 
     def _has_another_whole(self, proven: set[Decimal]) -> bool:
         """That of a section, like "Calls", leaves a rest that is printed too."""
@@ -61,8 +76,12 @@ class Rivals:
     def _goes_on_to_another_total(self) -> bool:
         named = [it.line for it in self.amounts if self._names_it(it)]
         next_lines = {(page, line + down) for page, line in named for down in range(1, NEAR_LINES)}
-        later = takewhile(lambda it: not self._names_it(it), reversed(self.amounts))
-        totals = set(values_of((it for it in later if it.line in next_lines), "total", "gross"))
+        near = [it for it in self.later if it.line in next_lines]
+        totals = set(values_of(near, "total", "gross"))
+        # Under any words, a total may be this one plus what follows it.
+        if not self._is_called_own():
+            grown = {self.total + it for it in values_of(near, "", "charge", "untaxed")}
+            totals |= grown & set(values_of(near, "", "paid"))
         totals -= {abs(it.value) for it in self.earlier}  # A section's, told again.
         return bool(totals - self.accounted - self.paid - _sums(self._of("tax")))
 
@@ -82,7 +101,12 @@ class Rivals:
     def _is_outdone(self) -> bool:
         """A larger amount, under a caption that we do not know, may be the real total."""
         off = sum(abs(it.value) for it in self.amounts if it.kind == "charge" or it.value < 0)
-        return any(it > self.total + off for it in set(self._of("", "paid")) - self.accounted)
+        is_summed = is_sum_of_lines(self.amounts, self.total)
+        others = line_ends(self.amounts) if is_summed else self.amounts
+        larger = {it for it in values_of(others, "", "paid") if it > self.total + off}
+        # Only above a total may stand a sum before its discounts.
+        larger |= {it for it in values_of(self.later, "", "paid") if it > self.total}
+        return bool(larger - self.accounted)
 
 
 def _sums(values: Iterable[Decimal]) -> set[Decimal]:

@@ -3,14 +3,15 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import combinations, product
+from itertools import accumulate, combinations, groupby, product, takewhile
 
 from blocks.services.documents.invoices import captions
-from blocks.services.documents.invoices.amounts import Amount, values_of
+from blocks.services.documents.invoices.amounts import Amount, is_sum_of_lines, line_ends, values_of
 from blocks.services.documents.invoices.captions import plain
 from blocks.services.documents.invoices.rivals import Rivals
 
 RATE = re.compile(r"(\d{1,2}(?:[.,]\d{1,3})?) ?%")
+RATE_HEADING = re.compile(r"^\D*%\D*$|^(rate|taux|tipo|aliq\w*|tarief)\b")
 MAX_PARTS = 6
 ZERO = Decimal(0)
 CENT = Decimal("0.01")
@@ -27,6 +28,8 @@ class Reckoning:
     def __init__(self, amounts: list[Amount], text: str, is_scan: bool) -> None:
         self.amounts, self.is_scan = amounts, is_scan
         self.rates = {Decimal(rate.replace(",", ".")) / 100 for rate in RATE.findall(text)}
+        # Under "% VAT" a rate stands without its sign.
+        self.rates |= {it.value / 100 for it in amounts if RATE_HEADING.search(plain(it.caption))}
 
     def of(self, *kinds: str) -> set[Decimal]:
         return set(values_of(self.amounts, *kinds))
@@ -40,13 +43,17 @@ class Reckoning:
         # What is asked for may hold more than this invoice, so one that it names its own wins.
         own = [it for it in proven if it.total in stated]
         best = max(own or proven, key=lambda it: it.total, default=None) or self._unproven()
+        if not best and not stated:
+            best = self._uncaptioned() or self._settled()
+        best = self._whole_of_sections(best) or best
         if not best or any(
-            total > best.total and not self._is_balance(total, best) for total in stated
+            total > best.total and not self._is_balance(total, best.total) for total in stated
         ):
             return None
         if Rivals(self.amounts, best.total, best.net).exist({it.total for it in proven}):
             return None
-        if self._includes_old_debt(best.total) or self._is_before_discount(best.total):
+        may_hold_old_debt = best.net is None and self._includes_old_debt(best.total)
+        if may_hold_old_debt or self._is_before_discount(best.total):
             return None
         printed = [it.value for it in self.amounts if abs(it.value) == best.total]
         named = [
@@ -54,7 +61,7 @@ class Reckoning:
             for it in self.amounts
             if abs(it.value) == best.total and it.kind in ("gross", "total", "due")
         ]
-        if (named or printed)[0] > 0:
+        if (named or printed)[0] > 0 or self._settled() == best:
             return best
         return Totals(-best.total, best.net and -best.net, best.tax and -best.tax)
 
@@ -93,15 +100,17 @@ class Reckoning:
 
     def _adjusted_nets(self) -> set[Decimal]:
         """A subtotal with shipping added, or a discount taken off."""
-        charges = [abs(it.value) for it in self.amounts if it.kind == "charge"][-3:]
+        charges = [abs(it.value) for it in self.amounts if it.kind in ("charge", "untaxed")][-3:]
         changes = {sum(picked, ZERO) for picked in product(*((ZERO, it, -it) for it in charges))}
         return {net + change for net in self.of("net") for change in changes}
 
     def _unproven(self) -> Totals | None:
         """With no sum to check, the page must name one total only, and nothing may gainsay it."""
         named = self.of("gross") or self.of("total")
-        if not named and not self.of("previous", "paid") - self.of("due"):
+        is_cleared = self.of("previous") == self.of("paid")
+        if not named and (is_cleared or self.of("previous", "paid") <= self.of("due")):
             named = self.of("due")
+        named -= {it for it in named for own in named if self._is_balance(it, own)}
         if len(named) > 1 and len(agreed := named & self.of("due", "paid")) == 1:
             named = agreed
         if len(named) != 1:
@@ -116,19 +125,80 @@ class Reckoning:
             is_untaxed = total in nets and any(it.kind == "tax" for it in self.amounts)
             if is_untaxed:
                 return Totals(total, total, ZERO)
-            return Totals(total) if is_whole or total in self.of("gross", "due") else None
+            is_whole |= total in self.of("gross", "due") or is_sum_of_lines(self.amounts, total)
+            return Totals(total) if is_whole else None
         taxed = [it for it in self.amounts if it.kind == "tax" and it.value]
         if all(captions.INCLUDED.search(plain(it.caption)) for it in taxed):
             return Totals(total)
-        if any(abs(total * rate - tax) <= CENT for rate in self.rates for tax in taxes):
-            return None  # It is what the tax is charged on.
+        if self._is_taxed(total):
+            return None
+        if is_sum_of_lines(self.amounts, total) and total not in nets:
+            return Totals(total)
         if nets and total not in self._adjusted_nets():
             return None  # Net plus tax does not make it.
         return Totals(total) if nets or total in self.of("gross", "due", "paid") else None
 
-    def _is_balance(self, amount: Decimal, best: Totals) -> bool:
+    def _uncaptioned(self) -> Totals | None:
+        """Under words that we do not know, the one amount that the others make."""
+        unknown = self.of("", "tax", "charge")
+        proven = [it for total in unknown if (it := self._proven(total)) and it.net]
+        proven = proven or self._row_of_sums() or self._by_the_balance() or self._last_sum()
+        if len(proven) != 1:
+            return None
+        return None if Rivals(self.amounts, proven[0].total, None).exist(set()) else proven[0]
+
+    def _row_of_sums(self) -> list[Totals]:
+        """A table's last row, which adds up across and is the sum of the rows above."""
+        rows = [[it.value for it in row] for _, row in groupby(self.amounts, lambda it: it.line)]
+        ends = [row[-1] for row in rows if len(row) > 2 and row[-3] + row[-2] == row[-1]]
+        return [Totals(ends[-1])] if len(ends) > 1 and sum(ends[:-1]) == ends[-1] > 0 else []
+
+    def _by_the_balance(self) -> list[Totals]:
+        """The largest amount, if with what was owed and what was paid it makes what is due."""
+        owed, paid = (sum(values_of(self.amounts, kind), ZERO) for kind in ("previous", "paid"))
+        total = max(self.of(""), default=ZERO)
+        is_due = total and owed != paid and self.of("due") == {total + owed - paid}
+        return [Totals(total)] if is_due and not self._is_taxed(total) else []
+
+    def _last_sum(self) -> list[Totals]:
+        """The sum of all the lines before it, where nothing else is asked for or added."""
+        ends = line_ends(self.amounts)
+        items = list(takewhile(lambda it: it.kind in ("", "charge") and it.value >= 0, ends))
+        sums = list(accumulate(it.value for it in items))
+        found = [it.value for it, above in zip(items[2:], sums[1:], strict=False) if it.value == above]
+        is_alone = len(found) == 1 and not self.of("due", "previous", "net")
+        is_last = is_alone and items[-1].value == found[0] and not self._is_taxed(found[0])
+        return [Totals(found[0])] if is_last and items[-1].caption else []
+
+    def _is_taxed(self, total: Decimal) -> bool:
+        """Whether it is what the tax is charged on."""
+        return any(abs(total * rate - tax) <= CENT for rate in self.rates for tax in self.of("tax"))
+
+    def _whole_of_sections(self, section: Totals | None) -> Totals | None:
+        """What is called the invoice's total, and is another total plus one more amount."""
+        own = [it for it in self.amounts if captions.OWN_TOTAL.search(plain(it.caption))]
+        total = max(values_of(own, "gross"), default=ZERO)
+        if section and section.total >= total:
+            return None
+        parts = {section.total} if section else self.of("gross", "total") - self.of("net")
+        rests = self.of("", "charge", "untaxed", "gross", "total") - self.of("previous")
+        is_whole = any(total - part in rests - {part} for part in parts)
+        return Totals(total) if is_whole else None
+
+    def _settled(self) -> Totals | None:
+        """A hotel's account with no total: its charges, one payment of them all, and no balance."""
+        if len(self.amounts) < 4 or (self.amounts[-1].kind, self.amounts[-1].value) != ("due", 0):
+            return None
+        *charges, payment, _ = self.amounts
+        are_charges = all(it.value >= 0 and it.kind in ("", "tax", "charge") for it in charges)
+        is_paid = sum(it.value for it in charges) == abs(payment.value)
+        is_paid &= payment.kind in ("", "paid")
+        return Totals(abs(payment.value)) if are_charges and is_paid else None
+
+    def _is_balance(self, amount: Decimal, total: Decimal) -> bool:
         """Whether it is this invoice plus what was owed before."""
-        return any(best.total + old == amount for old in self.of("previous"))
+        owed = product(self.of("previous"), self.of("paid") | {ZERO})
+        return amount > total and any(total + old - paid == amount for old, paid in owed)
 
     def _includes_old_debt(self, total: Decimal) -> bool:
         unpaid = self.of("previous") - self.of("paid")
