@@ -23,6 +23,7 @@ from blocks.fields import (
 )
 from blocks.language import conditions
 from blocks.language.evaluation import compile_text, is_dynamic
+from blocks.language.expressions import sentences
 from blocks.language.expressions.library import LIBRARY
 from blocks.language.expressions.limits import BadSyntaxError, ExpressionError
 from blocks.language.items import depends_on_item
@@ -256,7 +257,12 @@ class _Checker:
     def check_name(self, name: str, harmless: bool, place: _Place, field: Location) -> None:
         stem = name.removesuffix("_output")
         is_output = stem in place.known and stem in self.labels
-        if name in place.known or name in place.extra or name in ALWAYS_KNOWN or is_output:
+        if name in place.known or name in place.extra or is_output:
+            return
+        if name in ALWAYS_KNOWN:
+            # Only a notice: the worker that runs it may have what this process lacks.
+            if name in sentences.FUNCTIONS and not sentences.is_installed():
+                self.report(place, field, sentences.NOT_INSTALLED, "notice")
             return
         if stem in self.labels:
             message = (

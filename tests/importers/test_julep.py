@@ -1,10 +1,12 @@
 import base64
 import json
+import sys
 from pathlib import Path
 
 import pytest
 
 from blocks.loader import load
+from blocks.workflows.checks import check
 from builder.publishing import publish
 from tests.support.engine import source_of
 from tests.support.web import Reply
@@ -164,6 +166,15 @@ def test_what_cannot_run_is_marked_and_nothing_is_dropped_silently(imported):
     needs = [block["needs"] for block in loaded.document["blocks"]]
     assert ["brave" in needs[0], "humanize" in needs[1], "topic" in needs[2]] == [True] * 3
     assert any("retries" in notice.message for notice in loaded.notices)
+
+
+def test_a_missing_nlp_extra_is_told_before_the_run(monkeypatch):
+    text = "{{ chunk_doc('One. Two.') }}"
+    document = {"title": "Chunks", "blocks": [{"block_type": "log", "label": "a", "message": text}]}
+    assert check(document) == []
+    monkeypatch.setitem(sys.modules, "spacy", None)
+    (notice,) = check(document)
+    assert (notice.severity, "nlp extra" in notice.message) == ("notice", True)
 
 
 def test_text_is_cut_into_sentences_and_a_csv_dialect_holds_for_one_expression(engine):

@@ -33,6 +33,9 @@ def test_the_demos_invoices_give_their_supplier():
         ("From: Moss Garden; Bill to: Heron Ltd", "Moss Garden"),
         ("# Moss Garden Ltd; Vendor: Moss Garden", "Moss Garden Ltd"),
         ("# Moss Garden Ltd; Heron Ltd; 2 Quay Lane", "Moss Garden Ltd"),
+        ("Bill to | Sold by Moss Ltd; Heron Ltd | 2 Quay Lane", "Moss Ltd"),
+        ("Bill to | Sold by; Heron Ltd | Moss Garden", "Moss Garden"),
+        ("Bill to: | Service provider:; Heron Ltd | Moss Web, Inc.", "Moss Web, Inc."),
         ("Heron Ltd; 2 Quay Lane", None),
         ("# Statement for; # Heron Ltd", None),
         ("From: Leeds; To: York", None),
@@ -43,6 +46,10 @@ def test_the_demos_invoices_give_their_supplier():
 )
 def test_the_supplier_is_given_only_where_it_can_be_no_one_else(head, supplier):
     assert read(f"{head}; Invoice no. 7; Date: 3 May 2026; Total £5.00")["supplier"] == supplier
+
+
+def test_the_currency_may_be_given_in_words():
+    assert read("Invoice no. 7; Total $5.00; All prices are in US dollars")["currency"] == "USD"
 
 
 SUMS = "Subtotal | £50.00; VAT 20% | £10.00; Total | £60.00"

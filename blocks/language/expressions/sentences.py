@@ -6,6 +6,8 @@ from typing import Any
 
 from blocks.language.expressions.limits import ExpressionError, LimitError, current
 
+FUNCTIONS = ("nlp", "chunk_doc")
+NOT_INSTALLED = "nlp and chunk_doc need spaCy. Install Blockwright's nlp extra."
 MODEL = "en_core_web_sm"
 MAX_LENGTH = 200_000
 MAX_LENGTH_WITH_MODEL = 20_000
@@ -37,10 +39,14 @@ class Span(list[Token]):
         return self._entities
 
 
+def is_installed() -> bool:
+    return bool(find_spec("spacy"))
+
+
 @cache
 def _pipeline(with_model: bool) -> Any:
-    if not find_spec("spacy"):
-        raise ExpressionError("nlp and chunk_doc need spaCy. Install Blockwright's nlp extra.")
+    if not is_installed():
+        raise ExpressionError(NOT_INSTALLED)
     import spacy
 
     if with_model:

@@ -14,6 +14,7 @@ NUMERIC_DATE = re.compile(
     r"(?![\w/]|[.,]\d)"
 )
 DIGITS = r"(?:\d{1,3}(?:[ ']\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*)(?:[.,]--?)?"
+PERCENTAGE = re.compile(r"(?<![\d.,])\d{1,3}(?:[.,]\d+)? ?%(?= )")
 AMOUNT = re.compile(
     rf"(?<![\w.,/-])(?P<open>\()?(?:- ?(?={CURRENCY})|-)?(?:{CURRENCY} ?-?)?(?P<digits>{DIGITS})"
     rf"(?:-(?![\w ]*\d))?(?: ?{CURRENCY}(?! ?\d+[.,]\d))?(?(open)\))(?![\w/%]|[.,:-]\d| %)"
@@ -34,6 +35,7 @@ def amounts_in(text: str) -> list[re.Match[str]]:
     text = text.translate(LOOKALIKES)
     for day in dates_in(text):
         text = text[: day.start()] + "\0" * len(day[0]) + text[day.end() :]
+    text = PERCENTAGE.sub(lambda rate: "\0" * len(rate[0]), text)
     return [match for match in AMOUNT.finditer(text) if "%" not in match[0]]
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import accumulate
 
 from blocks.language.numbers import CURRENCY
 from blocks.services.documents.figures import Notation, amounts_in
@@ -14,7 +13,6 @@ from blocks.services.documents.invoices.captions import plain
 from blocks.services.documents.layout import Box, Line, Page, cell_under
 
 LONGEST_CAPTION = 9  # Words. Anything longer is a sentence.
-TOTALS = ("gross", "total", "due")
 
 
 @dataclass(frozen=True)
@@ -28,17 +26,6 @@ class Amount:
 
 def values_of(amounts: Iterable[Amount], *kinds: str) -> list[Decimal]:
     return [abs(it.value) for it in amounts if it.kind in kinds and it.value]
-
-
-def line_ends(amounts: Iterable[Amount]) -> list[Amount]:
-    return list({it.line: it for it in amounts}.values())
-
-
-def is_sum_of_lines(amounts: list[Amount], total: Decimal) -> bool:
-    """Whether the lines just above a place that calls it a total add up to it."""
-    ends = line_ends(amounts)
-    places = [at for at, it in enumerate(ends) if it.value == total and it.kind in TOTALS]
-    return any(total in accumulate(it.value for it in reversed(ends[:at])) for at in places[-2:])
 
 
 def kind_of(caption: str) -> str:

@@ -5,6 +5,7 @@ A value that is not sure is never given, but it is a rival to any other.
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from statistics import median
 
 from blocks.services.documents.figures import amounts_in
@@ -19,6 +20,7 @@ Found = dict[str, bool]
 """Values, and whether each is sure."""
 
 SURE_OCR = 85
+HEAD_LINES = 4
 TITLES = (captions.TITLE, captions.BILL_TITLE)
 LEAD_IN = re.compile(r"(?:[\s:.#=–-]|n\s?°|n[or]\b)*")
 SECOND_CAPTION = re.compile(r" ?/ ?[a-z][^\d:#]*?(?=:|#|$| \S*\d)| ?\([a-z][^\d)]*\)")
@@ -32,6 +34,20 @@ def printed(pages: list[Page], tiers: list[re.Pattern[str]], take: Take) -> Foun
         ):
             return found
     return {}
+
+
+def with_captions_unwrapped(page: Page) -> Page:
+    """A narrow column breaks "Due date" in two. Its lower half gets the whole caption."""
+    whole = {}
+    for at, line in enumerate(page):
+        for cell in line:
+            under = cell_under(page, at, cell, reach=1.4)
+            if not under or cell.height > LARGE * under.height:
+                continue
+            text = f"{cell.text} {under.text}"
+            if captions.TWO_WORDS.fullmatch(plain(text).rstrip(" .:")):
+                whole[id(under)] = replace(under, text=text)
+    return [[whole.get(id(cell), cell) for cell in line] for line in page]
 
 
 def joined(*parts: Found) -> Found:
@@ -111,6 +127,8 @@ def _is_booked(page: Page, at: int, cell: Box, holder: Box) -> bool:
     if is_field and re.match(r"[^\W\d]{4}", later[0].text):
         return False  # The amount is in another column of the page, with a caption of its own.
     above = page[at - 1] if at and line is page[at] and not heads_items(page[at - 1]) else []
+    if at < HEAD_LINES and holder is cell and any(it.overlap(sums[0]) > 0 for it in above):
+        return False  # A box with the amount stands beside the heading.
     near = [
         *(later if line is page[at] else page[at]),
         *(it for it in above if it.overlap(sums[0]) > 0),
@@ -136,7 +154,8 @@ def _has_title(lines: Page) -> bool:
 
 def heads_items(line: Line) -> bool:
     return len(line) > 2 and any(
-        captions.DESCRIPTION.match(plain(it.text)) and not re.search(r"\d", it.text) for it in line
+        captions.DESCRIPTION.match(text) and not re.search(r"\d| from| period| address", text)
+        for text in (plain(it.text) for it in line)
     )
 
 

@@ -26,7 +26,7 @@ def words(*ways: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z])(?:{either})(?:(?![a-z])|(?<![a-z]))")
 
 
-NO = r"(?:number|nummer|numero|num|nro|no|nr|n\s?\.?°|n(?=[.\s])|#|id)"
+NO = r"(?:number|nummer|numero|num|n\.?ro|no|nr|n\s?\.?°|n(?=[.\s])|#|id)"
 CREDIT = (
     "credit (?:note|memo|invoice)|gutschrifts?|stornorechnungs?|rechnungskorrektur|avoir"
     "|korrekturrechnungs?|facture d'avoir|note de credit|credit (?:nota|factuur)|nota de credito"
@@ -49,6 +49,13 @@ YOUR = (
     "(?:tax|vat|gst|sales|your|ihre|deine|uw|je|jouw|votre|ma|tu|su|la tua|final|order|guest|hotel"
     "|customer|commercial|service|monthly|paid|copy(?: of)?|duplicate|duplicata|copia(?: de| di)?)"
 )
+ORDER = "(?:purchase order|order|p o|bestell(?:ung)?s?|commande|bestel|pedido|ordine)"
+PAPER = (
+    f"(?:{ORDER}|auftrags?|delivery(?: note)?|lieferscheins?|livraison|pakbon|albaran|ddt|contract"
+    "|vertrags?|contrat|contrato|contratto|booking|buchungs?|reservation|reserva|prenotazione"
+    "|reservering|ticket|quote|angebots?|devis|payment|transaction|mandate?s?)"
+)
+PARTY = "(?:customer|client[e]?|account|kunden|klant|debiteur(?:en)?|member|room|vat|tax)"
 
 TITLE = words(rf"{INVOICE}(?: reference| ref| \(\d+\))?")
 ANY_TITLE = words(INVOICE, BILL)
@@ -67,6 +74,7 @@ LESSER_NUMBERS = [  # The surer comes first.
         "(?:bill|statement) (?:reference|ref|number|no|#)",
         "document(?=:)",
     ),
+    words(f"^(?:factur[ae]|fattura) {OF} (?!{PAPER}|{PARTY}|de |di )[a-z]{{4,}}\\s+{NO}"),
     BARE_NUMBER,
     BILL_TITLE,
 ]
@@ -94,7 +102,7 @@ LESSER_DATES = [
     UNDER_A_TITLE,
 ]
 MADE_ON = words(
-    "editee? le|date d'edition|erstellt am|erstell(?:ungs)?datum|aangemaakt op",
+    "(?:edite|cree)e? le|date d'edition|erstellt am|erstell(?:ungs)?datum|aangemaakt op",
     "(?:date )?(?:created|generated)(?: on)?",
 )
 PRINTED_ON = words(
@@ -112,17 +120,16 @@ DUE_DATE = [
         "verval (?:datum|dag)|(?:te )?betalen voor|(?:fecha de )?vencimiento|(?:data di )?scadenza",
     )
 ]
-ORDER = "(?:purchase order|order|p o|bestell(?:ung)?s?|commande|bestel|pedido|ordine)"
 ORDER_NUMBER = [words(f"{ORDER} {NO}", f"{NO} {OF} {ORDER}", "your order|purchase order")]
 ANYWHERE = [*DUE_DATE, *ORDER_NUMBER]  # These also count in a sentence.
-PAPER = (
-    f"(?:{ORDER}|auftrags?|delivery(?: note)?|lieferscheins?|livraison|pakbon|albaran|ddt|contract"
-    "|vertrags?|contrat|contrato|contratto|booking|buchungs?|reservation|reserva|prenotazione"
-    "|reservering|ticket|quote|angebots?|devis|payment|transaction|mandate?s?)"
-)
 OTHER_PAPER = words(f"{PAPER}(?:{NO})?")
-PARTY = "(?:customer|client[e]?|account|kunden|klant|debiteur(?:en)?|member|room|vat|tax)"
 OTHER_NUMBER = words(f"(?:{PAPER}|{PARTY}) {NO}", f"{NO} {OF} (?:{PAPER}|{PARTY})")
+TWO_WORDS = words(
+    INVOICE_NUMBER.pattern,
+    INVOICE_DATE.pattern,
+    OTHER_NUMBER.pattern,
+    f"{BILL} {NO}|(?:{PAPER}|due|arrival|departure) {DAY}",
+)
 HELD_BACK = words("skonto|escompte|if paid|prompt payment|early payment|ritenuta")
 EARLY_PAYMENT = words("skonto|discount|escompte|korting|descuento|sconto")
 ANOTHER_DOCUMENT = words(
@@ -190,7 +197,7 @@ KINDS = {
         "savings?|saved|weight|gewicht|quantity|qty|points|hours|minutes|capital|capitale|skonto",
         r"usage|items? count|credit limit|due after|sparen|gespart|ersparnis|economise|bespaa?r\w*",
         r"ahorr\w+|risparmi\w*|stammkapital|ruckgeld|rendu|wisselgeld|cambio",
-        "(?:account|customer total) balance",
+        "(?:account|customer total) balance|kundenkontos?|solde de votre compte",
         "estimated?|equivalent|tendered|change|retencion|ritenuta",
     ),
     "paid": words(
@@ -200,7 +207,7 @@ KINDS = {
         "bezahlt|gezahlt|(?:an|voraus)?zahlung(?:en|seingang)?|abschlage?|erhalten|beglichen",
         "guthaben|geschenk(?:karte|gutschein)|ec karte|barzahlung",
         "acomptes?|regle|paye|arrhes|versee?s?|(?:paiement|reglement)s? recus?|encaisse",
-        "carte (?:bancaire|bleue|cadeau)|cb|especes|cheques? (?:cadeau|vacances)",
+        "carte (?:bancaire|bleue|cadeau)|cb|especes|cheques?|prepaiement",
         "betaald|aanbetaling|vooruitbeta[a-z]+|uw betaling|voldaan|ontvangen|voorschot|tegoed",
         "cadeau(?:bon|kaart)|pin|ideal|contant",
         "pagado|anticipo|deposito|a cuenta|pago recibido|cobrado|abonado|entregad[oa]|efectivo",
@@ -215,7 +222,7 @@ KINDS = {
         r"versand\w*|porto|fracht\w*|verpackung|\w*rabatte?|nachlass|zuschlage?|rundung\w*|pfand",
         "livraison|port|remises?|reductions?|frais|arrondi|eco (?:participation|contribution)",
         r"verzend\w*|bezorg\w*|\w*korting|toeslag|afronding|statiegeld",
-        "envio|portes|gastos|descuentos?|recargo|suplidos|spedizione|trasporto|spese|sconto|bollo",
+        "envio|portes|transporte?|gastos|descuentos?|recargo|suplidos|spedizione|trasporto|spese|sconto|bollo",
         "arrotondamento|(?:city|tourist) tax|taxes? de sejour|(?:imposta|tassa|contributo) di"
         " soggiorno|(?:toeristen|verblijfs)belasting|(?:kur|orts)(?:taxe|beitrag|abgabe)",
         "(?:tourismus|kulturforder|beherbergungs)abgabe|bettensteuer|(?:tasa|impuesto) turistic[ao]",
@@ -233,10 +240,11 @@ KINDS = {
         f"{WITHOUT} {TAX_WORD}|{TAX_WORD} (?:esclusa|excl)",
         r"net|netto\w*|neto|h t(?:va)?|(?:sub|sous) ?(?:totale?|totaal)|zwischen(?:summe|total)",
         r"base|b imp\w*|imponibile|taxable|maatstaf|positionssumme|grondslag|warenwert|parziale",
-        "totale? (?:goods|merce|produits|productos)|(?:goods|items?|products?|merchandise) total",
+        "(?:totale?|totaal|summe) (?:goods|items|merce|produits|articles|productos|artikel(?:en)?)",
+        "(?:goods|items?|products?|merchandise) total",
     ),
     "gross": words(
-        rf"(?:{TOTAL_WORD}|{AMOUNT_WORD})[^a-z]*{WITH} (?:[\d,.]+ % )?{TAX_WORD}",
+        rf"(?:{TOTAL_WORD}|{AMOUNT_WORD})(?:[^a-z]+[a-z]+){{0,2}}[^a-z]*{WITH} (?:[\d,.]+ % )?{TAX_WORD}",
         rf"{TOTAL_WORD}[^a-z]*{TAX_WORD} (?:incl\w*|compres[ao])|t t c|brutto\w*|gross|\w+brutto",
         f"{TOTAL_WORD}[a-z ]*{TAX_WORD} (?:comprises?|incluidos?|inclus[ae])|tvac|toutes taxes",
         "grand total|end(?:betrag|summe|preis)|totale? (?:generale?|complessivo)",
@@ -296,6 +304,7 @@ SELLER = words(
 SUPPLIER = words(
     "(?:supplier|seller|vendor)(?: name)?|(?:bill |invoice )?from|lieferant|rechnungssteller",
     "fournisseur|emetteur|leverancier|proveedor|emisor|fornitore|cedente",
+    "sold by|verkauft von|vendu par|verkocht door|vendido por|venduto da",
     "service provider|leistungserbringer|prestataire",
 )
 NO_NAME = words(

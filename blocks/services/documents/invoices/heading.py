@@ -53,7 +53,7 @@ def identifier(text: str) -> str | None:
     is_street = (
         found[0].isdecimal() and re.match(r",? [A-Z][a-z]+( [A-Z]|$)", rest) and ":" not in rest
     )
-    is_words = re.match(r"[^\W\d]*[a-z][^\W\d]*\.? ", found[0])  # As in "Invoice March 2026".
+    is_words = re.match(r"[^\d ]*[a-z][^\d ]* ", found[0])  # As in "Invoice March 2026".
     return None if is_amount or is_street or is_words else found[0]
 
 

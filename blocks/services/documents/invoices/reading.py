@@ -8,7 +8,7 @@ from blocks.services.documents import markup, pdf, reader
 from blocks.services.documents.base import Options, UnreadableFileError
 from blocks.services.documents.invoices import captions, electronic, heading, money, title
 from blocks.services.documents.invoices.amounts import amounts_on
-from blocks.services.documents.invoices.captioned import only, printed
+from blocks.services.documents.invoices.captioned import only, printed, with_captions_unwrapped
 from blocks.services.documents.invoices.captions import plain
 from blocks.services.documents.invoices.invoice import AMOUNTS, Invoice
 from blocks.services.documents.invoices.lines import lines_on
@@ -54,6 +54,7 @@ def from_pages(pages: list[Page], is_scan: bool) -> Invoice:
     first_page = pages[0] if pages else []
     is_credit_note = title.is_credit_note(first_page, text)
     invoice.credit_note = bool(is_credit_note)
+    pages = [with_captions_unwrapped(page) for page in pages]
     numbers = heading.numbers(pages, invoice.credit_note)
     invoice.number = _legible(only(numbers), is_scan)
     orders = printed(pages, captions.ORDER_NUMBER, heading.identifier)

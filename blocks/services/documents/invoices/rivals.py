@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
-from itertools import combinations, takewhile
+from itertools import combinations, pairwise, takewhile
 
 from blocks.services.documents.invoices import captions
-from blocks.services.documents.invoices.amounts import TOTALS, Amount, is_sum_of_lines, line_ends, values_of
+from blocks.services.documents.invoices.amounts import Amount, values_of
 from blocks.services.documents.invoices.captions import plain
+from blocks.services.documents.invoices.sums import adds_up, line_ends
 
+TOTALS = ("gross", "total", "due")
 MOST_TERMS = 12
 NEAR_LINES = 6
 ZERO = Decimal(0)
@@ -17,6 +19,7 @@ class Rivals:
     def __init__(self, amounts: list[Amount], total: Decimal, net: Decimal | None) -> None:
         """`net` is None if no sum bears the total out."""
         self.amounts, self.total, self.net = amounts, total, net
+        self.is_named = total in self._of(*TOTALS)
         self.earlier = list(takewhile(lambda it: not self._names_it(it), amounts))
         self.later = list(takewhile(lambda it: not self._names_it(it), reversed(amounts)))
         held_back = {
@@ -35,6 +38,7 @@ class Rivals:
             self._asks_for_another_sum()
             or self._has_another_whole(proven)
             or self._goes_on_to_another_total()
+            or self._may_be_a_part()
             or (self.net is None and (self._may_lack_a_deposit() or self._is_outdone()))
         )
 
@@ -49,19 +53,18 @@ class Rivals:
             for it in self._of("due")
             if it not in self.accounted
             and self.total - it not in set_off
-            and it - self.total not in self._not_invoiced()
+            and not self._holds_more_than_this_invoice(it)
         ]
         are_instalments = sum(others) == self.total
         return bool(others) and not are_instalments
 
-    def _not_invoiced(self) -> set[Decimal]:
-        """What is asked for on top: other invoices, or anything under this invoice's own total."""
-        is_own = self._is_called_own()
-        return _sums(
-            it.value
-            for it in self.amounts[len(self.earlier) :]
-            if self.net and not it.kind and (is_own or captions.TITLE.match(plain(it.caption)))
-        )
+    def _holds_more_than_this_invoice(self, due: Decimal) -> bool:
+        """The rest is other invoices, or the page says that a proven total is this invoice's."""
+        rest = due - self.total
+        if not self.net or rest < 0 or rest in _sums(self._of("charge", "untaxed")):
+            return False
+        invoices = [it.value for it in self.amounts if captions.TITLE.match(plain(it.caption))]
+        return self._is_called_own() or rest in _sums(invoices)
 
     def _is_called_own(self) -> bool:
         named = [it.caption for it in self.amounts if self._names_it(it)]
@@ -78,12 +81,26 @@ class Rivals:
         next_lines = {(page, line + down) for page, line in named for down in range(1, NEAR_LINES)}
         near = [it for it in self.later if it.line in next_lines]
         totals = set(values_of(near, "total", "gross"))
-        # Under any words, a total may be this one plus what follows it.
+        # Under any words, a total may be this one with what follows it.
         if not self._is_called_own():
-            grown = {self.total + it for it in values_of(near, "", "charge", "untaxed")}
-            totals |= grown & set(values_of(near, "", "paid"))
+            changed = {self.total + it for it in values_of(near, "", "charge", "untaxed")}
+            off = [it for it in near if it.kind == "charge" or (not it.kind and it.value < 0)]
+            changed |= {self.total - abs(it.value) for it in off if self.net is None}
+            totals |= changed & set(values_of(near, "", "paid"))
         totals -= {abs(it.value) for it in self.earlier}  # A section's, told again.
+        if sum(values_of(self.later, "total", "gross")) == self.total:
+            return False  # Those of its sections.
         return bool(totals - self.accounted - self.paid - _sums(self._of("tax")))
+
+    def _may_be_a_part(self) -> bool:
+        """Nothing calls it a total, and the next line may change it, or it is just a payment."""
+        if self.is_named:
+            return False
+        places = [it for it in self.amounts if self._names_it(it)]
+        if all(it.kind == "paid" for it in places) and self._of(*TOTALS):
+            return bool(values_of(self.later, *TOTALS)) or not adds_up(self.amounts, self.total)
+        page, line = places[-1].line
+        return any(it.line == (page, line + 1) and it.kind in ("", "charge") for it in self.later)
 
     def _may_lack_a_deposit(self) -> bool:
         """It is first named under a payment, and nothing shows that this was not taken off."""
@@ -96,17 +113,22 @@ class Rivals:
         return not any(self.total - it in self._of("due") for it in self.paid - {ZERO})
 
     def _names_it(self, amount: Amount) -> bool:
-        return abs(amount.value) == self.total and amount.kind in TOTALS
+        return abs(amount.value) == self.total and (amount.kind in TOTALS or not self.is_named)
 
     def _is_outdone(self) -> bool:
         """A larger amount, under a caption that we do not know, may be the real total."""
         off = sum(abs(it.value) for it in self.amounts if it.kind == "charge" or it.value < 0)
-        is_summed = is_sum_of_lines(self.amounts, self.total)
+        is_summed = adds_up(self.amounts, self.total)
         others = line_ends(self.amounts) if is_summed else self.amounts
         larger = {it for it in values_of(others, "", "paid") if it > self.total + off}
         # Only above a total may stand a sum before its discounts.
         larger |= {it for it in values_of(self.later, "", "paid") if it > self.total}
-        return bool(larger - self.accounted)
+        tendered = {
+            cash.value
+            for cash, change in pairwise(self.amounts)
+            if cash.kind == "paid" and cash.value - abs(change.value) == self.total
+        }
+        return bool(larger - self.accounted - tendered)
 
 
 def _sums(values: Iterable[Decimal]) -> set[Decimal]:

@@ -32,7 +32,9 @@ def supplier_on(pages: list[Page]) -> str | None:
             faces_buyer = any(
                 captions.BUYER.fullmatch(plain(it.text).strip(":")) for it in page[at][column + 1 :]
             )
-            if any(map(captions.BUYER.fullmatch, near)):
+            if captions.SELLER.fullmatch(near[0]):  # Whatever the next column says.
+                sellers.add(name)
+            elif any(map(captions.BUYER.fullmatch, near)):
                 buyers.add(name)
             elif any(map(captions.SELLER.fullmatch, near)):
                 sellers.add(name)

@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import accumulate, combinations, groupby, product, takewhile
+from itertools import combinations, product
 
 from blocks.services.documents.invoices import captions
-from blocks.services.documents.invoices.amounts import Amount, is_sum_of_lines, line_ends, values_of
+from blocks.services.documents.invoices.amounts import Amount, values_of
 from blocks.services.documents.invoices.captions import plain
 from blocks.services.documents.invoices.rivals import Rivals
+from blocks.services.documents.invoices.sums import adds_up
 
 RATE = re.compile(r"(\d{1,2}(?:[.,]\d{1,3})?) ?%")
 RATE_HEADING = re.compile(r"^\D*%\D*$|^(rate|taux|tipo|aliq\w*|tarief)\b")
@@ -43,25 +44,30 @@ class Reckoning:
         # What is asked for may hold more than this invoice, so one that it names its own wins.
         own = [it for it in proven if it.total in stated]
         best = max(own or proven, key=lambda it: it.total, default=None) or self._unproven()
-        if not best and not stated:
-            best = self._uncaptioned() or self._settled()
-        best = self._whole_of_sections(best) or best
-        if not best or any(
-            total > best.total and not self._is_balance(total, best.total) for total in stated
-        ):
-            return None
-        if Rivals(self.amounts, best.total, best.net).exist({it.total for it in proven}):
-            return None
-        may_hold_old_debt = best.net is None and self._includes_old_debt(best.total)
-        if may_hold_old_debt or self._is_before_discount(best.total):
-            return None
-        printed = [it.value for it in self.amounts if abs(it.value) == best.total]
-        named = [
-            it.value
-            for it in self.amounts
-            if abs(it.value) == best.total and it.kind in ("gross", "total", "due")
-        ]
-        if (named or printed)[0] > 0 or self._settled() == best:
+        for it in (best, self._whole_of_sections(best), self._largest()):
+            if it and not self._is_gainsaid(it, {other.total for other in proven}):
+                return self._signed(it)
+        return None
+
+    def _is_gainsaid(self, best: Totals, proven: set[Decimal]) -> bool:
+        total = best.total
+        larger = {it for it in self.of("gross", "total") if it > total}
+        if best.net:  # The tax shows that what was taken off was a discount.
+            off = [it.value for it in self.amounts if it.kind in ("", "charge") and it.value < 0]
+            larger -= {total - it for it in off} - proven
+        return (
+            any(not self._is_balance(it, total) for it in larger)
+            or Rivals(self.amounts, total, best.net).exist(proven)
+            or (best.net is None and self._includes_old_debt(total))
+            or self._is_before_discount(total)
+        )
+
+    def _signed(self, best: Totals) -> Totals:
+        places = [it for it in self.amounts if abs(it.value) == best.total and it.kind != "paid"]
+        named = [it for it in places if it.kind in ("gross", "total", "due")]
+        # Where charges add up to it, what is negative is their payment.
+        is_payment = not named and (not places or adds_up(self.amounts, best.total))
+        if is_payment or (named or places)[0].value > 0:
             return best
         return Totals(-best.total, best.net and -best.net, best.tax and -best.tax)
 
@@ -125,50 +131,40 @@ class Reckoning:
             is_untaxed = total in nets and any(it.kind == "tax" for it in self.amounts)
             if is_untaxed:
                 return Totals(total, total, ZERO)
-            is_whole |= total in self.of("gross", "due") or is_sum_of_lines(self.amounts, total)
-            return Totals(total) if is_whole else None
+            return Totals(total) if is_whole or total in self.of("gross", "due") else None
         taxed = [it for it in self.amounts if it.kind == "tax" and it.value]
         if all(captions.INCLUDED.search(plain(it.caption)) for it in taxed):
             return Totals(total)
         if self._is_taxed(total):
             return None
-        if is_sum_of_lines(self.amounts, total) and total not in nets:
-            return Totals(total)
         if nets and total not in self._adjusted_nets():
             return None  # Net plus tax does not make it.
         return Totals(total) if nets or total in self.of("gross", "due", "paid") else None
 
-    def _uncaptioned(self) -> Totals | None:
-        """Under words that we do not know, the one amount that the others make."""
-        unknown = self.of("", "tax", "charge")
-        proven = [it for total in unknown if (it := self._proven(total)) and it.net]
-        proven = proven or self._row_of_sums() or self._by_the_balance() or self._last_sum()
-        if len(proven) != 1:
+    def _largest(self) -> Totals | None:
+        """Under any words or none, the largest amount, if the others make it."""
+        values = self.of("", "gross", "total", "due", "tax", "charge")
+        values |= set() if self.of("previous") else self.of("paid")
+        balances = {it for it in self.of("due") if any(self._is_balance(it, own) for own in values)}
+        total = max(values - balances, default=ZERO)
+        if not total or self._is_taxed(total):
             return None
-        return None if Rivals(self.amounts, proven[0].total, None).exist(set()) else proven[0]
+        if proven := self._proven(total):
+            return proven
+        lacks_tax = total in self.of("net") and self.of("tax")
+        is_made = adds_up(self.amounts, total) or self._makes_what_is_due(total)
+        return Totals(total) if is_made and not lacks_tax and not self._tops_a_total(total) else None
 
-    def _row_of_sums(self) -> list[Totals]:
-        """A table's last row, which adds up across and is the sum of the rows above."""
-        rows = [[it.value for it in row] for _, row in groupby(self.amounts, lambda it: it.line)]
-        ends = [row[-1] for row in rows if len(row) > 2 and row[-3] + row[-2] == row[-1]]
-        return [Totals(ends[-1])] if len(ends) > 1 and sum(ends[:-1]) == ends[-1] > 0 else []
+    def _tops_a_total(self, total: Decimal) -> bool:
+        """It is another total plus something unknown, which may be an earlier balance."""
+        smaller = [it for it in self.of("gross", "total") if it < total and self._proven(it)]
+        return any(total - it not in self.of("charge", "untaxed") for it in smaller)
 
-    def _by_the_balance(self) -> list[Totals]:
-        """The largest amount, if with what was owed and what was paid it makes what is due."""
+    def _makes_what_is_due(self, total: Decimal) -> bool:
         owed, paid = (sum(values_of(self.amounts, kind), ZERO) for kind in ("previous", "paid"))
-        total = max(self.of(""), default=ZERO)
-        is_due = total and owed != paid and self.of("due") == {total + owed - paid}
-        return [Totals(total)] if is_due and not self._is_taxed(total) else []
-
-    def _last_sum(self) -> list[Totals]:
-        """The sum of all the lines before it, where nothing else is asked for or added."""
-        ends = line_ends(self.amounts)
-        items = list(takewhile(lambda it: it.kind in ("", "charge") and it.value >= 0, ends))
-        sums = list(accumulate(it.value for it in items))
-        found = [it.value for it, above in zip(items[2:], sums[1:], strict=False) if it.value == above]
-        is_alone = len(found) == 1 and not self.of("due", "previous", "net")
-        is_last = is_alone and items[-1].value == found[0] and not self._is_taxed(found[0])
-        return [Totals(found[0])] if is_last and items[-1].caption else []
+        if owed:
+            return any(self._is_balance(due, total) for due in self.of("due"))
+        return bool(paid) and total not in self.of("paid") and self.of("due") == {total - paid}
 
     def _is_taxed(self, total: Decimal) -> bool:
         """Whether it is what the tax is charged on."""
@@ -184,16 +180,6 @@ class Reckoning:
         rests = self.of("", "charge", "untaxed", "gross", "total") - self.of("previous")
         is_whole = any(total - part in rests - {part} for part in parts)
         return Totals(total) if is_whole else None
-
-    def _settled(self) -> Totals | None:
-        """A hotel's account with no total: its charges, one payment of them all, and no balance."""
-        if len(self.amounts) < 4 or (self.amounts[-1].kind, self.amounts[-1].value) != ("due", 0):
-            return None
-        *charges, payment, _ = self.amounts
-        are_charges = all(it.value >= 0 and it.kind in ("", "tax", "charge") for it in charges)
-        is_paid = sum(it.value for it in charges) == abs(payment.value)
-        is_paid &= payment.kind in ("", "paid")
-        return Totals(abs(payment.value)) if are_charges and is_paid else None
 
     def _is_balance(self, amount: Decimal, total: Decimal) -> bool:
         """Whether it is this invoice plus what was owed before."""
