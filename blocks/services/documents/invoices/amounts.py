@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from blocks.language.numbers import CURRENCY
 from blocks.services.documents.figures import Notation, amounts_in
-from blocks.services.documents.invoices import captions
+from blocks.services.documents.invoices import amount_words, captions
 from blocks.services.documents.invoices.captions import plain
 from blocks.services.documents.layout import Box, Line, Page, cell_under
 
@@ -18,7 +18,7 @@ LONGEST_CAPTION = 9  # Words. Anything longer is a sentence.
 @dataclass(frozen=True)
 class Amount:
     value: Decimal
-    kind: str  # A key of `captions.KINDS`, or "" where its caption says nothing.
+    kind: str  # A key of `amount_words.KINDS`, or "" where its caption says nothing.
     caption: str
     written: str
     line: tuple[int, int]  # The page, and the line on it.
@@ -32,16 +32,16 @@ def kind_of(caption: str) -> str:
     text = plain(caption)
     if len(re.findall(r"[a-z]{2,}", text)) > LONGEST_CAPTION:
         return ""
-    kind = next((kind for kind, words in captions.KINDS.items() if words.search(text)), "")
-    if kind in ("due", "charge") and captions.KINDS["gross"].search(text):
+    kind = next((kind for kind, words in amount_words.KINDS.items() if words.search(text)), "")
+    if kind in ("due", "charge") and amount_words.KINDS["gross"].search(text):
         return "gross" if kind == "charge" else kind
-    if kind == "net" and captions.INCLUDES_TAX.search(text):
+    if kind == "net" and amount_words.INCLUDES_TAX.search(text):
         return "gross"  # The French "net" is what is left, and not what is taxed.
-    if kind == "due" and captions.EXCLUDES_TAX.search(text):
+    if kind == "due" and amount_words.EXCLUDES_TAX.search(text):
         return "net"
-    if kind in ("gross", "total") and captions.TAX_WITHIN.match(text):
+    if kind in ("gross", "total") and amount_words.TAX_WITHIN.match(text):
         return "tax"
-    if kind in ("paid", "other") and captions.NOT_YET_PAID.search(text):
+    if kind in ("paid", "other") and amount_words.NOT_YET_PAID.search(text):
         return "due"
     return kind
 
@@ -63,7 +63,7 @@ def amounts_on(pages: list[Page], notation: Notation) -> list[Amount]:
                 kind = kind_of(caption) if is_last else ""
                 if is_sum_row or not _has_words(caption) or (len(found) > 2 and not any(kinds)):
                     heading, kind = _by_heading(page, at, cell, is_sum_row, notation)
-                    is_sum = cell is line[-1] or captions.CHARGES.search(plain(heading))
+                    is_sum = cell is line[-1] or amount_words.CHARGES.search(plain(heading))
                     kind = kind or (kinds[0] if is_sum_row and is_sum else "")
                     caption = heading or caption
                 elif is_rate_row:  # A rate's net, tax and gross.
@@ -76,9 +76,9 @@ def amounts_on(pages: list[Page], notation: Notation) -> list[Amount]:
 
 def _column_kind(heading: str) -> str:
     text = plain(heading).rstrip(".")
-    if captions.GROSS_COLUMN.fullmatch(text):
+    if amount_words.GROSS_COLUMN.fullmatch(text):
         return "gross"
-    return "net" if captions.NET_COLUMN.fullmatch(text) else kind_of(heading)
+    return "net" if amount_words.NET_COLUMN.fullmatch(text) else kind_of(heading)
 
 
 def _has_words(text: str) -> bool:

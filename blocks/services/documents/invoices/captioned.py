@@ -9,7 +9,7 @@ from dataclasses import replace
 from statistics import median
 
 from blocks.services.documents.figures import amounts_in
-from blocks.services.documents.invoices import captions
+from blocks.services.documents.invoices import amount_words, captions
 from blocks.services.documents.invoices.captions import plain
 from blocks.services.documents.invoices.title import LARGE, MONEY
 from blocks.services.documents.layout import Box, Line, Page, cell_under
@@ -22,7 +22,7 @@ Found = dict[str, bool]
 SURE_OCR = 85
 HEAD_LINES = 4
 TITLES = (captions.TITLE, captions.BILL_TITLE)
-LEAD_IN = re.compile(r"(?:[\s:.#=–-]|n\s?°|n[or]\b)*")
+LEAD_IN = re.compile(r"(?:[\s:.#=–-]|n\s?°|n[or]\b|id(?=[ :]))*")
 SECOND_CAPTION = re.compile(r" ?/ ?[a-z][^\d:#]*?(?=:|#|$| \S*\d)| ?\([a-z][^\d)]*\)")
 
 
@@ -89,22 +89,31 @@ def _hits(caption: re.Pattern[str], text: str, is_large: bool) -> Iterator[re.Ma
     for hit in caption.finditer(text):
         before = text[: hit.start()]
         is_mention = caption is captions.TITLE and not captions.BEFORE_A_TITLE.fullmatch(before)
-        if (is_large or not is_mention) and not _is_about_another(before):
+        if (not is_mention or _is_long_title(before, is_large)) and not _is_about_another(before):
             yield hit
+
+
+def _is_long_title(before: str, is_large: bool) -> bool:
+    """In large type, one more word only says what kind of invoice this is."""
+    return is_large and len(before.split()) == 1
 
 
 def _stands_apart(caption: re.Match[str], after_value: str, is_large: bool) -> bool:
     """Unknown words before it may make it another document's. Signs after it may be its end."""
     before = caption.string[: caption.start()]
-    has_clear_start = captions.BEFORE_A_CAPTION.fullmatch(before)
-    return bool((has_clear_start or is_large) and captions.AFTER_A_VALUE.match(plain(after_value)))
+    has_clear_start = captions.BEFORE_A_CAPTION.fullmatch(before) or _is_long_title(
+        before, is_large
+    )
+    return bool(has_clear_start and captions.AFTER_A_VALUE.match(plain(after_value)))
 
 
 def _is_anothers(page: Page, at: int, cell: Box, caption: re.Match[str]) -> bool:
     """A date beside an order's number, unless it stands in a column with the invoice's."""
     over = [it for line in page[max(at - 1, 0) : at] for it in line if abs(it.left - cell.left) < 2]
     is_under_number = any(captions.INVOICE_NUMBER.match(plain(it.text)) for it in over)
-    return _follows_another(page[at], cell, caption) and (caption.start() > 0 or not is_under_number)
+    return _follows_another(page[at], cell, caption) and (
+        caption.start() > 0 or not is_under_number
+    )
 
 
 def _follows_another(line: Line, cell: Box, caption: re.Match[str]) -> bool:
@@ -133,7 +142,7 @@ def _is_booked(page: Page, at: int, cell: Box, holder: Box) -> bool:
         *(later if line is page[at] else page[at]),
         *(it for it in above if it.overlap(sums[0]) > 0),
     ]
-    return not any(captions.OWN_SUM.search(plain(it.text)) for it in near)
+    return not any(amount_words.OWN_SUM.search(plain(it.text)) for it in near)
 
 
 def _is_legible(value: str, cell: Box) -> bool:

@@ -19,7 +19,7 @@ WEEKDAY = re.compile(
 PART = r"[^\W_](?:[\w./-]*[^\W_])?"
 AFTER_A_LONE_DATE = re.compile(r"(,? (- )?\d\d?[:h]\d\d\b.*)?")
 YEAR = re.compile(r"20\d\d")
-MONTH = re.compile(r"(0[1-9]|1[0-2]) ?[/.-] ?20\d\d|20\d\d[/-](0[1-9]|1[0-2])")
+PERIOD = re.compile(r"20\d\d|(0[1-9]|1[0-2]) ?[/.-] ?20\d\d|20\d\d[/-](0[1-9]|1[0-2])")
 AMOUNT_OR_RATE = re.compile(r"\d+[.,]\d\d")
 US_ADDRESS = re.compile(r"\b[A-Z]{2},? \d{5}(?:-\d{4})?\b(?! [A-Z][a-zü])|\bUSA\b|United States")
 UK_POSTCODE = re.compile(r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b")
@@ -74,7 +74,7 @@ def numbers(pages: list[Page], is_credit_note: bool) -> Found:
     found = titled or printed(pages, captions.LESSER_NUMBERS, identifier)
     others = printed(pages, [captions.OTHER_NUMBER], identifier)
     return {
-        value: is_sure and value not in others and not MONTH.fullmatch(value)
+        value: is_sure and value not in others and not PERIOD.fullmatch(value)
         for value, is_sure in found.items()
     }
 
@@ -112,7 +112,7 @@ def _day_made(pages: list[Page]) -> Found:
 
 
 def lone_date(pages: list[Page]) -> Found:
-    """The date at the head of a letter or under a title, which has no caption."""
+    """The date at the head of a letter or by a title, which has no caption."""
     found = {}
     page = pages[0][:20] if pages else []
     for at, line in enumerate(page):
@@ -122,11 +122,15 @@ def lone_date(pages: list[Page]) -> Found:
                 continue
             above = [it for row in page[max(at - 2, 0) : at] for it in row if it.overlap(cell) > 0]
             over = [it for it in above[-1:] if cell.middle - it.middle < 2.6 * cell.height]
-            is_under_title = any(captions.ANY_TITLE.search(plain(it.text)) for it in over)
             near = [*line[:column][-1:], *over]
+            is_by_title = any(captions.ANY_TITLE.search(plain(it.text)) for it in near)
             has_caption = any(_may_be_caption(it, cell) for it in near)
-            is_placed = is_under_title or (cell is line[-1] and cell.text == day)
-            if is_placed and not has_caption and not any(MONEY.search(it.text) for it in line[column + 1 :]):
+            is_placed = is_by_title or (cell is line[-1] and cell.text == day)
+            if (
+                is_placed
+                and not has_caption
+                and not any(MONEY.search(it.text) for it in line[column + 1 :])
+            ):
                 found[day] = cell.confidence >= SURE_OCR
     return found
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from decimal import Decimal
 
 from blocks.services.documents.figures import Notation, amounts_in
-from blocks.services.documents.invoices import captions
+from blocks.services.documents.invoices import amount_words, captions
 from blocks.services.documents.invoices.amounts import Amount, kind_of
 from blocks.services.documents.invoices.captions import plain
 from blocks.services.documents.invoices.invoice import InvoiceLine
@@ -28,7 +28,7 @@ def lines_on(
     for wanted in sums:
         for table in tables:
             for column in reversed(range(len(table.headings))):
-                if captions.PAYMENTS.search(plain(table.names[column])):
+                if amount_words.PAYMENTS.search(plain(table.names[column])):
                     continue  # What a hotel was paid adds up to the total too.
                 lines = _lines(table, column, notation)
                 for extra in ([], charges):

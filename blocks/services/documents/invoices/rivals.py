@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from itertools import combinations, pairwise, takewhile
 
-from blocks.services.documents.invoices import captions
+from blocks.services.documents.invoices import amount_words, captions
 from blocks.services.documents.invoices.amounts import Amount, values_of
 from blocks.services.documents.invoices.captions import plain
 from blocks.services.documents.invoices.sums import adds_up, line_ends
@@ -23,7 +23,7 @@ class Rivals:
         self.earlier = list(takewhile(lambda it: not self._names_it(it), amounts))
         self.later = list(takewhile(lambda it: not self._names_it(it), reversed(amounts)))
         held_back = {
-            abs(it.value) for it in amounts if captions.HELD_BACK.search(plain(it.caption))
+            abs(it.value) for it in amounts if amount_words.HELD_BACK.search(plain(it.caption))
         }
         owed = _sums(self._of("previous")[-4:])
         self.paid = _sums([*self._of("paid"), *held_back])
@@ -56,7 +56,8 @@ class Rivals:
             and not self._holds_more_than_this_invoice(it)
         ]
         are_instalments = sum(others) == self.total
-        return bool(others) and not are_instalments
+        is_debt_and_balance = len(set(others)) == 2 and max(others) - min(others) == self.total
+        return bool(others) and not are_instalments and not is_debt_and_balance
 
     def _holds_more_than_this_invoice(self, due: Decimal) -> bool:
         """The rest is other invoices, or the page says that a proven total is this invoice's."""
@@ -68,7 +69,7 @@ class Rivals:
 
     def _is_called_own(self) -> bool:
         named = [it.caption for it in self.amounts if self._names_it(it)]
-        return any(captions.OWN_TOTAL.search(plain(caption)) for caption in named)
+        return any(amount_words.OWN_TOTAL.search(plain(caption)) for caption in named)
 
     def _has_another_whole(self, proven: set[Decimal]) -> bool:
         """That of a section, like "Calls", leaves a rest that is printed too."""
@@ -99,8 +100,10 @@ class Rivals:
         places = [it for it in self.amounts if self._names_it(it)]
         if all(it.kind == "paid" for it in places) and self._of(*TOTALS):
             return bool(values_of(self.later, *TOTALS)) or not adds_up(self.amounts, self.total)
-        page, line = places[-1].line
-        return any(it.line == (page, line + 1) and it.kind in ("", "charge") for it in self.later)
+        next_lines = {(it.line[0], it.line[1] + 1) for it in places}
+        below = [it for it in self.amounts if it.line in next_lines and it not in places]
+        is_negative = all(it.value < 0 for it in places)
+        return bool(values_of(below, "", "charge", "other") or (is_negative and self._of(*TOTALS)))
 
     def _may_lack_a_deposit(self) -> bool:
         """It is first named under a payment, and nothing shows that this was not taken off."""

@@ -1,9 +1,12 @@
 """Whether an invoice's lines add up to an amount, whatever words stand beside it."""
 
+from dataclasses import replace
 from decimal import Decimal
 from itertools import groupby
 
+from blocks.services.documents.invoices import captions
 from blocks.services.documents.invoices.amounts import Amount, values_of
+from blocks.services.documents.invoices.captions import plain
 
 SUBTOTALS = ("net", "total", "gross")
 NO_CHARGES = ("previous", "paid", "due", "other")
@@ -12,13 +15,19 @@ MOST_PLACES = 6
 
 
 def line_ends(amounts: list[Amount]) -> list[Amount]:
-    return list({it.line: it for it in amounts}.values())
+    """Each line's last amount. In "City tax  2.00  6.00" it is a charge like the first."""
+    ends = []
+    for _, amounts_of_line in groupby(amounts, lambda it: it.line):
+        row = list(amounts_of_line)
+        is_charge = row[0].kind == "charge" and not row[-1].caption
+        ends.append(replace(row[-1], kind="charge") if is_charge else row[-1])
+    return ends
 
 
 def adds_up(amounts: list[Amount], total: Decimal) -> bool:
     ends = line_ends(amounts)
     places = [at for at, it in enumerate(ends) if abs(it.value) == total][:MOST_PLACES]
-    is_one_payment = {abs(it.value) for it in amounts if _may_be_payment(it)} == {total}
+    is_one_payment = [abs(it.value) for it in amounts if _may_be_payment(it)] == [total]
     return _is_last_row(amounts, total) or any(
         _ends_in_charges(ends[:at], total)
         for at in places
@@ -27,7 +36,9 @@ def adds_up(amounts: list[Amount], total: Decimal) -> bool:
 
 
 def _may_be_payment(amount: Amount) -> bool:
-    return bool(amount.value) and (amount.kind == "paid" or (amount.value < 0 and amount.kind != "charge"))
+    return bool(amount.value) and (
+        amount.kind == "paid" or (amount.value < 0 and amount.kind != "charge")
+    )
 
 
 def _ends_in_charges(above: list[Amount], total: Decimal) -> bool:
@@ -35,7 +46,8 @@ def _ends_in_charges(above: list[Amount], total: Decimal) -> bool:
     running = Decimal(0)
     for start in reversed(range(len(above))):
         first = above[start]
-        if first.value and (first.kind in NO_CHARGES or _may_be_payment(first)):
+        is_an_invoice = captions.TITLE.match(plain(first.caption))
+        if first.value and (first.kind in NO_CHARGES or is_an_invoice or _may_be_payment(first)):
             return False
         running += first.value
         if running == total and first.value and first.value != total:

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import combinations, product
+from itertools import combinations, product, takewhile
 
-from blocks.services.documents.invoices import captions
+from blocks.services.documents.invoices import amount_words
 from blocks.services.documents.invoices.amounts import Amount, values_of
 from blocks.services.documents.invoices.captions import plain
 from blocks.services.documents.invoices.rivals import Rivals
@@ -113,7 +113,7 @@ class Reckoning:
     def _unproven(self) -> Totals | None:
         """With no sum to check, the page must name one total only, and nothing may gainsay it."""
         named = self.of("gross") or self.of("total")
-        is_cleared = self.of("previous") == self.of("paid")
+        is_cleared = values_of(self.amounts, "previous") == values_of(self.amounts, "paid")
         if not named and (is_cleared or self.of("previous", "paid") <= self.of("due")):
             named = self.of("due")
         named -= {it for it in named for own in named if self._is_balance(it, own)}
@@ -133,7 +133,7 @@ class Reckoning:
                 return Totals(total, total, ZERO)
             return Totals(total) if is_whole or total in self.of("gross", "due") else None
         taxed = [it for it in self.amounts if it.kind == "tax" and it.value]
-        if all(captions.INCLUDED.search(plain(it.caption)) for it in taxed):
+        if all(amount_words.INCLUDED.search(plain(it.caption)) for it in taxed):
             return Totals(total)
         if self._is_taxed(total):
             return None
@@ -150,14 +150,18 @@ class Reckoning:
         if not total or self._is_taxed(total):
             return None
         if proven := self._proven(total):
-            return proven
+            has_rival = any(map(self._proven, self.of("") - {total}))
+            return None if has_rival and total not in self.of("gross", "total") else proven
         lacks_tax = total in self.of("net") and self.of("tax")
         is_made = adds_up(self.amounts, total) or self._makes_what_is_due(total)
-        return Totals(total) if is_made and not lacks_tax and not self._tops_a_total(total) else None
+        return (
+            Totals(total) if is_made and not lacks_tax and not self._tops_a_total(total) else None
+        )
 
     def _tops_a_total(self, total: Decimal) -> bool:
         """It is another total plus something unknown, which may be an earlier balance."""
-        smaller = [it for it in self.of("gross", "total") if it < total and self._proven(it)]
+        wholes = self.of("gross") | set(filter(self._proven, self.of("total")))
+        smaller = [it for it in wholes if it < total]
         return any(total - it not in self.of("charge", "untaxed") for it in smaller)
 
     def _makes_what_is_due(self, total: Decimal) -> bool:
@@ -172,7 +176,7 @@ class Reckoning:
 
     def _whole_of_sections(self, section: Totals | None) -> Totals | None:
         """What is called the invoice's total, and is another total plus one more amount."""
-        own = [it for it in self.amounts if captions.OWN_TOTAL.search(plain(it.caption))]
+        own = [it for it in self.amounts if amount_words.OWN_TOTAL.search(plain(it.caption))]
         total = max(values_of(own, "gross"), default=ZERO)
         if section and section.total >= total:
             return None
@@ -195,9 +199,6 @@ class Reckoning:
         )
 
     def _is_before_discount(self, total: Decimal) -> bool:
-        later = self.of("gross", "total")
-        return any(total - off in later for off in self.of("charge")) and not self._is_last(total)
-
-    def _is_last(self, total: Decimal) -> bool:
-        named = [abs(it.value) for it in self.amounts if it.kind in ("gross", "total") and it.value]
-        return named[-1:] == [total]
+        later = takewhile(lambda it: abs(it.value) != total or not it.kind, reversed(self.amounts))
+        totals = values_of(later, "gross", "total")
+        return any(total - off in totals for off in self.of("charge"))
