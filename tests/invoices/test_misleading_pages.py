@@ -145,6 +145,9 @@ def test_what_is_no_invoice_gives_no_total(head, total):
         "# Invoice 03/2026",
         "# Invoice 8; Invoice no. 7",
         "Deposit invoice no. 7",
+        "Total | £60.00; Leeds; # Thanks for paying invoice 7",
+        "# Receipt 2026",
+        "Fattura giugno 2026",
         "Invoice no. 7 B",
         "Invoice no. 7 | £20.00",
         "# Invoice; No. 7; Customer no. 7",
@@ -179,7 +182,47 @@ def test_a_date_that_may_be_of_something_else_is_in_doubt(head):
         f"{SUMS}; Subtotal | €70.00; VAT 20% | €14.00; Total | €84.00",
         "Room | £50.00; Bar | £40.00; Deposit | £30.00; Total | £60.00",
         "Total | £60.00; All in all | £72.00",
+        "Pens | £60.00; Ink | £40.00; Goods | £100.00; Spring deal | -£10.00; Yours for | £90.00",
+        "Plan | £50.00; VAT | £10.00; Still open | £45.00; Altogether | £105.00",
+        "Room | £50.00; Room | £50.00; Giro | £100.00; Bar | £70.00; Bar | £30.00; Visa | £100.00",
+        "Last bill | £9.00; Payment | -£9.00; Returned payment | £9.00; Amount due | £69.00",
+        "Net | £50.00; VAT 20% | £10.00; May | £60.00; Net | £600.00; VAT | £120.00; Year | £720.00",
     ],
 )
 def test_a_total_with_a_rival_is_in_doubt(sums):
     assert read(f"Invoice no. 7; {sums}")["total"] is None
+
+
+@pytest.mark.parametrize(
+    "sums",
+    [
+        "Net | £50.00; VAT | £10.00; All in all | £60.00",
+        "Room | £45.00; Bar | £15.00; All in all | £60.00",
+        "Room | £45.00; Bar | £15.00; Giro | -£60.00; Balance | £0.00",
+        "Room | 40.00 | 8.00 | 48.00; Bar | 10.00 | 2.00 | 12.00; 50.00 | 10.00 | 60.00",
+        "Stay | £60.00; Deposit | £20.00; To pay | £40.00",
+        "Last bill | £55.00; Payment | -£55.00; Amount due | £60.00",
+        "Last bill | £55.00; Payment | -£50.00; Total | £60.00; Total | £65.00",
+        "Net | £50.00; VAT | £10.00; Invoice total | £60.00; Handset | £9.00; To pay | £69.00",
+        "Total | £60.00; Cash | £70.00; Back | £10.00",
+        "Base 50,00 € IVA 20 % 10,00 €; Son | 60,00 €",
+    ],
+)
+def test_sums_show_the_total_where_its_words_do_not(sums):
+    assert read(f"Invoice no. 7; {sums}")["total"] == "60.00"
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "Invoice | Date | Page; 7 | 3 May 2026 | 1",
+        "Invoice no. 7 | Customer 9; 3 May 2026 09:42 | Till 2",
+        "Order 55 | Date: 1 May 2026; Invoice no. 7 | Date: 3 May 2026",
+        "Invoice no. 7; Invoice date: 3 May 2026 | Last bill | £9.00",
+        "Invoice no. 7; Invoice | Due; date | date; 3 May 2026 | 9 May 2026",
+        "Fattura n.ro 7 del 3 maggio 2026",
+    ],
+)
+def test_their_place_shows_the_number_and_the_date(head):
+    value = read(f"{head}; {SUMS}")
+    assert (value["number"], value["date"]) == ("7", "2026-05-03")

@@ -65,7 +65,7 @@ KINDS = {
     ),
     "charge": words(
         "shipping|delivery|postage|freight|discounts?|coupon|voucher|rounding|tip|gratuity|% off",
-        "carriage|handling|surcharges?|service charge|fees?|promotions?|levy",
+        r"-\d\d? %|carriage|handling|surcharges?|service charge|fees?|promotions?|levy",
         r"versand\w*|porto|fracht\w*|verpackung|\w*rabatte?|nachlass|zuschlage?|rundung\w*|pfand",
         "livraison|port|remises?|reductions?|frais|arrondi|eco (?:participation|contribution)",
         r"verzend\w*|bezorg\w*|\w*korting|toeslag|afronding|statiegeld",
@@ -77,8 +77,9 @@ KINDS = {
     "due": words(
         "(?:amount|balance|total|payment|now) (?:now )?(?:due|payable|to pay|owing|owed)|to pay",
         "balance|outstanding|due payable|please pay|you owe|pay this amount",
-        "offener betrag|zu (?:be)?zahlen(?:der)?|(?:zahl|zahlungs|rest|uberweisungs)betrag|restzahlung",
-        "zu (?:begleichen|uberweisen)|falliger betrag|neuer kontostand|a (?:payer|regler|prelever)|solde",
+        "offener betrag|zu (?:be)?zahlen(?:der)?|(?:zahl|zahlungs|rest|uberweisungs)betrag",
+        "zu (?:begleichen|uberweisen)|falliger betrag|neuer kontostand|restzahlung",
+        "a (?:payer|regler|prelever)|solde",
         "(?:montant|total|reste|restant|somme) (?:total )?(?:du$|preleve)",
         "te (?:betalen|voldoen|incasseren)|openstaand|restant",
         "a (?:pagar|abonar|cobrar|ingresar)|pendiente|[ad]a? pagare|dovuto|saldo",
@@ -91,7 +92,8 @@ KINDS = {
         "(?:goods|items?|products?|merchandise) total",
     ),
     "gross": words(
-        rf"(?:{TOTAL_WORD}|{AMOUNT_WORD})(?:[^a-z]+[a-z]+){{0,2}}[^a-z]*{WITH} (?:[\d,.]+ % )?{TAX_WORD}",
+        rf"(?:{TOTAL_WORD}|{AMOUNT_WORD})(?:[^a-z]+[a-z]+){{0,2}}"
+        rf"[^a-z]*{WITH} (?:[\d,.]+ % )?{TAX_WORD}",
         rf"{TOTAL_WORD}[^a-z]*{TAX_WORD} (?:incl\w*|compres[ao])|t t c|brutto\w*|gross|\w+brutto",
         f"{TOTAL_WORD}[a-z ]*{TAX_WORD} (?:comprises?|incluidos?|inclus[ae])|tvac|toutes taxes",
         "grand total|end(?:betrag|summe|preis)|totale? (?:generale?|complessivo)",

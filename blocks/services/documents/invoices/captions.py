@@ -84,11 +84,13 @@ ISSUE = (
     "|facturacion|emissione|fatturazione|ausstellungs|ausstell|uitgifte)"
 )
 INVOICE_DATE = words(
-    f"(?:{INVOICE}|{BILL}|{SHORT}|{ISSUE}|statement)(?: ?/ ?[a-z]+| und (?:liefer|leistungs))? {DAY}",
+    f"(?:{INVOICE}|{BILL}|{SHORT}|{ISSUE}|statement)"
+    f"(?: ?/ ?[a-z]+| und (?:liefer|leistungs))? {DAY}",
     rf"(?:{DAY}|f(?=\.)) (?:of|der|van)? {OF} (?:{INVOICE}|{BILL}|{SHORT}|{ISSUE})"
     f"(?: {OF} (?:{INVOICE}|{BILL}))?",
     "date (?:issued|invoiced|billed)|issued(?: on| at)?|(?:invoiced|billed) on|ausgestellt am",
-    f"(?:{INVOICE} )?(?:(?:emise?|etablie?|facturee?) le|emess[ao] il|e(?:mit|xped)id[ao] el)",
+    f"(?:{INVOICE} )?(?:(?:emise?|etablie?|facturee?) le|emess[ao] (?:il|in data)"
+    "|e(?:mit|xped)id[ao] el)",
     "(?:emise?|emess[ao]|emitid[ao]|ausgestellt|invoiced|billed)(?= ?:)",
     "^(?:emission|emision|emissione)(?=:|$)|(?:uitgegeven|gefactureerd) op",
 )
@@ -171,6 +173,7 @@ AFTER_A_VALUE = re.compile(
     rf"[.,;)]?$|[,;.] | [|·•(–—] ?| [-/] (?:[a-z]{{3}}|\d\d?[./ ]\w)|{DATED}\b| [a-z][a-z .°]+:"
     rf"| (?:{DAY}|page|seite|pagina|hora|time|ore|issued|ausgestellt|emise|emessa|emitida|{COPY})\b"
     rf"| (?:zu[rm]?|fur|for|pour|voor|bij|per) {PAPER} (?:{NO})?[ .:#]*\S+$"
+    r"| / [a-z]{2}$"  # A clerk's initials.
     r"| (?:for your|fur ihren?|pour votre|voor uw|por su|per il suo) "
     r"|,? (?:at |um |a |om |- )?\d\d?[:h]\d\d"
 )

@@ -152,11 +152,10 @@ class Reckoning:
         if proven := self._proven(total):
             has_rival = any(map(self._proven, self.of("") - {total}))
             return None if has_rival and total not in self.of("gross", "total") else proven
-        lacks_tax = total in self.of("net") and self.of("tax")
+        if (total in self.of("net") and self.of("tax")) or self._tops_a_total(total):
+            return None
         is_made = adds_up(self.amounts, total) or self._makes_what_is_due(total)
-        return (
-            Totals(total) if is_made and not lacks_tax and not self._tops_a_total(total) else None
-        )
+        return Totals(total) if is_made else None
 
     def _tops_a_total(self, total: Decimal) -> bool:
         """It is another total plus something unknown, which may be an earlier balance."""
