@@ -18,10 +18,12 @@ WITHOUT = (
 OWN_TOTAL = words(
     "(?:invoice|bill) (?:total|amount|value)|(?:total|amount) (?:invoiced?|billed)",
     "(?:total|amount|charges) (?:for |of |on )?this (?:invoice|bill|month|period)",
-    "(?:total )?(?:new|current) (?:charges|bill|invoice)|this (?:month's )?(?:bill|charges|invoice)",
+    "(?:total )?(?:new|current) (?:charges|bill|invoice)",
+    "this (?:month's )?(?:bill|charges|invoice)",
     "bill this month|rechnungs(?:end|gesamt)?(?:betrag|summe|total|wert)|aktuelle rechnung",
     "factuur(?:bedrag|totaal)|(?:totaal|bedrag) (?:van )?(?:deze |je |uw )?(?:factuur|maand)",
-    f"(?:totale?|tot|importe|importo|montant) (?:importe )?{OF} (?:cette|ce|votre|esta|tu|su|questa)?"
+    f"(?:totale?|tot|importe|importo|montant) (?:importe )?{OF}"
+    " (?:cette|ce|votre|ma|esta|tu|su|questa)?"
     " (?:factura|fattura|bolletta|documento|facture|decompte|mois|conto)",
 )
 # The first that fits says what an amount is.
@@ -32,7 +34,7 @@ KINDS = {
         "brought forward|past due|balance (?:forward|b/f)|carried (?:forward|over)|you owed",
         "from (?:your )?(?:last|previous)|overdue|arrears",
         "vormonat[a-z]*|saldovortrag|offene (?:posten|forderung(?:en)?)|ubertrag|ruckstand",
-        "(?:letzte|vorherige|fruhere|bisherige|alte)[nr]? (?:rechnung(?:en)?|saldo|kontostand)",
+        "(?:letzte|vorherige|fruhere|bisherige|alte)[nr]? (?:(?:ab)?rechnung(?:en)?|saldo|kontostand)",
         "(?:solde|facture)s? (?:precedent|anterieur|impaye)e?s?|ancien solde|impayes?|arrieres?",
         "derniere facture|solde reporte|report de solde|encore du",
         "(?:anfangs|begin)saldo|(?:solde|saldo) (?:initial|inicial|iniziale)",
@@ -61,7 +63,7 @@ KINDS = {
         "tarjeta (?:regalo|de credito)|pagato|acconto|caparra|pagamento ricevuto|versato|contanti",
         "total(?:e| de| des)? (?:pagamenti|pagos|cobros|paiements|reglements)|betalingen",
         "bancomat|carta (?:di credito|regalo)|visa|master card|amex|american express|maestro",
-        "(?:credit|debit) card(?! (?:fee|surcharge))|kreditkarte|eftpos|cash",
+        "(?:credit|debit) card(?! (?:fee|surcharge))|kreditkarte|eftpos|cash|discover|diners",
     ),
     "charge": words(
         "shipping|delivery|postage|freight|discounts?|coupon|voucher|rounding|tip|gratuity|% off",
@@ -72,12 +74,13 @@ KINDS = {
         "envio|portes|transporte?|gastos|descuentos?|recargo|suplidos|spedizione|trasporto|spese|sconto|bollo",
         "arrotondamento|(?:city|tourist) tax|taxes? de sejour|(?:imposta|tassa|contributo) di"
         " soggiorno|(?:toeristen|verblijfs)belasting|(?:kur|orts)(?:taxe|beitrag|abgabe)",
-        "(?:tourismus|kulturforder|beherbergungs)abgabe|bettensteuer|(?:tasa|impuesto) turistic[ao]",
+        "(?:tourismus|kulturforder|beherbergungs)abgabe|bettensteuer",
+        "(?:tasa|impuesto) turistic[ao]",
     ),
     "due": words(
         "(?:amount|balance|total|payment|now) (?:now )?(?:due|payable|to pay|owing|owed)|to pay",
         "balance|outstanding|due payable|please pay|you owe|pay this amount",
-        "offener betrag|zu (?:be)?zahlen(?:der)?|(?:zahl|zahlungs|rest|uberweisungs)betrag",
+        "offener betrag|zu (?:be)?zahlen(?:der)?|(?:zahl|zahlungs|rest|einzugs|uberweisungs)betrag",
         "zu (?:begleichen|uberweisen)|falliger betrag|neuer kontostand|restzahlung",
         "a (?:payer|regler|prelever)|solde",
         "(?:montant|total|reste|restant|somme) (?:total )?(?:du$|preleve)",
@@ -110,7 +113,7 @@ KINDS = {
 GROSS_COLUMN = words(f"{WITH}(?: {TAX_WORD})?")
 NET_COLUMN = words("excl|exkl")
 INCLUDED = words(
-    r"incl\w*|inkl\w*|enthalt\w*|davon|darin|of which|waarvan|inbegrepen|dont|di cui|compres[ao]"
+    r"incl\w*|inkl\w*|enthalt\w*|davon|darin|of which|waarvan|hierin|inbegrepen|dont|di cui|compres[ao]"
 )
 PAYMENTS = words("credits?|payments?|zahlung(?:en)?|haben|abonos?|pagos?|accrediti|betaald")
 CHARGES = words("charges|debit|belastung|cargos?|addebiti")
@@ -123,5 +126,6 @@ OWN_SUM = words(
 )
 NOT_YET_PAID = words("to be (?:paid|charged)|(?:balance|amount|total) (?:due|to pay)$")
 TAX_WITHIN = words(f"(?:im|in|dans|nel|en)\\s.*{TAX_WORD}")
+TAX_AFTER = words(f" {TAX_WORD}")
 INCLUDES_TAX = words("t t c")
 EXCLUDES_TAX = words(f"{WITHOUT} {TAX_WORD}", "h t")

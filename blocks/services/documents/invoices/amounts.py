@@ -99,7 +99,13 @@ def _captioned(line: Line) -> Iterator[tuple[str, str, Box, bool]]:
             # "Total (with VAT 20.00)   120.00": the words outside the bracket are for the next.
             outside, bracket, inside = caption.rpartition("(")
             is_aside = bracket and ")" not in inside and _has_words(inside)
-            found.append((inside if is_aside else caption, match[0], cell, True))
+            own = inside if is_aside else caption
+            # "Total includes 20.00 VAT": the word after it says what it is.
+            tax = amount_words.TAX_AFTER.match(plain(cell.text[match.end() :]))
+            included = amount_words.INCLUDED.search(plain(own))
+            if tax and included and not amount_words.KINDS["tax"].search(plain(own)):
+                own = included[0] + tax[0]
+            found.append((own, match[0], cell, True))
             caption, start = outside if is_aside else "", match.end()
         rest = cell.text[start:]
         if start and not re.search(r"[^\W\d]{4}", rest):

@@ -113,7 +113,7 @@ PRINTED_ON = words(
 )
 NEED_A_TITLE = [BARE_NUMBER, UNDER_A_TITLE]
 NAMED = rf"(?:{INVOICE}|{BILL}) (?:{NO})?[\s.:#]*"
-DATED = " (?:vom|von|du|del|van|of|dated|from|de fecha|en date du|in data|d d)"
+DATED = r" (?:vom|von|du|del|van|of|dated|from|de fecha|de(?=\s\d)|en date du|in data|d d)"
 DUE_DATE = [
     words(
         "due date|date due|(?:payment )?due(?: on| by)?|(?:pay|payable) (?:by|before)|remit until",

@@ -126,11 +126,8 @@ def lone_date(pages: list[Page]) -> Found:
             is_by_title = any(captions.ANY_TITLE.search(plain(it.text)) for it in near)
             has_caption = any(_may_be_caption(it, cell) for it in near)
             is_placed = is_by_title or (cell is line[-1] and cell.text == day)
-            if (
-                is_placed
-                and not has_caption
-                and not any(MONEY.search(it.text) for it in line[column + 1 :])
-            ):
+            is_booked = any(MONEY.search(it.text) for it in line[column + 1 :])
+            if is_placed and not has_caption and not is_booked:
                 found[day] = cell.confidence >= SURE_OCR
     return found
 

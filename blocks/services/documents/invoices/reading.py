@@ -49,6 +49,7 @@ def _embedded(content: bytes, options: Options) -> Invoice | None:
 
 
 def from_pages(pages: list[Page], is_scan: bool) -> Invoice:
+    pages = [title.with_letters_closed_up(page) for page in pages]
     text = "\n".join(text_of(page, "   ") for page in pages)
     invoice = Invoice("scan" if is_scan else "page", text=text)
     first_page = pages[0] if pages else []

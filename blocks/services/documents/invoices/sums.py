@@ -36,9 +36,9 @@ def adds_up(amounts: list[Amount], total: Decimal) -> bool:
 
 
 def _may_be_payment(amount: Amount) -> bool:
-    return bool(amount.value) and (
-        amount.kind == "paid" or (amount.value < 0 and amount.kind != "charge")
-    )
+    if amount.kind == "paid":
+        return bool(amount.value)
+    return amount.value < 0 and amount.kind != "charge"
 
 
 def _ends_in_charges(above: list[Amount], total: Decimal) -> bool:

@@ -1,6 +1,7 @@
 """What kind of document a page calls itself, as against the documents that it mentions."""
 
 import re
+from dataclasses import replace
 
 from blocks.services.documents.invoices import captions
 from blocks.services.documents.invoices.captions import plain
@@ -9,7 +10,17 @@ from blocks.services.documents.layout import Box, Page
 LARGE = 1.2  # Times the height of other text.
 TITLE_LINES = 25
 MONEY = re.compile(r"\d[.,]\d\d\b(?![.,])")
+SPACED_OUT = re.compile(r"\b(?:[A-Za-z] ){4,}[A-Za-z](?![\w°.])")
 AFTER_A_TITLE = re.compile(rf"\W*($|{captions.NO}|\S*\d|zur?\b)")
+
+
+def with_letters_closed_up(page: Page) -> Page:
+    """`I N V O I C E` becomes `INVOICE`."""
+
+    def closed_up(text: str) -> str:
+        return SPACED_OUT.sub(lambda word: word[0].replace(" ", ""), text)
+
+    return [[replace(cell, text=closed_up(cell.text)) for cell in line] for line in page]
 
 
 def is_credit_note(page: Page, text: str) -> bool | None:
