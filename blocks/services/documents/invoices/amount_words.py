@@ -34,7 +34,8 @@ KINDS = {
         "brought forward|past due|balance (?:forward|b/f)|carried (?:forward|over)|you owed",
         "from (?:your )?(?:last|previous)|overdue|arrears",
         "vormonat[a-z]*|saldovortrag|offene (?:posten|forderung(?:en)?)|ubertrag|ruckstand",
-        "(?:letzte|vorherige|fruhere|bisherige|alte)[nr]? (?:(?:ab)?rechnung(?:en)?|saldo|kontostand)",
+        "(?:letzte|vorherige|fruhere|bisherige|alte)[nr]?"
+        " (?:(?:ab)?rechnung(?:en)?|saldo|kontostand)",
         "(?:solde|facture)s? (?:precedent|anterieur|impaye)e?s?|ancien solde|impayes?|arrieres?",
         "derniere facture|solde reporte|report de solde|encore du",
         "(?:anfangs|begin)saldo|(?:solde|saldo) (?:initial|inicial|iniziale)",
@@ -113,7 +114,8 @@ KINDS = {
 GROSS_COLUMN = words(f"{WITH}(?: {TAX_WORD})?")
 NET_COLUMN = words("excl|exkl")
 INCLUDED = words(
-    r"incl\w*|inkl\w*|enthalt\w*|davon|darin|of which|waarvan|hierin|inbegrepen|dont|di cui|compres[ao]"
+    r"incl\w*|inkl\w*|enthalt\w*|davon|darin|of which|waarvan|hierin|inbegrepen",
+    "dont|di cui|compres[ao]",
 )
 PAYMENTS = words("credits?|payments?|zahlung(?:en)?|haben|abonos?|pagos?|accrediti|betaald")
 CHARGES = words("charges|debit|belastung|cargos?|addebiti")
