@@ -24,6 +24,16 @@ LOOKALIKES = str.maketrans(
 )
 GROUPED = re.compile(r"(?!0)\d{1,3}([., '])(?:\d{2,3}\1)*\d{3}")
 
+SYMBOLS = {"€": "EUR", "£": "GBP", "₹": "INR", "US$": "USD", "euro": "EUR", "euros": "EUR"}
+SHARED_SIGNS = (
+    {"$", "USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN"},
+    {"kr", "kr.", "Kr", "Kr.", "DKK", "NOK", "SEK", "ISK"},
+    {"¥", "円", "元", "JPY", "CNY", "RMB"},
+    {"Fr.", "SFr.", "CHF"},
+    {"Rs", "Rs.", "INR"},
+    {"zł", "PLN"},
+    {"Kč", "CZK"},
+)
 TWO_WAYS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")  # With a point for decimals or for thousands.
 
 IN_SETTINGS = {
@@ -67,6 +77,16 @@ def as_data(number: Decimal) -> str | int | float:
     """Text, so that no digit is lost. Only what would then read two ways is a number."""
     text = f"{number:f}"
     return with_places(float(text), 3) if TWO_WAYS.fullmatch(text) else text
+
+
+def clashing_currencies(*amounts: Any) -> list[str]:
+    """The marks of these amounts, if they are not all of one currency."""
+    marks = {mark for it in amounts if isinstance(it, str) for mark in re.findall(CURRENCY, it)}
+    currencies = {SYMBOLS.get(mark) or SYMBOLS.get(mark.lower(), mark) for mark in marks}
+    # A bare sign or word, like $ or kr, stands for several currencies.
+    is_one = len(currencies) == 2 and any(currencies <= it for it in SHARED_SIGNS)
+    is_one = is_one and not currencies <= set(CODES)
+    return sorted(marks) if len(currencies) > 1 and not is_one else []
 
 
 def _decimal_mark(digits: str, text: str) -> str:

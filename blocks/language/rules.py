@@ -11,7 +11,7 @@ from pydantic import Field
 from blocks.errors import BlockError, did_you_mean
 from blocks.fields import Advanced, Control, Model
 from blocks.language.dates import to_date
-from blocks.language.numbers import AmbiguousError, to_number
+from blocks.language.numbers import AmbiguousError, clashing_currencies, to_number
 from blocks.language.scope import MISSING
 from blocks.language.shown import ShownInt
 from blocks.language.values import kind_of, to_text
@@ -82,7 +82,8 @@ class Rule(Model):
         if texts[0] == texts[1] or any(map(IDENTIFIER.fullmatch, texts)):
             return texts[0] == texts[1]
         pair = self._as_amounts_or_dates(found)
-        return pair is not None and pair[0] == pair[1]
+        is_same = pair is not None and pair[0] == pair[1]
+        return is_same and not clashing_currencies(found, self.value)
 
     def _as_amounts_or_dates(self, found: Any) -> tuple[Any, Any] | None:
         readers: list[Callable[[Any], Any]] = [lambda value: to_number(value, self.decimal)]

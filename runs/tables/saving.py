@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from functools import cache
 from typing import Any, TypeVar
 
 from django.db import transaction
@@ -12,7 +13,7 @@ from django.utils import timezone
 
 from accounts.columns import storable
 from blocks.errors import did_you_mean
-from blocks.language.rules import is_empty, key_of
+from blocks.language.rules import folded, is_empty, key_of
 from blocks.language.values import dumps
 from blocks.rows import Choose, Row, Saved
 from runs.models import Table, TableRow
@@ -101,8 +102,8 @@ class Change:
         given = self.as_cells(rows)
         if not key:
             return self._add_once(given)
-        ids = {column.name: column.id for column in self.columns}
-        return self._save_by_key(given, sorted(ids[name] for name in set(key)) if rows else [])
+        ids = {self._column(name).id for name in key} if rows else set()
+        return self._save_by_key(given, sorted(ids))
 
     def edit(self, row: TableRow, values: Row) -> None:
         """A person's change to one row, which may be new."""
@@ -142,15 +143,15 @@ class Change:
 
     def as_cells(self, rows: list[Row]) -> list[Cells]:
         """By column id. Columns are added, and their types follow the values."""
-        by_name = {column.name: column for column in self.columns}
+        column_named = cache(self._column)
         before = {column.id: column.type for column in self.columns}
         given = []
         for number, row in enumerate(rows, 1):
             cells = {}
             for name, value in row.items():
-                if name not in by_name:
-                    by_name[name] = add_column(self.table, self.columns, name)
-                column = by_name[name]
+                column = column_named(name)
+                if column.id in cells:
+                    raise TableError(f'Row {number} has the column "{column.name}" twice.')
                 cell = cells[column.id] = _stored(column, value, f"Row {number}")
                 if cell is not None and not column.is_chosen and column.type != "text":
                     column.type = type_of(cell) if column.type in ("", type_of(cell)) else "text"
@@ -158,6 +159,12 @@ class Change:
         if any(before.get(it.id) == "number" and it.type == "text" for it in self.columns):
             self.rebuild()
         return given
+
+    def _column(self, name: str) -> Column:
+        """In any case, as in a spreadsheet. It is added if there is none."""
+        alike = [it for it in self.columns if folded(it.name) == folded(name)]
+        exact = [it for it in alike if it.name == name]
+        return next(iter(exact or alike), None) or add_column(self.table, self.columns, name)
 
     def _require_keys(self, rows: list[Row], key: list[str]) -> None:
         for number, row in enumerate(rows, 1):

@@ -152,3 +152,13 @@ def test_one_payment_settles_only_the_invoice_that_it_fits(engine):
     paid = [bills[1], bills[3]]
     result = result_of(engine, "match_rows", items=bills, against=paid, on="id", compare=["sum"])
     assert result == {"matched": [bills[1]], "different": [], "missing": [bills[0], *bills[2:]]}
+
+
+@pytest.mark.parametrize(
+    ("other", "agrees"), [("$1,200.00", True), ("1200", True), ("1,200.00 EUR", False)]
+)
+def test_amounts_in_two_currencies_do_not_agree(engine, other, agrees):
+    ours, theirs = [{"No": "A", "Sum": "1,200.00 USD"}], [{"No": "A", "Sum": other}]
+    paired = result_of(engine, "match_rows", items=ours, against=theirs, on="No", compare="Sum")
+    kept = result_of(engine, "filter_list", items=ours, where=[{"field": "Sum", "value": other}])
+    assert bool(paired["matched"]) == bool(kept) == agrees

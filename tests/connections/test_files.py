@@ -247,3 +247,9 @@ def test_sftp_keeps_to_the_first_host_key(engine):
     impostor.port = server.port
     with impostor:
         assert "not the one expected" in failure_of(engine, "list_files", **AT)
+
+
+@only("sftp")
+def test_a_name_that_is_not_in_utf_8_is_named(engine, place):
+    place.put("M\udcfcller.pdf", b"")
+    assert 'ller.pdf" on the SFTP server is not in UTF-8' in failure_of(engine, "list_files", **AT)

@@ -3,6 +3,7 @@ import re
 import socket
 import struct
 import threading
+from email.message import EmailMessage
 from secrets import token_hex
 
 import pytest
@@ -10,11 +11,12 @@ import pytest
 from accounts.installation import current_settings, store_setting
 from accounts.models import User
 from accounts.passwords import mail_link
-from blocks.connections import MailSearch
+from blocks.connections import Email, MailSearch
 from blocks.errors import BlockError
 from blocks.network import Network
 from blocks.services.mail import winmail
 from blocks.services.mail.imap import ImapFolder, Mailbox
+from blocks.services.mail.received import Received
 from tests.blocks.one import block, failure_of, result_of
 from tests.support.client import admin_client
 from tests.support.imap import PASSWORD
@@ -162,3 +164,10 @@ def test_the_installations_own_mail_goes_through_a_connection(engine, smtp):
         mail_link(viewer, current_settings(), "A link")
     store_setting("mail_connection", "1/other")
     assert "is gone" in failure_of(engine, "send_email", recipients="b@example.com", subject="x")
+
+
+def test_a_file_with_no_name_is_an_attachment():
+    message = EmailMessage()
+    message.set_content("See attached")
+    message.add_attachment(b"%PDF", maintype="application", subtype="pdf")
+    assert Received(Email("1", bytes(message))).attachments == [("attachment.pdf", b"%PDF")]

@@ -191,3 +191,9 @@ def test_addresses_and_queries_are_checked_before_any_run(engine, sqlite, tmp_pa
     other = tmp_path / "other.db"
     assert Shop(engine, sqlite).run(f"ATTACH '{other}' AS o", "writer").status == "failed"
     assert not other.exists()
+
+
+def test_a_date_that_the_database_may_misread_is_a_warning(engine, sqlite):
+    shop = Shop(engine, sqlite)
+    assert "03/11/2026" in str(shop.run("SELECT :day", values={"day": "03/11/2026"}).warnings)
+    assert shop.run("SELECT :day", values={"day": "2026-11-03"}).warnings == []

@@ -45,6 +45,14 @@ def test_rows_are_found_and_deleted_by_the_rules_of_lists(engine):
     assert find(engine) == ROWS[1:]
 
 
+def test_a_columns_case_does_not_matter_and_a_like_number_is_not_deleted(engine):
+    save(engine, [{"No": "2026.1", "Status": "open"}, {"No": "2026.10", "Status": "open"}])
+    assert save(engine, {"no": "2026.1", "status": "paid"}, "no") == {"added": 0, "updated": 1}
+    where = [{"field": "No", "value": "2026.10"}]
+    assert "Nothing was deleted" in failure_of(engine, "delete_rows", table="Ledger", where=where)
+    assert find(engine) == [{"No": "2026.1", "Status": "paid"}, {"No": "2026.10", "Status": "open"}]
+
+
 def test_mistakes_change_nothing_and_are_named(engine):
     save(engine, ROWS)
     rows = [{"No": "8", "New": 1}, {"No": ""}]

@@ -11,6 +11,7 @@ from blocks.base import Group, Result, Spec
 from blocks.catalog.data.lists import ListBlock, Rows, column, keys_of, rows_of, worked_out
 from blocks.context import Context
 from blocks.fields import BlockData
+from blocks.language.numbers import clashing_currencies
 from blocks.language.rules import IDENTIFIER, key_of
 
 
@@ -150,7 +151,8 @@ class MatchRows(ListBlock):
         if texts[0] == texts[1] or any(map(IDENTIFIER.fullmatch, texts)):
             return texts[0] == texts[1]
         if isinstance(ours[1], Decimal) and isinstance(theirs[1], Decimal):
-            return abs(ours[1] - theirs[1]) <= self.tolerance
+            is_near = abs(ours[1] - theirs[1]) <= self.tolerance
+            return is_near and not clashing_currencies(ours[0], theirs[0])
         return bool(ours[1] == theirs[1])
 
     @classmethod

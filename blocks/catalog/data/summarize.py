@@ -1,4 +1,3 @@
-import re
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from functools import partial
 from typing import Annotated, Any, Literal
@@ -17,12 +16,11 @@ from blocks.catalog.data.lists import (
 from blocks.context import Context
 from blocks.errors import BlockError
 from blocks.fields import BlockData, Control, Model, Names
-from blocks.language.numbers import CURRENCY
+from blocks.language.numbers import clashing_currencies
 from blocks.language.rules import is_empty
 from blocks.wording import counted
 
 FINEST_AVERAGE = Decimal("1e-6")
-SYMBOLS = {"€": "EUR", "£": "GBP"}
 
 
 class Total(Model):
@@ -113,11 +111,9 @@ def _worked_out(total: Total, filled: list[int], values: list[Any], cells: list[
 
 
 def _require_one_currency(total: Total, cells: list[Any]) -> None:
-    marks = {mark for cell in cells if isinstance(cell, str) for mark in re.findall(CURRENCY, cell)}
-    currencies = {SYMBOLS.get(mark, mark) for mark in marks}
-    if len(currencies) > 1 and currencies != {"$", "USD"}:
+    if marks := clashing_currencies(*cells):
         raise BlockError(
-            f'"{total.field or "The list"}" mixes {" and ".join(sorted(marks))}.',
+            f'"{total.field or "The list"}" mixes {" and ".join(marks)}.',
             hint="Filter or group the rows by currency first.",
             retryable=False,
         )

@@ -8,6 +8,9 @@ from blocks.connections import ConnectionName, OffersSql, Query, Uses, WouldWrit
 from blocks.context import Context
 from blocks.errors import BlockError
 from blocks.fields import Advanced, BlockData, Control, Verbatim
+from blocks.language.conventions import DECIMAL
+from blocks.language.dates import NUMERIC
+from blocks.language.numbers import TWO_WAYS
 from blocks.rows import Row
 from blocks.wording import counted
 
@@ -54,6 +57,12 @@ class SqlQuery(Block):
     async def run(self, ctx: Context) -> list[Row] | dict[str, int]:
         database = await ctx.connection(self.connection, OffersSql)
         query = Query(self.query, self.values, self.max_rows, self.max_seconds)
+        for name, value in self.values.items():
+            if _may_be_misread(value):
+                ctx.warn(
+                    f'The database may read :{name}, "{value}", otherwise than it is meant. '
+                    "Pass it through to_date or to_number."
+                )
         outcome: list[Row] | dict[str, int]
         try:
             outcome = await database.read(query)
@@ -79,3 +88,12 @@ class SqlQuery(Block):
     @classmethod
     def summary(cls, data: BlockData) -> str:
         return " ".join(str(data.get("query") or "").split())[:80]
+
+
+def _may_be_misread(value: Any) -> bool:
+    """A database knows nothing of the workflow's way to write dates and amounts."""
+    if not isinstance(value, str):
+        return False
+    if day := NUMERIC.fullmatch(value):
+        return day[1] != day[3] and max(int(day[1]), int(day[3])) <= 12
+    return DECIMAL.get() == "," and bool(TWO_WAYS.fullmatch(value))

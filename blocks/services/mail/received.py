@@ -1,10 +1,11 @@
 """An email that has arrived, as workflows see it, whichever service it came from."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from mimetypes import guess_extension
 from typing import Any
 from unicodedata import normalize
 
-from imap_tools import MailMessage
+from imap_tools import MailAttachment, MailMessage
 
 from blocks.connections import Email, Heading, MailFolder, MailSearch
 from blocks.context import File
@@ -86,10 +87,21 @@ def _text_of(message: MailMessage) -> str:
 
 def _attachments_of(message: MailMessage) -> list[Attachment]:
     found: list[Attachment] = []
-    for part in message.attachments:
+    for part in [*message.attachments, *_nameless_parts(message)]:
         # A picture that the HTML shows, such as a logo in a signature, is not an attachment.
         if part.content_id and f"cid:{part.content_id}" in message.html:
             continue
         inside = winmail.attachments_in(part.payload)
-        found += [(part.filename or "attachment", part.payload)] if inside is None else inside
+        name = part.filename or f"attachment{guess_extension(part.content_type) or ''}"
+        found += [(name, part.payload)] if inside is None else inside
     return found
+
+
+def _nameless_parts(message: MailMessage) -> Iterator[MailAttachment]:
+    """The library passes over a file that has neither a name nor an id."""
+    for part in message.obj.walk():
+        kind = part.get_content_maintype()
+        is_file = kind in ("application", "image") or part.get_content_disposition() == "attachment"
+        is_known = part.get_filename() is not None or "Content-ID" in part
+        if is_file and not (is_known or part.is_multipart() or "pgp" in part.get_content_subtype()):
+            yield MailAttachment(part)

@@ -139,6 +139,10 @@ class SftpStore(RenamingStore):
             return await super()._in_thread(work, *args)
         except (paramiko.SSHException, paramiko.SFTPError, EOFError) as error:
             raise ConnectionError(str(error) or "The server hung up") from None
+        except UnicodeDecodeError as error:  # Paramiko can list no part of such a folder.
+            name = error.object.decode(errors="replace")[:200]
+            message = f'The name "{name}" on the SFTP server is not in UTF-8.'
+            raise BlockError(message, hint="Rename it there, or move it away.") from None
 
     def _place(self, path: str) -> str:
         if path and not self.follows_links and path not in self._checked:
