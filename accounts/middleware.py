@@ -24,13 +24,20 @@ class SignInRequiredMiddleware(LoginRequiredMiddleware):
     def process_view(self, request: HttpRequest, view: Any, *args: Any) -> HttpResponseBase | None:
         if request.path.startswith("/v1/"):
             return None
+        # A page that is still open must not act for whoever has signed in since.
+        if (shown_to := request.headers.get("X-Person")) and shown_to != str(request.user.pk):
+            return _signed_out()
         return super().process_view(request, view, *args)
 
     def handle_no_permission(self, request: HttpRequest, view: Callable[..., Any]) -> Any:
         # A redirect would put the sign-in page inside the part of the page that asked.
         if request.headers.get("HX-Request"):
-            return HttpResponse("You have been signed out. Sign in again.", status=401)
+            return _signed_out()
         return super().handle_no_permission(request, view)
+
+
+def _signed_out() -> HttpResponse:
+    return HttpResponse("You have been signed out. Sign in again.", status=401)
 
 
 class WorkspaceMiddleware:

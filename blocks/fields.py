@@ -71,6 +71,11 @@ class RefersTo:
 
 
 @dataclass(frozen=True)
+class Correctable:
+    """A person can correct it, and the block's result holds it under the field's name."""
+
+
+@dataclass(frozen=True)
 class Advanced:
     """Folded away in the editor."""
 

@@ -29,6 +29,7 @@ def to_date(text: Any, day_first: bool | None = None) -> date:
             raise AmbiguousError(
                 f'"{written}" can be read two ways: day first or month first.',
                 "day_first",
+                "Write the year first, then month and day, like 2026-03-31.",
             )
     try:
         # dateutil fills in what the text leaves out, so two different fillers expose a gap.

@@ -43,11 +43,14 @@ IN_SETTINGS = {
 
 
 class AmbiguousError(ValueError):
-    """The text can be read two ways, and the option named `setting` would settle it."""
+    """The text can be read two ways, and the option named `setting` would settle it.
 
-    def __init__(self, doubt: str, setting: str) -> None:
+    `how_to_write` is for the person who typed it, who may not be able to reach that option.
+    """
+
+    def __init__(self, doubt: str, setting: str, how_to_write: str) -> None:
         super().__init__(f"{doubt} {IN_SETTINGS[setting]}")
-        self.doubt, self.setting = doubt, setting
+        self.doubt, self.setting, self.how_to_write = doubt, setting, how_to_write
 
 
 def to_number(text: Any, decimal: str | None = None) -> Decimal:
@@ -98,9 +101,13 @@ def _decimal_mark(digits: str, text: str) -> str:
     if len(marks) == 1 and GROUPED.fullmatch(digits):
         if settled := DECIMAL.get():
             return settled
+        typed = text.translate(LOOKALIKES).strip()
+        thousands = typed.replace(digits, digits.replace(marks[0], ""))
+        decimals = typed.replace(digits, digits.replace(marks[0], ".").rstrip("0").rstrip("."))
         raise AmbiguousError(
             f'"{text}" can be read two ways: "{marks[0]}" may mark decimals or thousands.',
             "decimal",
+            f"Write {thousands} or {decimals}, whichever you mean.",
         )
     return marks[-1]
 

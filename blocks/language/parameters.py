@@ -11,7 +11,7 @@ from pydantic import Field, TypeAdapter, model_validator
 from blocks.errors import did_you_mean
 from blocks.fields import Advanced, Model, Verbatim
 from blocks.language.dates import to_date
-from blocks.language.numbers import to_number
+from blocks.language.numbers import AmbiguousError, to_number
 from blocks.language.shown import ShownFloat, ShownInt
 from blocks.language.values import kind_of, to_json, to_text
 
@@ -55,7 +55,7 @@ class Parameter(Model):
         return self.default is None if self.required is None else self.required
 
     def convert(self, given: Any) -> Any:
-        value = CONVERTERS[self.type](given)
+        value = convert_typed(self.type, given)
         if self.choices and value not in map(CONVERTERS[self.type], self.choices):
             raise ValueError(f"Choose one of: {', '.join(map(to_text, self.choices))}.")
         return value
@@ -89,6 +89,14 @@ def convert_inputs(
     if problems:
         raise InputError(problems)
     return values
+
+
+def convert_typed(kind: str, given: Any) -> Any:
+    """Raises `ValueError`, in words for the person who typed it."""
+    try:
+        return CONVERTERS[kind](given)
+    except AmbiguousError as error:
+        raise ValueError(f"{error.doubt} {error.how_to_write}") from None
 
 
 def _text(given: Any) -> str:

@@ -44,6 +44,8 @@ class Problem:
     field: str | None = None
     location: Location = ()
     is_syntax: bool = False
+    is_unfinished: bool = False  # A notice that the editor counts as a mistake.
+    without_labels: str = ""  # The message for the canvas, which shows names in their place.
 
     def __str__(self) -> str:
         place = (

@@ -29,6 +29,7 @@ OP_WORDS = {
     "empty": "is empty",
     "not_empty": "is not empty",
 }
+WITHOUT_VALUE = ("empty", "not_empty")
 Match = Literal["all", "any"]
 ORDERINGS = {"greater": operator.gt, "less": operator.lt}
 LOOKS_LIKE_A_DATE = re.compile(
@@ -52,7 +53,7 @@ class Rule(Model):
 
     def holds(self, row: Any) -> bool:
         found = field_of(row, self.field)
-        if self.op in ("empty", "not_empty"):
+        if self.op in WITHOUT_VALUE:
             return is_empty(found) == (self.op == "empty")
         try:
             return self._compare(found)
@@ -97,6 +98,18 @@ class Rule(Model):
                         raise side
                 return sides[0], sides[1]
         return None
+
+
+def lacks_value(rule: dict[str, Any]) -> bool:
+    """Whether a rule, as it is written, compares with something that it does not give."""
+    return "value" not in rule and rule.get("op") not in WITHOUT_VALUE
+
+
+def rule_words(rule: dict[str, Any]) -> str:
+    """A rule, which may be unfinished or wrong, as the editor reads it out."""
+    op = to_text(rule.get("op", "equals"))
+    value = "" if op in WITHOUT_VALUE else to_text(rule.get("value"))
+    return f"{rule.get('field') or 'It'} {OP_WORDS.get(op, op)} {value}".strip()
 
 
 def _attempt(read: Callable[[Any], Any], value: Any) -> Any:

@@ -22,6 +22,7 @@ class Shape:
     item: "Shape | None" = None
     fields: dict[str, "Shape"] = field(default_factory=dict)
     converts: bool = False  # A model that can also be written as something else, such as text.
+    model: type[BaseModel] | None = None
 
     def __post_init__(self) -> None:
         self.left_alone = any(isinstance(m, Verbatim | Lazy | Children) for m in self.marks)
@@ -58,7 +59,7 @@ def _shape(annotation: Any, marks: tuple[Any, ...], optional: bool = False) -> S
         }
         validators = annotation.__pydantic_decorators__.model_validators.values()
         converts = any(validator.info.mode == "before" for validator in validators)
-        return Shape("model", marks, optional, fields=fields, converts=converts)
+        return Shape("model", marks, optional, fields=fields, converts=converts, model=annotation)
     # A field with a converter of its own wants the value as it is.
     is_text = annotation is str and not any(isinstance(m, BeforeValidator) for m in marks)
     return Shape("text" if is_text else "other", marks, optional)

@@ -28,10 +28,11 @@ from blocks.language.expressions.library import LIBRARY
 from blocks.language.expressions.limits import BadSyntaxError, ExpressionError
 from blocks.language.items import depends_on_item
 from blocks.language.problems import Problem, explain, field_name, line_of
+from blocks.language.rules import Rule, lacks_value
 from blocks.language.scope import LOOP_NAMES, RESERVED, RUN_NAMES
 from blocks.language.shapes import Location, Shape, parts, shape_of
 from blocks.language.workflow import Workflow
-from blocks.workflows.registry import block_types, class_of, plugins
+from blocks.workflows.registry import block_types, class_of, name_of, plugins
 from blocks.workflows.tree import all_blocks, child_lists, labels_in
 
 END = "END"
@@ -67,7 +68,7 @@ class _Checker:
         self.document, self.lines = document, lines
         self.problems: list[Problem] = []
         self.taken: set[str] = set()
-        self.labels = {str(data.get("label")) for _, data in all_blocks(document)}
+        self.labels = {str(data.get("label")): data for _, data in all_blocks(document)}
         self.lenient = document.get("undefined") == "empty" or bool(document.get("extra_inputs"))
 
     def report(
@@ -76,11 +77,14 @@ class _Checker:
         field: Location,
         message: str,
         severity: Literal["mistake", "notice"] = "mistake",
+        **details: Any,
     ) -> None:
         location = (*place.at, *field)
         line = line_of(location, self.lines)
         name = field_name(field) or None
-        self.problems.append(Problem(message.strip(), severity, line, place.label, name, location))
+        self.problems.append(
+            Problem(message.strip(), severity, line, place.label, name, location, **details)
+        )
 
     def check_workflow(self) -> None:
         top = _Place(())
@@ -223,8 +227,15 @@ class _Checker:
                     self.check_differs(raw, place, field)
                 if shape.mark(Address):
                     self.check_encoded(raw, place, field)
+            if shape.model is Rule and isinstance(raw, dict):
+                self.check_rule(raw, place, field)
             for key, value in parts(raw):
                 self.check_value(value, shape.part(key), place, (*field, key))
+
+    def check_rule(self, rule: dict[str, Any], place: _Place, field: Location) -> None:
+        if lacks_value(rule):  # Only a notice, since files of 0.1.0 may leave the value out.
+            message = 'This rule is unfinished. Give it a value, choose "is empty", or remove it.'
+            self.report(place, (*field, "value"), message, "notice", is_unfinished=True)
 
     def check_text(self, text: str, is_condition: bool, place: _Place, field: Location) -> None:
         if not is_condition and not is_dynamic(text):
@@ -268,12 +279,21 @@ class _Checker:
             message = (
                 f'"{name}" comes from a block that has not run by then. Move that one earlier.'
             )
+            source = name_of(self.labels[stem])
+            plain = f"This uses “{source}”, which has not run by then. Move that block earlier."
         elif name in LOOP_NAMES:
             message = f'"{name}" only has a value inside a loop.'
+            plain = "This uses a loop's item, but is not in a loop. Move it, or pick other data."
         else:
             hint = did_you_mean(name, {*place.known, *place.extra, *ALWAYS_KNOWN})
             message = f'Nothing is named "{name}". {hint or "Add a parameter with that key."}'
-        self.report(place, field, message, "notice" if harmless else "mistake")
+            plain = (
+                "This uses a block or parameter that is not in the workflow "
+                f"(“{stem.replace('_', ' ').capitalize()}”). "
+                "If it was deleted, undo that, or pick other data here."
+            )
+        severity: Literal["mistake", "notice"] = "notice" if harmless else "mistake"
+        self.report(place, field, message, severity, without_labels=plain)
 
     def check_reference(self, raw: Any, to: RefersTo, place: _Place, field: Location) -> None:
         if to.what == "later_block":
@@ -292,7 +312,9 @@ class _Checker:
             return
         if target in place.siblings:
             message = f'"{target}" is not later in the list, and a jump cannot go backwards.'
-            self.report(place, field, f"{message} To repeat blocks, use a loop.")
+            hint = "To repeat blocks, use a loop."
         else:
             hint = did_you_mean(target, [it for it in place.siblings if place.is_later(it)])
-            self.report(place, field, f'No later block of this list is labelled "{target}". {hint}')
+            message = f'No later block of this list is labelled "{target}".'
+        plain = "The block to skip to is not further down this list. Choose one that is."
+        self.report(place, field, f"{message} {hint}", without_labels=plain)

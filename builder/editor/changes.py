@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from blocks.language.rules import Rule
+from blocks.language.rules import Rule, rule_words
 from blocks.language.shapes import parts
 from blocks.language.values import to_text
 from blocks.language.workflow import Workflow
@@ -17,7 +17,7 @@ from builder.editor import references
 from builder.editor.document import Document, Found
 from builder.editor.field_types import arms_of, holds_blocks
 from builder.editor.identity import Draft, first_draft, fresh_ids, renames
-from builder.editor.wording import choice_words, name_words, rule_words, with_sources
+from builder.editor.wording import choice_words, name_words, with_sources
 from builder.editor.yaml_text import comments_in, same
 
 

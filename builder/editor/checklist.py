@@ -10,6 +10,7 @@ from blocks.language.evaluation import is_dynamic
 from blocks.language.shapes import shape_of
 from blocks.loader import Loaded
 from blocks.workflows.registry import class_of
+from builder.editor.corrections import ignored_corrections
 from builder.editor.document import WORKFLOW, Document, Found, todo_of
 from builder.editor.rebase import editable
 from builder.editor.sample_scope import parameters_of
@@ -18,7 +19,7 @@ from builder.models import Workflow
 
 @dataclass(frozen=True)
 class Entry:
-    kind: Literal["mistake", "todo", "connect", "notice", "test"]
+    kind: Literal["mistake", "todo", "connect", "notice", "caution", "test"]
     text: str
     block: Found | None = None
     line: int | None = None
@@ -41,6 +42,7 @@ def checklist(workflow: Workflow, document: Document) -> list[Entry]:
         listed = enumerate(todo_of(block.data if block else document.data))
         entries += [Entry("todo", text, block, row=row) for row, text in listed]
     entries += _to_connect(document)
+    entries += [Entry("caution", text, block) for block, text in ignored_corrections(document)]
     entries.sort(key=lambda it: (it.kind != "mistake", it.block.number if it.block else 0))
     if document.blocks and not workflow.runs.filter(status="completed").exists():
         entries.append(Entry("test", "Try it: choose Test run, and look at each block's result."))

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from keyword import iskeyword
 from typing import Any
@@ -20,6 +20,7 @@ from blocks.loader import Loaded, load
 from blocks.workflows.checks import ALWAYS_KNOWN, END
 from blocks.workflows.registry import class_of, name_of
 from blocks.workflows.tree import all_blocks
+from builder.editor import references
 from builder.editor.yaml_text import YamlText, same
 
 WORKFLOW = "@"
@@ -100,10 +101,15 @@ class Document:
     def problems(self) -> dict[str, list[Problem]]:
         """By the id of the innermost block that each is in."""
         grouped: dict[str, list[Problem]] = {}
-        for problem in self.loaded.problems:
+        for problem in map(in_the_editor, self.loaded.problems):
             around = self.around(problem.location)
             grouped.setdefault(around[-1].id if around else WORKFLOW, []).append(problem)
         return grouped
+
+    @property
+    def mistakes(self) -> list[Problem]:
+        """The problems that keep the editor from publishing."""
+        return [it for it in map(in_the_editor, self.loaded.problems) if it.severity == "mistake"]
 
     def around(self, at: Location) -> list[Found]:
         """The blocks that hold a location, or are at it, outermost first."""
@@ -147,12 +153,23 @@ class Document:
         constants = [key for key, _ in parts(self.data.get("constants"))]
         return {name for name in (*labels, *keys, *constants) if isinstance(name, str)}
 
+    def names_in_use(self) -> set[str]:
+        """Also those that are gone but still referred to: what took one would inherit its uses."""
+        blocks = [data for _, data in all_blocks(self.data)]
+        return self.names() | references.used_by(blocks, self.data)
+
     def source(self) -> str:
         """The YAML for the data as it is now."""
         if same(self.data, self.loaded.document):
             return self.loaded.source
         written = self.text.written()
         return written if same(read(written).document, self.data) else self.text.rewritten()
+
+
+def in_the_editor(problem: Problem) -> Problem:
+    """In the words of the canvas, where nothing unfinished passes."""
+    severity = "mistake" if problem.is_unfinished else problem.severity
+    return replace(problem, message=problem.without_labels or problem.message, severity=severity)
 
 
 def todo_of(data: dict[str, Any]) -> list[str]:

@@ -7,6 +7,7 @@ row can be typed in while its name is still changing.
 from typing import Any, Literal
 
 from blocks.language import yaml_io
+from blocks.language.rules import WITHOUT_VALUE, Rule
 from blocks.language.shapes import Shape, parts, shape_of
 from blocks.language.values import to_text
 from blocks.language.workflow import Workflow
@@ -65,6 +66,8 @@ class SetField(FieldOperation):
         if self.read == "exact" and _is_thrown_away(old, self.value):
             document.remark = "That emptied the field. Undo brings back what was in it."
         _put(holder, key, self.meant(), shape)
+        if shape.model is Rule and key == "op" and self.value in WITHOUT_VALUE:
+            holder.pop("value", None)
         if TARGET in shape.marks and spelled_out(self.value, shape.marks) == holder:
             parent, name, _ = outer[-1]
             parent[name] = self.value  # A target that is only words is written as those.
@@ -135,7 +138,7 @@ class AddRow(FieldOperation):
         elif isinstance(rows, list):
             value = self.value
             if self.block == WORKFLOW and self.path == ["parameters"]:
-                value = {"key": free_name("parameter", document.names())}
+                value = {"key": free_name("parameter", document.names_in_use())}
             ends_in_otherwise = rows and isinstance(rows[-1], dict) and rows[-1].get("is_default")
             rows.insert(len(rows) - bool(ends_in_otherwise), value)
         return None

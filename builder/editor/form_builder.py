@@ -13,7 +13,7 @@ from blocks.fields import Address, Advanced, Control, RefersTo, Verbatim
 from blocks.language.evaluation import is_dynamic
 from blocks.language.parameters import Parameter
 from blocks.language.problems import Problem
-from blocks.language.rules import Rule
+from blocks.language.rules import WITHOUT_VALUE, Rule
 from blocks.language.shapes import Location, parts
 from blocks.language.values import to_text
 from builder.editor.canvas import branch_name
@@ -236,6 +236,8 @@ class Form:
             elif row.kind == "group" and any(map(holds_blocks, first.fields.values())):
                 row.help = branch_name(item, index + 1)
             elif row.kind == "group" and first.annotation is Rule:
+                if dict(parts(item)).get("op") in WITHOUT_VALUE:
+                    row.inputs = [it for it in row.inputs if it.path[-1] != "value" or it.is_set]
                 row.is_one_line = not any(it.holds_inputs for it in row.common)
             made.inputs.append(row)
 

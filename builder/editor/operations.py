@@ -71,6 +71,7 @@ class Paste(Operation):
     op: Literal["paste"] = "paste"
     text: str
     place: Place = Place()
+    was_cut: bool = False  # From this draft. That is a move, so what used the blocks still does.
 
     def apply(self, document: Document) -> str | None:
         try:
@@ -85,7 +86,7 @@ class Paste(Operation):
             isinstance(it, dict) and "block_type" in it for it in blocks or []
         ):
             raise RefusedError("What you pasted is not a block. Copy a block, or its YAML, first.")
-        return _insert(document, list(blocks or []), self.place)
+        return _insert(document, list(blocks or []), self.place, are_new=not self.was_cut)
 
 
 class Duplicate(Operation):
@@ -97,7 +98,7 @@ class Duplicate(Operation):
         text = document.text.excerpt([original.data])
         copies = yaml_io.parse(text)[0].data
         document.text.learn(text, copies)
-        _give_labels(document, copies)
+        _give_labels(copies, document.names_in_use())
         after = int(original.at[-1]) + 1
         document.value_at(original.at[:-1])[after:after] = copies
         return str(copies[0]["label"])
@@ -179,15 +180,17 @@ def rename_key(mapping: dict[str, Any], old: str, new: str) -> None:
     mapping.update(entries)
 
 
-def _insert(document: Document, blocks: list[BlockData], place: Place) -> str | None:
-    _give_labels(document, blocks)
+def _insert(
+    document: Document, blocks: list[BlockData], place: Place, *, are_new: bool = True
+) -> str | None:
+    _give_labels(blocks, document.names_in_use() if are_new else document.names())
     document.insert(blocks, place)
     return str(blocks[0]["label"]) if blocks else None
 
 
-def _give_labels(document: Document, blocks: list[BlockData]) -> None:
-    taken, own = document.names(), labels_in(blocks)
+def _give_labels(blocks: list[BlockData], taken: set[str]) -> None:
     everything = [data for _, data in walk_blocks(blocks)]
+    own = labels_in(blocks) | references.used_by(everything)
     changed = {}
     for data in everything:
         label = data.get("label")

@@ -8,7 +8,7 @@ from blocks.language.items import naming_fields
 from blocks.language.shapes import parts
 from blocks.language.values import to_text
 from blocks.workflows.registry import class_of
-from builder.editor.document import Found
+from builder.editor.document import Found, slots
 from builder.editor.sample_scope import Sight, list_field
 from builder.editor.wording import name_words
 
@@ -89,7 +89,9 @@ def columns(sight: Sight, block: Found) -> list[str]:
     """The fields of the rows, or of the value, that a block's rules are about."""
     given = list_field(block.data) or block.data.get("value")
     rows = sight.value_of(given) if given else sight.scope.last
-    row = next(iter(rows), None) if isinstance(rows, list) else rows
+    # Branches and loops test the value as a whole, and a list has no columns of its own.
+    goes_row_by_row = isinstance(rows, list) and not any(slots(block.data))
+    row = next(iter(rows), None) if goes_row_by_row else rows
     examples = [class_of(it.data).spec.sample for it in sight.blocks if it.label in sight.guessed]
     if not isinstance(row, dict) or rows in examples:
         return []

@@ -98,7 +98,7 @@ class Record(Operation):
 
     def _download(self, document: Document, own: BlockData) -> None:
         if own.get("block_type") in (*ACTING, "goto_url"):
-            label = free_name("download", document.names())
+            label = free_name("download", document.names_in_use())
             own |= {"block_type": "file_download", "label": label, "title": "Download a file"}
         elif own.get("block_type") != "file_download":
             raise RefusedError("The site sent a file, but not for a recorded step. Click for it.")
@@ -220,7 +220,11 @@ def _blocks_above(document: Document, place: Place) -> list[Found]:
 
 
 def _block(document: Document, words: str, block_type: str, **fields: Any) -> BlockData:
-    return {"block_type": block_type, "label": free_name(words[:40], document.names()), **fields}
+    return {
+        "block_type": block_type,
+        "label": free_name(words[:40], document.names_in_use()),
+        **fields,
+    }
 
 
 def _add(document: Document, place: Place, block: BlockData) -> str:
@@ -266,7 +270,7 @@ def _drop_unused_file(document: Document, value: Any) -> None:
 
 
 def _add_parameter(document: Document, title: str, **fields: Any) -> str:
-    key = free_name(title[:40], document.names())
+    key = free_name(title[:40], document.names_in_use())
     if not isinstance(document.data.get("parameters"), list):
         SetField(block="@", path=["parameters"], value=[]).apply(document)
     document.data["parameters"].append({"key": key, "title": title, **fields})

@@ -54,12 +54,22 @@ def rename_subflow(document: dict[str, Any], old: str, new: str) -> None:
         rewrite(data, shape_of(class_of(data)), renamed)
 
 
-def mentions(data: BlockData, shape: Shape, name: str) -> bool:
-    """Whether a block's own fields use a name."""
+def used_by(blocks: list[BlockData], settings: dict[str, Any] | None = None) -> set[str]:
+    """The names that blocks, and a workflow's own settings, refer to, whether they exist or not."""
+    collector = _Collector()
+    rewrite(settings, shape_of(Workflow), collector)
+    for data in blocks:
+        rewrite(data, shape_of(class_of(data)), collector)
+    return collector.found
+
+
+def mentions(data: BlockData, shape: Shape, name: str, path: str = "") -> bool:
+    """Whether a block's own fields use a name or, with a `path` like `.total`, that part of it."""
     renamer, found = _Renamer({name: f"{name}x"}, code=True), []
+    part = re.compile(rf"{re.escape(name + path)}(?!\w)")
 
     def look(text: str, marks: tuple[Any, ...]) -> str:
-        found.append(renamer(text, marks) != text)
+        found.append(renamer(text, marks) != text and (not path or bool(part.search(text))))
         return text
 
     rewrite(data, shape, look)
@@ -83,9 +93,12 @@ class _Renamer:
         self.names = {f"{old}_output": f"{new}_output" for old, new in names.items()} | names
         self.code = code
 
+    def renamed(self, name: str) -> str:
+        return self.names.get(name, name)
+
     def __call__(self, text: str, marks: tuple[Any, ...]) -> str:
         if RefersTo("names") in marks or RefersTo("later_block") in marks:
-            return self.names.get(text, text)
+            return self.renamed(text)
         if Control("code") in marks:
             return self.in_code(text, assigns=True) if self.code else text
         if Verbatim() in marks:
@@ -106,9 +119,9 @@ class _Renamer:
     def in_code(self, code: str, *, jinja: bool = False, assigns: bool = False) -> str:
         def token(match: re.Match[str]) -> str:
             if match["table"]:
-                return match["table"] + self.names.get(match["key"], match["key"]) + match["close"]
+                return match["table"] + self.renamed(match["key"]) + match["close"]
             lead, name = match["lead"] or "", match["name"]
-            if name not in self.names or (lead and (jinja or not lead.startswith("|"))):
+            if not name or (lead and (jinja or not lead.startswith("|"))):
                 return match[0]
             given = IS_GIVEN.match(code, match.end())
             # In statements, `a, b = …` assigns, and is told from a keyword by its space.
@@ -116,7 +129,7 @@ class _Renamer:
             if is_keyword and code[: match.start()].rstrip().endswith(("(", ",")):
                 return match[0]
             is_function = IS_CALLED.match(code, match.end()) and not assigns
-            return match[0] if is_function else lead + self.names[name]
+            return match[0] if is_function else lead + self.renamed(name)
 
         pieces, done, at = [], 0, 0
         while match := TOKEN.search(code, at):
@@ -129,3 +142,15 @@ class _Renamer:
                 pieces += [code[done:start], text]
                 done = end
         return "".join(pieces) + code[done:]
+
+
+class _Collector(_Renamer):
+    """Notes each name that a rename would look at, and changes none."""
+
+    def __init__(self) -> None:
+        super().__init__({}, code=False)
+        self.found: set[str] = set()
+
+    def renamed(self, name: str) -> str:
+        self.found |= {name, name.removesuffix("_output")}
+        return name

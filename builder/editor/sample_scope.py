@@ -1,7 +1,7 @@
 """What a block of a draft can see, with samples standing in for what a run would give."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Any
 
@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from accounts.credentials import credential_names
 from accounts.variables import variables
 from blocks.errors import BlockError
-from blocks.fields import Children, Control
+from blocks.fields import Children, Control, Correctable
 from blocks.language.evaluation import evaluate
 from blocks.language.parameters import Parameter
 from blocks.language.scope import LOOP_NAMES, Flow, Record, Scope
@@ -94,6 +94,12 @@ def list_field(data: dict[str, Any]) -> Any:
     return next((data.get(key) for key, shape in fields if Control("list") in shape.marks), None)
 
 
+def correctable(data: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a block that a person can correct, as they are written."""
+    shape = shape_of(class_of(data))
+    return {key: raw for key, raw in data.items() if shape.part(key).mark(Correctable)}
+
+
 class Sight:
     """A scope like the one that a block would run in."""
 
@@ -154,6 +160,8 @@ class Sight:
             record = Record(
                 block.label, output=self._typical_output(block, value), value=value, ran=True
             )
+        if block.label in self.guessed or block.label in self.samples.outdated:
+            record = self._with_correctable(block, record)
         self.scope.records[block.label] = record
         self.scope.written |= self.samples.states.get(block.label, {})
         if is_direct:
@@ -161,6 +169,19 @@ class Sight:
         if block.at[:-1] == ("blocks",):
             step = {"output": record.value}
             self.scope.flow.steps |= {block.at[-1]: step, block.label: step}
+
+    def _with_correctable(self, block: Found, record: Record) -> Record:
+        """What a person will be shown is known from the block's settings, before any test."""
+        shown = self._part_by_part(correctable(block.data))
+        if not shown or not isinstance(record.value, dict):
+            return record
+        return replace(record, value=record.value | shown, output=record.value | shown)
+
+    def _part_by_part(self, raw: Any) -> Any:
+        """So that a part which cannot be worked out yet does not hide the others."""
+        if isinstance(raw, dict):
+            return {key: self._part_by_part(it) for key, it in raw.items()}
+        return self.value_of(raw)
 
     def _typical_output(self, block: Found, value: Any) -> Any:
         if not any(how.runs == "per_item" for _, how, _ in slots(block.data)):

@@ -10,7 +10,7 @@ from blocks.loader import Loaded
 from blocks.workflows.checks import check
 from blocks.workflows.registry import class_of
 from blocks.workflows.tree import all_blocks
-from builder.editor.document import Document, Found, free_name, slots
+from builder.editor.document import Document, Found, free_name, in_the_editor, slots
 from builder.editor.sample_scope import Samples, blocks_before, list_field, loops_around, with_inner
 
 Pins = dict[str, dict[str, Any]]
@@ -110,7 +110,7 @@ def runnable(data: dict[str, Any]) -> Loaded:
     """An unfinished block stops a test only when the test gets to it."""
     data.pop("webhook_url", None)
     blocks = dict(all_blocks(data))
-    for problem in check(data):
+    for problem in map(in_the_editor, check(data)):
         starts = (problem.location[:end] for end in range(len(problem.location), 0, -1))
         block = next((blocks[at] for at in starts if at in blocks), None)
         if block is not None and problem.severity == "mistake":

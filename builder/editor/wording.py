@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from blocks.language.rules import OP_WORDS
+from blocks.language.rules import OP_WORDS, rule_words
 from blocks.language.shapes import parts
 from blocks.language.values import to_text
 from builder.editor.document import Document
@@ -78,11 +78,6 @@ def _picked(tag: re.Match[str], whole: str | None = None) -> str:
     if rest.startswith("| length"):
         return f"How many: {words}{rest.removeprefix('| length')}"
     return f"{words} {rest}".strip()
-
-
-def rule_words(rule: dict[str, Any]) -> str:
-    comparison = choice_words(rule.get("op", "equals"))
-    return f"{rule.get('field') or 'It'} {comparison} {to_text(rule.get('value'))}".strip()
 
 
 def condition_words(test: dict[str, Any]) -> str:

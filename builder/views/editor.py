@@ -72,7 +72,7 @@ def _state(request: HttpRequest, workflow: Workflow, made: str | None = None) ->
     panel = panel_for(document, next((key for key in ids if ids[key] == wanted), wanted), draft)
     steps = set(history.steps_by(workflow, by).values_list("tab", "is_redo"))
     entries = checklist(workflow, document)
-    mistakes = len(document.loaded.mistakes)
+    mistakes = len(document.mistakes)
     standing = {"workflow": workflow, "entries": entries, "mistakes": mistakes}
     panel["entries"] = [it for it in entries if it.block_id == panel.get("selected")]
     drawn = Canvas(document, set(history.pins_of(workflow)), entries)

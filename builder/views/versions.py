@@ -41,7 +41,7 @@ def publish(request: HttpRequest, workflow_id: str) -> HttpResponse:
         workflow = get_object_or_404(Workflow.objects.select_for_update(), pk=workflow_id)
         document, published = Document(workflow.draft), None
         is_new = not workflow.live or workflow.live.source != workflow.draft
-        is_ready = is_new and not document.loaded.mistakes
+        is_ready = is_new and not document.mistakes
         consequences = publishing.consequences(workflow, document.loaded) if is_ready else []
         # Only the draft whose difference was looked at is published.
         is_as_shown = request.POST.get("revision") == str(workflow.revision)

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils.text import capfirst
 
-from blocks.language.parameters import CONVERTERS
+from blocks.language.parameters import convert_typed
 from blocks.language.shown import with_places
 from blocks.services.mail.data_text import in_words
 from runs.views.values import is_file
@@ -49,7 +49,7 @@ class Cell:
             return self.text.strip()
         if not self.text.strip():
             raise ValueError("Enter a number, such as 0." if self.kind == "number" else "Choose.")
-        value = CONVERTERS[self.kind](self.text)
+        value = convert_typed(self.kind, self.text)
         places = re.fullmatch(r"-?\d+\.(\d+)", self.text.strip())
         return with_places(value, len(places[1])) if self.kind == "number" and places else value
 

@@ -71,7 +71,7 @@ class TriggerForm(TypedForm):
     def _new_key(self) -> str:
         noun = self.kind.spec.type.removeprefix("new_")
         draft = Document(self.trigger.workflow.draft)
-        return free_name(noun, draft.names() if draft.is_readable else set())
+        return free_name(noun, draft.names_in_use() if draft.is_readable else set())
 
     def save(self, by: object) -> bool:
         if not self.is_valid():

@@ -21,6 +21,7 @@ export async function ask(
       headers: {
         "HX-Request": "true",
         "X-CSRFToken": token,
+        "X-Person": document.body.dataset.person ?? "",
         "X-Workspace": document.body.dataset.workspace ?? "",
       },
       signal: AbortSignal.timeout(seconds * 1000),

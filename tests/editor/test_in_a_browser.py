@@ -315,7 +315,7 @@ def test_references_follow_a_rename_and_a_broken_one_blocks_only_publishing(edit
     editor.press("Keep editing")
 
     editor.menu("Delete")
-    expect(editor.card("each")).to_contain_text('Nothing is named "sales"')
+    expect(editor.card("each")).to_contain_text("not in the workflow (“Sales”)")
     editor.press("Publish")
     expect(editor.dialog).to_contain_text("Mend 1 problem")
     editor.dialog.get_by_role("button", name="1. For each").click()

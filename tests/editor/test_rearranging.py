@@ -8,8 +8,9 @@ from blocks.language import yaml_io
 from blocks.loader import load
 from builder.editor import drafts
 from builder.editor.document import Place
-from builder.editor.field_operations import NameRow, SetField, Unset
-from builder.editor.operations import Add, Delete, Move, Rename
+from builder.editor.field_operations import AddRow, NameRow, SetField, Unset
+from builder.editor.operations import Add, Delete, Duplicate, Move, Paste, Rename
+from builder.editor.wording import condition_words
 from builder.models import Workflow
 from tests.editor.test_drafts import client_with
 from tests.support.engine import RunView
@@ -157,3 +158,81 @@ def test_data_in_a_query_that_is_not_encoded_gets_a_notice(address, notices):
     block = {"block_type": "goto_url", "label": "it", "url": address}
     loaded = load(yaml_io.dump({"title": "T", "parameters": [{"key": "a"}], "blocks": [block]}))
     assert (len(loaded.notices), loaded.mistakes) == (notices, [])
+
+
+@pytest.mark.parametrize(
+    ("gone", "change"),
+    [
+        ("filter_a_list", Add(block_type="filter_list")),
+        ("big", Paste(text="{block_type: evaluate, label: big, value: 1}")),
+        ("first_2", Duplicate(block="first")),
+        ("parameter", AddRow(block="@", path=["parameters"], value={})),
+    ],
+)
+def test_nothing_new_inherits_the_uses_of_what_was_deleted(engine, gone, change):
+    draft = Edited(value("first"), value("user", f"{{{{ {gone} }}}}"))
+    draft.change(change)
+    document = drafts.editable(draft.workflow.draft)
+    assert gone not in document.names()
+    (problem,) = document.problems["user"]
+    assert problem.message.startswith("This uses a block or parameter that is not in the workflow")
+
+
+def test_a_block_that_is_cut_and_pasted_keeps_its_uses(engine):
+    draft = Edited(value("big"), value("user", "{{ big.output }}"))
+    draft.change(Delete(block="big"))
+    draft.change(Paste(text=yaml_io.dump(value("big")), place=Place(before="user"), was_cut=True))
+    assert not drafts.editable(draft.workflow.draft).problems
+
+
+@pytest.mark.parametrize(
+    ("fields", "rules"),
+    [
+        ({"block_type": "conditional", "branch_conditions": BRANCHES}, ["branch_conditions", 0]),
+        ({"block_type": "filter_list", "items": []}, []),
+    ],
+)
+def test_an_unfinished_rule_stops_the_editor_publishing_but_not_a_file(client, fields, rules):
+    draft = Edited({"label": "it", **fields})
+    draft.change(AddRow(block="it", path=[*rules, "where"], value={}))
+    sent = {"revision": draft.workflow.revision}
+    assert "This rule is unfinished" in client.post(draft.address("publish", "it"), sent).text
+    assert not draft.workflow.live
+    assert not load(draft.workflow.draft).mistakes
+
+
+def test_a_rule_that_takes_no_value_keeps_and_shows_none(client):
+    old = {"op": "not_empty", "value": 500}
+    assert condition_words({"where": [old]}) == "It is not empty"
+    draft = Edited({"block_type": "filter_list", "label": "it", "where": [{"value": 500}]})
+    draft.change(SetField(block="it", path=["where", 0, "op"], value="not_empty"))
+    assert draft["it"]["where"] == [{"op": "not_empty"}]
+    assert client.get(draft.address("draft", "it")).json()["panel"].count("rule__part") == 2
+
+
+def test_columns_of_a_list_are_offered_to_a_filter_and_not_to_an_if(client):
+    rows = "{{ rows.output }}"
+    draft = Edited(
+        value("rows", [{"Amount": 1}]),
+        {"block_type": "filter_list", "label": "big", "items": rows},
+        {"block_type": "conditional", "label": "any", "value": rows, "branch_conditions": BRANCHES},
+    )
+    assert client.get(draft.address("data_in_sight", "big")).json()["columns"] == ["Amount"]
+    assert client.get(draft.address("data_in_sight", "any")).json()["columns"] == []
+
+
+def test_an_approvals_data_is_offered_and_using_its_source_gets_a_notice(client):
+    shown = {"Price": "{{ price }}", "Not known yet": "{{ before.output.total }}"}
+    draft = Edited(
+        value("before", "{{ price }}"),
+        {"block_type": "human_interaction", "label": "ask", "title": "Ask", "data": shown},
+        value("old", "Pay {{ price }}"),
+        value("new", "The price is {{ ask.output.data.Price }}, {{ before.output.totals }}"),
+        parameters=[{"key": "price", "type": "number"}],
+    )
+    assert (
+        "ask.output.data.Price" in client.get(draft.address("data_in_sight", "old")).json()["tree"]
+    )
+    state = client.get(draft.address("draft", "old")).json()
+    assert "pick Ask › Data › Price" in state["panel"]
+    assert state["standing"].count("is ignored") == 1

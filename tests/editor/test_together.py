@@ -225,6 +225,25 @@ def test_a_name_that_still_has_focus_outlasts_a_reload(ann):
     assert ann.data["parameters"] == [{"key": "month"}]
 
 
+def test_waiting_edits_are_sent_only_by_whoever_made_them(ann, second_browser):
+    page, address = ann.page, ann.page.url
+    ann.select("mail")
+    page.context.clear_cookies()
+    ann.field("Subject").fill("From Ann")
+    expect(page.locator("#saving")).to_contain_text("Sign in again")
+    other_tab = page.context.new_page()
+    sign_in(other_tab, BOB)
+    with page.expect_response(lambda it: "/draft/" in it.url) as retried:
+        pass
+    assert retried.value.status in (401, 403)
+    other_tab.goto(address)
+    assert Editor(other_tab).saved().data["blocks"][1]["subject"] == "Hello"
+    page.context.clear_cookies()
+    sign_in(other_tab)
+    assert ann.saved().data["blocks"][1]["subject"] == "From Ann"
+    page.errors[:] = [it for it in page.errors if not re.search("status of 40[13]", it)]
+
+
 def test_a_deleted_workflow_says_so_and_can_be_saved_as_a_new_one(ann, server):
     ann.select("mail")
     old = ann.page.url.split("/")[4]

@@ -8,6 +8,7 @@ from accounts.models import ApiKey, Role, User
 from blocks.catalog.control import human_interaction
 from runs.answers import answer_request
 from runs.models import RunWait
+from runs.views.approval_data import Corrections
 from tests.blocks.one import block
 from tests.blocks.test_shown_amounts import reading
 from tests.support.engine import eventually
@@ -211,3 +212,9 @@ def test_one_address_that_fails_holds_up_nobody_else(engine, mail, monkeypatch):
     assert ["was not sent" in warning["text"] for warning in run.warnings] == [True, True]
     alone = engine.run([approval(recipients="nobody@example.com")])
     assert (alone.status, "Nobody got the email" in alone.failure_reason) == ("failed", True)
+
+
+def test_an_approver_is_told_how_to_write_an_amount_that_reads_two_ways():
+    corrections = Corrections({"Price": 80}, {"data_0": "-1,250"}, str)
+    assert corrections.corrected() == {"Price": 80}
+    assert corrections.parts[0].error.endswith("Write -1250 or -1.25, whichever you mean.")

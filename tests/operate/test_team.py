@@ -95,6 +95,10 @@ def test_someone_removed_is_signed_out_at_once(page, browser, server):
     with watched_page(browser, server, signed_in=False) as own:
         choose_password(own, invite(page, "leaver@example.com", "builder"))
         line = page.get_by_role("listitem").filter(has_text="leaver@example.com")
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        line.get_by_role("button", name="Remove").click()
+        expect(line).not_to_contain_text("Removed")
+        page.once("dialog", lambda dialog: dialog.accept())
         line.get_by_role("button", name="Remove").click()
         expect(line).to_contain_text("Removed")
         own.reload()

@@ -8,7 +8,7 @@ from blocks.errors import BlockError
 from blocks.fields import Advanced, Condition, Lazy, Model
 from blocks.language import conditions
 from blocks.language.evaluation import evaluate, evaluate_fields
-from blocks.language.rules import OP_WORDS, Match, Rule, satisfies
+from blocks.language.rules import Match, Rule, rule_words, satisfies
 from blocks.language.scope import Scope
 from blocks.language.values import to_text
 
@@ -45,10 +45,7 @@ class Test(Model):
     @property
     def in_words(self) -> str:
         """As the editor shows it."""
-        said = (
-            f"{rule.field or 'It'} {OP_WORDS[rule.op]} {to_text(rule.value)}".strip()
-            for rule in self.where or []
-        )
+        said = (rule_words(rule.model_dump()) for rule in self.where or [])
         return (" and " if self.match == "all" else " or ").join(said) or self.wording
 
     def holds(self, scope: Scope, value: Any) -> bool:

@@ -9,7 +9,7 @@ from blocks.base import Block, Group, Spec
 from blocks.catalog.control.wait_for_input import MONTH
 from blocks.context import Context, File, Request
 from blocks.errors import BlockError, OutcomeUnknownError
-from blocks.fields import Advanced, BlockData, Control, Files, Multiline, TextList
+from blocks.fields import Advanced, BlockData, Control, Correctable, Files, Multiline, TextList
 from blocks.services.files import files_in
 from blocks.services.mail import data_text
 
@@ -33,7 +33,9 @@ class HumanInteraction(Block):
     times_itself = True
 
     instructions: Multiline = Field("", title="Question")
-    data: Any = Field(None, title="Data to show", description="The approver can correct it.")
+    data: Annotated[Any, Correctable()] = Field(
+        None, title="Data to show", description="The approver can correct it."
+    )
     files: Files = Field(None, title="Files to show")
     recipients: TextList = Field(
         [], title="Email it to", description="Each gets a link that needs no account."

@@ -7,6 +7,7 @@ import { focusField, showTab } from "./panel.js";
 
 export const CLIPBOARD = "blockwright:copied";
 const hasBlock = () => selected() && selected() !== "@";
+let cutText = null; // Pasting it back is a move, and makes no new block.
 
 export function choose(block) {
   const shown = select(block);
@@ -16,8 +17,15 @@ export function choose(block) {
 }
 
 export async function paste(text, place) {
-  const { made } = await change({ op: "paste", text, place });
+  const wasCut = text.replaceAll("\r\n", "\n") === cutText;
+  if (wasCut) cutText = null;
+  const { made } = await change({ op: "paste", text, place, was_cut: wasCut });
   cardOf(made)?.focus();
+}
+
+function cut() {
+  cutText = state.excerpt.replaceAll("\r\n", "\n");
+  return change({ op: "delete", block: selected() });
 }
 
 /** To the next gap in reading order, which leads into and out of loops and branches. */
@@ -54,7 +62,7 @@ async function copyFromMenu(cuts) {
   localStorage[CLIPBOARD] = state.excerpt;
   // A page that is not on https has no clipboard of this kind; the + buttons can still paste.
   navigator.clipboard?.writeText(state.excerpt).catch(() => {});
-  if (cuts) await change({ op: "delete", block: selected() });
+  if (cuts) await cut();
   tell("Copied. Choose any + to paste it there.");
 }
 
@@ -132,7 +140,7 @@ for (const kind of ["copy", "cut"]) {
     event.preventDefault();
     localStorage[CLIPBOARD] = state.excerpt;
     /** @type {ClipboardEvent} */ (event).clipboardData.setData("text/plain", state.excerpt);
-    if (kind === "cut") change({ op: "delete", block: selected() });
+    if (kind === "cut") cut();
     tell("Copied. Choose any + to paste it there.");
   });
 }

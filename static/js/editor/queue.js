@@ -6,7 +6,8 @@ import { addresses } from "./common.js";
 export const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 sessionStorage.editorTab ??= randomId();
 export const tab = sessionStorage.editorTab;
-const prefixOf = (workflow) => `blockwright:unsaved:${workflow}:`;
+// Under their author, since the next person to sign in on this browser must not send them.
+const prefixOf = (workflow) => `blockwright:unsaved:${document.body.dataset.person}:${workflow}:`;
 const key = prefixOf(addresses.workflow) + tab;
 
 /** Oldest first: {id, change, field, was, since, revision, isSent}. */
@@ -52,7 +53,7 @@ export function store(under = key) {
   else localStorage.removeItem(under);
 }
 
-/** Takes over what this tab left before a reload, and what closed tabs left. */
+/** Takes over what this tab left before a reload, and what this person's closed tabs left. */
 export function load() {
   const keys = Object.keys(localStorage).filter((it) =>
     it.startsWith(prefixOf(addresses.workflow)),
