@@ -48,6 +48,10 @@ def test_the_supplier_is_given_only_where_it_can_be_no_one_else(head, supplier):
     assert read(f"{head}; Invoice no. 7; Date: 3 May 2026; Total £5.00")["supplier"] == supplier
 
 
+def test_a_scans_misread_number_sign_does_not_join_the_number():
+    assert from_pages([page_of_text("Factura N2 WE-26")], is_scan=True).number is None
+
+
 def test_the_currency_may_be_given_in_words():
     assert read("Invoice no. 7; Total $5.00; All prices are in US dollars")["currency"] == "USD"
 

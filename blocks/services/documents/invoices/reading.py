@@ -19,6 +19,7 @@ from blocks.services.documents.layout import Page, text_of
 XML = re.compile(rb"(\xef\xbb\xbf)?\s*<(?!!doctype html|html)|\xff\xfe<|\xfe\xff\0<", re.IGNORECASE)
 MAX_PAGES = 100
 LOOKALIKES = re.compile(r"(?<![A-Za-z])[OIlSB](?=\d)|(?<=\d)[OoIlSB]|[A-Z][O0]\d|^[1l][A-Z]")
+MISREAD_NUMERO = re.compile(r"N\S? ")
 
 
 def read(content: bytes, filename: str, options: Options) -> Invoice:
@@ -98,8 +99,9 @@ def _has_anothers_number(invoice: Invoice, pages: list[Page], is_credit_note: bo
 
 
 def _legible(number: str | None, is_scan: bool) -> str | None:
-    """OCR is often sure of an O that is a 0."""
-    return None if number and is_scan and LOOKALIKES.search(number) else number
+    """OCR is often sure of an O that is a 0, and of an N2 that is the sign for "number"."""
+    is_suspect = number and (LOOKALIKES.search(number) or MISREAD_NUMERO.match(number))
+    return None if is_scan and is_suspect else number
 
 
 def _add_amounts(invoice: Invoice, pages: list[Page]) -> str:

@@ -155,6 +155,7 @@ class Reckoning:
         if (total in self.of("net") and self.of("tax")) or self._tops_a_total(total):
             return None
         is_made = adds_up(self.amounts, total) or self._makes_what_is_due(total)
+        is_made |= total in self.of("net") & self.of("paid")  # It is untaxed, and was paid in full.
         return Totals(total) if is_made else None
 
     def _tops_a_total(self, total: Decimal) -> bool:
