@@ -87,7 +87,8 @@ class Rivals:
             changed = {self.total + it for it in values_of(near, "", "charge", "untaxed")}
             off = [it for it in near if it.kind == "charge" or (not it.kind and it.value < 0)]
             changed |= {self.total - abs(it.value) for it in off if self.net is None}
-            totals |= changed & set(values_of(near, "", "paid"))
+            if (changed - self.accounted) & set(values_of(near, "")):
+                return True
         totals -= {abs(it.value) for it in self.earlier}  # A section's, told again.
         if sum(values_of(self.later, "total", "gross")) == self.total:
             return False  # Those of its sections.
