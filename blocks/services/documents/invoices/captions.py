@@ -151,6 +151,7 @@ REMINDER = words(
 NO_INVOICE = words(
     "quotation|quote|estimate|angebot|kostenvoranschlag|devis|offerte|presupuesto|preventivo",
     f"pro forma(?: {INVOICE})?|{INVOICE} pro forma|statement of account|kontoauszug",
+    "(?:remittance|payment) advice|zahlungsavis|avis de (?:paiement|virement)",
 )
 SELF_BILLED = words(r"self bill\w*|gutschrifts?verfahren|selbst ausgestellte?|\(389\)")
 

@@ -54,7 +54,8 @@ def identifier(text: str) -> str | None:
         found[0].isdecimal() and re.match(r",? [A-Z][a-z]+( [A-Z]|$)", rest) and ":" not in rest
     )
     is_words = re.match(r"[^\d ]*[a-z][^\d ]* ", found[0])  # As in "Invoice March 2026".
-    return None if is_amount or is_street or is_words else found[0]
+    is_version = re.fullmatch(r"[A-Z]+ \d\.\d", found[0])  # Of the format that it is in.
+    return None if is_amount or is_street or is_words or is_version else found[0]
 
 
 def date_text(text: str) -> str | None:
