@@ -260,6 +260,14 @@ def test_field_that_cuts_its_value_short_fails_before_anything_is_sent(engine, w
     assert forms == []
 
 
+def test_field_that_rewrites_its_value_as_the_mouse_goes_down_on_save_is_not_sent(engine, web):
+    field = """<label>Due <input name=a></label><script>
+      addEventListener("mousedown", () => f.a.value = f.a.value.replace("04-31", "05-01"))</script>"""
+    run, forms = sent(engine, web, field, fill("Due", "2027-04-31"))
+    assert 'but shows "2027-05-01"' in run.failure_reason
+    assert forms == []
+
+
 def test_suggestion_that_was_picked_and_a_line_that_was_added_are_not_typed_again(engine, web):
     fields = """<label>Town <input name=town oninput="hint.hidden = false" onblur="setTimeout(() => hint.hidden = true, 200)"></label>
       <p id=hint hidden style="cursor: pointer" onclick="f.town.value = textContent">Leeds West</p>

@@ -305,3 +305,8 @@ def test_cell_is_clicked_by_its_row_and_heading(engine, web):
     cell = {"do": "click", "target": {"label": "Amount", "row": "B"}}
     engine.result([step("action", url=web.url, actions=[cell])])
     assert [it.query for it in web.at("/edit")] == [{"20": "1"}]
+
+
+def test_span_that_means_the_rest_adds_no_columns(engine, web):
+    page = "<table><tr><th>Number<th colspan=100>Sum<tr><td>INV-1<td colspan=100>5</table>"
+    assert read(engine, web, page).result == [{"Number": "INV-1", "Sum": "5"}]

@@ -91,18 +91,21 @@ async def check_before_enter(browser: BlockSession) -> None:
         await (await focused.element.handle()).focus()
 
 
-async def check_all(browser: BlockSession) -> None:
+async def check_all(browser: BlockSession, button: Element | None = None) -> None:
     """Before the click that sends. What a later step has reset is entered once more."""
     await leave_last(browser)
     for is_last_look in (False, True):
         entries = browser.tab.entries
+        if button and entries:
+            await button.call("pressBeside")
+            await browser.tab.settle(still_ms=0)
         found = await asyncio.gather(*(_mismatch(browser, entry) for entry in entries))
         wrong = [(entry, got) for entry, got in zip(entries, found, strict=True) if got is not None]
         if not wrong:
             return
         for entry, got in wrong:
             if is_last_look:
-                raise _not_taken(entry, got, "Another step changes it, so nothing was sent.")
+                raise _not_taken(entry, got, "Something changes it, so nothing was sent.")
             browser.ctx.log(f"The {entry.element} had lost its value, and gets it again.")
             await enter(browser, entry)
             await leave_last(browser)

@@ -49,7 +49,7 @@ async def prepare(
     if element and is_button:
         submits = submits or await element.call("submitsForm")
     if submits:
-        await entries.check_all(browser)
+        await entries.check_all(browser, element)
         proofs.close_entries(browser.proofs)
     elif is_enter:
         await entries.check_before_enter(browser)

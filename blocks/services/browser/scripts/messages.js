@@ -257,6 +257,14 @@ export function leaveField(field) {
   if (isInside(field.getRootNode().activeElement, field)) field.getRootNode().activeElement.blur();
 }
 
+// A widget may rewrite its value only when the mouse goes down elsewhere, as it will on this button.
+export function pressBeside(button) {
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup"]) {
+    const Kind = type.startsWith("pointer") ? PointerEvent : MouseEvent;
+    parentOf(button).dispatchEvent(new Kind(type, { bubbles: true, composed: true }));
+  }
+}
+
 export const leadsToPage = (element) =>
   element.matches("a[href]:not([href^='#'], [href^='javascript:'], [href=''], [data-method])");
 

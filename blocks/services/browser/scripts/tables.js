@@ -19,8 +19,12 @@ function gridOf(rows) {
       x += cell.colSpan;
     }
   });
+  // A span like 100 only means "the rest": a column is there only if some cell starts in it.
+  const starts = new Set(
+    grid.flatMap((cells) => cells.map((cell, x) => (cell === cells[x - 1] ? 0 : x))),
+  );
   return grid
-    .map((cells, y) => ({ cells: Array.from(cells), row: rows[y] }))
+    .map((cells, y) => ({ cells: Array.from(cells).filter((_, x) => starts.has(x)), row: rows[y] }))
     .filter(({ cells }) => cells.length);
 }
 
