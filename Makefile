@@ -16,7 +16,7 @@ run: .venv/installed
 test: .venv/installed-dev
 	sh scripts/install-test-services.sh
 	$(MAKE) --no-print-directory lint
-	$(BIN)/pytest -n 3 $(ARGS)
+	$(BIN)/pytest -n 4 $(ARGS)
 
 test-outside: test-apps test-gallery
 

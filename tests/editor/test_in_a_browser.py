@@ -402,6 +402,8 @@ def test_axe_finds_no_serious_fault(browser, server, scheme):
         page.keyboard.press("Control+Space")
         expect(editor.panel.get_by_role("tree")).to_be_visible()
         look()
+        page.keyboard.press("Escape")
+        editor.field("Comparison").select_option(label="is not empty")
         editor.test_block()
         look()
         editor.press("Publish")

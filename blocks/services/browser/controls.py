@@ -67,6 +67,8 @@ async def _put_away(browser: BlockSession, element: Element, *, by_key: bool) ->
 
 
 async def click(browser: BlockSession, element: Element, do: str = "click") -> None:
+    if do == "click" and await _click_if_steady(browser, element):
+        return
     is_under_own = await uncover(browser, element)
     handle = await element.handle(face=True)
     # Waiting for what follows is left to the tab: a timeout here would hide that it was clicked.
@@ -77,6 +79,20 @@ async def click(browser: BlockSession, element: Element, do: str = "click") -> N
         button="right" if do == "right_click" else "left",
         click_count=2 if do == "double_click" else 1,
     )
+
+
+async def _click_if_steady(browser: BlockSession, element: Element) -> bool:
+    """Playwright watches a control for some frames first, which a page at rest does not need."""
+    if element.frame.parent_frame or browser.tab.is_busy(targets.PATIENCE):
+        return False
+    if not (point := await element.call("steadyPoint", False)):
+        return False
+    mouse = element.frame.page.mouse
+    await mouse.move(*point)
+    if await element.call("steadyPoint", True) != point:  # The pointer may bring up something else.
+        return False
+    await mouse.click(*point)
+    return True
 
 
 async def drag(browser: BlockSession, element: Element, onto: Element) -> None:

@@ -25,7 +25,7 @@ import {
   UNREAD,
   widgetOf,
 } from "./elements.js";
-import { stir } from "./stillness.js";
+import { isAtRest, stir } from "./stillness.js";
 import { likeness } from "./words.js";
 
 // What lies over the element where a click would land, or null.
@@ -60,6 +60,17 @@ export function coverOf(control) {
     is_left_open: !isInside(element, top) && isLeftOpen(top),
     text: textOf(closest(top, "dialog, [role=dialog]") ?? top).slice(0, 100),
   };
+}
+
+// Where a click lands on the control, if nothing is moving that could take its place.
+export function steadyPoint(control, isHovered) {
+  const face = faceOf(control);
+  const box = [...face.getClientRects()].find((it) => it.width && it.height);
+  const isMoving = document.getAnimations().some((it) => it.playState === "running");
+  if (!box || isMoving || isDisabled(control) || !(isHovered || isAtRest())) return null;
+  const point = [box.x + box.width / 2, box.y + box.height / 2];
+  const top = face.getRootNode().elementFromPoint(...point);
+  return top && isInside(top, face) ? point : null;
 }
 
 const DECLINES =

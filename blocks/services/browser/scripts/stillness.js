@@ -43,6 +43,10 @@ for (const [holder, names] of STIRRING_CALLS) {
   }
 }
 
+export const isAtRest = () =>
+  document.readyState === "complete" &&
+  performance.now() - Math.max(stirredAt, changedAt) > 2 * REACTION_MS;
+
 // Resolves once the page has been still for `quiet` ms, and says whether that came within `limit`.
 export async function stillness(quiet, limit, hasFrames) {
   // What goes on in a frame is not seen from here, and a refresh needs no script.
