@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 import traceback
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
@@ -30,12 +31,18 @@ LONGEST_BACK_OFF = 300
 SLOW_SECONDS = 0.02
 ASK_SECONDS = 7 * 24 * 3600
 MAX_INPUT_SHOWN = 20_000
+Evaluated = tuple[Block, dict[str, Any]]
 logger = logging.getLogger(__name__)
 
 
 @cache
 def _evaluators() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(2, "expressions")
+
+
+def _timed(work: Callable[[], Evaluated]) -> tuple[Evaluated, float]:
+    began = time.thread_time()
+    return work(), time.thread_time() - began
 
 
 class BlockRunner:
@@ -103,7 +110,7 @@ class BlockRunner:
                 raise kind(message, hint="Let it take longer.", status="timed_out") from None
             raise self._unexpected(error) from error
 
-    async def _evaluated(self, cls: type[Block]) -> tuple[Block, dict[str, Any]]:
+    async def _evaluated(self, cls: type[Block]) -> Evaluated:
         """Most fields take microseconds. Those that do not are worked out beside the event loop,
         so that they do not hold up other runs."""
         ctx, label = self.ctx, self.row.label
@@ -117,7 +124,10 @@ class BlockRunner:
                 if time.monotonic() - began > SLOW_SECONDS:
                     ctx.shared.slow_labels.add(label)
         loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(_evaluators(), copy_context().run, work)
+        done, seconds = await loop.run_in_executor(_evaluators(), copy_context().run, _timed, work)
+        if seconds < SLOW_SECONDS / 20:  # It was the machine that was slow.
+            ctx.shared.slow_labels.discard(label)
+        return done
 
     def _transformed(self, returned: Any, transform: Any) -> Result:
         result = returned if isinstance(returned, Result) else Result(returned, returned)

@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from django.db.models import QuerySet
+
 from blocks.context import File
 from blocks.errors import BlockError, did_you_mean
 from runs import storage
@@ -24,10 +26,13 @@ def load_downloads(run_id: str) -> list[Artifact]:
 class RunFiles:
     def __init__(self, journal: Journal, base_url: str, downloads: list[Artifact]) -> None:
         self.journal, self.base_url = journal, base_url
-        self._in_workspace = Artifact.objects.filter(workspace=journal.run.workspace_id)
         self.downloads = [artifact.as_file(base_url) for artifact in downloads]  # `run.files`
         self._keys = {artifact.id: artifact.key for artifact in downloads}
         self._names = {artifact.filename.lower() for artifact in downloads}
+
+    @property
+    def _in_workspace(self) -> QuerySet[Artifact]:
+        return Artifact.objects.filter(workspace=self.journal.run.workspace_id)
 
     async def store(self, filename: str, content: bytes | Path, **fields: Any) -> Artifact:
         """Put a file in storage. It is one of the run's once it is given to `keep`."""
