@@ -27,6 +27,21 @@ class ParameterForm(AsksAgainForm):
         for parameter in parameters:
             if not parameter.hidden:
                 self.fields[parameter.key] = _field(parameter, self.earlier.get(parameter.key))
+        self.asked_keys = " ".join(self.fields)
+        shown = set(self.data.get("asked-keys", self.asked_keys).split())
+        self.is_outdated = shown != set(self.fields)
+        if self.is_outdated:
+            new = {key: it.initial for key, it in self.fields.items() if key not in shown}
+            self.data = {key: self.data[key] for key in self.data} | new
+
+    def clean(self) -> dict[str, Any] | None:
+        if self.is_outdated:
+            self.add_error(
+                None,
+                "The workflow has changed since this page was opened, so nothing was sent or "
+                "saved. Check the fields, and try again.",
+            )
+        return super().clean()
 
     def given(self) -> dict[str, Any]:
         """The inputs of a valid form."""
@@ -39,7 +54,7 @@ class ParameterForm(AsksAgainForm):
             elif isinstance(value, str) and not isinstance(self.fields[key], forms.ChoiceField):
                 # An emptied text field means no text; it does not bring the default back.
                 given[key] = value.replace("\r\n", "\n") or (
-                    "" if self.fields[key].initial else None
+                    "" if self.fields[key].initial and key in self.data else None
                 )
             else:
                 given[key] = None if value == "" else value

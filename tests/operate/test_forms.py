@@ -73,6 +73,22 @@ def test_a_form_that_was_changed_after_going_back_starts_another_run(engine, way
     ]
 
 
+@pytest.mark.parametrize("way", ["form", "run"])
+def test_a_form_from_before_a_change_of_parameters_is_shown_again(engine, way):
+    admin, workflow = admin_client(), engine.publish(SAY, parameters=[{"key": "month"}]).workflow
+    address = (
+        address_of(admin, workflow.id, way) if way == "form" else f"/workflows/{workflow.id}/run/"
+    )
+    shown = shown_form(admin, address)
+    added = [{"key": "month"}, {"key": "currency", "default": "EUR"}]
+    engine.publish(SAY, workflow, parameters=added)
+    page = admin.post(address, shown | {"month": "May"}).text
+    assert all(it in page for it in ("has changed since", 'value="May"', 'value="EUR"'))
+    assert not Run.objects.exists()
+    admin.post(address, hidden_fields(page) | {"month": "May", "currency": "EUR"})
+    assert Run.objects.get().inputs == {"month": "May", "currency": "EUR"}
+
+
 def test_a_double_click_acts_once_on_every_form(engine):
     admin, workflow = admin_client(), engine.publish([]).workflow
     drafts.change(workflow.id, drafts.Rewrite(source=source_of([step("log", message="a")])))
