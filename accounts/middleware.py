@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.deprecation import MiddlewareMixin
 
 from accounts.models import User
-from accounts.workspaces import NOWHERE, inside
+from accounts.workspaces import NOWHERE, Workspace, inside
 
 CONTENT_POLICY = (
     "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
@@ -47,8 +47,23 @@ class WorkspaceMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        if _is_from_a_lost_workspace(request):
+            message = "You are no longer in this page's workspace, so nothing was saved."
+            return HttpResponse(message, status=403)
         with inside(_chosen_workspace(request)):
             return self.get_response(request)
+
+
+def _is_from_a_lost_workspace(request: HttpRequest) -> bool:
+    """Such a page must not save into another workspace that its user still has."""
+    if request.method != "POST" or request.path.startswith("/v1/"):
+        return False
+    if not isinstance(request.user, User):
+        return False
+    others = Workspace.objects.exclude(pk__in=[it.pk for it in request.user.roles])
+    if not (lost := {str(it.pk) for it in others}):
+        return False
+    return (request.headers.get("X-Workspace") or request.POST.get("form-workspace")) in lost
 
 
 def _chosen_workspace(request: HttpRequest) -> int:
