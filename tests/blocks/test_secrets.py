@@ -4,6 +4,7 @@ import html
 import json
 import logging
 import re
+import subprocess
 from base64 import b64encode
 from itertools import cycle
 from urllib.parse import quote, quote_plus
@@ -118,7 +119,11 @@ def test_a_password_is_in_no_row_file_log_page_or_model_request(
     assert web.at("/home")[0].form["b"] == MARKER
 
     home = settings.ENCRYPTION_KEY_FILE.parent  # With the database, and every artifact.
-    places = {str(path): path.read_bytes() for path in home.rglob("*") if path.is_file()}
+    # Another process copies it, since closing the database's file here would drop SQLite's locks.
+    copy = tmp_path_factory.mktemp("copy")
+    subprocess.run(["cp", "-R", home, copy], check=True)
+    places = {str(path): path.read_bytes() for path in copy.rglob("*") if path.is_file()}
+    assert any(place.endswith("blockwright.sqlite3") for place in places)
     places["model"] = b"".join(request.body for request in model.received)
     places["mail"] = b"".join(message.envelope.content for message in mail.messages)
     places["log"] = caplog.text.encode()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import httpx
 
-from tests.support.server import Server
+from tests.support.server import Server, environment
 
 ROOT = Path(__file__).parents[2]
 
@@ -32,7 +32,7 @@ def test_the_wheel_serves_pages_and_runs_workflows_outside_the_checkout(tmp_path
     assert (installed / "blockwright" / "examples" / "demo.yaml").is_file()
 
 
-def test_the_migrations_are_complete():
+def test_the_migrations_are_complete(tmp_path):
     command = [sys.executable, ROOT / "manage.py", "makemigrations", "--check", "--dry-run"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    done = subprocess.run(command, env=environment(tmp_path), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
