@@ -1,16 +1,19 @@
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any
 from urllib.parse import unquote
 from zoneinfo import ZoneInfo
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import render
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.deprecation import MiddlewareMixin
 
 from accounts.models import User
-from accounts.workspaces import NOWHERE, Workspace, inside
+from accounts.workspaces import NOWHERE, inside
 
 CONTENT_POLICY = (
     "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
@@ -47,36 +50,31 @@ class WorkspaceMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        if _is_from_a_lost_workspace(request):
-            message = "You are no longer in this page's workspace, so nothing was saved."
-            return HttpResponse(message, status=403)
-        with inside(_chosen_workspace(request)):
+        if request.path.startswith(("/v1/", "/hooks/")) or not isinstance(request.user, User):
+            with inside(NOWHERE):
+                return self.get_response(request)
+        own = {str(workspace.pk): workspace.pk for workspace in request.user.roles}
+        shown_in = _shown_in(request)
+        if shown_in and shown_in not in own:
+            with inside(NOWHERE):
+                return render(request, "workspace_left.html", status=403)
+        if shown_in and "X-Workspace" not in request.headers and len(own) > 1:
+            request.session["workspace"] = shown_in  # The page that the form leads to is there too.
+        chosen = shown_in or request.session.get("workspace", "")
+        with inside(own.get(chosen) or next(iter(own.values()), NOWHERE)):
             return self.get_response(request)
 
 
-def _is_from_a_lost_workspace(request: HttpRequest) -> bool:
-    """Such a page must not save into another workspace that its user still has."""
-    if request.method != "POST" or request.path.startswith("/v1/"):
-        return False
-    if not isinstance(request.user, User):
-        return False
-    others = Workspace.objects.exclude(pk__in=[it.pk for it in request.user.roles])
-    if not (lost := {str(it.pk) for it in others}):
-        return False
-    return (request.headers.get("X-Workspace") or request.POST.get("form-workspace")) in lost
+def _shown_in(request: HttpRequest) -> str:
+    """A page's scripts and forms act where it was shown, also after a switch in another tab."""
+    if request.path in _ways_out():
+        return ""
+    return request.headers.get("X-Workspace") or request.POST.get("form-workspace", "")
 
 
-def _chosen_workspace(request: HttpRequest) -> int:
-    if request.path.startswith("/v1/") or not isinstance(request.user, User):
-        return NOWHERE
-    own = {str(workspace.pk): workspace.pk for workspace in request.user.roles}
-    # A page's scripts and forms act where it was shown, also after a switch in another tab.
-    if (shown_in := request.headers.get("X-Workspace")) in own:
-        return own[shown_in]
-    is_form = len(own) > 1 and request.method == "POST"
-    if is_form and (shown_in := request.POST.get("form-workspace")) in own:
-        request.session["workspace"] = shown_in
-    return own.get(request.session.get("workspace", "")) or next(iter(own.values()), NOWHERE)
+@cache
+def _ways_out() -> set[str]:
+    return {reverse("sign_out"), reverse("switch_workspace")}
 
 
 class PageMiddleware(MiddlewareMixin):

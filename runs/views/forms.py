@@ -24,14 +24,15 @@ class ParameterForm(AsksAgainForm):
     ) -> None:
         super().__init__(*args, **kwargs)
         self.earlier = fitting(parameters, values)
-        for parameter in parameters:
-            if not parameter.hidden:
-                self.fields[parameter.key] = _field(parameter, self.earlier.get(parameter.key))
-        self.asked_keys = " ".join(self.fields)
+        asked = {f"{it.key}:{it.type}": it for it in parameters if not it.hidden}
+        for parameter in asked.values():
+            self.fields[parameter.key] = _field(parameter, self.earlier.get(parameter.key))
+        self.asked_keys = " ".join(asked)
         shown = set(self.data.get("asked-keys", self.asked_keys).split())
-        self.is_outdated = shown != set(self.fields)
+        self.is_outdated = shown != set(asked)
         if self.is_outdated:
-            new = {key: it.initial for key, it in self.fields.items() if key not in shown}
+            changed = [parameter.key for name, parameter in asked.items() if name not in shown]
+            new = {key: self.fields[key].initial for key in changed}
             self.data = {key: self.data[key] for key in self.data} | new
 
     def clean(self) -> dict[str, Any] | None:

@@ -53,12 +53,16 @@ def publish_draft(client, workflow_id):
     return dialog
 
 
-@pytest.mark.parametrize("way", ["form", "run"])
-def test_a_form_that_was_changed_after_going_back_starts_another_run(engine, way):
+@pytest.fixture(params=["form", "run"])
+def month_form(request, engine):
     admin, workflow = admin_client(), engine.publish(SAY, parameters=[{"key": "month"}]).workflow
-    address = (
-        address_of(admin, workflow.id, way) if way == "form" else f"/workflows/{workflow.id}/run/"
-    )
+    if request.param == "run":
+        return admin, workflow, f"/workflows/{workflow.id}/run/"
+    return admin, workflow, address_of(admin, workflow.id, "form")
+
+
+def test_a_form_that_was_changed_after_going_back_starts_another_run(month_form):
+    admin, _, address = month_form
     shown = shown_form(admin, address)
     for month in ("May", "June", "June"):
         admin.post(address, shown | {"month": month})
@@ -73,12 +77,8 @@ def test_a_form_that_was_changed_after_going_back_starts_another_run(engine, way
     ]
 
 
-@pytest.mark.parametrize("way", ["form", "run"])
-def test_a_form_from_before_a_change_of_parameters_is_shown_again(engine, way):
-    admin, workflow = admin_client(), engine.publish(SAY, parameters=[{"key": "month"}]).workflow
-    address = (
-        address_of(admin, workflow.id, way) if way == "form" else f"/workflows/{workflow.id}/run/"
-    )
+def test_a_form_from_before_a_change_of_parameters_is_shown_again(engine, month_form):
+    admin, workflow, address = month_form
     shown = shown_form(admin, address)
     added = [{"key": "month"}, {"key": "currency", "default": "EUR"}]
     engine.publish(SAY, workflow, parameters=added)
@@ -87,6 +87,9 @@ def test_a_form_from_before_a_change_of_parameters_is_shown_again(engine, way):
     assert not Run.objects.exists()
     admin.post(address, hidden_fields(page) | {"month": "May", "currency": "EUR"})
     assert Run.objects.get().inputs == {"month": "May", "currency": "EUR"}
+
+    engine.publish(SAY, workflow, parameters=[{"key": "month", "type": "boolean"}])
+    assert "has changed since" in admin.post(address, shown | {"month": "June"}).text
 
 
 def test_a_double_click_acts_once_on_every_form(engine):

@@ -40,6 +40,19 @@ def test_someone_has_a_role_in_each_workspace_and_a_form_acts_where_it_was_shown
     assert [ada.get(it).status_code for it in ("/", "/credentials/")] == [200, 403]
 
 
+def test_a_page_of_a_workspace_that_was_left_saves_into_no_other(engine, hr):
+    with inside(hr):
+        ada = member_client("ada@example.com", Role.BUILDER)
+    assert f'data-workspace="{hr}"' in ada.get("/credentials/new/").text
+    Membership._base_manager.update(workspace=FIRST)
+    sent = {"name": "payroll", "password": "a", "form-workspace": hr}
+
+    assert "Nothing was saved" in ada.post("/credentials/new/", sent).text
+    assert not StoredCredential._base_manager.exists()
+    assert ada.get("/", headers={"X-Workspace": str(hr)}).status_code == 403
+    assert ada.post("/sign-out/", sent).url == "/sign-in/"
+
+
 def test_a_workspaces_admin_reaches_neither_the_installation_nor_anyones_account(engine):
     root = admin_client()
     root.post("/settings/workspaces/", {"do": "create", "name": "HR"})

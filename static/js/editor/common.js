@@ -35,7 +35,7 @@ export function tell(text, tone = "info") {
 export function tellFailure(error) {
   const why =
     error instanceof SignedOut
-      ? "You have been signed out. Sign in again in another tab"
+      ? "You have been signed out, or have lost your access. Sign in again in another tab"
       : "The server cannot be reached";
   tell(`${why}, then try again.`, "error");
 }
