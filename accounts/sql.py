@@ -66,6 +66,11 @@ def count_up(model: type[Model], name: str, **where: Any) -> int:
     return int(values(model, name, **where)[0][0])
 
 
+def rows(statement: str, parameters: Iterable[Any]) -> list[tuple[Any, ...]]:
+    """For a statement that the functions above cannot make. Nothing keeps it to a workspace."""
+    return _execute(statement, list(parameters))[0]
+
+
 @cache
 def _layout(model: Any) -> tuple[list[str], list[tuple[int, Any, Any]]]:
     """A model's columns, and the functions with which the ORM converts what they hold."""

@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from django.db.models import Q
-
-from runs.models import BlockRun, Run
+from accounts import sql
+from runs.models import Run
 from runs.storage import unpack
 
 MAX_WARNINGS = 100
+FELL_SHORT = """
+    SELECT run_id, label, failed_items, warnings FROM runs_blockrun
+    WHERE run_id IN ({runs}) AND (failed_items > 0 OR warnings != '') ORDER BY id
+"""
 
 
 @dataclass
@@ -24,10 +27,9 @@ def shortfalls_of(runs: Sequence[Run]) -> dict[str, Shortfalls]:
     at_work = [run.id for run in runs if not run.has_ended and (run.started_at or run.retry_of_id)]
     if not at_work:
         return found
-    rows = BlockRun.objects.filter(Q(failed_items__gt=0) | ~Q(warnings=""), run__in=at_work)
     warnings: dict[str, dict[tuple[str, str], None]] = defaultdict(dict)
-    columns = ("run_id", "label", "failed_items", "warnings")
-    for run_id, label, failed_items, texts in rows.order_by("id").values_list(*columns):
+    statement = FELL_SHORT.format(runs=", ".join(["%s"] * len(at_work)))
+    for run_id, label, failed_items, texts in sql.rows(statement, at_work):
         found[run_id].failed_items += failed_items
         warnings[run_id] |= {(label, text): None for text in unpack(texts, [])}
     for run_id, pairs in warnings.items():

@@ -3,17 +3,21 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
-from django.db.models import F, Window
-from django.db.models.functions import RowNumber
-
+from accounts import sql
 from runs.engine import leases
 from runs.engine.turns import Limit, WorkerTurns
 from runs.models import Run, Status
 
 WATCHED = (Run.Trigger.TEST, Run.Trigger.RECORDING, Run.Trigger.MANUAL, Run.Trigger.RETRY)
 ALIKE = ("workflow_id", "trigger", "awaited_turn", "status")
+# The first few of each kind, oldest first. This is asked after every run while there is a backlog.
+FIRST_OF_EACH_KIND = """
+    SELECT id, {alike}, place FROM (
+        SELECT *, ROW_NUMBER() OVER (PARTITION BY {alike} ORDER BY wake_at) AS place
+        FROM ({due}) AS due
+    ) AS numbered WHERE place <= %s ORDER BY wake_at
+"""
 
 
 @dataclass(eq=False)
@@ -23,7 +27,6 @@ class Candidate:
     trigger: str = ""
     awaited_turn: str = ""
     status: str = ""
-    wake_at: datetime | None = None
     place: int = 1  # Among the due runs that are like it.
     run: Run | None = None  # Once it is claimed.
 
@@ -52,13 +55,14 @@ def next_runs(
     """After a crash it gives one run at a time, and only if `may_resume`, so that the blame for
     another crash falls on the run that causes it.
     """
-    place = Window(RowNumber(), partition_by=[F(name) for name in ALIKE], order_by="wake_at")
-    due = leases.due(holder).exclude(pk__in=[it.id for it in taken]).annotate(place=place)
-    rows = due.filter(place__lte=room + 1).values("id", "wake_at", "place", *ALIKE)
+    due = leases.due(holder).exclude(pk__in=[it.id for it in taken]).order_by()
+    due_sql, parameters = due.values("id", "wake_at", *ALIKE).query.sql_with_params()
+    alike = ", ".join(f'"{name}"' for name in ALIKE)
+    rows = sql.rows(FIRST_OF_EACH_KIND.format(alike=alike, due=due_sql), [*parameters, room + 1])
     at_work = Counter(it.workflow_id for it in taken)
     candidates = sorted(
-        (Candidate(**row) for row in rows),
-        key=lambda it: (it.urgency, at_work[it.workflow_id] + it.place, it.wake_at),
+        (Candidate(*row) for row in rows),
+        key=lambda it: (it.urgency, at_work[it.workflow_id] + it.place),
     )
     on_their_way = Counter(it.awaited_turn for it in taken if turns.is_on_its_way(it.run))
     free = {
