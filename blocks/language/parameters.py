@@ -12,7 +12,7 @@ from blocks.errors import did_you_mean
 from blocks.fields import Advanced, Model, Verbatim
 from blocks.language.dates import to_date
 from blocks.language.numbers import AmbiguousError, to_number
-from blocks.language.shown import ShownFloat, ShownInt
+from blocks.language.shown import ShownFloat, ShownInt, with_places
 from blocks.language.values import kind_of, to_json, to_text
 
 ParameterType = Literal[
@@ -113,7 +113,10 @@ def _number(given: Any) -> int | float:
     number = to_number(given, "." if is_plain else None)
     if not math.isfinite(number):
         raise ValueError(f'"{given}" is not a number.')
-    return int(number) if number.as_tuple().exponent == 0 else float(number)
+    places = -int(number.as_tuple().exponent)
+    if places > 0 and isinstance(given, str):
+        return with_places(float(number), places)
+    return int(number) if places == 0 else float(number)
 
 
 def _integer(given: Any) -> int:

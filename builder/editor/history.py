@@ -12,6 +12,7 @@ from builder.editor.merge import merge
 from builder.models import Clash, Snapshot, Workflow
 
 UNDO_STEPS = 200
+NO_TAB = "-"  # What was undone and can no longer be redone still stands in the history.
 ONE_BURST = timedelta(seconds=10)
 
 
@@ -50,7 +51,7 @@ def steps_of(workflow: Workflow, by: str, tab: str) -> QuerySet[Snapshot]:
 def remember(
     workflow: Workflow, before: Draft, after: Draft, by: str, tab: str, typed_in: str
 ) -> None:
-    steps_of(workflow, by, tab).filter(is_redo=True).delete()
+    steps_of(workflow, by, tab).filter(is_redo=True).update(tab=NO_TAB)
     last = workflow.snapshots.order_by("id").last()
     is_same_field = last and typed_in and (last.by, last.tab, last.typed_in) == (by, tab, typed_in)
     is_recent = last and timezone.now() - last.created_at < ONE_BURST

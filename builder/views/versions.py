@@ -53,6 +53,7 @@ def publish(request: HttpRequest, workflow_id: str) -> HttpResponse:
         "published": published,
         "is_new": is_new,
         "consequences": consequences,
+        "open_clashes": workflow.clashes.filter(is_settled=False).count(),
         "has_moved_on": request.method == "POST" and not is_as_shown,
         "mistakes": [
             (document.blocks.get(block_id), problem)

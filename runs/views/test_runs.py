@@ -19,7 +19,7 @@ from blocks.workflows.tree import all_blocks
 from builder.editor import test_plans
 from builder.editor.document import Document, Found
 from builder.editor.history import draft_of, pins_of
-from builder.editor.sample_scope import parameters_of
+from builder.editor.sample_scope import blocks_before, parameters_of, with_inner
 from builder.models import Workflow
 from builder.publishing import freeze
 from runs.models import Artifact, Run
@@ -33,6 +33,7 @@ from runs.views.samples import latest_rows, result_of, samples_for
 from runs.views.values import show
 
 ASKED = "was-asked"  # No parameter can have this key.
+ACTING_FIELDS = ("actions", "navigation_goal", "prompt", "code")
 # In a loop a block has a row for each item, and its card shows the one that matters most.
 BY_URGENCY = (*FAILURES, "running", "paused", "canceled", "completed", "queued", "skipped")
 
@@ -53,6 +54,7 @@ def start_test(request: HttpRequest, workflow_id: str) -> HttpResponse:
     elif block:
         samples = samples_for(workflow, document, block)
         loaded, pins = test_plans.one_block(document, block, samples, pins)
+        context["senders"] = _earlier_senders(workflow, document, block, loaded)
     else:
         loaded = test_plans.whole_draft(document)
     context["mistakes"] = loaded.mistakes
@@ -62,7 +64,8 @@ def start_test(request: HttpRequest, workflow_id: str) -> HttpResponse:
         context["form"] = form = ParameterForm(parameters, values=earlier)
     is_known = all(it.key in earlier or not it.is_required for it in parameters)
     # A whole test shows its inputs each time; a block's test goes on with the last ones.
-    goes_ahead = form.is_valid() if was_asked else not form.fields or (block and is_known)
+    needs_no_word = (not form.fields or (block and is_known)) and not context.get("senders")
+    goes_ahead = form.is_valid() if was_asked else needs_no_word
     if request.method == "POST" and goes_ahead and not loaded.mistakes:
         given = form.given() if was_asked else earlier
         try:
@@ -71,6 +74,29 @@ def start_test(request: HttpRequest, workflow_id: str) -> HttpResponse:
         except InputError as error:
             context["problems"] = error.problems.items()
     return JsonResponse({"dialog": render_to_string("runs/testing/start.html", context, request)})
+
+
+def _earlier_senders(
+    workflow: Workflow, document: Document, block: Found, plan: Loaded
+) -> list[Found]:
+    """The blocks that run only to lead the browser to this one, and may send something."""
+    earlier = with_inner(document, blocks_before(document, block))
+    in_plan = {data["label"]: data for _, data in all_blocks(plan.document)}
+    leading = [
+        it
+        for it in earlier
+        if test_plans.uses_browser([it])
+        and in_plan.get(it.label, {}).get("block_type") == it.data["block_type"]
+    ]
+    latest = latest_rows(workflow, leading, ("completed",))
+
+    def may_send(other: Found) -> bool:
+        known = latest.get(other.label)
+        if known and known.row.footprint == "outside":
+            return True
+        return (not known or known.is_outdated) and any(map(other.data.get, ACTING_FIELDS))
+
+    return list(filter(may_send, leading))
 
 
 @transaction.atomic

@@ -35,6 +35,14 @@ def test_an_amount_prints_as_the_sheet_shows_it_and_loses_no_digit(number_format
         assert [row["Amount"] for row in copy] == [11.1, 80, -0.5, 1.234]
 
 
+@pytest.mark.parametrize("typed", ["12.10", "12.00", "12.1", "12"])
+def test_an_amount_that_is_typed_into_a_parameter_prints_as_typed(engine, typed):
+    flow = [block("evaluate", value=["for {{ price }}", "$ price * 10"])]
+    parameters = [{"key": "price", "type": "number"}]
+    result = engine.result(flow, {"price": typed}, parameters=parameters)
+    assert result == [f"for {typed}", float(typed) * 10]
+
+
 def test_an_amount_is_typed_as_shown_also_after_a_restart(engine, web):
     fill = {"do": "fill", "target": "Amount", "value": "{{ current_item.Amount }}"}
     web.routes["/"] = "<form action=/sent><label>Amount <input name=a></label><button>Go</button>"

@@ -150,6 +150,23 @@ def test_code_that_uses_the_page_is_tested_after_the_block_that_opens_it(client,
     assert tested(draft, "title").result == "Ledger"
 
 
+@pytest.mark.parametrize("method", ["post", "get"])
+def test_a_test_asks_before_an_earlier_block_sends_a_form(client, tested, web, method):
+    web.routes["/"] = f"<form method={method} action=/next><button>Go</button></form>"
+    web.routes["/next"] = "<h1>Thank you</h1>"
+    steps = {"url": web.url, "actions": [{"do": "click", "target": "Go"}]}
+    draft = Edited(
+        {"block_type": "action", "label": "go", "title": "Go on", **steps},
+        {"block_type": "print_page", "label": "keep"},
+    )
+    address = draft.address("start_test", "keep")
+    assert "first does <b>Go on</b> for real" in client.post(address).json()["dialog"]
+    assert web.received == []
+    tested(draft, "go")
+    assert ("dialog" in client.post(address).json()) == (method == "post")
+    assert "started" in client.post(address, {"was-asked": "yes"}).json()
+
+
 @pytest.mark.parametrize(
     ("address", "notices"),
     [("{{ a }}/x?q={{ a }}", 1), ("{{ a }}/x?q={{ a | urlencode }}", 0), ("{{ a }}", 0)],

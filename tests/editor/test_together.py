@@ -112,6 +112,26 @@ def test_two_tabs_of_one_account_each_undo_their_own(ann):
     assert ann.outline == ["large", "mail", "for_each", []]
 
 
+def test_offline_undo_refuses_and_undone_words_stay_in_the_history(ann):
+    ann.select("mail")
+    ann.field("Subject").fill("Invoices")
+    ann.saved()
+    offline(ann)
+    ann.field("Name").fill("Mail finance")
+    ann.press("Undo")
+    expect(ann.page.locator(".messages")).to_contain_text("cannot undo until")
+    online(ann)
+    assert [ann.data["blocks"][1][key] for key in ("subject", "title")] == [
+        "Invoices",
+        "Mail finance",
+    ]
+    ann.press("Undo")
+    ann.saved().add("Wait")
+    expect(ann.page.get_by_role("button", name="Redo")).to_be_disabled()
+    ann.page.goto(ann.page.url.partition("?")[0] + "history/")
+    expect(ann.page.get_by_role("main")).to_contain_text("Mail finance")
+
+
 def test_yaml_and_paragraphs_typed_offline_join_a_colleagues_changes(ann, bob):
     ann.select("mail")
     bob.select("mail")

@@ -2,7 +2,7 @@
 
 import { cardOf, collapse, gapAfter, markSelected, placeOf, reveal, visible } from "./canvas.js";
 import { byId, isTyping, onAction, tell } from "./common.js";
-import { change, saved, select, selected, state } from "./draft.js";
+import { change, saved, select, selected, state, takeBack } from "./draft.js";
 import { focusField, showTab } from "./panel.js";
 
 export const CLIPBOARD = "blockwright:copied";
@@ -129,7 +129,7 @@ document.addEventListener("keydown", (event) => {
   if (isTyping(event.target)) return;
   if (key === "z" || key === "y") {
     event.preventDefault();
-    change({ op: key === "y" || event.shiftKey ? "redo" : "undo" });
+    takeBack(key === "y" || event.shiftKey ? "redo" : "undo");
   } else if (event.target.matches(".card")) onCard(event, event.target);
 });
 

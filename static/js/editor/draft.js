@@ -5,6 +5,7 @@ import * as queue from "./queue.js";
 
 const TYPING_PAUSE = 250;
 const RETRY_PAUSE = 2000;
+const SLOW_ANSWER = 3000;
 const WORDS = {
   saved: ["check", "Draft saved"],
   saving: ["loader-circle", "Saving…"],
@@ -29,6 +30,7 @@ let revision = state.revision;
 let hasNews = false; // Whether someone else's change has come in since the page was drawn.
 let isStale = false;
 let isBusy = false;
+let askedAt = 0;
 let isDeleted = false;
 let timer;
 
@@ -41,6 +43,18 @@ export const blockWith = (id) => Object.keys(state.ids).find((block) => state.id
 export const selection = () => wanted;
 export const selected = () => (wanted === "@" ? wanted : (blockWith(wanted) ?? null));
 
+const isOffline = () =>
+  !navigator.onLine || ["offline", "signedOut"].includes(byId("saving").dataset.state);
+
+/** Only the server can show what "undo" or "redo" did, and nobody should repeat one blindly. */
+export function takeBack(op) {
+  const isUnanswered = waiting.some((it) => it.change.op === op);
+  const isStalled = isUnanswered && performance.now() - askedAt > SLOW_ANSWER;
+  if (isOffline() || isStalled)
+    tell(`You cannot ${op} until the server answers. Your changes are kept.`, "warning");
+  else change({ op });
+}
+
 /** Make a change. It resolves with the server's answer, unless it `isTyped`. */
 export function change(what, isTyped = false) {
   const field = ["set", "rewrite"].includes(what.op)
@@ -49,11 +63,11 @@ export function change(what, isTyped = false) {
   const was = sinceDrawn.get(field);
   // So that the server can tell this page's work from a colleague's in what is removed.
   const since = ["delete", "unset"].includes(what.op) ? [...sinceDrawn.values()] : undefined;
+  if (!waiting.length) askedAt = performance.now();
   const entry = queue.add(what, field, state, { replacesLast: isTyped, was, since });
   document.dispatchEvent(new CustomEvent("change-waits", { detail: what }));
   sinceDrawn.set(field ?? entry.id, what);
-  const isOffline = !navigator.onLine || byId("saving").dataset.state === "offline";
-  if (isOffline && what.op === "add") select(null); // Or the old block would get its settings.
+  if (isOffline() && what.op === "add") select(null); // Or the old block would get its settings.
   if (["saved", "naming"].includes(byId("saving").dataset.state)) show("saving");
   schedule(isTyped ? TYPING_PAUSE : 0);
   return isTyped ? undefined : new Promise((resolve) => settled.set(entry.id, resolve));
@@ -69,6 +83,12 @@ export function hold(what) {
 export function saved() {
   schedule(0);
   return new Promise((resolve) => whenSaved.push(resolve));
+}
+
+/** `saved`, for what the person is waiting to see, and which must not come up by itself later. */
+export async function savedNow() {
+  if (!isOffline()) return saved();
+  throw byId("saving").dataset.state === "signedOut" ? new SignedOut() : new Error("Offline");
 }
 
 export function refresh() {
@@ -138,6 +158,7 @@ async function work() {
 async function exchange(entry) {
   const block = wanted;
   let answer;
+  askedAt = performance.now();
   try {
     answer = await (await ask(addresses.draft, { block, body: entry && bodyOf(entry) })).json();
   } catch (error) {
@@ -177,8 +198,8 @@ function bodyOf(entry) {
 }
 
 onAction({
-  undo: () => change({ op: "undo" }),
-  redo: () => change({ op: "redo" }),
+  undo: () => takeBack("undo"),
+  redo: () => takeBack("redo"),
   async "save-as-new"() {
     const shown = JSON.stringify({ revision, draft: { ...state.seen, source: state.source } });
     const body = new URLSearchParams({ shown });

@@ -11,11 +11,11 @@ import "./source.js";
 import "./testing.js";
 import "./together.js";
 import { addresses, ask, byId, morph, onAction, showDialog, tellFailure } from "./common.js";
-import { onState, refresh, saved, start } from "./draft.js";
+import { onState, refresh, saved, savedNow, start } from "./draft.js";
 import { tab } from "./queue.js";
 
 async function publish(body) {
-  await saved();
+  await savedNow();
   showDialog(await (await ask(addresses.publish, { body })).text());
   if (body) await refresh();
 }

@@ -3,7 +3,7 @@
 import { showStatuses } from "./canvas.js";
 import { offerColumns } from "./columns.js";
 import { addresses, ask, byId, morph, onAction, showDialog, tellFailure } from "./common.js";
-import { refresh, saved, state } from "./draft.js";
+import { refresh, savedNow, state } from "./draft.js";
 import { showTab } from "./panel.js";
 
 const POLL_PAUSE = 500;
@@ -11,7 +11,7 @@ let timer;
 let lastSeen;
 
 async function start(block, body = new FormData()) {
-  await saved();
+  await savedNow();
   const { dialog } = await (await ask(addresses.test, { block, body })).json();
   if (dialog) return showDialog(dialog);
   byId("dialog").close();
