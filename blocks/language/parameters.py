@@ -30,7 +30,7 @@ class InputError(ValueError):
 
 
 class Parameter(Model):
-    key: Annotated[str, Verbatim()] = Field(title="Key", description="Its name in expressions.")
+    key: Annotated[str, Verbatim()] = Field(title="Key", description="A short name, like month.")
     type: ParameterType = Field("string", title="Kind")
     title: str | None = Field(None, title="Question")
     description: str | None = Field(None, title="Help")

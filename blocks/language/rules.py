@@ -74,9 +74,18 @@ class Rule(Model):
             return any(map(self._equals, found))
         if self.op == "contains":
             return folded(self.value) in folded(found)
+        if isinstance(found, dict) and not self.field:
+            self._refuse_if_meant_for_a_column(found)
         if self.op == "starts_with":
             return folded(found).startswith(folded(self.value))
         return self._equals(found) == (self.op == "equals")
+
+    def _refuse_if_meant_for_a_column(self, row: dict[str, Any]) -> None:
+        fits = str.startswith if self.op == "starts_with" else operator.eq
+        wanted = folded(self.value)
+        for name, cell in row.items():
+            if wanted and fits(folded(cell), wanted):
+                raise ValueError(f'It names no column. Choose one, such as "{name}".')
 
     def _equals(self, found: Any) -> bool:
         texts = folded(found), folded(self.value)

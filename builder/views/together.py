@@ -51,6 +51,7 @@ def notes_for(workflow: Workflow, now: Draft, by: str) -> dict[str, Any]:
     last = steps.defer("before", "after").order_by("id").last()
     return {
         "workflow": workflow,
+        "me": by,
         "clashes": [_of_open_clash(it, now) for it in unsettled[:CLASHES_IN_THE_EDITOR]],
         "news": _of_step(last) if last and last.by not in (by, "") else None,
     }

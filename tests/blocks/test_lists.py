@@ -162,3 +162,16 @@ def test_amounts_in_two_currencies_do_not_agree(engine, other, agrees):
     paired = result_of(engine, "match_rows", items=ours, against=theirs, on="No", compare="Sum")
     kept = result_of(engine, "filter_list", items=ours, where=[{"field": "Sum", "value": other}])
     assert bool(paired["matched"]) == bool(kept) == agrees
+
+
+@pytest.mark.parametrize("op", ["equals", "not_equals", "starts_with"])
+def test_a_rule_whose_column_was_forgotten_says_so(engine, op):
+    rows = [{"Number": 1, "Status": "Paid"}, {"Number": 2, "Status": "Open"}]
+    where = [{"op": op, "value": "open"}]
+    assert 'such as "Status"' in failure_of(engine, "filter_list", items=rows, where=where)
+
+
+def test_a_rule_on_the_whole_row_sees_all_of_it_beside_a_rule_on_a_column(engine):
+    rows = [{"Number": 1, "Status": "Paid"}, {"Number": 2, "Status": "Open"}]
+    where = [{"field": "Number", "op": "not_empty"}, {"op": "contains", "value": "open"}]
+    assert result_of(engine, "filter_list", items=rows, where=where) == rows[1:]

@@ -75,8 +75,9 @@ class FilterList(ListBlock):
         for index, row in enumerate(rows):
             # A row that lacks a field which others have counts as empty there.
             cells = {name: values[index] for name, values in fields.items()}
+            seen = row | cells if isinstance(row, dict) else cells or row
             try:
-                if satisfies(cells if fields else row, rules, self.match):
+                if satisfies(seen, rules, self.match):
                     kept.append(row)
             except BlockError as error:
                 raise BlockError(f"Row {index + 1}: {error}", retryable=False) from None
