@@ -1,6 +1,7 @@
 """Carries out actions on a page, each with its proof."""
 
 import re
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -12,7 +13,7 @@ from playwright.async_api import Error
 from blocks.errors import BlockError
 from blocks.language.conditions import holds
 from blocks.language.values import to_text
-from blocks.services.browser import controls, entries, proofs, sends, targets
+from blocks.services.browser import controls, drafts, entries, proofs, sends, targets
 from blocks.services.browser.block_session import BlockSession, web_address
 from blocks.services.browser.fields import (
     ENTERS,
@@ -172,7 +173,9 @@ async def _on_element(
 ) -> None:
     """An element that the page replaces before it is used is found again."""
     for tries_left in reversed(range(4)):
-        element, settled = await find() if find else None, browser.checkpoint
+        element = await drafts.note_while(browser, find()) if find else None
+        await drafts.note(browser)
+        settled = browser.checkpoint
         try:
             return await act(element)
         except (GoneError, Error) as error:
@@ -200,12 +203,17 @@ async def _enter(browser: BlockSession, step: Step, element: Element) -> None:
     await entries.leave_last(browser)
     if element.facts["role"] == "radio":
         entry.group = (await element.call("fingerprint"))["field_name"]
+    await drafts.before_typing(browser, step)
     tab.traffic.begin_step(is_click=False)
     if browser.policy != "retry":  # A sign-in, for one, is better not done again.
         browser.ctx.leave_footprint("page")
     browser.note(browser.trail.then(step))
     proofs.note(browser.proofs, Proof(step, entry=entry))
-    await entries.enter(browser, entry)
+    try:
+        await entries.enter(browser, entry)
+    finally:
+        if tab.form_watch:
+            tab.form_watch.typed_at = time.monotonic()
     entries.note(browser, entry)
     await sends.check_autosave(browser, step)
     browser.check_loaded()

@@ -121,7 +121,7 @@ class BlockSession:
             self.tab.trail_id = trail.id if is_on_page else ""
 
     def note_opened(self, url: str, reached: Reached = "afresh") -> None:
-        self.tab.entries = []
+        self.tab.entries, self.tab.form_watch = [], None
         if url.startswith("http"):
             step = Step(do="open", path=self.ctx.path, value=url, reached=reached)
             self.note(self.trail.opened(step))

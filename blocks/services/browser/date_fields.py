@@ -14,7 +14,6 @@ from blocks.services.browser.inpage import Element, GoneError, call
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d([T ]00:00(:00)?)?")
 ANY_DAY = re.compile(r"\d\d?[./-]\d\d?[./-]\d{4}|\d\d?\.? \w{3,}\.? \d{4}|\w{3,}\.? \d\d?, \d{4}")
 OPENING_SECONDS = 0.5
-FADING_SECONDS = 0.8
 TURNING_SECONDS = 2
 MOST_TURNS = 1300
 
@@ -108,11 +107,13 @@ async def _pick(browser: BlockSession, element: Element, day: date) -> None:
         raise BlockError(f"The calendar of the {element} does not offer {day}.", retryable=False)
     await controls.click(browser, Element(frame, shown["day"]))
     await browser.tab.settle()
-    async for spent in browser.tab.poll(FADING_SECONDS):
+    async for spent in browser.tab.poll(controls.FADING_SECONDS):
         left_open = await call(frame, "calendar", day.day)
         if not (left_open and left_open["confirm"]):
             break
-        if spent >= FADING_SECONDS:  # So it is not on its way out, but waits to be confirmed.
+        if (
+            spent >= controls.FADING_SECONDS
+        ):  # So it is not on its way out, but waits to be confirmed.
             await controls.click(browser, Element(frame, left_open["confirm"]))
             break
     await element.call("leaveField")

@@ -11,7 +11,7 @@ from blocks.services.browser.actions import redo
 from blocks.services.browser.block_session import BlockSession, web_address
 from blocks.services.browser.clicks import SENDS
 from blocks.services.browser.entries import NotTakenError
-from blocks.services.browser.fields import ONLY_LOOK
+from blocks.services.browser.fields import ENTERS, ONLY_LOOK
 from blocks.services.browser.neighbours import has_independent_items
 from blocks.services.browser.sends import (
     MAY_SEND_AGAIN,
@@ -157,10 +157,12 @@ async def _rebuild(browser: BlockSession, trail: Trail) -> Obstacle | None:
     )
     route = trail.route(from_before_send=browser.distrusts_page or not is_latest)
     unsafe = [i for i, step in enumerate(route) if not step.is_repeatable or step.stored]
-    if unsafe and trail.look:
+    rest = route[unsafe[-1] + 1 :] if unsafe else []
+    may_save_anew = any(it.made_record for it in route) and any(it.do in ENTERS for it in rest)
+    if unsafe and trail.look and not may_save_anew:
         # The site may show the same again, from its own records.
         with suppress(NotFoundError, NotTakenError):
-            await _walk(browser, [Step(do="open", value=trail.url), *route[unsafe[-1] + 1 :]])
+            await _walk(browser, [Step(do="open", value=trail.url), *rest])
             if await _looks_as_left(browser):
                 return None
     if any(step.do == "gap" for step in route):
@@ -220,9 +222,8 @@ async def _ask_about(browser: BlockSession, obstacle: Obstacle) -> None:
         reason = obstacle.reason
         policy: OnInterrupt = "fail" if browser.policy == "fail" else "ask"
         if sends:
-            again = ", ".join(map(str, sends))
-            reason += f" Getting it back would send this a second time: {again}."
-            choices["retry"] = "Send it again"
+            reason += _what_is_repeated(sends)
+            choices["retry"] = "Type it again" if sends[-1].made_record else "Send it again"
             policy = _policy(browser, sends[-1])
         decision = await _ask(browser, trail, policy, question, reason, choices)
     if decision == "skip":
@@ -236,6 +237,18 @@ async def _ask_about(browser: BlockSession, obstacle: Obstacle) -> None:
     if browser.tab.page.url == "about:blank":
         await browser.session.return_to_place(browser.ctx, browser.tab)
     browser.note_opened(browser.tab.page.url, "by_hand")
+
+
+def _what_is_repeated(sends: list[Step]) -> str:
+    told = ""
+    if any(step.made_record for step in sends):
+        told += (
+            " The form seems to have saved itself as a new record, and typing again would make"
+            " a second one. Look on the site, and finish or delete it."
+        )
+    if again := ", ".join(str(step) for step in sends if not step.made_record):
+        told += f" Getting it back would send this a second time: {again}."
+    return told
 
 
 def _policy(browser: BlockSession, sent: Checkpoint | Step) -> OnInterrupt:

@@ -21,11 +21,10 @@ from blocks.services.browser.reactions import (
 )
 from blocks.services.browser.sign_in_form import SIGN_OUT, is_sign_in_address, lapsed_sign_in
 from blocks.services.browser.tab import PAGE_SECONDS, Tab
-from blocks.services.browser.traffic import Exchange
+from blocks.services.browser.traffic import GATEWAY_ERRORS, Exchange
 
 NOTHING_FOUND = re.compile(r"\bno (results?|match\w*|\w+ found)|nothing (was )?found", re.I)
 OUTAGES = (408, 425, 429, 503)  # The site says that it did nothing, and to come back.
-GATEWAY_ERRORS = (502, 504)  # The site behind the gateway may well have done it.
 SHORT_PAGE = 80  # Characters beside its message.
 
 

@@ -11,7 +11,7 @@ from blocks.base import OnInterrupt, Result
 from blocks.context import Context
 from blocks.errors import BlockError, OutcomeUnknownError
 from blocks.fields import BlockData
-from blocks.services.browser import downloads, entries, recovery
+from blocks.services.browser import downloads, drafts, entries, recovery
 from blocks.services.browser.block_session import BlockSession, WallError, web_address
 from blocks.services.browser.fields import Target, target_from
 from blocks.services.browser.inpage import FrozenError
@@ -210,8 +210,13 @@ async def _attempt(block: PageWork, browser: BlockSession) -> Any:
             await browser.last_check()
     except BlockError:
         await check_late_writes(browser)
+        await drafts.note_at_end(browser)
+        raise
+    except Error:
+        await drafts.note_at_end(browser)
         raise
     await check_late_writes(browser)
+    await drafts.note_at_end(browser)
     await downloads.collect(browser)
     if SIGN_OUT.search(browser.last_clicked):
         sign_ins.pop(browser.site, None)

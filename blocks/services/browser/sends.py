@@ -217,11 +217,16 @@ async def _commit(browser: BlockSession, attempt: Checkpoint, doubt: str = "") -
         if "on_interrupt" in ctx.data:
             await ctx.begin_effect(f'Did "{browser.title}" happen on {browser.site}?', "retry")
         return
-    is_repeat = not (doubt or browser.is_redoing) and await _was_sent_before(ctx, attempt)
-    doubt = SENT_BEFORE if is_repeat else doubt
+    if not (doubt or browser.is_redoing):
+        await refuse_repeat(browser, attempt)
     reason = doubt or "It was interrupted while it was at work."
     await browser.save_checkpoint(attempt.model_copy(update={"doubt": reason}))
-    if is_repeat:
+
+
+async def refuse_repeat(browser: BlockSession, attempt: Checkpoint) -> None:
+    if await _was_sent_before(browser.ctx, attempt):
+        in_doubt = {"doubt": SENT_BEFORE, "before": browser.checkpoint}
+        await browser.save_checkpoint(attempt.model_copy(update=in_doubt))
         raise OutcomeUnknownError("An earlier run has sent the same.")
 
 
@@ -251,10 +256,12 @@ async def _note_sent(browser: BlockSession, click: Click, attempt: Checkpoint) -
             browser.note_opened(tab.page.url)
         elif has_moved and not is_an_answer and not tab.downloads:
             browser.note_opened(tab.page.url, "by_sending")
+    is_meant = bool(click.is_button and USES_FIELDS.search(click.called))
+    if click.submits or pages or is_meant or attempt.policy == "retry":
+        tab.form_watch = None  # What was written is the click's own work.
     if click.submits or pages:
         tab.entries = []
     else:
-        is_meant = bool(click.is_button and USES_FIELDS.search(click.called))
         await entries.forget_used(browser, click.called, all_changed=is_meant)
     browser.has_sent = True
 
@@ -283,6 +290,10 @@ async def _note_unsent(browser: BlockSession, step: Step, click: Click, *, loade
     is_only_a_download = bool(tab.downloads) and not loaded
     if step.outcome == "refused":
         browser.ctx.leave_footprint("page")
+    elif tab.page.url.partition("#")[0] != click.url.partition("#")[0] and not click.is_entry:
+        tab.form_watch = None  # The id in the new address may be that of a search's result.
+    elif tab.form_watch and click.submits:
+        tab.form_watch.typed_at = 0  # The form is done with, so no save is waited for.
     if loaded and in_front and len(tab.pages) == 1 and not step.outcome:
         browser.note_opened(tab.page.url)
     elif not is_only_a_download:

@@ -104,6 +104,7 @@ class Session(Resource):
     async def go(self, tab: Tab, url: str) -> None:
         self.own_sites.add(urlsplit(url).netloc)
         tab.traffic.begin_step(is_click=False)
+        tab.form_watch = None
         try:
             # An address that differs only after its # would keep the page, with all that is on it.
             if "#" in url and urldefrag(url).url == urldefrag(tab.page.url).url:

@@ -10,6 +10,7 @@ from typing import Any
 from playwright.async_api import Dialog, Download, Error, Frame, Page, Request, Response
 
 from blocks.errors import OutcomeUnknownError
+from blocks.services.browser.autosaves import FormWatch
 from blocks.services.browser.inpage import LOADING, Element, call
 from blocks.services.browser.traffic import Traffic
 from blocks.services.browser.trail import Step
@@ -53,6 +54,7 @@ class Tab:
         self.declined: list[str] = []  # The questions that were not among those.
         self.traffic = Traffic()
         self.entries: list[Entry] = []
+        self.form_watch: FormWatch | None = None
         self.refusals: list[str] = []  # The site's words when it last refused something.
         self.trail_id = ""  # Of the trail at whose end the page is.
         self.loads = 0
@@ -113,7 +115,9 @@ class Tab:
     def request_began(self, request: Request) -> None:
         if request.resource_type in ("document", "xhr", "fetch", "script"):
             self._pending[request] = time.monotonic()
-        self.traffic.request_began(request)
+        exchange = self.traffic.request_began(request)
+        if exchange and self.form_watch:
+            self.form_watch.add(exchange)
         if request.is_navigation_request() and (page := page_of(request)) and _is_top(request):
             LOADING.add(page)
 

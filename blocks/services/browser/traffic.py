@@ -15,6 +15,7 @@ BEACON = re.compile(
     re.I,
 )
 NEVER_CONNECTED = ("ERR_SOCKS", "ERR_PROXY", "ERR_CERT", "ERR_SSL", "ERR_BLOCKED", "ERR_UNSAFE")
+GATEWAY_ERRORS = (502, 504)  # The site behind the gateway may well have done it.
 MAX_REMEMBERED = 500
 MAX_BODY = 20_000
 
@@ -30,6 +31,7 @@ class Exchange:
     is_redirected: bool = False
     has_ended: bool = False
     failure: str = ""
+    _text: str | None = None
 
     @property
     def writes(self) -> bool:
@@ -56,8 +58,20 @@ class Exchange:
         parts = urlsplit(self.request.url)
         return f"{self.request.method} {parts.netloc.rpartition('@')[2]}{parts.path}"
 
+    @property
+    def sent(self) -> str:
+        return unquote_plus(_body_of(self.request))
+
+    async def text(self) -> str:
+        """The reply's body, which the browser forgets with its page."""
+        if self._text is None and self.reply and self.has_ended:
+            self._text = ""
+            with suppress(Error, ValueError):
+                self._text = await self.reply.text()
+        return self._text or ""
+
     def carries(self, values: list[str]) -> bool:
-        body = unquote_plus(_body_of(self.request))
+        body = self.sent
         forms = (form for it in values for form in (it, json.dumps(it)[1:-1]) if len(it) > 1)
         return any(re.search(rf"(?<!\w){re.escape(form)}(?!\w)", body) for form in forms)
 
@@ -70,10 +84,10 @@ class Exchange:
         kind = self.reply.headers.get("content-type", "") if self.reply else ""
         if not (self.reply and self.has_ended and "json" in kind):
             return ""
+        text = await self.text()
         try:
-            text = await self.reply.text()
             body = json.loads(text) if len(text) <= MAX_BODY else None
-        except (Error, ValueError):
+        except ValueError:
             return ""
         if not isinstance(body, dict):
             return ""
@@ -93,24 +107,33 @@ class Traffic:
         self._routine: dict[tuple[str, int], None] = {}
 
     def begin_step(self, *, is_click: bool) -> None:
-        self.exchanges, self._by_request = [], {}
+        self.exchanges = []
+        # A write may be answered during a later step.
+        self._by_request = {
+            request: it
+            for request, it in self._by_request.items()
+            if it.writes and not it.has_ended
+        }
         self.socket_messages, self.is_clicking = 0, is_click
 
-    def request_began(self, request: Request) -> None:
+    def request_began(self, request: Request) -> Exchange | None:
+        """The exchange that it begins, if any."""
         if request.resource_type not in ("document", "xhr", "fetch"):
-            return
+            return None
         if earlier := request.redirected_from:
             if exchange := self._by_request.pop(earlier, None):
                 exchange.is_redirected, exchange.has_ended = True, False
                 self._by_request[request] = exchange
-            return
+            return None
         same = (request.url, hash(_body_of(request)))
         exchange = Exchange(request, same in self._routine and request.resource_type != "document")
         if not self.is_clicking and len(self._routine) < MAX_REMEMBERED:
             self._routine[same] = None
-        if len(self.exchanges) < MAX_REMEMBERED:
-            self.exchanges.append(exchange)
-            self._by_request[request] = exchange
+        if len(self.exchanges) >= MAX_REMEMBERED:
+            return None
+        self.exchanges.append(exchange)
+        self._by_request[request] = exchange
+        return exchange
 
     def reply_came(self, reply: Response) -> None:
         if exchange := self._by_request.get(reply.request):

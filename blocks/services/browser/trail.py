@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from blocks.context import OnInterrupt
 from blocks.language.values import to_text
-from blocks.services.browser.fields import Target, Verb, in_words
+from blocks.services.browser.fields import ENTERS, Target, Verb, in_words
 
 Reached = Literal["afresh", "by_sending", "by_hand"]
 MAX_STEPS = 120  # Since the last address. Beyond it, earlier loop items' steps become a gap.
@@ -36,12 +36,17 @@ class Step(BaseModel):
     policy: OnInterrupt = "ask"  # The `on_interrupt` of its block.
     run: str = ""  # The run in which it was sent.
     stored: bool = False  # It changed the site's storage in the browser, which outlasts the page.
+    made_record: bool = False  # It was typed into a form that then saved itself as a new record.
     # An address may be where a send led, or where a person or code left the page.
     reached: Reached = "afresh"
 
     @property
+    def has_written(self) -> bool:
+        return self.made_record or (self.outcome == "sent" and self.policy != "retry")
+
+    @property
     def is_repeatable(self) -> bool:
-        return self.do != "gap" and (self.outcome != "sent" or self.policy == "retry")
+        return self.do != "gap" and not self.has_written
 
     @property
     def field(self) -> str:
@@ -83,7 +88,7 @@ class Trail(BaseModel):
     def then(self, step: Step) -> Self:
         route = self.route()
         others = [it for it in _without_opens(route) if loop_between(it.path, step.path)]
-        was_sent = any(it.outcome == "sent" and it.policy != "retry" for it in others)
+        was_sent = any(it.has_written for it in others)
         steps = self.steps
         if others and (was_sent or len(route) > MAX_STEPS):
             gap = Step(do="gap", path=others[-1].path, outcome="sent" if was_sent else "")
@@ -101,7 +106,8 @@ class Trail(BaseModel):
     def entered_values(self) -> dict[str, str]:
         """What was typed or chosen for the last send, for a person to check on the site."""
         values: dict[str, str] = {}
-        for step in self.route(from_before_send=True)[:-1]:
+        route = self.route(from_before_send=True)
+        for step in route if route and route[-1].do in ENTERS else route[:-1]:
             if step.outcome == "sent":
                 values = {}
             elif step.do in ("fill", "select", "upload"):

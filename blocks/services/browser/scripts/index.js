@@ -3,6 +3,7 @@
 export * from "./actions.js";
 export * from "./calendars.js";
 export * from "./choices.js";
+export * from "./drafts.js";
 export * from "./elements.js";
 export * from "./embeds.js";
 export * from "./find.js";

@@ -17,6 +17,17 @@ export function stir() {
   stirredAt = performance.now();
 }
 
+// A form that saves itself waits for a pause in the typing, or looks for changes now and then.
+const LONGEST_PAUSE_MS = 2500;
+const LATE_TIMER_MS = 200;
+let timersEndAt = -Infinity;
+function noteTimer(kind, delay) {
+  if (typeof delay !== "number" || delay > LONGEST_PAUSE_MS) return;
+  if (kind === "setInterval") timersEndAt = Infinity;
+  if (kind === "setTimeout") timersEndAt = Math.max(timersEndAt, performance.now() + delay);
+}
+export const hasTimerRunning = () => performance.now() < timersEndAt + LATE_TIMER_MS;
+
 const STIRRING_EVENTS = ["click", "keydown", "pointermove", "scroll", "submit", "message"];
 /** @type {[object, string[]][]} */
 const STIRRING_CALLS = [
@@ -37,6 +48,7 @@ for (const [holder, names] of STIRRING_CALLS) {
     holder[name] = new Proxy(holder[name], {
       apply(original, self, given) {
         stir();
+        noteTimer(name, given[1]);
         return Reflect.apply(original, self, given);
       },
     });
