@@ -186,3 +186,21 @@ def test_drop_down_is_never_searched_in_another_widgets_transparent_input(engine
     choose = {"do": "select", "target": "Customer", "value": "Alder"}
     engine.result([step("action", url=web.url, actions=[choose])])
     assert len(web.at("/chose")) == 1
+
+
+@pytest.mark.parametrize(
+    ("box", "called"),
+    [
+        ("<input name=q placeholder=Search…>", "Search…"),
+        ("<input name=q aria-label=search>", "search"),
+    ],
+)
+def test_menus_search_box_is_not_taken_for_the_lists(engine, web, box, called):
+    web.routes["/"] = f"<nav><input aria-label=Search></nav><form>{box}</form>"
+    search = [fill({"words": "Search", "nth": 1}, "Bolt")]
+    search += [{"do": "press", "value": "Enter"}, fill("Search", "Acme")]
+
+    run = engine.run([step("navigation", url=web.url, actions=search)])
+
+    assert f'textbox "Search" in the navigation, textbox "{called}"' in run.failure_reason
+    assert web.at("/")[-1].query == {"q": "Bolt"}

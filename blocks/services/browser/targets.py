@@ -155,7 +155,7 @@ async def _miss(tab: Tab, target: Target, purpose: Purpose, matches: Matches) ->
             hint="nth counts from 0.",
         )
     if matches.count:
-        listed = ", ".join(map(str, matches.elements[:4]))
+        listed = ", ".join(map(_with_place, matches.elements[:4]))
         return NotFoundError(
             f"{matches.count} things on the page match {target} equally: {listed}.",
             hint="Say which one, with its row, its role, or nth (0 is the first).",
@@ -171,6 +171,10 @@ async def _miss(tab: Tab, target: Target, purpose: Purpose, matches: Matches) ->
         wanted = target.words or target.name or target.label or target.text or ""
         hint = _nearest(wanted, named, "The page has")
     return NotFoundError(f"Could not find {target} on {tab.page.url}.", hint=hint.strip())
+
+
+def _with_place(element: Element) -> str:
+    return f"{element} in the navigation" if element.facts["is_in_navigation"] else str(element)
 
 
 def _nearest(wanted: str, shown_by_text: dict[str, str], lead: str) -> str:

@@ -30,9 +30,19 @@ import {
   tidy,
 } from "./elements.js";
 import { headingOver, inRow } from "./rows.js";
-import { EXACTLY, fold, holdersOf, likeness, MENTIONED, NEARLY, PARTLY } from "./words.js";
+import {
+  EXACTLY,
+  fold,
+  holdersOf,
+  likeness,
+  MENTIONED,
+  NEARLY,
+  nameLikeness,
+  PARTLY,
+} from "./words.js";
 
 const CAPTION_PARTS = ["words", "label", "nth"];
+const NAVIGATION = "nav, aside, [role=navigation], [role=complementary], [role=menu]";
 const ROW_PARTS = ["row", "also", "nth", "line"];
 // A script may listen for clicks on a whole form, which does not make that a control.
 const isOneControl = (element) =>
@@ -145,7 +155,7 @@ const pictured = (picture) => {
 };
 
 // How well an element fits the target's texts, and whether only thanks to text nearby.
-function fit(element, target) {
+function fit(element, target, compare = likeness) {
   const field = isField(element) || element.hasAttribute("aria-haspopup");
   const isButton = element.matches("input") && !field;
   const own = () => (isButton ? nameOf(element) : element.matches(FIELDS) ? "" : textOf(element));
@@ -172,7 +182,7 @@ function fit(element, target) {
   for (const [key, groups] of Object.entries(sources)) {
     if (target[key] == null) continue;
     const [direct, nearby] = groups.map((group) =>
-      Math.max(0, ...group.map((read) => likeness(read(), target[key]))),
+      Math.max(0, ...group.map((read) => compare(read(), target[key]))),
     );
     const lastResort =
       key === "words" && likeness(inCode(), target.words) > PARTLY ? PARTLY / 2 : 0;
@@ -215,9 +225,10 @@ export function find(target, purpose) {
     const wantsCells = meansCell(target, purpose) && !(target.css || target.xpath || target.role);
     [found, rowGrade] = inRow(target, elements, { found, fits, onlyRow, wantsCells });
   }
+  const meansField = ["fill", "select"].includes(purpose) && target.placeholder == null;
   const fitting = found
     .filter((element) => isOffered(element, purpose))
-    .map((element) => ({ element, ...fit(element, target) }))
+    .map((element) => ({ element, ...fit(element, target, meansField ? nameLikeness : likeness) }))
     .filter(({ grade }) => grade);
   const ranked = [];
   for (const { element, grade, isDirect, caption } of orCaptioned(
@@ -254,6 +265,11 @@ export function find(target, purpose) {
     .sort(compareRanks)
     .at(-1);
   const top = ranked.filter(({ rank }) => compareRanks(rank, best) === 0);
+  if (meansField && top.length) {
+    // So `nth` counts those that have the very name first.
+    top.sort((a, b) => fit(b.element, target).grade - fit(a.element, target).grade);
+    top.push(...rivalsInContent(top, ranked));
+  }
   const isSelected = target.css || target.xpath;
   const inner = top.filter(
     (one) =>
@@ -270,8 +286,25 @@ export function find(target, purpose) {
       rank,
       exact,
       is_mention: rowGrade === MENTIONED,
+      is_in_navigation: isInNavigation(element),
     })),
   };
+}
+
+const isInNavigation = (element) => Boolean(closest(element, NAVIGATION));
+
+// A menu's own box does not win over the content's by a small thing, such as a capital letter.
+function rivalsInContent(top, ranked) {
+  if (!top.every(({ element }) => isInNavigation(element))) return [];
+  const [rowFits, textFits] = top[0].rank;
+  return ranked.filter(
+    ({ element, rank, exact }) =>
+      exact &&
+      isField(element) &&
+      !isInNavigation(element) &&
+      rank[0] === rowFits &&
+      rank[1] === textFits,
+  );
 }
 
 function compareRanks(first, second) {

@@ -28,6 +28,10 @@ export function likeness(text, wanted) {
     : 0;
 }
 
+// A field called "Search…" or "Search:" is called "Search" as much as any other is.
+export const nameLikeness = (name, wanted) =>
+  Math.max(likeness(name, wanted), likeness(name?.replace(/[\s.…:：*?!]+$/, ""), wanted));
+
 // The innermost elements whose text holds `wanted`.
 export function holdersOf(wanted, elements) {
   const squeeze = (text) => fold(text).replace(/\s/g, "");
