@@ -310,3 +310,16 @@ def test_cell_is_clicked_by_its_row_and_heading(engine, web):
 def test_span_that_means_the_rest_adds_no_columns(engine, web):
     page = "<table><tr><th>Number<th colspan=100>Sum<tr><td>INV-1<td colspan=100>5</table>"
     assert read(engine, web, page).result == [{"Number": "INV-1", "Sum": "5"}]
+
+
+@pytest.mark.parametrize(("count", "start"), [(2, 1), (3, 2)])
+def test_pager_whose_open_page_is_plain_text_is_read_from_end_to_end(engine, web, count, start):
+    def page(request):
+        at = int(request.query["p"])
+        numbers = (f"<a href=?p={n}>{n}</a>" if n != at else str(n) for n in range(1, count + 1))
+        return f"""<table><tr><th>Nr<th>Name<tr><td>A{at}<td>Ann<tr><td>B{at}<td>Bob</table>
+          <p>Page: {" ".join(numbers)}"""
+
+    web.routes["/"] = page
+    rows = engine.result([step("extraction", url=f"{web.url}/?p={start}", table=True, pages="all")])
+    assert [row["Nr"] for row in rows] == ["A1", "B1", "A2", "B2", "A3", "B3"][: 2 * count]

@@ -1,5 +1,7 @@
 """What is recorded on one day's data must do right on another's, or fail."""
 
+import pytest
+
 from tests.support.engine import eventually
 
 SUPPLIER = """<form method=post action=/saved><p><label>Name <input name=name></label>
@@ -132,3 +134,35 @@ def test_double_click_right_click_and_drag_are_repeated(hand, web):
     web.received.clear()
     hand.replay()
     assert [it.query["what"] for it in web.at("/did")] == ["double", "right", "drop"]
+
+
+TAGS = """<form method=post action=/saved><p>CAPTION
+<select id=tags name=tag multiple aria-hidden=true tabindex=-1
+  style="position: absolute; width: 1px; height: 1px; clip: rect(0 0 0 0)">
+<option>Red<option>Green<option>Blue</select>
+<span id=box role=combobox aria-haspopup=true tabindex=0 onclick="list.hidden = false"
+  style="display: inline-block; width: 400px; height: 24px; border: 1px solid"></span>
+<p style="margin-top: 150px"><button>Save</button></form>
+<ul id=list role=listbox hidden style="position: absolute; top: 40px">
+<li role=option>Red<li role=option>Green<li role=option>Blue</ul>
+<script>list.onclick = ({target}) => {
+  [...tags.options].find((it) => it.text === target.textContent).selected = list.hidden = true;
+  box.innerHTML = [...tags.selectedOptions].map((it) => `<b><i>×</i>${it.text}</b>`).join(' ');
+}</script>"""
+
+
+@pytest.mark.parametrize("caption", ["<label for=tags>Tags</label>", "<span>Tags</span>"])
+def test_choices_in_a_widget_that_takes_several_are_one_step(hand, web, caption):
+    web.routes |= {"/": TAGS.replace("CAPTION", caption), "/saved": "Saved"}
+    hand.record(web.url)
+    for tag in ("Green", "Blue"):
+        hand.click("#box")
+        hand.click(f"li:text('{tag}')")
+        hand.spot(f"b:has-text('{tag}')")
+    hand.click("text=Save")
+
+    chosen, _ = hand.finish()[-1]["actions"]
+
+    assert (chosen["do"], chosen["value"]) == ("select", ["Green", "Blue"])
+    hand.replay()
+    assert [it.body for it in web.at("/saved")] == [b"tag=Green&tag=Blue"] * 2

@@ -69,7 +69,8 @@ export const floatsAbove = (element) =>
 export function offeredBy(field) {
   const isList =
     ["listbox", "group", "radiogroup"].includes(roleOf(field)) &&
-    !field.hasAttribute("aria-haspopup");
+    !field.hasAttribute("aria-haspopup") &&
+    !(field.localName === "select" && standInFor(field));
   const own = isList ? drawnIn(field) : [];
   const ids = `${field.getAttribute("aria-controls")} ${field.getAttribute("aria-owns")}`.split(
     " ",

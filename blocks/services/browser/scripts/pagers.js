@@ -97,18 +97,33 @@ const controlAround = (element) =>
     (it) => isControl(it) && textOf(it) === textOf(element),
   );
 
+// The open page's number may be plain text between the links to its neighbours.
+function bareNumbersBeside(element) {
+  const link = controlAround(element);
+  const isNumber = (node, step) =>
+    node?.nodeType === Node.TEXT_NODE &&
+    Number(node.data.trim().match(/^\D{0,12}(\d{1,6})\D{0,4}$/)?.[1]) ===
+      numberIn(textOf(element)) + step;
+  const neighbours = [
+    [link?.previousSibling, -1],
+    [link?.nextSibling, 1],
+  ];
+  return neighbours.filter(([node, step]) => isNumber(node, step)).map(([node]) => node);
+}
+
 // The page numbers, as `{ number, element, control }`, and the one that is open.
 function pageNumbers({ elements, ours }) {
-  const numbers = ours(
-    elements.filter((it) => hasOwnText(it) && /^\s*\d{1,6}\s*$/.test(textOf(it))),
-  )
-    .filter((it) => !closest(it, "[role=listbox], [role=combobox], [role=tab], [role=gridcell]"))
-    .map((element) => ({
+  const marked = elements
+    .filter((it) => hasOwnText(it) && /^\s*\d{1,6}\s*$/.test(textOf(it)))
+    .filter((it) => !closest(it, "[role=listbox], [role=combobox], [role=tab], [role=gridcell]"));
+  const numbers = ours([...marked, ...new Set(marked.flatMap(bareNumbersBeside))]).map(
+    (element) => ({
       element,
       number: numberIn(textOf(element)),
-      control: controlAround(element),
+      control: isElement(element) ? controlAround(element) : undefined,
       box: boxOf(element),
-    }));
+    }),
+  );
   const runs = [];
   for (const line of inLines(numbers, (it) => it.box)) {
     runs.push([]);
@@ -128,6 +143,8 @@ function pageNumbers({ elements, ours }) {
 }
 
 function currentAmong(pages) {
+  const bare = pages.find(({ element }) => !isElement(element));
+  if (bare) return bare;
   const wrappers = ({ element }) =>
     [element, ...ancestorsOf(element).slice(0, 3)].filter((it) => textOf(it) === textOf(element));
   const marked =

@@ -4,6 +4,7 @@ import { dayAt } from "./calendars.js";
 import { isSegmented } from "./captions.js";
 import { floatsAbove, isNew, offeredBy, standInFor } from "./choices.js";
 import {
+  childrenOf,
   closest,
   elementNumbered,
   isInside,
@@ -11,6 +12,7 @@ import {
   isTyped,
   parentOf,
   textOf,
+  tidy,
   widgetOf,
 } from "./elements.js";
 import { ancestorsOf, boxOf, drawnIn, hasOwnText } from "./layout.js";
@@ -49,11 +51,20 @@ export function pickerAround(element) {
   };
 }
 
+// One of several choices has a cross beside its name, which takes it away.
+const withoutButtons = (tag) =>
+  childrenOf(tag)
+    .filter((it) => it.nodeType === Node.TEXT_NODE)
+    .map((it) => tidy(it.data.replace(/[×✕✖⨯]/g, "")))
+    .join("");
+
 export function choicesShown(field) {
   if (field.localName === "select") return [...field.selectedOptions].map((it) => it.label.trim());
   if (isSegmented(field)) return [textOf(field)];
   const texts = drawnIn(widgetOf(field)).filter((it) => hasOwnText(it) && isShown(it));
-  return [field.value, ...texts.map((it) => textOf(it))].filter(Boolean);
+  return [field.value, ...texts.map((it) => textOf(it)), ...texts.map(withoutButtons)].filter(
+    Boolean,
+  );
 }
 
 // Null if the element is neither that field nor in what it has opened.
