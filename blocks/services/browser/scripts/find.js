@@ -155,7 +155,8 @@ const pictured = (picture) => {
 };
 
 // How well an element fits the target's texts, and whether only thanks to text nearby.
-function fit(element, target, compare = likeness) {
+function fit(element, target, isFieldMeant = false) {
+  const compare = isFieldMeant ? nameLikeness : likeness;
   const field = isField(element) || element.hasAttribute("aria-haspopup");
   const isButton = element.matches("input") && !field;
   const own = () => (isButton ? nameOf(element) : element.matches(FIELDS) ? "" : textOf(element));
@@ -228,7 +229,7 @@ export function find(target, purpose) {
   const meansField = ["fill", "select"].includes(purpose) && target.placeholder == null;
   const fitting = found
     .filter((element) => isOffered(element, purpose))
-    .map((element) => ({ element, ...fit(element, target, meansField ? nameLikeness : likeness) }))
+    .map((element) => ({ element, ...fit(element, target, meansField) }))
     .filter(({ grade }) => grade);
   const ranked = [];
   for (const { element, grade, isDirect, caption } of orCaptioned(
