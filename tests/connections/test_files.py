@@ -1,13 +1,16 @@
 import asyncio
 import threading
+from contextlib import AsyncExitStack
 
 import pytest
 from cryptography.hazmat.primitives import serialization
 from django.conf import settings
 
 from blocks.errors import BlockError
+from blocks.network import Network
 from blocks.services.storage.renaming_store import RenamingStore
 from blocks.services.storage.s3_store import S3Store
+from blocks.services.storage.smb_store import open_share
 from runs.retries import retry
 from tests.blocks.one import block, failure_of, result_of, stored
 from tests.support.engine import RunView
@@ -15,6 +18,7 @@ from tests.support.stores import PasswordSftp
 
 NAME = "März #1 + 2%.pdf"
 AT = {"connection": "files"}
+ROUNDS = 3
 
 
 def only(*kinds):
@@ -87,6 +91,73 @@ def test_runs_that_save_one_name_at_once_each_keep_their_file(engine, place):
     paths = [run.wait().result[0]["path"] for run in runs]
     assert place.files() == {path: f"run {number}".encode() for number, path in enumerate(paths)}
     assert len(set(paths)) == 5
+
+
+@only("s3")
+def test_runs_that_move_to_one_name_at_once_each_keep_their_file(engine, place):
+    for number in range(4):
+        place.put(f"{number}/a.txt", f"run {number}".encode())
+    move = block("move_file", **AT, path="{{ n }}/a.txt", to="Done/")
+    version = engine.publish([move], parameters=[{"key": "n"}])
+    runs = [engine.start(version, {"n": str(number)}) for number in range(4)]
+
+    moved = {run.wait().result: f"run {number}".encode() for number, run in enumerate(runs)}
+    assert (place.files(), len(moved)) == (moved, 4)
+
+
+@only("smb")
+def test_only_one_session_at_a_share_gets_a_name(place, samba, monkeypatch):
+    async def race():
+        account = ("127.0.0.1", samba.port, "files", samba.username, samba.password)
+        async with AsyncExitStack() as sessions:
+            opened = (open_share(Network("127.0.0.1"), *account) for _ in range(4))
+            stores = [await sessions.enter_async_context(it) for it in opened]
+            for name in map(str, range(ROUNDS)):
+                for n in range(4):
+                    place.put(f"{name}-{n}", b"")
+                renames = (
+                    it.rename(f"{name}-{n}", name, replace=False) for n, it in enumerate(stores)
+                )
+                ends = await asyncio.gather(*renames, return_exceptions=True)
+                assert [type(it) for it in ends if it] == [FileExistsError] * 3
+
+            monkeypatch.setattr("blocks.services.storage.smb_store.LOCK_SECONDS", 0)
+            with stores[0]._name_locked("Held"), pytest.raises(BlockError, match="is locked"):
+                await stores[1].move("0", "held")
+
+    asyncio.run(race())
+    assert len(place.files()) == ROUNDS * 4
+
+
+@only("folder", "s3")
+def test_a_retry_counts_the_move_of_its_earlier_try_if_that_file_is_there(engine, place):
+    place.put("In/a.txt", b"a")
+    place.put("Done/a.txt", b"older")
+    bad = block("error", "bad", message="A bad row")
+    rows = block("for_loop", "rows", loop_over=[1], next_loop_on_failure=True, loop_blocks=[bad])
+    first = engine.run([rows, block("move_file", **AT, path="In/a.txt", to="Done/")])
+    second = RunView(retry(first.row, None, "ada").id).wait()
+    assert (first.result, second.result) == ("Done/a (2).txt",) * 2, second
+    assert place.files() == {"Done/a.txt": b"older", "Done/a (2).txt": b"a"}
+
+    place.put("Done/a (2).txt", b"another")
+    assert "does not have" in RunView(retry(second.row, None, "ada").id).wait().failure_reason
+
+
+@only("folder")
+@pytest.mark.parametrize(
+    ("path", "warnings"),
+    [
+        ("In/{{ '' }}/2026", 1),
+        ("In/{{ none }}", 1),
+        ("$ 'In/' + '' + '/2026'", 1),
+        ("{{ 'In/' }}/{{ 'a/b' }}/x{{ '' }}/", 0),
+        ("In/{% if false %}{{ '' }}{% endif %}", 0),
+    ],
+)
+def test_an_empty_level_of_a_path_is_a_warning(engine, place, path, warnings):
+    run = engine.run([block("save_files", **AT, path=path, files=stored("a.txt", "a"))])
+    assert (run.status, len(run.warnings)) == ("completed", warnings), run
 
 
 @only("folder", "sftp", "smb")

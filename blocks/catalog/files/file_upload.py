@@ -9,6 +9,7 @@ from blocks.fields import Advanced, BlockData, CredentialName, Files, SeesSecret
 from blocks.services.files import files_in, files_of_run, flat_name
 from blocks.services.llm.judge import judge
 from blocks.services.options import options_from
+from blocks.services.storage.paths import warn_of_empty_levels
 from blocks.wording import counted
 
 if TYPE_CHECKING:
@@ -88,6 +89,9 @@ class FileUpload(Block):
 
     async def upload(self, ctx: Context, files: list[File]) -> list[str]:
         store = self._store(ctx)
+        if files:
+            warn_of_empty_levels(ctx, "path", self.path)
+            warn_of_empty_levels(ctx, "sftp_remote_path", self.sftp_remote_path)
         if ctx.run.captures:
             await ctx.capture("Upload", {"To": store.place, "Folder": self.path or ""}, files)
             return [file["url"] for file in files]

@@ -14,7 +14,13 @@ from blocks.context import Context, File
 from blocks.errors import BlockError
 from blocks.fields import Advanced, BlockData, Files
 from blocks.services.files import SAMPLE_FILE, files_in, files_of_run, flat_name, scratch_file
-from blocks.services.storage.paths import clean_path, explained, files_matching, numbered
+from blocks.services.storage.paths import (
+    clean_path,
+    explained,
+    files_matching,
+    numbered,
+    warn_of_empty_levels,
+)
 from blocks.services.storage.transfers import IfExists, Transfers, download, has_changed
 from blocks.wording import counted
 
@@ -75,6 +81,8 @@ class SaveFiles(FileBlock):
             ctx.warn(
                 "Nothing was saved: no block has made or fetched a file. Pick one under Files."
             )
+        if files:
+            warn_of_empty_levels(ctx, "path", self.path)
         async with self.opened(ctx, self.path) as store:
             paths = _paths_for(store, clean_path(store, self.path), files)
             if ctx.run.captures:
@@ -191,6 +199,7 @@ class MoveFile(FileBlock):
     )
 
     async def run(self, ctx: Context) -> str | None:
+        warn_of_empty_levels(ctx, "to", self.to)
         async with self.opened(ctx, self.path) as store:
             path, to = clean_path(store, self.path), clean_path(store, self.to)
             if to and self.to.endswith(("/", "\\")):
@@ -202,7 +211,12 @@ class MoveFile(FileBlock):
                 return moved
             seen = ctx.evaluate(ctx.data["path"])
             is_comparable = isinstance(seen, dict) and not ctx.checkpoint
-            if is_comparable and await has_changed(store, path, seen):
+            is_another = is_comparable and await has_changed(store, path, seen)
+            earlier = None if ctx.checkpoint else await transfers.moved_earlier(path, to)
+            if earlier and (is_another or not await store.find(path)):
+                ctx.summarize(f"To {earlier}, in an earlier try")
+                return earlier
+            if is_another:
                 ctx.summarize("Not moved")
                 ctx.warn(f'"{path}" was not moved: it is another file now than this run has seen.')
                 return None

@@ -88,7 +88,8 @@ def _rename_unless_taken(old: Path, new: Path) -> None:
     try:
         old.unlink()
     except OSError:  # Another run has moved it first, or it may not be moved.
-        new.unlink()
+        if new.lstat().st_nlink > 1:  # Or it was moved to this very name, which is its last.
+            new.unlink()
         raise
 
 

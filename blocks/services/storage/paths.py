@@ -9,9 +9,12 @@ from itertools import count
 from unicodedata import normalize
 
 from blocks.connections import Entry, FileStore
+from blocks.context import Context
 from blocks.errors import BlockError
+from blocks.language.values import to_text
 
 HIDDEN = (".", "~$")  # The latter are Office's lock files.
+LEVEL = re.compile(r"(?:\{\{.*?\}\}|[^/\\])+", re.DOTALL)  # Of a path's template.
 
 
 class LeavesRootError(BlockError):
@@ -32,6 +35,27 @@ def clean_path(store: FileStore, path: str | None) -> str:
     if re.search(r"[\x00-\x1f]", path or ""):
         raise BlockError("A path cannot hold line breaks or control characters.", retryable=False)
     return "/".join(map(store.fitting, folders_in(path or "")))
+
+
+def warn_of_empty_levels(ctx: Context, field: str, path: str | None) -> None:
+    """`Invoices/{{ supplier }}/2026` with no supplier would quietly be `Invoices/2026`."""
+    written = str(ctx.data.get(field) or "")
+    if written.startswith("$ "):
+        has_gap = re.search(r"[^/]/\s*/", path or "")
+        empty = ["A part of the path"] if has_gap else []
+    else:
+        # With {% if %}, the author has said what is to happen.
+        levels = [] if "{%" in written else [it for it in LEVEL.findall(written) if "{{" in it]
+        empty = [it for it in levels if _is_empty(ctx, it)]
+    for level in empty:
+        ctx.warn(f'{level} is empty, so a name is missing in "{path or ""}". Give it a default.')
+
+
+def _is_empty(ctx: Context, level: str) -> bool:
+    try:
+        return not to_text(ctx.evaluate(level)).strip()
+    except BlockError:  # It is no template by itself, as when a comment holds a slash.
+        return False
 
 
 def numbered(path: str) -> Iterator[str]:

@@ -8,14 +8,16 @@ import re
 import shutil
 import socket
 import stat
+import time
 import uuid
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import IO, Any
 
 import smbclient
+from smbclient._io import SMBFileIO
 from smbprotocol.connection import Connection
 from smbprotocol.exceptions import (
     SMBAuthenticationError,
@@ -25,16 +27,23 @@ from smbprotocol.exceptions import (
 )
 from smbprotocol.file_info import FileAttributes
 from smbprotocol.header import NtStatus
+from smbprotocol.open import CreateOptions, FilePipePrinterAccessMask
 
 from blocks.connections import Entry
 from blocks.errors import BlockError
 from blocks.network import Network
 from blocks.services.sockets import SILENCE_SECONDS, open_socket
 from blocks.services.storage.paths import LeavesRootError
-from blocks.services.storage.renaming_store import RenamingStore, T
+from blocks.services.storage.renaming_store import RenamingStore, T, draft_beside
 
 CHUNK = 1 << 20
 NO_SUCH_SHARE = (NtStatus.STATUS_BAD_NETWORK_NAME, NtStatus.STATUS_NOT_FOUND)
+HELD = (
+    NtStatus.STATUS_OBJECT_NAME_COLLISION,
+    NtStatus.STATUS_DELETE_PENDING,
+    NtStatus.STATUS_SHARING_VIOLATION,
+)
+LOCK_SECONDS = 30
 logging.getLogger("smbprotocol").setLevel(logging.CRITICAL)  # We report its failures ourselves.
 
 
@@ -163,7 +172,39 @@ class SmbStore(RenamingStore):
 
     def _rename(self, path: str, to: str, replace: bool) -> None:
         rename = smbclient.replace if replace else smbclient.rename
-        rename(self._place(path), self._place(to), **self.options)
+        with self._name_locked(to):
+            rename(self._place(path), self._place(to), **self.options)
+
+    @contextmanager
+    def _name_locked(self, path: str) -> Iterator[None]:
+        """Samba looks whether a name is free and then renames, so two sessions can both take it.
+        Only one can create a file, and the server deletes this one even if we die."""
+        lock = draft_beside(path, posixpath.basename(path).casefold())
+        deadline = time.monotonic() + LOCK_SECONDS
+        while not (held := self._create_lock(lock)):
+            if time.monotonic() > deadline:
+                hint = f'Try again. If it stays so, delete "{lock}".'
+                raise BlockError(f'The name "{path}" is locked.', hint=hint)
+            time.sleep(0.05)
+        with closing(held):
+            yield
+
+    def _create_lock(self, path: str) -> Any:
+        """None if it is there."""
+        file = SMBFileIO(
+            self._place(path),
+            "xb",
+            desired_access=FilePipePrinterAccessMask.DELETE,
+            create_options=CreateOptions.FILE_DELETE_ON_CLOSE,
+            **self.options,
+        )
+        try:
+            file.open()
+        except SMBOSError as error:
+            if error.ntstatus in HELD:
+                return None
+            raise
+        return file
 
     def _remove(self, path: str) -> None:
         smbclient.remove(self._place(path), **self.options)

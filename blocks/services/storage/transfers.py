@@ -6,8 +6,10 @@ retried run, a look at the store then shows whether it did.
 
 import hashlib
 import io
+import json
 import posixpath
-from contextlib import suppress
+import re
+from contextlib import AbstractAsyncContextManager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -63,13 +65,22 @@ class Transfers:
         if change in self._done:
             return self._done[change]
         begun = self._begun["path"] if self._begun.get("change") == change else None
-        if isinstance(self.store, RenamingStore):
-            saved = await self._save_by_draft(self.store, change, begun, path, content, if_exists)
-        elif begun and await self._holds(begun, content):
-            saved = begun
-        else:
-            saved = await self._save_whole(change, path, content, if_exists)
-        return await self._finish(change, saved) if saved else None
+        store = self.store
+        async with self._turn_at(path):
+            if isinstance(store, RenamingStore):
+                saved = await self._save_by_draft(store, change, begun, path, content, if_exists)
+            elif begun and await self._holds(begun, content):
+                saved = begun
+            else:
+                saved = await self._save_whole(change, path, content, if_exists)
+            return await self._finish(change, saved) if saved else None
+
+    def _turn_at(self, path: str) -> AbstractAsyncContextManager[None]:
+        """Not every store can take a name only if it is free: S3's copy and a mounted share's
+        rename cannot. Two connections may lead to one place, so the turn goes by the path alone."""
+        unnumbered = re.sub(r" \(\d+\)", "", path).casefold()
+        name = hashlib.sha256(unnumbered.encode(errors="replace")).hexdigest()
+        return self.ctx.lock(f"file {name}", "its turn at a file's name")
 
     async def _save_by_draft(
         self,
@@ -122,20 +133,25 @@ class Transfers:
             target = await self._free_path(path, if_exists, taken=target)
         return None
 
-    async def move(self, path: str, to: str, if_exists: Literal["keep_both", "fail"]) -> str:
+    async def move(self, path: str, to: str, if_exists: IfExists) -> str:
         change = self._name_change(path, to)
-        if change in self._done:
-            return self._done[change]
+        if change not in self._done:
+            wanted = await self.destination(path, to)
+            async with self._turn_at(wanted):
+                await self._finish(change, await self._move(change, path, wanted, if_exists))
+        await self._leave_receipt(self._name_of(path, to), self._done[change])
+        return self._done[change]
+
+    async def _move(self, change: str, path: str, wanted: str, if_exists: IfExists) -> str:
         source = await self.store.find(path)
         begun = self._begun if self._begun.get("change") == change else {}
         # A file that stands there now may be a later one of the same name.
         if begun and begun["source"] != _version_of(source):
             if await self.store.find(begun["path"]):
-                return await self._finish(change, begun["path"])
+                return str(begun["path"])
             begun = {}
         if source is None or source.is_folder:
             raise IsADirectoryError if source else FileNotFoundError
-        wanted = await self.destination(path, to)
         if wanted == path:
             return path
         target = begun.get("path") or await self._free_path(wanted, if_exists)
@@ -144,8 +160,26 @@ class Transfers:
             await self._begin(change, target, source=_version_of(source))
             with suppress(FileExistsError):
                 await self.store.move(path, target)
-                return await self._finish(change, target)
+                return target
             target = await self._free_path(wanted, if_exists, taken=target)
+
+    async def _leave_receipt(self, move: str, target: str) -> None:
+        """A retry does the blocks after a failure afresh, and gives them only their receipts."""
+        with suppress(OSError, BlockError):  # The file is moved, whatever happens here.
+            if moved := await self.store.find(target):
+                receipt = f"{move} {json.dumps([target, _version_of(moved)])}"
+                await self.ctx.save_checkpoint({"done": self._done, "receipts": [receipt]})
+
+    async def moved_earlier(self, path: str, to: str) -> str | None:
+        """Where an earlier try of this run has put the file, if the same one still stands there."""
+        wanted = self._name_of(path, to)
+        for receipt in reversed(self.ctx.kept.get("receipts", [])):
+            move, _, facts = receipt.partition(" ")
+            if move == wanted:
+                target, version = json.loads(facts)
+                if _version_of(await self.store.find(target)) == version:
+                    return str(target)
+        return None
 
     async def destination(self, path: str, to: str) -> str:
         """`to` is the new path, or a folder: one that is there, or that lacks a file's ending."""
@@ -179,10 +213,13 @@ class Transfers:
         await self.store.read(path, found := io.BytesIO())
         return found.getvalue() == content
 
+    def _name_of(self, *parts: str) -> str:
+        text = "\n".join([str(self.ctx.data.get("connection")), *parts])
+        return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
     def _name_change(self, *parts: str) -> str:
         """Two like files in one list are two changes."""
-        text = "\n".join([str(self.ctx.data.get("connection")), *parts])
-        name = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+        name = self._name_of(*parts)
         self._counts[name] = self._counts.get(name, 0) + 1
         return f"{name}-{self._counts[name]}"
 
