@@ -256,6 +256,7 @@ class Query:
     values: dict[str, Any]
     max_rows: int
     max_seconds: float
+    warnings: list[str] = field(default_factory=list)  # `write` adds what the run should be told.
 
 
 class WouldWriteError(BlockError):
@@ -299,6 +300,7 @@ class Heading:
     key: str  # Tells it from every other email, for good.
     sender: str
     subject: str
+    former_key: str = ""  # What an earlier release knew it by, if that was another.
 
 
 @dataclass(frozen=True)

@@ -197,3 +197,35 @@ def test_a_date_that_the_database_may_misread_is_a_warning(engine, sqlite):
     shop = Shop(engine, sqlite)
     assert "03/11/2026" in str(shop.run("SELECT :day", values={"day": "03/11/2026"}).warnings)
     assert shop.run("SELECT :day", values={"day": "2026-11-03"}).warnings == []
+
+
+def test_lengths_of_time_and_numbers_in_json_are_read_unchanged(engine, postgres, mysql):
+    query = """SELECT ARRAY[interval '1 month', '-1 year', '36 hours', '1.5 seconds'] AS t,
+        '[1.5, 12345678901234567890.12]'::jsonb AS j"""
+    (row,) = Shop(engine, postgres).read(query)
+    assert row["t"] == ["1 mon", "-1 years", "36:00:00", "00:00:01.500000"]
+    assert row["j"] == [1.5, "12345678901234567890.12"]
+    query = "SELECT CAST('-00:00:01.5' AS time(1)) AS t"
+    assert Shop(engine, mysql).read(query) == [{"t": "-00:00:01.500000"}]
+
+
+@pytest.mark.parametrize("server", ["postgres", "mysql"])
+def test_a_write_that_is_rounded_is_a_warning(engine, request, server):
+    shop = Shop(engine, request.getfixturevalue(server))
+    shop.write("ALTER TABLE orders ADD qty int")
+
+    def warnings(query, **values):
+        run = shop.run(query, "writer", values=values)
+        assert run.status == "completed", run
+        return [it["text"] for it in run.warnings]
+
+    insert = "INSERT INTO orders(number, note, Qty, total) VALUES (:n, concat('a,', 'b'), :q, :t)"
+    assert warnings(insert, n="1.5", q=2.0, t=0.1 + 0.2) == []
+    assert warnings(insert, n="2", q=2.5, t="1.005") == [
+        'The database has rounded 2.5: "qty" holds only whole numbers.',
+        'The database has rounded 1.005: "total" holds only 2 decimal places.',
+    ]
+    assert warnings("UPDATE orders SET note = :q WHERE qty = :q", q=2.5) == []
+    assert len(warnings("UPDATE orders SET note = 'a', qty = :q WHERE qty = 3", q=0.5)) == 1
+    if server == "mysql":
+        assert "'day'" in warnings("UPDATE orders SET day = :d", d="2026-01-01 10:00")[0]

@@ -79,6 +79,8 @@ class SqlQuery(Block):
                 return {"rows_changed": 0}
             await ctx.begin_effect(f'Was the change made in "{self.connection}"?', "ask")
             outcome = await database.write(query)
+        for warning in query.warnings:
+            ctx.warn(warning)
         if isinstance(outcome, list):
             ctx.summarize(counted(len(outcome), "row"))
         else:

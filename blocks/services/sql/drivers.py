@@ -70,8 +70,10 @@ class Postgres(Driver):
     def connect(self) -> Any:
         import psycopg
 
+        from blocks.services.sql.postgres_types import read_exactly
+
         at = self.address
-        return psycopg.connect(
+        connection = psycopg.connect(
             host=at.host,
             hostaddr=self.ip,
             port=at.port,
@@ -89,6 +91,8 @@ class Postgres(Driver):
             client_encoding="utf8",
             application_name="Blockwright",
         )
+        read_exactly(connection)
+        return connection
 
     def restrict(self, connection: Connection) -> None:
         if not self.writes:

@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from contextlib import suppress
 from datetime import date, timedelta
 from datetime import time as time_of_day
 from decimal import Decimal
@@ -21,6 +22,7 @@ from blocks.rows import Row
 from blocks.services.documents.tables import column_names
 from blocks.services.sql.address import Address
 from blocks.services.sql.drivers import DRIVERS, Driver, SqlServer
+from blocks.services.sql.rounding import changes_reported, changes_to_values
 from blocks.services.sql.statement import statement_of
 
 MAX_SIZE = 50_000_000
@@ -67,12 +69,19 @@ class _Call:
                 driver.require_reader(connection)
             outcome = self._execute(driver, connection)
             if self.writes and not self.abandoned.is_set():
-                connection.commit()
+                self._commit(connection, outcome)
             return outcome
         except (DBAPIError, OSError) as error:
             raise self._explained(driver, getattr(error, "orig", error)) from None
         finally:
             driver.hang_up(connection)
+
+    def _commit(self, connection: Connection, outcome: Outcome) -> None:
+        said = changes_reported(connection)
+        connection.commit()
+        if outcome and outcome != {"rows_changed": 0}:
+            with suppress(DBAPIError, OSError):  # The change is made, whatever happens here.
+                self.query.warnings.extend(changes_to_values(connection, self.statement, said))
 
     def _execute(self, driver: Driver, connection: Connection) -> Outcome:
         deadline = time.monotonic() + self.query.max_seconds
@@ -157,7 +166,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, bytes | memoryview):
         return value.hex()
     if isinstance(value, timedelta):
-        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-        sign = "-" if value.days < 0 else ""
-        return f"{sign}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+        sign, length = "-" if value.days < 0 else "", abs(value)
+        minutes, seconds = divmod(length // timedelta(seconds=1), 60)
+        fraction = f".{length.microseconds:06}" if length.microseconds else ""
+        return f"{sign}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}{fraction}"
     return to_text(value) if isinstance(value, date | time_of_day) else str(value)
