@@ -1,6 +1,8 @@
 """Decides who hears about a run, and puts the messages in the outbox."""
 
 import hashlib
+import re
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,6 +17,8 @@ from accounts.columns import storable
 from accounts.encryption import decrypt, encrypt
 from accounts.installation import current_settings
 from accounts.models import StoredCredential
+from blocks.workflows.registry import title_of
+from blocks.workflows.tree import all_blocks
 from builder.models import Workflow
 from runs import signals
 from runs.models import Alert, Delivery, PolledTrigger, Run, RunWait, Schedule
@@ -22,6 +26,7 @@ from runs.models.run import FAILURES
 from runs.models.wait import FOR_PEOPLE
 
 Event = Alert.Event
+WORDS_AND_QUOTES = re.compile(r""""[^"\n]*"|(?<!\w)'[^'\n]*'|[^\s"']+""")
 
 
 def shown(target: str) -> str:
@@ -37,20 +42,24 @@ def _on_end(run: Run, **_: Any) -> None:
         summary = f"The result of {str(run).lower()}, to a webhook"
         _post("webhook", run.workflow_id, run, run.id, summary, {"target": run.webhook_url})
     if run.status in FAILURES and not run.deliberate:
-        _alert_about(run, Event.FAILED, "failed", run.failure_reason, run.get_absolute_url())
+        _alert_of_failures(run, Event.FAILED, "failed", run.failure_reason, [run.failure_reason])
     elif run.failed_items:
         failed = run.blocks.filter(failed_items__gt=0).order_by("id")
         lines = [f"{row.summary}: {row.failure_reason}" for row in failed[:10]]
         what = f"passed over {run.failed_items} failed item(s)"
-        _alert_about(run, Event.PASSED_OVER, what, "\n".join(lines), run.get_absolute_url())
+        reasons = failed.values_list("failure_reason", flat=True)
+        _alert_of_failures(run, Event.PASSED_OVER, what, "\n".join(lines), reasons)
 
 
 @receiver(signals.requests_opened)
 def _on_question(requests: list[RunWait], **_: Any) -> None:
     for request in requests:
         if request.kind in FOR_PEOPLE and not request.run.is_test:
-            link = request.get_absolute_url()
-            _alert_about(request.run, Event.WAITING, "waits for a person", request.heading, link)
+            run, link = request.run, request.get_absolute_url()
+            targets, cause = _targets_for(run, Event.WAITING), f"{run.id} {Event.WAITING}"
+            if targets:
+                subject = _subject(run, "waits for a person")
+                _alert(targets, run.workflow, run, cause, subject, request.heading, link)
 
 
 def alert_of_a_miss(schedule: Schedule, due_at: datetime, reason: str) -> None:
@@ -88,10 +97,24 @@ def _person(owner: str) -> set[str]:
     return {owner} if "@" in owner and " " not in owner else set()
 
 
-def _alert_about(run: Run, event: str, what: str, text: str, path: str) -> None:
+def _alert_of_failures(run: Run, event: str, what: str, text: str, reasons: Iterable[str]) -> None:
+    """Runs of one version that fail alike have one cause."""
     if targets := _targets_for(run, event):
-        subject = f"{run.workflow.title}: {str(run).lower()} {what}"
-        _alert(targets, run.workflow, run, f"{run.id} {event}", subject, text, path)
+        titles = {f'"{title_of(data)}"' for _, data in all_blocks(run.version.document)}
+        kinds = sorted({_kind_of(reason, titles) for reason in reasons})
+        cause, subject = f"{run.version_id} {event} {kinds}", _subject(run, what)
+        text += "\n\nOther runs that fail in this way today send no message. They are under Runs."
+        _alert(targets, run.workflow, run, cause, subject, text, run.get_absolute_url())
+
+
+def _kind_of(reason: str, titles: set[str]) -> str:
+    """Without what differs from item to item: numbers, and what is quoted, but for its block."""
+    parts = WORDS_AND_QUOTES.findall(reason)
+    return " ".join(it for it in parts if it in titles or not re.search(r"""^["']|\d""", it))
+
+
+def _subject(run: Run, what: str) -> str:
+    return f"{run.workflow.title}: {str(run).lower()} {what}"
 
 
 def _targets_for(run: Run, event: str) -> set[str]:

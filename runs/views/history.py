@@ -7,7 +7,7 @@ from statistics import median
 from typing import Any
 
 from django import forms
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -107,6 +107,7 @@ def history(request: HttpRequest) -> HttpResponse:
         runs = runs.filter(Q(workflow__in=titled) | told | given | run_named(text))
     workflow = filters.chosen("workflow")
     runs = runs.select_related("workflow").only(*LISTED, "workflow__title")
+    runs = runs.annotate(item=F("arrival__title"))
     context = filters.page_of(runs.order_by("-created_at"))
     context |= {"workflow": workflow, **(_trend(workflow) if workflow else {})}
     return render(request, "runs/history.html", context)

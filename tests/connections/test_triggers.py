@@ -55,6 +55,7 @@ def test_a_file_is_not_started_again_when_its_run_is_gone_but_is_when_rewritten(
     place.put("In/a.csv", b"1")
     trigger = watch(NEW_FILE | {"include_existing": True})
     (run,) = look(trigger)
+    assert "a.csv</small>" in admin_client().get("/runs/").text
     key = Artifact.objects.get().key
     delete_runs([run.id])
 

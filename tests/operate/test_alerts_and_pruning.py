@@ -69,6 +69,30 @@ def test_alerts_go_by_email_and_chat_once_for_each_cause_and_never_from_a_test(e
     assert "divides by zero" in posted.json["text"]
 
 
+def test_runs_that_fail_alike_make_one_message(engine):
+    version = engine.publish("""
+        parameters: [{key: a}, {key: b}, {key: c}]
+        blocks:
+          - {block_type: evaluate, label: step_1, value: $ to_number(a)}
+          - block_type: for_loop
+            label: each
+            loop_over: $ b.split()
+            loop_blocks: [{block_type: evaluate, label: step2, value: $ to_number(_)}]
+          - block_type: for_loop
+            label: lenient
+            loop_over: $ c.split()
+            next_loop_on_failure: true
+            loop_blocks: [{block_type: evaluate, label: step3, value: $ to_number(_)}]
+    """)
+    Alert.objects.create(
+        workflow=version.workflow, encrypted=encrypt("ops@example.com"), events=Alert.Event.values
+    )
+    for key, values in {"a": ("x", "y z"), "b": ("x", "1 y"), "c": ("x", "1 y z")}.items():
+        for value in values:
+            engine.run(version, {"a": "1", "b": "1", "c": "1"} | {key: value})
+    assert sorted(it.run.number for it in Delivery.objects.all()) == [1, 3, 5]
+
+
 def test_pruning_goes_in_batches_frees_the_space_and_spares_what_is_needed(engine, monkeypatch):
     monkeypatch.setenv("BLOCKWRIGHT_RETENTION_DAYS", "30")
     monkeypatch.setattr(retention, "BATCH", 2)
