@@ -1,4 +1,6 @@
 import asyncio
+import base64
+import hashlib
 import re
 import socket
 import struct
@@ -17,7 +19,9 @@ from blocks.network import Network
 from blocks.services.mail import winmail
 from blocks.services.mail.imap import ImapFolder, Mailbox
 from blocks.services.mail.received import Received
+from runs.triggers.looks import digest_of
 from tests.blocks.one import block, failure_of, result_of
+from tests.connections.test_triggers import look
 from tests.support.client import admin_client
 from tests.support.imap import PASSWORD
 from tests.support.mail import Mail
@@ -171,3 +175,58 @@ def test_a_file_with_no_name_is_an_attachment():
     message.set_content("See attached")
     message.add_attachment(b"%PDF", maintype="application", subtype="pdf")
     assert Received(Email("1", bytes(message))).attachments == [("attachment.pdf", b"%PDF")]
+
+
+PDF = b"%PDF-1.4 one"
+FORWARDED = email("Inner", "ada@example.com", ("a.pdf", PDF)).as_bytes()
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "content", "names"),
+    [
+        ("message/rfc822", "fw.eml", FORWARDED, ["fw.eml", "a.pdf"]),
+        ("application/octet-stream", "FW.EML", FORWARDED, ["FW.EML", "a.pdf"]),
+        ("application/pdf", "Invoice 14.11.2026", PDF, ["Invoice 14.11.2026.pdf"]),
+        ("application/pdf", "No.A12", PDF, ["No.A12.pdf"]),
+        ("application/pdf", "A.PDF", PDF, ["A.PDF"]),
+        ("application/octet-stream", "Invoice 19", PDF, ["Invoice 19.pdf"]),
+        ("application/octet-stream", "logo.ai", PDF, ["logo.ai"]),
+        ("application/octet-stream", "DATA", b"1", ["DATA"]),
+        ("text/csv", "Orders", b"1", ["Orders.csv"]),
+    ],
+    ids=lambda it: it if isinstance(it, str) else "",
+)
+def test_an_attachment_is_found_however_it_is_packed_or_named(kind, name, content, names):
+    head = f"""Content-Type: multipart/mixed; boundary=b
+
+--b
+Content-Type: {kind}
+Content-Disposition: attachment; filename="{name}"
+Content-Transfer-Encoding: base64
+
+"""
+    sent = head.encode() + base64.encodebytes(content) + b"--b--\n"
+    found = Received(Email("1", sent)).attachments
+    assert [it for it, _ in found] == names
+    assert found[-1][1] == (PDF if len(names) == 2 else content)
+
+
+def test_emails_of_one_id_and_size_are_told_apart_by_their_bodies(smtp, dovecot, address, watch):
+    def with_text(text, id="<1@erp>"):
+        message = EmailMessage()
+        message["Message-ID"] = id
+        message.set_content(text)
+        return message
+
+    body = {"type": "new_email", "connection": "mail"}
+    trigger = watch(body, parameters=[{"key": "email", "type": "json"}])
+    rerouted, old = with_text("A"), with_text("C", "<2@erp>")
+    rerouted["Received"] = "from another.example.com"
+    size = len(old.as_bytes().replace(b"\n", b"\r\n"))
+    former_key = hashlib.sha256(b"Message-ID: <2@erp>\r\n\r\n%d" % size).hexdigest()
+    trigger.items.create(digest=digest_of(former_key))
+    dovecot.put(address, with_text("A"), with_text("B"), with_text("A"), rerouted, old)
+
+    assert [run.row.inputs["email"]["body_text"] for run in look(trigger)] == ["A", "B"]
+    dovecot.put(address, with_text("B"))
+    assert look(trigger) == []

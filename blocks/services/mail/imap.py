@@ -25,7 +25,7 @@ from blocks.services.sockets import talk_in_thread
 from blocks.services.tls import tls_context
 
 T = TypeVar("T")
-BATCH = 100
+BATCH = 20  # The body of each is fetched, within the time of one poll.
 HEADING = "(UID INTERNALDATE RFC822.SIZE BODY.PEEK[HEADER.FIELDS (MESSAGE-ID DATE FROM SUBJECT)])"
 MODES = "Port 993 takes TLS from the start (security: tls), and port 143 takes starttls."
 
@@ -227,9 +227,9 @@ def _new_since(cursor: dict[str, Any], box: BaseMailBox) -> NewMail:
     for part, rest in pairwise([*answer, b""]):
         if isinstance(part, tuple):
             facts = part[0] + (rest if isinstance(rest, bytes) else b"")
-            uid, heading = _heading(facts, part[1], numbering)
             arrived = imaplib.Internaldate2tuple(facts)
             if not (not_before and arrived and _is_before(arrived, not_before)):
+                uid, heading = _heading(box, facts, part[1], numbering)
                 headings[uid] = heading
     cursor = cursor | {"after": max([after, *batch]), "not_before": not_before if more else None}
     return NewMail([headings[uid] for uid in sorted(headings)], cursor, more)
@@ -239,11 +239,20 @@ def _is_before(arrived: time.struct_time, moment: str) -> bool:
     return time.mktime(arrived) < int(datetime.fromisoformat(moment).timestamp())
 
 
-def _heading(facts: bytes, headers: bytes, numbering: str) -> tuple[int, Heading]:
+def _heading(box: BaseMailBox, facts: bytes, headers: bytes, numbering: str) -> tuple[int, Heading]:
     numbers = dict(re.findall(rb"(UID|RFC822\.SIZE) (\d+)", facts))
     uid, message = int(numbers[b"UID"]), MailMessage.from_bytes(headers)
     own_id = f"{uid}@{numbering}"
-    # Scanners and the like give no Message-ID, and may send the same headers twice.
-    identity = headers + numbers[b"RFC822.SIZE"] if message.obj["Message-ID"] else own_id.encode()
     sender = message.from_values.full if message.from_values else ""
-    return uid, Heading(own_id, hashlib.sha256(identity).hexdigest(), sender, message.subject)
+    # Scanners and the like give no Message-ID, and may send the very same email twice.
+    if not message.obj["Message-ID"]:
+        return uid, Heading(own_id, _digest(own_id.encode()), sender, message.subject)
+    # Some programs give one Message-ID to several emails, which only their bodies tell apart.
+    answer = _command(box, "FETCH", str(uid), "(BODY.PEEK[TEXT])")
+    body = b"".join(it[1] for it in answer if isinstance(it, tuple))
+    key, former_key = _digest(headers + b"\0" + body), _digest(headers + numbers[b"RFC822.SIZE"])
+    return uid, Heading(own_id, key, sender, message.subject, former_key)
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -1,6 +1,8 @@
 """An email that has arrived, as workflows see it, whichever service it came from."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import suppress
+from email.errors import MessageError
 from mimetypes import guess_extension
 from typing import Any
 from unicodedata import normalize
@@ -12,8 +14,10 @@ from blocks.context import File
 from blocks.errors import BlockError
 from blocks.services.mail import winmail
 from blocks.services.mail.message import Attachment
+from blocks.services.storage.paths import has_ending
 
 MAX_TOTAL = 200_000_000
+MAX_DEPTH = 5  # Of emails that are attached to each other as files.
 SNIPPET = 200
 
 
@@ -85,16 +89,38 @@ def _text_of(message: MailMessage) -> str:
         return BeautifulSoup(message.html, "html.parser").get_text(" ", strip=True)
 
 
-def _attachments_of(message: MailMessage) -> list[Attachment]:
+def _attachments_of(message: MailMessage, depth: int = 0) -> list[Attachment]:
     found: list[Attachment] = []
     for part in [*message.attachments, *_nameless_parts(message)]:
         # A picture that the HTML shows, such as a logo in a signature, is not an attachment.
         if part.content_id and f"cid:{part.content_id}" in message.html:
             continue
         inside = winmail.attachments_in(part.payload)
-        name = part.filename or f"attachment{guess_extension(part.content_type) or ''}"
-        found += [(name, part.payload)] if inside is None else inside
+        found += [(_name_of(part), part.payload)] if inside is None else inside
+        if _is_packed_email(part) and depth < MAX_DEPTH:
+            with suppress(ValueError, LookupError, RecursionError, MessageError):  # It is damaged.
+                found += _attachments_of(MailMessage.from_bytes(part.payload), depth + 1)
     return found
+
+
+def _name_of(part: MailAttachment) -> str:
+    """With the ending of its type if it has none, as in "Invoice 14.11.2026"."""
+    name, kind = part.filename.strip(), part.content_type
+    is_pdf = part.payload.startswith(b"%PDF-")
+    ending = ".pdf" if is_pdf else guess_extension(kind) or ""
+    if not name:
+        return f"attachment{ending}"
+    if is_pdf and kind == "application/pdf":  # Then the end of "Invoice no.A12" is no ending.
+        return name if name.lower().endswith(ending) else name + ending
+    says_nothing = not is_pdf and kind in ("application/octet-stream", "text/plain")
+    return name if says_nothing or has_ending(name) else name + ending
+
+
+def _is_packed_email(part: MailAttachment) -> bool:
+    """The library looks into an attached email only if it is declared and not encoded."""
+    if part.part.is_multipart():
+        return str(part.part.get("Content-Transfer-Encoding", "")).strip().lower() == "base64"
+    return part.filename.strip().lower().endswith(".eml")
 
 
 def _nameless_parts(message: MailMessage) -> Iterator[MailAttachment]:

@@ -58,6 +58,11 @@ def _is_empty(ctx: Context, level: str) -> bool:
         return False
 
 
+def has_ending(path: str) -> bool:
+    ending = posixpath.splitext(path)[1][1:]
+    return ending.isalnum() and not ending.isdecimal()  # "2026.03" has none.
+
+
 def numbered(path: str) -> Iterator[str]:
     """`a.pdf`, `a (2).pdf`, and so on."""
     stem, ending = posixpath.splitext(path)

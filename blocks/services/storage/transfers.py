@@ -17,7 +17,7 @@ from typing import Any, Literal
 from blocks.connections import Entry, FileStore
 from blocks.context import Context
 from blocks.errors import BlockError
-from blocks.services.storage.paths import numbered
+from blocks.services.storage.paths import has_ending, numbered
 from blocks.services.storage.renaming_store import RenamingStore, draft_beside
 
 IfExists = Literal["keep_both", "replace", "skip", "fail"]
@@ -186,7 +186,7 @@ class Transfers:
         name, is_folder = posixpath.basename(path), to.endswith("/") or not to
         if not is_folder:
             found = await self.store.find(to)
-            lacks_ending = _has_ending(name) and not _has_ending(to)
+            lacks_ending = has_ending(name) and not has_ending(to)
             is_folder = found.is_folder if found else lacks_ending
         return posixpath.join(to, name) if is_folder else to
 
@@ -238,11 +238,6 @@ class Transfers:
         self._done[change], self._begun = path, {}
         await self.ctx.save_checkpoint({"done": self._done})
         return path
-
-
-def _has_ending(path: str) -> bool:
-    ending = posixpath.splitext(path)[1][1:]
-    return ending.isalnum() and not ending.isdecimal()  # "2026.03" is a folder.
 
 
 def _version_of(entry: Entry | None) -> str:
