@@ -1,4 +1,5 @@
 import asyncio
+import os
 import threading
 from contextlib import AsyncExitStack
 
@@ -8,6 +9,7 @@ from django.conf import settings
 
 from blocks.errors import BlockError
 from blocks.network import Network
+from blocks.services.storage.folder_store import FolderStore
 from blocks.services.storage.renaming_store import RenamingStore
 from blocks.services.storage.s3_store import S3Store
 from blocks.services.storage.smb_store import open_share
@@ -103,6 +105,20 @@ def test_runs_that_move_to_one_name_at_once_each_keep_their_file(engine, place):
 
     moved = {run.wait().result: f"run {number}".encode() for number, run in enumerate(runs)}
     assert (place.files(), len(moved)) == (moved, 4)
+
+
+def test_two_moves_of_one_file_to_one_name_do_not_lose_it(tmp_path, monkeypatch):
+    def link_and_be_overtaken(*args, **options):
+        monkeypatch.setattr(os, "link", link)
+        link(*args, **options)
+        asyncio.run(store.move("a", "b"))
+
+    store, link = FolderStore(tmp_path), os.link
+    (tmp_path / "a").write_text("only copy")
+    monkeypatch.setattr(os, "link", link_and_be_overtaken)
+    with pytest.raises(FileNotFoundError):
+        asyncio.run(store.move("a", "b"))
+    assert (tmp_path / "b").read_text() == "only copy"
 
 
 @only("smb")
