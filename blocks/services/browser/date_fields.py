@@ -111,9 +111,7 @@ async def _pick(browser: BlockSession, element: Element, day: date) -> None:
         left_open = await call(frame, "calendar", day.day)
         if not (left_open and left_open["confirm"]):
             break
-        if (
-            spent >= controls.FADING_SECONDS
-        ):  # So it is not on its way out, but waits to be confirmed.
+        if spent >= controls.FADING_SECONDS:  # It is not fading, but waits to be confirmed.
             await controls.click(browser, Element(frame, left_open["confirm"]))
             break
     await element.call("leaveField")
