@@ -32,7 +32,7 @@ def needs(role: Role) -> Callable[[View], View]:
         @wraps(view)
         def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
             if not user_of(request).may(role):
-                raise PermissionDenied(f"This takes the {role.label.lower()} role.")
+                raise PermissionDenied(f"This takes the {role.label.lower()} role. Ask an admin.")
             return view(request, *args, **kwargs)
 
         return cast(View, guarded)

@@ -11,6 +11,8 @@ from accounts.columns import storable
 from accounts.workspaces import current_workspace_id
 from blocks.language.parameters import InputError
 from blocks.loader import Loaded, load
+from builder.editor.checklist import missing_names
+from builder.editor.document import Document
 from builder.models import Workflow
 from builder.publishing import consequences, lock_names, publish
 
@@ -50,6 +52,8 @@ def push(files: list[WorkflowFile], by: str, *, dry_run: bool) -> list[Pushed]:
         lock_names(current_workspace_id())
         targets = _targets(loaded)
         pushed = [_push(key, it, targets.get(key), by) for key, it in loaded.items()]
+        for it in pushed:  # Only now, since one file may name another.
+            it.notices += [entry.text for entry in missing_names(Document(loaded[it.key].source))]
         transaction.set_rollback(dry_run)
     for it in pushed:
         if dry_run and it.change == "created":

@@ -26,8 +26,9 @@ def pull(folder: Path, url: str, api_key: str) -> None:
             if path.exists() and path.read_bytes().replace(b"\r\n", b"\n") == content:
                 typer.echo(f"{path}: unchanged")
             else:
+                outcome = "replaced" if path.exists() else "written"
                 path.write_bytes(content)
-                typer.echo(f"{path}: written")
+                typer.echo(f"{path}: {outcome}")
     except OSError as error:
         refuse(f"{error.filename} cannot be written: {error.strerror}.")
     for path in present.values():

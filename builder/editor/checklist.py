@@ -1,10 +1,12 @@
 """What is left to do before a draft can be relied on: to mend, to fill in, to connect, to test."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from accounts.credentials import credential_names
+from accounts.variables import variables
 from blocks.fields import Control
 from blocks.language.evaluation import is_dynamic
 from blocks.language.shapes import shape_of
@@ -15,6 +17,9 @@ from builder.editor.document import WORKFLOW, Document, Found, todo_of
 from builder.editor.rebase import editable
 from builder.editor.sample_scope import parameters_of
 from builder.models import Workflow
+from builder.names import workflows_named
+
+VARIABLE = re.compile(r"\brun\.variables\.(\w+)\b(?!\()")
 
 
 @dataclass(frozen=True)
@@ -50,18 +55,29 @@ def checklist(workflow: Workflow, document: Document) -> list[Entry]:
 
 
 def _to_connect(document: Document) -> Iterator[Entry]:
-    stored = set(credential_names())
     for parameter in parameters_of(document):
-        if parameter.type == "credential" and not stored:
+        if parameter.type == "credential" and not credential_names():
             asked = parameter.title or parameter.key
             yield Entry("connect", f"Add a credential for “{asked}”, on the Credentials page.")
+    yield from missing_names(document)
+
+
+def missing_names(document: Document) -> Iterator[Entry]:
+    """The credentials, workflows and variables that the blocks name, and the workspace lacks."""
+    stored, known = set(credential_names()), set(variables())
     for block in document.blocks.values():
         for key, shape in shape_of(class_of(block.data)).fields.items():
             name = block.data.get(key)
-            is_named = Control("credential") in shape.marks and isinstance(name, str)
-            if is_named and not is_dynamic(name) and name not in stored:
+            if not isinstance(name, str) or is_dynamic(name):
+                continue
+            if Control("credential") in shape.marks and name not in stored:
                 text = f"Add the credential “{name}” on the Credentials page, or choose another."
                 yield Entry("connect", text, block, field=key)
+            elif Control("workflow") in shape.marks and name and not workflows_named(name):
+                text = f"Publish the workflow “{name}”, or choose another."
+                yield Entry("connect", text, block, field=key)
+    for name in sorted(set(VARIABLE.findall(str(document.data))) - known):
+        yield Entry("connect", f"Add the variable “{name}” on the Variables page.")
 
 
 def with_findings_to_do(source: str, loaded: Loaded) -> str:

@@ -11,7 +11,7 @@ from accounts.members import member_removed
 from blocks.wording import counted
 from builder.models import Version, Workflow
 from builder.publishing import Consequence, version_changes
-from runs.models import Alert, PolledTrigger, Schedule
+from runs.models import Alert, PolledTrigger, RunWait, Schedule
 from runs.start import misfit_of, parameters_of
 from runs.triggers.endpoints import obstacle_to_endpoint
 from runs.triggers.polled import misfit_of_trigger, sentence_of
@@ -88,3 +88,16 @@ def _hand_over(email: str, by: str, **_: Any) -> list[str]:
     owned = ((len(schedules), "schedule"), (triggers, "trigger"), (workflows, "workflow"))
     told = [f"You now own their {counted(count, noun)}." for count, noun in owned if count]
     return [*told, f"Their {counted(len(alerts), 'alert')} ended."] if alerts else told
+
+
+@receiver(member_removed)
+def _name_stranded_approvals(email: str, **_: Any) -> list[str]:
+    waiting = RunWait.objects.filter(kind="approval", state=RunWait.State.OPEN)
+    runs = [it.run for it in waiting if it.form.get("approvers") == [email]]
+    if not runs:
+        return []
+    named = "; ".join(f"{run.workflow}, {str(run).lower()}" for run in runs[:10])
+    return [
+        f"Only they could decide {counted(len(runs), 'waiting approval')} ({named}). "
+        "Name someone else in the workflow, then cancel each run and retry it."
+    ]

@@ -12,6 +12,7 @@ from blocks.language.shown import with_places
 from blocks.services.mail.data_text import in_words
 from runs.views.values import is_file
 
+NEW_ROWS = 10  # Empty ones, for adding rows. The page shows one at a time.
 MOST_CELLS = 5000  # Of one approval. A browser slows down with more.
 LONGEST_IN_A_LINE = 20
 KINDS = ((bool, "boolean"), (int | float, "number"))
@@ -122,8 +123,8 @@ class Corrections:
             for column in columns
         }
         shown: list[dict[str, Any]] = records[:count]
-        for number, record in enumerate([*shown, {}]):  # An empty one, for adding a row.
-            at, is_new = f"{name}_{number}", number == len(shown)
+        for number, record in enumerate(shown + [{}] * NEW_ROWS):
+            at, is_new = f"{name}_{number}", number >= len(shown)
             cells = [
                 self._cell(record.get(column), f"{at}_{index}", heading, examples[column])
                 for index, (column, heading) in enumerate(zip(columns, table.headings, strict=True))
@@ -140,10 +141,10 @@ class Corrections:
         if isinstance(part, dict):
             return {key: self._value_of(inner) for key, inner in part.items()}
         if isinstance(part, Table):
-            *old, new = part.rows
+            old, new = part.rows[:-NEW_ROWS], part.rows[-NEW_ROWS:]
             kept = [self._row_of(part, row) for row in old if not row.is_removed]
-            is_added = any(cell.is_changed for cell in new.cells)
-            return [*kept, *part.rest, *([self._row_of(part, new)] if is_added else [])]
+            filled = (row for row in new if any(cell.is_changed for cell in row.cells))
+            return [*kept, *part.rest, *(self._row_of(part, row) for row in filled)]
         try:
             return part.corrected()
         except ValueError as error:

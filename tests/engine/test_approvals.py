@@ -4,13 +4,15 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.test import Client
 
-from accounts.models import ApiKey, Role, User
+from accounts.models import ApiKey, Membership, Role, User
+from accounts.variables import save_variable
 from blocks.catalog.control import human_interaction
 from runs.answers import answer_request
 from runs.models import RunWait
 from runs.views.approval_data import Corrections
 from tests.blocks.one import block
 from tests.blocks.test_shown_amounts import reading
+from tests.support.client import member_client
 from tests.support.engine import eventually
 
 
@@ -218,3 +220,20 @@ def test_an_approver_is_told_how_to_write_an_amount_that_reads_two_ways():
     corrections = Corrections({"Price": 80}, {"data_0": "-1,250"}, str)
     assert corrections.corrected() == {"Price": 80}
     assert corrections.parts[0].error.endswith("Write -1250 or -1.25, whichever you mean.")
+
+
+@pytest.mark.parametrize("is_removed", [False, True])
+def test_an_approval_keeps_its_people_when_a_variable_changes(engine, mail, is_removed):
+    save_variable("signer", "hugo@example.com", "tests")
+    run = engine.run([approval(recipients=["{{ run.variables.signer }}"])])
+    member_client("hana@example.com", Role.RUNNER)
+    if is_removed:
+        Membership.objects.update(is_active=False)
+    save_variable("signer", "hana@example.com", "tests")
+    assert run.answer(approved=True).status == "completed"
+    assert [message["To"] for message in mail.messages] == ["hugo@example.com"]
+
+
+def test_several_rows_can_be_added_to_an_approvals_table():
+    sent = {"data_1_0": "2", "data_2_0": "", "data_3_0": "3"}
+    assert Corrections([{"n": 1}], sent, str).corrected() == [{"n": 1}, {"n": 2}, {"n": 3}]

@@ -4,12 +4,16 @@ from django.test import Client
 
 from accounts.encryption import encrypt
 from accounts.models import Membership, Role, StoredCredential, User
+from accounts.variables import save_variable
 from accounts.workspaces import FIRST, Workspace, inside
+from runs import lifecycle
 from runs.models import Alert, Delivery
 from runs.outbox.delivery import send_all
+from runs.retries import retry
 from tests.engine.test_approvals import approval, link_in
 from tests.operate.test_forms import scheduled
 from tests.support.client import admin_client, member_client
+from tests.support.engine import RunView
 
 
 def person_page(email):
@@ -98,6 +102,20 @@ def test_a_workspaces_admin_reaches_neither_the_installation_nor_anyones_account
     workflow.delete()
     delete()
     assert [it.pk for it in Workspace.objects.all()] == [FIRST]
+
+
+def test_removing_the_only_approver_names_the_runs_and_a_retry_asks_another(engine):
+    admin, email = admin_client(), "leaver@example.com"
+    member_client(email, Role.RUNNER)
+    save_variable("signer", email, "tests")
+    run = engine.run([approval(approvers=["{{ run.variables.signer }}"])])
+
+    told = admin.post(person_page(email), {"do": "remove"}, follow=True).text
+    assert "Only they could decide 1 waiting approval (Test, run 1)" in told
+    save_variable("signer", "admin@example.com", "tests")
+    lifecycle.cancel(run.id, "The approver has left.")
+    again = RunView(retry(run.row, None, "tests").id).wait()
+    assert again.answer(approved=True).result["by"] == "admin@example.com"
 
 
 def test_a_removed_member_keeps_nothing(engine, mail):

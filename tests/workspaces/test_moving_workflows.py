@@ -1,6 +1,7 @@
 """From test to live: pull and push, importing again, and children that survive a rename."""
 
 import json
+import re
 
 import httpx
 import pytest
@@ -125,3 +126,16 @@ def test_the_list_is_narrowed_by_folder_and_owner(engine):
     for query, titles in {"folder=Tax": ["Alpha", "Beta"], "show=mine": ["Alpha"]}.items():
         page = admin.get(f"/?{query}").text
         assert [it for it in ("Alpha", "Beta", "Gamma") if it in page] == titles
+
+
+def test_a_push_lists_the_names_that_the_workspace_lacks(engine):
+    site = "{{ run.variables.site }}"
+    blocks = [
+        {"block_type": "login", "label": "a", "url": site, "credential": "erp"},
+        {"block_type": "workflow_trigger", "label": "b", "workflow": "child"},
+        {"block_type": "workflow_trigger", "label": "c", "workflow": "absent"},
+    ]
+    sources = {"parent": source_of(blocks), "child": source_of([], title="Child")}
+    files = [WorkflowFile(key=key, yaml_definition=it) for key, it in sources.items()]
+    notices = " ".join(push(files, "tests", dry_run=True)[0].notices)
+    assert re.findall("“(.*?)”", notices) == ["erp", "absent", "site"]

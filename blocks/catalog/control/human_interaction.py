@@ -60,6 +60,10 @@ class HumanInteraction(Block):
         if ctx.recorded("shown") is None:
             ctx.record("shown", {"data": self.data, "files": await files_in(ctx, self.files)})
         shown = ctx.recorded("shown")
+        # The fields are worked out anew after each pause, and a variable may have changed.
+        self.recipients, self.approvers = ctx.decide(
+            "people", lambda: [self.recipients, self.approvers]
+        )
         form = {
             "question": self.instructions.strip() or self.title or "May the run go on?",
             "approvers": _addresses(self.approvers),

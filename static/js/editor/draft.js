@@ -11,7 +11,7 @@ const WORDS = {
   saving: ["loader-circle", "Saving…"],
   naming: ["pencil", "Saved when you leave the field"],
   offline: ["cloud-off", "Not saved yet. Trying again…"],
-  signedOut: ["cloud-off", "Not saved yet. Sign in again."],
+  signedOut: ["cloud-off", "Not saved yet"],
   deleted: ["triangle-alert", "Not saved: the workflow was deleted"],
 };
 
