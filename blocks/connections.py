@@ -300,7 +300,6 @@ class Heading:
     key: str  # Tells it from every other email, for good.
     sender: str
     subject: str
-    former_key: str = ""  # What an earlier release knew it by, if that was another.
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 import asyncio
 import base64
-import hashlib
 import re
 import socket
 import struct
@@ -19,7 +18,6 @@ from blocks.network import Network
 from blocks.services.mail import winmail
 from blocks.services.mail.imap import ImapFolder, Mailbox
 from blocks.services.mail.received import Received
-from runs.triggers.looks import digest_of
 from tests.blocks.one import block, failure_of, result_of
 from tests.connections.test_triggers import look
 from tests.support.client import admin_client
@@ -212,20 +210,17 @@ Content-Transfer-Encoding: base64
 
 
 def test_emails_of_one_id_and_size_are_told_apart_by_their_bodies(smtp, dovecot, address, watch):
-    def with_text(text, id="<1@erp>"):
+    def with_text(text):
         message = EmailMessage()
-        message["Message-ID"] = id
+        message["Message-ID"] = "<1@erp>"
         message.set_content(text)
         return message
 
     body = {"type": "new_email", "connection": "mail"}
     trigger = watch(body, parameters=[{"key": "email", "type": "json"}])
-    rerouted, old = with_text("A"), with_text("C", "<2@erp>")
+    rerouted = with_text("A")
     rerouted["Received"] = "from another.example.com"
-    size = len(old.as_bytes().replace(b"\n", b"\r\n"))
-    former_key = hashlib.sha256(b"Message-ID: <2@erp>\r\n\r\n%d" % size).hexdigest()
-    trigger.items.create(digest=digest_of(former_key))
-    dovecot.put(address, with_text("A"), with_text("B"), with_text("A"), rerouted, old)
+    dovecot.put(address, with_text("A"), with_text("B"), with_text("A"), rerouted)
 
     assert [run.row.inputs["email"]["body_text"] for run in look(trigger)] == ["A", "B"]
     dovecot.put(address, with_text("B"))

@@ -96,9 +96,14 @@ def test_on_a_phone_nothing_is_cut_off_and_a_table_is_corrected(browser, page, s
         for address in ("/", "/files/", "/credentials/", "/variables/", *settings, question):
             phone.goto(address)
             assert (address, phone.evaluate(CUT_OFF)) == (address, [])
-        phone.get_by_label("Sum, row 1").fill("7100")
+        phone.get_by_label("Sum, row 1", exact=True).fill("7100")
         phone.get_by_label("Remove row 2").check()
+        expect(phone.get_by_label("Sum, row 4")).to_be_hidden()
+        phone.get_by_label("Sum, row 3").fill("5")
+        expect(phone.get_by_label("Sum, row 4")).to_be_visible()
+        expect(phone.get_by_label("Sum, row 5")).to_be_hidden()
         phone.get_by_role("button", name="Approve").click()
         expect(phone.get_by_role("table")).to_contain_text("7100")
-    (line,) = server.wait(run["run_id"])["result"]["data"]["lines"]
+    line, added = server.wait(run["run_id"])["result"]["data"]["lines"]
     assert (line["sum"], line["is_paid"], line["invoice"]["file_size"] > 0) == (7100, False, True)
+    assert added["sum"] == 5

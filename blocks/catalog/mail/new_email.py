@@ -41,10 +41,7 @@ class NewEmail(Trigger):
         if ctx.skips_existing and cursor is None:
             return Poll(cursor=await folder.present())
         new = await folder.new_since(cursor)
-        former_keys = {it.former_key for it in new.headings if it.former_key}
-        seen = former_keys - await ctx.unseen(former_keys)
-        search = MailSearch(self.sender, self.subject)
-        wanted = (it for it in new.headings if fits(it, search) and it.former_key not in seen)
+        wanted = (it for it in new.headings if fits(it, MailSearch(self.sender, self.subject)))
         items = [Arrival(it.key, _title(it.subject), it.id) for it in wanted]
         return Poll(items, new.cursor, new.more)
 

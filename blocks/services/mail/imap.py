@@ -26,7 +26,7 @@ from blocks.services.tls import tls_context
 
 T = TypeVar("T")
 BATCH = 20  # The body of each is fetched, within the time of one poll.
-HEADING = "(UID INTERNALDATE RFC822.SIZE BODY.PEEK[HEADER.FIELDS (MESSAGE-ID DATE FROM SUBJECT)])"
+HEADING = "(UID INTERNALDATE BODY.PEEK[HEADER.FIELDS (MESSAGE-ID DATE FROM SUBJECT)])"
 MODES = "Port 993 takes TLS from the start (security: tls), and port 143 takes starttls."
 
 
@@ -240,8 +240,7 @@ def _is_before(arrived: time.struct_time, moment: str) -> bool:
 
 
 def _heading(box: BaseMailBox, facts: bytes, headers: bytes, numbering: str) -> tuple[int, Heading]:
-    numbers = dict(re.findall(rb"(UID|RFC822\.SIZE) (\d+)", facts))
-    uid, message = int(numbers[b"UID"]), MailMessage.from_bytes(headers)
+    uid, message = int(re.findall(rb"UID (\d+)", facts)[0]), MailMessage.from_bytes(headers)
     own_id = f"{uid}@{numbering}"
     sender = message.from_values.full if message.from_values else ""
     # Scanners and the like give no Message-ID, and may send the very same email twice.
@@ -250,8 +249,7 @@ def _heading(box: BaseMailBox, facts: bytes, headers: bytes, numbering: str) -> 
     # Some programs give one Message-ID to several emails, which only their bodies tell apart.
     answer = _command(box, "FETCH", str(uid), "(BODY.PEEK[TEXT])")
     body = b"".join(it[1] for it in answer if isinstance(it, tuple))
-    key, former_key = _digest(headers + b"\0" + body), _digest(headers + numbers[b"RFC822.SIZE"])
-    return uid, Heading(own_id, key, sender, message.subject, former_key)
+    return uid, Heading(own_id, _digest(headers + b"\0" + body), sender, message.subject)
 
 
 def _digest(content: bytes) -> str:
