@@ -24,13 +24,13 @@ LOOKALIKES = str.maketrans(
 )
 GROUPED = re.compile(r"(?!0)\d{1,3}([., '])(?:\d{2,3}\1)*\d{3}")
 
-SYMBOLS = {"€": "EUR", "£": "GBP", "₹": "INR", "US$": "USD", "euro": "EUR", "euros": "EUR"}
+SYMBOLS = {"€": "EUR", "£": "GBP", "₹": "INR", "US$": "USD", "A$": "AUD", "CA$": "CAD"}
+SYMBOLS |= {"Rs": "INR", "Rs.": "INR", "euro": "EUR", "euros": "EUR"}
 SHARED_SIGNS = (
     {"$", "USD", "CAD", "AUD", "NZD", "SGD", "HKD", "MXN"},
     {"kr", "kr.", "Kr", "Kr.", "DKK", "NOK", "SEK", "ISK"},
     {"¥", "円", "元", "JPY", "CNY", "RMB"},
     {"Fr.", "SFr.", "CHF"},
-    {"Rs", "Rs.", "INR"},
     {"zł", "PLN"},
     {"Kč", "CZK"},
 )
