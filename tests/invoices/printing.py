@@ -47,7 +47,7 @@ def page_of(name, body):
     for part in body.strip().split("\n\n"):
         rows = ([cell_of(cell.strip()) for cell in line.split("|")] for line in part.split("\n"))
         table = "<table>" + "".join("<tr>" + "".join(row) for row in rows) + "</table>"
-        tables.append('<p style="break-after: page">' if part == "---" else table)
+        tables.append('<p style="break-after: page"></p>' if part == "---" else table)
     return f"<style>{style}</style>{''.join(tables)}"
 
 

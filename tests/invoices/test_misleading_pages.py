@@ -38,6 +38,7 @@ def test_the_demos_invoices_give_their_supplier():
         ("Bill to: | Service provider:; Heron Ltd | Moss Web, Inc.", "Moss Web, Inc."),
         ("Heron Ltd; 2 Quay Lane", None),
         ("# Statement for; # Heron Ltd", None),
+        ("Hotel Moss; Heron Ltd | Invoice", None),
         ("From: Leeds; To: York", None),
         ("Vendor: V-2210", None),
         ("Verkäufer: Frau Moos", None),
@@ -46,6 +47,34 @@ def test_the_demos_invoices_give_their_supplier():
 )
 def test_the_supplier_is_given_only_where_it_can_be_no_one_else(head, supplier):
     assert read(f"{head}; Invoice no. 7; Date: 3 May 2026; Total £5.00")["supplier"] == supplier
+
+
+@pytest.mark.parametrize(
+    ("line", "field", "value"),
+    [
+        ("Order no. PO 17 / B", "order_number", "PO 17 / B"),
+        ("Order no. 17 - rev 2", "order_number", None),
+        ("Order no. 55; Your PO | 17", "order_number", "17"),
+        ("Your last balance was due 9 May 2026", "due_date", None),
+        ("Scadenza 3 maggio 2027", "due_date", None),
+        ("Subtotal | £5.00; Tourism tax | £1.00; Total | £6.00", "tax", None),
+    ],
+)
+def test_a_lesser_field_is_whole_and_this_invoices_own(line, field, value):
+    assert read(f"Invoice no. 7; Date: 3 May 2026; {line}")[field] == value
+
+
+def test_a_sum_carried_to_the_next_page_is_no_earlier_balance():
+    first = "Rechnung 7\nKabel\t20,00\nÜbertrag\t20,00"
+    second = "Übertrag\t20,00\nDose\t30,00\nNetto\t50,00\nMwSt\t9,50\nGesamt\t59,50"
+    invoice = from_pages([page_of_text(first), page_of_text(second)], is_scan=False)
+    assert invoice.as_value()["total"] == "59.50"
+
+
+def test_a_column_of_prices_does_not_describe_the_lines():
+    table = "Description | Qty | Item subtotal; Ink | 1 | £20.00; Pen | 1 | £30.00"
+    lines = read(f"Invoice no. 7; {table}; {SUMS}")["lines"]
+    assert [line["description"] for line in lines] == ["Ink", "Pen"]
 
 
 def test_a_scans_misread_number_sign_does_not_join_the_number():
@@ -157,6 +186,9 @@ def test_what_is_no_invoice_gives_no_total(head, total):
         "Invoice no. 7 | £20.00",
         "# Invoice; No. 7; Customer no. 7",
         "# Credit note; Invoice no. 7",
+        "Fattura n. 7 / PA",
+        "Invoice no. / Folio no. | 7 / 55",
+        "Rechnungsnr./Datum | 7/03.05.2026",
     ],
 )
 def test_a_number_that_may_be_anothers_or_only_a_part_is_in_doubt(head):
@@ -173,6 +205,10 @@ def test_a_number_that_may_be_anothers_or_only_a_part_is_in_doubt(head):
         "Date | Method | Amount; 3 May 2026 | Card | £60.00",
         "Arrival; Sunday, 3 May 2026",
         "Date: 3 May 2026; Due date: 1 May 2026",
+        "Date (due) | 3 May 2026",
+        "Payment details; Date: 3 May 2026",
+        "Referenz/Datum | 55 / 03.05.2026",
+        "Prélèvement sur votre compte, le 3 mai 2026",
     ],
 )
 def test_a_date_that_may_be_of_something_else_is_in_doubt(head):
@@ -187,6 +223,10 @@ def test_a_date_that_may_be_of_something_else_is_in_doubt(head):
         f"{SUMS}; Subtotal | €70.00; VAT 20% | €14.00; Total | €84.00",
         "Room | £50.00; Bar | £40.00; Deposit | £30.00; Total | £60.00",
         "Total | £60.00; All in all | £72.00",
+        "Last bill | £20.00; Plan | £30.00; Subtotal | £50.00; VAT | £10.00; Total | £60.00",
+        "Total | £60.00; Exchange rate 1.20; Amount due | €72.00",
+        "Total | £60.00; Exchange rate 1.20; Help | €10.00; Total | €82.00",
+        "Total page 1 | £60.00",
         "Pens | £60.00; Ink | £40.00; Goods | £100.00; Spring deal | -£10.00; Yours for | £90.00",
         "Plan | £50.00; VAT | £10.00; Still open | £45.00; Altogether | £105.00",
         "Room | £50.00; Room | £50.00; Giro | £100.00; Bar | £70.00; Bar | £30.00; Visa | £100.00",
@@ -211,6 +251,13 @@ def test_a_total_with_a_rival_is_in_doubt(sums):
         "Net | £50.00; VAT | £10.00; Invoice total | £60.00; Handset | £9.00; To pay | £69.00",
         "Total | £60.00; Total includes £10.00 VAT",
         "Total | £60.00; Cash | £70.00; Back | £10.00",
+        f"{SUMS}; Exchange rate 1.20; Net | €60.00; VAT | €12.00; Total | €72.00",
+        "Base | 49,5868; IVA | 10,4132; Total factura | 60,00; Plazo | 9,00; A pagar | 69,00",
+        "Base | 56,60; IVA 21% | 11,89; IRPF 15% | -8,49; Total | 60,00",
+        "Last bill | £9.00 CR; New charges | £60.00; Total | £51.00",
+        "New charges | £60.00; VAT included in new charges | £10.00",
+        "Netto | USt | Endbetrag; 40,00 | 7,60; 11,59 | 0,81 | 60,00; Mit Skonto 58,80 EUR",
+        "Our reference | 2026.0017; Total | £60.00",
         "Base 50,00 € IVA 20 % 10,00 €; Son | 60,00 €",
     ],
 )
@@ -227,6 +274,12 @@ def test_sums_show_the_total_where_its_words_do_not(sums):
         "Invoice no. 7; Invoice date: 3 May 2026 | Last bill | £9.00",
         "Invoice no. 7; Invoice | Due; date | date; 3 May 2026 | 9 May 2026",
         "Fattura n.ro 7 del 3 maggio 2026",
+        "# Rechnung; Nummer/Datum; 7 / 03.05.2026; Auftragsnummer/Datum; 55 / 01.05.2026",
+        "N° client / N° facture | 55 / 7; Order date / Invoice date | 1 May 2026 / 3 May 2026",
+        "Invoice no. / Invoice date | 7 / 3 May 2026",
+        "Número | Fecha y hora de emisión; 7 | 2026-05-03T18:42:10",
+        "Invoice no. 7 1 of 2; P.O. Box 44 | Date: 3 May 2026",
+        "Nota | 7; Hôtel du Nord, Lille, le 3 mai 2026",
     ],
 )
 def test_their_place_shows_the_number_and_the_date(head):

@@ -47,7 +47,7 @@ def test_printed_layouts_are_mostly_read_and_never_wrongly():
     for name, truth, content in printed(*sorted(Path(__file__).parent.glob("*.txt"))):
         verdicts[verdict(value_of(content), truth)].append(name)
     assert verdicts["wrong"] == []
-    assert len(verdicts["in doubt"]) <= 14, verdicts["in doubt"]
+    assert len(verdicts["in doubt"]) <= 5, verdicts["in doubt"]
 
 
 def test_a_printed_invoice_gives_every_field(engine):

@@ -50,7 +50,8 @@ KINDS = {
         r"sparen|gespart|ersparnis|economise|bespaa?r\w*",
         r"ahorr\w+|risparmi\w*|stammkapital|ruckgeld|rendu|wisselgeld|cambio",
         "(?:account|customer total) balance|kundenkontos?|solde de votre compte",
-        "estimated?|equivalent|tendered|change|retencion|ritenuta",
+        "estimated?|equivalent|tendered|change|retencion|irpf|ritenuta",
+        "page total|total (?:of |for )?(?:this )?page|seitensumme",
     ),
     "paid": words(
         "paid|payments?(?! (?:due|charge|fee|processing))|received|receipts|deposits?|prepaid",
@@ -75,8 +76,9 @@ KINDS = {
         "livraison|port|remises?|reductions?|frais|arrondi|eco (?:participation|contribution)",
         r"verzend\w*|bezorg\w*|\w*korting|toeslag|afronding|statiegeld",
         "envio|portes|transporte?|gastos|descuentos?|recargo|suplidos|spedizione|trasporto|spese|sconto|bollo",
-        "arrotondamento|(?:city|tourist) tax|taxes? de sejour|(?:imposta|tassa|contributo) di"
-        " soggiorno|(?:toeristen|verblijfs)belasting|(?:kur|orts)(?:taxe|beitrag|abgabe)",
+        "arrotondamento|(?:city|touris[tm]|visitors?) tax|taxes? de sejour",
+        "(?:imposta|tassa|contributo) di soggiorno",
+        "(?:toeristen|verblijfs)belasting|(?:kur|orts)(?:taxe|beitrag|abgabe)",
         "(?:tourismus|kulturforder|beherbergungs)abgabe|bettensteuer",
         "(?:tasa|impuesto) turistic[ao]",
     ),
@@ -121,7 +123,17 @@ INCLUDED = words(
 )
 PAYMENTS = words("credits?|payments?|zahlung(?:en)?|haben|abonos?|pagos?|accrediti|betaald")
 CHARGES = words("charges|debit|belastung|cargos?|addebiti")
-HELD_BACK = words("skonto|escompte|if paid|prompt payment|early payment|ritenuta")
+WITHHELD = words("ritenuta|retencion|irpf")  # Income tax, which the buyer pays to the state.
+HELD_BACK = words("skonto|escompte|if paid|prompt payment|early payment", WITHHELD.pattern)
+CARRIED = words(
+    r"(?:carried|brought) (?:forward|over)|ubertrag|report(?:er)?|transport|riport\w+",
+    "suma (?:y sigue|anterior)",
+)
+EXCHANGE_RATE = words(
+    "(?:exchange|conversion) rate|(?:wechsel|umrechnungs)?kurs|taux de change|cours",
+    "(?:wissel)?koers|(?:tipo de|tasso di) cambio",
+    r"(?<![\d.,])1(?:[.,]0+)? [a-z]{3} = [\d.,]+ [a-z]{3}",
+)
 OWN_SUM = words(
     TOTAL_WORD,
     "due|payable|to pay|zu zahlen(?:der)?|zahlbetrag|a payer|te betalen|a pagar|da pagare|ttc",
@@ -129,7 +141,9 @@ OWN_SUM = words(
     INVOICE_NUMBER.pattern,
 )
 NOT_YET_PAID = words("to be (?:paid|charged)|(?:balance|amount|total) (?:due|to pay)$")
-TAX_WITHIN = words(f"(?:im|in|dans|nel|en)\\s.*{TAX_WORD}")
+TAX_WITHIN = words(
+    rf"(?:im|in|dans|nel|en)\s.*{TAX_WORD}", f"{TAX_WORD} (?:(?:included )?(?:in|on)|sub total)"
+)
 TAX_AFTER = words(f" {TAX_WORD}")
 INCLUDES_TAX = words("t t c")
 EXCLUDES_TAX = words(f"{WITHOUT} {TAX_WORD}", "h t")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 
 from blocks.language.numbers import CURRENCY
 from blocks.services.documents.figures import Notation, amounts_in
@@ -13,6 +13,8 @@ from blocks.services.documents.invoices.captions import plain
 from blocks.services.documents.layout import Box, Line, Page, cell_under
 
 LONGEST_CAPTION = 9  # Words. Anything longer is a sentence.
+CENT = Decimal("0.01")
+FOUR_DECIMALS = re.compile(r"-?\d+[.,]\d{4}\b")
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def kind_of(caption: str) -> str:
         return "gross"  # The French "net" is what is left, and not what is taxed.
     if kind == "due" and amount_words.EXCLUDES_TAX.search(text):
         return "net"
-    if kind in ("gross", "total") and amount_words.TAX_WITHIN.match(text):
+    if kind in ("gross", "total", "net") and amount_words.TAX_WITHIN.match(text):
         return "tax"
     if kind in ("paid", "other") and amount_words.NOT_YET_PAID.search(text):
         return "due"
@@ -70,6 +72,10 @@ def amounts_on(pages: list[Page], notation: Notation) -> list[Amount]:
                     kind = _by_heading(page, at, cell, False, notation)[1]
                 with suppress(ValueError):
                     value = notation.amount(written)
+                    if FOUR_DECIMALS.search(written) and kind in ("net", "tax"):
+                        value = value.quantize(CENT, ROUND_HALF_UP)  # As the total is.
+                    elif FOUR_DECIMALS.fullmatch(written):
+                        continue  # It may be a reference, like 2026.0017.
                     amounts.append(Amount(value, kind, caption.strip(" :"), written, (number, at)))
     return amounts
 
@@ -83,6 +89,10 @@ def _column_kind(heading: str) -> str:
 
 def _has_words(text: str) -> bool:
     return bool(re.search(r"[^\W\d]{2}|[^\W\d]\.[^\W\d]\.", re.sub(CURRENCY, "", text)))
+
+
+def _is_figures(line: Line) -> bool:
+    return not any(_has_words(it.text) for it in line)
 
 
 def _captioned(line: Line) -> Iterator[tuple[str, str, Box, bool]]:
@@ -120,13 +130,13 @@ def _extended(caption: str, text: str) -> str:
 
 
 def _money_in(cell: Box, is_end: bool) -> list[re.Match[str]]:
-    """A bare whole number is an amount only where it ends a line by itself."""
+    """A bare number without cents is an amount only where it ends a line by itself."""
     return [
         match
         for match in amounts_in(cell.text)
         if re.search(r"[.,](\d\d|--?)$", match["digits"])
         or re.search(CURRENCY, match[0])
-        or (is_end and match[0] == cell.text and re.search(r"\d[.,' ]\d{3}$", match[0]))
+        or (is_end and match[0] == cell.text and re.search(r"\d([.,' ]\d{3}|[.,]\d{4})$", match[0]))
     ]
 
 
@@ -156,10 +166,14 @@ def _by_heading(
         and not any(_money_in(c, False) for c in row)
         for words in (captions.DESCRIPTION, captions.QUANTITY)
     )
-    if is_items or (above or [cell])[-1].middle - over.middle > 3 * cell.height:
+    top = (above or [cell])[-1]
+    if kind == "gross" and not above and all(map(_is_figures, page[page.index(line) + 1 : at + 1])):
+        top = page[page.index(line) + 1][0]  # One total beside several rates' rows.
+    if is_items or top.middle - over.middle > 3 * cell.height:
         return "", ""
-    below = cell_under(page, at, cell, reach=2.6)
-    if kind in ("net", "tax") or not (above or (below and _money_in(below, False))):
+    below = cell_under(page, at, cell, reach=2.6 if _is_figures(page[at]) else 5)
+    goes_on = below and _money_in(below, False) and _is_figures([below])
+    if kind in ("net", "tax") or not (above or goes_on):
         return over.text, kind
     # One of several in a column is a total only if it is their sum.
     with suppress(ValueError):

@@ -6,9 +6,10 @@ A value that is not sure is never given, but it is a rival to any other.
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from statistics import median
 
-from blocks.services.documents.figures import amounts_in
+from blocks.services.documents.figures import amounts_in, dates_in
 from blocks.services.documents.invoices import amount_words, captions
 from blocks.services.documents.invoices.captions import plain
 from blocks.services.documents.invoices.title import LARGE, MONEY
@@ -23,7 +24,7 @@ SURE_OCR = 85
 HEAD_LINES = 4
 TITLES = (captions.TITLE, captions.BILL_TITLE)
 LEAD_IN = re.compile(r"(?:[\s:.#=–-]|n\s?°|n[or]\b|id(?=[ :]))*")
-SECOND_CAPTION = re.compile(r" ?/ ?[a-z][^\d:#]*?(?=:|#|$| \S*\d)| ?\([a-z][^\d)]*\)")
+SECOND_CAPTION = re.compile(r"\.? ?/ ?[a-z][^\d:#]*?(?=:|#|$| \S*\d)| ?\([a-z][^\d)]*\)")
 
 
 def printed(pages: list[Page], tiers: list[re.Pattern[str]], take: Take) -> Found:
@@ -65,26 +66,57 @@ def only(found: Found) -> str | None:
 def _after(page: Page, caption: re.Pattern[str], take: Take) -> Iterator[tuple[str, bool]]:
     usual = median([cell.height for line in page for cell in line] or [0])
     for at, line in enumerate(page):
-        if caption in captions.NEED_A_TITLE and not _has_title(page[max(at - 3, 0) : at + 2]):
+        if caption in captions.NEED_A_TITLE and not _is_in_heading(page, at):
             continue
         for cell in line:
             is_large = cell.height > LARGE * usual
             for hit in _hits(caption, plain(cell.text), is_large):
                 end = SECOND_CAPTION.match(hit.string, hit.end()) or hit
                 rest = _without_lead_in(cell.text[end.end() :])
-                holder = cell if rest else _near(page, at, cell, take, caption in TITLES)
+                take_own = partial(_own_part, take, hit, end.end())
+                holder = cell if rest else _near(page, at, cell, take_own, caption in TITLES)
                 text = rest or _without_lead_in(holder.text if holder else "")
-                if not (holder and (value := take(text))) or _is_booked(page, at, cell, holder):
+                if not (holder and (value := take_own(text))) or _is_booked(page, at, cell, holder):
                     continue
+                after = text.partition(value)[2]
                 is_own = caption in captions.ANYWHERE or (
-                    _stands_apart(hit, text.partition(value)[2], is_large)
+                    _has_clear_start(hit, is_large)
                     and not (caption is captions.BARE_DATE and _is_anothers(page, at, cell, hit))
                 )
-                yield value, is_own and _is_legible(value, holder)
+                is_whole = _is_whole(caption, value, after)
+                yield value, is_own and is_whole and _is_legible(value, holder)
+
+
+def _own_part(take: Take, caption: re.Match[str], end: int, text: str) -> str | None:
+    """After "Number / Date" stand two values. After a caption in two languages stands one."""
+    whole = re.split(r"\d", caption.string[:end])[-1]
+    if caption.re is captions.BARE_DATE and captions.OTHER_DAY.search(whole):
+        return None
+    first, slash, second = (part.strip(" .:") for part in whole.partition("/"))
+    is_translated = all(caption.re.search(it) or _names_the_invoice(it) for it in (first, second))
+    may_be_two = dates_in(text.partition(" / ")[2]) or captions.BILL_NUMBER.search(whole)
+    if not slash or (is_translated and not may_be_two):
+        return take(text)
+    is_second = "/" not in caption.string[caption.start() : end]
+    other = first if is_second else second
+    is_bare_date = caption.re is captions.BARE_DATE and not re.search(captions.DAY, first)
+    if is_bare_date and not _names_the_invoice(first):
+        return None
+    is_other_number = captions.OTHER_NUMBER.search(other)
+    values = text.split(" / ")
+    if len(values) == 2:
+        return take(values[is_second]) if is_other_number or dates_in(text) else None
+    rest = text.partition("/")[2]
+    return None if rest and (is_other_number or dates_in(rest)) else take(text)
+
+
+def _names_the_invoice(text: str) -> bool:
+    is_named = captions.ANY_TITLE.search(text) or captions.INVOICE_NUMBER.search(text)
+    return bool(is_named or captions.BARE_NUMBER.fullmatch(text))
 
 
 def _hits(caption: re.Pattern[str], text: str, is_large: bool) -> Iterator[re.Match[str]]:
-    if caption in captions.DUE_DATE and captions.EARLY_PAYMENT.search(text):
+    if caption in captions.DUE_DATE and captions.OTHER_DEADLINE.search(text):
         return
     for hit in caption.finditer(text):
         before = text[: hit.start()]
@@ -98,18 +130,28 @@ def _is_long_title(before: str, is_large: bool) -> bool:
     return is_large and len(before.split()) == 1
 
 
-def _stands_apart(caption: re.Match[str], after_value: str, is_large: bool) -> bool:
-    """Unknown words before it may make it another document's. Signs after it may be its end."""
+def _has_clear_start(caption: re.Match[str], is_large: bool) -> bool:
+    """Unknown words before it may make it another document's."""
     before = caption.string[: caption.start()]
-    has_clear_start = captions.BEFORE_A_CAPTION.fullmatch(before) or _is_long_title(
-        before, is_large
-    )
-    return bool(has_clear_start and captions.AFTER_A_VALUE.match(plain(after_value)))
+    return bool(captions.BEFORE_A_CAPTION.fullmatch(before)) or _is_long_title(before, is_large)
+
+
+def _is_whole(caption: re.Pattern[str], value: str, after: str) -> bool:
+    """The signs after a value may be its end."""
+    if caption in captions.DUE_DATE:
+        return True
+    if caption in captions.ORDER_NUMBER:
+        return bool(captions.AFTER_AN_ORDER.match(plain(after)))
+    may_go_on = not dates_in(value) and captions.NUMBER_GOES_ON.match(after)
+    return bool(captions.AFTER_A_VALUE.match(plain(after))) and not may_go_on
 
 
 def _is_anothers(page: Page, at: int, cell: Box, caption: re.Match[str]) -> bool:
-    """A date beside an order's number, unless it stands in a column with the invoice's."""
+    """A date under "Payment", or beside an order's number and not under the invoice's."""
     over = [it for line in page[max(at - 1, 0) : at] for it in line if abs(it.left - cell.left) < 2]
+    headings = [it for it in over if it is page[at - 1][-1]]
+    if any(captions.OTHER_DAYS_HEADING.fullmatch(plain(it.text)) for it in headings):
+        return True
     is_under_number = any(captions.INVOICE_NUMBER.match(plain(it.text)) for it in over)
     return _follows_another(page[at], cell, caption) and (
         caption.start() > 0 or not is_under_number
@@ -157,8 +199,11 @@ def _is_about_another(before: str) -> bool:
     return any(map(captions.ANOTHER_DOCUMENT.search, leads))
 
 
-def _has_title(lines: Page) -> bool:
-    return any(captions.ANY_TITLE.search(plain(cell.text)) for line in lines for cell in line)
+def _is_in_heading(page: Page, at: int) -> bool:
+    """Near a title, or beside the invoice's date."""
+    near = page[max(at - 3, 0) : at + 2]
+    has_title = any(captions.ANY_TITLE.search(plain(it.text)) for line in near for it in line)
+    return has_title or any(captions.INVOICE_DATE.fullmatch(plain(it.text)) for it in page[at])
 
 
 def heads_items(line: Line) -> bool:

@@ -49,7 +49,7 @@ YOUR = (
     "(?:tax|vat|gst|sales|your|ihre|deine|uw|je|jouw|votre|ma|tu|su|la tua|final|order|guest|hotel"
     "|customer|commercial|service|monthly|paid|copy(?: of)?|duplicate|duplicata|copia(?: de| di)?)"
 )
-ORDER = "(?:purchase order|order|p o|bestell(?:ung)?s?|commande|bestel|pedido|ordine)"
+ORDER = "(?:purchase order|order|p o(?! box)|bestell(?:ung)?s?|commande|bestel|pedido|ordine)"
 PAPER = (
     f"(?:{ORDER}|auftrags?|delivery(?: note)?|lieferscheins?|livraison|pakbon|albaran|ddt|contract"
     "|vertrags?|contrat|contrato|contratto|booking|buchungs?|reservation|reserva|prenotazione"
@@ -60,17 +60,17 @@ PARTY = "(?:customer|client[e]?|account|kunden|klant|debiteur(?:en)?|member|room
 TITLE = words(rf"{INVOICE}(?: reference| ref| \(\d+\))?")
 ANY_TITLE = words(INVOICE, BILL)
 OWN_TITLE = words(f"(?:{YOUR} )?(?:{INVOICE}|{BILL})")
-BARE_NUMBER = re.compile(rf"^(?:serie ?[/y-] ?)?{NO}(?![a-z])")
-BILL_TITLE = re.compile(rf"^(?:{YOUR} )?(?!billing|not[ae]){BILL}(?![a-z])")
+BARE_NUMBER = re.compile(rf"^(?:(?:serie ?[/y-] ?)?{NO}|serie ?[/y-] ?folio)(?![a-z])")
+BILL_TITLE = re.compile(rf"^(?:{YOUR} )?(?!billing|note|nota.){BILL}(?![a-z])")
 INVOICE_NUMBER = words(
     rf"{INVOICE}(?:\)| ?/ ?(?:{BILL}|statement|lieferschein|albaran|pakbon))? (?:\(\d+\) )?{NO}",
     f"{NO} {OF} (?:{INVOICE}|{SHORT})",
     f"{SHORT} {NO}|ref(?:erence|erencia)? {OF} factur[ae]",
 )
+BILL_NUMBER = words(f"{BILL} {NO}", f"{NO} {OF} {BILL}")
 LESSER_NUMBERS = [  # The surer comes first.
     words(
-        f"{BILL} {NO}",
-        f"{NO} {OF} {BILL}",
+        BILL_NUMBER.pattern,
         "(?:bill|statement) (?:reference|ref|number|no|#)",
         "document(?=:)",
     ),
@@ -86,20 +86,23 @@ ISSUE = (
 INVOICE_DATE = words(
     f"(?:{INVOICE}|{BILL}|{SHORT}|{ISSUE}|statement)"
     f"(?: ?/ ?[a-z]+| und (?:liefer|leistungs))? {DAY}",
-    rf"(?:{DAY}|f(?=\.)) (?:of|der|van)? {OF} (?:{INVOICE}|{BILL}|{SHORT}|{ISSUE})"
-    f"(?: {OF} (?:{INVOICE}|{BILL}))?",
+    rf"(?:{DAY}|f(?=\.))(?: (?:and time|et heure|y hora|e ora))? (?:of|der|van)? {OF}"
+    f" (?:{INVOICE}|{BILL}|{SHORT}|{ISSUE})(?: {OF} (?:{INVOICE}|{BILL}))?",
     "date (?:issued|invoiced|billed)|issued(?: on| at)?|(?:invoiced|billed) on|ausgestellt am",
     f"(?:{INVOICE} )?(?:(?:emise?|etablie?|facturee?) le|emess[ao] (?:il|in data)"
     "|e(?:mit|xped)id[ao] el)",
     "(?:emise?|emess[ao]|emitid[ao]|ausgestellt|invoiced|billed)(?= ?:)",
     "^(?:emission|emision|emissione)(?=:|$)|(?:uitgegeven|gefactureerd) op",
 )
-BARE_DATE = re.compile(rf"(?:^|(?<=[\d|·•,/-] ))(?:{DAY}|dated)(?![a-z])")
+BARE_DATE = re.compile(rf"(?:^|(?<=[\d|·•,/-] )|(?<=/))(?:{DAY}|dated)(?![a-z])")
 UNDER_A_TITLE = re.compile(r"^(?:vom|du|del|le|van|in data|en date du)\b(?!.* (?:bis|au|al|tot) )")
 A_WEEKDAY = r"(?:\w+(?:day|tag|woch|di|manche|dag|menica)|mon|tue|wed|thu|fri|sat|sun)"
 LESSER_DATES = [
     words("tax (?:point|date)(?: date)?"),
-    re.compile(rf"^(?!{A_WEEKDAY},)(?:fait )?[a-z][a-z .'-]{{1,25}},(?: (?:den|le|a|il|li))?(?= )"),
+    re.compile(
+        rf"^(?!(?:{A_WEEKDAY}|due),)(?:fait )?[a-z][a-z .'-]{{1,25}},(?: (?:den|le|a|il|li))?(?= )"
+    ),
+    re.compile(rf"^(?:[^,\d]+, )?(?!{A_WEEKDAY},)[a-z/-]+(?: \([a-z]+\))?, (?:den|le|li)(?= \d)"),
     re.compile(r"^(?:fait a [a-z '-]+ le|en [a-z ]+ a)(?= )"),
     UNDER_A_TITLE,
 ]
@@ -122,7 +125,10 @@ DUE_DATE = [
         "verval (?:datum|dag)|(?:te )?betalen voor|(?:fecha de )?vencimiento|(?:data di )?scadenza",
     )
 ]
-ORDER_NUMBER = [words(f"{ORDER} {NO}", f"{NO} {OF} {ORDER}", "your order|purchase order")]
+ORDER_NUMBER = [  # The buyer's own comes first.
+    words(f"(?:purchase order|(?:your|customer) p o(?! box))(?: {NO})?", f"p o {NO}"),
+    words(f"{ORDER} {NO}", f"{NO} {OF} {ORDER}", f"(?:your|ihre|votre|uw|su|vs) {ORDER}(?:ling)?"),
+]
 ANYWHERE = [*DUE_DATE, *ORDER_NUMBER]  # These also count in a sentence.
 OTHER_PAPER = words(f"{PAPER}(?:{NO})?")
 OTHER_NUMBER = words(f"(?:{PAPER}|{PARTY}) {NO}", f"{NO} {OF} (?:{PAPER}|{PARTY})")
@@ -132,7 +138,13 @@ TWO_WORDS = words(
     OTHER_NUMBER.pattern,
     f"{BILL} {NO}|(?:{PAPER}|due|arrival|departure) {DAY}",
 )
-EARLY_PAYMENT = words("skonto|discount|escompte|korting|descuento|sconto")
+OTHER_DAY = words(
+    f"{PAPER}|due|check (?:in|out)|arrival|departure|fallig|anreise|abreise|zahlung|lieferung",
+    "echeance|arrivee|depart|paiement|aankomst|vertrek|betaling|entrada|salida|vencimiento|pago",
+    "arrivo|partenza|scadenza|pagamento",
+)
+OTHER_DAYS_HEADING = words(f"{OTHER_DAY.pattern}(?: details| information)?:?")
+OTHER_DEADLINE = words("skonto|discount|escompte|korting|descuento|sconto|previous|renewal|was due")
 ANOTHER_DOCUMENT = words(
     "original|previous|last|next|prior|related|corrects?|cancels?|against|replaces|refund|proforma",
     "zur?|ursprungliche?|letzten?|nachsten?|vorherigen?|precedente|prochaine|derniere|sur",
@@ -160,8 +172,9 @@ TAX_WORD = (
     "|b t w|omzetbelasting|i v a|tps|tvq|igic|impuestos?|impost[ae]|tasse)"
 )
 TOTAL_WORD = (
-    "(?:(?:rechnungs)?totale?s?|totaux|tot|(?:eind|order)?totaal(?:bedrag|prijs)?|totalen|summen?"
-    "|gesamt(?:betrag|summe|preis|kosten|wert)?|totalbetrag|insgesamt|bestell(?:summe|wert))"
+    "(?:total amount|(?:rechnungs)?totale?s?|totaux|tot|(?:eind|order)?totaal(?:bedrag|prijs)?"
+    "|totalen|summen?|gesamt(?:betrag|summe|preis|kosten|wert)?|totalbetrag|insgesamt"
+    "|bestell(?:summe|wert))"
 )
 # What may stand before a title. Other words may make it some other invoice.
 BEFORE_A_TITLE = re.compile(rf"(.*[^a-z ]|\W*{YOUR})? ?")
@@ -176,7 +189,14 @@ AFTER_A_VALUE = re.compile(
     rf"| (?:zu[rm]?|fur|for|pour|voor|bij|per) {PAPER} (?:{NO})?[ .:#]*\S+$"
     r"| / [a-z]{2}$"  # A clerk's initials.
     r"| (?:for your|fur ihren?|pour votre|voor uw|por su|per il suo) "
-    r"|,? (?:at |um |a |om |- )?\d\d?[:h]\d\d"
+    r"|(?:t|,? (?:at |um |a |om |[-/] )?)\d\d?[:h]\d\d| \d of \d"
+)
+# Capitals or figures that may be the rest of a number.
+NUMBER_GOES_ON = re.compile(r" [-/] [A-Z]{1,3}\b|, \d+$| \(\d+\)")
+# Buyers put anything in their order numbers, so only a sentence or another field ends one.
+AFTER_AN_ORDER = re.compile(
+    rf"[.,;)]?$|[,;.] \D| [|·•]|{DATED}\b|(?: [a-z]{{2,}}){{2}}| [^\d:]{{3,}}:"
+    r"| [-/–(] ?\d\d?[./ ]\w"
 )
 
 LEGAL_FORM = (

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date
 
 from blocks.language.dates import NUMERIC, to_date
-from blocks.language.numbers import CODES
+from blocks.language.numbers import CODES, SYMBOLS
 from blocks.services.documents.figures import Notation, dates_in
 from blocks.services.documents.invoices import captions
 from blocks.services.documents.invoices.captioned import SURE_OCR, Found, joined, only, printed
@@ -17,6 +17,10 @@ WEEKDAY = re.compile(
     r"((\w+(day|tag|woch|di|manche|dag|menica)|mon|tue|wed|thu|fri|sat|sun|den|le|il|am|on)\.?,? )*"
 )
 PART = r"[^\W_](?:[\w./-]*[^\W_])?"
+IDENTIFIER = re.compile(
+    rf"(?:[A-Z]{{1,5}} (?=\d))?{PART}(?:(?: ?[/-] ?| )(?=[A-Z/-]*\d)(?!\d of \d){PART})*"
+    r"(?: ?/ ?[A-Z](?=$|[ ,]))?"  # A series.
+)
 AFTER_A_LONE_DATE = re.compile(r"(,? (- )?\d\d?[:h]\d\d\b.*)?")
 YEAR = re.compile(r"20\d\d")
 PERIOD = re.compile(r"20\d\d|(0[1-9]|1[0-2]) ?[/.-] ?20\d\d|20\d\d[/-](0[1-9]|1[0-2])")
@@ -24,8 +28,8 @@ AMOUNT_OR_RATE = re.compile(r"\d+[.,]\d\d")
 US_ADDRESS = re.compile(r"\b[A-Z]{2},? \d{5}(?:-\d{4})?\b(?! [A-Z][a-zü])|\bUSA\b|United States")
 UK_POSTCODE = re.compile(r"\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b")
 DAY_FIRST_CURRENCIES = {"GBP", "EUR", "AUD", "NZD", "INR", "CHF"}
+LONGEST_TERM = 180  # Days.
 USUAL_TERMS = {7, 10, 14, 15, 20, 21, 45, 60, 90}
-SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "US$": "USD", "A$": "AUD", "CA$": "CAD", "Rs": "INR"}
 NAMES = {
     r"\beuros?\b(?!-)": "EUR",
     r"\b(U\.?S\.?|United States)[ -]dollars?\b": "USD",
@@ -38,15 +42,13 @@ NAMES = {
 
 
 def identifier(text: str) -> str | None:
-    """`INV-7`, `2026 / 045` or `FA 2026 001`, but no date, amount or street."""
+    """`INV-7`, `2026 / 045`, `17 / B` or `FA 2026 001`, but no date, amount or street."""
     days = dates_in(text)
     if days and days[0].start() == 0 and not re.match(r"[-/.]\w", text[days[0].end() :]):
         return None
     text = text[: days[0].start()] if days and text[: days[0].start()].endswith(" ") else text
-    found = re.match(
-        rf"(?:[A-Z]{{1,5}} (?=\d))?{PART}(?:(?: ?[/-] ?| )(?=[A-Z/-]*\d){PART})*", text
-    )
-    if not found or not re.search(r"\d", found[0].split(" ")[-1]):
+    found = IDENTIFIER.match(text)
+    if not found or not re.search(r"\d", found[0]):
         return None
     rest = text[found.end() :]
     is_amount = AMOUNT_OR_RATE.fullmatch(found[0]) or re.match(r",\d| ?[%€]", rest)
@@ -59,7 +61,7 @@ def identifier(text: str) -> str | None:
 
 
 def date_text(text: str) -> str | None:
-    days = dates_in(text)
+    days = dates_in(re.sub(r"(?<=\d)T(?=\d\d:)", " ", text))
     return days[0][0] if days and WEEKDAY.fullmatch(plain(text[: days[0].start()])) else None
 
 
@@ -164,7 +166,18 @@ def day_first(text: str, currency: str | None, issued: list[str], due: list[str]
     return None
 
 
-def one_date(found: Found, is_day_first: bool | None) -> date | None:
+def issued_and_due(
+    issued: Found, due: Found, is_day_first: bool | None
+) -> tuple[str | None, str | None]:
+    first, last = _one_date(issued, is_day_first), _one_date(due, is_day_first)
+    if first and last and last < first:
+        return None, None
+    if first and last and (last - first).days > LONGEST_TERM:
+        last = None  # It is when a contract or a domain runs out.
+    return first.isoformat() if first else None, last.isoformat() if last else None
+
+
+def _one_date(found: Found, is_day_first: bool | None) -> date | None:
     try:
         days = {to_date(text, is_day_first) for text in found}
     except ValueError:
@@ -177,10 +190,9 @@ def currency_in(text: str, beside_total: str) -> str | None:
     """The one beside the total, else the only one on the page."""
     for place in (beside_total, text):
         codes = set(re.findall(rf"(?<![A-Za-z])(?:{'|'.join(CODES)})(?![A-Za-z])", place))
-        for sign, code in SIGNS.items():
-            if re.search(
-                rf"(?<![A-Za-z]){re.escape(sign)}(?![A-Za-z])" if sign[0].isalpha() else sign, place
-            ):
+        for sign, code in SYMBOLS.items():
+            as_word = rf"(?<![A-Za-z]){re.escape(sign)}(?!-?[A-Za-z])"
+            if re.search(as_word if sign[0].isalpha() else re.escape(sign), place):
                 codes.add(code)
         codes |= {code for name, code in NAMES.items() if re.search(name, place, re.IGNORECASE)}
         if "$" in beside_total:

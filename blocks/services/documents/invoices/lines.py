@@ -40,7 +40,12 @@ def lines_on(
 def _column(table: Table, words: re.Pattern[str]) -> int | None:
     fitting = [at for at, name in enumerate(table.names) if words.search(plain(name))]
     # Of "Item" and "Description", the one with more to say.
-    return max(fitting, key=lambda at: sum(len(row[at]) for row in table.rows), default=None)
+    return max(fitting, key=lambda at: sum(_letters(row[at]) for row in table.rows), default=None)
+
+
+def _letters(cell: str) -> int:
+    """None in a price, or in the caption of a sum."""
+    return 0 if kind_of(cell) in SUMS else sum(map(str.isalpha, cell))
 
 
 def _description_column(table: Table) -> int | None:

@@ -12,6 +12,7 @@ from blocks.services.documents.invoices.captioned import only, printed, with_cap
 from blocks.services.documents.invoices.captions import plain
 from blocks.services.documents.invoices.invoice import AMOUNTS, Invoice
 from blocks.services.documents.invoices.lines import lines_on
+from blocks.services.documents.invoices.repeats import without_carried_sums, without_conversions
 from blocks.services.documents.invoices.supplier import supplier_on
 from blocks.services.documents.invoices.totals import Reckoning
 from blocks.services.documents.layout import Page, text_of
@@ -67,11 +68,7 @@ def from_pages(pages: list[Page], is_scan: bool) -> Invoice:
     issued = heading.issue_dates(pages, only(numbers), invoice.credit_note)
     due = printed(pages, captions.DUE_DATE, heading.date_text)
     shown = heading.day_first(text, invoice.currency, list(issued), list(due))
-    for name, found in (("date", issued), ("due_date", due)):
-        day = heading.one_date(found, shown)
-        setattr(invoice, name, day and day.isoformat())
-    if invoice.date and invoice.due_date and invoice.due_date < invoice.date:
-        invoice.date = invoice.due_date = None
+    invoice.date, invoice.due_date = heading.issued_and_due(issued, due, shown)
     invoice.unclear = {name for name, it in (("due_date", due), ("order_number", orders)) if it}
     may_be_several = len(numbers) > 1 and len(pages) > 1
     # OCR can lose a large title, and only the title tells a credit note from an invoice.
@@ -108,7 +105,7 @@ def _add_amounts(invoice: Invoice, pages: list[Page]) -> str:
     """Gives the text around the total."""
     notation = money.notation_of(invoice.text)
     as_printed, pages = pages, [money.with_credits_negative(page) for page in pages]
-    amounts = amounts_on(pages, notation)
+    amounts = without_conversions(without_carried_sums(amounts_on(pages, notation)), invoice.text)
     totals = Reckoning(amounts, invoice.text, invoice.source == "scan").totals()
     if not totals:
         if pages != as_printed:  # A model's amounts are not checked for their sign.

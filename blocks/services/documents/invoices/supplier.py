@@ -29,6 +29,8 @@ def supplier_on(pages: list[Page]) -> str | None:
         for at, column, lead, name, rest in _companies(page):
             near = [text.strip(" :") for text in (plain(lead), *_captions_over(page, at, column))]
             has_title = any(captions.TITLE.search(plain(cell.text)) for cell in page[at])
+            # Under a letterhead and beside the title is the buyer's place.
+            heads_page = has_title and not _has_text_above(page, at, page[at][column])
             faces_buyer = any(
                 captions.BUYER.fullmatch(plain(it.text).strip(":")) for it in page[at][column + 1 :]
             )
@@ -47,7 +49,7 @@ def supplier_on(pages: list[Page]) -> str | None:
                 or (page is pages[0] and _is_letterhead(page, at, page[at][column]))
             ):
                 registered.add(name)
-            elif faces_buyer or (page is pages[0] and at < 2 and (has_title or names_buyer)):
+            elif faces_buyer or (page is pages[0] and at < 2 and (heads_page or names_buyer)):
                 on_top.add(name)
     companies = (registered - buyers) or (on_top - buyers)
     # "Supplier: Alder" may be short for the letterhead's "Alder Ltd". Any other name gainsays it.
@@ -64,9 +66,12 @@ def supplier_on(pages: list[Page]) -> str | None:
 
 def _is_letterhead(page: Page, at: int, cell: Box) -> bool:
     """A buyer's name may come first too, but not in large letters with no title before it."""
-    before = (plain(it.text) for line in page[:at] for it in line if it.overlap(cell) > 0)
     usual = median(it.height for line in page for it in line)
-    return at < 3 and cell.height > LARGE * usual and not any(before)
+    return at < 3 and cell.height > LARGE * usual and not _has_text_above(page, at, cell)
+
+
+def _has_text_above(page: Page, at: int, cell: Box) -> bool:
+    return any(it.text and it.overlap(cell) > 0 for line in page[:at] for it in line)
 
 
 def _captioned_names(page: Page) -> Iterator[str]:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from itertools import combinations, product, takewhile
 
 from blocks.services.documents.invoices import amount_words
-from blocks.services.documents.invoices.amounts import Amount, values_of
+from blocks.services.documents.invoices.amounts import CENT, Amount, values_of
 from blocks.services.documents.invoices.captions import plain
 from blocks.services.documents.invoices.rivals import Rivals
 from blocks.services.documents.invoices.sums import adds_up
@@ -15,7 +15,6 @@ RATE = re.compile(r"(\d{1,2}(?:[.,]\d{1,3})?) ?%")
 RATE_HEADING = re.compile(r"^\D*%\D*$|^(rate|taux|tipo|aliq\w*|tarief)\b")
 MAX_PARTS = 6
 ZERO = Decimal(0)
-CENT = Decimal("0.01")
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ class Reckoning:
         return (
             any(not self._is_balance(it, total) for it in larger)
             or Rivals(self.amounts, total, best.net).exist(proven)
-            or (best.net is None and self._includes_old_debt(total))
+            or self._includes_old_debt(best)
             or self._is_before_discount(total)
         )
 
@@ -137,6 +136,9 @@ class Reckoning:
             return Totals(total)
         if self._is_taxed(total):
             return None
+        withheld = [it for it in self.amounts if amount_words.WITHHELD.search(plain(it.caption))]
+        if any(self._proven(total + it) for it in values_of(withheld, "other")):
+            return Totals(total)
         if nets and total not in self._adjusted_nets():
             return None  # Net plus tax does not make it.
         return Totals(total) if nets or total in self.of("gross", "due", "paid") else None
@@ -190,12 +192,16 @@ class Reckoning:
         owed = product(self.of("previous"), self.of("paid") | {ZERO})
         return amount > total and any(total + old - paid == amount for old, paid in owed)
 
-    def _includes_old_debt(self, total: Decimal) -> bool:
-        unpaid = self.of("previous") - self.of("paid")
+    def _includes_old_debt(self, best: Totals) -> bool:
+        """An earlier balance may stand among the lines, and so be in the subtotal too."""
+        whole = best.net or best.total
+        owed = {it.value for it in self.amounts if it.kind == "previous" and it.value}
         return any(
-            total - old in self.of("gross", "total", "net", "")
-            for old in unpaid
-            if old * 2 != total and total + old not in self.of("due")
+            whole - old in self.of("gross", "total", "net", "")
+            for old in owed
+            if abs(old) not in self.of("paid")
+            and old * 2 != whole
+            and best.total + old not in self.of("due")
         )
 
     def _is_before_discount(self, total: Decimal) -> bool:
