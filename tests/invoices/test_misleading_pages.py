@@ -3,7 +3,7 @@
 import pytest
 
 from blocks.services.documents.invoices.reading import from_pages
-from blocks.services.documents.layout import page_of_text
+from blocks.services.documents.layout import Box, page_of, page_of_text
 from runs.demo.invoices import as_pdf, invoices
 from tests.invoices.printing import value_of
 
@@ -36,6 +36,21 @@ def test_the_demos_invoices_give_their_supplier():
         ("Bill to | Sold by Moss Ltd; Heron Ltd | 2 Quay Lane", "Moss Ltd"),
         ("Bill to | Sold by; Heron Ltd | Moss Garden", "Moss Garden"),
         ("Bill to: | Service provider:; Heron Ltd | Moss Web, Inc.", "Moss Web, Inc."),
+        ("Heron Ltd; Verkauft von Moos EU S.à r.l.", "Moos EU S.à r.l."),
+        (
+            "Cedente/prestatore | Cessionario/committente; Muschio S.n.c. | Ai S.r.l.",
+            "Muschio S.n.c.",
+        ),
+        ("# Moss Garden; Heron Ltd | Invoice", "Moss Garden"),
+        ("# Hotel Moss ***; Heron Ltd", "Hotel Moss"),
+        ("# MossWeb; Heron Ltd; Moss Web LLC", "Moss Web LLC"),
+        ("# Moss; Office Supplies Ltd, Leeds LS1 4AB, 0113 496", "Moss"),
+        ("# Heron; Bill to: Heron Ltd", None),
+        ("# Heron Ltd; Self-billing invoice", None),
+        ("# Rides; Issued on behalf of A. Moss", None),
+        ("# Moss; # Garden", None),
+        ("# PAID", None),
+        ("# Thank you", None),
         ("Heron Ltd; 2 Quay Lane", None),
         ("# Statement for; # Heron Ltd", None),
         ("Hotel Moss; Heron Ltd | Invoice", None),
@@ -99,6 +114,18 @@ SUMS = "Subtotal | £50.00; VAT 20% | £10.00; Total | £60.00"
         (f"# G U T S C H R I F T; Nr. C-2; {SUMS}", "C-2", "-60.00"),
         (f"# Invoice 7; Type | Credit note; {SUMS}", "7", None),
         (f"Invoice no. 7; Credit note no. C-2; {SUMS}", None, None),
+        (f"Beleg-Nr. 7; Datum | Leistung | Belastung | Gutschrift; {SUMS}", "7", "60.00"),
+        (f"Date | Libellé | Avoir; Facture 7; {SUMS}", "7", "60.00"),
+        (
+            f"Rechnung 7; Pos | Artikel | Preis; Tee | 55,00; Gutschrift | Tee | -5,00; {SUMS}",
+            "7",
+            "60.00",
+        ),
+        (f"Gutschrift noch offen; Rechnung 7; {SUMS}", "7", "60.00"),
+        (f"Credit note C-2 will follow; Invoice no. 7; {SUMS}", "7", "60.00"),
+        (f"Beleg-Nr. 7; Pos | Artikel | Gutschrift; {SUMS}", "7", None),
+        (f"Gutschrift; RECHNUNG; Beleg-Nr. 7; {SUMS}", "7", None),
+        (f"# Rechnung / Gutschrift; Beleg-Nr. 7; {SUMS}", "7", None),
     ],
 )
 def test_a_credit_note_is_told_from_an_invoice_that_mentions_one(page, number, total):
@@ -187,6 +214,10 @@ def test_what_is_no_invoice_gives_no_total(head, total):
         "# Invoice; No. 7; Customer no. 7",
         "# Credit note; Invoice no. 7",
         "Fattura n. 7 / PA",
+        "# Factura; Serie: A; Número: 17",
+        "# Factura; Serie | Número | Fecha; A | 17 | 03/05/2026",
+        "Factura nº 17 Serie: 2026",
+        "Fattura n. 17 | Sezionale: B",
         "Invoice no. / Folio no. | 7 / 55",
         "Rechnungsnr./Datum | 7/03.05.2026",
     ],
@@ -279,9 +310,23 @@ def test_sums_show_the_total_where_its_words_do_not(sums):
         "Invoice no. / Invoice date | 7 / 3 May 2026",
         "Número | Fecha y hora de emisión; 7 | 2026-05-03T18:42:10",
         "Invoice no. 7 1 of 2; P.O. Box 44 | Date: 3 May 2026",
+        "Rechnung 7; Rechnungsdatum; /Lieferdatum | 3. Mai 2026",
+        "Invoice no. 7; Invoice date /; Tax point | 3 May 2026",
+        "Rechnung 7; Rechnungsdatum / | 03.05.2026; Lieferdatum",
+        "Factura 7; Fecha: 03/05/2026; Nº de serie: A1; Monitor serie 5",
         "Nota | 7; Hôtel du Nord, Lille, le 3 mai 2026",
     ],
 )
 def test_their_place_shows_the_number_and_the_date(head):
     value = read(f"{head}; {SUMS}")
     assert (value["number"], value["date"]) == ("7", "2026-05-03")
+
+
+def test_a_number_that_holds_its_series_is_whole():
+    assert read(f"# Factura; Serie: A; Número: A-17; {SUMS}")["number"] == "A-17"
+
+
+def test_a_value_may_stand_halfway_down_its_caption():
+    words = [Box("Rechnungsdatum /", 0, 80, 0, 10), Box("Lieferdatum", 0, 60, 13, 10)]
+    page = page_of([*words, Box("03.05.2026", 150, 200, 6.5, 10)])
+    assert from_pages([page], is_scan=False).date == "2026-05-03"

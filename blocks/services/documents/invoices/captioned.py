@@ -12,7 +12,7 @@ from statistics import median
 from blocks.services.documents.figures import amounts_in, dates_in
 from blocks.services.documents.invoices import amount_words, captions
 from blocks.services.documents.invoices.captions import plain
-from blocks.services.documents.invoices.title import LARGE, MONEY
+from blocks.services.documents.invoices.title import LARGE, MONEY, heads_items
 from blocks.services.documents.layout import Box, Line, Page, cell_under
 
 Take = Callable[[str], str | None]
@@ -24,6 +24,7 @@ SURE_OCR = 85
 HEAD_LINES = 4
 TITLES = (captions.TITLE, captions.BILL_TITLE)
 LEAD_IN = re.compile(r"(?:[\s:.#=–-]|n\s?°|n[or]\b|id(?=[ :]))*")
+PAIR = re.compile(r"[^\d:/]+/[^\d:/]+")
 SECOND_CAPTION = re.compile(r"\.? ?/ ?[a-z][^\d:#]*?(?=:|#|$| \S*\d)| ?\([a-z][^\d)]*\)")
 
 
@@ -38,17 +39,29 @@ def printed(pages: list[Page], tiers: list[re.Pattern[str]], take: Take) -> Foun
 
 
 def with_captions_unwrapped(page: Page) -> Page:
-    """A narrow column breaks "Due date" in two. Its lower half gets the whole caption."""
-    whole = {}
+    """A narrow column breaks "Due date" in two. The value's line gets the whole caption."""
+    lines = [list(line) for line in page]
     for at, line in enumerate(page):
         for cell in line:
             under = cell_under(page, at, cell, reach=1.4)
             if not under or cell.height > LARGE * under.height:
                 continue
-            text = f"{cell.text} {under.text}"
-            if captions.TWO_WORDS.fullmatch(plain(text).rstrip(" .:")):
-                whole[id(under)] = replace(under, text=text)
-    return [[whole.get(id(cell), cell) for cell in line] for line in page]
+            whole = replace(under, text=f"{cell.text} {under.text}")
+            text = plain(whole.text).rstrip(" .:")
+            lower = next(index for index, it in enumerate(page) if under in it)
+            ends_upper, ends_lower = cell is line[-1], under is page[lower][-1]
+            is_pair = PAIR.fullmatch(text) and "/" in (cell.text[-1:], under.text[:1])
+            if not (captions.TWO_WORDS.fullmatch(text) or (is_pair and (ends_upper or ends_lower))):
+                continue
+            has_line_between = lower == at + 2 and page[at + 1][0].left > cell.right
+            if is_pair and ends_lower and not ends_upper:
+                lines[at][line.index(cell)] = replace(cell, text=whole.text)
+            elif ends_upper and ends_lower and has_line_between:
+                lines[lower].pop()
+                lines[at + 1] = [whole, *page[at + 1]]
+            else:
+                lines[lower][page[lower].index(under)] = whole
+    return [line for line in lines if line]
 
 
 def joined(*parts: Found) -> Found:
@@ -204,13 +217,6 @@ def _is_in_heading(page: Page, at: int) -> bool:
     near = page[max(at - 3, 0) : at + 2]
     has_title = any(captions.ANY_TITLE.search(plain(it.text)) for line in near for it in line)
     return has_title or any(captions.INVOICE_DATE.fullmatch(plain(it.text)) for it in page[at])
-
-
-def heads_items(line: Line) -> bool:
-    return len(line) > 2 and any(
-        captions.DESCRIPTION.match(text) and not re.search(r"\d| from| period| address", text)
-        for text in (plain(it.text) for it in line)
-    )
 
 
 def _near(page: Page, at: int, cell: Box, take: Take, is_title: bool) -> Box | None:

@@ -154,6 +154,19 @@ ANOTHER_DOCUMENT = words(
 CREDIT_NOTE = words(CREDIT)
 CREDIT_NOTE_NUMBER = [words(f"(?:{CREDIT}) {NO}", f"{NO} {OF} (?:{CREDIT})", CREDIT)]
 INVOICE_TITLE = words(f"(?:{YOUR} )?(?!{CREDIT}){INVOICE}")
+BOTH_TITLES = words(
+    f"{INVOICE_TITLE.pattern} ?/ ?(?:{CREDIT})", f"(?:{CREDIT}) ?/ ?{INVOICE_TITLE.pattern}"
+)
+DEBIT = words(
+    "(?:belastung(?:en)?|soll|lastschrift|debits?|doit|charges?|debet|cargos?|addebit[oi])"
+    r"\W*(?:\w{3}\W*)?$"  # A currency.
+)
+SENTENCE = re.compile(
+    r"[a-z]{4}[.!]$|\b(?:will|is|has|was|wird|wurde|ist|(?:er)?folgt|sera|est|ete|wordt|verra)\b"
+)
+SERIES = re.compile(
+    rf"(?:^|(?<=\d )|(?<=[,|·-] )|{INVOICE} )(?:series?|sezionale|reeks)(?: {OF} ?fa[ct]tura\w*)?\b"
+)
 REMINDER = words(
     r"(?:\w+ ){0,2}(?:reminder|mahnung|zahlungserinnerung|relance|rappel|(?:betalings)?herinnering"
     "|aanmaning|recordatorio|sollecito|(?:overdue|past due|dunning) (?:notice|letter))"
@@ -200,19 +213,21 @@ AFTER_AN_ORDER = re.compile(
 )
 
 LEGAL_FORM = (
-    r"(?:GmbH(?: & Co\.? KG)?|GMBH|AG|KG|UG|OHG|GbR|e\.K\.|Ltd\.?|LTD|Limited|LLC|LLP|Inc\.?|"
+    r"(?:S\.?A\.? (?:de|DE) C\.?V\.?|"
+    r"GmbH(?: & Co\.? KG)?|GMBH|AG|KG|UG|OHG|GbR|e\.K\.|Ltd\.?|LTD|Limited|LLC|LLP|Inc\.?|"
     r"[Pp]lc|PLC|Corp\.?|Corporation|SARL|SASU?|EURL|SA|SL|SE|BV|NV|[BN]\.V\.|V\.O\.F\.|"
-    r"S\.[AL]\.(?:U\.|S\.|R\.L\.)?|S\.?[Rr]\.?[Ll]\.?|S\.?p\.?A\.?)"
+    r"S\.[AL]\.(?:U\.|S\.|R\.L\.)?|S\.?[Rr]\.?[Ll]\.?|S\.?p\.?A\.?|"
+    r"S\.? ?[àa] ?r\.?l\.?|Sàrl|S\.[Nn]\.[Cc]\.|S\.a\.s\.|SNC|BVBA|VOF|e\.U\.|eG)"
 )
 SELLER = words(
     "from|seller|supplier|vendor|sold by|issued by|verkaufer|lieferant|rechnungssteller|vendeur",
     "vendu par|verkauft von|fournisseur|emetteur|leverancier|verkoper|proveedor|emisor",
-    "fornitore|cedente|venduto da|vendido por|verkocht door|service provider",
+    "fornitore|cedente(?: ?/? ?prestatore)?|venduto da|vendido por|verkocht door|service provider",
 )
 # After "Verkäufer" or "Issued by" may stand a clerk.
 SUPPLIER = words(
     "(?:supplier|seller|vendor)(?: name)?|(?:bill |invoice )?from|lieferant|rechnungssteller",
-    "fournisseur|emetteur|leverancier|proveedor|emisor|fornitore|cedente",
+    "fournisseur|emetteur|leverancier|proveedor|emisor|fornitore|cedente(?: ?/? ?prestatore)?",
     "sold by|verkauft von|vendu par|verkocht door|vendido por|venduto da",
     "service provider|leistungserbringer|prestataire",
 )
@@ -221,12 +236,29 @@ NO_NAME = words(
     "terms|ref(?:erence)?|code|contact|phone|tel|e mail|see|same|none|unknown|n/a",
 )
 BUYER = words(
-    "(?:bill|billed|invoice|ship|sold|deliver|issued) to|to|customer|client|buyer|guest|company",
-    "(?:billing|shipping|invoice) address",
+    "(?:bill|billed|invoice|ship|sold|deliver|issued|invoiced) to|to|customer|client|buyer|guest",
+    "company|(?:billing|shipping|invoice) address",
     r"kunde|kaufer|\w*empfanger|rechnungs(?:adresse|anschrift)",
     "facture a|adresse de (?:facturation|livraison)|klant|factuuradres|aan|cliente|facturar a",
-    "destinatario|spett le|intestatario",
+    "destinatario|spett le|intestatario|cessionario(?: ?/? ?committente)?|committente",
 )
+# What else stands in large letters at the top of a page.
+NO_LETTERHEAD = words(
+    f"{BILL}|{COPY}|{PAPER}|{PARTY}|{SELLER.pattern}|{NO_INVOICE.pattern}|{REMINDER.pattern}",
+    r"statement|summary|notice|overview|confirmation|page|\w*(?:rechnung|beleg|bon|ubersicht)",
+    "(?:un)?paid|(?:over)?due|draft|void|cancell?ed|refunded|sample|bezahlt|entwurf|storniert",
+    "payee?|acquittee?|brouillon|betaald|voldaan|concept|paga[dt][ao]|cobrad[ao]|borrador|bozza",
+    r"thanks?|welcome|hello|hi|dear|your|danke?|willkommen|hallo|guten|ihre?|merci|bonjour|votre",
+    "bedankt|welkom|beste|uw|gracias|hola|tu|su|grazie|ciao|gentile|tua|mrs?|ms|herrn?|frau|for",
+)
+ON_BEHALF = words(
+    "on behalf of|im (?:namen|auftrag)|(?:au nom|pour le compte) de|namens|en nombre de|per conto"
+)
+TRADE_ONLY = re.compile(
+    r"(?:(?:office|supplies|services?|solutions|systems|trading|hosting|group|holdings?|retail"
+    r"|international|handels?|vertriebs?|servicios|servizi|&)[ ,]*)+"
+)
+INN = words("hotel|hostal|albergo|gasthof|pension|auberge|restaurante?|ristorante")
 BANK = re.compile(r"bank|banque|banco|banca|sparkasse|paypal|stripe")
 LANGUAGES_WITH_DAY_FIRST = words(r"\w*rechnung\w*|facture|\w*factuur\w*|factura|fattura|gutschrift")
 

@@ -82,6 +82,17 @@ def numbers(pages: list[Page], is_credit_note: bool) -> Found:
     }
 
 
+def lacks_series(pages: list[Page], number: str) -> bool:
+    """With "Serie: A", 17 is a part of the number, and the page does not say how they join."""
+
+    def series(text: str) -> str | None:
+        found = re.match(r"[A-Z\d]{1,6}(?!\w)", text)
+        return found[0] if found else None
+
+    found = printed(pages[:1], [captions.SERIES], series)
+    return any(number.isdecimal() or it not in number for it in found)
+
+
 def issue_dates(pages: list[Page], number: str | None, is_credit_note: bool) -> Found:
     """A date as in "Invoice of 3 May" may be another invoice's, unless it has this one's number."""
     found = printed(pages, [captions.INVOICE_DATE], date_text)

@@ -79,6 +79,8 @@ def from_pages(pages: list[Page], is_scan: bool) -> Invoice:
         invoice.withhold(*AMOUNTS, "lines")
     if _has_anothers_number(invoice, pages, is_credit_note):
         invoice.number = None
+    if any(heading.lacks_series(pages, number) for number in numbers):
+        invoice.withhold("number")
     if title.is_no_invoice(first_page):
         invoice.withhold("number", "date", "due_date", *AMOUNTS, "lines")
     return invoice

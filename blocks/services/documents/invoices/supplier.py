@@ -2,13 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from statistics import median
 
 from blocks.services.documents.invoices import captions
-from blocks.services.documents.invoices.captioned import SURE_OCR, heads_items
+from blocks.services.documents.invoices.captioned import SURE_OCR
 from blocks.services.documents.invoices.captions import plain
-from blocks.services.documents.invoices.title import LARGE
-from blocks.services.documents.layout import Box, Page, cell_under
+from blocks.services.documents.invoices.letterhead import (
+    NAME,
+    has_text_above,
+    is_letterhead,
+    is_short_for,
+    logo_on,
+    trade_name,
+)
+from blocks.services.documents.invoices.title import heads_items
+from blocks.services.documents.layout import Box, Page, cell_under, text_of
 
 COMPANY = re.compile(
     rf"(?<!\S)((?:[A-ZÀ-Þ][\w&'’.+-]*,? )(?:[\w&'’.+-]+,? ){{0,4}}?{captions.LEGAL_FORM})(?![\w-])"
@@ -17,7 +24,6 @@ REGISTERED = re.compile(
     r"\b(vat|ust|hrb|siret|siren|rcs|kvk|btw|cif|nif|p\.? ?iva|registered|kontoinhaber|capital)\b|©"
 )
 LEAD = re.compile(r".*(?:\b(?:by|to|from|for|of|par|von|an|door|por|da)\b|[:©|·•]|\d{4}) ", re.I)
-NAME = re.compile(r"[A-ZÀ-Þ](?:[^\W\d]|[&'’.+-])+(?: (?:[^\W\d]|[&'’.+-])+){0,5}")
 
 
 def supplier_on(pages: list[Page]) -> str | None:
@@ -25,12 +31,13 @@ def supplier_on(pages: list[Page]) -> str | None:
     buyers, sellers, registered, on_top = set(), set(), set(), set()
     cells = [plain(cell.text) for line in (pages[0] if pages else []) for cell in line]
     names_buyer = any(captions.BUYER.fullmatch(text.partition(":")[0]) for text in cells)
+    logo = logo_on(pages[0]) if pages else None
     for page in pages:
         for at, column, lead, name, rest in _companies(page):
             near = [text.strip(" :") for text in (plain(lead), *_captions_over(page, at, column))]
             has_title = any(captions.TITLE.search(plain(cell.text)) for cell in page[at])
             # Under a letterhead and beside the title is the buyer's place.
-            heads_page = has_title and not _has_text_above(page, at, page[at][column])
+            heads_page = has_title and not has_text_above(page, at, page[at][column])
             faces_buyer = any(
                 captions.BUYER.fullmatch(plain(it.text).strip(":")) for it in page[at][column + 1 :]
             )
@@ -42,16 +49,24 @@ def supplier_on(pages: list[Page]) -> str | None:
                 sellers.add(name)
             elif lead and "©" not in lead:
                 continue
+            elif logo and is_short_for(logo, name):
+                registered.add(name)
+            elif logo and captions.TRADE_ONLY.fullmatch(plain(name.rpartition(" ")[0])):
+                continue  # The logo is the first half of its name.
             elif (
                 lead
                 or REGISTERED.search(plain(rest))
                 or re.search(r"\d{4}", rest)
-                or (page is pages[0] and _is_letterhead(page, at, page[at][column]))
+                or (page is pages[0] and is_letterhead(page, at, page[at][column]))
             ):
                 registered.add(name)
             elif faces_buyer or (page is pages[0] and at < 2 and (heads_page or names_buyer)):
                 on_top.add(name)
-    companies = (registered - buyers) or (on_top - buyers)
+    # Beside another's letterhead, the top of the page is the buyer's place.
+    companies = (registered - buyers) or (set() if logo else on_top - buyers)
+    text = plain(" ".join(map(text_of, pages)))
+    if captions.SELF_BILLED.search(text):  # The buyer wrote it, on its own paper.
+        companies, logo = set(), None
     # "Supplier: Alder" may be short for the letterhead's "Alder Ltd". Any other name gainsays it.
     captioned = {
         name
@@ -61,17 +76,23 @@ def supplier_on(pages: list[Page]) -> str | None:
     for names in (sellers - buyers, companies | (captioned - buyers)):
         if names:
             return min(names) if len({name.casefold() for name in names}) == 1 else None
+    if logo and not captions.ON_BEHALF.search(text) and not _is_gainsaid(pages[0], logo):
+        return trade_name(pages[0], logo)
     return None
 
 
-def _is_letterhead(page: Page, at: int, cell: Box) -> bool:
-    """A buyer's name may come first too, but not in large letters with no title before it."""
-    usual = median(it.height for line in page for it in line)
-    return at < 3 and cell.height > LARGE * usual and not _has_text_above(page, at, cell)
-
-
-def _has_text_above(page: Page, at: int, cell: Box) -> bool:
-    return any(it.text and it.overlap(cell) > 0 for line in page[:at] for it in line)
+def _is_gainsaid(page: Page, logo: Box) -> bool:
+    """The logo is the buyer's, or the page has a seller whose name could not be read."""
+    for at, line in enumerate(page):
+        for column, cell in enumerate(line):
+            caption, _, rest = plain(cell.text).partition(":")
+            near = [caption, *_captions_over(page, at, column)]
+            is_buyers = any(captions.BUYER.fullmatch(it.strip(" :")) for it in near)
+            if is_buyers and is_short_for(logo, rest or caption):
+                return True
+            if captions.SUPPLIER.match(caption):
+                return True
+    return False
 
 
 def _captioned_names(page: Page) -> Iterator[str]:

@@ -2,16 +2,17 @@
 
 import re
 from dataclasses import replace
+from statistics import median
 
 from blocks.services.documents.invoices import captions
 from blocks.services.documents.invoices.captions import plain
-from blocks.services.documents.layout import Box, Page
+from blocks.services.documents.layout import Box, Line, Page, cell_under
 
 LARGE = 1.2  # Times the height of other text.
 TITLE_LINES = 25
 MONEY = re.compile(r"\d[.,]\d\d\b(?![.,])")
 SPACED_OUT = re.compile(r"\b(?:[A-Za-z] ){4,}[A-Za-z](?![\w°.])")
-AFTER_A_TITLE = re.compile(rf"\W*($|{captions.NO}|\S*\d|zur?\b)")
+AFTER_A_TITLE = re.compile(rf"\W*($|{captions.NO}(?![a-z])|\S*\d|zur?\b)")
 
 
 def with_letters_closed_up(page: Page) -> Page:
@@ -27,7 +28,52 @@ def is_credit_note(page: Page, text: str) -> bool | None:
     """None where the page can be read both ways."""
     if captions.SELF_BILLED.search(plain(text)):
         return False
-    return _is_titled(page, captions.CREDIT_NOTE)
+    cells = [cell for line in page[:TITLE_LINES] for cell in line]
+    if any(captions.BOTH_TITLES.match(plain(cell.text)) for cell in cells):
+        return None
+    mentions = _titles(page, captions.CREDIT_NOTE)
+    credits = [it for it in mentions if not _is_in_passing(page, it[0])]
+    invoices = [it for it in _titles(page, captions.INVOICE_TITLE) if it not in mentions]
+    if mentions and not credits and not invoices:
+        return False if any(captions.DEBIT.match(plain(cell.text)) for cell in cells) else None
+    is_credit = _outranks(credits, invoices)
+    stands_out = any(is_large(page, cell) for cell, _ in credits)
+    for cell, is_numbered in invoices if is_credit else []:
+        is_caption = captions.INVOICE_NUMBER.match(plain(cell.text)) or ":" in cell.text
+        is_beside_number = is_numbered and not re.search(r"\d", cell.text)
+        is_reference = is_caption or is_beside_number
+        if not is_reference and (is_large(page, cell) or not stands_out):
+            return None
+    return is_credit
+
+
+def is_large(page: Page, cell: Box, times: float = LARGE) -> bool:
+    return cell.height > times * median(it.height for line in page for it in line)
+
+
+def heads_items(line: Line) -> bool:
+    return len(line) > 2 and any(
+        captions.DESCRIPTION.match(text) and not re.search(r"\d| from| period| address", text)
+        for text in (plain(it.text) for it in line)
+    )
+
+
+def _is_in_passing(page: Page, cell: Box) -> bool:
+    """It heads a column of amounts, is one of the items, or is a part of a sentence."""
+    at, line = next((at, line) for at, line in enumerate(page) if cell in line)
+    peers = [it for it in line if cell.height < LARGE * it.height]
+    if any(captions.DEBIT.match(plain(it.text)) for it in peers):
+        return True
+    if is_large(page, cell):
+        return False
+    under = cell_under(page, at, cell)
+    is_over_amount = len(peers) > 2 and under and MONEY.search(under.text)
+    is_heading = not re.search(r"\d", cell.text) and (heads_items(peers) or is_over_amount)
+    items = next((page[top : at + 1] for top in range(at) if heads_items(page[top])), [])
+    is_item = any(MONEY.search(it.text) for row in items for it in row)
+    is_counted = any(it.text.isdecimal() and len(it.text) < 3 for it in peers)
+    is_item |= is_counted and bool(MONEY.search(line[-1].text))
+    return bool(is_heading or is_item or captions.SENTENCE.search(plain(cell.text)))
 
 
 def is_no_invoice(page: Page) -> bool:
@@ -37,9 +83,13 @@ def is_no_invoice(page: Page) -> bool:
 
 
 def _is_titled(page: Page, title: re.Pattern[str]) -> bool | None:
-    """Whether `title` heads the page, and not "Invoice". The larger wins, or else the first."""
     named = _titles(page, title)
     invoices = [it for it in _titles(page, captions.INVOICE_TITLE) if it not in named]
+    return _outranks(named, invoices)
+
+
+def _outranks(named: list[tuple[Box, bool]], invoices: list[tuple[Box, bool]]) -> bool | None:
+    """Whether one of `named` heads the page, and not "Invoice". The larger wins, else the first."""
     if not named or not invoices:
         return bool(named)
     height, invoice_height = (max(cell.height for cell, _ in it) for it in (named, invoices))
