@@ -1,6 +1,7 @@
 """Each test process has a data folder of its own, with a real SQLite database in it."""
 
 import atexit
+import gc
 import os
 import shutil
 import ssl
@@ -28,6 +29,10 @@ hypothesis_settings.load_profile("seeded")
 # Hypothesis also draws from the constants of whatever has been imported, which the seed does not fix.
 providers.HypothesisProvider._local_constants = providers._local_constants
 pytest.register_assert_rewrite("tests.support")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What the tests import lasts, and each collection would walk through it all.
 
 
 @pytest.fixture(scope="session", autouse=True)

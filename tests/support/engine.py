@@ -6,6 +6,7 @@ import time
 from django.apps import apps
 from django.db import connection, transaction
 
+from accounts import sql
 from accounts.connections import connection_from, save_connection
 from accounts.credentials import CredentialValues, save_credential
 from accounts.workspaces import FIRST, Workspace
@@ -76,6 +77,8 @@ class RunView:
         """Until it has ended, or is paused for a person."""
 
         def settled():
+            if sql.values(Run, "status", id=self.id) in ([("queued",)], [("running",)]):
+                return False  # The cheap look leaves the processor to the run.
             run = describe_run(self.id)
             asks = any(entry.kind not in ("timer", "child") for entry in run.waiting_for)
             return run.finished_at or (run.status == "paused" and asks)

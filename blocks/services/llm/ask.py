@@ -1,9 +1,14 @@
-"""Asks the model one thing."""
+"""Asks the model one thing. Its slow library is imported only then."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from blocks.context import Context
+from blocks.errors import BlockError
+
+
+class RequestRefusedError(BlockError):
+    """The server did not accept the request as it was written."""
 
 
 async def ask_model(

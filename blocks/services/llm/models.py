@@ -18,6 +18,7 @@ from blocks.context import Settings
 from blocks.errors import BlockError
 from blocks.network import Network
 from blocks.services.http.pool import CheckedTransport
+from blocks.services.llm.ask import RequestRefusedError
 from blocks.services.shared import shared
 from blocks.services.tls import tls_context
 
@@ -26,10 +27,6 @@ OWN_PROTOCOLS = ("anthropic", "google")
 ANY_ADDRESS = "0.0.0.0/0, [::]/0"  # An admin chose the server.
 OLLAMA_PORT = 11434
 WHERE = "on the Settings page, or in BLOCKWRIGHT_MODEL"
-
-
-class RequestRefusedError(BlockError):
-    """The server did not accept the request as it was written."""
 
 
 class RateLimitedError(BlockError):

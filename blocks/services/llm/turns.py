@@ -13,6 +13,7 @@ from blocks.context import Context
 from blocks.errors import BlockError
 from blocks.services.backoff import Backoff
 from blocks.services.llm import models
+from blocks.services.llm.ask import RequestRefusedError
 from blocks.services.llm.schemas import MisfitError, Schema
 from blocks.services.llm.truncation import require_whole_prompt
 
@@ -166,7 +167,7 @@ class Conversation:
         if self.schema and self.forces_schema and not self.tools:
             try:
                 return await self._request_in_form(self.schema.schema)
-            except models.RequestRefusedError:
+            except RequestRefusedError:
                 self.forces_schema = False  # Not every server can. The prompt has it too.
         return await models.request(self.model, self.messages, self.settings, self.tools)
 
