@@ -24,6 +24,7 @@ class TableRow(InWorkspace):
     workspace_path = "table__workspace"
     table = models.ForeignKey(Table, models.CASCADE, related_name="rows")
     cells = JSONText()  # By column id, so that renaming a column touches no row.
+    typed = JSONText(default=list)  # The ids of the columns in which a person has typed.
     # The next three follow from `cells`. The database sorts, searches and finds by them.
     comparable = models.JSONField()
     words = models.TextField()

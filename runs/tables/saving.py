@@ -103,12 +103,16 @@ class Change:
         if not key:
             return self._add_once(given)
         ids = {self._column(name).id for name in key} if rows else set()
-        return self._save_by_key(given, sorted(ids))
+        column_named = cache(self._column)
+        unknown = [{column_named(name).id for name in row if row[name] is None} for row in rows]
+        return self._save_by_key(given, unknown, sorted(ids))
 
     def edit(self, row: TableRow, values: Row) -> None:
         """A person's change to one row, which may be new."""
         (cells,) = self.as_cells([values])
+        changed = [column for column, it in cells.items() if it != row.cells.get(column)]
         self._write(row, cells)
+        row.typed = [*row.typed, *changed]
         twins = self.table.rows.filter(key=row.key).exclude(pk=row.pk)
         if set(cells) & set(self.table.key) and twins.exists():
             names = " and ".join(it.name for it in self.columns if it.id in self.table.key)
@@ -195,7 +199,8 @@ class Change:
         TableRow.objects.bulk_create(new, batch_size=BATCH)
         return {"added": len(new), "updated": 0}
 
-    def _save_by_key(self, given: list[Cells], key: list[str]) -> Saved:
+    def _save_by_key(self, given: list[Cells], unknown: list[set[str]], key: list[str]) -> Saved:
+        """A value that is `unknown`, as a doubted date is, does not erase what a person typed."""
         if key and not self.table.key:
             self.table.key = key
             self.rebuild()
@@ -203,7 +208,7 @@ class Change:
         known = self._known(key, set(keys))
         changed = [row for rows in known.values() for row in rows]
         new = []
-        for row_key, cells in zip(keys, given, strict=True):
+        for row_key, cells, nulls in zip(keys, given, unknown, strict=True):
             if len(known[row_key]) > 1:
                 columns = (it for it in self.columns if it.id in key)
                 same = " and ".join(f'{it.name} "{text_of(cells[it.id])}"' for it in columns)
@@ -215,8 +220,9 @@ class Change:
                 new.append(TableRow(table=self.table, cells={}))
                 known[row_key].append(new[-1])
             for row in known[row_key]:
-                self._write(row, cells)
-        self._update(changed, (*DERIVED, "run", "written_by", "modified_at"))
+                kept = nulls & set(row.typed)
+                self._write(row, {column: it for column, it in cells.items() if column not in kept})
+        self._update(changed, (*DERIVED, "typed", "run", "written_by", "modified_at"))
         TableRow.objects.bulk_create(new, batch_size=BATCH)
         return {"added": len(new), "updated": len(given) - len(new)}
 
@@ -236,6 +242,8 @@ class Change:
     def _write(self, row: TableRow, cells: Cells) -> None:
         for column, value in cells.items():
             old = row.cells.get(column)
+            if column in row.typed and value != old:
+                row.typed.remove(column)
             if not isinstance(value, dict | list) and not isinstance(old, dict | list):
                 row.cells[column] = value
             elif by_content(old) != by_content(value):

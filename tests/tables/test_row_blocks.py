@@ -8,6 +8,7 @@ from runs import retries, storage
 from runs.deletion import delete_runs
 from runs.engine import tables
 from runs.models import Artifact, Table, TableRow
+from runs.tables.saving import Author, changing
 from tests.blocks.one import block, failure_of, result_of
 from tests.support.engine import RunView
 
@@ -33,6 +34,19 @@ def test_a_known_key_has_its_given_columns_updated_and_any_other_is_added(engine
     ada, bo, new = find(engine)
     assert (ada["No"], ada["Sum"], ada["Paid"]) == ("007", "n/a", None)
     assert (bo["Who"], bo["Paid"], new["Who"]) == ("Bo", True, None)
+
+
+def test_a_null_does_not_erase_what_a_person_typed(engine):
+    read = {"No": "1", "Day": None, "Note": None, "Reason": "In doubt"}
+    save(engine, read)
+    with changing(Table.objects.get(), Author("ada@example.com")) as change:
+        change.edit(TableRow.objects.get(), read | {"Day": "2026-11-24", "Note": "Again"})
+    for _ in range(2):
+        save(engine, read | {"Note": "", "Reason": None})
+    assert find(engine) == [{"No": "1", "Day": "2026-11-24", "Note": None, "Reason": None}]
+    save(engine, read | {"Day": "2026-11-25"})
+    save(engine, read)
+    assert find(engine)[0]["Day"] is None
 
 
 def test_rows_are_found_and_deleted_by_the_rules_of_lists(engine):
