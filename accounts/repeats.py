@@ -1,7 +1,8 @@
 """A form that is sent twice with the same entries acts once: a double click, a reload, Back.
 
 Each rendering of a page masks its CSRF token anew, so that token tells one showing of a form
-from the next, and no form needs anything of its own for this.
+from the next, and no form needs anything of its own for this. Back may render the page again,
+so the page's script adds a name for the showing that outlasts that.
 """
 
 import hashlib
@@ -81,7 +82,10 @@ def _digest(request: HttpRequest) -> str:
                 checksum.update(chunk)
             upload.seek(0)
             files.append([name, upload.name, checksum.hexdigest()])
-    sent = json.dumps([request.get_full_path(), list(request.POST.lists()), files])
+    entries = dict(request.POST.lists())
+    if entries.get("form-showing"):
+        del entries["csrfmiddlewaretoken"]
+    sent = json.dumps([request.get_full_path(), entries, files])
     return salted_hmac("accounts.repeats", sent, algorithm="sha256").hexdigest()
 
 

@@ -96,7 +96,8 @@ def change_person(request: HttpRequest, pk: int) -> HttpResponse:
     elif action in ("remove", "dismiss"):
         left = [it.pk for it in person.roles] if action == "dismiss" else [current_workspace_id()]
         told = [line for it in left for line in within(it, members.remove, person, admin)]
-        messages.success(request, " ".join([f"Removed {person.email}.", *told]))
+        tone = messages.WARNING if told else messages.SUCCESS
+        messages.add_message(request, tone, " ".join([f"Removed {person.email}.", *told]))
     elif action == "restore":
         members.set_role(person, get_object_or_404(person.memberships).role, admin)
         audit(admin, "Gave access back to", person.email)

@@ -185,6 +185,7 @@ def restore(file: Path) -> None:
     except (OSError, BadZipFile) as error:
         refuse(f"{file} could not be restored: {error}.")
     typer.echo("Restored. Schedules and unfinished runs go on when `blockwright serve` starts.")
+    typer.echo("What was done or changed after the backup is forgotten, and may be done again.")
 
 
 @app.command("password-link")

@@ -55,11 +55,20 @@ document.addEventListener("click", (event) => {
     event.preventDefault();
 });
 
-// A form acts in the workspace that it was shown in, also after a switch in another tab.
+// Back may fetch a form again, and it is still the showing that was sent: see accounts/repeats.py.
+const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (
+  performance.getEntriesByType("navigation")
+);
+const earlierShowing = arrival?.type === "back_forward" && history.state?.showing;
+const showing = earlierShowing || crypto.getRandomValues(new Uint32Array(4)).join("-");
+history.replaceState({ showing }, "");
+
 document.addEventListener("formdata", (event) => {
+  if (!event.target.matches("[method=post]")) return;
+  event.formData.set("form-showing", showing);
+  // A form acts in the workspace that it was shown in, also after a switch in another tab.
   const { workspace } = document.body.dataset;
-  if (workspace && event.target.matches("[method=post]"))
-    event.formData.set("form-workspace", workspace);
+  if (workspace) event.formData.set("form-workspace", workspace);
 });
 
 // A live page whose sign-in has lapsed would otherwise just stand still.

@@ -77,6 +77,27 @@ def test_a_form_that_the_back_button_brings_back_can_be_sent_again(browser, page
     assert results_of(server, workflow) == ["June", "May"]
 
 
+def test_a_form_that_back_fetches_again_acts_once(page, server):
+    workflow = server.publish([step("evaluate", value="$ month")], parameters=[{"key": "month"}])
+    page.goto(f"/workflows/{workflow}/triggers/")
+    page.get_by_role("button", name="Make a form link").click()
+    link = page.locator("[data-address=form]").inner_text()
+
+    def send():
+        page.get_by_label("Month").fill("May")
+        page.get_by_role("button", name="Send").click()
+        expect(page.get_by_text("It has been sent")).to_be_visible()
+
+    page.goto(link)
+    send()
+    page.go_back()
+    send()
+    assert results_of(server, workflow) == ["May"]
+    page.goto(link)
+    send()
+    assert results_of(server, workflow) == ["May", "May"]
+
+
 def test_on_a_phone_nothing_is_cut_off_and_a_table_is_corrected(browser, page, server):
     invite(page, f"{LONG}@example.com", "builder")
     account = {"name": LONG, "credential": {"username": LONG, "password": "a password"}}
