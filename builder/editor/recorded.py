@@ -71,11 +71,10 @@ class Record(Operation):
             first = step.actions[-1]
             kind = "action" if first.do in ENDS_A_BLOCK else "navigation"
             words = f"{first.do} {first.called}"
-            # A count or a row's number will be another one tomorrow.
-            lasting = [word for word in first.called.split() if not re.search(r"\d", word)]
-            title = " ".join([choice_words(first.do), *lasting])[:70]
+            title = _title(choice_words(first.do), first.called)
             given = {"title": title, "actions": actions, "on_refusal": "fail"}
             return self._add(document, words, block_type=kind, **given)
+        _name_after_send(own, step.actions[-1])
         own["actions"] += actions
         return str(own["label"])
 
@@ -267,6 +266,25 @@ def _drop_unused_file(document: Document, value: Any) -> None:
         for index in reversed(range(len(parameters))):
             if isinstance(parameters[index], dict) and parameters[index].get("key") == key:
                 del parameters[index]
+
+
+def _title(verb: str, called: str) -> str:
+    # A count or a row's number will be another one tomorrow.
+    lasting = [word for word in called.split() if not re.search(r"\d", word)]
+    return " ".join([verb, *lasting])[:70]
+
+
+def _name_after_send(block: BlockData, last: Done) -> None:
+    """A question about a block is about what it sends. A title that a person gave it stays."""
+    verbs = tuple(
+        choice_words(str(it.get("do"))) for it in block["actions"] if isinstance(it, dict)
+    )
+    if not str(block.get("title")).startswith(verbs):
+        return
+    if last.do == "press" and last.value == "Enter":
+        block["title"] = "Fill in and press Enter"
+    elif last.do == "click" and (last.target or {}).get("role") != "text":
+        block["title"] = _title("Fill in and click", last.called)
 
 
 def _add_parameter(document: Document, title: str, **fields: Any) -> str:

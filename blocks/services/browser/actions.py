@@ -41,6 +41,10 @@ WAIT_FOR_SECONDS = 30
 Finder = Callable[[], Awaitable[Element]]
 
 
+class SentAnewError(BlockError):
+    """A step has sent something only when it was redone, as on a page that has nothing cached."""
+
+
 async def follow(browser: BlockSession, actions: list[Action]) -> None:
     """Do a block's written actions, from the first that has not been done."""
     for action in actions[browser.steps_done :]:
@@ -58,6 +62,8 @@ async def follow_one(browser: BlockSession, action: Action) -> None:
     step = _step(browser, do, action.value).model_copy(
         update={"target": target, "dialog": action.dialog}
     )
+    if action.harmless and do not in ENTERS:
+        step.policy, step.is_harmless = "retry", True
     try:
         await _do(browser, step, _finder(browser, action), action.expect)
     except NotFoundError as miss:
@@ -98,7 +104,7 @@ async def redo(browser: BlockSession, step: Step) -> None:
     had_sent, browser.has_sent = browser.has_sent, False
     await _do(browser, step, _finder(browser, action), None)
     if browser.has_sent and not step.outcome and step.policy != "retry":
-        raise BlockError(
+        raise SentAnewError(
             f"While the page was being got back, this step sent something: {step}.",
             hint="It had not the first time. Check on the site what went through.",
             retryable=False,

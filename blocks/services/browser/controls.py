@@ -162,24 +162,34 @@ async def fill(
     if boxes and len(boxes) == len(real):
         for number, character in zip(boxes, real, strict=True):
             box = await element_numbered(element.frame, number)
-            await _type(box, character, is_secret=real != text, by_keys=True)
+            await _type(browser, box, character, is_secret=real != text, by_keys=True)
         return False
     typed = in_format(real, element.facts["type"])
-    await _type(element, typed, is_secret=real != text, by_keys=by_keys)
+    await _type(browser, element, typed, is_secret=real != text, by_keys=by_keys)
     return not is_code
 
 
-async def _type(element: Element, text: str, *, is_secret: bool, by_keys: bool) -> None:
+async def _unlocks(browser: BlockSession, element: Element) -> bool:
+    """Some fields unlock on focus, or once their form has loaded. One with a picker need not."""
+    async for _ in browser.tab.poll(targets.PATIENCE):
+        await (await element.handle()).focus()
+        if not (await element.call("describe"))["is_read_only"]:
+            await browser.tab.settle(still_ms=30)
+            return True
+        if await element.call("isPicker"):
+            return False
+    raise BlockError(f"The {element} is read-only.")
+
+
+async def _type(
+    browser: BlockSession, element: Element, text: str, *, is_secret: bool, by_keys: bool
+) -> None:
     handle = await element.handle()
     if is_secret:
         await element.call("conceal")
-    if await handle.get_attribute("readonly") is not None:
-        await handle.focus()  # Some fields unlock on focus.
-        if await handle.get_attribute("readonly") is not None:
-            if not await element.call("isPicker"):
-                raise BlockError(f"The {element} is read-only.")
-            await element.call("assign", text)
-            return
+    if await handle.get_attribute("readonly") is not None and not await _unlocks(browser, element):
+        await element.call("assign", text)
+        return
     if not by_keys:
         await handle.fill(text, timeout=_patience_ms())
         await _release_key(element)

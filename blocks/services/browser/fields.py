@@ -117,6 +117,11 @@ class Action(Model):
     )
     when: Annotated[Condition, Advanced()] = Field(None, title="Only when")
     optional: Annotated[bool, Advanced()] = Field(False, title="Skip it if it is not on the page")
+    harmless: Annotated[bool, Advanced()] = Field(
+        False,
+        title="It changes nothing on the site",
+        description="For a click that only opens a form or searches. It may be done again unasked.",
+    )
     wait_seconds: Annotated[float | None, Advanced(), Control("seconds")] = Field(
         None, ge=0, le=3600, title="Wait for it up to"
     )

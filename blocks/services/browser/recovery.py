@@ -7,12 +7,19 @@ from urllib.parse import urlsplit
 
 from blocks.context import OnInterrupt
 from blocks.errors import BlockError
-from blocks.services.browser.actions import redo
+from blocks.services.browser import targets
+from blocks.services.browser.actions import SentAnewError, redo
 from blocks.services.browser.block_session import BlockSession, web_address
 from blocks.services.browser.clicks import SENDS
 from blocks.services.browser.entries import NotTakenError
 from blocks.services.browser.fields import ENTERS, ONLY_LOOK
 from blocks.services.browser.neighbours import has_independent_items
+from blocks.services.browser.questions import (
+    block_in_words,
+    may_only_open,
+    what_is_repeated,
+    what_to_check,
+)
 from blocks.services.browser.sends import (
     MAY_SEND_AGAIN,
     SENT_BEFORE,
@@ -25,6 +32,7 @@ from blocks.services.browser.targets import NotFoundError
 from blocks.services.browser.trail import Checkpoint, Step, Trail, is_inside, loop_between
 
 ASK_SECONDS = 7 * 24 * 3600
+NOT_AS_LEFT = "Its page had to be opened anew, and is not as it was left."
 
 
 class ForgoneError(Exception):
@@ -62,9 +70,11 @@ async def take_up(browser: BlockSession) -> None:
         await _settle_doubt(browser, browser.checkpoint)
     point = browser.checkpoint
     if point and not (point.plan and point.plan == browser.plan_of(point.steps_done)):
-        question = f'Run "{browser.title}" again, although it has sent something?'
-        why = "with other values than it has now" if point.plan else "and cannot go on from there"
-        reason = f"It had done this, {why}: {point.step}. Look on the site for the values below."
+        question = f"Run {block_in_words(browser.ctx.data)} again, although it has sent something?"
+        why = "and cannot go on from there"
+        if point.plan and point.trail.entered_values():
+            why = "with other values than it has now"
+        reason = f"It had done this, {why}: {point.step}.{what_to_check(point.trail)}"
         choices = {"retry": "Start it again, and send again", "skip": "Go on without it"}
         if (
             await _ask(browser, point.trail, _policy(browser, point), question, reason, choices)
@@ -82,12 +92,13 @@ async def take_up(browser: BlockSession) -> None:
 
 async def _settle_doubt(browser: BlockSession, point: Checkpoint) -> None:
     site = urlsplit(str(point.trail.route()[0].value)).netloc if point.trail.route() else "the site"
-    question = f'Did "{browser.title}" go through on {site}?'
-    reason = f"{point.step}: {point.doubt} Look on the site for the values below."
+    block, advice = block_in_words(browser.ctx.data), what_to_check(point.trail)
+    question = f"Did {block} go through on {site}?"
+    reason = f"{point.step}: {point.doubt}{advice}"
     choices = {"retry": "It did not: do it now", "skip": "It did: go on"}
     if point.doubt == SENT_BEFORE:
-        question = f'Send "{browser.title}" to {site} a second time?'
-        reason = "An earlier run has already sent it, with the same values. Look on the site."
+        question = f"Send {block} to {site} a second time?"
+        reason = f"An earlier run has already sent the same: {point.step}.{advice}"
         choices = {"retry": "Send it again", "skip": "Go on without sending it"}
     policy = "ask" if point.doubt == SENT_BEFORE else _policy(browser, point)
     if await _ask(browser, point.trail, policy, question, reason, choices) == "retry":
@@ -116,7 +127,8 @@ async def try_to_restore(browser: BlockSession) -> Obstacle | None:
         loop = loop_between(step.path, path)
         return bool(loop) and has_independent_items(browser.ctx, loop)
 
-    others = [step for step in trail.route() if is_another_items(step)]
+    route = trail.route(from_before_send=browser.distrusts_page)
+    others = [step for step in route if is_another_items(step)]
     is_on_refused_form = bool(others) and trail.steps[-1].outcome == "refused"
     may_stand = tab.page.url != "about:blank" and not (is_on_refused_form or browser.distrusts_page)
     if may_stand and (tab.trail_id == trail.id or await _looks_as_left(browser)):
@@ -131,7 +143,10 @@ async def try_to_restore(browser: BlockSession) -> Obstacle | None:
         )
     if not trail.route():
         return Obstacle("The page that it needs belongs to another item of the loop.", [])
-    obstacle = await _rebuild(browser, trail)
+    try:
+        obstacle = await _rebuild(browser, trail)
+    except SentAnewError as sent:
+        obstacle = Obstacle(str(sent), browser.trail.route(from_before_send=browser.distrusts_page))
     browser.note(browser.trail, is_on_page=obstacle is None)
     return obstacle
 
@@ -169,16 +184,47 @@ async def _rebuild(browser: BlockSession, trail: Trail) -> Obstacle | None:
         return Obstacle("Its page is lost, and too much was done on it to redo it.", [])
     if not all(step.is_repeatable for step in route):
         return Obstacle("Its page is lost.", route)
-    await _walk(browser, route)
+    # Only the send itself may show what it led to, such as a blank form under a list's address.
+    is_result = route[0].reached == "by_sending"
+    try:
+        await _walk(browser, route)
+    except (NotFoundError, NotTakenError):
+        if not is_result or browser.trail is not trail or await _has_lapsed(browser):
+            raise
+        return await _from_before_send(browser)
     if browser.trail is not trail:  # A step was sent, and what it led to is new.
         return None
-    browser.reopened_result = route[0].reached == "by_sending"
+    browser.reopened_result = is_result
+    if is_result and _has_work_left(browser) and not await _gets_its_fields(browser):
+        earlier = trail.route(from_before_send=True)
+        if may_only_open(earlier) or all(step.is_repeatable for step in earlier):
+            return await _from_before_send(browser)
+        return Obstacle(NOT_AS_LEFT, [])
     _, fields = await browser.digests()
     is_elsewhere = trail.url and urlsplit(trail.url).path != urlsplit(browser.tab.page.url).path
     must_match = route[0].reached == "by_hand" or any(step.stored for step in route)
     if is_elsewhere or (must_match and trail.fields not in ("", fields)):
-        return Obstacle("Its page had to be opened anew, and is not as it was left.", [])
+        return Obstacle(NOT_AS_LEFT, [])
     return None
+
+
+async def _from_before_send(browser: BlockSession) -> Obstacle | None:
+    if browser.distrusts_page:  # There is no going further back.
+        return Obstacle(NOT_AS_LEFT, [])
+    browser.distrusts_page = True
+    return await try_to_restore(browser)
+
+
+async def _has_lapsed(browser: BlockSession) -> bool:
+    return browser.watches_sign_in and bool(await lapsed_sign_in(browser))
+
+
+async def _gets_its_fields(browser: BlockSession) -> bool:
+    """Another record's form takes the same typing, but differs in its other fields."""
+    async for _ in browser.tab.poll(targets.PATIENCE):
+        if browser.trail.fields in ("", (await browser.digests())[1]):
+            return True
+    return False
 
 
 async def _walk(browser: BlockSession, route: list[Step]) -> None:
@@ -211,18 +257,18 @@ async def _looks_as_left(browser: BlockSession) -> bool:
 
 
 async def _ask_about(browser: BlockSession, obstacle: Obstacle) -> None:
-    trail, title = browser.trail, browser.title
+    trail = browser.trail
     sends = [step for step in obstacle.route if not step.is_repeatable]
     decision = "skip"
     if _has_work_left(browser) or not trail.is_forgone:
-        question = f'How should "{title}" go on without its page?'
+        question = f"How should {block_in_words(browser.ctx.data)} go on without its page?"
         choices = {"retry": "Go on from the page as it is now", "skip": "Go on without its result"}
         if _has_work_left(browser):
             choices["skip"] = "I have done it by hand: go on"
         reason = obstacle.reason
         policy: OnInterrupt = "fail" if browser.policy == "fail" else "ask"
         if sends:
-            reason += _what_is_repeated(sends)
+            reason += what_is_repeated(obstacle.route)
             choices["retry"] = "Type it again" if sends[-1].made_record else "Send it again"
             policy = _policy(browser, sends[-1])
         decision = await _ask(browser, trail, policy, question, reason, choices)
@@ -237,18 +283,6 @@ async def _ask_about(browser: BlockSession, obstacle: Obstacle) -> None:
     if browser.tab.page.url == "about:blank":
         await browser.session.return_to_place(browser.ctx, browser.tab)
     browser.note_opened(browser.tab.page.url, "by_hand")
-
-
-def _what_is_repeated(sends: list[Step]) -> str:
-    told = ""
-    if any(step.made_record for step in sends):
-        told += (
-            " The form seems to have saved itself as a new record, and typing again would make"
-            " a second one. Look on the site, and finish or delete it."
-        )
-    if again := ", ".join(str(step) for step in sends if not step.made_record):
-        told += f" Getting it back would send this a second time: {again}."
-    return told
 
 
 def _policy(browser: BlockSession, sent: Checkpoint | Step) -> OnInterrupt:

@@ -214,7 +214,7 @@ def _checkpoint(
 async def _commit(browser: BlockSession, attempt: Checkpoint, doubt: str = "") -> None:
     ctx = browser.ctx
     if attempt.policy == "retry":
-        if "on_interrupt" in ctx.data:
+        if "on_interrupt" in ctx.data and browser.policy == "retry":
             await ctx.begin_effect(f'Did "{browser.title}" happen on {browser.site}?', "retry")
         return
     if not (doubt or browser.is_redoing):
@@ -249,12 +249,13 @@ async def _note_sent(browser: BlockSession, click: Click, attempt: Checkpoint) -
     pages = [it for it in tab.traffic.exchanges if it.is_page and it.reply]
     is_an_answer = bool(pages and pages[-1].reply and pages[-1].reply.request.method != "GET")
     has_moved = tab.page.url != click.url or any(it.is_redirected for it in pages)
+    is_harmless = attempt.trail.steps[-1].is_harmless  # Doing it again is surer than its address.
     browser.trail = attempt.trail
     browser.note(attempt.trail)
     if not browser.is_redoing and len(tab.pages) == 1:
         if signed_in:
             browser.note_opened(tab.page.url)
-        elif has_moved and not is_an_answer and not tab.downloads:
+        elif has_moved and not (is_an_answer or tab.downloads or is_harmless):
             browser.note_opened(tab.page.url, "by_sending")
     is_meant = bool(click.is_button and USES_FIELDS.search(click.called))
     if click.submits or pages or is_meant or attempt.policy == "retry":

@@ -17,6 +17,7 @@ from blocks.services.browser.trail import Step
 
 MOST_PAGES = 8
 PAGE_SECONDS = 60  # For a page to start arriving.
+LULL = 0.3  # Of a wait: for that long after an answer, the page may still be drawing it.
 FILE_TYPES = ("pdf", "zip", "csv", "octet-stream", "vnd.ms-", "officedocument", "opendocument")
 
 
@@ -62,6 +63,7 @@ class Tab:
         self._statuses: dict[Page, int] = {}
         self._pending: dict[Request, float] = {}
         self._request_ended = asyncio.Event()
+        self._answered_at = 0.0
         self._background: set[str] = set()
         self._chores: set[asyncio.Task[None]] = set()
         self.adopt(page)
@@ -125,6 +127,8 @@ class Tab:
         self.traffic.request_ended(request)
         self._request_ended.set()
         was_ours = self._pending.pop(request, None) is not None
+        if was_ours and request.url.partition("?")[0] not in self._background:
+            self._answered_at = time.monotonic()
         if was_ours and not self.is_loading:
             for page in self.pages:
                 LOADING.discard(page)
@@ -177,7 +181,10 @@ class Tab:
         while True:
             spent = time.monotonic() - start
             yield spent
-            if spent >= seconds and not (spent < 3 * seconds and self.is_busy(3 * seconds)):
+            # A page that loads by one request after another is idle between them.
+            is_in_lull = time.monotonic() - self._answered_at < seconds * LULL
+            is_loading = spent >= seconds and (is_in_lull or self.is_busy(3 * seconds))
+            if spent >= (3 * seconds if is_loading else seconds):
                 return
             await asyncio.sleep(pause)
             pause = min(pause * 1.5, 0.3)

@@ -34,6 +34,7 @@ class Step(BaseModel):
     # "sent": it caused a request that may write, and the site did not turn that down.
     outcome: Literal["", "sent", "refused"] = ""
     policy: OnInterrupt = "ask"  # The `on_interrupt` of its block.
+    is_harmless: bool = False  # Its author says that what it sends changes nothing.
     run: str = ""  # The run in which it was sent.
     stored: bool = False  # It changed the site's storage in the browser, which outlasts the page.
     made_record: bool = False  # It was typed into a form that then saved itself as a new record.
@@ -108,7 +109,7 @@ class Trail(BaseModel):
         values: dict[str, str] = {}
         route = self.route(from_before_send=True)
         for step in route if route and route[-1].do in ENTERS else route[:-1]:
-            if step.outcome == "sent":
+            if step.outcome == "sent" and not step.is_harmless:
                 values = {}
             elif step.do in ("fill", "select", "upload"):
                 values[step.field.replace('"', "")] = _shown(step.value)

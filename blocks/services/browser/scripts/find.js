@@ -77,6 +77,8 @@ const SAME_ROLES = [
 
 function hasRole(element, role) {
   const own = roleOf(element);
+  if (role === "combobox" && element.matches("input[list]") && hasRole(element, "textbox"))
+    return true;
   return own === role || SAME_ROLES.some((group) => group.includes(own) && group.includes(role));
 }
 
@@ -319,11 +321,17 @@ export function offers(purpose) {
   const suits =
     SUITS[purpose] ?? (reads ? (it) => !it.children.length && textOf(it).length < 80 : isControl);
   const rows = elements.filter((element) => element.matches(ROWS)).slice(0, 200);
+  const buttons = new Set(
+    elements.filter((element) => ["button", "link"].includes(roleOf(element))).map(nameOf),
+  );
+  // A field's own hint names it better than a button that happens to stand beside it.
+  const byOwnName = (facts) =>
+    facts.placeholder && buttons.has(facts.beside) ? { ...facts, beside: "" } : facts;
   return {
     controls: elements
       .filter((element) => suits(element) && isShown(element))
       .slice(0, 500)
-      .map(describe),
+      .map((element) => byOwnName(describe(element))),
     cells: rows.flatMap(cellTexts).filter((text) => text.length < 80),
   };
 }
