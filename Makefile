@@ -8,7 +8,7 @@ INSTALL := $(UV) pip install --quiet --python $(BIN)/python --constraint constra
 # Without cached bytecode, each process that the tests start compiles Django anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run screenshots test test-outside test-apps test-gallery measure-agent test-faults fuzz bench lint constraints migrations reference keep-release vendor
+.PHONY: run screenshots test test-slow test-outside test-apps test-gallery measure-agent test-faults fuzz bench lint constraints migrations reference keep-release vendor
 
 run: .venv/installed
 	$(BIN)/blockwright serve $(ARGS)
@@ -17,6 +17,10 @@ test: .venv/installed-dev
 	sh scripts/install-test-services.sh
 	$(MAKE) --no-print-directory lint
 	$(BIN)/pytest -n 4 $(ARGS)
+
+test-slow: .venv/installed-dev
+	sh scripts/install-test-services.sh
+	$(BIN)/pytest -n 3 -m slow $(ARGS)
 
 test-outside: test-apps test-gallery
 

@@ -76,6 +76,7 @@ def google(engine, monkeypatch):
 
 
 @pytest.mark.usefixtures("tls", "impatient")
+@pytest.mark.slow
 def test_a_password_is_in_no_row_file_log_page_or_model_request(
     engine,
     model,

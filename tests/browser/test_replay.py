@@ -69,6 +69,7 @@ def test_goal_is_learned_once_and_replayed_with_other_inputs(engine, web, shop):
     assert engine.run(version, {"n": 5}).model_calls == 2
 
 
+@pytest.mark.slow
 def test_no_redesign_gets_a_wrong_click_and_each_repair_is_kept(engine, web, shop):
     engine.result(shop, {"n": 3})
     lesson = shop.workflow.memories.get()

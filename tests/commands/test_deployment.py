@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psycopg
+import pytest
 import trustme
 
 from accounts.installation import variable_for
@@ -28,6 +29,7 @@ make_app().connection_for_write().default_channel.client.ping()
 """
 
 
+@pytest.mark.slow
 def test_machines_migrate_at_once_and_work_behind_pgbouncer(tmp_path):
     with Postgres() as postgres, PgBouncer(postgres) as bouncer, ThreadPoolExecutor() as machines:
 

@@ -18,6 +18,7 @@ TOKEN = [{"key": "token", "type": "secret"}]
 
 
 @pytest.mark.parametrize("kind", ["sqlite", "postgresql and s3"])
+@pytest.mark.slow
 def test_a_backup_of_a_running_server_restores_files_secrets_and_a_waiting_run(tmp_path, kind, s3):
     def installation(name):
         (tmp_path / name).mkdir()

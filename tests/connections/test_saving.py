@@ -81,6 +81,7 @@ def test_an_answer_that_nobody_asked_for_connects_nothing(engine, web):
     assert not web.received
 
 
+@pytest.mark.slow
 def test_the_command_line_stores_one_that_outlasts_a_new_key_and_a_backup(server, web, tmp_path):
     provider = Provider(web)
     given = provider.fields(refresh_token=provider.refresh_token)

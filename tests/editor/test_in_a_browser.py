@@ -33,6 +33,7 @@ FLOW = """
 """
 
 
+@pytest.mark.slow
 def test_the_invoice_job_is_built_from_nothing_without_typing_an_expression(editor, page, server):
     account = {"username": portal.USERNAME, "password": portal.password()}
     server.command("credential", "set", "portal", stdin=json.dumps(account))

@@ -97,6 +97,7 @@ def two_workers(tmp_path_factory):
             yield server
 
 
+@pytest.mark.slow
 def test_limits_of_a_workflow_and_of_a_site_hold_across_workers(two_workers, web):
     calls, pages, server = Gate(web, "/call", 0.4), Gate(web, "/page", 0.8), two_workers
     limited = server.publish([step("http_request", url=calls.url)], max_concurrent_runs=2)

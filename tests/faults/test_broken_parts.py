@@ -118,6 +118,7 @@ def test_a_crashed_chromium_fails_one_block_and_the_next_is_still_signed_in(engi
     assert len(portal.attempts) == 1
 
 
+@pytest.mark.slow
 def test_no_chromium_outlives_a_killed_worker_and_its_run_goes_on(engine, tmp_path, web, held):
     portal = Portal(web, engine)
     flow = [

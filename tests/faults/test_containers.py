@@ -7,6 +7,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import httpx
+import pytest
 
 from blocks.language import yaml_io
 from tests.support.engine import eventually
@@ -18,6 +19,7 @@ SERVICES = yaml_io.parse((Path(__file__).parents[2] / "docker-compose.yml").read
 ]
 
 
+@pytest.mark.slow
 def test_the_compose_files_commands_start_a_working_installation(tmp_path):
     secrets, heartbeat = tmp_path / "secrets", tmp_path / "heartbeat"
     secrets.mkdir()

@@ -16,6 +16,7 @@ SUPPLIER = """<form method=post action=/saved><p><label>Name <input name=name></
 <p><button>Save</button></form>"""
 
 
+@pytest.mark.slow
 def test_values_in_a_loop_follow_their_columns_and_the_confirmation_is_expected(
     hand, web, impatient
 ):

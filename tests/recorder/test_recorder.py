@@ -26,6 +26,7 @@ def server(tmp_path_factory, drafter):
         yield server
 
 
+@pytest.mark.slow
 def test_recorder_signs_in_reads_the_table_and_downloads_every_row(recorder, server):
     screen, twin = recorder.screen, recorder.twin
     recorder.new().press("Record")

@@ -29,6 +29,7 @@ def server(tmp_path_factory, redis):
     assert PASSWORD not in web.log + worker.log
 
 
+@pytest.mark.slow
 def test_recorder_signs_in_to_datasette_and_downloads_a_table(recorder, server, redis):
     screen, twin = recorder.screen, recorder.twin
     with Datasette() as site:

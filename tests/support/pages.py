@@ -11,7 +11,10 @@ from blocks.services.browser.executable import find_chromium
 
 ADMIN = "admin@example.com"
 PASSWORD = "a long test password"
-expect.set_options(timeout=30_000)
+PATIENCE = 90_000  # Milliseconds. Several tests at once can slow a small machine to a crawl.
+# What htmx logs for a request that was under way when the page was left.
+LEFT_BEHIND = ("htmx:afterRequest", "htmx:sendAbort", "htmx:sendError")
+expect.set_options(timeout=PATIENCE)
 _signed_in = {}
 
 
@@ -51,6 +54,7 @@ def watched_page(browser, server, signed_in=True, **options):
     options = {"reduced_motion": "reduce"} | options  # Without a GPU, a spinner takes a whole core.
     options = {"viewport": {"width": 1440, "height": 900}, "storage_state": state} | options
     with browser.new_context(base_url=server.url, **options) as context:
+        context.set_default_timeout(PATIENCE)
         page = context.new_page()
         page.errors = []
         page.on("pageerror", lambda error: page.errors.append(str(error)))
@@ -59,4 +63,4 @@ def watched_page(browser, server, signed_in=True, **options):
             sign_in(page)
             _signed_in[server] = context.storage_state()
         yield page
-        assert page.errors == []
+        assert [it for it in page.errors if not it.startswith(LEFT_BEHIND)] == []

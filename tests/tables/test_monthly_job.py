@@ -5,6 +5,8 @@ from contextlib import ExitStack
 from datetime import date, timedelta
 from decimal import Decimal
 
+import pytest
+
 from runs import retries
 from runs.demo.invoices import Invoice, as_pdf
 from runs.models import Table, TableRow
@@ -43,6 +45,7 @@ def missing_in_view(client):
     ]
 
 
+@pytest.mark.slow
 def test_two_suppliers_fail_and_show_as_missing_and_a_retry_fills_them(engine, mail, tmp_path):
     with ExitStack() as stack:
         portals = {name: stack.enter_context(Web()) for name in ("Alder", "Down", "Locked")}

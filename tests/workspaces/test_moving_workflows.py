@@ -22,6 +22,7 @@ def pushed(dry_run=False, **sources):
     return [(it.change, it.version) for it in push(files, "tests", dry_run=dry_run)]
 
 
+@pytest.mark.slow
 def test_a_folder_goes_from_test_to_live_in_place(server, tmp_path):
     server.command("workspace", "create", "Live")
     key = server.command("apikey", "create", "deploy", "--workspace", "live")
