@@ -23,6 +23,7 @@ from runs.receipts import receipts_in
 from runs.start import parameters_of, start_run
 
 DONE = (Status.COMPLETED, Status.SKIPPED)
+WHOLE_RUN = ""
 
 
 @dataclass
@@ -47,7 +48,7 @@ def can_retry(run: Run) -> bool:
 
 
 def plan_retry(run: Run, version: Version, corrected: Container[str] = ()) -> Plan:
-    """`corrected` has the paths of the items whose values someone has mended."""
+    """`corrected` has the paths of the items whose values someone has mended, or `WHOLE_RUN`."""
     children: dict[str, list[BlockRun]] = {}
     heavy = ("input", "log", "memo", "output", "value", "ending")
     for row in run.blocks.order_by("position", "id").defer(*heavy):
@@ -76,28 +77,33 @@ def plan_retry(run: Run, version: Version, corrected: Container[str] = ()) -> Pl
             if is_done(row):
                 plan.kept += all_of(row)
             elif row.path in corrected:
-                visit_corrected(row)
+                plan.reopened.append(row)
+                visit_corrected(children.get(row.path, []))
             else:
                 plan.reopened.append(row)
                 visit(children.get(row.path, []))
 
-    def visit_corrected(row: BlockRun) -> None:
+    def visit_corrected(siblings: list[BlockRun]) -> None:
         """All is worked out afresh from the mended values, but nothing is sent again unasked: a
         block with a checkpoint sees for itself whether it would now send something else."""
-        plan.reopened.append(row)
-        for child in filter(is_in_version, children.get(row.path, [])):
+        for child in filter(is_in_version, siblings):
             asks_a_person = class_of({"block_type": child.block_type}).spec.waits_for_person
             if "outside" not in footprints(child) or asks_a_person:
                 continue
             if child.checkpoint or child.path in children or not is_done(child):
-                visit_corrected(child)
+                plan.reopened.append(child)
+                visit_corrected(children.get(child.path, []))
             else:
                 plan.kept.append(child)
 
     def is_in_version(row: BlockRun) -> bool:
         return row.block_type in (ITEM, types.get(row.label))
 
-    visit([row for row in children.get("", []) if row.label not in last])
+    top = [row for row in children.get("", []) if row.label not in last]
+    if WHOLE_RUN in corrected:
+        visit_corrected(top)
+    else:
+        visit(top)
     return plan
 
 
@@ -127,8 +133,7 @@ def retry(
         )
         raise InputError({"run": why})
     version, corrections = version or run.version, corrections or {}
-    plan = plan_retry(run, version, corrections)
-    vault = decrypt(run.vault) if run.vault else {"secrets": {}, "kept": {}}
+    vault = vault_of(run)
     keys = {parameter.key for parameter in parameters_of(version)}
     extra = version.document.get("extra_inputs")
     inherited = ("is_test", "captures", "due_at", "webhook_url", "allow_hosts", "key_seed", "pins")
@@ -141,19 +146,29 @@ def retry(
         started_by=by,
         **{name: getattr(run, name) for name in inherited},
     )
+    take_over(run, new, plan_retry(run, version, corrections), vault)
+    apply_corrections(run, new, corrections)
+    return new
+
+
+def vault_of(run: Run) -> dict[str, Any]:
+    vault: dict[str, Any] = decrypt(run.vault) if run.vault else {"secrets": {}, "kept": {}}
+    return vault
+
+
+def take_over(run: Run, new: Run, plan: Plan, vault: dict[str, Any]) -> None:
+    """Gives `new`, in the transaction that starts it, what the plan keeps of `run`."""
     kept = vault.setdefault("kept", {})
     kept.pop("timed out", None)
     if receipts := _receipts_left_behind(run, plan):
         kept["receipts"] = [*kept.get("receipts", []), *receipts]
     Run.objects.filter(pk=new.pk).update(vault=encrypt(vault))
     _copy_rows(run, new, plan)
-    apply_corrections(run, new, corrections)
     kept_paths = {row.path for row in plan.kept}
     artifacts = [artifact for artifact in run.artifacts.all() if artifact.path in kept_paths]
     for artifact in artifacts:
         artifact.pk, artifact.run = new_id("a"), new
     Artifact.objects.bulk_create(artifacts, batch_size=500)
-    return new
 
 
 def _receipts_left_behind(run: Run, plan: Plan) -> list[str]:

@@ -1,53 +1,119 @@
 """Runs that other runs start."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 
 from accounts.columns import storable
+from accounts.credentials import credential_names, find_credential
 from accounts.encryption import decrypt
-from accounts.workspaces import within
+from accounts.workspaces import inside
 from blocks.errors import BlockError, did_you_mean
 from blocks.language.parameters import InputError
+from blocks.secrets import Secrets
 from builder.models import Version, Workflow
 from builder.names import workflows_named
+from runs import retries
 from runs.engine import leases
-from runs.models import Run
-from runs.start import start_run
+from runs.models import Run, Status
+from runs.start import checked_inputs, parameters_of, start_run
 from runs.storage import unpack
+from runs.tables.cell_files import by_content
 
 MAX_DEPTH = 10
 
 
+@dataclass(frozen=True)
+class Child:
+    """The run that a block asks for."""
+
+    id: str
+    workflow: str
+    inputs: dict[str, Any]
+    secrets: dict[str, Any]
+    seed: str  # The same in each attempt and retry of the block, and in the child's own retries.
+    is_another_try: bool
+    is_awaited: bool
+
+
 @transaction.atomic
-def start_child(
-    parent: Run, run_id: str, workflow: str, inputs: dict[str, Any], secrets: dict[str, Any]
-) -> None:
-    """Start the run `run_id`, unless that has been done."""
+def start_child(parent: Run, child: Child) -> tuple[str, str]:
+    """Starts it, unless that has been done. Gives the id of the run that does the work, which may
+    be an earlier one, and a warning."""
     leases.fence(parent)
-    if Run.objects.filter(pk=run_id).exists():
-        return
+    if Run.objects.filter(pk=child.id).exists():
+        return child.id, ""
     if parent.depth >= MAX_DEPTH:
         message = f"Workflows can start one another at most {MAX_DEPTH} deep."
         raise BlockError(message, hint="Check that they do not go in a circle.", retryable=False)
-    held = Run.objects.values("held_by", "held_until").get(pk=parent.pk)
     try:
-        start_run(
-            within(parent.workspace_id, _live_version, storable(workflow)),
-            inputs,
-            Run.Trigger.WORKFLOW,
-            secrets=secrets,
-            id=run_id,
-            parent_id=parent.id,
-            depth=parent.depth + 1,
-            is_test=parent.is_test,
-            captures=parent.captures,
-            started_by=parent.started_by,
-            allow_hosts=parent.allow_hosts,
-            **held,
-        )
+        with inside(parent.workspace_id):
+            version = _live_version(storable(child.workflow))
+            if child.is_another_try and (earlier := _earlier_with_effects(version, child.seed)):
+                return _go_on_from(earlier, parent, version, child)
+            return _start(parent, version, child, child.secrets).id, ""
     except InputError as error:
-        raise BlockError(f'"{workflow}" cannot start. {error}', retryable=False) from None
+        raise BlockError(f'"{child.workflow}" cannot start. {error}', retryable=False) from None
+
+
+def _start(
+    parent: Run, version: Version, child: Child, secrets: dict[str, Any], **fields: Any
+) -> Run:
+    return start_run(
+        version,
+        child.inputs,
+        Run.Trigger.WORKFLOW,
+        secrets=secrets,
+        id=child.id,
+        key_seed=child.seed,
+        parent_id=parent.id,
+        depth=parent.depth + 1,
+        is_test=parent.is_test,
+        captures=parent.captures,
+        started_by=parent.started_by,
+        allow_hosts=parent.allow_hosts,
+        **Run.objects.values("held_by", "held_until").get(pk=parent.pk),
+        **fields,
+    )
+
+
+def _earlier_with_effects(version: Version, seed: str) -> Run | None:
+    # A person may be retrying it at this moment.
+    Workflow.objects.select_for_update(no_key=True).only("id").get(pk=version.workflow_id)
+    run = (
+        Run.objects.filter(workflow_id=version.workflow_id, key_seed=seed).order_by("number").last()
+    )
+    has_acted = Q(footprint="outside") | ~Q(effect="") | ~Q(checkpoint="")
+    return run if run and (not run.has_ended or run.blocks.filter(has_acted).exists()) else None
+
+
+def _go_on_from(earlier: Run, parent: Run, version: Version, child: Child) -> tuple[str, str]:
+    """What an earlier try's child has sent is not sent again."""
+    name, is_alike = f'{earlier} of "{child.workflow}"', _has_inputs(earlier, version, child.inputs)
+    warning = "" if is_alike else f"{name} had other parameters. What it sent was not sent again."
+    if not earlier.has_ended and child.is_awaited:
+        raise BlockError(f"{name} is still at work on this.", hint="Retry when it has ended.")
+    if not earlier.has_ended or earlier.status == Status.COMPLETED:
+        was_retried_by_hand = earlier.trigger == Run.Trigger.RETRY
+        if is_alike or was_retried_by_hand:
+            return earlier.id, warning
+        return _start(parent, version, child, child.secrets).id, ""
+    vault = retries.vault_of(earlier)
+    Secrets(vault["secrets"], find_credential, credential_names).adopt(child.secrets)
+    new = _start(parent, version, child, vault["secrets"], retry_of=earlier)
+    plan = retries.plan_retry(earlier, version, [] if is_alike else [retries.WHOLE_RUN])
+    retries.take_over(earlier, new, plan, vault)
+    return new.id, warning if plan.kept else ""
+
+
+def _has_inputs(run: Run, version: Version, given: dict[str, Any]) -> bool:
+    inputs = checked_inputs(version, given, Secrets({}, find_credential, credential_names))
+    for parameter in parameters_of(version):
+        if parameter.type == "secret":  # Each run has its own placeholder for it.
+            inputs[parameter.key] = run.inputs.get(parameter.key)
+    return bool(by_content(inputs) == by_content(run.inputs))
 
 
 def _live_version(name: str) -> Version:

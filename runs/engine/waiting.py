@@ -121,13 +121,28 @@ class WaitingContext(Context):
         if not self.recorded("started"):
             # The id is saved first, so that a crash cannot start a second child.
             await self.journal.flush()
-            secrets = copy.deepcopy(self.journal.vault["secrets"])
-            arguments = (self.journal.run, run_id, workflow, self.as_recorded(inputs), secrets)
-            await self.journal.write_now(children.start_child, *arguments)
-            self.record("started", run_id)
-        if wait:
+            asked = children.Child(
+                run_id,
+                workflow,
+                self.as_recorded(inputs),
+                copy.deepcopy(self.journal.vault["secrets"]),
+                seed=self.idempotency_key,
+                is_another_try=bool(self.journal.run.retry_of_id) or self.row.attempt > 1,
+                is_awaited=wait,
+            )
+            run = self.journal.run
+            started, warning = await self.journal.write_now(children.start_child, run, asked)
+            self.record("started", started)
+            if warning:
+                self.warn(warning)
+        started = self.recorded("started")
+        if started != run_id:
+            self.log("It had been started in an earlier try, and was not started again.")
+            if wait:
+                self._take(request, RunWait.State.ANSWERED)
+        elif wait:
             await self.wait_for(request)
-        child, secrets = await database.read(partial(children.describe_child, run_id, ended=wait))
+        child, secrets = await database.read(partial(children.describe_child, started, ended=wait))
         self.secrets.adopt(secrets)
         self.row.failed_items = child.get("failed_items", 0)
         for warning in child.get("warnings", []):
