@@ -82,9 +82,8 @@ def _start(
 def _earlier_with_effects(version: Version, seed: str) -> Run | None:
     # A person may be retrying it at this moment.
     Workflow.objects.select_for_update(no_key=True).only("id").get(pk=version.workflow_id)
-    run = (
-        Run.objects.filter(workflow_id=version.workflow_id, key_seed=seed).order_by("number").last()
-    )
+    line = Run.objects.filter(workflow_id=version.workflow_id, key_seed=seed)
+    run = line.order_by("number").last()
     has_acted = Q(footprint="outside") | ~Q(effect="") | ~Q(checkpoint="")
     return run if run and (not run.has_ended or run.blocks.filter(has_acted).exists()) else None
 
