@@ -33,7 +33,7 @@ from blocks.language.scope import LOOP_NAMES, RESERVED, RUN_NAMES
 from blocks.language.shapes import Location, Shape, parts, shape_of
 from blocks.language.workflow import Workflow
 from blocks.workflows.registry import block_types, class_of, name_of, plugins
-from blocks.workflows.tree import all_blocks, child_lists, labels_in
+from blocks.workflows.tree import all_blocks, child_lists, labels_in, memories_in
 
 END = "END"
 MAX_PROBLEMS = 200
@@ -104,6 +104,20 @@ class _Checker:
         if isinstance(self.document.get("subflows"), dict):
             for name, blocks in self.document["subflows"].items():
                 self.check_list(blocks, ("subflows", name), set(inputs), ())
+        self.check_memories()
+
+    def check_memories(self) -> None:
+        """Two loops share their seen items only if both say so."""
+        memories = memories_in(self.document)
+        named = {name: data for name, _, data in memories if data.get("seen_as")}
+        for name, at, data in memories:
+            if name in named and not data.get("seen_as"):
+                message = (
+                    f'This loop would leave out what "{name_of(named[name])}" has done, since that '
+                    f'remembers its items under "{name}" too. Give it another name for them, in '
+                    '"Remember the items under" (seen_as).'
+                )
+                self.report(_Place(at, name), ("seen_as",), message)
 
     def claim(self, name: Any, place: _Place, field: Location) -> None:
         """Check a label or key, and keep others from using it."""

@@ -42,3 +42,9 @@ def all_blocks(document: dict[str, Any]) -> Iterator[tuple[Location, BlockData]]
 def labels_in(blocks: Any) -> frozenset[str]:
     labels = (data.get("label") for _, data in walk_blocks(blocks))
     return frozenset(label for label in labels if isinstance(label, str))
+
+
+def memories_in(document: Any) -> list[tuple[str, Location, BlockData]]:
+    """Each loop that leaves out seen items, after the name under which it remembers them."""
+    loops = ((at, data) for at, data in all_blocks(document) if data.get("skip_seen"))
+    return [(str(data.get("seen_as") or data.get("label")), at, data) for at, data in loops]

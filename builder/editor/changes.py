@@ -28,9 +28,11 @@ class Sentence:
     after: str = ""
 
 
-def between_texts(before: str, after: str) -> list[Sentence]:
-    old = first_draft(before)
-    return between(old, old.followed_by(after, fresh_ids(1)))
+def between_texts(before: str, after: str, renamed: dict[str, str] | None = None) -> list[Sentence]:
+    """`renamed` gives blocks' former labels, to tell one from another that has taken its name."""
+    old, blocks = first_draft(before), Document(after).blocks
+    known = {blocks[label].at: was for label, was in (renamed or {}).items() if label in blocks}
+    return between(old, old.followed_by(after, fresh_ids(1), known))
 
 
 def between(before: Draft, after: Draft) -> list[Sentence]:

@@ -11,9 +11,11 @@ from blocks.fields import Control
 from blocks.language.evaluation import is_dynamic
 from blocks.language.shapes import shape_of
 from blocks.loader import Loaded
-from blocks.workflows.registry import class_of
+from blocks.workflows.registry import class_of, name_of
+from blocks.workflows.tree import memories_in
 from builder.editor.corrections import ignored_corrections
 from builder.editor.document import WORKFLOW, Document, Found, todo_of
+from builder.editor.history import draft_of
 from builder.editor.rebase import editable
 from builder.editor.sample_scope import parameters_of
 from builder.models import Workflow
@@ -48,10 +50,29 @@ def checklist(workflow: Workflow, document: Document) -> list[Entry]:
         entries += [Entry("todo", text, block, row=row) for row, text in listed]
     entries += _to_connect(document)
     entries += [Entry("caution", text, block) for block, text in ignored_corrections(document)]
+    entries += _inherited_memories(workflow, document)
     entries.sort(key=lambda it: (it.kind != "mistake", it.block.number if it.block else 0))
     if document.blocks and not workflow.runs.filter(status="completed").exists():
         entries.append(Entry("test", "Try it: choose Test run, and look at each block's result."))
     return entries
+
+
+def _inherited_memories(workflow: Workflow, document: Document) -> Iterator[Entry]:
+    """A loop that stands in for a deleted one may have got its label, and so its seen items."""
+    memories, live = memories_in(document.data), workflow.live
+    if not (memories and live and live.block_ids):
+        return
+    published = {name: data for name, _, data in memories_in(live.document)}
+    for name, at, data in memories:
+        earlier, block = published.get(name), document.by_location[at]
+        if earlier is None or data.get("seen_as"):
+            continue
+        if live.block_ids[earlier["label"]][0] != draft_of(workflow).block_ids.get(block.id):
+            text = (
+                f"This loop will leave out what the published “{name_of(earlier)}” has done. For a "
+                "fresh start, type a new name in “Remember the items under”."
+            )
+            yield Entry("caution", text, block)
 
 
 def _to_connect(document: Document) -> Iterator[Entry]:

@@ -19,7 +19,7 @@ from blocks.language.shapes import Location, Shape, parts, shape_of
 from blocks.loader import Loaded, load
 from blocks.workflows.checks import ALWAYS_KNOWN, END
 from blocks.workflows.registry import class_of, name_of
-from blocks.workflows.tree import all_blocks
+from blocks.workflows.tree import all_blocks, memories_in
 from builder.editor import references
 from builder.editor.yaml_text import YamlText, same
 
@@ -156,7 +156,8 @@ class Document:
     def names_in_use(self) -> set[str]:
         """Also those that are gone but still referred to: what took one would inherit its uses."""
         blocks = [data for _, data in all_blocks(self.data)]
-        return self.names() | references.used_by(blocks, self.data)
+        memories = {name for name, _, _ in memories_in(self.data)}
+        return self.names() | memories | references.used_by(blocks, self.data)
 
     def source(self) -> str:
         """The YAML for the data as it is now."""

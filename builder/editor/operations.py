@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from blocks.fields import BlockData
 from blocks.language import yaml_io
 from blocks.workflows.registry import block_types, class_of
-from blocks.workflows.tree import labels_in, walk_blocks
+from blocks.workflows.tree import labels_in, memories_in, walk_blocks
 from builder.editor import references
 from builder.editor.document import (
     WORKFLOW,
@@ -98,7 +98,7 @@ class Duplicate(Operation):
         text = document.text.excerpt([original.data])
         copies = yaml_io.parse(text)[0].data
         document.text.learn(text, copies)
-        _give_labels(copies, document.names_in_use())
+        _give_labels(copies, document.names_in_use(), are_new=True)
         after = int(original.at[-1]) + 1
         document.value_at(original.at[:-1])[after:after] = copies
         return str(copies[0]["label"])
@@ -144,9 +144,11 @@ class Rename(Operation):
         renamed, name = document.block(self.block), self.name.strip()
         if name != renamed.id:
             require_free(name, document.names())
-            renamed.data["label"] = name
-            if renamed.data.get("skip_seen"):  # What earlier runs did is filed under its label.
+            # What earlier runs did is filed under its label, unless that is another loop's memory.
+            owners = [data for it, _, data in memories_in(document.data) if it == renamed.id]
+            if len(owners) == 1 and owners[0] is renamed.data:
                 renamed.data.setdefault("seen_as", renamed.id)
+            renamed.data["label"] = name
             if not renamed.id.startswith(WORKFLOW):
                 references.rename(document.data, {renamed.id: name})
                 document.renamed[renamed.id] = name
@@ -183,22 +185,25 @@ def rename_key(mapping: dict[str, Any], old: str, new: str) -> None:
 def _insert(
     document: Document, blocks: list[BlockData], place: Place, *, are_new: bool = True
 ) -> str | None:
-    _give_labels(blocks, document.names_in_use() if are_new else document.names())
+    _give_labels(blocks, document.names_in_use() if are_new else document.names(), are_new=are_new)
     document.insert(blocks, place)
     return str(blocks[0]["label"]) if blocks else None
 
 
-def _give_labels(blocks: list[BlockData], taken: set[str]) -> None:
+def _give_labels(blocks: list[BlockData], taken: set[str], *, are_new: bool) -> None:
     everything = [data for _, data in walk_blocks(blocks)]
     own = labels_in(blocks) | references.used_by(everything)
     changed = {}
     for data in everything:
         label = data.get("label")
+        if are_new and str(data.get("seen_as")) in taken:
+            data.pop("seen_as", None)  # A copy has done nothing yet.
         if not isinstance(label, str):
             words = str(data.get("title") or class_of(data).spec.name)
             data["label"] = free_name(words, taken | own)
         elif label in taken:
             data["label"] = changed[label] = free_name(label, taken | own)
-            data.pop("seen_as", None)  # A copy has done nothing yet.
+            if not are_new and data.get("skip_seen"):
+                data.setdefault("seen_as", label)
         taken.add(data["label"])
     references.rename_in(everything, changed)

@@ -1,6 +1,7 @@
 """Publishing a draft, and looking back at what was published."""
 
 from difflib import SequenceMatcher
+from itertools import zip_longest
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -15,7 +16,8 @@ from builder import publishing
 from builder.editor import drafts, history
 from builder.editor.changes import between_texts
 from builder.editor.document import Document
-from builder.models import Workflow
+from builder.editor.fingerprints import Fingerprint
+from builder.models import Version, Workflow
 
 CONTEXT_LINES = 3
 
@@ -34,6 +36,15 @@ def difference(old: str, new: str) -> list[list[tuple[str, str]]]:
     return stretches
 
 
+def _ids_of(version: Version) -> dict[str, str]:
+    return {label: Fingerprint(*it).block_id for label, it in (version.block_ids or {}).items()}
+
+
+def _former_labels(earlier: Version | None, lasting_ids: dict[str, str]) -> dict[str, str]:
+    labels = {lasting: label for label, lasting in _ids_of(earlier).items()} if earlier else {}
+    return {label: labels[lasting] for label, lasting in lasting_ids.items() if lasting in labels}
+
+
 @needs(Role.BUILDER)
 def publish(request: HttpRequest, workflow_id: str) -> HttpResponse:
     """The inside of the editor's dialog: what would change, then that it is live."""
@@ -48,6 +59,7 @@ def publish(request: HttpRequest, workflow_id: str) -> HttpResponse:
         if is_as_shown and is_ready:
             published = publishing.publish(document.loaded, workflow, str(user_of(request)))
     live = workflow.live.source if workflow.live else ""
+    renamed = _former_labels(workflow.live, history.draft_of(workflow).block_ids)
     context = {
         "workflow": workflow,
         "published": published,
@@ -62,7 +74,7 @@ def publish(request: HttpRequest, workflow_id: str) -> HttpResponse:
             if problem.severity == "mistake"
         ],
         "stretches": difference(live, workflow.draft),
-        "sentences": between_texts(live, workflow.draft),
+        "sentences": between_texts(live, workflow.draft, renamed),
     }
     return render(request, "builder/publish.html", context)
 
@@ -73,11 +85,11 @@ def versions(request: HttpRequest, workflow_id: str) -> HttpResponse:
     published = workflow.versions.exclude(number=None).order_by("-number").defer("document")
     page = Paginator(published, 20).get_page(request.GET.get("page"))
     listed = list(published[max(page.start_index() - 1, 0) : page.end_index() + 1])
-    earlier = [version.source for version in listed[1:]] + [""]
-    changes = [
-        (it, between_texts(old, it.source), difference(old, it.source))
-        for it, old in zip(listed, earlier, strict=False)
-    ]
+    changes = []
+    for version, earlier in zip_longest(listed, listed[1:]):
+        old, renamed = earlier.source if earlier else "", _former_labels(earlier, _ids_of(version))
+        sentences = between_texts(old, version.source, renamed)
+        changes.append((version, sentences, difference(old, version.source)))
     context = {"workflow": workflow, "page": page, "changes": changes[: len(page)]}
     return render(request, "builder/versions.html", context)
 

@@ -7,11 +7,13 @@ from accounts.models import Role
 from blocks.language import yaml_io
 from blocks.loader import load
 from builder.editor import drafts
+from builder.editor.checklist import checklist
 from builder.editor.document import Place
 from builder.editor.field_operations import AddRow, NameRow, SetField, Unset
 from builder.editor.operations import Add, Delete, Duplicate, Move, Paste, Rename
 from builder.editor.wording import condition_words
 from builder.models import Workflow
+from builder.publishing import publish
 from tests.editor.test_drafts import client_with
 from tests.support.engine import RunView
 from tests.support.web import Reply
@@ -253,3 +255,50 @@ def test_an_approvals_data_is_offered_and_using_its_source_gets_a_notice(client)
     state = client.get(draft.address("draft", "old")).json()
     assert "pick Ask › Data › Price" in state["panel"]
     assert state["standing"].count("is ignored") == 1
+
+
+def remembering(label="for_each", **fields):
+    fields |= {"loop_over": [1, 2], "skip_seen": "{{ current_item }}"}
+    return {"block_type": "for_loop", "label": label, **fields, "loop_blocks": []}
+
+
+def test_a_new_loop_does_not_get_the_memory_of_a_renamed_one(engine):
+    draft = Edited(remembering())
+    draft.change(Rename(block="for_each", name="debtors"))
+    draft.change(Add(block_type="for_loop"))
+    assert "for_each" not in drafts.editable(draft.workflow.draft).blocks
+
+
+def test_a_loop_that_is_cut_and_pasted_keeps_its_memory_and_shares_it_with_no_other(engine):
+    draft = Edited(remembering(title="Sales"))
+    draft.change(Paste(text=yaml_io.dump(remembering(title="Debtors")), was_cut=True))
+    assert draft["for_each_2"]["seen_as"] == "for_each"
+    (mistake,) = load(draft.workflow.draft).mistakes
+    assert 'would leave out what "Debtors" has done' in mistake.message
+    draft.change(Rename(block="for_each", name="sales"))
+    assert ("seen_as" in draft["sales"], load(draft.workflow.draft).mistakes) == (False, [])
+
+
+def test_a_loop_in_place_of_a_published_one_says_whose_memory_it_has(engine):
+    draft = Edited(remembering(title="Debtors"))
+    publish(load(draft.workflow.draft), draft.workflow)
+
+    def cautions():
+        entries = checklist(draft.workflow, drafts.editable(draft.workflow.draft))
+        return [it.text for it in entries if it.kind == "caution"]
+
+    assert cautions() == []
+    draft.change(Delete(block="for_each"))
+    draft.change(Paste(text=yaml_io.dump(remembering(title="Sales"))))
+    assert "what the published “Debtors” has done" in cautions()[0]
+
+
+def test_publish_and_versions_tell_a_renamed_block_from_one_that_took_its_name(engine, client):
+    draft = Edited(value("first"))
+    publish(load(draft.workflow.draft), draft.workflow)
+    draft.change(Rename(block="first", name="renamed"))
+    draft.change(Paste(text=yaml_io.dump(value("first") | {"title": "Second"})))
+    dialog = client.get(f"/workflows/{draft.id}/publish/").text
+    publish(load(draft.workflow.draft), draft.workflow)
+    for page in (dialog, client.get(f"/workflows/{draft.id}/versions/").text):
+        assert ("Added “Second” after “First”" in page, "Moved" in page) == (True, False)

@@ -1,7 +1,7 @@
 // The data picker and the preview, which open under the field that is being written.
 
 import { addresses, ask, byId, debounced, element, tellFailure } from "./common.js";
-import { saved, state } from "./draft.js";
+import { savedNow, state } from "./draft.js";
 import { viewOf } from "./text-field.js";
 
 const panel = byId("panel");
@@ -17,7 +17,7 @@ const rows = () =>
   [...picker.querySelectorAll("[role=treeitem]")].filter((item) => item.checkVisibility());
 
 async function dataInSight(field = "") {
-  await saved();
+  await savedNow();
   return (await ask(addresses.data, { block: state.selected, field })).json();
 }
 
