@@ -340,3 +340,11 @@ def test_sftp_keeps_to_the_first_host_key(engine):
 def test_a_name_that_is_not_in_utf_8_is_named(engine, place):
     place.put("M\udcfcller.pdf", b"")
     assert 'ller.pdf" on the SFTP server is not in UTF-8' in failure_of(engine, "list_files", **AT)
+
+
+@pytest.mark.parametrize("place", ["smb"], indirect=True)
+def test_names_that_a_share_cannot_hold_are_made_to_fit(engine, place):
+    files = [stored("CON.pdf", "a"), stored("Ü" * 130 + ".pdf", "b")]
+    saved = [it["path"] for it in result_of(engine, "save_files", **AT, path="Aux", files=files)]
+    assert saved == ["Aux_/CON_.pdf", f"Aux_/{'Ü' * 120}.pdf"]
+    assert [it["path"] for it in result_of(engine, "list_files", **AT, path="Aux")] == saved

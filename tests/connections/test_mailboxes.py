@@ -225,3 +225,9 @@ def test_emails_of_one_id_and_size_are_told_apart_by_their_bodies(smtp, dovecot,
     assert [run.row.inputs["email"]["body_text"] for run in look(trigger)] == ["A", "B"]
     dovecot.put(address, with_text("B"))
     assert look(trigger) == []
+
+
+def test_a_letter_of_a_subject_in_no_known_charset_is_marked_and_not_dropped():
+    sent = b"Subject: M\xe4rz\r\nContent-Type: text/plain; charset=latin-1\r\n\r\nM\xe4rz"
+    received = Received(Email("1", sent))
+    assert (received.subject, received.text) == ("M\ufffdrz", "März")

@@ -59,7 +59,7 @@ class NewEmail(Trigger):
         return None
 
     def summary(self) -> str:
-        return f"{self.path or 'INBOX'} of {self.connection}"
+        return f"in {self.path or 'INBOX'} of {self.connection}"
 
     async def _folder(self, ctx: TriggerContext) -> MailFolder:
         mailbox = await ctx.connection(self.connection, OffersMail)

@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote, urlsplit
 from blocks.catalog.microsoft.graph import Graph
 from blocks.connections import Entry, FileStore, Reply
 from blocks.errors import BlockError, OutcomeUnknownError, did_you_mean
+from blocks.services.storage.paths import windows_name
 
 FIELDS = {"$select": "id,name,size,file,folder,lastModifiedDateTime"}
 CONFLICT = "@microsoft.graph.conflictBehavior"
@@ -81,7 +82,7 @@ class Drive(FileStore):
         await self._call("PATCH", self.address(item), json=change)
 
     def fitting(self, name: str) -> str:
-        return re.sub(r'["*:<>?|]', "_", name).strip().rstrip(".") or "_"
+        return windows_name(name.strip())
 
     async def item(self, path: str) -> dict[str, Any] | None:
         place = f"{self.root}/root" + (f":/{quote(path)}" if path else "")

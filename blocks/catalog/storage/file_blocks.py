@@ -19,6 +19,7 @@ from blocks.services.storage.paths import (
     explained,
     files_matching,
     numbered,
+    shortened,
     warn_of_empty_levels,
 )
 from blocks.services.storage.transfers import IfExists, Transfers, download, has_changed
@@ -104,7 +105,7 @@ def _paths_for(store: FileStore, folder: str, files: list[File]) -> list[str]:
     paths: dict[str, str] = {}
     for file in files:
         as_given: File = {**file, "filename": _name_given_to(file)}
-        names = numbered(posixpath.join(folder, store.fitting(flat_name(as_given))))
+        names = numbered(posixpath.join(folder, store.fitting(shortened(flat_name(as_given)))))
         path = next(name for name in names if name.lower() not in paths)
         paths[path.lower()] = path
     return list(paths.values())

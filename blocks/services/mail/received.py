@@ -1,5 +1,6 @@
 """An email that has arrived, as workflows see it, whichever service it came from."""
 
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import suppress
 from email.errors import MessageError
@@ -23,7 +24,7 @@ SNIPPET = 200
 
 class Received:
     def __init__(self, email: Email) -> None:
-        self.id, self.message = email.id, MailMessage.from_bytes(email.content)
+        self.id, self.message = email.id, _parsed(email.content)
         self.subject = " ".join(self.message.subject.split())
         self.text = _text_of(self.message)
         self.attachments = _attachments_of(self.message)
@@ -44,6 +45,12 @@ class Received:
             "body_html": message.html or None,
             "attachments": [await save(name, content) for name, content in self.attachments],
         }
+
+
+def _parsed(content: bytes) -> MailMessage:
+    """The library drops a header's bytes that are not UTF-8. A mark shows that one is missing."""
+    headers, *rest = re.split(rb"(\n\r?\n)", content, maxsplit=1)
+    return MailMessage.from_bytes(headers.decode(errors="replace").encode() + b"".join(rest))
 
 
 def fits(heading: Heading, search: MailSearch) -> bool:

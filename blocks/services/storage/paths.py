@@ -14,6 +14,8 @@ from blocks.errors import BlockError
 from blocks.language.values import to_text
 
 HIDDEN = (".", "~$")  # The latter are Office's lock files.
+LONGEST_NAME = 245  # Bytes. File systems take 255, and a number may be added.
+DEVICE = re.compile(r"^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
 LEVEL = re.compile(r"(?:\{\{.*?\}\}|[^/\\])+", re.DOTALL)  # Of a path's template.
 
 
@@ -56,6 +58,18 @@ def _is_empty(ctx: Context, level: str) -> bool:
         return not to_text(ctx.evaluate(level)).strip()
     except BlockError:  # It is no template by itself, as when a comment holds a slash.
         return False
+
+
+def windows_name(name: str) -> str:
+    """After a colon, Windows would write to a hidden stream of another file."""
+    name = re.sub(r'[:*?"<>|]', "_", name).rstrip(". ") or "_"
+    return DEVICE.sub(r"\1_", name)
+
+
+def shortened(name: str) -> str:
+    stem, ending = posixpath.splitext(name)
+    room = LONGEST_NAME - len(ending.encode(errors="replace"))
+    return stem.encode(errors="replace")[: max(room, 1)].decode(errors="ignore") + ending
 
 
 def has_ending(path: str) -> bool:

@@ -4,7 +4,6 @@ import asyncio
 import errno
 import logging
 import posixpath
-import re
 import shutil
 import socket
 import stat
@@ -33,7 +32,7 @@ from blocks.connections import Entry
 from blocks.errors import BlockError
 from blocks.network import Network
 from blocks.services.sockets import SILENCE_SECONDS, open_socket
-from blocks.services.storage.paths import LeavesRootError
+from blocks.services.storage.paths import LeavesRootError, windows_name
 from blocks.services.storage.renaming_store import RenamingStore, T, draft_beside
 
 CHUNK = 1 << 20
@@ -102,8 +101,7 @@ class SmbStore(RenamingStore):
         self.root, self.options = root, options
 
     def fitting(self, name: str) -> str:
-        """After a colon, Windows would write to a hidden stream of another file."""
-        return re.sub(r'[:*?"<>|]', "_", name).rstrip(". ") or "_"
+        return windows_name(name)
 
     async def sign_in(self, connection: Any, host: str) -> None:
         try:
