@@ -24,7 +24,8 @@ SNIPPET = 200
 
 class Received:
     def __init__(self, email: Email) -> None:
-        self.id, self.message = email.id, _parsed(email.content)
+        self.id = email.id
+        self.message = MailMessage.from_bytes(_with_clean_headers(email.content))
         self.subject = " ".join(self.message.subject.split())
         self.text = _text_of(self.message)
         self.attachments = _attachments_of(self.message)
@@ -47,10 +48,10 @@ class Received:
         }
 
 
-def _parsed(content: bytes) -> MailMessage:
+def _with_clean_headers(content: bytes) -> bytes:
     """The library drops a header's bytes that are not UTF-8. A mark shows that one is missing."""
     headers, *rest = re.split(rb"(\n\r?\n)", content, maxsplit=1)
-    return MailMessage.from_bytes(headers.decode(errors="replace").encode() + b"".join(rest))
+    return headers.decode(errors="replace").encode() + b"".join(rest)
 
 
 def fits(heading: Heading, search: MailSearch) -> bool:
