@@ -12,6 +12,7 @@ from accounts.encryption import decrypt
 from accounts.workspaces import inside
 from blocks.errors import BlockError, did_you_mean
 from blocks.language.parameters import InputError
+from blocks.language.values import to_text
 from blocks.secrets import Secrets
 from builder.models import Version, Workflow
 from builder.names import workflows_named
@@ -90,29 +91,39 @@ def _earlier_with_effects(version: Version, seed: str) -> Run | None:
 
 def _go_on_from(earlier: Run, parent: Run, version: Version, child: Child) -> tuple[str, str]:
     """What an earlier try's child has sent is not sent again."""
-    name, is_alike = f'{earlier} of "{child.workflow}"', _has_inputs(earlier, version, child.inputs)
-    warning = "" if is_alike else f"{name} had other parameters. What it sent was not sent again."
+    name, changes = f'{earlier} of "{child.workflow}"', _changes(earlier, parent, version, child)
     if not earlier.has_ended and child.is_awaited:
         raise BlockError(f"{name} is still at work on this.", hint="Retry when it has ended.")
     if not earlier.has_ended or earlier.status == Status.COMPLETED:
-        was_retried_by_hand = earlier.trigger == Run.Trigger.RETRY
-        if is_alike or was_retried_by_hand:
-            return earlier.id, warning
+        if not changes:
+            return earlier.id, ""
+        if earlier.trigger == Run.Trigger.RETRY:
+            raise BlockError(
+                f"{name} has done this already, with {changes}. It was not started again.",
+                hint="Retry with the values that it had, and correct them where they were sent.",
+                retryable=False,
+            )
         return _start(parent, version, child, child.secrets).id, ""
     vault = retries.vault_of(earlier)
     Secrets(vault["secrets"], find_credential, credential_names).adopt(child.secrets)
     new = _start(parent, version, child, vault["secrets"], retry_of=earlier)
-    plan = retries.plan_retry(earlier, version, [] if is_alike else [retries.WHOLE_RUN])
+    plan = retries.plan_retry(earlier, version, [retries.WHOLE_RUN] if changes else [])
     retries.take_over(earlier, new, plan, vault)
-    return new.id, warning if plan.kept else ""
+    warning = f"{name} has sent a part of this with {changes}. That part was not sent again."
+    return new.id, warning if changes and plan.kept else ""
 
 
-def _has_inputs(run: Run, version: Version, given: dict[str, Any]) -> bool:
-    inputs = checked_inputs(version, given, Secrets({}, find_credential, credential_names))
-    for parameter in parameters_of(version):
-        if parameter.type == "secret":  # Each run has its own placeholder for it.
-            inputs[parameter.key] = run.inputs.get(parameter.key)
-    return bool(by_content(inputs) == by_content(run.inputs))
+def _changes(earlier: Run, parent: Run, version: Version, child: Child) -> str:
+    """In words, the parameters that had another value in the earlier run."""
+    inputs = checked_inputs(version, child.inputs, Secrets({}, find_credential, credential_names))
+    # Each run has its own placeholder for a secret, and each try of the parent its own id.
+    secret_keys = {it.key for it in parameters_of(version) if it.type == "secret"}
+    changes = []
+    for key in sorted(inputs.keys() & earlier.inputs.keys() - secret_keys):
+        was, now = by_content(earlier.inputs[key]), by_content(inputs[key])
+        if was != now and parent.id not in to_text(now):
+            changes.append(f'{key} "{to_text(was)[:60]}" in place of "{to_text(now)[:60]}"')
+    return " and ".join(changes)
 
 
 def _live_version(name: str) -> Version:

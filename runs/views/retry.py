@@ -78,7 +78,8 @@ def _preview(run: Run, version: Version) -> list[dict[str, object]]:
         elif label in reopened and any(row.parent == label for row in plan.kept):
             note = "Goes on from its failure"
         else:
-            note = "Runs again, although it succeeded" if label in done_before else "Runs"
+            has_succeeded = label in done_before and label not in reopened
+            note = "Runs again, although it succeeded" if has_succeeded else "Runs"
         lines.append({"title": name_of(data), "note": note, "kept": label in kept})
     return lines
 

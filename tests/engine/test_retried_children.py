@@ -54,7 +54,15 @@ def test_other_parameters_reach_what_is_left_and_are_warned_of(engine, onboardin
     failed = engine.run([starting()])
     run = retried(failed.id, engine.publish([starting("Norah")], failed.row.workflow))
     assert onboarding() == [*ONCE[:2], ("/badge", "Norah")]
-    assert "had other parameters" in run.warnings[0]["text"]
+    assert 'with who "Nora" in place of "Norah"' in run.warnings[0]["text"]
+
+
+def test_other_parameters_fail_where_the_child_has_finished_by_hand(engine, onboarding):
+    failed = engine.run([starting()])
+    retried(failed.row.children.get().id)
+    run = retried(failed.id, engine.publish([starting("Norah")], failed.row.workflow))
+    assert 'has done this already, with who "Nora"' in run.failure_reason
+    assert (retried(run.id, failed.row.version).result, onboarding()) == ("made", ONCE)
 
 
 def test_a_child_that_only_reads_starts_afresh(engine, web):
