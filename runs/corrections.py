@@ -5,13 +5,14 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from accounts.audit import audit
 from blocks.errors import did_you_mean
 from blocks.language.parameters import InputError
 from blocks.language.values import to_text
 from blocks.workflows.registry import title_of
 from blocks.workflows.tree import all_blocks
 from runs import storage
-from runs.models import BlockRun, Run, Status
+from runs.models import BlockRun, Run, RunWait, Status
 from runs.models.journal import ITEM
 from runs.models.run import FAILURES
 
@@ -38,11 +39,25 @@ def apply_corrections(earlier: Run, new: Run, corrections: dict[str, Any]) -> No
         if not loop or not loop.memo:
             raise InputError({path: f"The retry does not take up a failed item at {path}."})
         _refuse_if_used(new, failed[path], correction)
+        _refuse_unless_approver(new, path)
         memo = storage.unpack(loop.memo)
         memo["items"][failed[path].row.position] = _corrected(path, failed[path].value, correction)
         memo.setdefault("corrected", []).append(failed[path].row.position)
         loop.memo = storage.pack(new.id, json.dumps(memo))
         loop.save(update_fields=["memo"])
+        mended = f"{failed[path].row.summary} ({new.workflow}, {str(new).lower()})"
+        audit(new.started_by, "Mended the values of", mended)
+
+
+def _refuse_unless_approver(new: Run, path: str) -> None:
+    """An approval that the retry keeps was given for the values as they were."""
+    kept = new.blocks.filter(block_type="human_interaction", status=Status.COMPLETED)
+    for approval in RunWait.of_line(new).filter(kind="approval", path__in=kept.values("path")):
+        is_another_items = not path.startswith(approval.path[: approval.path.rfind("]") + 1])
+        approvers = approval.form.get("approvers")
+        if approvers and not is_another_items and new.started_by.lower() not in approvers:
+            names = " or ".join(approvers)
+            raise InputError({path: f"It was approved as it is, so only {names} can mend it."})
 
 
 def _refuse_if_used(new: Run, item: FailedItem, correction: Any) -> None:

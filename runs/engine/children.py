@@ -16,9 +16,9 @@ from blocks.language.values import to_text
 from blocks.secrets import Secrets
 from builder.models import Version, Workflow
 from builder.names import workflows_named
-from runs import retries
+from runs import lifecycle, retries
 from runs.engine import leases
-from runs.models import Run, Status
+from runs.models import Run, RunWait, Status
 from runs.start import checked_inputs, parameters_of, start_run
 from runs.storage import unpack
 from runs.tables.cell_files import by_content
@@ -34,6 +34,7 @@ class Child:
     workflow: str
     inputs: dict[str, Any]
     secrets: dict[str, Any]
+    path: str  # Of the block.
     seed: str  # The same in each attempt and retry of the block, and in the child's own retries.
     is_another_try: bool
     is_awaited: bool
@@ -54,6 +55,8 @@ def start_child(parent: Run, child: Child) -> tuple[str, str]:
             version = _live_version(storable(child.workflow))
             if child.is_another_try and (earlier := _earlier_with_effects(version, child.seed)):
                 return _go_on_from(earlier, parent, version, child)
+            if child.is_another_try:
+                _refuse_if_deleted(parent, child)
             return _start(parent, version, child, child.secrets).id, ""
     except InputError as error:
         raise BlockError(f'"{child.workflow}" cannot start. {error}', retryable=False) from None
@@ -87,6 +90,17 @@ def _earlier_with_effects(version: Version, seed: str) -> Run | None:
     run = line.order_by("number").last()
     has_acted = Q(footprint="outside") | ~Q(effect="") | ~Q(checkpoint="")
     return run if run and (not run.has_ended or run.blocks.filter(has_acted).exists()) else None
+
+
+def _refuse_if_deleted(parent: Run, child: Child) -> None:
+    asked = RunWait.of_line(parent).filter(kind="child", path=child.path)
+    last = asked.exclude(answered_at=None).order_by("id").last()
+    if last and not Run.objects.filter(pk=lifecycle.child_id(last.id)).exists():
+        raise BlockError(
+            f'The earlier run of "{child.workflow}" was deleted, so what it sent is not known.',
+            hint="Check that, and do the rest in a new run.",
+            retryable=False,
+        )
 
 
 def _go_on_from(earlier: Run, parent: Run, version: Version, child: Child) -> tuple[str, str]:

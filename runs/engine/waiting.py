@@ -126,6 +126,7 @@ class WaitingContext(Context):
                 workflow,
                 self.as_recorded(inputs),
                 copy.deepcopy(self.journal.vault["secrets"]),
+                path=self.path,
                 seed=self.idempotency_key,
                 is_another_try=bool(self.journal.run.retry_of_id) or self.row.attempt > 1,
                 is_awaited=wait,

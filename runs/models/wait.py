@@ -49,6 +49,11 @@ class RunWait(InWorkspace):
     def get_absolute_url(self) -> str:
         return f"/inbox/{self.id}/"
 
+    @classmethod
+    def of_line(cls, run: Run) -> "models.QuerySet[RunWait]":
+        """Those of the run, its earlier tries and its retries."""
+        return cls.objects.filter(run__workflow=run.workflow_id, run__key_seed=run.key_seed)
+
     @property
     def heading(self) -> str:
         """What the inbox calls it."""

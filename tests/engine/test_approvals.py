@@ -4,16 +4,18 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.test import Client
 
-from accounts.models import ApiKey, Membership, Role, User
+from accounts.models import ApiKey, AuditEntry, Membership, Role, User
 from accounts.variables import save_variable
 from blocks.catalog.control import human_interaction
+from blocks.language.parameters import InputError
 from runs.answers import answer_request
 from runs.models import RunWait
+from runs.retries import retry
 from runs.views.approval_data import Corrections
 from tests.blocks.one import block
 from tests.blocks.test_shown_amounts import reading
 from tests.support.client import member_client
-from tests.support.engine import eventually
+from tests.support.engine import RunView, eventually
 
 
 def approval(**fields):
@@ -237,3 +239,16 @@ def test_an_approval_keeps_its_people_when_a_variable_changes(engine, mail, is_r
 def test_several_rows_can_be_added_to_an_approvals_table():
     sent = {"data_1_0": "2", "data_2_0": "", "data_3_0": "3"}
     assert Corrections([{"n": 1}], sent, str).corrected() == [{"n": 1}, {"n": 2}, {"n": 3}]
+
+
+def test_only_an_approver_can_mend_approved_values_for_a_retry(engine):
+    share = block("evaluate", "share", value="$ 1 / current_item.n")
+    flow = [
+        approval(approvers=["fred@example.com"], data=[{"n": 0}]),
+        block("for_loop", "each", loop_over="{{ ask.output.data }}", loop_blocks=[share]),
+    ]
+    failed, mend = engine.run(flow).answer(approved=True), {"each[0]": {"n": 4}}
+    with pytest.raises(InputError, match=r"only fred@example\.com can mend"):
+        retry(failed.row, None, "fay@example.com", mend)
+    assert RunView(retry(failed.row, None, "fred@example.com", mend).id).wait().result == [0.25]
+    assert AuditEntry.objects.get(action="Mended the values of").who == "fred@example.com"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from runs.deletion import delete_runs
 from runs.retries import retry
 from tests.blocks.one import block
 from tests.support.engine import RunView
@@ -63,6 +64,13 @@ def test_other_parameters_fail_where_the_child_has_finished_by_hand(engine, onbo
     run = retried(failed.id, engine.publish([starting("Norah")], failed.row.workflow))
     assert 'has done this already, with who "Nora"' in run.failure_reason
     assert (retried(run.id, failed.row.version).result, onboarding()) == ("made", ONCE)
+
+
+def test_a_child_whose_earlier_run_is_gone_is_not_started_again(engine, onboarding):
+    failed = engine.run([starting()])
+    delete_runs([failed.row.children.get().id])
+    assert "what it sent is not known" in retried(failed.id).failure_reason
+    assert onboarding() == ONCE[:2]
 
 
 def test_a_child_that_only_reads_starts_afresh(engine, web):
