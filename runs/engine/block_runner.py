@@ -17,6 +17,7 @@ from django.utils import timezone
 from blocks.base import Block, Result
 from blocks.errors import BlockError, OutcomeUnknownError, Return
 from blocks.fields import BlockData
+from blocks.language import shown
 from blocks.language.evaluation import evaluate_fields
 from blocks.language.expressions.limits import SlowError, briefly
 from blocks.language.scope import Scope
@@ -139,8 +140,8 @@ class BlockRunner:
 
     def _show_input(self, fields: dict[str, Any]) -> None:
         self.row.input = ""
-        if shown := {name: _shortened(value) for name, value in fields.items()}:
-            text = self.outcomes.as_json(shown)
+        if brief := {name: _shortened(value) for name, value in fields.items()}:
+            text = self.outcomes.as_json(brief)
             self.row.input = text if len(text) <= MAX_INPUT_SHOWN else ""
 
     def _unexpected(self, error: Exception) -> BlockError:
@@ -183,7 +184,8 @@ class BlockRunner:
         effect, decision = self.row.effect, self._policy()
         reason = effect.get("reason") or "It was interrupted while it was at work."
         if decision == "ask":
-            info = {"question": effect["question"], "reason": reason}
+            values = shown.loads(self.row.input or "{}")  # They tell like questions apart.
+            info = {"question": effect["question"], "reason": reason, "values": values}
             key = f"interrupted {self.row.attempt}"
             request = await self.ctx.open_request("interrupted", info, ASK_SECONDS, key, info)
             answer = await self.ctx.wait_for(request)

@@ -153,9 +153,9 @@ def _load(query: QuerySet[BlockRun]) -> list[Row]:
     rows = []
     for stored in query.values(*COLUMNS):
         values: dict[str, Any] = dict(stored)
-        for name in ("output", "value"):
-            values[name] = text_of(values[name])
         is_finished = values["status"] not in UNFINISHED
+        for name in ("output", "value") if is_finished else ("input", "output", "value"):
+            values[name] = text_of(values[name])
         for name in ("effect", "checkpoint", "progress", "ending", "memo"):
             values[name] = {} if is_finished and name == "memo" else unpack(values[name], {})
         for name in ("log", "warnings"):

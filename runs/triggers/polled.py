@@ -14,6 +14,7 @@ from accounts.encryption import encrypt
 from blocks.errors import BlockError, did_you_mean
 from blocks.language.parameters import InputError, Parameter
 from blocks.triggers import Trigger
+from blocks.wording import counted
 from blocks.workflows.registry import trigger_types
 from builder.editor.document import Document
 from builder.editor.sample_scope import parameters_of as parameters_of_draft
@@ -22,6 +23,7 @@ from runs.models import Artifact, PolledTrigger, TriggerItem
 from runs.start import parameters_of
 from runs.triggers.looks import BATCH, Look, digest_of
 
+PLACE = ("connection", "path", "table", "sheet", "key")  # Other fields only choose among the items.
 PATIENCE_SECONDS = 80  # For a look that a person waits for.
 KIND_WORDS = {"file": "a file", "json": "data (JSON)"}
 
@@ -84,20 +86,26 @@ def draft_parameters(workflow: Workflow) -> list[Parameter]:
 
 
 def save_trigger(
-    trigger: PolledTrigger, source: Trigger, by: object, *, include_existing: bool = False
+    trigger: PolledTrigger, source: Trigger, by: object, *, include_existing: bool | None = None
 ) -> None:
     """What is at a new source now is noted before this returns, so that all that comes later
-    starts a run. Raises `InputError`."""
+    starts a run. With `include_existing`, so does what is there and has had none.
+
+    Raises `InputError`, also if a change would drop a backlog and `include_existing` is not given.
+    """
     fields, is_new = source.model_dump(mode="json", exclude_defaults=True), trigger._state.adding
-    has_moved = is_new or fields != trigger.fields
+    is_same_place = not is_new and all(fields.get(it) == trigger.fields.get(it) for it in PLACE)
+    has_moved = (is_new or fields != trigger.fields) and not (is_same_place and include_existing)
     trigger.type, trigger.fields = source.spec.type, fields
     cursor, existing = None, set[str]()
-    if has_moved and not (is_new and include_existing):
+    if has_moved and not include_existing:
         look = Look(trigger.workflow.workspace_id, skips_existing=True)
         try:
             cursor, existing = asyncio.run(_existing(source, look))
         except BlockError as error:
             raise InputError({"trigger": f"It could not see what is there. {error}"}) from None
+        if is_same_place and include_existing is None:
+            _refuse_to_drop_backlog(trigger, existing)
     with transaction.atomic():
         if is_new:
             trigger.wake_at = timezone.now()
@@ -112,6 +120,17 @@ def save_trigger(
             TriggerItem.objects.bulk_create(seen, batch_size=BATCH)
         poll_soon(trigger)
         audit(by, "Saved the trigger", _name_of(trigger))
+
+
+def _refuse_to_drop_backlog(trigger: PolledTrigger, existing: set[str]) -> None:
+    seen = set(trigger.items.values_list("digest", flat=True).iterator())
+    if count := sum(digest_of(it) not in seen for it in existing):
+        backlog = f"{counted(count, 'item')} there started no run yet"
+    elif trigger.error or trigger.wake_at is None:
+        backlog = "Items may have come while it was failing or paused"
+    else:
+        return
+    raise InputError({"trigger": f"Nothing was saved. {backlog}. Choose below what is to happen."})
 
 
 async def _existing(source: Trigger, look: Look) -> tuple[Any, set[str]]:

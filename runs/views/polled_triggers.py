@@ -31,6 +31,7 @@ from runs.triggers.looks import discard, give_to_run
 from runs.views.schedules import described
 
 INTERVALS = {15: "15 seconds", 60: "Minute", 300: "5 minutes", 3600: "Hour", 86_400: "Day"}
+AFTER_A_CHANGE = [("", "Ask me"), ("true", "Starts one now"), ("false", "Is passed over")]
 
 
 class AddParameter(Operation):
@@ -67,6 +68,12 @@ class TriggerForm(TypedForm):
             self.fields["include_existing"] = forms.BooleanField(
                 label="Also start a run for each that is there already", required=False
             )
+        else:
+            self.fields["include_existing"] = forms.NullBooleanField(
+                label="After a change, what is there and has started no run",
+                widget=forms.Select(choices=AFTER_A_CHANGE),
+                required=False,
+            )
 
     def _new_key(self) -> str:
         noun = self.kind.spec.type.removeprefix("new_")
@@ -82,9 +89,7 @@ class TriggerForm(TypedForm):
         try:
             drafts.editable(trigger.workflow.draft)
             source = self.kind.model_validate(self.given())
-            polled.save_trigger(
-                trigger, source, by, include_existing=bool(chosen.get("include_existing"))
-            )
+            polled.save_trigger(trigger, source, by, include_existing=chosen["include_existing"])
             if not chosen["parameter"]:
                 adding = AddParameter(key=trigger.parameter, type=self.kind.spec.gives)
                 drafts.change(trigger.workflow_id, adding)

@@ -171,7 +171,8 @@ def test_a_send_with_no_clear_answer_is_put_to_a_person(engine, cloud):
     cloud.faults["/send"] = 504
     flow = [block("send_email", **AT, recipients="a@example.com", subject="Hi", max_retries=2)]
     assert engine.run(flow, test=True).artifacts("captured")
-    assert engine.run(flow).waiting_for[0]["kind"] == "interrupted"
+    (question,) = engine.run(flow).waiting_for
+    assert (question["kind"], question["info"]["values"]["subject"]) == ("interrupted", "Hi")
     assert len(cloud.sent) == 1
 
 

@@ -232,3 +232,24 @@ def test_a_databases_new_row_starts_a_run(engine, watch, tmp_path):
     assert [run.row.inputs["row"] for run in look(trigger)] == [{"id": 2, "total": 7}]
     offered = admin_client().get("/choices/?what=tables&connection=erp").json()
     assert offered == {"choices": ["orders"], "problem": ""}
+
+
+@pytest.mark.parametrize(("choice", "started"), [("true", [2, 3]), ("false", [3])])
+def test_mending_a_query_asks_what_is_to_happen_to_the_backlog(
+    engine, watch, tmp_path, choice, started
+):
+    with closing(sqlite3.connect(tmp_path / "erp.db", isolation_level=None)) as erp:
+        erp.executescript("CREATE TABLE orders (id, bad); INSERT INTO orders VALUES (1, 1)")
+        engine.credential("erp", type="database", url=f"sqlite:///{tmp_path}/erp.db")
+        fields = {"connection": "erp", "query": "SELECT * FROM orders WHERE bad"}
+        trigger = watch({"type": "new_row"} | fields, parameters=ROW)
+        erp.executescript("ALTER TABLE orders RENAME bad TO late; INSERT INTO orders VALUES (2, 1)")
+        assert look(trigger) == []
+
+        admin, page = admin_client(), trigger.get_absolute_url()
+        mended = fields | {"query": "SELECT * FROM orders WHERE late", "parameter": "row"}
+        mended |= {"every_seconds": 60, "quiet_seconds": 10}
+        assert "1 item there started no run yet" in admin.post(page, mended).text
+        assert admin.post(page, mended | {"include_existing": choice}).status_code == 302
+        erp.execute("INSERT INTO orders VALUES (3, 1)")
+    assert [run.row.inputs["row"]["id"] for run in look(trigger)] == started
