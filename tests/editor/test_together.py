@@ -132,6 +132,20 @@ def test_offline_undo_refuses_and_undone_words_stay_in_the_history(ann):
     expect(ann.page.get_by_role("main")).to_contain_text("Mail finance")
 
 
+def test_offline_a_cut_is_refused_and_so_loses_no_edit_and_takes_no_other_block(ann):
+    ann.select("mail")
+    offline(ann)
+    ann.field("Subject").fill("Invoices")
+    ann.card("mail").focus()
+    ann.page.keyboard.press("Control+x")
+    expect(ann.page.locator(".messages")).to_contain_text("Nothing was cut")
+    ann.menu("Cut")
+    expect(ann.page.locator(".messages")).to_contain_text("cannot be reached")
+    ann.card("large").click()
+    online(ann)
+    assert (ann.outline, ann.data["blocks"][1]["subject"]) == (["large", "mail"], "Invoices")
+
+
 def test_yaml_and_paragraphs_typed_offline_join_a_colleagues_changes(ann, bob):
     ann.select("mail")
     bob.select("mail")

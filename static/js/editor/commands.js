@@ -2,10 +2,20 @@
 
 import { cardOf, collapse, gapAfter, markSelected, placeOf, reveal, visible } from "./canvas.js";
 import { byId, isTyping, onAction, tell } from "./common.js";
-import { change, saved, select, selected, state, takeBack } from "./draft.js";
+import {
+  change,
+  isCurrent,
+  savedNow,
+  select,
+  selected,
+  selection,
+  state,
+  takeBack,
+} from "./draft.js";
 import { focusField, showTab } from "./panel.js";
 
 export const CLIPBOARD = "blockwright:copied";
+const NOT_COPIED = "Nothing was cut or copied. Try again once it says “Draft saved”.";
 const hasBlock = () => selected() && selected() !== "@";
 let cutText = null; // Pasting it back is a move, and makes no new block.
 
@@ -31,7 +41,7 @@ function cut() {
 /** To the next gap in reading order, which leads into and out of loops and branches. */
 async function move(direction) {
   const block = selected();
-  await saved();
+  await savedNow();
   const item = cardOf(block).closest("li");
   const gaps = visible(".gap").filter((gap) => !item.contains(gap));
   const gap =
@@ -58,7 +68,9 @@ async function remove() {
 }
 
 async function copyFromMenu(cuts) {
-  await saved();
+  const chosen = selection();
+  await savedNow();
+  if (chosen !== selection() || !isCurrent()) return tell(NOT_COPIED, "warning");
   localStorage[CLIPBOARD] = state.excerpt;
   // A page that is not on https has no clipboard of this kind; the + buttons can still paste.
   navigator.clipboard?.writeText(state.excerpt).catch(() => {});
@@ -136,8 +148,9 @@ document.addEventListener("keydown", (event) => {
 for (const kind of ["copy", "cut"]) {
   document.addEventListener(kind, (event) => {
     const isOurs = !isTyping(document.activeElement) && getSelection().isCollapsed;
-    if (!isOurs || !hasBlock() || state.selected !== selected()) return;
+    if (!isOurs || !hasBlock()) return;
     event.preventDefault();
+    if (!isCurrent()) return tell(NOT_COPIED, "warning");
     localStorage[CLIPBOARD] = state.excerpt;
     /** @type {ClipboardEvent} */ (event).clipboardData.setData("text/plain", state.excerpt);
     if (kind === "cut") cut();

@@ -43,6 +43,9 @@ export const blockWith = (id) => Object.keys(state.ids).find((block) => state.id
 export const selection = () => wanted;
 export const selected = () => (wanted === "@" ? wanted : (blockWith(wanted) ?? null));
 
+/** Whether `state` has the selected block, with all that was done to it. */
+export const isCurrent = () => !waiting.length && state.selected === selected();
+
 const isOffline = () =>
   !navigator.onLine || ["offline", "signedOut"].includes(byId("saving").dataset.state);
 
