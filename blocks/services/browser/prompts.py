@@ -19,7 +19,8 @@ from blocks.services.browser.listings import sweep
 from blocks.services.browser.listings.opening import main_listing
 from blocks.services.browser.listings.seeking import draws_all
 from blocks.services.browser.options import ModelOptions
-from blocks.services.llm.ask import RequestRefusedError, ask_model
+from blocks.services.llm.ask import ask_model
+from blocks.services.llm.errors import RequestRefusedError
 
 MOST_TO_ACT_ON, MOST_TO_READ = 30_000, 200_000  # Characters of a page.
 IN_VIEW = "\x02"  # Stands where the part in view begins, while a page's text is put together.

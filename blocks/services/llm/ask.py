@@ -1,14 +1,9 @@
-"""Asks the model one thing. Its slow library is imported only then."""
+"""Asks the model one thing."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from blocks.context import Context
-from blocks.errors import BlockError
-
-
-class RequestRefusedError(BlockError):
-    """The server did not accept the request as it was written."""
 
 
 async def ask_model(

@@ -18,7 +18,7 @@ from blocks.context import Settings
 from blocks.errors import BlockError
 from blocks.network import Network
 from blocks.services.http.pool import CheckedTransport
-from blocks.services.llm.ask import RequestRefusedError
+from blocks.services.llm.errors import RequestRefusedError
 from blocks.services.shared import shared
 from blocks.services.tls import tls_context
 

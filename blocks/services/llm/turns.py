@@ -13,7 +13,7 @@ from blocks.context import Context
 from blocks.errors import BlockError
 from blocks.services.backoff import Backoff
 from blocks.services.llm import models
-from blocks.services.llm.ask import RequestRefusedError
+from blocks.services.llm.errors import RequestRefusedError
 from blocks.services.llm.schemas import MisfitError, Schema
 from blocks.services.llm.truncation import require_whole_prompt
 
