@@ -264,7 +264,7 @@ def test_waiting_edits_are_sent_only_by_whoever_made_them(ann, second_browser):
     ann.select("mail")
     page.context.clear_cookies()
     ann.field("Subject").fill("From Ann")
-    expect(page.locator("#saving")).to_contain_text("Sign in again")
+    expect(page.get_by_role("alert")).to_contain_text("signed out")
     other_tab = page.context.new_page()
     sign_in(other_tab, BOB)
     with page.expect_response(lambda it: "/draft/" in it.url) as retried:
