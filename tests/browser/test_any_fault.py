@@ -87,6 +87,7 @@ def _less_patient(monkeypatch):
     monkeypatch.setattr(targets, "PATIENCE", 4)
 
 
+@pytest.mark.slow
 @drawn(5)
 def test_each_payment_is_booked_once_as_meant_and_is_green_only_then(
     engine, style, flow, faults, pauses

@@ -116,6 +116,7 @@ def ending_of(run):
     return run.status, run.failure_reason, run.result, run.output, blocks, asked
 
 
+@pytest.mark.slow
 @settings(max_examples=30, suppress_health_check=list(HealthCheck))
 @given(workflows(), st.integers(2, 5))
 def test_an_interrupted_run_ends_as_the_unbroken_one_does(engine, crashes, flow, stride):
