@@ -1,5 +1,6 @@
 """Runs that other runs start."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -132,11 +133,13 @@ def _changes(earlier: Run, parent: Run, version: Version, child: Child) -> str:
     inputs = checked_inputs(version, child.inputs, Secrets({}, find_credential, credential_names))
     # Each run has its own placeholder for a secret, and each try of the parent its own id.
     secret_keys = {it.key for it in parameters_of(version) if it.type == "secret"}
+    tries = Run.objects.filter(workflow_id=parent.workflow_id, key_seed=parent.key_seed)
+    own_id = re.compile("|".join(tries.values_list("id", flat=True)))
     changes = []
     for key in sorted(inputs.keys() & earlier.inputs.keys() - secret_keys):
-        was, now = by_content(earlier.inputs[key]), by_content(inputs[key])
-        if was != now and parent.id not in to_text(now):
-            changes.append(f'{key} "{to_text(was)[:60]}" in place of "{to_text(now)[:60]}"')
+        was, now = (to_text(by_content(it[key])) for it in (earlier.inputs, inputs))
+        if own_id.sub("", was) != own_id.sub("", now):
+            changes.append(f'{key} "{was[:60]}" in place of "{now[:60]}"')
     return " and ".join(changes)
 
 

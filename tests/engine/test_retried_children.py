@@ -66,6 +66,14 @@ def test_other_parameters_fail_where_the_child_has_finished_by_hand(engine, onbo
     assert (retried(run.id, failed.row.version).result, onboarding()) == ("made", ONCE)
 
 
+@pytest.mark.parametrize(("who", "status"), [("Nora", "completed"), ("Norah", "failed")])
+def test_the_parents_id_in_a_parameter_is_no_change_and_hides_none(engine, onboarding, who, status):
+    failed = engine.run([starting("Nora {{ run.id }}")])
+    retried(failed.row.children.get().id)
+    version = engine.publish([starting(who + " {{ run.id }}")], failed.row.workflow)
+    assert (retried(failed.id, version).status, len(onboarding())) == (status, 3)
+
+
 def test_a_child_whose_earlier_run_is_gone_is_not_started_again(engine, onboarding):
     failed = engine.run([starting()])
     delete_runs([failed.row.children.get().id])
