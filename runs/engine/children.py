@@ -1,11 +1,11 @@
 """Runs that other runs start."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from accounts.columns import storable
 from accounts.credentials import credential_names, find_credential
@@ -54,9 +54,10 @@ def start_child(parent: Run, child: Child) -> tuple[str, str]:
     try:
         with inside(parent.workspace_id):
             version = _live_version(storable(child.workflow))
-            if child.is_another_try and (earlier := _earlier_with_effects(version, child.seed)):
-                return _go_on_from(earlier, parent, version, child)
             if child.is_another_try:
+                child = replace(child, seed=_seed_of_earlier_tries(parent, child))
+                if earlier := _earlier_with_effects(version, child.seed):
+                    return _go_on_from(earlier, parent, version, child)
                 _refuse_if_deleted(parent, child)
             return _start(parent, version, child, child.secrets).id, ""
     except InputError as error:
@@ -84,6 +85,17 @@ def _start(
     )
 
 
+def _requests_for(parent: Run, child: Child) -> QuerySet[RunWait]:
+    return RunWait.of_line(parent).filter(kind="child", path=child.path).order_by("id")
+
+
+def _seed_of_earlier_tries(parent: Run, child: Child) -> str:
+    """A child that 0.1.0 started has a seed of its own."""
+    ids = [lifecycle.child_id(it.id) for it in _requests_for(parent, child)]
+    last = Run.objects.filter(pk__in=ids).order_by("created_at").last()
+    return last.key_seed if last else child.seed
+
+
 def _earlier_with_effects(version: Version, seed: str) -> Run | None:
     # A person may be retrying it at this moment.
     Workflow.objects.select_for_update(no_key=True).only("id").get(pk=version.workflow_id)
@@ -94,8 +106,7 @@ def _earlier_with_effects(version: Version, seed: str) -> Run | None:
 
 
 def _refuse_if_deleted(parent: Run, child: Child) -> None:
-    asked = RunWait.of_line(parent).filter(kind="child", path=child.path)
-    last = asked.exclude(answered_at=None).order_by("id").last()
+    last = _requests_for(parent, child).exclude(answered_at=None).last()
     if last and not Run.objects.filter(pk=lifecycle.child_id(last.id)).exists():
         raise BlockError(
             f'The earlier run of "{child.workflow}" was deleted, so what it sent is not known.',

@@ -1,6 +1,7 @@
 """A parent that is tried again does not send again what its child has sent."""
 
 import pytest
+from django.db.models import F
 
 from runs.deletion import delete_runs
 from runs.retries import retry
@@ -37,6 +38,12 @@ ONCE = [("/payroll", "Nora"), ("/badge", "Nora"), ("/badge", "Nora")]
 def test_a_retried_parent_goes_on_where_its_child_failed(engine, onboarding):
     run = retried(engine.run([starting()]).id)
     assert (run.status, run.result, run.warnings, onboarding()) == ("completed", "made", [], ONCE)
+
+
+def test_so_does_one_whose_child_has_its_own_seed_as_in_the_first_release(engine, onboarding):
+    failed = engine.run([starting()])
+    failed.row.children.update(key_seed=F("id"))
+    assert (retried(failed.id).result, onboarding()) == ("made", ONCE)
 
 
 def test_so_does_a_further_attempt(engine, onboarding):
