@@ -15,6 +15,7 @@ from blocks.workflows.registry import class_of, name_of
 from blocks.workflows.tree import memories_in
 from builder.editor.corrections import ignored_corrections
 from builder.editor.document import WORKFLOW, Document, Found, todo_of
+from builder.editor.fingerprints import Fingerprint
 from builder.editor.history import draft_of
 from builder.editor.rebase import editable
 from builder.editor.sample_scope import parameters_of
@@ -63,11 +64,12 @@ def _inherited_memories(workflow: Workflow, document: Document) -> Iterator[Entr
     if not (memories and live and live.block_ids):
         return
     published = {name: data for name, _, data in memories_in(live.document)}
+    lasting_ids = draft_of(workflow).block_ids
     for name, at, data in memories:
         earlier, block = published.get(name), document.by_location[at]
         if earlier is None or data.get("seen_as"):
             continue
-        if live.block_ids[earlier["label"]][0] != draft_of(workflow).block_ids.get(block.id):
+        if Fingerprint(*live.block_ids[earlier["label"]]).block_id != lasting_ids.get(block.id):
             text = (
                 f"This loop will leave out what the published “{name_of(earlier)}” has done. For a "
                 "fresh start, type a new name in “Remember the items under”."

@@ -24,6 +24,7 @@ from runs.models import Run, Status
 POLL_SECONDS = 0.25  # For cancellations and answers, while there are runs at work.
 TICK_SECONDS = 1
 LOOK_SECONDS = 0.5
+BETWEEN_LOOKS = 0.04  # Runs that end together share one look at the queue.
 # A run that is resumed after a crash has its worker's other such runs wait until it has made
 # progress, but no longer than this for each crash so far.
 TRIAL_SECONDS = (2, 20, 60)
@@ -216,6 +217,7 @@ class Worker:
                     logger.warning("%s failed, and will be tried again: %r", duty.__name__, error)
                     connection.close()
             duties_done = time.monotonic() if is_time else duties_done
+            self._stopped.wait(BETWEEN_LOOKS)
             self._look_for_work.wait(0.05 if self._on_trial else LOOK_SECONDS)
         connection.close()
 

@@ -11,11 +11,13 @@ from collections.abc import Callable, Iterator, Mapping, MappingView
 from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import deepcopy
+from functools import cached_property
 from typing import Any
 
 from blocks.language.scope import MISSING, Scope
 
 CPU_SECONDS = 1.0
+UNTIMED_SECONDS = 0.001  # Most expressions take less time than reading the CPU clock does.
 MAX_TEXT = 10_000_000
 MAX_RANGE = 1_000_000
 MAX_INTEGER_BITS = 14_000  # About the 4,300 digits that Python will print.
@@ -60,11 +62,14 @@ class Evaluation:
     ) -> None:
         self.scope, self.reveal = scope, reveal
         self._copies: dict[int, Any] | None = {} if copies else None
-        self._cpu_start = time.thread_time()
-        self._look_again = min(time.monotonic() + CPU_SECONDS, _give_up_at.get())
+        self._look_again = min(time.monotonic() + UNTIMED_SECONDS, _give_up_at.get())
         self._allocated = 0
         self.dialects: dict[str, Any] = {}  # Those that it has registered with `csv`.
         self._weights: dict[int, tuple[int, Any]] = {}
+
+    @cached_property
+    def _cpu_start(self) -> float:
+        return time.thread_time()
 
     def own(self, value: Any) -> Any:
         """A stored value, made safe to hand to this expression."""
@@ -85,7 +90,7 @@ class Evaluation:
                     f"This took longer than the limit of {CPU_SECONDS:g} second. For heavy work, "
                     "use a list block or a code block."
                 )
-            self._look_again = time.monotonic() + left
+            self._look_again = min(time.monotonic() + left, _give_up_at.get())
 
     def made(self, value: Any) -> Any:
         """Count a new value, and give it back."""
@@ -130,9 +135,9 @@ class Evaluation:
     @contextmanager
     def off_the_clock(self) -> Iterator[None]:
         """For loading a library, which happens once and is not the expression's doing."""
-        start = time.thread_time()
+        used = time.thread_time() - self._cpu_start
         yield
-        self._cpu_start += time.thread_time() - start
+        self._cpu_start = time.thread_time() - used
 
     @contextmanager
     def watching(self) -> Iterator[None]:
