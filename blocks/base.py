@@ -125,6 +125,11 @@ class Block(Model):
         """Whether a block with these fields cannot run without a model."""
         return False
 
+    @classmethod
+    def reads_scans(cls, data: BlockData) -> bool:
+        """Whether a block with these fields is meant for scans, which need OCR."""
+        return bool(data.get("ocr_language"))
+
 
 class Unavailable(Block):
     """Stands for a block whose type this installation does not have."""

@@ -257,6 +257,8 @@ class Query:
     max_rows: int
     max_seconds: float
     warnings: list[str] = field(default_factory=list)  # `write` adds what the run should be told.
+    # `read` and `write` add each value that they have found to be meant as a date, or as text.
+    settled: set[str] = field(default_factory=set)
 
 
 class WouldWriteError(BlockError):

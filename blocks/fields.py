@@ -64,6 +64,13 @@ class Address:
 
 
 @dataclass(frozen=True)
+class PathOf:
+    """A path. The editor keeps data that is picked into it within one level."""
+
+    what: Literal["folder", "file"]
+
+
+@dataclass(frozen=True)
 class RefersTo:
     """Names something else in the file, which must exist."""
 

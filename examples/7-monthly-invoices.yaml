@@ -43,7 +43,7 @@ blocks:
             label: filed
             title: Save it to the folder
             connection: "{{ place }}"
-            path: "{{ current_item.Supplier }}"
+            path: "{{ current_item.Supplier | safe_name }}"
             files: "{{ named.output }}"
             if_exists: skip
           - block_type: save_rows

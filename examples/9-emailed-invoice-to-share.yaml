@@ -19,7 +19,7 @@ blocks:
         label: filed
         title: Save it under supplier and month
         connection: "{{ share }}"
-        path: "{{ (invoice.output.supplier or email.from_email or 'Unknown') | replace('/', '-') }}/{{ (invoice.output.date or 'undated')[:7] }}"
+        path: "{{ (invoice.output.supplier or email.from_email or 'Unknown') | safe_name }}/{{ (invoice.output.date or 'undated')[:7] }}"
         files: "{{ current_item }}"
       # Change the table and the columns to those of your database.
       - block_type: sql_query

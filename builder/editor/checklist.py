@@ -11,6 +11,7 @@ from blocks.fields import Control
 from blocks.language.evaluation import is_dynamic
 from blocks.language.shapes import shape_of
 from blocks.loader import Loaded
+from blocks.services.documents import ocr
 from blocks.workflows.registry import class_of, name_of
 from blocks.workflows.tree import memories_in
 from builder.editor.corrections import ignored_corrections
@@ -51,11 +52,21 @@ def checklist(workflow: Workflow, document: Document) -> list[Entry]:
         entries += [Entry("todo", text, block, row=row) for row, text in listed]
     entries += _to_connect(document)
     entries += [Entry("caution", text, block) for block, text in ignored_corrections(document)]
+    entries += _scans_without_ocr(document)
     entries += _inherited_memories(workflow, document)
     entries.sort(key=lambda it: (it.kind != "mistake", it.block.number if it.block else 0))
     if document.blocks and not workflow.runs.filter(status="completed").exists():
         entries.append(Entry("test", "Try it: choose Test run, and look at each block's result."))
     return entries
+
+
+def _scans_without_ocr(document: Document) -> Iterator[Entry]:
+    """Only a caution: no scan may ever come, and a worker may have what this machine lacks."""
+    for block in document.blocks.values():
+        is_for_scans = class_of(block.data).reads_scans(block.data)
+        if is_for_scans and not block.data.get("disabled") and not ocr.is_installed():
+            text = "This machine cannot read scans or pictures yet, so one would fail here."
+            yield Entry("caution", f"{text} {ocr.HOW_TO_INSTALL}", block)
 
 
 def _inherited_memories(workflow: Workflow, document: Document) -> Iterator[Entry]:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from accounts.connections import connections_for
 from blocks.connections import Choices, Uses
-from blocks.fields import Address, Advanced, Control, RefersTo, Verbatim
+from blocks.fields import Address, Advanced, Control, PathOf, RefersTo, Verbatim
 from blocks.language.evaluation import is_dynamic
 from blocks.language.parameters import Parameter
 from blocks.language.problems import Problem
@@ -67,6 +67,7 @@ class Input:
     is_target: bool = False  # Whether it can be picked on the page.
     choices: str = ""  # What its connection can be asked for.
     is_address: bool = False
+    path_of: str = ""
     is_set: bool = False
     is_folded: bool = False
     is_one_line: bool = False
@@ -140,6 +141,7 @@ class Form:
         control = next((mark.name for mark in marks if isinstance(mark, Control)), "")
         refers = next((mark.what for mark in marks if isinstance(mark, RefersTo)), "")
         made.choices = next((mark.what for mark in marks if isinstance(mark, Choices)), "")
+        made.path_of = next((mark.what for mark in marks if isinstance(mark, PathOf)), "")
         uses = next((mark for mark in marks if isinstance(mark, Uses)), None)
         if refers == "names":
             self._names(made, value)

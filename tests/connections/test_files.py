@@ -348,3 +348,14 @@ def test_names_that_a_share_cannot_hold_are_made_to_fit(engine, place):
     saved = [it["path"] for it in result_of(engine, "save_files", **AT, path="Aux", files=files)]
     assert saved == ["Aux_/CON_.pdf", f"Aux_/{'Ü' * 120}.pdf"]
     assert [it["path"] for it in result_of(engine, "list_files", **AT, path="Aux")] == saved
+
+
+@only("folder")
+def test_keeping_both_counts_on_and_a_safe_name_is_one_level(engine, place):
+    place.put("A_B GmbH/_/a.pdf", b"0")
+    place.put("A_B GmbH/_/b (2026).pdf", b"0")
+    files = [stored("a.pdf", "1"), stored("a.pdf", "2"), stored("b (2026).pdf", "3")]
+    path = "{{ 'A/B GmbH' | safe_name }}/{{ '..' | safe_name }}"
+    saved = result_of(engine, "save_files", **AT, path=path, files=files)
+    names = ["a (2).pdf", "a (3).pdf", "b (2026) (2).pdf"]
+    assert [it["path"] for it in saved] == [f"A_B GmbH/_/{name}" for name in names]

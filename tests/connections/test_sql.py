@@ -229,3 +229,29 @@ def test_a_write_that_is_rounded_is_a_warning(engine, request, server):
     assert len(warnings("UPDATE orders SET note = 'a', qty = :q WHERE qty = 3", q=0.5)) == 1
     if server == "mysql":
         assert "'day'" in warnings("UPDATE orders SET day = :d", d="2026-01-01 10:00")[0]
+
+
+def test_a_written_date_is_read_in_the_workflows_way_only_for_a_date_column(shop):
+    def run(query, day, **settings):
+        flow = [block("sql_query", connection="writer", query=query, values={"d": day})]
+        return shop.engine.run(source_of(flow, **settings))
+
+    def stored():
+        return shop.read("SELECT note, day FROM orders WHERE number = '9'")
+
+    insert = "INSERT INTO orders VALUES ('9', 1, :d, :d)"
+    assert "can be read two ways" in run(insert, "03/04/2026").failure_reason
+    assert stored() == []
+    assert not run(insert, "03/04/2026", day_first=True).warnings
+    assert stored() == [{"note": "03/04/2026", "day": "2026-04-03"}]
+    run("UPDATE orders SET day = :d WHERE number = '9'", "05.06.26", day_first=False)
+    assert not run("UPDATE orders SET note = :d", "01/02/2026").warnings
+    assert stored() == [{"note": "01/02/2026", "day": "2026-05-06"}]
+    gone = run("DELETE FROM orders WHERE day IN :d", ["06/05/2026", "31/01/2026"], day_first=True)
+    assert gone.result == {"rows_changed": 2}
+
+
+def test_a_wrong_password_is_a_refusal(engine, mysql):
+    engine.credential("db", type="database", url=mysql.replace("ada:", "ada:x"))
+    run = engine.run([block("sql_query", connection="db", query="SELECT 1")])
+    assert "could not be used: Access denied" in run.failure_reason

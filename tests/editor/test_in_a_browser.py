@@ -361,6 +361,27 @@ def test_data_picked_into_an_address_arrives_whole(editor, web):
     assert web.received[0].query == {"name": "C&D"}
 
 
+def test_data_picked_into_a_path_stays_in_one_level_unless_it_is_a_path(editor):
+    editor.open(
+        """
+        title: T
+        blocks:
+          - {block_type: evaluate, label: supplier, title: Supplier, value: A/B}
+          - {block_type: evaluate, label: top_folder, title: Top folder, value: a/b}
+          - {block_type: move_file, label: it}
+        """
+    )
+    editor.select("it")
+    editor.pick("File", "Supplier")
+    editor.pick("To", "Top folder")
+    editor.page.keyboard.type("/")
+    editor.pick("To", "Supplier")
+    expect(editor.field("To").locator(".chip")).to_have_text(["Top folder", "Supplier"])
+    moved = editor.data["blocks"][2]
+    assert moved["path"] == "{{ supplier.output }}"
+    assert moved["to"] == "{{ top_folder.output }}/{{ supplier.output | safe_name }}"
+
+
 def test_a_templates_advice_is_a_checklist_and_the_palette_knows_everyday_words(editor, page):
     page.goto("/workflows/templates/")
     page.locator('[name=template][value="6-request-with-approval"]').click()

@@ -302,3 +302,15 @@ def test_publish_and_versions_tell_a_renamed_block_from_one_that_took_its_name(e
     publish(load(draft.workflow.draft), draft.workflow)
     for page in (dialog, client.get(f"/workflows/{draft.id}/versions/").text):
         assert ("Added “Second” after “First”" in page, "Moved" in page) == (True, False)
+
+
+def test_the_checklist_says_when_scans_cannot_be_read(engine, monkeypatch):
+    file = "https://example.com/a"
+    draft = Edited(
+        {"block_type": "read_invoice", "label": "invoice", "file": file},
+        {"block_type": "file_url_parser", "label": "rows", "file_url": file},
+        {"block_type": "file_url_parser", "label": "photo", "file_url": file, "file_type": "image"},
+    )
+    monkeypatch.setenv("PATH", "")
+    entries = checklist(draft.workflow, drafts.editable(draft.workflow.draft))
+    assert [it.block.label for it in entries if "ocr extra" in it.text] == ["invoice", "photo"]

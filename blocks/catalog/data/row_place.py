@@ -11,7 +11,7 @@ from blocks.catalog.data.lists import worked_out
 from blocks.connections import Choices, ConnectionName, OffersRows, Uses
 from blocks.context import Context
 from blocks.errors import BlockError, did_you_mean
-from blocks.fields import Advanced, BlockData
+from blocks.fields import Advanced, BlockData, PathOf
 from blocks.language.dates import to_date
 from blocks.language.numbers import AmbiguousError, to_number
 from blocks.language.rules import Match, Rule
@@ -25,7 +25,7 @@ class RowBlock(Block):
     connection: Annotated[ConnectionName, Uses(OffersRows)] = Field(
         None, title="Or a spreadsheet at", description="A folder, a share, Microsoft or Google."
     )
-    path: Annotated[str | None, Choices("files")] = Field(
+    path: Annotated[str | None, Choices("files"), PathOf("file")] = Field(
         None, title="Spreadsheet", description="Like Finance/Ledger.xlsx, or a CSV file."
     )
     sheet: Annotated[str | None, Choices("sheets"), Advanced()] = Field(

@@ -5,7 +5,7 @@ from pydantic import Field
 
 from blocks.base import Block, Group, Spec
 from blocks.context import Context, File
-from blocks.fields import Advanced, BlockData, CredentialName, Files, SeesSecrets
+from blocks.fields import Advanced, BlockData, CredentialName, Files, PathOf, SeesSecrets
 from blocks.services.files import files_in, files_of_run, flat_name
 from blocks.services.llm.judge import judge
 from blocks.services.options import options_from
@@ -39,7 +39,7 @@ class FileUpload(Block):
         title="Sign in with",
         description="Its username is the key id or account, and its password the secret key.",
     )
-    path: str | None = Field(None, title="Folder")
+    path: Annotated[str | None, PathOf("folder")] = Field(None, title="Folder")
     s3_bucket: Setting = Field(None, title="Bucket (S3)")
     region_name: Setting = Field(None, title="Region (S3)")
     azure_blob_container_name: Setting = Field(None, title="Container (Azure)")
@@ -66,7 +66,9 @@ class FileUpload(Block):
     sftp_password: RareSetting = Field(None, title="Password (SFTP)")
     sftp_private_key: RareSetting = Field(None, title="Private key (SFTP)")
     sftp_private_key_passphrase: RareSetting = Field(None, title="That key's passphrase (SFTP)")
-    sftp_remote_path: RareSetting = Field(None, title="Folder on the server (SFTP)")
+    sftp_remote_path: Annotated[RareSetting, PathOf("folder")] = Field(
+        None, title="Folder on the server (SFTP)"
+    )
     sftp_host_key: RareSetting = Field(
         None,
         title="The server's host key (SFTP)",

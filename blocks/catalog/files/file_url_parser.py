@@ -120,6 +120,10 @@ class FileUrlParser(Block):
         return Document(rows, counted(len(rows), "row"), notes=notes)
 
     @classmethod
+    def reads_scans(cls, data: BlockData) -> bool:
+        return data.get("file_type") == "image" or super().reads_scans(data)
+
+    @classmethod
     def summary(cls, data: BlockData) -> str:
         wanted = data.get("fields")
         return ", ".join(map(str, wanted)) if isinstance(wanted, dict) else ""

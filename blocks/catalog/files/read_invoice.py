@@ -5,7 +5,7 @@ from pydantic import Field
 from blocks.base import Block, Group, Spec
 from blocks.context import Context
 from blocks.errors import BlockError
-from blocks.fields import Advanced, Files, SeesSecrets
+from blocks.fields import Advanced, BlockData, Files, SeesSecrets
 from blocks.services.documents.base import Options
 from blocks.services.files import one_file
 
@@ -49,6 +49,10 @@ class ReadInvoice(Block):
     ocr_language: Annotated[str, Advanced()] = Field(
         "eng", title="Language of scans", description="Like eng, deu or deu+fra."
     )
+
+    @classmethod
+    def reads_scans(cls, data: BlockData) -> bool:
+        return True
 
     async def run(self, ctx: Context) -> dict[str, Any]:
         from blocks.services.documents.invoices import reading, second_opinion

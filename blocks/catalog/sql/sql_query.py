@@ -57,12 +57,6 @@ class SqlQuery(Block):
     async def run(self, ctx: Context) -> list[Row] | dict[str, int]:
         database = await ctx.connection(self.connection, OffersSql)
         query = Query(self.query, self.values, self.max_rows, self.max_seconds)
-        for name, value in self.values.items():
-            if _may_be_misread(value):
-                ctx.warn(
-                    f'The database may read :{name}, "{value}", otherwise than it is meant. '
-                    "Pass it through to_date or to_number."
-                )
         outcome: list[Row] | dict[str, int]
         try:
             outcome = await database.read(query)
@@ -76,9 +70,11 @@ class SqlQuery(Block):
             if ctx.run.captures:
                 shown = {"Database": self.connection, "Query": self.query, "Values": self.values}
                 await ctx.capture("Database change", shown)
+                _warn_of_doubts(ctx, query)
                 return {"rows_changed": 0}
             await ctx.begin_effect(f'Was the change made in "{self.connection}"?', "ask")
             outcome = await database.write(query)
+        _warn_of_doubts(ctx, query)
         for warning in query.warnings:
             ctx.warn(warning)
         if isinstance(outcome, list):
@@ -90,6 +86,15 @@ class SqlQuery(Block):
     @classmethod
     def summary(cls, data: BlockData) -> str:
         return " ".join(str(data.get("query") or "").split())[:80]
+
+
+def _warn_of_doubts(ctx: Context, query: Query) -> None:
+    for name, value in query.values.items():
+        if name not in query.settled and _may_be_misread(value):
+            ctx.warn(
+                f'The database may read :{name}, "{value}", otherwise than it is meant. '
+                "Pass it through to_date or to_number."
+            )
 
 
 def _may_be_misread(value: Any) -> bool:

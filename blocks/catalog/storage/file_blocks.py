@@ -12,7 +12,7 @@ from blocks.base import Block, Group, Spec
 from blocks.connections import Choices, ConnectionName, FileStore, OffersFiles, Uses
 from blocks.context import Context, File
 from blocks.errors import BlockError
-from blocks.fields import Advanced, BlockData, Files
+from blocks.fields import Advanced, BlockData, Files, PathOf
 from blocks.services.files import SAMPLE_FILE, files_in, files_of_run, flat_name, scratch_file
 from blocks.services.storage.paths import (
     clean_path,
@@ -31,8 +31,8 @@ def _path_of(value: Any) -> Any:
     return value["path"] if isinstance(value, dict) and "path" in value else value
 
 
-FolderPath = Annotated[str | None, Choices("folders")]
-FilePath = Annotated[str, BeforeValidator(_path_of), Choices("files")]
+FolderPath = Annotated[str | None, Choices("folders"), PathOf("folder")]
+FilePath = Annotated[str, BeforeValidator(_path_of), Choices("files"), PathOf("file")]
 
 PLACES = "folder share drive SharePoint OneDrive SFTP S3"
 
@@ -192,7 +192,7 @@ class MoveFile(FileBlock):
     )
 
     path: FilePath = Field(title="File")
-    to: Annotated[str, Choices("folders")] = Field(
+    to: Annotated[str, Choices("folders"), PathOf("folder")] = Field(
         min_length=1, title="To", description="A folder, like Done/, or a new path with its name."
     )
     if_exists: Annotated[Literal["keep_both", "fail"], Advanced()] = Field(

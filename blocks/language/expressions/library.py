@@ -4,6 +4,7 @@ import builtins
 import datetime
 import math
 import random
+import re
 import statistics
 import string
 import time
@@ -75,6 +76,12 @@ def _pick(value: Any, path: str) -> Any:
     return value
 
 
+def _safe_name(value: Any) -> str:
+    """The value as one level of a path."""
+    name = re.sub(r"[/\\\x00-\x1f]", "_", to_text(value))
+    return "_" if name.strip() in (".", "..") else name
+
+
 def _text_method(name: str, text: Any, /, *args: Any) -> Any:
     if not isinstance(text, str):
         raise TypeError(f"str.{name} takes text")
@@ -113,6 +120,7 @@ FILTERS = functions(
         "format_date": dates.format_date,
         "add_days": dates.add_days,
         "to_text": to_text,
+        "safe_name": _safe_name,
         "stored_file": lambda name: current.get().scope.flow.stored_file(name),
     }
 ) | functions({"as_list": _as_list, "pick": _pick}, light=True)

@@ -20,14 +20,17 @@ if TYPE_CHECKING:
 SECONDS_PER_PAGE = 180
 MAX_FRAMES = 200
 BETWEEN_CELLS = "   "
+HOW_TO_INSTALL = "Install the Tesseract program (tesseract-ocr) and Blockwright's ocr extra."
+
+
+def is_installed() -> bool:
+    return bool(shutil.which("tesseract") and find_spec("PIL"))
 
 
 def require_ocr() -> None:
-    if not (shutil.which("tesseract") and find_spec("PIL")):
-        raise UnreadableFileError(
-            "It is a scan or a picture, and this machine cannot read those yet.",
-            "Install the Tesseract program (tesseract-ocr) and Blockwright's ocr extra.",
-        )
+    if not is_installed():
+        message = "It is a scan or a picture, and this machine cannot read those yet."
+        raise UnreadableFileError(message, HOW_TO_INSTALL)
 
 
 def read_image(content: bytes, language: str) -> Document:

@@ -21,7 +21,7 @@ from blocks.errors import BlockError, did_you_mean
 from blocks.network import Network
 from blocks.services.mail.message import SIGN_IN_HINT
 from blocks.services.mail.received import require_small
-from blocks.services.sockets import talk_in_thread
+from blocks.services.sockets import UnreachableError, is_silence, talk_in_thread
 from blocks.services.tls import tls_context
 
 T = TypeVar("T")
@@ -128,6 +128,8 @@ def _in_mailbox(
         hint = "Check the server's name. For a private authority, set SSL_CERT_FILE."
         raise BlockError(f"The certificate of {place} is not trusted.", hint=hint) from None
     except (OSError, imaplib.IMAP4.error, errors.ImapToolsError) as error:
+        if is_silence(error) or isinstance(error, imaplib.IMAP4.abort):
+            raise UnreachableError(f"The mailbox at {place}", about_ports=MODES) from None
         message = f"The mailbox at {place} could not be read: {str(error)[:200].rstrip('.')}."
         raise BlockError(message, hint=MODES) from None
 
@@ -145,6 +147,8 @@ def _sign_in(box: BaseMailBox, mailbox: Mailbox, place: str) -> None:
         answer = (
             error.command_result[1] if isinstance(error, errors.MailboxLoginError) else error.args
         )
+        if "[UNAVAILABLE]" in _said(answer):  # RFC 5530: what checks passwords is down.
+            raise UnreachableError(f"The mailbox at {place}", _said(answer)) from None
         said = "" if isinstance(error, UnicodeError) else f" It said: {_said(answer)}"
         message = f"{place} refused the username or password.{said}"
         raise BlockError(message, hint=SIGN_IN_HINT) from None

@@ -18,6 +18,7 @@ from blocks.context import Settings
 from blocks.errors import BlockError, OutcomeUnknownError
 from blocks.network import Network
 from blocks.services.mail.message import SIGN_IN_HINT, complete
+from blocks.services.sockets import UnreachableError, is_silence
 from blocks.services.tls import tls_context
 
 Security = Literal["starttls", "tls", "none"]
@@ -170,6 +171,8 @@ def _not_sent(server: MailServer, error: Exception) -> BlockError:
     if isinstance(error, aiosmtplib.SMTPAuthenticationError):
         said = " ".join(error.message.split()).rstrip(".")[:300]
         said = said.replace(server.password, "…") if server.password else said
+        if error.code < 500:  # A passing trouble of its own.
+            return UnreachableError(f"The mail server {server}", f"{error.code} {said}.")
         message = f"The mail server {server} refused the username or password ({error.code})."
         return BlockError(f"{message} It said: {said}.", hint=SIGN_IN_HINT)
     if isinstance(error, aiosmtplib.SMTPResponseException):
@@ -180,7 +183,8 @@ def _not_sent(server: MailServer, error: Exception) -> BlockError:
             retryable=error.code < 500,
         )
     if isinstance(cause, ConnectionRefusedError | socket.gaierror):
-        hint = "Check its name and port."
-        return BlockError(f"The mail server {server} could not be reached.", hint=hint)
-    reason = str(error).rstrip(".") or "it did not greet in time"
+        return UnreachableError(f"The mail server {server}")
+    if is_silence(cause):  # A port that expects the other kind of TLS is silent too.
+        return UnreachableError(f"The mail server {server}", about_ports=MODES)
+    reason = str(error).rstrip(".")
     return BlockError(f"The mail server {server} could not be used: {reason}.", hint=MODES)

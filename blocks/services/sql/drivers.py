@@ -13,12 +13,14 @@ import certifi
 from sqlalchemy import Connection
 
 from blocks.errors import BlockError
+from blocks.services.sockets import is_silence
 from blocks.services.sql.address import Address
 from blocks.services.tls import tls_context
 
 CONNECT_SECONDS = 20
 GRACE_SECONDS = 10  # For the server to enforce the time limit, before we hang up.
 NO_FILE = "/nonexistent"
+SSL_REQUEST = bytes.fromhex("0000000804d2162f")  # Any PostgreSQL answers it, with one letter.
 
 
 @dataclass
@@ -49,6 +51,10 @@ class Driver(ABC):
     @abstractmethod
     def kind_of(self, error: Any) -> str:
         """ "write" if it refused to write, "time" at the limit, "lost" with no answer, else ""."""
+
+    def is_down(self, error: Any) -> bool:
+        """Whether `connect` failed for want of an answer, and not by a refusal."""
+        return is_silence(error)
 
     def hang_up(self, connection: Connection) -> None:
         """This rolls back, and does not wait for rows that were not read."""
@@ -99,6 +105,19 @@ class Postgres(Driver):
             # Reading goes through a cursor, which takes one statement and so cannot end this.
             connection.exec_driver_sql("SET TRANSACTION READ ONLY")
         connection.exec_driver_sql(f"SET LOCAL statement_timeout = {self.seconds * 1000:.0f}")
+
+    def is_down(self, error: Any) -> bool:
+        """The driver's error is the same for a wrong password, so the server is asked."""
+        import psycopg
+
+        if isinstance(error, psycopg.errors.ConnectionTimeout):
+            return True
+        try:
+            with self.open_socket() as probe:
+                probe.sendall(SSL_REQUEST)
+                return not probe.recv(1)
+        except OSError:
+            return True
 
     def kind_of(self, error: Any) -> str:
         import psycopg
@@ -157,6 +176,9 @@ class MySql(Driver):
         if result := getattr(own, "_result", None):
             result.unbuffered_active = False  # Or the garbage collector would try to read on.
         super().hang_up(connection)
+
+    def is_down(self, error: Any) -> bool:
+        return is_silence(error) or self.kind_of(error) == "lost"
 
     def kind_of(self, error: Any) -> str:
         kinds = {1792: "write", 1969: "time", 3024: "time"}
@@ -240,6 +262,11 @@ class SqlServer(Driver):
                 hint="Use one that has only the role db_datareader.",
                 retryable=False,
             )
+
+    def is_down(self, error: Any) -> bool:
+        from pytds import ClosedConnectionError
+
+        return is_silence(error) or isinstance(error, ClosedConnectionError)
 
     def kind_of(self, error: Any) -> str:
         return "" if getattr(error, "msg_no", 0) else "lost"

@@ -20,7 +20,9 @@ from blocks.language.values import to_text
 from blocks.network import Network
 from blocks.rows import Row
 from blocks.services.documents.tables import column_names
+from blocks.services.sockets import UnreachableError
 from blocks.services.sql.address import Address
+from blocks.services.sql.dates import with_plain_dates
 from blocks.services.sql.drivers import DRIVERS, Driver, SqlServer
 from blocks.services.sql.rounding import changes_reported, changes_to_values
 from blocks.services.sql.statement import statement_of
@@ -86,9 +88,8 @@ class _Call:
     def _execute(self, driver: Driver, connection: Connection) -> Outcome:
         deadline = time.monotonic() + self.query.max_seconds
         options = {"stream_results": driver.streams and not self.writes}
-        result = connection.execute(
-            self.statement.clause, self.statement.values, execution_options=options
-        )
+        values = with_plain_dates(connection, self.statement, self.query.settled)
+        result = connection.execute(self.statement.clause, values, execution_options=options)
         if not result.returns_rows:
             return {"rows_changed": max(result.rowcount, 0)}
         return self._rows(result, deadline)
@@ -137,10 +138,14 @@ def _first_connected(drivers: list[Driver]) -> tuple[Driver, Connection]:
         except BlockError:
             raise
         except Exception as error:  # Drivers let the errors of sockets and of TLS through.
-            reasons.append(_said(getattr(error, "orig", error)))
+            cause = getattr(error, "orig", error)
+            if not driver.is_down(cause):
+                reasons.append(_said(cause))
+    if not reasons:
+        raise UnreachableError(f"The database at {driver.address}")
     raise BlockError(
         f"The database at {driver.address} could not be used: {' '.join(dict.fromkeys(reasons))}",
-        hint="Check the connection's address, account and sslmode.",
+        hint="Unless it is only starting or busy, check the address, account and sslmode.",
     )
 
 

@@ -11,12 +11,8 @@ from typing import Any
 from sqlalchemy import Connection, text
 
 from blocks.services.sql.statement import Statement
+from blocks.services.sql.targets import ASSIGNMENT, INSERT, UPDATE, bare, inserted, unquoted
 
-NAME = r"""(?:\w+|"[^"]+"|`[^`]+`)"""
-TABLE = rf"(?:(?P<schema>{NAME})\.)?(?P<table>{NAME})"
-INSERT = rf"(?:insert|replace)\s+(?:ignore\s+)?into\s+{TABLE}\s*\((?P<columns>[^()]*)\)\s*values"
-UPDATE = rf"update\s+{TABLE}\s+set\b(?P<changes>.*?)(?:\b(?:where|returning)\b|$)"
-ASSIGNMENT = rf"(?:^|,)\s*({NAME})\s*=\s*:(\w+)\s*(?=,|$)"
 PLACES = """
     SELECT lower(column_name), numeric_scale FROM information_schema.columns
     WHERE numeric_scale IS NOT NULL AND table_name IN (:table, :lower)
@@ -54,12 +50,12 @@ def _fractions_written(
     """Each with its column, and the decimal places that this has."""
     query = statement.clause.text
     if target := re.search(INSERT, query, re.IGNORECASE):
-        pairs = _inserted(target["columns"].split(","), query[target.end() :])
+        pairs = inserted((target["columns"] or "").split(","), query[target.end() :])
     elif target := re.search(UPDATE, query, re.IGNORECASE | re.DOTALL):
         pairs = re.findall(ASSIGNMENT, target["changes"])
     else:
         return []
-    given = [(_bare(column), statement.values.get(mark, "")) for column, mark in pairs]
+    given = [(bare(column), statement.values.get(mark, "")) for column, mark in pairs]
     fractions = [(column, Decimal(value)) for column, value in given if _is_fraction(value)]
     if not fractions:
         return []
@@ -67,26 +63,10 @@ def _fractions_written(
     return [(column, number, places[column]) for column, number in fractions if column in places]
 
 
-def _inserted(columns: list[str], rows: str) -> list[tuple[str, str]]:
-    """Each column with its mark, in the rows that follow VALUES."""
-    pairs = []
-    plain = re.sub(r"'[^']*'|\w+\([^()]*\)", "_", rows)  # Texts and calls may hold commas.
-    while row := re.match(r"[\s,]*\(([^()]*)\)", plain):
-        for column, cell in zip(columns, row[1].split(","), strict=False):
-            if mark := re.fullmatch(r"\s*:(\w+)\s*", cell):
-                pairs.append((column, mark[1]))
-        plain = plain[row.end() :]
-    return pairs
-
-
 def _places_by_column(connection: Connection, schema: str | None, table: str) -> dict[str, int]:
-    schema = _bare(schema) if schema else connection.dialect.default_schema_name
-    names = {"table": table.strip('"`'), "lower": _bare(table), "schema": schema}
+    schema = bare(schema) if schema else connection.dialect.default_schema_name
+    names = {"table": unquoted(table), "lower": bare(table), "schema": schema}
     return {column: int(places) for column, places in connection.execute(text(PLACES), names)}
-
-
-def _bare(name: str) -> str:
-    return name.strip().strip('"`').lower()
 
 
 def _is_fraction(value: Any) -> bool:

@@ -28,6 +28,7 @@ class Statement:
     clause: TextClause
     values: dict[str, Any]
     words: list[str]  # In lower case, without those in comments and quotes.
+    names: dict[str, str]  # For each of `values`, its name in the query as it was written.
 
 
 def statement_of(query: str, values: dict[str, Any], dialect: str) -> Statement:
@@ -35,7 +36,7 @@ def statement_of(query: str, values: dict[str, Any], dialect: str) -> Statement:
     token = rf"(?P<comment>{comment})|(?P<quoted>{quoted})|{MARK}|(?P<word>\w+)|\S|\s+"
     words, has_ended = [], False
     parts: list[str] = []
-    bound: dict[str, Any] = {}
+    names: dict[str, str] = {}
     for found in re.finditer(token, query, re.DOTALL):
         if found[0] == ";":
             has_ended = True
@@ -46,7 +47,7 @@ def statement_of(query: str, values: dict[str, Any], dialect: str) -> Statement:
         elif found["mark"] and values.get(found["mark"]) == [] and dialect == "postgresql":
             parts = [_in_nothing("".join(parts), found)]
         elif found["mark"]:
-            parts.append(_bind(found, values, bound))
+            parts.append(_bind(found, values, names))
         else:
             if found["quoted"]:
                 _refuse_quoted_mark(found[0], values)
@@ -55,20 +56,21 @@ def statement_of(query: str, values: dict[str, Any], dialect: str) -> Statement:
             parts.append(found[0].replace(":", r"\:"))
     if not words:
         raise BlockError("The query is empty.", retryable=False)
+    bound = {mark: values[name] for mark, name in names.items()}
     marks: list[Any] = [
         bindparam(name, expanding=isinstance(it, list)) for name, it in bound.items()
     ]
     exact = {name: _exact(value, dialect) for name, value in bound.items()}
-    return Statement(text("".join(parts)).bindparams(*marks), exact, words)
+    return Statement(text("".join(parts)).bindparams(*marks), exact, words, names)
 
 
-def _bind(found: re.Match[str], values: dict[str, Any], bound: dict[str, Any]) -> str:
+def _bind(found: re.Match[str], values: dict[str, Any], names: dict[str, str]) -> str:
     name, before, after = found["mark"], found["open"] or "", found["close"] or ""
     if name not in values:
         hint = did_you_mean(name, values) or 'Add it under "Values".'
         raise BlockError(f"The query's :{name} has no value.", hint=hint, retryable=False)
-    own_name = f"v{len(bound)}"
-    bound[own_name] = values[name]
+    own_name = f"v{len(names)}"
+    names[own_name] = name
     if isinstance(values[name], list) and before and after:
         before = after = ""  # A list brings its own brackets.
     return f"{before} :{own_name} {after}"

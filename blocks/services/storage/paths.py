@@ -16,6 +16,7 @@ from blocks.language.values import to_text
 HIDDEN = (".", "~$")  # The latter are Office's lock files.
 LONGEST_NAME = 245  # Bytes. File systems take 255, and a number may be added.
 DEVICE = re.compile(r"^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.IGNORECASE)
+COPY = re.compile(r"(?P<stem>.+) \((?P<number>[1-9][0-9]{0,2})\)")  # Not a year, like (2026).
 LEVEL = re.compile(r"(?:\{\{.*?\}\}|[^/\\])+", re.DOTALL)  # Of a path's template.
 
 
@@ -78,10 +79,13 @@ def has_ending(path: str) -> bool:
 
 
 def numbered(path: str) -> Iterator[str]:
-    """`a.pdf`, `a (2).pdf`, and so on."""
+    """`a.pdf`, `a (2).pdf`, and so on. A name that has such a number counts on from it."""
     stem, ending = posixpath.splitext(path)
+    first = 2
+    if copy := COPY.fullmatch(stem):
+        stem, first = copy["stem"], int(copy["number"]) + 1
     yield path
-    yield from (f"{stem} ({number}){ending}" for number in count(2))
+    yield from (f"{stem} ({number}){ending}" for number in count(first))
 
 
 async def files_matching(store: FileStore, folder: str, pattern: str | None) -> list[Entry]:

@@ -17,7 +17,7 @@ from cryptography.hazmat.primitives import serialization
 from blocks.connections import Entry
 from blocks.errors import BlockError
 from blocks.network import Network
-from blocks.services.sockets import SILENCE_SECONDS, open_socket
+from blocks.services.sockets import SILENCE_SECONDS, UnreachableError, is_silence, open_socket
 from blocks.services.storage.paths import LeavesRootError
 from blocks.services.storage.renaming_store import RenamingStore, T
 
@@ -57,9 +57,14 @@ async def open_sftp(
                 _check_host_key(account, key, expected)
                 client = await asyncio.to_thread(_sign_in, transport, account)
             except paramiko.AuthenticationException:
+                if not transport.is_active():  # Paramiko raises the same for a lost connection.
+                    hint = "Try again later. If it stays so, check the credential."
+                    raise BlockError(f"{account} hung up during the sign-in.", hint=hint) from None
                 message = f"{account} refused the username, password or key."
                 raise BlockError(message, hint="Check the credential.") from None
             except (paramiko.SSHException, OSError, EOFError) as error:
+                if is_silence(error) or not transport.remote_version:
+                    raise UnreachableError(str(account)) from None
                 raise BlockError(f"{account} did not open SFTP: {error}") from None
             store = SftpStore(client, key.fingerprint, follows_links)
             await store.enter(root)

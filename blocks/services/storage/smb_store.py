@@ -31,7 +31,7 @@ from smbprotocol.open import CreateOptions, FilePipePrinterAccessMask
 from blocks.connections import Entry
 from blocks.errors import BlockError
 from blocks.network import Network
-from blocks.services.sockets import SILENCE_SECONDS, open_socket
+from blocks.services.sockets import SILENCE_SECONDS, UnreachableError, open_socket
 from blocks.services.storage.paths import LeavesRootError, windows_name
 from blocks.services.storage.renaming_store import RenamingStore, T, draft_beside
 
@@ -112,6 +112,9 @@ class SmbStore(RenamingStore):
             if isinstance(error, SMBAuthenticationError) or status == NtStatus.STATUS_LOGON_FAILURE:
                 hint = r"A domain's account is written DOMAIN\name or name@domain."
                 raise BlockError(f"{host} refused the username or password.", hint=hint) from None
+            if status is None and not connection.dialect:  # It has not said a word.
+                about_ports = "The server must speak SMB 2 or 3."
+                raise UnreachableError(f"{host}:{connection.port}", "", about_ports) from None
             raise BlockError(f"{host} did not let us sign in over SMB 2 or 3: {error}") from None
 
     async def is_being_written(self, path: str) -> bool:

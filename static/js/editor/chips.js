@@ -8,7 +8,7 @@ import { element, icon } from "./common.js";
 const STEP = String.raw`\.[\p{L}\p{N}_]+|\[(?:\d+|"(?:\\.|[^"\\])*")\]`;
 const TAIL = String.raw` \| length| \+ 1| \| map\(attribute=("(?:\\.|[^"\\])*")\) \| join\(", "\)`;
 const REFERENCE = new RegExp(
-  String.raw`\{\{ *([\p{L}_][\p{L}\p{N}_]*)((?:${STEP})*)(${TAIL})?(?: \| urlencode)? *\}\}`,
+  String.raw`\{\{ *([\p{L}_][\p{L}\p{N}_]*)((?:${STEP})*)(${TAIL})?(?: \| (?:urlencode|safe_name))? *\}\}`,
   "gu",
 );
 const ICONS = {

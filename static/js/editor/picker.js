@@ -6,6 +6,7 @@ import { viewOf } from "./text-field.js";
 
 const panel = byId("panel");
 const PICKABLE = ".text-field[data-picks]";
+const NAMES_A_PATH = /(?<![a-z])(path|folder|directory)("\]|\.output)?$/i;
 let picker;
 let preview;
 let previewed;
@@ -40,12 +41,24 @@ function close() {
 }
 
 /** Past the site's name, data is one value of an address, in which & ? and # must not count. */
-function encodedFor(host, expression) {
+function isOneValueOfAddress(host) {
   const { doc, selection } = viewOf(host).state;
   const before = doc.sliceString(0, selection.main.from).replace(/\{\{.*?\}\}/g, "x");
-  const isPastSite = /[/?#]/.test(before.replace(/^\w+:\/\//, ""));
-  if (!("address" in host.dataset) || !isPastSite) return expression;
-  return `${expression.includes(" + ") ? `(${expression})` : expression} | urlencode`;
+  return "address" in host.dataset && /[/?#]/.test(before.replace(/^\w+:\/\//, ""));
+}
+
+/** The slash of "A/B GmbH" must not make a folder, but those of a whole path must. */
+function isOneLevelOfPath(host, expression) {
+  const { doc, selection } = viewOf(host).state;
+  const isAllOfIt = selection.main.to - selection.main.from === doc.length;
+  if (!host.dataset.pathOf || (host.dataset.pathOf === "file" && isAllOfIt)) return false;
+  return !NAMES_A_PATH.test(expression);
+}
+
+function encodedFor(host, expression) {
+  const operand = expression.includes(" + ") ? `(${expression})` : expression;
+  if (isOneValueOfAddress(host)) return `${operand} | urlencode`;
+  return isOneLevelOfPath(host, expression) ? `${operand} | safe_name` : expression;
 }
 
 function pick(item) {
