@@ -3,6 +3,9 @@
 import uuid
 from collections.abc import Awaitable, Callable
 from email.message import EmailMessage
+from functools import partial
+
+from django.dispatch import Signal
 
 from accounts.connections import readable_connection
 from accounts.links import in_a_thread, opener_for
@@ -11,6 +14,9 @@ from accounts.workspaces import FIRST, Workspace, has_several, inside
 from blocks.connections import OffersMail
 from blocks.context import Settings
 from blocks.errors import BlockError
+
+mail_leaves = Signal()
+"""Sent with `message`, which a receiver may still change."""
 
 
 async def send_own_mail(
@@ -22,6 +28,7 @@ async def send_own_mail(
     from blocks.services.mail import smtp
     from blocks.services.mail.message import addresses_in
 
+    await in_a_thread(partial(mail_leaves.send, EmailMessage, message=message))
     if not settings.mail_connection:
         await smtp.deliver(settings, message, message_id=message_id, before_sending=before_sending)
         return
@@ -65,6 +72,10 @@ def mail_connections() -> dict[str, str]:
                     place = f" ({workspace.name})" if has_several() else ""
                     found[f"{workspace.pk}/{row.name}"] = row.name + place
     return found
+
+
+def sends_own_mail(stored: StoredCredential, settings: Settings) -> bool:
+    return _chosen(settings) == (stored.workspace_id, stored.name)
 
 
 def _chosen(settings: Settings) -> tuple[int, str]:

@@ -2,12 +2,20 @@
 
 from accounts.audit import audit
 from accounts.columns import storable
-from accounts.workspaces import Workspace, everywhere
+from accounts.workspaces import Workspace, everywhere, has_several
 
 
 def find_workspace(name: str) -> Workspace | None:
     wanted = name.strip().casefold()
     return next((it for it in Workspace.objects.all() if it.name.casefold() == wanted), None)
+
+
+def with_workspace(subject: str, workspace_id: int) -> str:
+    """A message's subject, which says where it comes from if there are several workspaces."""
+    if not has_several():
+        return subject
+    name = " ".join(Workspace.objects.get(pk=workspace_id).name.split())
+    return f"[{name}] {subject}"
 
 
 def name_workspace(workspace: Workspace, name: str, by: object) -> None:

@@ -67,3 +67,10 @@ def did_you_mean(word: object, options: Iterable[object], closeness: float = 0.6
     by_lower_case = {str(option).lower(): option for option in options}
     nearest = get_close_matches(str(word).lower()[:100], by_lower_case, n=1, cutoff=closeness)
     return f'Did you mean "{by_lower_case[nearest[0]]}"?' if nearest else ""
+
+
+def not_in_workspace(kind: str, name: object, names: Iterable[str]) -> str:
+    """That a credential or a variable is missing, and what to do."""
+    advice = f"Add it on the {kind.capitalize()}s page, or use another."
+    sentences = [f'This workspace has no {kind} named "{name}".', did_you_mean(name, names), advice]
+    return " ".join(filter(None, sentences))

@@ -13,7 +13,7 @@ from urllib.parse import quote, quote_plus, urlsplit
 
 import pyotp
 
-from blocks.errors import BlockError, did_you_mean
+from blocks.errors import BlockError, not_in_workspace
 
 PLACEHOLDER = re.compile(r"placeholder_[0-9a-f]{20}_(?:password|totp|secret)")
 SHORTEST_MASKED = 4  # Masking anything shorter would garble ordinary text.
@@ -73,11 +73,7 @@ class Secrets:
         """A stored credential with its real values, which are masked from now on."""
         found = self._credentials.get(name) or self._load(name)
         if found is None:
-            raise BlockError(
-                f'There is no credential named "{name}".',
-                hint=did_you_mean(name, self.names()) or "Add it on the Credentials page.",
-                retryable=False,
-            )
+            raise BlockError(not_in_workspace("credential", name, self.names()), retryable=False)
         return found
 
     def placeholders(self, name: str) -> dict[str, str]:

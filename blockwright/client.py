@@ -30,6 +30,10 @@ class Client:
         path = f"/workflows/{workflow_id}" if workflow_id else "/workflows"
         return self._call("POST", path, json={"yaml_definition": yaml_definition})
 
+    def workspace(self) -> str:
+        """The name of the key's workspace."""
+        return str(self._call("GET", "/workspace")["name"])
+
     def pull(self) -> dict[str, str]:
         """The YAML of each published workflow, by its key."""
         return {it["key"]: it["yaml_definition"] for it in self._send("GET", "/pull")}

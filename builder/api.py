@@ -108,6 +108,16 @@ def get_workflow(request: HttpRequest, workflow_id: str) -> WorkflowWhole:
     )
 
 
+class WorkspaceOut(Schema):
+    name: str
+
+
+@router.get("/workspace", response=WorkspaceOut)
+def get_workspace(request: HttpRequest) -> WorkspaceOut:
+    """The one that the key belongs to."""
+    return WorkspaceOut(name=caller_of(request).workspace.name)
+
+
 class Push(Schema):
     files: list[WorkflowFile]
     dry_run: bool = False

@@ -16,6 +16,7 @@ from builder.editor.history import draft_of
 from builder.editor.identity import fresh_ids
 from builder.models import Version, Workflow
 from builder.names import free_key
+from builder.parents import broken_starts
 from builder.renames import renamed_parameters
 
 version_changes = Signal()
@@ -29,6 +30,7 @@ class Consequence:
 
     text: str
     breaks: bool
+    parent: Workflow | None = None  # The workflow to mend, if it is no schedule or link.
 
 
 class MistakesError(ValueError):
@@ -55,7 +57,7 @@ def publish(loaded: Loaded, workflow: Workflow | None = None, by: str = "") -> V
     if workflow.live and workflow.draft == workflow.live.source != source:
         workflow.draft, workflow.revision = source, workflow.revision + 1
     latest = workflow.versions.aggregate(latest=Max("number"))["latest"] or 0
-    _tell_of_change(workflow, loaded, applies=True)
+    tell_of_change(workflow, loaded, applies=True)
     if workflow.live and workflow.title not in (title, *workflow.former_names):
         workflow.former_names.append(workflow.title)
     workflow.live = workflow.versions.create(
@@ -82,11 +84,16 @@ def lock_names(workspace_id: int) -> None:
 
 
 def consequences(workflow: Workflow | None, loaded: Loaded) -> list[Consequence]:
-    """What publishing `loaded`, which has no mistakes, would do to what starts the workflow."""
-    return _tell_of_change(workflow, loaded, applies=False) if workflow else []
+    """What publishing `loaded`, which has no mistakes, would do to what starts the workflow, and
+    to what it starts."""
+    if workflow is None:
+        return []
+    broken = broken_starts(workflow, loaded.document)
+    between = [Consequence(text, True, parent) for parent, text in broken]
+    return [*tell_of_change(workflow, loaded, applies=False), *between]
 
 
-def _tell_of_change(workflow: Workflow, loaded: Loaded, *, applies: bool) -> list[Consequence]:
+def tell_of_change(workflow: Workflow, loaded: Loaded, *, applies: bool) -> list[Consequence]:
     answers = version_changes.send(
         Workflow,
         workflow=workflow,

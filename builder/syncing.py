@@ -11,10 +11,12 @@ from accounts.columns import storable
 from accounts.workspaces import current_workspace_id
 from blocks.language.parameters import InputError
 from blocks.loader import Loaded, load
+from blocks.wording import listed
 from builder.editor.checklist import missing_names
 from builder.editor.document import Document
 from builder.models import Workflow
-from builder.publishing import consequences, lock_names, publish
+from builder.parents import broken_starts
+from builder.publishing import lock_names, publish, tell_of_change
 
 KEY = re.compile(r'[^.\x00-\x1f/\\:*?"<>|][^\x00-\x1f/\\:*?"<>|]{0,199}')
 
@@ -52,13 +54,31 @@ def push(files: list[WorkflowFile], by: str, *, dry_run: bool) -> list[Pushed]:
         lock_names(current_workspace_id())
         targets = _targets(loaded)
         pushed = [_push(key, it, targets.get(key), by) for key, it in loaded.items()]
+        Workflow.objects.filter(key__in=loaded).update(was_pushed=True)
         for it in pushed:  # Only now, since one file may name another.
-            it.notices += [entry.text for entry in missing_names(Document(loaded[it.key].source))]
+            it.notices += _notices_among_others(it, loaded)
         transaction.set_rollback(dry_run)
     for it in pushed:
         if dry_run and it.change == "created":
             it.workflow_id = None
     return pushed
+
+
+def _notices_among_others(pushed: Pushed, loaded: dict[str, Loaded]) -> list[str]:
+    file = loaded[pushed.key]
+    notices = [entry.text for entry in missing_names(Document(file.source))]
+    if pushed.change != "unchanged":
+        workflow = Workflow.objects.get(key=pushed.key)
+        notices += [text for _, text in broken_starts(workflow, file.document)]
+    absent = Workflow.objects.filter(was_pushed=True).exclude(key__in=loaded).order_by("key")
+    if pushed.change == "created" and absent:
+        names = listed([f'"{it.title}" ({it.key}.yaml)' for it in absent])
+        notices.append(
+            f'"{file.document["title"]}" is a new workflow. Pushed earlier, no longer in the '
+            f"folder, and still published: {names}. If you meant a rename, change a file's name "
+            "and its title in two pushes, and delete the new workflow if it was made."
+        )
+    return notices
 
 
 def _loaded(files: list[WorkflowFile]) -> dict[str, Loaded]:
@@ -109,7 +129,8 @@ def _push(key: str, loaded: Loaded, workflow: Workflow | None, by: str) -> Pushe
     if version and plain(version.source) == loaded.source:
         change = "unchanged"
     else:
-        notices += [*map(str, loaded.notices), *(it.text for it in consequences(workflow, loaded))]
+        notices += map(str, loaded.notices)
+        notices += [it.text for it in tell_of_change(workflow, loaded, applies=False)]
         if version and workflow.draft not in (version.source, loaded.source):
             notices.append("Its draft has changes of its own, and was left as it is.")
         version = publish(loaded, workflow, by)

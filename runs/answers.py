@@ -9,6 +9,7 @@ from accounts.audit import audit
 from accounts.credentials import find_credential
 from accounts.encryption import decrypt
 from accounts.models import ApiKey, User
+from blocks.errors import not_in_workspace
 from blocks.language.parameters import InputError, Parameter, convert_inputs
 from blocks.live_channel import ControlRequest
 from runs import lifecycle
@@ -106,6 +107,6 @@ def _data(request: RunWait, given: dict[str, Any]) -> dict[str, Any]:
     for field in fields:
         value = data[field.key]
         if field.type == "credential" and value and not find_credential(value):
-            raise InputError({field.key: f'There is no credential named "{value}".'})
+            raise InputError({field.key: not_in_workspace("credential", value, ())})
     secret_keys = [field.key for field in fields if field.type == "secret" and data[field.key]]
     return {"data": data, "secret_keys": secret_keys}

@@ -7,6 +7,7 @@ LISTENERS = (
     "runs.demo.hosting",
     "runs.triggers.upkeep",
     "runs.connection_uses",
+    "runs.mail_subjects",
 )
 
 

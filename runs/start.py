@@ -13,7 +13,7 @@ from accounts.credentials import credential_names, find_credential
 from accounts.encryption import encrypt
 from accounts.installation import current_settings
 from accounts.workspaces import inside
-from blocks.errors import did_you_mean
+from blocks.errors import not_in_workspace
 from blocks.language.conventions import conventions
 from blocks.language.parameters import InputError, Parameter, convert_inputs
 from blocks.secrets import Secrets
@@ -108,8 +108,7 @@ def checked_inputs(version: Version, given: Mapping[str, Any], secrets: Secrets)
         if parameter.type == "secret":
             inputs[key] = secrets.protect(value)
         elif parameter.type == "credential" and find_credential(value) is None:
-            hint = did_you_mean(value, credential_names()) or "Add it on the Credentials page."
-            problems[key] = f'There is no credential named "{value}". {hint}'
+            problems[key] = not_in_workspace("credential", value, credential_names())
         elif parameter.type == "file" and isinstance(value, dict) and not isinstance(value, Upload):
             stored_artifact(key, value)
     if problems:

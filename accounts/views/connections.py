@@ -18,6 +18,7 @@ from accounts.connections import readable_connection, save_connection
 from accounts.installation import current_settings
 from accounts.links import StoredLink
 from accounts.models import Role, StoredCredential
+from accounts.own_mail import sends_own_mail
 from accounts.probes import try_connection
 from accounts.stored_connection import StoredConnection
 from accounts.typed_forms import TypedForm
@@ -77,6 +78,7 @@ def connection_page(
         "spec": kind.spec,
         "about": kind.__doc__,
         "kept": kept,
+        "sends_own_mail": stored and sends_own_mail(stored, current_settings()),
         "guide": [step.partition("{redirect}") for step in kind.spec.guide],
         "redirect_address": redirect_address,
     }

@@ -16,6 +16,7 @@ from accounts.audit import audit
 from accounts.installation import current_settings
 from accounts.models import User
 from accounts.passwords import PASSWORD_RULES, mail_link
+from accounts.workspaces import everywhere
 from blocks.context import Settings
 from blocks.errors import BlockError
 
@@ -26,6 +27,12 @@ def _plainly_worded(form: Any) -> Any:
     form.fields["new_password1"].help_text = PASSWORD_RULES
     form.fields["new_password2"].label, form.fields["new_password2"].help_text = "Once more", ""
     return form
+
+
+def _audit_choice(user: object) -> None:
+    """An account is the installation's, whichever workspace the browser is in."""
+    with everywhere():
+        audit(user, "Chose a password")
 
 
 class ChoosePassword(views.PasswordResetConfirmView):
@@ -41,7 +48,7 @@ class ChoosePassword(views.PasswordResetConfirmView):
         return user if user and user.is_active else None
 
     def form_valid(self, form: Any) -> HttpResponse:
-        audit(self.user, "Chose a password")
+        _audit_choice(self.user)
         throttle.forgive(f"sign in {self.user}")
         return super().form_valid(form)
 
@@ -54,7 +61,7 @@ class ChangePassword(views.PasswordChangeView):
         return _plainly_worded(super().get_form(*args))
 
     def form_valid(self, form: Any) -> HttpResponse:
-        audit(self.request.user, "Chose a password")
+        _audit_choice(self.request.user)
         messages.success(self.request, "Your password is changed.")
         return super().form_valid(form)
 

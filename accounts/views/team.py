@@ -22,7 +22,8 @@ from accounts.encryption import decrypt, encrypt
 from accounts.installation import current_settings
 from accounts.models import ApiKey, AuditEntry, Membership, Role, User
 from accounts.passwords import mail_link, password_link
-from accounts.workspaces import current_workspace_id, within
+from accounts.workspace_names import with_workspace
+from accounts.workspaces import current_workspace_id, has_several, within
 from blocks.errors import BlockError
 
 ROLES = (
@@ -77,7 +78,8 @@ def _invite(request: HttpRequest, email: str, role: str) -> None:
         members.set_role(person, role, user_of(request))
         audit(request.user, "Invited", f"{email} as {role}")
     if is_new or person.last_login is None:
-        _send_link(request, person, f"{request.user} invites you to Blockwright")
+        subject = f"{request.user} invites you to Blockwright"
+        _send_link(request, person, with_workspace(subject, current_workspace_id()))
     else:
         messages.success(request, f"{email} has an account, and can switch to this workspace now.")
 
@@ -145,7 +147,13 @@ def api_keys(request: HttpRequest) -> HttpResponse:
 @needs(Role.ADMIN)
 def audit_log(request: HttpRequest) -> HttpResponse:
     entries = AuditEntry.objects.all()
-    if user_of(request).is_installation_admin:
-        entries |= AuditEntry._base_manager.filter(workspace=None)
+    of_installation = AuditEntry._base_manager.filter(workspace=None)
+    has_two_logs = user_of(request).is_installation_admin and has_several()
+    shows_installation = has_two_logs and request.GET.get("of") == "installation"
+    if shows_installation:
+        entries = of_installation
+    elif user_of(request).is_installation_admin and not has_two_logs:
+        entries |= of_installation
     page = Paginator(entries.order_by("-id"), 100).get_page(request.GET.get("page"))
-    return render(request, "accounts/audit.html", {"page": page})
+    context = {"page": page, "has_two_logs": has_two_logs, "shows_installation": shows_installation}
+    return render(request, "accounts/audit.html", context)

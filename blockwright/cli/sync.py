@@ -16,6 +16,7 @@ ENDINGS = (".yaml", ".yml")
 
 def pull(folder: Path, url: str, api_key: str) -> None:
     with _connected(url, api_key, "Nothing was written.") as client:
+        typer.echo(f'From the workspace "{client.workspace()}" at {url}')
         sources = client.pull()
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -49,6 +50,7 @@ def push(folder: Path, url: str, api_key: str, *, dry_run: bool) -> None:
     if len(sources) < len(paths):
         refuse("Nothing was published.")
     with _connected(url, api_key, "Nothing was published.") as client:
+        typer.echo(f'To the workspace "{client.workspace()}" at {url}')
         results = client.push(sources, dry_run)
     for path, result in zip(paths, results, strict=True):
         would = "would be " if dry_run and result["change"] != "unchanged" else ""

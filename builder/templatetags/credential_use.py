@@ -1,4 +1,4 @@
-"""Which workflows name a credential, for the credentials page."""
+"""Which workflows name a credential, for the credentials page and before it is deleted."""
 
 import re
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from typing import Any
 
 from django import template
 
+from accounts.encryption import decrypt
 from blocks.language import yaml_io
 from builder.models import Workflow
 
@@ -17,14 +18,16 @@ IN_AN_EXPRESSION = re.compile(r"""\bsecrets(?:\.(\w+)|\[\s*["'](.+?)["']\s*\])""
 
 @register.simple_tag
 def credential_uses() -> dict[str, list[Workflow]]:
-    """By credential, the workflows whose draft, live version or triggers name it."""
+    """By credential, the workflows that name it, or whose triggers, schedules or links do."""
     uses: dict[str, list[Workflow]] = {}
-    workflows = Workflow.objects.select_related("live").prefetch_related("triggers")
+    workflows = Workflow.objects.select_related("live")
+    workflows = workflows.prefetch_related("triggers", "schedules", "addresses")
     for workflow in workflows.order_by("title"):
         names = set(_named_in(workflow.live.document)) if workflow.live else set()
         if not workflow.live or workflow.live.source != workflow.draft:
             names |= _named_in_draft(workflow.draft)
         names.update(_named_in([trigger.fields for trigger in workflow.triggers.all()]))
+        names.update(_chosen_for_parameters(workflow))
         for name in names:
             uses.setdefault(name, []).append(workflow)
     return uses
@@ -33,6 +36,15 @@ def credential_uses() -> dict[str, list[Workflow]]:
 @register.filter
 def of(uses: dict[str, list[Workflow]], name: str) -> list[Workflow]:
     return uses.get(name, [])
+
+
+def _chosen_for_parameters(workflow: Workflow) -> Iterator[str]:
+    parameters = workflow.live.document.get("parameters", []) if workflow.live else []
+    keys = [it["key"] for it in parameters if it.get("type") == "credential"]
+    if keys:
+        chosen = [decrypt(it.encrypted) for it in workflow.schedules.all() if it.encrypted]
+        chosen += [it.credentials for it in workflow.addresses.all()]
+        yield from (str(inputs[key]) for inputs in chosen for key in keys if inputs.get(key))
 
 
 @lru_cache(maxsize=500)

@@ -17,6 +17,7 @@ from accounts.columns import storable
 from accounts.encryption import decrypt, encrypt
 from accounts.installation import current_settings
 from accounts.models import StoredCredential
+from accounts.workspace_names import with_workspace
 from blocks.workflows.registry import title_of
 from blocks.workflows.tree import all_blocks
 from builder.models import Workflow
@@ -140,10 +141,11 @@ def _alert(
     path: str,
 ) -> None:
     text = f"{text}\n\n{current_settings().url}{path}"
+    heading = with_workspace(subject, workflow.workspace_id)
     for target in targets:
         # One cause makes one message a day, however many items wait or due times are skipped.
         name = f"{cause} {target} {timezone.now().date()}"
-        message = {"target": target, "subject": subject, "text": text}
+        message = {"target": target, "subject": heading, "text": text}
         kind = "chat" if "://" in target else "email"
         _post(kind, workflow.id, run, name, f"{subject} (to {shown(target)})", message)
 

@@ -10,10 +10,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from accounts.access import needs
+from accounts.access import needs, user_of
 from accounts.models import Role
 from accounts.search import holds
 from builder.models import Workflow
+from builder.parents import parents_by_child
 from builder.views.filing import folders
 from runs.deletion import delete_workflow
 from runs.models import Run, Schedule, Status, TriggerEndpoint
@@ -41,6 +42,7 @@ class Line:
     asking: set[str]
     schedule: Schedule | None  # The one that is due first.
     address: str
+    parents: list[Workflow]  # Those that start it.
 
     @property
     def starts(self) -> str:
@@ -105,12 +107,20 @@ def home(request: HttpRequest) -> HttpResponse:
     addresses = dict(
         TriggerEndpoint.objects.filter(workflow__in=list(page)).values_list("workflow", "kind")
     )
+    parents = parents_by_child() if user_of(request).may_build else {}
     context = {
         "page": page,
         "folders": folders(),
         "stuck": stuck,
         "lines": [
-            Line(it, recent[it.id], asking, due_first.get(it.id), addresses.get(it.id, ""))
+            Line(
+                it,
+                recent[it.id],
+                asking,
+                due_first.get(it.id),
+                addresses.get(it.id, ""),
+                parents.get(it.id, []),
+            )
             for it in page
         ],
         "questions": questions()[:3],

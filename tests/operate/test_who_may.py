@@ -25,7 +25,8 @@ PAGES = {
 # An API route that is not named here takes the builder role too.
 ROUTES = {
     "viewer": "list_workflows list_runs get_run list_blocks list_artifacts preview list_schedules "
-    "get_schedule list_tables list_rows list_triggers list_workflow_triggers get_trigger",
+    "get_schedule list_tables list_rows list_triggers list_workflow_triggers get_trigger "
+    "get_workspace",
     "runner": "run_workflow cancel_run retry_run answer upload_file",
 }
 

@@ -55,7 +55,7 @@ def test_a_secret_keeps_its_lines_and_can_be_deleted(page, server, web):
     page.on("dialog", lambda dialog: (questions.append(dialog.message), dialog.accept()))
     page.get_by_role("button", name="Delete").click()
     expect(page.get_by_text('Deleted "key"')).to_be_visible()
-    assert questions == ["Delete key? The workflows that use it will fail."]
+    assert questions == ["Delete key? These workflows need it: “Uses key”."]
 
 
 def test_mistakes_are_named_and_replace_nothing(page):

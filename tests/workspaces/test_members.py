@@ -80,8 +80,8 @@ def test_a_workspaces_admin_reaches_neither_the_installation_nor_anyones_account
     assert ("new@example.com" in invited.text, 'class="address"' in invited.text) == (True, False)
     assert not User.objects.get(email="new@example.com").is_installation_admin
     assert boss.post(person_page("admin@example.com"), {"do": "remove"}).status_code == 403
-    assert "Made the workspace" in root.get("/settings/audit/").text
-    assert "Made the workspace" not in boss.get("/settings/audit/").text
+    assert "Made the workspace" in root.get("/settings/audit/?of=installation").text
+    assert "Made the workspace" not in boss.get("/settings/audit/?of=installation").text
 
     promoted = {"id": User.objects.get(email="boss@example.com").pk}
     for action, status in (("promote", 200), ("demote", 403)):

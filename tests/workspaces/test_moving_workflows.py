@@ -1,5 +1,6 @@
 """From test to live: pull and push, importing again, and children that survive a rename."""
 
+import html
 import json
 import re
 
@@ -15,6 +16,11 @@ from tests.browser.portal import step
 from tests.support.client import admin_client
 from tests.support.engine import source_of
 from tests.support.server import blockwright
+
+
+def notices(dry_run=False, **sources):
+    files = [WorkflowFile(key=key, yaml_definition=it) for key, it in sources.items()]
+    return " ".join(notice for it in push(files, "tests", dry_run=dry_run) for notice in it.notices)
 
 
 def pushed(dry_run=False, **sources):
@@ -43,7 +49,8 @@ def test_a_folder_goes_from_test_to_live_in_place(server, tmp_path):
     server.api.post(f"/workflows/{child}", json={"yaml_definition": renamed}).raise_for_status()
 
     folder = tmp_path / "flows"
-    server.command("pull", folder, "--url", server.url, "--api-key", server.key)
+    told = server.command("pull", folder, "--url", server.url, "--api-key", server.key)
+    assert told.startswith(f'From the workspace "Main" at {server.url}')
     assert (folder / "look-up.yaml").read_text() == renamed
     command = ("push", folder, "--url", server.url, "--api-key", key)
     assert server.command(*command, "--dry-run").count("would be created") == 2
@@ -55,7 +62,7 @@ def test_a_folder_goes_from_test_to_live_in_place(server, tmp_path):
         [],
     )
     (folder / "broken.yaml").unlink()
-    server.command(*command)
+    assert server.command(*command).startswith(f'To the workspace "Live" at {server.url}')
     (folder / "look-up.yaml").write_bytes(b"\xef\xbb\xbf" + renamed.replace("\n", "\r\n").encode())
     assert server.command(*command).count("unchanged") == 2
     workflows = {it["title"]: it for it in live.get("/workflows").json()}
@@ -137,6 +144,51 @@ def test_a_push_lists_the_names_that_the_workspace_lacks(engine):
         {"block_type": "workflow_trigger", "label": "c", "workflow": "absent"},
     ]
     sources = {"parent": source_of(blocks), "child": source_of([], title="Child")}
-    files = [WorkflowFile(key=key, yaml_definition=it) for key, it in sources.items()]
-    notices = " ".join(push(files, "tests", dry_run=True)[0].notices)
-    assert re.findall("“(.*?)”", notices) == ["erp", "absent", "site"]
+    assert re.findall("“(.*?)”", notices(dry_run=True, **sources)) == ["erp", "absent", "site"]
+
+
+def test_a_push_that_makes_a_workflow_names_those_whose_files_are_gone(engine):
+    engine.publish([], title="Made by hand")
+    assert notices(old=source_of([], title="Old"), kept=source_of([], title="Kept")) == ""
+    assert notices(kept=source_of([], title="Kept")) == ""
+    told = notices(dry_run=True, new=source_of([], title="New"), kept=source_of([], title="Kept"))
+    assert ('"New" is a new workflow' in told, ': "Old" (old.yaml). ' in told) == (True, True)
+
+
+def parent_with(payload, **fields):
+    return source_of(
+        [step("workflow_trigger", workflow="child", payload=payload, **fields)], title="Parent"
+    )
+
+
+def child_with(*parameters, **top_level):
+    return source_of([], title="Child", parameters=list(parameters), **top_level)
+
+
+@pytest.mark.parametrize(
+    ("child", "misfit"),
+    [
+        (child_with({"key": "period"}, {"key": "n"}), '"month": There is no such parameter.'),
+        (child_with({"key": "month"}, {"key": "n"}, {"key": "x"}), '"x": This is required.'),
+        (child_with({"key": "month", "type": "boolean"}, {"key": "n"}), "neither true nor false"),
+        (child_with({"key": "month"}, {"key": "n", "type": "integer"}), ""),
+        (child_with({"key": "month"}, {"key": "n"}, {"key": "x", "default": "y"}), ""),
+        (child_with(extra_inputs=True), ""),
+    ],
+)
+def test_push_and_publish_say_which_parent_a_childs_parameters_would_break(engine, child, misfit):
+    parent = parent_with({"month": "May", "n": "$ 1 + 1"})
+    assert notices(parent=parent, child=child_with({"key": "month"}, {"key": "n"})) == ""
+    Workflow.objects.filter(key="child").update(draft=child)
+    dialog = admin_client().get(f"/workflows/{Workflow.objects.get(key='child').id}/publish/").text
+    for told in (notices(dry_run=True, child=child), html.unescape(dialog)):
+        assert ('in the workflow "Parent" cannot start "Child"' in told) == bool(misfit)
+        assert misfit in told
+
+
+def test_a_parent_and_a_child_that_change_together_raise_no_alarm(engine):
+    notices(parent=parent_with({"month": "May"}), child=child_with({"key": "month"}))
+    renamed = parent_with({"period": "May"})
+    assert '"month": This is required.' in notices(dry_run=True, parent=renamed)
+    assert notices(dry_run=True, parent=parent_with({"period": "May"}, disabled=True)) == ""
+    assert notices(child=child_with({"key": "period"}), parent=renamed) == ""

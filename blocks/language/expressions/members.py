@@ -11,7 +11,7 @@ from urllib.parse import ParseResult, SplitResult
 
 from jinja2.runtime import LoopContext
 
-from blocks.errors import did_you_mean
+from blocks.errors import did_you_mean, not_in_workspace
 from blocks.language.expressions.calls import Function, Module
 from blocks.language.expressions.limits import check_text, current
 from blocks.language.expressions.sentences import Span
@@ -54,6 +54,7 @@ ALLOWED: dict[type, frozenset[str]] = {
     }.items()
 }
 PLAIN_KINDS: dict[type, type] = {ShownFloat: float, ShownInt: int}
+OF_THE_WORKSPACE = {'"secrets"': "credential", '"run.variables"': "variable"}
 LIGHT_METHODS = frozenset({"keys", "values", "items", "copy", "append"})
 
 
@@ -95,6 +96,8 @@ def describe_missing(value: Any, key: Any, owner: str = "It") -> str:
     """Why `value` has no `key`, and what might have been meant."""
     if isinstance(value, Mapping | Module):
         keys = list(value.members if isinstance(value, Module) else value)[:500]
+        if owner in OF_THE_WORKSPACE:
+            return not_in_workspace(OF_THE_WORKSPACE[owner], key, keys)
         listed = f"It has: {', '.join(map(str, keys[:12]))}." if keys else "It has none."
         return f'{owner} has no field "{key}". {did_you_mean(key, keys) or listed}'
     if isinstance(value, list | tuple | str) and isinstance(key, int):

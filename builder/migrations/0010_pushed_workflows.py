@@ -1,0 +1,16 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    dependencies = [
+        ('builder', '0009_undo_for_each_tab'),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name='workflow',
+            name='was_pushed',
+            field=models.BooleanField(default=False),
+        ),
+    ]
