@@ -47,6 +47,12 @@ def can_retry(run: Run) -> bool:
     return run.status != Status.COMPLETED or run.blocks.filter(status__in=FAILURES).exists()
 
 
+def mended_version(run: Run) -> Version | None:
+    """The live version, if a retry could use it in place of the run's own."""
+    live = run.workflow.live
+    return live if live != run.version and not run.is_test else None
+
+
 def plan_retry(run: Run, version: Version, corrected: Container[str] = ()) -> Plan:
     """`corrected` has the paths of the items whose values someone has mended, or `WHOLE_RUN`."""
     children: dict[str, list[BlockRun]] = {}

@@ -1,6 +1,7 @@
 from django.urls import path, re_path
 
 from runs.views import (
+    bulk_retry,
     choices,
     downloads,
     files,
@@ -40,6 +41,8 @@ urlpatterns = [
     path("workflows/<workflow_id>/learned/", learned.learned_steps, name="learned_steps"),
     path("workflows/<workflow_id>/remembered/", remembered.remembered, name="remembered"),
     path("runs/", history.history, name="runs"),
+    path("runs/retry/", bulk_retry.retry_runs, name="retry_runs"),
+    path("runs/retried/", bulk_retry.retried_runs, name="retried_runs"),
     path("runs/<run_id>/", run.run_page, name="run"),
     path("runs/<run_id>/cancel/", run.cancel, name="cancel_run"),
     path("runs/<run_id>/browser/", live.updates, name="live_browser"),

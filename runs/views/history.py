@@ -12,8 +12,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 
+from accounts.access import user_of
 from accounts.search import holds
 from builder.models import Workflow
+from runs.bulk_retries import awaiting_retry
 from runs.models import Run, Status
 from runs.models.run import STATUS_FIELDS, WENT_WRONG
 from runs.views.home import MARKS
@@ -84,6 +86,22 @@ class RunFilters(Filters):
     trigger = forms.ChoiceField(choices=[("", "Any trigger"), *Run.Trigger.choices], required=False)
     field_order = ("q", "workflow", "status", "trigger")
 
+    def runs(self) -> QuerySet[Run]:
+        runs = self.in_period(Run.objects.all())
+        if status := self.chosen("status"):
+            runs = runs.filter(SHOWN_AS.get(status, Q(status=status)))
+        for name in ("workflow", "trigger"):
+            if chosen := self.chosen(name):
+                runs = runs.filter(**{name: chosen})
+        if text := self.chosen("q"):
+            titled = list(
+                Workflow.objects.filter(holds("title", text)).values_list("id", flat=True)
+            )
+            told = holds("failure_reason", text) | holds("started_by", text)
+            given = holds("inputs", text, as_json=True)
+            runs = runs.filter(Q(workflow__in=titled) | told | given | run_named(text))
+        return runs
+
 
 def run_named(text: str, through: str = "") -> Q:
     """The run with this id, or those with this number: 42, #42 or Run 42."""
@@ -94,22 +112,14 @@ def run_named(text: str, through: str = "") -> Q:
 
 def history(request: HttpRequest) -> HttpResponse:
     filters = RunFilters(request.GET)
-    runs = filters.in_period(Run.objects.all())
-    if status := filters.chosen("status"):
-        runs = runs.filter(SHOWN_AS.get(status, Q(status=status)))
-    for name in ("workflow", "trigger"):
-        if chosen := filters.chosen(name):
-            runs = runs.filter(**{name: chosen})
-    if text := filters.chosen("q"):
-        titled = list(Workflow.objects.filter(holds("title", text)).values_list("id", flat=True))
-        told = holds("failure_reason", text) | holds("started_by", text)
-        given = holds("inputs", text, as_json=True)
-        runs = runs.filter(Q(workflow__in=titled) | told | given | run_named(text))
     workflow = filters.chosen("workflow")
-    runs = runs.select_related("workflow").only(*LISTED, "workflow__title")
+    runs = filters.runs().select_related("workflow").only(*LISTED, "workflow__title")
     runs = runs.annotate(item=F("arrival__title"))
     context = filters.page_of(runs.order_by("-created_at"))
     context |= {"workflow": workflow, **(_trend(workflow) if workflow else {})}
+    if user_of(request).may_run:
+        shown = Run.objects.filter(pk__in=[run.id for run in context["rows"]])
+        context["retriable"] = set(awaiting_retry(shown).values_list("id", flat=True))
     return render(request, "runs/history.html", context)
 
 

@@ -18,7 +18,7 @@ from builder.models import Version
 from runs.corrections import FailedItem, failed_items
 from runs.models import Run
 from runs.models.journal import ITEM
-from runs.retries import can_retry, newest_of_line, plan_retry, retry
+from runs.retries import can_retry, mended_version, newest_of_line, plan_retry, retry
 
 MOST_FIELDS = 900  # Django takes a thousand in one form.
 
@@ -31,8 +31,7 @@ def retry_run(request: HttpRequest, run_id: str) -> HttpResponse:
         return redirect(newest)
     if not can_retry(run):
         return redirect(run)
-    live = run.workflow.live
-    mended = live if live and live != run.version and not run.is_test else None
+    mended = mended_version(run)
     version = mended if mended and request.GET.get("version") != "same" else run.version
     items = _editable(run)
     if request.method == "POST":
@@ -46,7 +45,7 @@ def retry_run(request: HttpRequest, run_id: str) -> HttpResponse:
         "run": run,
         "version": version,
         "mended": mended,
-        "lines": _preview(run, version),
+        "lines": preview(run, version),
     }
     context["items"] = [
         (item.row, [(key, to_text(it)) for key, it in fields.items()]) for item, fields in items
@@ -54,7 +53,7 @@ def retry_run(request: HttpRequest, run_id: str) -> HttpResponse:
     return render(request, "runs/retry.html", context)
 
 
-def _preview(run: Run, version: Version) -> list[dict[str, object]]:
+def preview(run: Run, version: Version) -> list[dict[str, object]]:
     """For each block of the main flow: whether the retry keeps its result or runs it."""
     plan = plan_retry(run, version)
     kept = {row.path for row in plan.kept}
@@ -66,7 +65,7 @@ def _preview(run: Run, version: Version) -> list[dict[str, object]]:
     for at, data in all_blocks(version.document):
         if len(at) != 2:
             continue
-        label = data["label"]
+        label, repeats = data["label"], False
         items = [row for row in plan.kept if row.parent == label and row.block_type == ITEM]
         if label in kept:
             note = "Kept; it does not run again"
@@ -78,9 +77,11 @@ def _preview(run: Run, version: Version) -> list[dict[str, object]]:
         elif label in reopened and any(row.parent == label for row in plan.kept):
             note = "Goes on from its failure"
         else:
-            has_succeeded = label in done_before and label not in reopened
-            note = "Runs again, although it succeeded" if has_succeeded else "Runs"
-        lines.append({"title": name_of(data), "note": note, "kept": label in kept})
+            repeats = label in done_before and label not in reopened
+            note = "Runs again, although it succeeded" if repeats else "Runs"
+        lines.append(
+            {"title": name_of(data), "note": note, "kept": label in kept, "repeats": repeats}
+        )
     return lines
 
 

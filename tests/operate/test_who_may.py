@@ -19,7 +19,7 @@ PAGES = {
     "viewer": "home sign_out change_password runs run output artifact files zipped preview_file "
     "schedules inbox question switch_workspace loop_rows tables table export_table table_missing "
     "guide image",
-    "runner": "run_form cancel_run retry_run live_browser gestures",
+    "runner": "run_form cancel_run retry_run retry_runs retried_runs live_browser gestures",
     "admin": "settings team change_person api_keys audit_log workspaces",
 }
 # An API route that is not named here takes the builder role too.

@@ -128,3 +128,20 @@ def test_on_a_phone_nothing_is_cut_off_and_a_table_is_corrected(browser, page, s
     line, added = server.wait(run["run_id"])["result"]["data"]["lines"]
     assert (line["sum"], line["is_paid"], line["invoice"]["file_size"] > 0) == (7100, False, True)
     assert added["sum"] == 5
+
+
+def test_on_a_phone_failed_runs_are_ticked_and_retried_once(browser, server):
+    workflow = server.publish([step("evaluate", value="$ 1 / 0")], title=f"Outage {LONG}")
+    for _ in range(3):
+        server.wait(server.start_run(workflow))
+    with watched_page(browser, server, **PHONE) as phone:
+        phone.goto(f"/runs/?workflow={workflow}")
+        phone.get_by_label("Retry run 1 of").check()
+        phone.get_by_label("Retry run 3 of").check()
+        phone.get_by_role("button", name="Retry ticked").click()
+        start = phone.get_by_role("button", name="Start 2 retries")
+        expect(start).to_be_visible()
+        assert phone.evaluate(CUT_OFF) == []
+        start.dblclick()
+        expect(phone.get_by_role("heading", name="Started 2 retries")).to_be_visible()
+    assert len(server.api.get("/runs", params={"workflow_id": workflow}).json()) == 5
