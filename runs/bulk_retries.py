@@ -21,14 +21,19 @@ class Outcome:
     retried_as: Run | None = None
 
 
+def failed_without_retry(runs: QuerySet[Run]) -> QuerySet[Run]:
+    """Those that failed, wholly or in part. Indexes answer this, so a list can afford it."""
+    failure = BlockRun.objects.filter(run=OuterRef("pk"), status__in=FAILURES)
+    in_part = Q(status=Status.COMPLETED, failed_items__gt=0) & Exists(failure)
+    return runs.filter(WENT_WRONG | in_part, retries=None)
+
+
 def awaiting_retry(runs: QuerySet[Run]) -> QuerySet[Run]:
-    """Those that failed, wholly or in part, and have no retry yet."""
+    """Nor has a parent started them anew."""
     later = Run.objects.filter(
         workflow=OuterRef("workflow"), key_seed=OuterRef("key_seed"), number__gt=OuterRef("number")
     )
-    failure = BlockRun.objects.filter(run=OuterRef("pk"), status__in=FAILURES)
-    in_part = Q(status=Status.COMPLETED, failed_items__gt=0) & Exists(failure)
-    return runs.filter(WENT_WRONG | in_part, ~Exists(later))
+    return failed_without_retry(runs).filter(~Exists(later))
 
 
 def foresee(runs: Iterable[Run]) -> Iterator[Outcome]:

@@ -15,7 +15,7 @@ from django.utils import timezone
 from accounts.access import user_of
 from accounts.search import holds
 from builder.models import Workflow
-from runs.bulk_retries import awaiting_retry
+from runs.bulk_retries import failed_without_retry
 from runs.models import Run, Status
 from runs.models.run import STATUS_FIELDS, WENT_WRONG
 from runs.views.home import MARKS
@@ -119,7 +119,7 @@ def history(request: HttpRequest) -> HttpResponse:
     context |= {"workflow": workflow, **(_trend(workflow) if workflow else {})}
     if user_of(request).may_run:
         shown = Run.objects.filter(pk__in=[run.id for run in context["rows"]])
-        context["retriable"] = set(awaiting_retry(shown).values_list("id", flat=True))
+        context["retriable"] = set(failed_without_retry(shown).values_list("id", flat=True))
     return render(request, "runs/history.html", context)
 
 
