@@ -14,6 +14,7 @@ from tests.support.web import Reply
 
 FORM = """{note}<form method=post action=/save id=f><p><label>Email <input name=email value="{email}"></label>{beside}</p>
 <button>Save</button></form><div id=out></div>"""
+RED_HINTS = "<style>small { color: #a94442 }</style>"
 SAVE = [fill("Email", "ada@example"), click("Save")]
 
 
@@ -45,6 +46,20 @@ REFUSALS = {
         form(),
         form("<p>That address is not valid.</p>", email="ada@example"),
         "not valid",
+    ),
+    "only the field's box is marked": (
+        form(beside="<small>Where we write to</small>"),
+        RED_HINTS
+        + form(beside="<small>Too long by half</small>").replace("<p>", "<p class=has-error>"),
+        "Email: Too long by half",
+    ),
+    "only the field is marked": (
+        form(),
+        RED_HINTS
+        + form(beside="<small>Too long by half</small>").replace(
+            "<input", "<input aria-invalid=true"
+        ),
+        "Email: Too long by half",
     ),
     "red text": (form(), form("<font color=red>Domain on hold</font>"), "Domain on hold"),
     "422 unseen": (
@@ -330,3 +345,8 @@ def test_download_by_address_can_be_the_first_browser_block(engine, web):
 )  # fmt: skip
 def test_values_are_compared_by_what_they_mean(wanted, shown, same):
     assert is_same(wanted, shown) is same
+
+
+def test_form_that_comes_back_filled_in_with_no_good_news_is_not_taken_on_trust(engine, web):
+    run = run_save(engine, web, form(), form("<p>Too long by half</p>", email="ada@example"))
+    assert "no word that it was saved" in run.warnings[0]["text"]

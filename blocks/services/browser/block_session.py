@@ -105,7 +105,8 @@ class BlockSession:
 
     @property
     def site(self) -> str:
-        return urlsplit(self.tab.page.url).netloc
+        url, failure = self.tab.page.url, self.tab.last_failure
+        return urlsplit(failure.url if failure and url.startswith("chrome-error:") else url).netloc
 
     @property
     def title(self) -> str:

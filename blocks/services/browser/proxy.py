@@ -6,23 +6,31 @@ import re
 import socket
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 
 from blocks.errors import BlockError
 from blocks.network import Network, connect_to_proxy
 from blocks.outbound_proxy import OutboundProxy
+from blocks.services.browser.tunnel import Streams, Tunnel
 
 CONNECT_SECONDS = 15
 GRANTED, DENIED = (b"\x05" + code + b"\x00\x01" + bytes(6) for code in (b"\x00", b"\x02"))
 TLS_HANDSHAKE = b"\x16"
-Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+Place = tuple[str, int]
 
 
 class Proxy:
-    def __init__(self, network: Network, built_in: Mapping[str, Callable[[], int]] = {}) -> None:
-        """`built_in` names the sites that this process serves, each with its loopback port."""
-        self.network, self.built_in = network, built_in
+    def __init__(
+        self,
+        network: Network,
+        built_in: Mapping[str, Callable[[], int]] = {},
+        cut_off: Callable[[Place], bool] = lambda _: False,
+    ) -> None:
+        """`built_in` names the sites that this process serves, each with its loopback port. For
+        `cut_off`, see `Tunnel.run`."""
+        self.network, self.built_in, self.cut_off = network, built_in, cut_off
         # The browser only learns that a connection failed, so the reasons are kept here.
-        self.failures: dict[tuple[str, int], BlockError] = {}
+        self.failures: dict[Place, BlockError] = {}
         self.received = 0  # Bytes, from all sites.
         self._tunnels: set[asyncio.Task[None]] = set()
 
@@ -45,17 +53,12 @@ class Proxy:
         with suppress(OSError, EOFError, asyncio.LimitOverrunError, UnicodeError):
             place = await _read_request(reader, writer)
             try:
-                far_reader, far_writer = await self._connect(*place, (reader, writer))
+                site = await self._connect(*place, (reader, writer))
             except BlockError as error:
                 self.failures[place] = error
                 return
             self.failures.pop(place, None)
-            try:
-                await asyncio.gather(
-                    _copy(reader, far_writer), _copy(far_reader, writer, self._count)
-                )
-            finally:
-                far_writer.close()
+            await Tunnel((reader, writer), site).run(self._count, partial(self.cut_off, place))
 
     def _count(self, size: int) -> None:
         self.received += size
@@ -118,9 +121,7 @@ def _addressed(head: bytes, host: str, port: int, outbound: OutboundProxy) -> by
     return method + f" http://{site}".encode() + rest + f"{added}\r\n".encode()
 
 
-async def _read_request(
-    reader: asyncio.StreamReader, writer: asyncio.StreamWriter
-) -> tuple[str, int]:
+async def _read_request(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> Place:
     _, methods = await reader.readexactly(2)
     await reader.readexactly(methods)
     writer.write(b"\x05\x00")
@@ -131,14 +132,3 @@ async def _read_request(
         family, size = (socket.AF_INET, 4) if kind == 1 else (socket.AF_INET6, 16)
         host = socket.inet_ntop(family, await reader.readexactly(size))
     return host.strip("[]"), int.from_bytes(await reader.readexactly(2))
-
-
-async def _copy(
-    reader: asyncio.StreamReader, writer: asyncio.StreamWriter, count: Callable[[int], object] = int
-) -> None:
-    with suppress(OSError):
-        while data := await reader.read(2**16):
-            count(len(data))
-            writer.write(data)
-            await writer.drain()
-    writer.close()

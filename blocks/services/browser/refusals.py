@@ -24,7 +24,12 @@ from blocks.services.browser.tab import PAGE_SECONDS, Tab
 from blocks.services.browser.traffic import GATEWAY_ERRORS, Exchange
 
 NOTHING_FOUND = re.compile(r"\bno (results?|match\w*|\w+ found)|nothing (was )?found", re.I)
+ADDS = re.compile(r"\b(add|hinzufügen|ajouter|añadir|aggiungi|toevoegen)\b", re.I)
 OUTAGES = (408, 425, 429, 503)  # The site says that it did nothing, and to come back.
+UNCONFIRMED = (
+    "the form came back as it was filled in, with no word that it was saved. Check on the site, "
+    "and give the step something to expect."
+)
 SHORT_PAGE = 80  # Characters beside its message.
 
 
@@ -152,12 +157,17 @@ async def _by_messages(
         words = words or await exchange.complaint()
     was_redirected = any(it.is_page and it.is_redirected for it in own)
     form_came_back = bool(click.values) and await entries.still_stand(browser)
-    if not words and is_new_page and form_came_back and not was_redirected:
+    is_asked_again = is_new_page and form_came_back and not was_redirected
+    if not words and is_asked_again:
         words = " ".join(after.new("complaints", before)[:3])
     words = words or await _quoted_by_validation(browser)
+    has_good_news = after.new("good_news", before)
     if not words:
+        saves = click.is_final or ADDS.search(click.called)
+        if is_asked_again and saves and not (has_good_news or click.expect):
+            return Verdict("sent", warning=f'After the click on "{click.called}", {UNCONFIRMED}')
         return Verdict("sent")
-    if after.new("good_news", before) or await is_newly_expected(tab, click):
+    if has_good_news or await is_newly_expected(tab, click):
         return Verdict("sent", warning=f'The site took it, but also says: "{words}"')
     went_elsewhere = urlsplit(tab.page.url).path != urlsplit(click.url).path
     if errors and was_redirected and await _always_says(tab, errors):

@@ -18,8 +18,9 @@ from blocks.services.browser.bundle import script
 from blocks.services.browser.chromium import Chromium
 from blocks.services.browser.inpage import FrozenError, call
 from blocks.services.browser.live.screencast import Cast
-from blocks.services.browser.proxy import Proxy
+from blocks.services.browser.proxy import Place, Proxy
 from blocks.services.browser.tab import PAGE_SECONDS, BrowserLostError, Tab, page_of
+from blocks.services.browser.traffic import host_and_port
 from blocks.services.shared import shared
 
 MAX_BROWSERS = 4
@@ -120,8 +121,7 @@ class Session(Resource):
             return BrowserLostError()
         # After a redirect, it is a later address that failed.
         is_cut_off = any(word in message for word in ("SOCKS", "ERR_CONNECTION", "ERR_EMPTY"))
-        failed = urlsplit(tab.last_failure.url if tab.last_failure and is_cut_off else url)
-        place = (failed.hostname or "", failed.port or (443 if failed.scheme == "https" else 80))
+        place = host_and_port(tab.last_failure.url if tab.last_failure and is_cut_off else url)
         if self.proxy and place in self.proxy.failures:
             return self.proxy.failures[place]
         if "ERR_INVALID_AUTH" in message:
@@ -213,7 +213,7 @@ class Session(Resource):
         browser = await shared(Chromium).browser(ctx.settings.browser)
         if self.proxy:
             self.proxy.close()
-        self.proxy = Proxy(ctx.network, ctx.built_in_sites)
+        self.proxy = Proxy(ctx.network, ctx.built_in_sites, self._cut_off)
         context = await browser.new_context(
             proxy={"server": await self.proxy.start(), "bypass": "<-loopback>"},
             viewport={"width": 1280, "height": 800},
@@ -241,6 +241,12 @@ class Session(Resource):
             await context.route(
                 lambda url: urlsplit(url).netloc in self.own_sites, add_secret_headers
             )
+
+    def _cut_off(self, place: Place) -> bool:
+        writes = [it for tab in self.tabs.values() for it in tab.traffic.unanswered_writes(place)]
+        for write in writes:
+            write.was_cut_off = True
+        return bool(writes)
 
     def _closed(self, context: BrowserContext) -> None:
         if context is self.context:

@@ -30,6 +30,7 @@ class Exchange:
     reply: Response | None = None  # The last one.
     is_redirected: bool = False
     has_ended: bool = False
+    was_cut_off: bool = False  # The site hung up while it waited for its answer.
     failure: str = ""
     _text: str | None = None
 
@@ -51,7 +52,8 @@ class Exchange:
 
     @property
     def never_left(self) -> bool:
-        return not self.reply and any(code in self.failure for code in NEVER_CONNECTED)
+        may_have_arrived = self.reply or self.was_cut_off
+        return not may_have_arrived and any(code in self.failure for code in NEVER_CONNECTED)
 
     @property
     def place(self) -> str:
@@ -147,6 +149,15 @@ class Traffic:
     def socket_message_sent(self, _: object) -> None:
         self.socket_messages += 1
 
+    def unanswered_writes(self, place: tuple[str, int]) -> list[Exchange]:
+        return [
+            exchange
+            for request, exchange in self._by_request.items()
+            if request.method not in READS
+            and exchange.is_open
+            and host_and_port(request.url) == place
+        ]
+
     def writes(self, page_url: str) -> list[Exchange]:
         """All that may have changed something. Only another site's beacon surely has not."""
         site = urlsplit(page_url).hostname
@@ -166,6 +177,11 @@ class Traffic:
     def own_reads(self) -> list[Exchange]:
         reads = [it for it in self.exchanges if not (it.writes or it.is_beacon() or it.is_routine)]
         return [it for it in reads if not it.is_page]
+
+
+def host_and_port(url: str) -> tuple[str, int]:
+    parts = urlsplit(url)
+    return parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
 
 
 def _body_of(request: Request) -> str:

@@ -104,6 +104,18 @@ function fieldBeside(message) {
   return "";
 }
 
+// Often only a field or its box is marked as wrong, and that turns the plain text beside it red.
+function redWordsAtWrongFields() {
+  const boxOf = (it) => (isField(it) ? (parentOf(parentOf(it)) ?? parentOf(it)) : it);
+  const boxes = all("[aria-invalid=true], [class*=error i], [class*=invalid i], [class*=danger i]")
+    .slice(0, 200)
+    .map(boxOf)
+    .filter((box) => !box.matches("form, body") && box.querySelector(FIELDS));
+  return [...new Set(boxes)]
+    .flatMap((box) => [...box.querySelectorAll(":not(:has(*), label *, legend, legend *)")])
+    .filter((it) => it.textContent.trim() && isRed(getComputedStyle(it).color));
+}
+
 function markedMessages() {
   const described = all("[aria-invalid=true]").flatMap((field) =>
     attribute(field, "aria-errormessage")
@@ -111,8 +123,9 @@ function markedMessages() {
       .map((id) => field.getRootNode().getElementById(id))
       .filter(Boolean),
   );
+  const candidates = [...all(MARKED), ...described, ...redWordsAtWrongFields()];
   const found = [];
-  for (const element of new Set([...all(MARKED), ...described].slice(0, 2000))) {
+  for (const element of new Set(candidates.slice(0, 2000))) {
     if (!isShown(element) || element.textContent.length > LONGEST_MESSAGE * 5) continue;
     const text = textOf(element);
     if (!text || text.length > LONGEST_MESSAGE || isDataOrControl(element)) continue;
