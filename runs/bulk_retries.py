@@ -10,8 +10,8 @@ from blocks.language.parameters import InputError
 from builder.models import Workflow
 from runs.lifecycle import child_id
 from runs.models import BlockRun, Run, Status
-from runs.models.run import FAILURES, WENT_WRONG
-from runs.retries import can_retry, mended_version, newest_of_line, retry
+from runs.models.run import WENT_WRONG
+from runs.retries import FELL_SHORT, can_retry, mended_version, newest_of_line, retry
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Outcome:
 
 def failed_without_retry(runs: QuerySet[Run]) -> QuerySet[Run]:
     """Those that failed, wholly or in part. Indexes answer this, so a list can afford it."""
-    failure = BlockRun.objects.filter(run=OuterRef("pk"), status__in=FAILURES)
+    failure = BlockRun.objects.filter(FELL_SHORT, run=OuterRef("pk"))
     in_part = Q(status=Status.COMPLETED, failed_items__gt=0) & Exists(failure)
     return runs.filter(WENT_WRONG | in_part, retries=None)
 
@@ -91,6 +91,6 @@ def _parent_that_failed_with(run: Run) -> Run | None:
     child = line.exclude(parent=None).order_by("number").last()
     if child is None or child.parent is None:
         return None
-    failed = child.parent.blocks.filter(status__in=FAILURES).values("path")
+    failed = child.parent.blocks.filter(FELL_SHORT).values("path")
     waits = child.parent.requests.filter(kind="child", path__in=failed).values_list("id", flat=True)
     return child.parent if child.id in map(child_id, waits) else None

@@ -23,6 +23,7 @@ from runs.receipts import receipts_in
 from runs.start import parameters_of, start_run
 
 DONE = (Status.COMPLETED, Status.SKIPPED)
+FELL_SHORT = Q(status__in=FAILURES) | Q(failed_items__gt=0)  # The items may be a child run's.
 WHOLE_RUN = ""
 
 
@@ -44,7 +45,7 @@ def can_retry(run: Run) -> bool:
     """A run that completed can be retried if it passed over a failure."""
     if not run.has_ended:
         return False
-    return run.status != Status.COMPLETED or run.blocks.filter(status__in=FAILURES).exists()
+    return run.status != Status.COMPLETED or run.blocks.filter(FELL_SHORT).exists()
 
 
 def mended_version(run: Run) -> Version | None:
@@ -67,7 +68,7 @@ def plan_retry(run: Run, version: Version, corrected: Container[str] = ()) -> Pl
         return [row, *(inner for child in children.get(row.path, []) for inner in all_of(child))]
 
     def is_done(row: BlockRun) -> bool:
-        return all(inner.status in DONE for inner in all_of(row))
+        return all(inner.status in DONE and not inner.failed_items for inner in all_of(row))
 
     def footprints(row: BlockRun) -> set[str]:
         return {"outside" if it.checkpoint or it.effect else it.footprint for it in all_of(row)}

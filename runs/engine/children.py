@@ -120,7 +120,7 @@ def _go_on_from(earlier: Run, parent: Run, version: Version, child: Child) -> tu
     name, changes = f'{earlier} of "{child.workflow}"', _changes(earlier, parent, version, child)
     if not earlier.has_ended and child.is_awaited:
         raise BlockError(f"{name} is still at work on this.", hint="Retry when it has ended.")
-    if not earlier.has_ended or earlier.status == Status.COMPLETED:
+    if not earlier.has_ended or (earlier.status == Status.COMPLETED and not earlier.failed_items):
         if not changes:
             return earlier.id, ""
         if earlier.trigger == Run.Trigger.RETRY:

@@ -74,6 +74,8 @@ def preview(run: Run, version: Version) -> list[dict[str, object]]:
             left = (reopened[label].item_count or 0) - len(items)
             names = f" ({', '.join(again[:10])}{', …' * (len(again) > 10)})" if again else ""
             note = f"Keeps {len(items):,} finished; runs {left if left > 0 else 'the rest'}{names}"
+        elif label in reopened and reopened[label].failed_items:
+            note = "Does the items that its workflow left undone"
         elif label in reopened and any(row.parent == label for row in plan.kept):
             note = "Goes on from its failure"
         else:

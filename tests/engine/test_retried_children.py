@@ -101,3 +101,19 @@ def test_a_child_that_nobody_waits_for_is_started_once(engine, web, onboarding):
     first = engine.run([stop, starting(wait_for_completion=False)])
     RunView(first.row.children.get().id).wait()
     assert (retried(first.id).status, onboarding()) == ("completed", ONCE[:2])
+
+
+@pytest.mark.parametrize("by_hand_first", [False, True])
+def test_a_parent_retries_the_items_that_its_child_passed_over(engine, web, by_hand_first):
+    web.routes["/"] = lambda _: Reply("No", 400) if len(web.received) == 2 else "ok"
+    post = block("http_request", method="POST", url=web.url, body={"n": "{{ current_value }}"})
+    each = block(
+        "for_loop", loop_over=["a", "b", "c"], loop_blocks=[post], next_loop_on_failure=True
+    )
+    engine.publish([each], title="Child", parameters=[{"key": "who"}])
+    first = engine.run([starting()])
+    if by_hand_first:
+        retried(first.row.children.get().id)
+    again = retried(first.id)
+    assert (first.row.failed_items, again.status, again.row.failed_items) == (1, "completed", 0)
+    assert [it.json["n"] for it in web.received] == ["a", "b", "c", "b"]
