@@ -46,6 +46,7 @@ class Problem:
     is_syntax: bool = False
     is_unfinished: bool = False  # A notice that the editor counts as a mistake.
     without_labels: str = ""  # The message for the canvas, which shows names in their place.
+    unknown_name: str = ""  # What it uses, if nothing has that name.
 
     def __str__(self) -> str:
         place = (

@@ -53,7 +53,8 @@ class Crossing:
     values: dict[str, str] = field(default_factory=dict)  # The same for the second column.
     days: set[date] = field(default_factory=set)
     counts: Counter[tuple[str, str]] = field(default_factory=Counter)
-    unplaced: int = 0  # Rows that lack one of the two, or whose date cannot be read.
+    # The positions of rows that lack one of the two, or whose date cannot be read.
+    unplaced: list[int] = field(default_factory=list)
 
     def count(self, name: Any, heading: str) -> int:
         return self.counts[key_of(name), key_of(heading)]
@@ -65,10 +66,10 @@ class Crossing:
 def cross(pairs: Iterable[tuple[Any, Any]], period: Period) -> Crossing:
     crossing = Crossing()
     heading_of = cache(partial(_heading, crossing, period))
-    for name, value in pairs:
+    for position, (name, value) in enumerate(pairs):
         heading = None if is_empty(name) or is_empty(value) else heading_of(to_text(value))
         if heading is None:
-            crossing.unplaced += 1
+            crossing.unplaced.append(position)
             continue
         crossing.names.setdefault(key := key_of(name), name)
         crossing.counts[key, heading] += 1

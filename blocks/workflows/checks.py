@@ -289,6 +289,7 @@ class _Checker:
             if name in sentences.FUNCTIONS and not sentences.is_installed():
                 self.report(place, field, sentences.NOT_INSTALLED, "notice")
             return
+        unknown = ""
         if stem in self.labels:
             message = (
                 f'"{name}" comes from a block that has not run by then. Move that one earlier.'
@@ -301,13 +302,9 @@ class _Checker:
         else:
             hint = did_you_mean(name, {*place.known, *place.extra, *ALWAYS_KNOWN})
             message = f'Nothing is named "{name}". {hint or "Add a parameter with that key."}'
-            plain = (
-                "This uses a block or parameter that is not in the workflow "
-                f"(“{stem.replace('_', ' ').capitalize()}”). "
-                "If it was deleted, undo that, or pick other data here."
-            )
+            plain, unknown = "", stem
         severity: Literal["mistake", "notice"] = "notice" if harmless else "mistake"
-        self.report(place, field, message, severity, without_labels=plain)
+        self.report(place, field, message, severity, without_labels=plain, unknown_name=unknown)
 
     def check_reference(self, raw: Any, to: RefersTo, place: _Place, field: Location) -> None:
         if to.what == "later_block":

@@ -16,9 +16,11 @@ from blocks.workflows.registry import class_of
 from builder.editor import references
 from builder.editor.document import Document, Found
 from builder.editor.field_types import arms_of, holds_blocks
+from builder.editor.fingerprints import Fingerprint
 from builder.editor.identity import Draft, first_draft, fresh_ids, renames
 from builder.editor.wording import choice_words, name_words, with_sources
 from builder.editor.yaml_text import comments_in, same
+from builder.models import Version
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,17 @@ class Sentence:
     text: str
     before: str = ""
     after: str = ""
+
+
+def lasting_ids(version: Version) -> dict[str, str]:
+    """By label."""
+    return {label: Fingerprint(*it).block_id for label, it in (version.block_ids or {}).items()}
+
+
+def former_labels(earlier: Version | None, ids: dict[str, str]) -> dict[str, str]:
+    """For each block of `ids`, the label that it had in the earlier version."""
+    labels = {lasting: label for label, lasting in lasting_ids(earlier).items()} if earlier else {}
+    return {label: labels[lasting] for label, lasting in ids.items() if lasting in labels}
 
 
 def between_texts(before: str, after: str, renamed: dict[str, str] | None = None) -> list[Sentence]:

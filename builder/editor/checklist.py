@@ -14,6 +14,7 @@ from blocks.loader import Loaded
 from blocks.services.documents import ocr
 from blocks.workflows.registry import class_of, name_of
 from blocks.workflows.tree import memories_in
+from builder.editor import references
 from builder.editor.corrections import ignored_corrections
 from builder.editor.document import WORKFLOW, Document, Found, todo_of
 from builder.editor.fingerprints import Fingerprint
@@ -52,12 +53,31 @@ def checklist(workflow: Workflow, document: Document) -> list[Entry]:
         entries += [Entry("todo", text, block, row=row) for row, text in listed]
     entries += _to_connect(document)
     entries += [Entry("caution", text, block) for block, text in ignored_corrections(document)]
+    entries += _uses_of_disabled(document)
     entries += _scans_without_ocr(document)
     entries += _inherited_memories(workflow, document)
     entries.sort(key=lambda it: (it.kind != "mistake", it.block.number if it.block else 0))
     if document.blocks and not workflow.runs.filter(status="completed").exists():
         entries.append(Entry("test", "Try it: choose Test run, and look at each block's result."))
     return entries
+
+
+def _uses_of_disabled(document: Document) -> Iterator[Entry]:
+    skipped = {
+        key: block
+        for key, block in document.blocks.items()
+        if any(it.data.get("disabled") is True for it in document.around(block.at))
+    }
+    if not skipped:
+        return
+    for key, block in document.blocks.items():
+        used = set() if key in skipped else references.read_by(block.data)
+        for source in (it for label, it in skipped.items() if label in used):
+            text = (
+                f"This uses “{source.title}”, which is skipped and so gives nothing. "
+                "Enable it again, or pick other data here."
+            )
+            yield Entry("caution", text, block)
 
 
 def _scans_without_ocr(document: Document) -> Iterator[Entry]:

@@ -4,9 +4,9 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from keyword import iskeyword
 from typing import Any
 
@@ -67,8 +67,9 @@ def read(source: str) -> Loaded:
 class Document:
     """A draft's data, to be changed in place and then written back with `source`."""
 
-    def __init__(self, source: str) -> None:
-        self.loaded = read(source)
+    def __init__(self, source: str, deleted_title: Callable[[str], str] = lambda _: "") -> None:
+        """`deleted_title` gives, for a label, the name that a deleted block's card showed."""
+        self.loaded, self._deleted_title = read(source), cache(deleted_title)
         self.is_readable = isinstance(self.loaded.document, dict)
         copy = json.loads(json.dumps(self.loaded.document))
         self.data: dict[str, Any] = copy if self.is_readable else {}
@@ -101,7 +102,7 @@ class Document:
     def problems(self) -> dict[str, list[Problem]]:
         """By the id of the innermost block that each is in."""
         grouped: dict[str, list[Problem]] = {}
-        for problem in map(in_the_editor, self.loaded.problems):
+        for problem in map(self.in_the_editor, self.loaded.problems):
             around = self.around(problem.location)
             grouped.setdefault(around[-1].id if around else WORKFLOW, []).append(problem)
         return grouped
@@ -109,7 +110,20 @@ class Document:
     @property
     def mistakes(self) -> list[Problem]:
         """The problems that keep the editor from publishing."""
-        return [it for it in map(in_the_editor, self.loaded.problems) if it.severity == "mistake"]
+        problems = map(self.in_the_editor, self.loaded.problems)
+        return [it for it in problems if it.severity == "mistake"]
+
+    def in_the_editor(self, problem: Problem) -> Problem:
+        """In the words of the canvas, where nothing unfinished passes."""
+        message = problem.without_labels or problem.message
+        if name := problem.unknown_name:
+            title = self._deleted_title(name) or name.replace("_", " ").capitalize()
+            message = (
+                f"This uses a block or parameter that is not in the workflow (“{title}”). "
+                "If it was deleted, undo that, or pick other data here."
+            )
+        severity = "mistake" if problem.is_unfinished else problem.severity
+        return replace(problem, message=message, severity=severity)
 
     def around(self, at: Location) -> list[Found]:
         """The blocks that hold a location, or are at it, outermost first."""
@@ -165,12 +179,6 @@ class Document:
             return self.loaded.source
         written = self.text.written()
         return written if same(read(written).document, self.data) else self.text.rewritten()
-
-
-def in_the_editor(problem: Problem) -> Problem:
-    """In the words of the canvas, where nothing unfinished passes."""
-    severity = "mistake" if problem.is_unfinished else problem.severity
-    return replace(problem, message=problem.without_labels or problem.message, severity=severity)
 
 
 def todo_of(data: dict[str, Any]) -> list[str]:

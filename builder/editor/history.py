@@ -1,12 +1,16 @@
 """What is stored of a draft beside its text: its ids, each tab's undo, and clashes."""
 
+import re
 from collections.abc import Iterator
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 from django.utils import timezone
 
+from builder.editor.document import Document
 from builder.editor.identity import Draft, first_draft, fresh_ids
 from builder.editor.merge import merge
 from builder.models import Clash, Snapshot, Workflow
@@ -29,6 +33,23 @@ def draft_of(workflow: Workflow) -> Draft:
     unchanged = Workflow.objects.filter(pk=workflow.pk, revision=workflow.revision)
     unchanged.update(identified=workflow.identified)
     return draft
+
+
+def document_of(workflow: Workflow) -> Document:
+    """For showing: its problems call a deleted block by the name that its card had."""
+    return Document(workflow.draft, partial(_deleted_title, workflow))
+
+
+def _deleted_title(workflow: Workflow, label: str) -> str:
+    has_block = rf"[^_]label: {re.escape(label)}\W"  # Not a jump to it.
+    steps = workflow.snapshots.alias(
+        old=Cast("before", TextField()), new=Cast("after", TextField())
+    )
+    deletion = (
+        steps.filter(old__regex=has_block).exclude(new__regex=has_block).order_by("id").last()
+    )
+    block = Document(deletion.before["source"]).blocks.get(label) if deletion else None
+    return block.title if block else ""
 
 
 def pins_of(workflow: Workflow) -> dict[str, Any]:

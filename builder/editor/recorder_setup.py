@@ -76,4 +76,4 @@ class Approach:
             if isinstance(parameter, dict):
                 parameter["required"] = False
         kept = {key: it for key, it in data.items() if key not in ("subflows", "finally_blocks")}
-        return test_plans.runnable(kept | {"blocks": [self.holder.data]})
+        return test_plans.runnable(self.document, kept | {"blocks": [self.holder.data]})

@@ -63,6 +63,17 @@ def used_by(blocks: list[BlockData], settings: dict[str, Any] | None = None) -> 
     return collector.found
 
 
+def read_by(data: BlockData) -> set[str]:
+    """The names whose data a block's own fields use. A jump to a block reads nothing of it."""
+    collector = _Collector()
+
+    def look(text: str, marks: tuple[Any, ...]) -> str:
+        return text if RefersTo("later_block") in marks else collector(text, marks)
+
+    rewrite(data, shape_of(class_of(data)), look)
+    return collector.found
+
+
 def mentions(data: BlockData, shape: Shape, name: str, path: str = "") -> bool:
     """Whether a block's own fields use a name or, with a `path` like `.total`, that part of it."""
     renamer, found = _Renamer({name: f"{name}x"}, code=True), []

@@ -10,14 +10,14 @@ from blocks.loader import Loaded
 from blocks.workflows.checks import check
 from blocks.workflows.registry import class_of
 from blocks.workflows.tree import all_blocks
-from builder.editor.document import Document, Found, free_name, in_the_editor, slots
+from builder.editor.document import Document, Found, free_name, slots
 from builder.editor.sample_scope import Samples, blocks_before, list_field, loops_around, with_inner
 
 Pins = dict[str, dict[str, Any]]
 
 
 def whole_draft(document: Document) -> Loaded:
-    return runnable(deepcopy(document.data))
+    return runnable(document, deepcopy(document.data))
 
 
 def one_block(
@@ -59,7 +59,7 @@ def one_block(
     data = {key: deepcopy(it) for key, it in document.data.items() if key != "finally_blocks"}
     if block.at[0] == "subflows":
         del data["subflows"][block.at[1]]
-    return runnable(data | {"blocks": top}), pins
+    return runnable(document, data | {"blocks": top}), pins
 
 
 def uses_browser(blocks: list[Found]) -> bool:
@@ -106,11 +106,11 @@ def _without_jumps(block: Found) -> BlockData:
     return data
 
 
-def runnable(data: dict[str, Any]) -> Loaded:
+def runnable(document: Document, data: dict[str, Any]) -> Loaded:
     """An unfinished block stops a test only when the test gets to it."""
     data.pop("webhook_url", None)
     blocks = dict(all_blocks(data))
-    for problem in map(in_the_editor, check(data)):
+    for problem in map(document.in_the_editor, check(data)):
         starts = (problem.location[:end] for end in range(len(problem.location), 0, -1))
         block = next((blocks[at] for at in starts if at in blocks), None)
         if block is not None and problem.severity == "mistake":

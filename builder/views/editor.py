@@ -13,7 +13,7 @@ from accounts.models import Role
 from builder.editor import drafts, history
 from builder.editor.canvas import Canvas, palette
 from builder.editor.checklist import checklist
-from builder.editor.document import Document, RefusedError
+from builder.editor.document import RefusedError
 from builder.editor.identity import Draft
 from builder.editor.panel import panel_for
 from builder.models import Workflow
@@ -66,7 +66,8 @@ def draft(request: HttpRequest, workflow_id: str) -> HttpResponse:
 
 
 def _state(request: HttpRequest, workflow: Workflow, made: str | None = None) -> dict[str, Any]:
-    document, draft, by = Document(workflow.draft), history.draft_of(workflow), str(request.user)
+    document, draft = history.document_of(workflow), history.draft_of(workflow)
+    by = str(request.user)
     ids = {key: BY_ID + lasting for key, lasting in draft.block_ids.items()}
     wanted = made or request.GET.get("block")
     panel = panel_for(document, next((key for key in ids if ids[key] == wanted), wanted), draft)

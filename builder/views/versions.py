@@ -14,10 +14,8 @@ from accounts.access import needs, user_of
 from accounts.models import Role
 from builder import publishing
 from builder.editor import drafts, history
-from builder.editor.changes import between_texts
-from builder.editor.document import Document
-from builder.editor.fingerprints import Fingerprint
-from builder.models import Version, Workflow
+from builder.editor.changes import between_texts, former_labels, lasting_ids
+from builder.models import Workflow
 
 CONTEXT_LINES = 3
 
@@ -36,21 +34,12 @@ def difference(old: str, new: str) -> list[list[tuple[str, str]]]:
     return stretches
 
 
-def _ids_of(version: Version) -> dict[str, str]:
-    return {label: Fingerprint(*it).block_id for label, it in (version.block_ids or {}).items()}
-
-
-def _former_labels(earlier: Version | None, lasting_ids: dict[str, str]) -> dict[str, str]:
-    labels = {lasting: label for label, lasting in _ids_of(earlier).items()} if earlier else {}
-    return {label: labels[lasting] for label, lasting in lasting_ids.items() if lasting in labels}
-
-
 @needs(Role.BUILDER)
 def publish(request: HttpRequest, workflow_id: str) -> HttpResponse:
     """The inside of the editor's dialog: what would change, then that it is live."""
     with transaction.atomic():  # The second click of a double click waits, and finds it live.
         workflow = get_object_or_404(Workflow.objects.select_for_update(), pk=workflow_id)
-        document, published = Document(workflow.draft), None
+        document, published = history.document_of(workflow), None
         is_new = not workflow.live or workflow.live.source != workflow.draft
         is_ready = is_new and not document.mistakes
         consequences = publishing.consequences(workflow, document.loaded) if is_ready else []
@@ -59,7 +48,7 @@ def publish(request: HttpRequest, workflow_id: str) -> HttpResponse:
         if is_as_shown and is_ready:
             published = publishing.publish(document.loaded, workflow, str(user_of(request)))
     live = workflow.live.source if workflow.live else ""
-    renamed = _former_labels(workflow.live, history.draft_of(workflow).block_ids)
+    renamed = former_labels(workflow.live, history.draft_of(workflow).block_ids)
     context = {
         "workflow": workflow,
         "published": published,
@@ -87,7 +76,8 @@ def versions(request: HttpRequest, workflow_id: str) -> HttpResponse:
     listed = list(published[max(page.start_index() - 1, 0) : page.end_index() + 1])
     changes = []
     for version, earlier in zip_longest(listed, listed[1:]):
-        old, renamed = earlier.source if earlier else "", _former_labels(earlier, _ids_of(version))
+        old = earlier.source if earlier else ""
+        renamed = former_labels(earlier, lasting_ids(version))
         sentences = between_texts(old, version.source, renamed)
         changes.append((version, sentences, difference(old, version.source)))
     context = {"workflow": workflow, "page": page, "changes": changes[: len(page)]}

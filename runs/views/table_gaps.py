@@ -17,6 +17,7 @@ from runs.models import Table
 from runs.tables.columns import Column, columns_of, text_of
 
 MOST_NAMES = 500
+MOST_UNPLACED = 100
 MOST_HEADINGS = 60
 USUAL_HEADINGS = 12
 SAMPLE_ROWS = 50
@@ -91,7 +92,8 @@ def _guess(
 def _is_mostly_dates(column: Column, sample: list[dict[str, Any]]) -> bool:
     """Dates that are written in several ways make a column of text."""
     values = [cells[column.id] for cells in sample if cells.get(column.id) is not None]
-    return gaps.cross(((column.name, it) for it in values), "day").unplaced * 2 < len(values)
+    crossing = gaps.cross(((column.name, it) for it in values), "day")
+    return len(crossing.unplaced) * 2 < len(values)
 
 
 def missing_page(request: HttpRequest, table_id: int) -> HttpResponse:
@@ -108,8 +110,10 @@ def missing_page(request: HttpRequest, table_id: int) -> HttpResponse:
 def _grid(table: Table, form: ViewForm) -> dict[str, Any]:
     chosen = form.cleaned_data
     each, per, period = chosen["each"], chosen["per"], chosen["period"]
-    rows = table.rows.values_list("cells", flat=True).iterator()
-    crossing = gaps.cross(((cells.get(each), cells.get(per)) for cells in rows), period)
+    rows = table.rows.order_by("id").values_list("id", "cells").iterator()
+    pairs = {row_id: (cells.get(each), cells.get(per)) for row_id, cells in rows}
+    crossing = gaps.cross(pairs.values(), period)
+    row_ids = list(pairs)
     today = timezone.localdate()
     if period == "value":
         headings, running = sorted(crossing.values.values())[-chosen["count"] :], ""
@@ -142,5 +146,13 @@ def _grid(table: Table, form: ViewForm) -> dict[str, Any]:
         "expected": len(expected),
         "is_listed": listed is not None,
         "unexpected": [text_of(it) for key, it in crossing.names.items() if key not in known],
-        "unplaced": crossing.unplaced,
+        "unplaced": len(crossing.unplaced),
+        "columns": form.columns.values(),
+        "unplaced_rows": _shown(table, [row_ids[it] for it in crossing.unplaced[:MOST_UNPLACED]]),
     }
+
+
+def _shown(table: Table, row_ids: list[int]) -> list[tuple[int, list[str]]]:
+    columns = columns_of(table)
+    rows = table.rows.filter(id__in=row_ids).order_by("id").values_list("id", "cells")
+    return [(row_id, [text_of(cells.get(it.id)) for it in columns]) for row_id, cells in rows]

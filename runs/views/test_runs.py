@@ -18,7 +18,7 @@ from blocks.workflows.registry import name_of
 from blocks.workflows.tree import all_blocks
 from builder.editor import test_plans
 from builder.editor.document import Document, Found
-from builder.editor.history import draft_of, pins_of
+from builder.editor.history import document_of, draft_of, pins_of
 from builder.editor.sample_scope import blocks_before, parameters_of, with_inner
 from builder.models import Workflow
 from builder.publishing import freeze
@@ -42,7 +42,7 @@ BY_URGENCY = (*FAILURES, "running", "paused", "canceled", "completed", "queued",
 def start_test(request: HttpRequest, workflow_id: str) -> HttpResponse:
     """A POST starts a test, unless it needs inputs that were not asked for yet."""
     workflow = get_object_or_404(Workflow, pk=workflow_id)
-    document = Document(workflow.draft)
+    document = document_of(workflow)
     block = document.blocks.get(request.GET.get("block", ""))
     parameters = parameters_of(document)
     earlier = last_inputs(workflow, parameters)

@@ -1,5 +1,7 @@
 // What every page does: tells the server the time zone, closes menus, asks before deleting.
 
+import { randomId } from "./random-id.js";
+
 const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 // biome-ignore lint/suspicious/noDocumentCookie: cookieStore needs HTTPS, and not every server has it.
 document.cookie = `blockwright_zone=${encodeURIComponent(zone)}; path=/; max-age=31536000; samesite=lax`;
@@ -60,7 +62,7 @@ const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (
   performance.getEntriesByType("navigation")
 );
 const earlierShowing = arrival?.type === "back_forward" && history.state?.showing;
-const showing = earlierShowing || crypto.getRandomValues(new Uint32Array(4)).join("-");
+const showing = earlierShowing || randomId();
 history.replaceState({ showing }, "");
 
 document.addEventListener("formdata", (event) => {

@@ -1,5 +1,7 @@
 """A saved row counts in the workbook's formulas, or the run says that it does not."""
 
+import zipfile
+
 import openpyxl
 import pytest
 import xlsxwriter
@@ -156,3 +158,24 @@ def test_a_total_row_moves_over_nothing(file):
     save(file)
     with pytest.raises(SheetError, match="since B6 is in use"):
         save(file, NEW | {"Number": "A4"})
+
+
+@pytest.mark.filterwarnings("ignore:.*extension is not supported")
+@pytest.mark.parametrize("has_total", [False, True])
+def test_conditional_formats_and_lists_that_reach_the_last_row_grow(file, has_total):
+    with xlsxwriter.Workbook(file) as book:
+        sheet, red = book.add_worksheet("S"), book.add_format({"font_color": "red"})
+        table = {"columns": [{"header": it} for it in HEADER], "total_row": has_total}
+        sheet.add_table(0, 0, 2 + has_total, 2, table | {"data": [["A1", 1, 2], ["A2", 1, 2]]})
+        for cells in ("A2:A3", "B2", "C2:E3", "G2:G3"):
+            sheet.conditional_format(cells, {"type": "no_blanks", "format": red})
+        sheet.conditional_format("B2:B3", {"type": "data_bar", "data_bar_2010": True})
+        for cells in ("A2:A3", "B2:B3", "B4:B9", "C2:C50"):
+            sheet.data_validation(cells, {"validate": "list", "source": [cells]})
+    sheet, _ = save(file)
+    formats = {str(it.sqref) for it in sheet.conditional_formatting}
+    assert formats == {"A2:A4", "B2", "C2:E3 C4", "G2:G3", "B2:B4"}
+    lists = [str(it.sqref) for it in sheet.data_validations.dataValidation]
+    assert lists == ["A2:A4", "B2:B3", "B4:B9", "C2:C50"]
+    with zipfile.ZipFile(file) as saved:
+        assert b"<xm:sqref>B2:B4<" in saved.read("xl/worksheets/sheet1.xml")

@@ -315,8 +315,9 @@ def test_references_follow_a_rename_and_a_broken_one_blocks_only_publishing(edit
     editor.press("Publish version 2")
     editor.press("Keep editing")
 
+    name = editor.card("sales").locator("b").inner_text()
     editor.menu("Delete")
-    expect(editor.card("each")).to_contain_text("not in the workflow (“Sales”)")
+    expect(editor.card("each")).to_contain_text(f"not in the workflow (“{name}”)")
     editor.press("Publish")
     expect(editor.dialog).to_contain_text("Mend 1 problem")
     editor.dialog.get_by_role("button", name="1. For each").click()

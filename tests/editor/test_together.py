@@ -289,3 +289,50 @@ def test_a_deleted_workflow_says_so_and_can_be_saved_as_a_new_one(ann, server):
     ann.press("Save as a new workflow")
     expect(ann.page).not_to_have_url(re.compile(old))
     assert ann.data["blocks"][1]["subject"] == "Hello again"
+
+
+def test_offline_a_row_moves_at_once_and_no_further_than_it_shows(editor, page):
+    editor.open("title: T\nblocks: [{block_type: set, label: it, values: {a: 1, b: 2, c: 3}}]")
+    editor.select("it")
+    offline(editor)
+    names = editor.panel.locator("#pane-settings [data-names=key]")
+    editor.press("Move row 3 up")
+    assert [it.input_value() for it in names.all()] == ["a", "c", "b"]
+    editor.press("Move row 2 up")
+    assert [it.input_value() for it in names.all()] == ["a", "b", "c"]
+    for _ in range(3):
+        editor.press("Move row 3 up")
+    online(editor)
+    assert list(editor.data["blocks"][0]["values"]) == ["c", "a", "b"]
+    assert [it.input_value() for it in names.all()] == ["c", "a", "b"]
+    page.errors[:] = [it for it in page.errors if "net::ERR_" not in it]
+
+
+def test_a_title_that_is_typed_before_its_field_has_come_is_kept(ann):
+    ann.select("mail")
+    offline(ann)
+    ann.page.locator("#title").click()
+    ann.page.keyboard.type("Monthly ")
+    online(ann)
+    expect(ann.panel.locator(":focus")).to_be_visible()
+    ann.page.keyboard.type("bills")
+    assert ann.data["title"] == "Monthly bills"
+
+
+def test_a_block_that_is_disabled_or_deleted_is_named_where_it_is_used(editor):
+    editor.open(
+        """
+        title: T
+        blocks:
+          - {block_type: evaluate, label: first, value: 1, next_block_label: source}
+          - {block_type: evaluate, label: source, title: Open orders, value: 1}
+          - {block_type: evaluate, label: user, value: "{{ source.output }}"}
+        """
+    )
+    editor.select("source")
+    editor.menu("Disable")
+    expect(editor.card("user")).to_contain_text("“Open orders”, which is skipped")
+    expect(editor.card("first")).not_to_contain_text("skipped")
+    editor.menu("Delete")
+    expect(editor.page.locator(".messages")).to_contain_text("“Open orders” is deleted")
+    expect(editor.card("user")).to_contain_text("not in the workflow (“Open orders”)")

@@ -150,3 +150,13 @@ def test_the_missing_view_finds_dates_of_mixed_forms_and_one_name_in_two_spellin
     page = view("Undated", [{"Supplier": "Alder", "Paper": "Contract"}])
     assert re.search(r'<option value="" selected>Choose a column', page.text)
     assert re.search(r'name="count" value="12"', page.text)
+
+
+def test_the_missing_view_shows_the_rows_that_it_cannot_place(client):
+    days = {"N1": "2025-09-30", "N2": "<soon>", "N3": "2025-10-30", "N4": "2025-11-30"}
+    rows = [{"Supplier": "Alder", "Date": day, "Number": it} for it, day in days.items()]
+    save_rows("Bills", [*rows, {"Date": "2025-09-30", "Number": "N5"}], [], Author("A run"))
+    page = client.get(f"{Table.objects.get(name='Bills').get_absolute_url()}missing/").text
+    assert re.findall(r"<td>(N\d)</td>", page) == ["N2", "N5"]
+    assert "<td>&lt;soon&gt;</td>" in page
+    assert 'value="N2"' in client.get(re.findall(r'href="([^"]*/rows/\d+/)"', page)[0]).text

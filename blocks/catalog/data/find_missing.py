@@ -49,7 +49,7 @@ class FindMissing(ChoosingBlock):
         crossing = await worked_out(lambda: gaps.cross(pairs, self.period), len(rows))
         if crossing.unplaced:
             ctx.warn(
-                f"{counted(crossing.unplaced, 'row')} did not count, for want of a clear "
+                f"{counted(len(crossing.unplaced), 'row')} did not count, for want of a clear "
                 f'"{self.each}" or "{self.per}".'
             )
         headings = self._headings(ctx, crossing)

@@ -7,6 +7,7 @@ from typing import Any
 
 from blocks.rows import Changes
 from blocks.services.documents.writer import MAX_COLUMNS, MAX_ROWS
+from blocks.services.sheets.cell_rules import extend_rules
 from blocks.services.sheets.checks import Checks
 from blocks.services.sheets.formulas import Area, moved
 from blocks.services.sheets.grid import SheetError, require_room
@@ -127,6 +128,9 @@ class WorkbookEdit:
             for at, value in cells.items():
                 if value is not None:
                     self._write(line, at, value, is_key=at in changes.key)
+        if own := self.grid.columns.values():
+            last_row = Area(None, model, min(own), model, max(own))
+            extend_rules(self.sheet.root, last_row, last + len(changes.added))
 
     def _delete(self, lines: list[int]) -> int:
         """How many lines are gone. Where things refer to lines, they are only emptied."""

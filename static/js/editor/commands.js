@@ -62,9 +62,10 @@ async function remove() {
   const block = selected();
   const cards = visible(".card");
   const before = cards[cards.indexOf(cardOf(block)) - 1];
+  const name = cardOf(block)?.querySelector("b").textContent;
   const { refused } = await change({ op: "delete", block });
   before?.focus();
-  if (!refused) tell("The block is deleted. Undo brings it back.");
+  if (!refused) tell(`${name ? `“${name}”` : "The block"} is deleted. Undo brings it back.`);
 }
 
 async function copyFromMenu(cuts) {
@@ -105,7 +106,7 @@ document.addEventListener("click", async (event) => {
   await choose(block);
   if (tab) showTab(tab);
   const byKeyboard = event.detail === 0;
-  if (field) focusField(`[data-path='["${field}"]']`, { selectsText: field === "title" });
+  if (field) focusField(`[data-path='["${field}"]']`);
   else if (problemLine)
     focusField(":is(.field, .row):has(> .field__problem), .fields:has(> .note)");
   else if (byKeyboard) focusField("[role=tabpanel]:not([hidden])");

@@ -9,6 +9,7 @@ import "./picker.js";
 import "./recorder.js";
 import "./source.js";
 import "./testing.js";
+import "./title.js";
 import "./together.js";
 import { addresses, ask, byId, morph, onAction, showDialog, tellFailure } from "./common.js";
 import { onState, refresh, saved, savedNow, start } from "./draft.js";

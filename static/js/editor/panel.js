@@ -135,6 +135,14 @@ function withTyped(value, holder) {
   return [...(value.length ? value : [text]), ""];
 }
 
+/** At once, since the server's answer may be long in coming. False if it is the first already. */
+function showMovedUp(row) {
+  const rows = [...row.parentElement.querySelectorAll(":scope > .row:not([inert])")];
+  const above = rows[rows.indexOf(row) - 1];
+  if (above) row.after(above); // Moving the row itself would take the focus from its button.
+  return Boolean(above);
+}
+
 panel.addEventListener("click", async ({ target }) => {
   const button = target.closest("button");
   if (target.matches("[data-focuses]")) return focusField(target.closest(".field"));
@@ -144,8 +152,9 @@ panel.addEventListener("click", async ({ target }) => {
   const [field, holder] = [fieldOf(button), button.closest("[data-path]")];
   if (becomes) change({ op: "set", ...field, value: withTyped(JSON.parse(becomes), holder) });
   else if (done) change({ op: "tick_off", block: field.block, path: ["todo", Number(done)] });
-  else if (row === "up") change({ op: "move_row", ...field, by: -1 });
-  else if (row === "remove") {
+  else if (row === "up") {
+    if (showMovedUp(holder)) change({ op: "move_row", ...field, by: -1 });
+  } else if (row === "remove") {
     holder.parentElement.querySelector(":scope > .add-row")?.focus({ preventScroll: true });
     holder.inert = true;
     change({ op: "unset", ...field });

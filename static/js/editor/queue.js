@@ -1,9 +1,9 @@
 // Changes that the server does not have yet. They wait in the browser's storage, each with the
 // draft that the page showed when it was made, so the server can tell what it was aimed at.
 
+import { randomId } from "../random-id.js";
 import { addresses } from "./common.js";
 
-export const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 sessionStorage.editorTab ??= randomId();
 export const tab = sessionStorage.editorTab;
 // Under their author, since the next person to sign in on this browser must not send them.
