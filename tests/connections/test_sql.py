@@ -1,5 +1,5 @@
 import sqlite3
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import psycopg
 import pytest
@@ -247,11 +247,16 @@ def test_a_written_date_is_read_in_the_workflows_way_only_for_a_date_column(shop
     run("UPDATE orders SET day = :d WHERE number = '9'", "05.06.26", day_first=False)
     assert not run("UPDATE orders SET note = :d", "01/02/2026").warnings
     assert stored() == [{"note": "01/02/2026", "day": "2026-05-06"}]
+    if shop.kind == "postgresql":
+        found = run("SELECT number FROM orders WHERE day = :d", "06/05/2026", day_first=True)
+        assert found.result == [{"number": "9"}]
     gone = run("DELETE FROM orders WHERE day IN :d", ["06/05/2026", "31/01/2026"], day_first=True)
     assert gone.result == {"rows_changed": 2}
 
 
-def test_a_wrong_password_is_a_refusal(engine, mysql):
-    engine.credential("db", type="database", url=mysql.replace("ada:", "ada:x"))
+@pytest.mark.parametrize("server", ["postgres", "mysql"])
+def test_a_server_that_refuses_is_not_said_to_be_down(engine, request, server):
+    url = urlsplit(request.getfixturevalue(server))._replace(path="/other").geturl()
+    engine.credential("db", type="database", url=url)
     run = engine.run([block("sql_query", connection="db", query="SELECT 1")])
-    assert "could not be used: Access denied" in run.failure_reason
+    assert "could not be used: " in run.failure_reason
