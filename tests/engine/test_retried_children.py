@@ -106,7 +106,9 @@ def test_a_child_that_nobody_waits_for_is_started_once(engine, web, onboarding):
 @pytest.mark.parametrize("by_hand_first", [False, True])
 def test_a_parent_retries_the_items_that_its_child_passed_over(engine, web, by_hand_first):
     web.routes["/"] = lambda _: Reply("No", 400) if len(web.received) == 2 else "ok"
-    post = block("http_request", method="POST", url=web.url, body={"n": "{{ current_value }}"})
+    post = block(
+        "http_request", "post", method="POST", url=web.url, body={"n": "{{ current_value }}"}
+    )
     each = block(
         "for_loop", loop_over=["a", "b", "c"], loop_blocks=[post], next_loop_on_failure=True
     )
