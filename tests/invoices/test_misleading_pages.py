@@ -330,3 +330,8 @@ def test_a_value_may_stand_halfway_down_its_caption():
     words = [Box("Rechnungsdatum /", 0, 80, 0, 10), Box("Lieferdatum", 0, 60, 13, 10)]
     page = page_of([*words, Box("03.05.2026", 150, 200, 6.5, 10)])
     assert from_pages([page], is_scan=False).date == "2026-05-03"
+
+
+def test_a_tax_may_name_the_net_that_it_is_charged_on():
+    value = read("# Faktuur 7; IVA 22% su imponibile di 290,00 € | 63,80 €; Totale | 353,80 €")
+    assert [value[it] for it in ("number", "net", "tax")] == ["7", "290.00", "63.80"]

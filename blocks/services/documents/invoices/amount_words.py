@@ -21,7 +21,7 @@ OWN_TOTAL = words(
     "(?:total )?(?:new|current) (?:charges|bill|invoice)",
     "this (?:month's )?(?:bill|charges|invoice)",
     "bill this month|rechnungs(?:end|gesamt)?(?:betrag|summe|total|wert)|aktuelle rechnung",
-    "factuur(?:bedrag|totaal)|(?:totaal|bedrag) (?:van )?(?:deze |je |uw )?(?:factuur|maand)",
+    "fa[ck]tuur(?:bedrag|totaal)|(?:totaal|bedrag) (?:van )?(?:deze |je |uw )?(?:fa[ck]tuur|maand)",
     f"(?:totale?|tot|importe|importo|montant) (?:importe )?{OF}"
     " (?:cette|ce|votre|ma|esta|tu|su|questa)?"
     " (?:factura|fattura|bolletta|documento|facture|decompte|mois|conto)",
@@ -144,6 +144,7 @@ NOT_YET_PAID = words("to be (?:paid|charged)|(?:balance|amount|total) (?:due|to 
 TAX_WITHIN = words(
     rf"(?:im|in|dans|nel|en)\s.*{TAX_WORD}", f"{TAX_WORD} (?:(?:included )?(?:in|on)|sub total)"
 )
+TAX_ON = words(rf"^{TAX_WORD} [\d.,]+ %(?=\s(?:on|auf|aus|sur|over|sobre|su)\b)")
 TAX_AFTER = words(f" {TAX_WORD}")
 INCLUDES_TAX = words("t t c")
 EXCLUDES_TAX = words(f"{WITHOUT} {TAX_WORD}", "h t")

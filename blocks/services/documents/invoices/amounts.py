@@ -106,6 +106,8 @@ def _captioned(line: Line) -> Iterator[tuple[str, str, Box, bool]]:
             # "VAT 20% on 100.00   20.00": the caption is for the amount after this one.
             if not caption and found and kind_of(found[-1][0]) == "tax":
                 caption, found[-1] = found[-1][0], (*found[-1][:3], False)
+            elif not caption and found and (tax := amount_words.TAX_ON.match(plain(found[-1][0]))):
+                caption = tax[0]  # "VAT 20% on the net of 100.00   20.00"
             # "Total (with VAT 20.00)   120.00": the words outside the bracket are for the next.
             outside, bracket, inside = caption.rpartition("(")
             is_aside = bracket and ")" not in inside and _has_words(inside)

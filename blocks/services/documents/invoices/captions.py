@@ -29,11 +29,11 @@ def words(*ways: str) -> re.Pattern[str]:
 NO = r"(?:number|nummer|numero|num|n\.?ro|no|nr|n\s?\.?°|n(?=[.:\s])|#|id)"
 CREDIT = (
     "credit (?:note|memo|invoice)|gutschrifts?|stornorechnungs?|rechnungskorrektur|avoir"
-    "|korrekturrechnungs?|facture d'avoir|note de credit|credit (?:nota|factuur)|nota de credito"
+    "|korrekturrechnungs?|facture d'avoir|note de credit|credit (?:nota|fa[ck]tuur)|nota de credito"
     "|factura (?:rectificativa|de abono)|nota (?:di )?(?:credito|accredito)|adjustment note"
 )
 INVOICE = (
-    f"(?:{CREDIT}|invoice|[a-z]*rechnungs?|honorarnote|note d'(?:honoraires|hotel)|[a-z]*factuur"
+    f"(?:{CREDIT}|invoice|[a-z]*rechnungs?|honorarnote|note d'(?:honoraires|hotel)|[a-z]*fa[ck]tuur"
     "|facture(?: (?:acquittee|client|mobile|internet|fixe|simplifiee|de (?:vente|solde)))?"
     "|factura(?: (?:simplificada|completa|ordinaria|electronica|de venta))?"
     "|fattura(?: (?:elettronica|immediata|differita|accompagnatoria|di (?:cortesia|vendita)))?)"
@@ -239,7 +239,7 @@ BUYER = words(
     "(?:bill|billed|invoice|ship|sold|deliver|issued|invoiced) to|to|customer|client|buyer|guest",
     "company|(?:billing|shipping|invoice) address",
     r"kunde|kaufer|\w*empfanger|rechnungs(?:adresse|anschrift)",
-    "facture a|adresse de (?:facturation|livraison)|klant|factuuradres|aan|cliente|facturar a",
+    "facture a|adresse de (?:facturation|livraison)|klant|fa[ck]tuuradres|aan|cliente|facturar a",
     "destinatario|spett le|intestatario|cessionario(?: ?/? ?committente)?|committente",
 )
 # What else stands in large letters at the top of a page.
@@ -260,7 +260,9 @@ TRADE_ONLY = re.compile(
 )
 INN = words("hotel|hostal|albergo|gasthof|pension|auberge|restaurante?|ristorante")
 BANK = re.compile(r"bank|banque|banco|banca|sparkasse|paypal|stripe")
-LANGUAGES_WITH_DAY_FIRST = words(r"\w*rechnung\w*|facture|\w*factuur\w*|factura|fattura|gutschrift")
+LANGUAGES_WITH_DAY_FIRST = words(
+    r"\w*rechnung\w*|facture|\w*fa[ck]tuur\w*|factura|fattura|gutschrift"
+)
 
 DESCRIPTION = words(
     r"descri\w+|items?|products?|services?|details|bezeichnung|beschreibung|artikel|leistung",
