@@ -3,9 +3,6 @@
 import uuid
 from collections.abc import Awaitable, Callable
 from email.message import EmailMessage
-from functools import partial
-
-from django.dispatch import Signal
 
 from accounts.connections import readable_connection
 from accounts.links import in_a_thread, opener_for
@@ -14,9 +11,6 @@ from accounts.workspaces import FIRST, Workspace, has_several, inside
 from blocks.connections import OffersMail
 from blocks.context import Settings
 from blocks.errors import BlockError
-
-mail_leaves = Signal()
-"""Sent with `message`, which a receiver may still change."""
 
 
 async def send_own_mail(
@@ -28,7 +22,6 @@ async def send_own_mail(
     from blocks.services.mail import smtp
     from blocks.services.mail.message import addresses_in
 
-    await in_a_thread(partial(mail_leaves.send, EmailMessage, message=message))
     if not settings.mail_connection:
         await smtp.deliver(settings, message, message_id=message_id, before_sending=before_sending)
         return

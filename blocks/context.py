@@ -314,6 +314,10 @@ class Context(ABC):
         """Send it as the installation sends its own mail, also where `run.captures`."""
         raise NotImplementedError
 
+    async def with_workspace(self, subject: str) -> str:
+        """An email's subject, led by the workspace's name if there are several."""
+        return subject
+
     def table(self, name: str) -> Rows:
         """The workspace's built-in table of that name, which need not be there yet."""
         raise NotImplementedError

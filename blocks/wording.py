@@ -1,7 +1,5 @@
 """Small pieces of the sentences that blocks show."""
 
-RUN_HEADER = "X-Blockwright-Run"  # On an email that Blockwright words for a run.
-
 
 def counted(count: int, noun: str) -> str:
     """`1 row`, `1,200 rows`."""

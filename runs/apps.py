@@ -7,7 +7,6 @@ LISTENERS = (
     "runs.demo.hosting",
     "runs.triggers.upkeep",
     "runs.connection_uses",
-    "runs.mail_subjects",
 )
 
 

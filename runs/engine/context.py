@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from accounts.links import Opener
 from accounts.own_mail import send_own_mail
+from accounts.workspace_names import with_workspace
 from blocks.base import OnInterrupt
 from blocks.connections import C
 from blocks.context import ArtifactType, File, Footprint, Item, ItemResult, R, RunInfo, Settings, T
@@ -228,6 +229,9 @@ class BlockContext(WaitingContext):
         before_sending: Callable[[], Awaitable[None]] | None = None,
     ) -> None:
         await send_own_mail(self.settings, message, message_id, before_sending)
+
+    async def with_workspace(self, subject: str) -> str:
+        return await database.read(with_workspace, subject, self.journal.run.workspace_id)
 
     def table(self, name: str) -> BuiltInTable:
         return BuiltInTable(name, self, self.journal)

@@ -12,7 +12,6 @@ from blocks.errors import BlockError, OutcomeUnknownError
 from blocks.fields import Advanced, BlockData, Control, Correctable, Files, Multiline, TextList
 from blocks.services.files import files_in
 from blocks.services.mail import data_text
-from blocks.wording import RUN_HEADER
 
 MAIL_RETRY_SECONDS = (5, 30, 120, 600, 1800)
 
@@ -160,10 +159,9 @@ class HumanInteraction(Block):
     ) -> None:
         from blocks.services.mail.message import build_message
 
-        subject = prefix + (self.subject or question.partition("\n")[0])
+        subject = await ctx.with_workspace(prefix + (self.subject or question.partition("\n")[0]))
         text, html = self._texts(ctx, request, question, address)
         message = build_message([address], subject, text, sender=self.sender, html=html)
-        message[RUN_HEADER] = ctx.run.id
         if ctx.run.captures:
             await ctx.capture("Email", {"To": address, "Subject": subject, "Message": text})
         else:
