@@ -20,7 +20,7 @@ class Workflow(Owned):
     # what other workflows start it by.
     key = models.CharField(max_length=200, default="")
     former_names = JSONText(default=list)  # Titles and keys by which a workflow may still start it.
-    was_pushed = models.BooleanField(default=False)  # So that a push can miss its file.
+    pushed_version = models.PositiveIntegerField(null=True)  # The number of the last.
     renamed_parameters = JSONText(default=list)  # [old, new], in the draft since the last version.
     folder = models.CharField(max_length=100, default="")
     owner = models.CharField(max_length=300, default="")  # Whom to ask about it.

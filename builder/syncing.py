@@ -54,7 +54,6 @@ def push(files: list[WorkflowFile], by: str, *, dry_run: bool) -> list[Pushed]:
         lock_names(current_workspace_id())
         targets = _targets(loaded)
         pushed = [_push(key, it, targets.get(key), by) for key, it in loaded.items()]
-        Workflow.objects.filter(key__in=loaded).update(was_pushed=True)
         for it in pushed:  # Only now, since one file may name another.
             it.notices += _notices_among_others(it, loaded)
         transaction.set_rollback(dry_run)
@@ -70,7 +69,7 @@ def _notices_among_others(pushed: Pushed, loaded: dict[str, Loaded]) -> list[str
     if pushed.change != "unchanged":
         workflow = Workflow.objects.get(key=pushed.key)
         notices += [text for _, text in broken_starts(workflow, file.document)]
-    absent = Workflow.objects.filter(was_pushed=True).exclude(key__in=loaded).order_by("key")
+    absent = Workflow.objects.filter(pushed_version__gt=0).exclude(key__in=loaded).order_by("key")
     if pushed.change == "created" and absent:
         names = listed([f'"{it.title}" ({it.key}.yaml)' for it in absent])
         notices.append(
@@ -133,7 +132,10 @@ def _push(key: str, loaded: Loaded, workflow: Workflow | None, by: str) -> Pushe
         notices += [it.text for it in tell_of_change(workflow, loaded, applies=False)]
         if version and workflow.draft not in (version.source, loaded.source):
             notices.append("Its draft has changes of its own, and was left as it is.")
+        if version and workflow.pushed_version not in (None, version.number):
+            notices.append(f"{version} was published here since the last push, and is replaced.")
         version = publish(loaded, workflow, by)
+    Workflow.objects.filter(pk=workflow.pk).update(pushed_version=version.number)
     return Pushed(
         key=key, change=change, workflow_id=workflow.id, version=version.number, notices=notices
     )

@@ -12,6 +12,7 @@ from runs.lifecycle import child_id
 from runs.models import BlockRun, Run, Status
 from runs.models.run import WENT_WRONG
 from runs.retries import FELL_SHORT, can_retry, mended_version, newest_of_line, retry
+from runs.retry_versions import misfit_for_retry
 
 
 @dataclass
@@ -36,11 +37,11 @@ def awaiting_retry(runs: QuerySet[Run]) -> QuerySet[Run]:
     return failed_without_retry(runs).filter(~Exists(later))
 
 
-def foresee(runs: Iterable[Run]) -> Iterator[Outcome]:
+def foresee(runs: Iterable[Run], *, uses_live: bool) -> Iterator[Outcome]:
     """What `retry_all` would do, as far as that is known beforehand."""
     covered: set[str] = set()
     for run in runs:
-        obstacle = _obstacle(run, covered)
+        obstacle = _obstacle(run, covered, uses_live=uses_live)
         if not obstacle:
             covered.add(run.key_seed)
         yield Outcome(run, obstacle)
@@ -63,14 +64,14 @@ def retry_all(runs: Iterable[Run], by: str, *, uses_live: bool) -> list[Outcome]
 def _retry_once(run: Run, by: str, covered: set[str], *, uses_live: bool) -> Outcome:
     # Someone else's retry must not come between the look and the start.
     Workflow.objects.select_for_update(no_key=True).only("id").get(pk=run.workflow_id)
-    if obstacle := _obstacle(run, covered):
+    if obstacle := _obstacle(run, covered, uses_live=uses_live):
         return Outcome(run, obstacle)
     new = retry(run, mended_version(run) if uses_live else None, by)
     covered.add(run.key_seed)
     return Outcome(run, retried_as=new)
 
 
-def _obstacle(run: Run, covered: set[str]) -> str:
+def _obstacle(run: Run, covered: set[str], *, uses_live: bool) -> str:
     """`covered` has the seeds of the runs that are done again, and gains that of such a child."""
     parent = _parent_that_failed_with(run)
     if parent and parent.key_seed in covered:
@@ -80,7 +81,8 @@ def _obstacle(run: Run, covered: set[str]) -> str:
         return f"It has been retried, as {str(newest).lower()}."
     if not can_retry(run):
         return "Nothing failed in it." if run.has_ended else "It has not ended."
-    return ""
+    live = mended_version(run) if uses_live else None
+    return misfit_for_retry(run, live) if live else ""
 
 
 def _parent_that_failed_with(run: Run) -> Run | None:

@@ -1,7 +1,5 @@
 """A new run that takes over what an earlier one had completed."""
 
-from collections.abc import Container
-from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
@@ -10,29 +8,18 @@ from django.db.models import Q
 from accounts.columns import new_id
 from accounts.encryption import decrypt, encrypt
 from blocks.language.parameters import InputError
-from blocks.workflows.registry import class_of
-from blocks.workflows.tree import all_blocks
 from builder.models import Version, Workflow
 from runs import storage
 from runs.corrections import apply_corrections
 from runs.engine import rows
 from runs.models import Artifact, BlockRun, Run, Status
-from runs.models.journal import ITEM
 from runs.models.run import FAILURES
 from runs.receipts import receipts_in
+from runs.retry_plans import DONE, Plan, plan_retry
+from runs.retry_versions import misfit_for_retry
 from runs.start import parameters_of, start_run
 
-DONE = (Status.COMPLETED, Status.SKIPPED)
 FELL_SHORT = Q(status__in=FAILURES) | Q(failed_items__gt=0)  # The items may be a child run's.
-WHOLE_RUN = ""
-
-
-@dataclass
-class Plan:
-    """What a retry does with each row of the earlier run. Rows in neither list run afresh."""
-
-    kept: list[BlockRun]
-    reopened: list[BlockRun]
 
 
 def newest_of_line(run: Run) -> Run:
@@ -54,74 +41,6 @@ def mended_version(run: Run) -> Version | None:
     return live if live != run.version and not run.is_test else None
 
 
-def plan_retry(run: Run, version: Version, corrected: Container[str] = ()) -> Plan:
-    """`corrected` has the paths of the items whose values someone has mended, or `WHOLE_RUN`."""
-    children: dict[str, list[BlockRun]] = {}
-    heavy = ("input", "log", "memo", "output", "value", "ending")
-    for row in run.blocks.order_by("position", "id").defer(*heavy):
-        children.setdefault(row.parent, []).append(row)
-    types = {data["label"]: data["block_type"] for _, data in all_blocks(version.document)}
-    last = {data["label"] for data in run.version.document.get("finally_blocks", [])}
-    plan = Plan([], [])
-
-    def all_of(row: BlockRun) -> list[BlockRun]:
-        return [row, *(inner for child in children.get(row.path, []) for inner in all_of(child))]
-
-    def is_done(row: BlockRun) -> bool:
-        return all(inner.status in DONE and not inner.failed_items for inner in all_of(row))
-
-    def footprints(row: BlockRun) -> set[str]:
-        return {"outside" if it.checkpoint or it.effect else it.footprint for it in all_of(row)}
-
-    def visit(siblings: list[BlockRun]) -> None:
-        siblings = [it for it in siblings if is_in_version(it)]
-        # Items stand on their own; a block after a failure may depend on it.
-        failed = next((i for i, it in enumerate(siblings) if not is_done(it)), None)
-        if failed is not None and siblings[0].block_type != ITEM:
-            prints = [footprints(it) for it in siblings[: failed + 1]]
-            siblings = siblings[: _blocks_to_take_over(prints)]
-        for row in siblings:
-            if is_done(row):
-                plan.kept += all_of(row)
-            elif row.path in corrected:
-                plan.reopened.append(row)
-                visit_corrected(children.get(row.path, []))
-            else:
-                plan.reopened.append(row)
-                visit(children.get(row.path, []))
-
-    def visit_corrected(siblings: list[BlockRun]) -> None:
-        """All is worked out afresh from the mended values, but nothing is sent again unasked: a
-        block with a checkpoint sees for itself whether it would now send something else."""
-        for child in filter(is_in_version, siblings):
-            asks_a_person = class_of({"block_type": child.block_type}).spec.waits_for_person
-            if "outside" not in footprints(child) or asks_a_person:
-                continue
-            if child.checkpoint or child.path in children or not is_done(child):
-                plan.reopened.append(child)
-                visit_corrected(children.get(child.path, []))
-            else:
-                plan.kept.append(child)
-
-    def is_in_version(row: BlockRun) -> bool:
-        return row.block_type in (ITEM, types.get(row.label))
-
-    top = [row for row in children.get("", []) if row.label not in last]
-    if WHOLE_RUN in corrected:
-        visit_corrected(top)
-    else:
-        visit(top)
-    return plan
-
-
-def _blocks_to_take_over(footprints: list[set[str]]) -> int:
-    """How many of a list's blocks, of which the last failed. What was only typed into a page, or
-    refused by it, is done afresh."""
-    settled = max((i + 1 for i, it in enumerate(footprints) if "outside" in it), default=0)
-    unsent = (i for i in range(settled, len(footprints) - 1) if "page" in footprints[i])
-    return next(unsent, len(footprints))
-
-
 @transaction.atomic
 def retry(
     run: Run, version: Version | None, by: str, corrections: dict[str, Any] | None = None
@@ -140,6 +59,8 @@ def retry(
         )
         raise InputError({"run": why})
     version, corrections = version or run.version, corrections or {}
+    if misfit := misfit_for_retry(run, version):
+        raise InputError({"version": misfit})
     vault = vault_of(run)
     keys = {parameter.key for parameter in parameters_of(version)}
     extra = version.document.get("extra_inputs")

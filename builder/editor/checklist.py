@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from accounts.credentials import credential_names
 from accounts.variables import variables
-from blocks.fields import Control
+from blocks.fields import BlockData, Control
 from blocks.language.evaluation import is_dynamic
 from blocks.language.shapes import shape_of
 from blocks.loader import Loaded
@@ -24,6 +24,7 @@ from builder.editor.sample_scope import parameters_of
 from builder.models import Workflow
 from builder.names import workflows_named
 
+SECRET = re.compile(r"""(?<![\w.])secrets(?:\.(\w+)\b(?!\()|\[\s*["'](.+?)["']\s*\])""")
 VARIABLE = re.compile(r"\brun\.variables\.(\w+)\b(?!\()")
 
 
@@ -121,17 +122,32 @@ def missing_names(document: Document) -> Iterator[Entry]:
     stored, known = set(credential_names()), set(variables())
     for block in document.blocks.values():
         for key, shape in shape_of(class_of(block.data)).fields.items():
+            for absent in sorted(_credentials_in(block.data, key) - stored):
+                text = f"Add the credential “{absent}” on the Credentials page, or choose another."
+                yield Entry("connect", text, block, field=key)
             name = block.data.get(key)
             if not isinstance(name, str) or is_dynamic(name):
                 continue
-            if Control("credential") in shape.marks and name not in stored:
-                text = f"Add the credential “{name}” on the Credentials page, or choose another."
-                yield Entry("connect", text, block, field=key)
-            elif Control("workflow") in shape.marks and name and not workflows_named(name):
+            if Control("workflow") in shape.marks and name and not workflows_named(name):
                 text = f"Publish the workflow “{name}”, or choose another."
                 yield Entry("connect", text, block, field=key)
     for name in sorted(set(VARIABLE.findall(str(document.data))) - known):
         yield Entry("connect", f"Add the variable “{name}” on the Variables page.")
+
+
+def _credentials_in(data: BlockData, key: str) -> set[str]:
+    """Those that one field of the block chooses, at any depth, or reads from `secrets`."""
+    names: set[str] = set()
+
+    def look(text: str, marks: tuple[Any, ...]) -> str:
+        if is_dynamic(text):
+            names.update(it[1] or it[2] for it in SECRET.finditer(text))
+        elif Control("credential") in marks:
+            names.add(text)
+        return text
+
+    references.rewrite({key: data.get(key)}, shape_of(class_of(data)), look)
+    return names
 
 
 def with_findings_to_do(source: str, loaded: Loaded) -> str:

@@ -10,7 +10,7 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddField(
             model_name='workflow',
-            name='was_pushed',
-            field=models.BooleanField(default=False),
+            name='pushed_version',
+            field=models.PositiveIntegerField(null=True),
         ),
     ]

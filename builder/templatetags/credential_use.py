@@ -9,11 +9,11 @@ from django import template
 
 from accounts.encryption import decrypt
 from blocks.language import yaml_io
+from builder.editor.checklist import SECRET
 from builder.models import Workflow
 
 register = template.Library()
 NAMING_KEY = re.compile("credential|^connection$")
-IN_AN_EXPRESSION = re.compile(r"""\bsecrets(?:\.(\w+)|\[\s*["'](.+?)["']\s*\])""")
 
 
 @register.simple_tag
@@ -57,7 +57,7 @@ def _named_in_draft(draft: str) -> frozenset[str]:
 
 def _named_in(part: Any) -> Iterator[str]:
     if isinstance(part, str):
-        yield from (found[1] or found[2] for found in IN_AN_EXPRESSION.finditer(part))
+        yield from (found[1] or found[2] for found in SECRET.finditer(part))
     elif isinstance(part, list):
         for item in part:
             yield from _named_in(item)

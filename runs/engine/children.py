@@ -20,6 +20,8 @@ from builder.names import workflows_named
 from runs import lifecycle, retries
 from runs.engine import leases
 from runs.models import Run, RunWait, Status
+from runs.retry_plans import WHOLE_RUN, plan_retry
+from runs.retry_versions import misfit_for_retry
 from runs.start import checked_inputs, parameters_of, start_run
 from runs.storage import unpack
 from runs.tables.cell_files import by_content
@@ -130,10 +132,12 @@ def _go_on_from(earlier: Run, parent: Run, version: Version, child: Child) -> tu
                 retryable=False,
             )
         return _start(parent, version, child, child.secrets).id, ""
+    if misfit := misfit_for_retry(earlier, version):
+        raise BlockError(f"{name} cannot go on. {misfit}", retryable=False)
     vault = retries.vault_of(earlier)
     Secrets(vault["secrets"], find_credential, credential_names).adopt(child.secrets)
     new = _start(parent, version, child, vault["secrets"], retry_of=earlier)
-    plan = retries.plan_retry(earlier, version, [retries.WHOLE_RUN] if changes else [])
+    plan = plan_retry(earlier, version, [WHOLE_RUN] if changes else [])
     retries.take_over(earlier, new, plan, vault)
     warning = f"{name} has sent a part of this with {changes}. That part was not sent again."
     return new.id, warning if changes and plan.kept else ""

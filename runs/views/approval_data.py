@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.utils.text import capfirst
-
 from blocks.language.parameters import convert_typed
 from blocks.language.shown import with_places
 from blocks.services.mail.data_text import in_words
@@ -168,7 +166,8 @@ def files_within(value: Any) -> Iterator[dict[str, Any]]:
 
 
 def _words(key: str) -> str:
-    return str(capfirst(key.replace("_", " ")))
+    words = key.replace("_", " ")
+    return words.capitalize() if words.islower() else words
 
 
 def _text_of(value: Any) -> str:

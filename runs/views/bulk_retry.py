@@ -36,7 +36,7 @@ def retry_runs(request: HttpRequest) -> HttpResponse:
         messages.info(request, told)
         return redirect(list_url)
     uses_live = request.GET.get("version") != "same"
-    outcomes = list(foresee(runs[:MOST_RUNS]))
+    outcomes = list(foresee(runs[:MOST_RUNS], uses_live=uses_live))
     ready = [it.run for it in outcomes if not it.obstacle]
     context = {
         "ready": [(run, _repeated_blocks(run, uses_live=uses_live)) for run in ready],
@@ -44,7 +44,7 @@ def retry_runs(request: HttpRequest) -> HttpResponse:
         "ids": " ".join(it.run.id for it in outcomes),
         "has_more": len(runs) > MOST_RUNS,
         "most": MOST_RUNS,
-        "has_newer_version": any(map(mended_version, ready)),
+        "has_newer_version": any(map(mended_version, runs)),
         "uses_live": uses_live,
         "list_url": list_url,
     }

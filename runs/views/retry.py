@@ -18,7 +18,9 @@ from builder.models import Version
 from runs.corrections import FailedItem, failed_items
 from runs.models import Run
 from runs.models.journal import ITEM
-from runs.retries import can_retry, mended_version, newest_of_line, plan_retry, retry
+from runs.retries import can_retry, mended_version, newest_of_line, retry
+from runs.retry_plans import plan_retry
+from runs.retry_versions import misfit_for_retry
 
 MOST_FIELDS = 900  # Django takes a thousand in one form.
 
@@ -32,6 +34,8 @@ def retry_run(request: HttpRequest, run_id: str) -> HttpResponse:
     if not can_retry(run):
         return redirect(run)
     mended = mended_version(run)
+    misfit = misfit_for_retry(run, mended) if mended else ""
+    mended = None if misfit else mended
     version = mended if mended and request.GET.get("version") != "same" else run.version
     items = _editable(run)
     if request.method == "POST":
@@ -45,6 +49,7 @@ def retry_run(request: HttpRequest, run_id: str) -> HttpResponse:
         "run": run,
         "version": version,
         "mended": mended,
+        "misfit": misfit,
         "lines": preview(run, version),
     }
     context["items"] = [

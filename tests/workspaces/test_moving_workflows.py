@@ -142,9 +142,23 @@ def test_a_push_lists_the_names_that_the_workspace_lacks(engine):
         {"block_type": "login", "label": "a", "url": site, "credential": "erp"},
         {"block_type": "workflow_trigger", "label": "b", "workflow": "child"},
         {"block_type": "workflow_trigger", "label": "c", "workflow": "absent"},
+        step(
+            "http_request",
+            "d",
+            url="{{ secrets.hook }}",
+            auth={"type": "basic", "credential": "api"},
+        ),
     ]
     sources = {"parent": source_of(blocks), "child": source_of([], title="Child")}
-    assert re.findall("“(.*?)”", notices(dry_run=True, **sources)) == ["erp", "absent", "site"]
+    named = re.findall("“(.*?)”", notices(dry_run=True, **sources))
+    assert named == ["erp", "absent", "hook", "api", "site"]
+
+
+def test_a_push_says_that_it_replaces_what_was_published_in_place(engine):
+    pushed(job=source_of([], title="Job"))
+    assert notices(job=source_of([], title="Job", description="From git")) == ""
+    engine.publish([], Workflow.objects.get(key="job"), title="Job", description="Mended here")
+    assert "Version 3 was published here" in notices(True, job=source_of([], title="Job"))
 
 
 def test_a_push_that_makes_a_workflow_names_those_whose_files_are_gone(engine):
