@@ -46,8 +46,8 @@ def _displaced_senders(run: Run, version: Version) -> Iterator[str]:
     plan = plan_retry(run, run.version)
     kept = {row.path for row in plan.kept}
     for row in _senders_in(plan):
-        was = old[row.label]
-        if new.get(row.label) == was:
+        was = old.get(row.label)  # A finished item may be of a still earlier version.
+        if was is None or new.get(row.label) == was:
             continue
         alike = [it for it in added if it.block_type == was.block_type]
         if row.parent in kept:  # What holds it is done, and is not looked into again.

@@ -67,3 +67,14 @@ def test_a_renamed_parameter_does_not_fall_back_on_its_default(engine):
     version = engine.publish(blocks, failed.workflow, parameters=[{"key": "fee", "default": "5"}])
     with pytest.raises(InputError, match='no "amount", whose value would be lost'):
         retry(failed, version, "ada@example.com")
+
+
+def test_items_of_a_still_earlier_version_are_kept(engine, web, failed):
+    stop = block("error", "stop", message="Down")
+    second = engine.publish([head(web), each(post(web, "order")), stop], failed.workflow)
+    failed = RunView(retry(failed, second, "ada@example.com").id).wait().row
+    third = engine.publish(
+        [head(web), each(post(web, "order")), block("log", message="Hi")], failed.workflow
+    )
+    assert RunView(retry(failed, third, "ada@example.com").id).wait().status == "completed"
+    assert len(web.received) == 4
