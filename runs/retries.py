@@ -43,7 +43,12 @@ def mended_version(run: Run) -> Version | None:
 
 @transaction.atomic
 def retry(
-    run: Run, version: Version | None, by: str, corrections: dict[str, Any] | None = None
+    run: Run,
+    version: Version | None,
+    by: str,
+    corrections: dict[str, Any] | None = None,
+    *,
+    reads_again: bool = False,
 ) -> Run:
     """Retry the newest run of this one's line, with its own version unless another is given.
 
@@ -74,7 +79,7 @@ def retry(
         started_by=by,
         **{name: getattr(run, name) for name in inherited},
     )
-    take_over(run, new, plan_retry(run, version, corrections), vault)
+    take_over(run, new, plan_retry(run, version, corrections, reads_again=reads_again), vault)
     apply_corrections(run, new, corrections)
     return new
 

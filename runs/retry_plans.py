@@ -21,8 +21,11 @@ class Plan:
     reopened: list[BlockRun]
 
 
-def plan_retry(run: Run, version: Version, corrected: Container[str] = ()) -> Plan:
-    """`corrected` has the paths of the items whose values someone has mended, or `WHOLE_RUN`."""
+def plan_retry(
+    run: Run, version: Version, corrected: Container[str] = (), *, reads_again: bool = False
+) -> Plan:
+    """`corrected` has the paths of the items whose values someone has mended, or `WHOLE_RUN`.
+    With `reads_again`, what only read or calculated just before a failure is not kept."""
     children: dict[str, list[BlockRun]] = {}
     heavy = ("input", "log", "memo", "output", "value", "ending")
     for row in run.blocks.order_by("position", "id").defer(*heavy):
@@ -47,6 +50,8 @@ def plan_retry(run: Run, version: Version, corrected: Container[str] = ()) -> Pl
         if failed is not None and siblings[0].block_type != ITEM:
             prints = [footprints(it) for it in siblings[: failed + 1]]
             siblings = siblings[: _blocks_to_take_over(prints)]
+            if reads_again:
+                siblings = without_last_reads(siblings)
         for row in siblings:
             if is_done(row):
                 plan.kept += all_of(row)
@@ -56,6 +61,17 @@ def plan_retry(run: Run, version: Version, corrected: Container[str] = ()) -> Pl
             else:
                 plan.reopened.append(row)
                 visit(children.get(row.path, []))
+
+    def without_last_reads(siblings: list[BlockRun]) -> list[BlockRun]:
+        def must_stay(row: BlockRun) -> bool:
+            return "outside" in footprints(row) or any(it.block_type == ITEM for it in all_of(row))
+
+        # One that failed to send is done again anyway, but may have a question to ask first.
+        is_send = siblings and not is_done(siblings[-1]) and siblings[-1].path not in children
+        before, failed = (siblings[:-1], siblings[-1:]) if is_send else (siblings, [])
+        while before and not must_stay(before[-1]):
+            before = before[:-1]
+        return before + failed
 
     def visit_corrected(siblings: list[BlockRun]) -> None:
         """All is worked out afresh from the mended values, but nothing is sent again unasked: a

@@ -58,6 +58,7 @@ class RunFilter(Page):
 
 class Retry(Schema):
     version: Literal["same", "live"] = Field("same", description="live: the published version.")
+    read_again: bool = Field(False, description="Repeat the look-ups just before each failure.")
 
 
 class Corrections(Schema):
@@ -155,7 +156,8 @@ def retry_run(
     """
     run = _run(run_id)
     version = run.workflow.live if how.version == "live" else None
-    return describe_run(retry(run, version, str(caller_of(request)), body.items).id)
+    new = retry(run, version, str(caller_of(request)), body.items, reads_again=how.read_again)
+    return describe_run(new.id)
 
 
 @router.post("/runs/{run_id}/requests/{request_id}", auth=RUNNER, response=RunOut)

@@ -39,9 +39,10 @@ def retry_run(request: HttpRequest, run_id: str) -> HttpResponse:
     version = mended if mended and request.GET.get("version") != "same" else run.version
     items = _editable(run)
     if request.method == "POST":
+        by, corrections = str(user_of(request)), _corrections(items, request.POST)
         try:
             return redirect(
-                retry(run, version, str(user_of(request)), _corrections(items, request.POST))
+                retry(run, version, by, corrections, reads_again="read_again" in request.POST)
             )
         except InputError as error:
             messages.error(request, str(error))
@@ -51,6 +52,7 @@ def retry_run(request: HttpRequest, run_id: str) -> HttpResponse:
         "mended": mended,
         "misfit": misfit,
         "lines": preview(run, version),
+        "last_reads": _last_reads(run, version),
     }
     context["items"] = [
         (item.row, [(key, to_text(it)) for key, it in fields.items()]) for item, fields in items
@@ -90,6 +92,14 @@ def preview(run: Run, version: Version) -> list[dict[str, object]]:
             {"title": name_of(data), "note": note, "kept": label in kept, "repeats": repeats}
         )
     return lines
+
+
+def _last_reads(run: Run, version: Version) -> list[str]:
+    """The names of the blocks that a retry keeps, unless it is asked to read again."""
+    still_kept = {row.path for row in plan_retry(run, version, reads_again=True).kept}
+    kept = plan_retry(run, version).kept
+    labels = {row.label for row in kept if row.path not in still_kept and row.status == "completed"}
+    return [name_of(data) for _, data in all_blocks(version.document) if data["label"] in labels]
 
 
 def _editable(run: Run) -> list[tuple[FailedItem, dict[str, Any]]]:
