@@ -204,3 +204,18 @@ def test_menus_search_box_is_not_taken_for_the_lists(engine, web, box, called):
 
     assert f'textbox "Search" in the navigation, textbox "{called}"' in run.failure_reason
     assert web.at("/")[-1].query == {"q": "Bolt"}
+
+
+def test_button_beside_the_filled_field_comes_before_a_side_bars_link(engine, web):
+    form = "<form><input name=q aria-label=Number><button>Search orders</button></form>"
+    web.routes["/"] = f"<aside><a href=/all>Search</a> <a href=/all>Orders</a></aside>{form}"
+    web.routes["/all"] = f"<aside><button>Search</button></aside>{form}"
+    steps = [fill("Number", "7"), click("Search"), fill("Number", "8"), click("Orders")]
+    steps += [fill("Number", "9"), click("Search")]
+
+    run = engine.run([step("navigation", url=web.url, actions=steps)])
+
+    assert [it.query for it in web.at("/") + web.at("/all")] == [{}, {"q": "7"}, {}]
+    assert (
+        'equally: button "Search" in the navigation, button "Search orders"' in run.failure_reason
+    )

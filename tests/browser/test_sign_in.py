@@ -211,3 +211,13 @@ def test_mistyped_code_is_asked_for_again(engine, web):
     run = engine.run([portal.login, TABLE]).answer(data={"code": "004291"})
     assert "did not take the last one" in run.waiting_for[0]["info"]
     assert run.answer(data={"code": "004219"}).status == "completed"
+
+
+def test_menu_drawn_before_the_site_knows_the_user_is_no_sign_of_being_in(engine, web):
+    portal = Portal(web, engine)
+    web.routes["/app"] = """<a href=/logout>Log out</a>
+      <script>setTimeout(() => fetch('/who').then(() => location = '/login'), 300)</script>"""
+
+    engine.result([portal.login | {"url": f"{web.url}/app"}])
+
+    assert len(portal.attempts) == 1

@@ -85,6 +85,9 @@ PAGERS = {
         + f"Page {n} of 3"
         + f" <a href=?p={n + 1}>›</a> <a href=?p=3>»</a>" * (n < 3)
     ),
+    "count of this page": lambda n: (
+        f"<a href=?p={n + 1}>Next</a>" * (n < 3) + "<p>Showing 3 of 9 results"
+    ),
     "german": lambda n: (
         f"<a href=?p={n - 1}>Zurück</a> " * (n > 1) + f"<a href=?p={n + 1}>Weiter</a>" * (n < 3)
     ),
@@ -323,3 +326,15 @@ def test_pager_whose_open_page_is_plain_text_is_read_from_end_to_end(engine, web
     web.routes["/"] = page
     rows = engine.result([step("extraction", url=f"{web.url}/?p={start}", table=True, pages="all")])
     assert [row["Nr"] for row in rows] == ["A1", "B1", "A2", "B2", "A3", "B3"][: 2 * count]
+
+
+def test_cells_give_neither_the_selection_nor_what_is_out_of_sight(engine, web):
+    page = """<style>u {position: absolute; width: 1px; height: 1px; overflow: hidden}
+      div {position: relative; left: -9999px}</style>
+      <table><tr><th><input type=checkbox><th>Name<th>Paid<th>Sent
+      <tr><td><input type=checkbox checked><td><u>Open</u> Ann<div><a href=/edit>Edit</a></div>
+      <td><input type=checkbox checked><td><u>Yes</u></table>"""
+
+    assert read(engine, web, page).result == [
+        {"Column 1": "", "Name": "Ann", "Paid": "true", "Sent": "Yes"}
+    ]

@@ -95,12 +95,15 @@ class SignIn:
         async for spent in tab.poll(targets.PATIENCE):
             form = await form_on(browser)
             may_be_in = not form or (was_signed_in and form.step != "code")
-            if may_be_in and await offers_sign_out(browser):
-                return None
-            if form:
+            seems_in = may_be_in and await offers_sign_out(browser)
+            if form and not seems_in:
                 return form
-            if spent < targets.SECOND_LOOK or tab.is_busy(targets.PATIENCE):
+            # An application may draw its menus before it has asked who the user is.
+            is_early = spent < targets.SECOND_LOOK or tab.is_busy(targets.PATIENCE)
+            if is_early and spent < targets.PATIENCE:
                 continue
+            if seems_in:
+                return None
             links = await tab.ask_frames("signInLink")
             if links and not followed_link:
                 followed_link = True

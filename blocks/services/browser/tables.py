@@ -155,7 +155,9 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
         texts = [[text for text, _ in row.values()] for row in rows]
         seeking.remember_pages(browser.tab, sheet.names, texts)
     stated = max(first.total or 0, pager.total or 0)
-    if pager.says_more or pager.is_doubtful or len(rows) < stated or lines < (sheet.stated or 0):
+    # "Showing 9 of 54" may count only the last page's rows.
+    has_more = pager.says_more and len(rows) != stated
+    if has_more or pager.is_doubtful or len(rows) < stated or lines < (sheet.stated or 0):
         raise _cut_short(len(rows), stated or sheet.stated, PAGER_HINT)
     if pager.next and len(sheet.rows) >= len(earlier[0]) and not (pager.total or pager.pages):
         link = Element(pages.listing.root.frame, pager.next)

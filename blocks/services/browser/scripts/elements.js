@@ -181,13 +181,14 @@ export const isTyped = (element) =>
     !["button", "checkbox", "radio", "file", ""].includes(ROLE_BY_TYPE[element.type]));
 
 // Visible text, through shadow roots, without what fields hold.
-export function textOf(node, withPictures = false) {
+export function textOf(node, withPictures = false, isLeftOut = (_part, _style) => false) {
   const walk = (part) => {
     if (part.nodeType === Node.TEXT_NODE) return part.data;
     if (part.nodeType !== Node.ELEMENT_NODE || part.matches(UNREAD)) return "";
     if (part !== node && part.matches(FIELDS)) return " ";
     const style = getComputedStyle(part);
     if (part !== node && (style.display === "none" || style.visibility === "hidden")) return "";
+    if (part !== node && isLeftOut(part, style)) return " ";
     if (part.matches("img, svg")) {
       const name =
         part.getAttribute("alt") ??
@@ -201,6 +202,16 @@ export function textOf(node, withPictures = false) {
       : ` ${inner} `;
   };
   return tidy(walk(node));
+}
+
+// Without what is only for screen readers, or is put aside until the pointer comes.
+export function seenTextOf(element) {
+  return textOf(element, false, (part, style) => {
+    if (style.position === "static") return false;
+    const { width, height, right } = part.getBoundingClientRect();
+    const isShrunk = width <= 1 && height <= 1 && style.overflow !== "visible";
+    return isShrunk || (width > 0 && right < element.getBoundingClientRect().left - 500);
+  });
 }
 
 export function labelOf(element) {

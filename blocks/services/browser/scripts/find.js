@@ -29,6 +29,7 @@ import {
   textOf,
   tidy,
 } from "./elements.js";
+import { boxOf, commonAncestor, overlapAcross } from "./layout.js";
 import { headingOver, inRow } from "./rows.js";
 import {
   EXACTLY,
@@ -267,7 +268,9 @@ export function find(target, purpose) {
     .map(({ rank }) => rank)
     .sort(compareRanks)
     .at(-1);
-  const top = ranked.filter(({ rank }) => compareRanks(rank, best) === 0);
+  let top = ranked.filter(({ rank }) => compareRanks(rank, best) === 0);
+  if (purpose === "click" && target.words && Object.keys(target).length === 1)
+    top = orButtonOfField(top, ranked, target.words);
   if (meansField && top.length) {
     // So `nth` counts those that have the very name first.
     top.sort((a, b) => fit(b.element, target).grade - fit(a.element, target).grade);
@@ -308,6 +311,37 @@ function rivalsInContent(top, ranked) {
       rank[0] === rowFits &&
       rank[1] === textFits,
   );
+}
+
+let justFilled = null;
+addEventListener("input", (event) => (justFilled = event.composedPath()[0]), true);
+addEventListener(
+  "click",
+  (event) => {
+    if (closest(event.composedPath()[0], "a[href], button, [type=submit]")) justFilled = null;
+  },
+  true,
+);
+
+// After typing, "Search" means the field's own "Search orders" sooner than a side bar's "Search".
+function orButtonOfField(top, ranked, words) {
+  if (!justFilled?.isConnected || isInNavigation(justFilled)) return top;
+  const isLink = ({ element }) => roleOf(element) === "link";
+  const isAwayFrom = (box) => (match) =>
+    !isInside(match.element, box) &&
+    (isInNavigation(match.element) ||
+      (isLink(match) && overlapAcross(boxOf(match.element), boxOf(box)) <= 0));
+  const own = ranked.filter(
+    ({ element, exact }) =>
+      !exact &&
+      roleOf(element) === "button" &&
+      fold(nameOf(element)).startsWith(fold(words)) &&
+      top.every(isAwayFrom(justFilled.form ?? commonAncestor([justFilled, element]))) &&
+      (element.form ?? null) === (justFilled.form ?? null),
+  );
+  if (!own.length) return top;
+  // A link would drop what was typed. A button there may be meant just as well.
+  return top.every(isLink) ? own : [...top, ...own];
 }
 
 function compareRanks(first, second) {

@@ -9,6 +9,7 @@ import {
   isShown,
   numberOf,
   parentOf,
+  seenTextOf,
   textOf,
 } from "./elements.js";
 import { cellOf } from "./grid-parts.js";
@@ -35,6 +36,9 @@ const NEIGHBOURS = 12; // The parts of one grid follow each other in the page.
 
 export const headingText = (cell) =>
   (textOf(cell) || attribute(cell, "aria-label")).replace(/[▲▼△▽▴▾↑↓⇅↕]/g, "").trim();
+// As a heading it selects all rows, and so the boxes under it hold no data.
+export const isBareTickBox = (cell) =>
+  Boolean(cell?.querySelector("[type=checkbox], [role=checkbox]")) && !seenTextOf(cell);
 const stated = (element, name) => Number(element?.getAttribute(name) ?? Number.NaN);
 const cellsOf = (part) => [...part.head, ...part.body];
 
@@ -216,6 +220,7 @@ function columnsFrom(head, parts) {
         name,
         index,
         box: cell.box,
+        selectsRows: isBareTickBox(cell.element) && !stack.some((it) => seenTextOf(it.element)),
         key: `${name} ${index >= 0 ? index : counts.get(kind)}`,
       };
     });

@@ -9,9 +9,11 @@ import {
   isShown,
   nameOf,
   roleOf,
+  seenTextOf,
   textOf,
 } from "./elements.js";
 import { readValue } from "./find.js";
+import { isBareTickBox } from "./grids.js";
 import {
   ancestorsOf,
   boxOf,
@@ -42,7 +44,7 @@ const CROSS = /\w-(times|xmark|cross|x|minus(?=-circle))(-(circle|lg)|\s|$)/;
 const PLACEHOLDER = /^(loading\W*|\.\.\.|…)?$/i;
 
 export function cellValue(cell) {
-  const text = textOf(cell);
+  const text = seenTextOf(cell) || textOf(cell);
   if (text) return text;
   const field = [...cell.querySelectorAll(FIELDS)].find(
     (it) => isShown(it) && it.type !== "password",
@@ -62,12 +64,14 @@ function markIn(cell) {
 }
 
 // A line's values as `{ key: [text, link] }`.
-export function valuesIn({ cells, texts }) {
+export function valuesIn({ cells, texts }, columns) {
+  const selecting = columns.filter((it) => it.selectsRows).map((it) => it.key);
   const values = {};
   for (const [key, cell] of cells) {
     if (!cell) continue;
     const link = cell.querySelector(LINKS) ?? closest(cell, LINKS);
-    values[key] = [texts?.get(key) ?? cellValue(cell), link?.href ?? null];
+    const isSelection = selecting.includes(key) && isBareTickBox(cell);
+    values[key] = [isSelection ? "" : (texts?.get(key) ?? cellValue(cell)), link?.href ?? null];
   }
   return values;
 }
@@ -184,7 +188,10 @@ export function viewOf(root) {
     opened.set(root, { ...listing, panes: [DOWN, ACROSS].map((axis) => paneOf(listing, axis)) });
   const [down, across] = opened.get(root).panes;
   const frame = frameOf(down);
-  const read = lines.map((line) => ({ line, values: line.isBanner ? {} : valuesIn(line) }));
+  const read = lines.map((line) => ({
+    line,
+    values: line.isBanner ? {} : valuesIn(line, columns),
+  }));
   const isFilled = ({ values }) =>
     Object.values(values).some(([text, link]) => link || !PLACEHOLDER.test(text));
   const filled = read.filter(isFilled);

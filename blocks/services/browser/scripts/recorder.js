@@ -174,7 +174,9 @@ export function tableAround(element) {
   if (!listing) return null;
   const { root, columns } = listing;
   const textsOf = (values) => columns.map(({ key }) => values[key]?.[0] ?? "");
-  const lines = listing.lines.filter((it) => !it.isBanner).map((it) => textsOf(valuesIn(it)));
+  const lines = listing.lines
+    .filter((it) => !it.isBanner)
+    .map((it) => textsOf(valuesIn(it, listing.columns)));
   const holds = ({ key }) => line.cells.get(key) && isInside(element, line.cells.get(key));
   const column = line ? columns.findIndex(holds) : -1;
   const heading = all(HEADINGS)
@@ -188,7 +190,7 @@ export function tableAround(element) {
     named: columns.map(({ name }) => Boolean(name)),
     rows: JSON.stringify(lines.filter((texts) => texts.some(Boolean))),
     heading: heading ? textOf(heading) : "",
-    cells: line && !line.isBanner ? textsOf(valuesIn(line)) : null,
+    cells: line && !line.isBanner ? textsOf(valuesIn(line, listing.columns)) : null,
     column: column < 0 ? null : column,
     is_cards: Boolean(listing.isCards),
     stated: listing.stated > 0 ? listing.stated : null,

@@ -1,7 +1,7 @@
 // Reads a `<table>` by its markup: spans filled in, headers joined, layout tables passed over.
 
 import { closest, HEADINGS, isShown, textOf, tidy } from "./elements.js";
-import { headingText } from "./grids.js";
+import { headingText, isBareTickBox } from "./grids.js";
 import { boxOf } from "./layout.js";
 
 function rowsOf(table) {
@@ -88,7 +88,11 @@ export function tableFrom(table, before) {
   const counted = closest(table, "[aria-rowcount]");
   return {
     root: table,
-    columns: names.map((name, x) => ({ name, key: keys[x] })),
+    columns: names.map((name, x) => ({
+      name,
+      key: keys[x],
+      selectsRows: isBareTickBox(head[0]?.cells[x]),
+    })),
     lines: body.map((line) => ({
       cells: new Map(line.cells.map((cell, x) => [keys[x], cell])),
       index: Number(line.row.getAttribute("aria-rowindex") ?? Number.NaN),
