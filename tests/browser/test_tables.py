@@ -85,8 +85,11 @@ PAGERS = {
         + f"Page {n} of 3"
         + f" <a href=?p={n + 1}>›</a> <a href=?p=3>»</a>" * (n < 3)
     ),
-    "count of this page": lambda n: (
-        f"<a href=?p={n + 1}>Next</a>" * (n < 3) + "<p>Showing 3 of 9 results"
+    "arrows that post": lambda n: (
+        f"<form method=post action=?p={n - 1}><input type=submit value='<' title=Previous></form>"
+        * (n > 1)
+        + f"<form method=post action=?p={n + 1}><input type=submit value='>' title=Next></form>"
+        * (n < 3)
     ),
     "german": lambda n: (
         f"<a href=?p={n - 1}>Zurück</a> " * (n > 1) + f"<a href=?p={n + 1}>Weiter</a>" * (n < 3)
@@ -337,4 +340,20 @@ def test_cells_give_neither_the_selection_nor_what_is_out_of_sight(engine, web):
 
     assert read(engine, web, page).result == [
         {"Column 1": "", "Name": "Ann", "Paid": "true", "Sent": "Yes"}
+    ]
+
+
+def test_count_that_is_only_of_the_open_page_does_not_say_that_there_is_more(engine, web):
+    page = paged(lambda n: f"<a href=?p={n + 1}>Next</a>" * (n < 3) + "<p>Showing 3 of 9 results")
+    assert numbers_in(read(engine, web, page, pages="all")) == list(range(1, 10))
+
+
+def test_unmarked_headings_may_scroll_away_and_a_drawn_separator_parts_words(engine, web):
+    rows = "".join(f"<li><span>INV-{n}</span><span>Ann<i></i>Rent</span>" for n in range(30))
+    page = f"""<style>li {{display: flex}} span {{width: 200px}} i::before {{content: "•"}}</style>
+      <main style="height: 300px; overflow: auto"><h1>Journal</h1>
+      <ol><li><span>Number</span><span>Text</span></ol><ol>{rows}</ol></main>"""
+
+    assert read(engine, web, page).result == [
+        {"Number": f"INV-{n}", "Text": "Ann Rent"} for n in range(30)
     ]

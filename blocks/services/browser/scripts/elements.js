@@ -197,6 +197,7 @@ export function textOf(node, withPictures = false, isLeftOut = (_part, _style) =
       return withPictures ? ` ${name ?? part.getAttribute("title") ?? ""} ` : "";
     }
     const inner = childrenOf(part).map(walk).join("");
+    if (!inner && part.offsetWidth > 0) return " "; // A separator that the style sheet draws.
     return ["inline", "contents"].includes(style.display) && part.localName !== "br"
       ? inner
       : ` ${inner} `;

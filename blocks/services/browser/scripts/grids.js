@@ -151,10 +151,19 @@ function isHeadedByFirst(lines) {
 function headingsAbove(parts, lines) {
   const columns = lines.reduce((a, b) => (b.cells.length > a.cells.length ? b : a)).cells;
   const body = commonAncestor(parts.map((part) => part.element));
-  const top = Math.min(...parts.map((part) => part.frame.top));
   const isInBody = (it) => parts.some((part) => isInside(it, part.element));
-  for (const scope of [body, ...ancestorsOf(body).slice(0, 5)]) {
-    if (boxOf(scope).top > top - 10) continue;
+  const scopes = [body, ...ancestorsOf(body).slice(0, 5)];
+  const pane = ancestorsOf(body).find((it) => it.scrollTop > 0);
+  const edge = Math.min(...parts.map((part) => part.frame.top));
+  // They stay at the edge of the rows' pane, or have scrolled away inside it.
+  const places = [
+    ...scopes.map((scope) => ({ scope, top: edge })),
+    ...scopes
+      .filter((scope) => pane && isInside(scope, pane))
+      .map((scope) => ({ scope, top: lines[0].cells[0].band.top })),
+  ];
+  for (const { scope, top } of places) {
+    if (boxOf(scope).top - (top < edge ? scope.scrollTop : 0) > top - 10) continue;
     const texts = drawnIn(scope)
       .filter(hasOwnText)
       .map((it) => cellOf(it))

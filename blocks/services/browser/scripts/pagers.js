@@ -13,6 +13,7 @@ import {
   nameOf,
   parentOf,
   textOf,
+  tidy,
 } from "./elements.js";
 import {
   ancestorsOf,
@@ -189,6 +190,11 @@ function pointsTo(control, glyphs, words) {
   return words.test(code) && !/last|first|double/i.test(code);
 }
 
+// An arrow that is all there is to its form.
+const isBareArrow = (button) =>
+  /^[‹›«»<>]+$/.test(tidy(button.matches("input") ? button.value : textOf(button))) &&
+  [...button.form.elements].every((it) => it === button || !isShown(it));
+
 function pageList({ elements, ours }) {
   const counts = (select) =>
     select.options.length > 1 &&
@@ -223,7 +229,8 @@ export function pagerOf(listing, others) {
   const isEllipsis = (it) => /^(…|\.\.\.)$/.test(textOf(it)) && isInPager(it);
   const isAfterPages = (it) => pages.length && boxOf(it).left > pages.at(-1).box.left;
   // A lone "Next" that sends a form is more likely a wizard's, and must not be tried.
-  const sendsForm = (it) => it.type === "submit" && it.form?.method === "post" && !isInPager(it);
+  const sendsForm = (it) =>
+    it.type === "submit" && it.form?.method === "post" && !isInPager(it) && !isBareArrow(it);
   const named = controls.find((it) => it.matches("[rel~=next]") || says(it, NEXT));
   const ways = [
     named && !sendsForm(named) ? named : null,
