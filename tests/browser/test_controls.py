@@ -219,3 +219,28 @@ def test_button_beside_the_filled_field_comes_before_a_side_bars_link(engine, we
     assert (
         'equally: button "Search" in the navigation, button "Search orders"' in run.failure_reason
     )
+
+
+def test_link_elsewhere_is_no_option_of_a_field_that_offers_none(engine, web, impatient):
+    web.routes["/"] = "<a href=/help>Help</a><p><label>Section <input role=combobox></label>"
+    choice = {"do": "select", "target": "Section", "value": "Help"}
+
+    run = engine.run([step("navigation", url=web.url, actions=[choice])])
+
+    assert 'has no option "Help"' in run.failure_reason
+    assert not web.at("/help")
+
+
+@pytest.mark.parametrize(("role", "tint"), [("dialog", "none"), ("form", "#0008")])
+def test_dialog_over_a_veil_has_the_button_that_is_meant(engine, web, role, tint):
+    web.routes["/made"] = "Made"
+    web.routes["/"] = f"""<button onclick="veil.hidden = false">Create</button>
+      <div id=veil hidden style="position: fixed; inset: 0; padding: 99px; background: {tint}">
+      <form role={role} id=form method=post action=/made><label>Name <input name=a></label>
+      <button type=button onclick="this.innerText = 'Loading'; setTimeout(() => form.submit(), 600)">
+      Create</button></form></div>"""
+    steps = [click("Create"), fill("Name", "Ann"), click("Create")]
+
+    engine.result([step("navigation", url=web.url, actions=steps)])
+
+    assert len(web.at("/made")) == 1

@@ -85,6 +85,11 @@ PAGERS = {
         + f"Page {n} of 3"
         + f" <a href=?p={n + 1}>›</a> <a href=?p=3>»</a>" * (n < 3)
     ),
+    "words that post": lambda n: (
+        f"<form method=post><button formaction=?p={n - 1} {'disabled' * (n == 1)}>previous</button>"
+        f"<button formaction=?p={n + 1} {'disabled' * (n == 3)}>next</button>"
+        "<button formaction=?p=3>last</button></form>"
+    ),
     "arrows that post": lambda n: (
         f"<form method=post action=?p={n - 1}><input type=submit value='<' title=Previous></form>"
         * (n > 1)
@@ -356,4 +361,34 @@ def test_unmarked_headings_may_scroll_away_and_a_drawn_separator_parts_words(eng
 
     assert read(engine, web, page).result == [
         {"Number": f"INV-{n}", "Text": "Ann Rent"} for n in range(30)
+    ]
+
+
+def test_values_that_share_one_cell_are_read_as_a_cards(engine, web):
+    row = (
+        "<tr><td><input type=checkbox><td><div>{}@example.com</div><div class=title>Order {}</div>"
+    )
+    page = f"<table>{row.format('ann', 1)}{row.format('bob', 2)}</table>"
+
+    assert read(engine, web, page).result == [
+        {"Email": "ann@example.com", "Title": "Order 1"},
+        {"Email": "bob@example.com", "Title": "Order 2"},
+    ]
+
+
+def test_application_that_starts_late_is_not_believed_at_its_first_zero(engine, web):
+    page = f"""<main id=view></main><script>setTimeout(() => {{
+      view.innerHTML = '<p>0 orders';
+      setTimeout(() => view.innerHTML = '{table_of([1, 2])}', 900);
+    }}, 2500)</script>"""
+    assert numbers_in(read(engine, web, page)) == [1, 2]
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_record_that_takes_two_lines_is_one_row(engine, web, count):
+    head = "<tbody><tr><th>Number<th>State<tr><th>Owner<th>Due"
+    body = "".join(f"<tbody><tr><td>INV-{n}<td>open<tr><td>Ann<td>May" for n in range(count))
+
+    assert read(engine, web, f"<table>{head}{body}</table>").result == [
+        {"Number": f"INV-{n}", "State": "open", "Owner": "Ann", "Due": "May"} for n in range(count)
     ]

@@ -110,6 +110,10 @@ class DropDown:
         if not (offer.names or first.names):
             # The options were in sight all along, or are in another frame.
             found = await targets.find(self.browser.tab, Target(words=self.option), "option")
+            # A link or a button elsewhere on the page may happen to have the same words.
+            role = found.facts["role"]
+            if (box and role == "button") or (role == "link" and await found.call("leadsToPage")):
+                raise _no_option(self.element, self.option, [], [])
             if not found.facts["exact"]:
                 _check_is_meant(
                     self.browser, self.element, self.option, await found.call("linesOf")

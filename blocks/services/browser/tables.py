@@ -1,5 +1,6 @@
 """Reads a table, a grid or a list of cards, and proves that the rows are all there."""
 
+import time
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -73,24 +74,29 @@ async def _open(browser: BlockSession, options: TableOptions, seconds: float) ->
 
 async def _wait_for_listing(browser: BlockSession, options: TableOptions) -> Listing | None:
     """None if the page says that it has nothing to list."""
-    tab, view = browser.tab, None
-    async for spent in tab.poll(targets.PATIENCE):
+    tab, view, empty_since = browser.tab, None, None
+    grace = min(EMPTY_SECONDS, targets.PATIENCE)
+    async for spent in tab.poll(targets.PATIENCE + grace):
         await tab.settle(targets.PATIENCE)
-        is_late = spent >= min(EMPTY_SECONDS, targets.PATIENCE)
         try:
-            listing = await _open(browser, options, min(EMPTY_SECONDS, targets.PATIENCE))
+            listing = await _open(browser, options, grace)
         except NotFoundError:
             if spent + EMPTY_SECONDS < targets.PATIENCE:
                 continue
             raise
         view = await listing.view() if listing else None
-        if listing and view and not view.is_loading:
+        if listing and view:
             is_whole = listing.root.facts["shared"] == len(options.columns) or view.across.scrolls
-            is_listing = view.rows or listing.root.facts["is_headed"]
-            if (view.rows and is_whole and not view.has_gap) or (is_late and is_listing):
+            is_ready = (is_whole and not view.has_gap) or spent >= grace
+            if view.rows and is_ready and not view.is_loading:
                 return listing
-        elif not view and is_late and await tab.ask_frames("saysItIsEmpty"):
-            return None
+            is_empty = listing.root.facts["is_headed"] and not (view.rows or view.is_loading)
+        else:
+            is_empty = bool(await tab.ask_frames("saysItIsEmpty"))
+        # However late an application starts, it may say "0 orders" before it has its rows.
+        empty_since = (empty_since or time.monotonic()) if is_empty else None
+        if empty_since and time.monotonic() - empty_since >= grace:
+            return listing
     if view and view.is_loading:
         raise BlockError("The table was still loading.", hint="Wait for one of its rows first.")
     having = f" with the columns {_listed(options.columns)}" if options.columns else ""

@@ -44,6 +44,7 @@ import {
 
 const CAPTION_PARTS = ["words", "label", "nth"];
 const NAVIGATION = "nav, aside, [role=navigation], [role=complementary], [role=menu]";
+const TRANSLUCENT = /[,/] 0\.\d+\)$/;
 const ROW_PARTS = ["row", "also", "nth", "line"];
 // A script may listen for clicks on a whole form, which does not make that a control.
 const isOneControl = (element) =>
@@ -251,7 +252,7 @@ export function find(target, purpose) {
       isPreferredKind: PREFERS[purpose]?.(element) ?? false,
       usable,
       textFitsExactly: grade,
-      isInOpenDialog: Boolean(closest(element, "dialog:modal, [aria-modal=true]")),
+      isInOpenDialog: isInModal(element),
       isAnnounced: !element.matches("select[aria-hidden=true]"),
       isDirect,
       isNoFieldToClick: !(acts && isField(element) && !SUITS[purpose] && purpose !== "option"),
@@ -295,6 +296,18 @@ export function find(target, purpose) {
       is_in_navigation: isInNavigation(element),
     })),
   };
+}
+
+// A dialog need not say that it is modal: a veil over the rest of the page shows it.
+function isInModal(element) {
+  if (closest(element, "dialog:modal, [aria-modal=true]")) return true;
+  const veil = document.elementFromPoint(1, 1);
+  if (!veil || veil.matches("html, body")) return false;
+  const { width, height } = boxOf(veil);
+  if (width < innerWidth * 0.9 || height < innerHeight * 0.9) return false;
+  const dialog = closest(element, "dialog, [role=dialog], [role=alertdialog]");
+  if (dialog) return ["", textOf(dialog)].includes(textOf(veil));
+  return TRANSLUCENT.test(getComputedStyle(veil).backgroundColor) && isInside(element, veil);
 }
 
 const isInNavigation = (element) => Boolean(closest(element, NAVIGATION));

@@ -4,11 +4,11 @@
 // its `cells` by key, its `elements`, its `box` and, if the page numbers it, its `index`.
 // `stated` is how many lines the page says there are.
 
-import { listsIn, loneCards } from "./cards.js";
+import { listFrom, listsIn, loneCards } from "./cards.js";
 import { closest, FIELDS, isInside, isShown, TABLES, textOf, tidy } from "./elements.js";
 import { markedParts, unmarkedParts } from "./grid-parts.js";
 import { families, gridFrom } from "./grids.js";
-import { ASIDES, boxOf, drawnIn, hasOwnText, MENUS } from "./layout.js";
+import { ASIDES, boxesIn, boxOf, drawnIn, hasOwnText, MENUS } from "./layout.js";
 import { tableFrom } from "./tables.js";
 
 const NOTHING_FOUND =
@@ -22,6 +22,25 @@ export const plain = (name) =>
     .toLowerCase()
     .replace(/[\s:*]+$/, "");
 
+// A table with no headings may keep all of a row's values in one cell, as a mailbox does.
+function orCards(table) {
+  const cellsWithText = ({ cells }) => [...cells.values()].filter((it) => it && textOf(it));
+  const isCard = (cells) =>
+    cells.length === 1 &&
+    !hasOwnText(cells[0]) &&
+    boxesIn(cells[0]).filter((it) => textOf(it)).length > 1;
+  const { root, lines, isHeaded, isLayout } = table;
+  if (isHeaded || isLayout || !lines.length || !lines.map(cellsWithText).every(isCard))
+    return table;
+  return {
+    ...table,
+    ...listFrom(
+      root,
+      lines.map((line) => line.elements[0]),
+    ),
+  };
+}
+
 function markedIn(elements) {
   const found = [];
   let before = null;
@@ -32,7 +51,7 @@ function markedIn(elements) {
     const scrolls = () => /auto|scroll/.test(getComputedStyle(tables[0].parentElement).overflowY);
     const grid = isAlone && (hasHead || !scrolls()) ? null : gridFrom(family);
     if (grid) found.push(grid);
-    else found.push(...tables.map((table) => tableFrom(table, before)));
+    else found.push(...tables.map((table) => orCards(tableFrom(table, before))));
     before = tables.at(-1);
   }
   return found;
@@ -230,9 +249,10 @@ export function redrawn(listing) {
   const { root, wanted = [] } = listing;
   if (!root.isConnected) return null;
   if (listing.isLone) return listing;
-  if (listing.isCards) return { ...listing, lines: [], ...listsIn([root], wanted)[0] };
+  if (listing.isCards && !listing.isTable)
+    return { ...listing, lines: [], ...listsIn([root], wanted)[0] };
   const keys = new Set(listing.columns.map((column) => column.key));
-  const isSame = (it) => !it.isCards && it.lines.length;
+  const isSame = (it) => (it.isTable || !it.isCards) && it.lines.length;
   const listings = listingsIn(root, wanted, (marked) => marked.some(isSame));
   const found =
     listings.find((it) => isSame(it) && it.root === root) ??

@@ -28,7 +28,7 @@ const MARKED = [
   "[id*=error i], [style*=color], font[color]",
   ...CLASS_WORDS.split(" ").map((word) => `[class*=${word} i]`),
 ].join(", ");
-const ERROR_MARK = /(?<!no[-_]?)(error|danger|invalid|negative|critical|fail)/i;
+const ERROR_MARK = /(?<!no[-_]?)(error|danger(?!ous)|invalid|negative|critical|fail)/i;
 const SUCCESS_MARK = /success|positive/i;
 const BADGE = /badge|chip|pill|(^|[\s_-])tag\b/i;
 const REFUSAL =
@@ -234,9 +234,10 @@ export function pageReport() {
     ],
     undo_offers: undoOffers(),
     questions: openQuestions(),
+    // A dialog whose button turns into "Loading" is no new one.
     dialogs: all(DIALOGS)
       .filter(isShown)
-      .map((it) => textOf(it).slice(0, 300)),
+      .map((it) => textOf(it, false, (part) => part.matches("button")).slice(0, 300)),
     length: text.length,
     opening: tidy(text.slice(0, 2000)).slice(0, 300),
   };

@@ -33,6 +33,7 @@ const NEXT =
   /^((go to )?(the )?next( page| \d+.*| results| rows)?|older( \p{L}+)?|weiter|vor|nächste( seite)?|(page )?suivante?|(página )?siguiente|(pagina )?successiv[ao]|avanti|volgende( pagina)?|próxim[ao]( página)?|seguinte|nästa|neste|næste|następna|далее|следующая|次へ|下一页)$/iu;
 const BACK =
   /^((go to )?(the )?(prev(ious)?|first)( page| \d+.*)?|newer( \p{L}+)?|zurück|(vorherige|erste)( seite)?|(page )?précédente?|(página )?anterior|(pagina )?precedente|vorige( pagina)?)$/iu;
+const LAST = /^last( page)?$/i;
 const MORE =
   /^((load|show|view|see|fetch) (\d+ )?(more|older|next)\b.{0,30}|more( results| rows| items)?|(mehr|weitere)( \p{L}+)? (laden|anzeigen)|(afficher|voir|charger) plus.*|(cargar|mostrar|ver) más.*|(carica|mostra) altr[oi].*|meer (laden|tonen))$/iu;
 const NOT_ROWS = /filter|option|detail|info|action|setting|about|column/i;
@@ -214,7 +215,10 @@ export function pagerOf(listing, others) {
   const { pages, current } = pageNumbers(near);
   const [range, shown, place] = [RANGE, SHOWN, PAGE].map((it) => statement(near, it));
   const list = pageList(near);
-  const signs = [pages[0], range, place].filter(Boolean).map((it) => boxOf(it.element));
+  const toLast = controls.find((it) => says(it, LAST));
+  const signs = [pages[0]?.element, range?.element, place?.element, toLast]
+    .filter(Boolean)
+    .map(boxOf);
   const isInPager = (it) =>
     signs.some((box) => overlapDown(box, boxOf(it)) > 0) ||
     /pag(e|in)/i.test(

@@ -2,7 +2,7 @@
 
 import { closest, HEADINGS, isShown, textOf, tidy } from "./elements.js";
 import { headingText, isBareTickBox } from "./grids.js";
-import { boxOf } from "./layout.js";
+import { around, boxOf } from "./layout.js";
 
 function rowsOf(table) {
   return [...table.rows].filter((row) => isShown(row) && !row.parentElement.matches("tfoot"));
@@ -68,8 +68,27 @@ function headAndBody(table, before) {
     : { head, body, isMarked: false };
 }
 
+// Each record may take several lines, in a `<tbody>` of its own, under as many lines of headings.
+function unstacked({ head, body, isMarked }) {
+  const records = [...Map.groupBy(body, (line) => line.row.parentElement).values()];
+  const headings = head.flatMap((line) => line.cells);
+  const isStacked =
+    head.length > 1 &&
+    new Set(headings).size === headings.length &&
+    head.every(looksLikeHeader) &&
+    records.every((lines) => lines.length === head.length) &&
+    (records.length > 1 || head[0].row.parentElement.matches("tbody:not(:only-of-type)"));
+  if (!isStacked) return { head, body, isMarked };
+  const joined = (lines) => ({
+    ...lines[0],
+    cells: lines.flatMap((line, y) => head[y].cells.map((_, x) => line.cells[x])),
+    rows: lines.map((line) => line.row),
+  });
+  return { head: [joined(head)], body: records.map(joined), isMarked };
+}
+
 export function tableFrom(table, before) {
-  const { head, body, isMarked } = headAndBody(table, before);
+  const { head, body, isMarked } = unstacked(headAndBody(table, before));
   const filled = [...head, ...body.filter((line) => !isBanner(line))];
   const width = filled.reduce((most, line) => Math.max(most, line.cells.length), 0);
   const isLayout =
@@ -96,8 +115,8 @@ export function tableFrom(table, before) {
     lines: body.map((line) => ({
       cells: new Map(line.cells.map((cell, x) => [keys[x], cell])),
       index: Number(line.row.getAttribute("aria-rowindex") ?? Number.NaN),
-      box: boxOf(line.row),
-      elements: [line.row],
+      box: around((line.rows ?? [line.row]).map(boxOf)),
+      elements: line.rows ?? [line.row],
       isBanner: isBanner(line) || repeatsHead(line),
     })),
     isMarked,
