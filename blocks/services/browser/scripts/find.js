@@ -29,7 +29,7 @@ import {
   textOf,
   tidy,
 } from "./elements.js";
-import { boxOf, commonAncestor, overlapAcross } from "./layout.js";
+import { ancestorsOf, boxOf, commonAncestor, overlapAcross } from "./layout.js";
 import { headingOver, inRow } from "./rows.js";
 import {
   EXACTLY,
@@ -307,7 +307,8 @@ function isInModal(element) {
   if (width < innerWidth * 0.9 || height < innerHeight * 0.9) return false;
   const dialog = closest(element, "dialog, [role=dialog], [role=alertdialog]");
   if (dialog) return ["", textOf(dialog)].includes(textOf(veil));
-  return TRANSLUCENT.test(getComputedStyle(veil).backgroundColor) && isInside(element, veil);
+  const isTinted = (it) => TRANSLUCENT.test(getComputedStyle(it).backgroundColor);
+  return [veil, ...ancestorsOf(veil)].some((it) => isTinted(it) && isInside(element, it));
 }
 
 const isInNavigation = (element) => Boolean(closest(element, NAVIGATION));
