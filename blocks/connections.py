@@ -322,7 +322,8 @@ class MailFolder(ABC):
 
     @abstractmethod
     async def present(self) -> Any:
-        """A cursor after which only later mail is new."""
+        """A cursor after which only later mail is new. Its keys `began` (an ISO time) and `first`
+        are all that is kept of it when a trigger is edited, and may then meet another folder."""
 
     @abstractmethod
     async def new_since(self, cursor: Any) -> NewMail:

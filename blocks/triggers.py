@@ -23,7 +23,8 @@ class TriggerSpec:
 
 @dataclass(frozen=True)
 class Arrival:
-    """One item. An `id` that was given before starts nothing, so a poll may repeat itself."""
+    """One item. An `id` that was given before starts nothing, so a poll may repeat itself.
+    It should not hold the place's name: then the item is still known after an edit."""
 
     id: str
     title: str
@@ -75,6 +76,15 @@ class Trigger(Model):
         """What the item's run gets. Fetch what is large here. None starts no run, and does not
         count the item as seen."""
         return item.data
+
+    async def is_wanted(self, ctx: TriggerContext, item: Arrival) -> bool:
+        """False if `value` would pass it over. Nobody is then asked about it after an edit."""
+        return True
+
+    def rewound(self, cursor: Any, *, is_edited: bool) -> Any:
+        """A cursor from which all that may need a run is listed again. If `is_edited`, the given
+        one was made with other fields."""
+        return None
 
     async def recent(self, ctx: TriggerContext) -> Arrival | None:
         """An item to test a workflow on."""

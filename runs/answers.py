@@ -19,7 +19,7 @@ from runs.models.wait import FOR_PEOPLE
 from runs.start import file_keys
 from runs.uploads import taking_files
 
-DECISIONS = {"retry": "Tried again", "skip": "Skipped", "fail": "Failed"}
+DECISIONS = {"retry": "Tried again", "skip": "It did: go on", "fail": "Failed"}
 BROWSER_DECISIONS = {"take_over": "Taken over", "retry": "Tried again", "fail": "Given up"}
 Answerer = User | ApiKey | str
 """A signed-in user, an API key, or the address that a signed link was sent to."""

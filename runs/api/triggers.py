@@ -84,7 +84,7 @@ def create_trigger(request: HttpRequest, workflow_id: str, body: NewTrigger) -> 
     trigger = PolledTrigger(
         workflow=workflow, parameter=key, every_seconds=body.every_seconds, owner=str(by)
     )
-    polled.save_trigger(trigger, source, by, include_existing=body.include_existing)
+    polled.add_trigger(trigger, source, by, include_existing=body.include_existing)
     return _described(trigger)
 
 

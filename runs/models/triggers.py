@@ -69,6 +69,9 @@ class PolledTrigger(InWorkspace):
     lease = models.PositiveBigIntegerField(default=0)  # Grows with each claim and edit.
     failures = models.PositiveIntegerField(default=0)  # In a row.
     error = models.TextField(default="")
+    # From an edit until it has looked through all that is there. See runs.triggers.edits.
+    is_edited = models.BooleanField(default=False)
+    has_recognised = models.BooleanField(default=False)  # Any item, in that look.
     polled_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -82,12 +85,18 @@ class TriggerItem(InWorkspace):
     workspace_path = "trigger__workflow__workspace"
     trigger = models.ForeignKey(PolledTrigger, on_delete=models.CASCADE, related_name="items")
     digest = models.CharField(max_length=64)  # Of its id.
-    title = models.TextField(default="")  # Empty for what was there before the trigger.
+    title = models.TextField(default="")  # Empty for what was left without a run.
+    is_waiting = models.BooleanField(default=False)  # For a person to start it or leave it.
     run = models.OneToOneField(Run, null=True, on_delete=models.SET_NULL, related_name="arrival")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("trigger", "digest"), name="one_arrival"),)
+        indexes = (
+            models.Index(
+                fields=("trigger",), condition=models.Q(is_waiting=True), name="waiting_items"
+            ),
+        )
 
 
 class TriggerEndpoint(InWorkspace):

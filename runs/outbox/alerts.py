@@ -78,10 +78,10 @@ def alert_of_a_miss(schedule: Schedule, due_at: datetime, reason: str) -> None:
     )
 
 
-def alert_of_a_trigger(trigger: PolledTrigger, what: str, reason: str) -> None:
+def alert_of_a_trigger(trigger: PolledTrigger, what: str, reason: str, cause: str = "") -> None:
     targets = _targets(trigger.workflow_id, None, Event.MISSED) | _person(trigger.owner)
     subject, path = f"{trigger.workflow.title}: {what}", trigger.get_absolute_url()
-    _alert(targets, trigger.workflow, None, trigger.id, subject, reason, path)
+    _alert(targets, trigger.workflow, None, trigger.id + cause, subject, reason, path)
 
 
 def alert_of_a_lapse(stored: StoredCredential, workflow: Workflow, problem: str) -> None:

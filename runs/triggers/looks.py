@@ -51,6 +51,7 @@ class Look(TriggerContext):
         self._opener = Opener(workspace_id, network, self.secrets, database.write)
         self._open = AsyncExitStack()
         self._files: list[Artifact] = []
+        self.has_recognised = False
 
     @asynccontextmanager
     async def under_way(self) -> AsyncIterator[None]:
@@ -88,13 +89,15 @@ class Look(TriggerContext):
         by_digest = {digest_of(item_id): item_id for item_id in ids}
         digests = list(by_digest)
         for start in range(0, len(digests), BATCH):
-            for digest in await database.read(self._seen_among, digests[start : start + BATCH]):
+            seen = await database.read(self._seen_among, digests[start : start + BATCH])
+            for digest, is_waiting in seen:
                 del by_digest[digest]
+                self.has_recognised |= not is_waiting
         return set(by_digest.values())
 
-    def _seen_among(self, digests: list[str]) -> list[str]:
+    def _seen_among(self, digests: list[str]) -> list[tuple[str, bool]]:
         seen = TriggerItem.objects.filter(trigger_id=self.trigger_id, digest__in=digests)
-        return list(seen.values_list("digest", flat=True))
+        return list(seen.values_list("digest", "is_waiting"))
 
     async def table_rows(self, name: str, after: int, limit: int) -> dict[int, dict[str, Any]]:
         def read() -> dict[int, dict[str, Any]]:

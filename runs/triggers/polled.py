@@ -10,11 +10,10 @@ from django.utils import timezone
 from pydantic import ValidationError
 
 from accounts.audit import audit
-from accounts.encryption import encrypt
+from accounts.encryption import decrypt, encrypt
 from blocks.errors import BlockError, did_you_mean
 from blocks.language.parameters import InputError, Parameter
 from blocks.triggers import Trigger
-from blocks.wording import counted
 from blocks.workflows.registry import trigger_types
 from builder.editor.document import Document
 from builder.editor.sample_scope import parameters_of as parameters_of_draft
@@ -23,7 +22,6 @@ from runs.models import Artifact, PolledTrigger, TriggerItem
 from runs.start import parameters_of
 from runs.triggers.looks import BATCH, Look, digest_of
 
-PLACE = ("connection", "path", "table", "sheet", "key")  # Other fields only choose among the items.
 PATIENCE_SECONDS = 80  # For a look that a person waits for.
 KIND_WORDS = {"file": "a file", "json": "data (JSON)"}
 
@@ -85,52 +83,33 @@ def draft_parameters(workflow: Workflow) -> list[Parameter]:
     return parameters_of_draft(Document(workflow.draft))
 
 
-def save_trigger(
-    trigger: PolledTrigger, source: Trigger, by: object, *, include_existing: bool | None = None
+def add_trigger(
+    trigger: PolledTrigger, source: Trigger, by: object, *, include_existing: bool
 ) -> None:
-    """What is at a new source now is noted before this returns, so that all that comes later
-    starts a run. With `include_existing`, so does what is there and has had none.
-
-    Raises `InputError`, also if a change would drop a backlog and `include_existing` is not given.
-    """
-    fields, is_new = source.model_dump(mode="json", exclude_defaults=True), trigger._state.adding
-    is_same_place = not is_new and all(fields.get(it) == trigger.fields.get(it) for it in PLACE)
-    has_moved = (is_new or fields != trigger.fields) and not (is_same_place and include_existing)
-    trigger.type, trigger.fields = source.spec.type, fields
+    """What is there now is noted before this returns, so that all that comes later starts a run.
+    With `include_existing`, so does what is there. Raises `InputError`."""
     cursor, existing = None, set[str]()
-    if has_moved and not include_existing:
+    if not include_existing:
         look = Look(trigger.workflow.workspace_id, skips_existing=True)
         try:
             cursor, existing = asyncio.run(_existing(source, look))
         except BlockError as error:
             raise InputError({"trigger": f"It could not see what is there. {error}"}) from None
-        if is_same_place and include_existing is None:
-            _refuse_to_drop_backlog(trigger, existing)
+    trigger.type, trigger.fields = source.spec.type, fields_of(source)
+    trigger.encrypted, trigger.wake_at = encrypt(cursor), timezone.now()
     with transaction.atomic():
-        if is_new:
-            trigger.wake_at = timezone.now()
-            trigger.save(force_insert=True)
-        changed = {
-            name: getattr(trigger, name) for name in ("fields", "parameter", "every_seconds")
-        }
-        _take_over(trigger, **changed | ({"encrypted": encrypt(cursor)} if has_moved else {}))
-        if has_moved:
-            trigger.items.all().delete()
-            seen = (TriggerItem(trigger=trigger, digest=digest_of(it)) for it in existing)
-            TriggerItem.objects.bulk_create(seen, batch_size=BATCH)
-        poll_soon(trigger)
-        audit(by, "Saved the trigger", _name_of(trigger))
+        trigger.save(force_insert=True)
+        seen = (TriggerItem(trigger=trigger, digest=digest_of(it)) for it in existing)
+        TriggerItem.objects.bulk_create(seen, batch_size=BATCH)
+        audit(by, "Saved the trigger", name_of(trigger))
 
 
-def _refuse_to_drop_backlog(trigger: PolledTrigger, existing: set[str]) -> None:
-    seen = set(trigger.items.values_list("digest", flat=True).iterator())
-    if count := sum(digest_of(it) not in seen for it in existing):
-        backlog = f"{counted(count, 'item')} there started no run yet"
-    elif trigger.error or trigger.wake_at is None:
-        backlog = "Items may have come while it was failing or paused"
-    else:
-        return
-    raise InputError({"trigger": f"Nothing was saved. {backlog}. Choose below what is to happen."})
+def fields_of(source: Trigger) -> dict[str, Any]:
+    return source.model_dump(mode="json", exclude_defaults=True)
+
+
+def cursor_of(trigger: PolledTrigger) -> Any:
+    return decrypt(trigger.encrypted) if trigger.encrypted else None
 
 
 async def _existing(source: Trigger, look: Look) -> tuple[Any, set[str]]:
@@ -167,23 +146,23 @@ def poll_soon(trigger: PolledTrigger) -> None:
 
 def set_enabled(trigger: PolledTrigger, enabled: bool, by: object) -> None:
     """What arrives while it is paused starts its run afterwards."""
-    _take_over(trigger, wake_at=timezone.now() if enabled else None)
-    audit(by, "Resumed the trigger" if enabled else "Paused the trigger", _name_of(trigger))
+    take_over(trigger, wake_at=timezone.now() if enabled else None)
+    audit(by, "Resumed the trigger" if enabled else "Paused the trigger", name_of(trigger))
 
 
 def delete_trigger(trigger: PolledTrigger, by: object) -> None:
     with transaction.atomic():
-        _take_over(trigger)
-        audit(by, "Deleted the trigger", _name_of(trigger))
+        take_over(trigger)
+        audit(by, "Deleted the trigger", name_of(trigger))
         trigger.delete()
 
 
-def _take_over(trigger: PolledTrigger, **changes: Any) -> None:
+def take_over(trigger: PolledTrigger, **changes: Any) -> None:
     """A poll that is under way can write nothing after this."""
     fresh = {"lease": F("lease") + 1, "failures": 0, "error": ""}
     PolledTrigger.objects.filter(pk=trigger.pk).update(**fresh | changes)
     trigger.refresh_from_db()
 
 
-def _name_of(trigger: PolledTrigger) -> str:
+def name_of(trigger: PolledTrigger) -> str:
     return f"{sentence_of(trigger)} ({trigger.workflow.title})"

@@ -16,7 +16,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from accounts.columns import storable
-from accounts.encryption import decrypt, encrypt
+from accounts.encryption import encrypt
 from accounts.workspaces import inside
 from blocks.errors import BlockError
 from blocks.language.parameters import InputError
@@ -24,12 +24,19 @@ from blocks.language.values import to_json
 from blocks.triggers import Arrival, Trigger
 from runs.engine import database
 from runs.engine.leases import LEASE, RENEW_SECONDS
-from runs.models import Artifact, PolledTrigger, Run
+from runs.models import Artifact, PolledTrigger, Run, TriggerItem
 from runs.models.run import new_run_id
 from runs.outbox.alerts import alert_of_a_trigger
 from runs.start import start_run
-from runs.triggers.looks import Look, digest_of, discard, give_to_run
-from runs.triggers.polled import obstacle_to_trigger, sentence_of, source_of, waits_for_publishing
+from runs.triggers.edits import question_of
+from runs.triggers.looks import BATCH, Look, digest_of, discard, give_to_run
+from runs.triggers.polled import (
+    cursor_of,
+    obstacle_to_trigger,
+    sentence_of,
+    source_of,
+    waits_for_publishing,
+)
 
 AT_ONCE = 8
 STEP_SECONDS = 900  # For one poll, or for fetching one item.
@@ -81,14 +88,20 @@ class Polling:
         try:
             if obstacle := obstacle_to_trigger(trigger):
                 raise BlockError(obstacle, retryable=False)
-            cursor = decrypt(trigger.encrypted) if trigger.encrypted else None
-            cursor, more = asyncio.run(self._under_lease(source_of(trigger), cursor))
+            cursor, more = asyncio.run(self._under_lease(source_of(trigger), cursor_of(trigger)))
         except BlockError as error:
             self._fail(error)
             return
         wait = timedelta(seconds=0 if more else trigger.every_seconds)
         done = {"encrypted": encrypt(cursor), "failures": 0, "error": "", "polled_at": now}
-        self._held().update(wake_at=timezone.now() + wait, **done)
+        if trigger.is_edited:
+            trigger.is_edited = more
+            trigger.has_recognised |= self.look.has_recognised
+            done |= {"is_edited": more, "has_recognised": trigger.has_recognised}
+        is_ours = self._held().update(wake_at=timezone.now() + wait, **done)
+        if is_ours and (question := question_of(trigger)):
+            text = f'{question.text} Start them or leave them at "{sentence_of(trigger)}".'
+            alert_of_a_trigger(trigger, question.heading, text, cause=f"question {question.id}")
 
     def _held(self) -> QuerySet[PolledTrigger]:
         return PolledTrigger.objects.filter(pk=self.trigger.pk, lease=self.trigger.lease)
@@ -112,11 +125,34 @@ class Polling:
         try:
             async with self.look.under_way():
                 poll = await asyncio.wait_for(source.poll(self.look, cursor), STEP_SECONDS)
-                await self._take_all(source, poll.items)
+                deal_with = self._hold_all if self.trigger.is_edited else self._take_all
+                await deal_with(source, poll.items)
                 return poll.cursor, poll.more
         finally:
             ended.set()
             await renewing  # Or a late renewal could overwrite the next wake time.
+
+    async def _hold_all(self, source: Trigger, items: list[Arrival]) -> None:
+        unseen, unknown = await self.look.unseen(item.id for item in items), []
+        for item in (item for item in items if item.id in unseen):
+            is_wanted = True
+            with suppress(BlockError):  # One that cannot be fetched is asked about too.
+                is_wanted = await asyncio.wait_for(source.is_wanted(self.look, item), STEP_SECONDS)
+            if is_wanted:
+                unknown.append(item)
+        await database.write(self._hold, unknown)
+
+    def _hold(self, items: list[Arrival]) -> None:
+        shared = {"trigger": self.trigger, "is_waiting": True}
+        rows = [
+            TriggerItem(digest=digest_of(it.id), title=self._title(it), **shared) for it in items
+        ]
+        with inside(self.look.workspace_id), transaction.atomic():
+            self._fence()
+            TriggerItem.objects.bulk_create(rows, batch_size=BATCH, ignore_conflicts=True)
+
+    def _title(self, item: Arrival) -> str:
+        return storable(self.look.secrets.mask(item.title))[:300] or "An item"
 
     async def _take_all(self, source: Trigger, items: list[Arrival]) -> None:
         """An item that cannot be fetched does not hold up the others, but it keeps the cursor."""
@@ -165,8 +201,7 @@ class Polling:
                 )
             except InputError as error:
                 raise BlockError(f"A run cannot start. {error}", retryable=False) from None
-            title = storable(self.look.secrets.mask(item.title))[:300] or "An item"
-            trigger.items.create(digest=digest, title=title, run_id=run_id)
+            trigger.items.create(digest=digest, title=self._title(item), run_id=run_id)
         return True
 
     @transaction.atomic

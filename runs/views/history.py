@@ -7,7 +7,7 @@ from statistics import median
 from typing import Any
 
 from django import forms
-from django.db.models import F, Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -16,7 +16,7 @@ from accounts.access import user_of
 from accounts.search import holds
 from builder.models import Workflow
 from runs.bulk_retries import failed_without_retry
-from runs.models import Run, Status
+from runs.models import Run, Status, TriggerItem
 from runs.models.run import STATUS_FIELDS, WENT_WRONG
 from runs.views.home import MARKS
 
@@ -114,7 +114,8 @@ def history(request: HttpRequest) -> HttpResponse:
     filters = RunFilters(request.GET)
     workflow = filters.chosen("workflow")
     runs = filters.runs().select_related("workflow").only(*LISTED, "workflow__title")
-    runs = runs.annotate(item=F("arrival__title"))
+    items = TriggerItem.objects.filter(run_id=OuterRef("key_seed"))  # A retry's first run's id.
+    runs = runs.annotate(item=Subquery(items.values("title")))
     context = filters.page_of(runs.order_by("-created_at"))
     context |= {"workflow": workflow, **(_trend(workflow) if workflow else {})}
     if user_of(request).may_run:

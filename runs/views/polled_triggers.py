@@ -16,6 +16,7 @@ from accounts.typed_forms import TypedForm
 from blocks.errors import BlockError
 from blocks.language.parameters import InputError
 from blocks.triggers import Trigger
+from blocks.wording import counted
 from blocks.workflows.registry import trigger_types
 from builder.editor import drafts, test_plans
 from builder.editor.document import WORKFLOW, Document, RefusedError, free_name
@@ -25,13 +26,13 @@ from builder.models import Workflow
 from builder.publishing import freeze
 from runs.models import PolledTrigger, Run
 from runs.models.run import new_run_id
+from runs.retries import newest_of_line
 from runs.start import start_run
-from runs.triggers import polled
+from runs.triggers import edits, polled
 from runs.triggers.looks import discard, give_to_run
 from runs.views.schedules import described
 
 INTERVALS = {15: "15 seconds", 60: "Minute", 300: "5 minutes", 3600: "Hour", 86_400: "Day"}
-AFTER_A_CHANGE = [("", "Ask me"), ("true", "Starts one now"), ("false", "Is passed over")]
 
 
 class AddParameter(Operation):
@@ -68,12 +69,6 @@ class TriggerForm(TypedForm):
             self.fields["include_existing"] = forms.BooleanField(
                 label="Also start a run for each that is there already", required=False
             )
-        else:
-            self.fields["include_existing"] = forms.NullBooleanField(
-                label="After a change, what is there and has started no run",
-                widget=forms.Select(choices=AFTER_A_CHANGE),
-                required=False,
-            )
 
     def _new_key(self) -> str:
         noun = self.kind.spec.type.removeprefix("new_")
@@ -89,7 +84,10 @@ class TriggerForm(TypedForm):
         try:
             drafts.editable(trigger.workflow.draft)
             source = self.kind.model_validate(self.given())
-            polled.save_trigger(trigger, source, by, include_existing=chosen["include_existing"])
+            if self.is_new:
+                polled.add_trigger(trigger, source, by, include_existing=chosen["include_existing"])
+            else:
+                edits.edit_trigger(trigger, source, by)
             if not chosen["parameter"]:
                 adding = AddParameter(key=trigger.parameter, type=self.kind.spec.gives)
                 drafts.change(trigger.workflow_id, adding)
@@ -112,6 +110,7 @@ def listed_triggers(workflow: Workflow) -> dict[str, Any]:
                 "sentence": polled.sentence_of(trigger),
                 "icon": types[trigger.type].spec.icon if trigger.type in types else "circle-slash",
                 "problem": _problem_of(trigger),
+                "question": edits.question_of(trigger),
             }
             for trigger in workflow.triggers.order_by("created_at")
         ],
@@ -157,8 +156,10 @@ def _form_page(request: HttpRequest, trigger: PolledTrigger) -> HttpResponse:
         return redirect(trigger)
     context = {"form": form, "trigger": trigger, "spec": kind.spec, "about": kind.__doc__}
     if not form.is_new:
-        items = trigger.items.exclude(title="").select_related("run").order_by("-id")
-        context |= {"items": items[:10], "problem": _problem_of(trigger)}
+        started = trigger.items.filter(is_waiting=False).exclude(title="").select_related("run")
+        items = [(it, it.run and newest_of_line(it.run)) for it in started.order_by("-id")[:10]]
+        context |= {"items": items, "problem": _problem_of(trigger)}
+        context["question"] = edits.question_of(trigger)
     return render(request, "runs/trigger.html", context)
 
 
@@ -171,6 +172,8 @@ def change_trigger(request: HttpRequest, trigger_id: str) -> HttpResponse:
             return redirect(_test_on_recent_item(trigger, str(request.user)))
         except (BlockError, ValueError) as error:
             messages.error(request, f"No test was started. {error}")
+    elif action in ("start", "leave"):
+        _answer(request, trigger, start=action == "start")
     elif action == "look":
         polled.poll_soon(trigger)
     elif action in ("pause", "resume"):
@@ -178,6 +181,17 @@ def change_trigger(request: HttpRequest, trigger_id: str) -> HttpResponse:
     elif action == "delete":
         polled.delete_trigger(trigger, request.user)
     return redirect("triggers", trigger.workflow_id)
+
+
+def _answer(request: HttpRequest, trigger: PolledTrigger, *, start: bool) -> None:
+    try:
+        asked = edits.answer(trigger, request.POST.get("question", ""), request.user, start=start)
+    except BlockError as error:
+        messages.error(request, f"Nothing was done. {error}")
+        return
+    when = "at its next look" if trigger.wake_at else "once it is resumed"
+    items = counted(asked.count, "item")
+    messages.success(request, f"It will start {items} {when}." if start else f"Left {items}.")
 
 
 def _test_on_recent_item(trigger: PolledTrigger, by: str) -> Run:

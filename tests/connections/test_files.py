@@ -12,6 +12,7 @@ from blocks.network import Network
 from blocks.services.storage.folder_store import FolderStore
 from blocks.services.storage.renaming_store import RenamingStore
 from blocks.services.storage.s3_store import S3Store
+from blocks.services.storage.sftp_store import Account, open_sftp
 from blocks.services.storage.smb_store import open_share
 from runs.retries import retry
 from tests.blocks.one import block, failure_of, result_of, stored
@@ -339,7 +340,23 @@ def test_sftp_keeps_to_the_first_host_key(engine):
 @only("sftp")
 def test_a_name_that_is_not_in_utf_8_is_named(engine, place):
     place.put("M\udcfcller.pdf", b"")
-    assert 'ller.pdf" on the SFTP server is not in UTF-8' in failure_of(engine, "list_files", **AT)
+    (listed,) = result_of(engine, "list_files", **AT)
+    failure = failure_of(engine, "get_file", path=listed["path"], **AT)
+    assert 'ller.pdf" on the SFTP server is not in UTF-8' in failure
+
+
+def test_a_backlog_of_sign_ins_stays_below_what_openssh_takes(openssh):
+    key = openssh.private_key
+    account = Account("127.0.0.1", openssh.port, openssh.username, "", key, "", "", "host_key")
+
+    async def sign_in():
+        async with open_sftp(Network("127.0.0.1"), account, "/") as store:
+            return store.root
+
+    async def backlog():
+        return await asyncio.gather(*(sign_in() for _ in range(25)))
+
+    assert asyncio.run(backlog()) == ["/"] * 25
 
 
 @pytest.mark.parametrize("place", ["smb"], indirect=True)

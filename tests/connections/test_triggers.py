@@ -12,6 +12,7 @@ from accounts.encryption import encrypt
 from blocks.catalog.storage.new_file import NewFile
 from runs.deletion import delete_runs
 from runs.models import Artifact, Delivery, PolledTrigger
+from runs.retries import retry
 from runs.triggers import polling
 from tests.blocks.one import block
 from tests.support.client import admin_client
@@ -234,22 +235,26 @@ def test_a_databases_new_row_starts_a_run(engine, watch, tmp_path):
     assert offered == {"choices": ["orders"], "problem": ""}
 
 
-@pytest.mark.parametrize(("choice", "started"), [("true", [2, 3]), ("false", [3])])
-def test_mending_a_query_asks_what_is_to_happen_to_the_backlog(
-    engine, watch, tmp_path, choice, started
-):
-    with closing(sqlite3.connect(tmp_path / "erp.db", isolation_level=None)) as erp:
-        erp.executescript("CREATE TABLE orders (id, bad); INSERT INTO orders VALUES (1, 1)")
-        engine.credential("erp", type="database", url=f"sqlite:///{tmp_path}/erp.db")
-        fields = {"connection": "erp", "query": "SELECT * FROM orders WHERE bad"}
-        trigger = watch({"type": "new_row"} | fields, parameters=ROW)
-        erp.executescript("ALTER TABLE orders RENAME bad TO late; INSERT INTO orders VALUES (2, 1)")
-        assert look(trigger) == []
+@IN_A_FOLDER
+def test_a_retry_keeps_its_items_name_and_stands_for_it(place, watch):
+    trigger = watch(NEW_FILE, [block("get_file", connection="files", path="later")])
+    place.put("In/a.csv", b"1")
+    (run,) = look(trigger)
+    admin = admin_client()
+    assert "Failed" in admin.get(trigger.get_absolute_url()).text
+    place.put("later", b"1")
+    RunView(retry(run.row, None, "ada").id).wait()
 
-        admin, page = admin_client(), trigger.get_absolute_url()
-        mended = fields | {"query": "SELECT * FROM orders WHERE late", "parameter": "row"}
-        mended |= {"every_seconds": 60, "quiet_seconds": 10}
-        assert "1 item there started no run yet" in admin.post(page, mended).text
-        assert admin.post(page, mended | {"include_existing": choice}).status_code == 302
-        erp.execute("INSERT INTO orders VALUES (3, 1)")
-    assert [run.row.inputs["row"]["id"] for run in look(trigger)] == started
+    assert "Failed" not in admin.get(trigger.get_absolute_url()).text
+    assert admin.get("/runs/").text.count("· a.csv") == 2
+
+
+@pytest.mark.parametrize("place", ["sftp"], indirect=True)
+def test_odd_names_on_sftp_hold_up_no_other_file(place, watch):
+    move = block("move_file", connection="files", path="{{ file }}", to="Done")
+    trigger = watch(NEW_FILE, [move])
+    for name in ("M\udcfcller.csv", "back\\slash.csv"):
+        place.put(f"In/{name}", b"1")
+
+    assert [run.result for run in look(trigger)] == ["Done/back\\slash.csv"]
+    assert 'ller.csv" on the SFTP server is not in UTF-8' in trigger.error

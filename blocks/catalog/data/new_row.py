@@ -70,8 +70,10 @@ class NewRow(Trigger):
             return await self._poll_by_key(ctx, cursor or self.key)
         rows = await ctx.table_rows(self.table, cursor or 0, PAGE)
         items = [Arrival(str(number), _title_of(row), row) for number, row in rows.items()]
-        last = max(rows, default=cursor)
-        return Poll([] if ctx.skips_existing else items, last, more=len(rows) == PAGE)
+        return Poll(items, max(rows, default=cursor), more=len(rows) == PAGE)
+
+    def rewound(self, cursor: Any, *, is_edited: bool) -> Any:
+        return cursor if self.connection and not is_edited else None
 
     async def recent(self, ctx: TriggerContext) -> Arrival | None:
         return await Trigger.recent(self.model_copy(update={"quiet_seconds": 0}), ctx)
@@ -111,11 +113,12 @@ def _arrivals(rows: list[Row], key: list[str]) -> list[Arrival]:
             hint = did_you_mean(name, rows[0]) or f"It has: {', '.join(list(rows[0])[:20])}."
             raise BlockError(f'There is no column "{name}".', hint=hint, retryable=False)
     counts: Counter[str] = Counter()
+    columns = [name.casefold() for name in key]  # Order 5 is not the row whose id is 5.
     items = []
     for row in rows:
         cells = [to_text(row[name]).strip() for name in key]
         if any(cells):
-            counts[name := json.dumps(cells)] += 1
+            counts[name := json.dumps([columns, cells])] += 1
             items.append(Arrival(f"{name} {counts[name]}", _title_of(row), row))
     return items
 

@@ -4,11 +4,13 @@ import asyncio
 import base64
 import io
 import json
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from email.message import EmailMessage
 from typing import Any
+
+from pydantic import TypeAdapter
 
 from blocks.catalog.google import apis
 from blocks.connections import Email, Heading, MailFolder, MailSearch, NewMail
@@ -74,7 +76,7 @@ class GmailFolder(MailFolder):
 
     async def present(self) -> Any:
         await self._label()
-        began = int(time.time())
+        began = datetime.now(UTC).isoformat()
         return {"history": (await self.gmail.profile())["historyId"], "began": began}
 
     async def new_since(self, cursor: Any) -> NewMail:
@@ -117,7 +119,8 @@ class GmailFolder(MailFolder):
 
     async def _all(self, cursor: dict[str, Any]) -> dict[str, Any]:
         history = (await self.gmail.profile())["historyId"]  # First, so that nothing slips through.
-        query = f"after:{cursor['began']}" if cursor.get("began") else ""
+        began = TypeAdapter[datetime | None](datetime | None).validate_python(cursor.get("began"))
+        query = f"after:{int(began.timestamp())}" if began else ""
         return {"history": history, "waiting": [id async for id in _backwards(self._ids(query))]}
 
     async def _heading(self, id: str) -> Heading | None:

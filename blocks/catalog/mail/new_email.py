@@ -50,6 +50,18 @@ class NewEmail(Trigger):
         received = await asyncio.to_thread(self._if_wanted, email) if email else None
         return await received.described(ctx.save_file) if received else None
 
+    async def is_wanted(self, ctx: TriggerContext, item: Arrival) -> bool:
+        if not self.pattern:
+            return True
+        email = await (await self._folder(ctx)).email(item.data)
+        return bool(email and await asyncio.to_thread(self._if_wanted, email))
+
+    def rewound(self, cursor: Any, *, is_edited: bool) -> Any:
+        """Mail from before the trigger was never listed, so it is known only by when it came."""
+        if not isinstance(cursor, dict):
+            return None
+        return {name: cursor[name] for name in ("began", "first") if name in cursor}
+
     async def recent(self, ctx: TriggerContext) -> Arrival | None:
         limit = LOOKED_AT_FOR_A_TEST if self.pattern else 1
         folder = await self._folder(ctx)

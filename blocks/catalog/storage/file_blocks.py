@@ -19,6 +19,7 @@ from blocks.services.storage.paths import (
     explained,
     files_matching,
     numbered,
+    path_of_file,
     shortened,
     warn_of_empty_levels,
 )
@@ -167,7 +168,7 @@ class GetFile(FileBlock):
     async def run(self, ctx: Context) -> File:
         with scratch_file() as copy:
             async with self.opened(ctx, self.path) as store:
-                entry = await store.find(clean_path(store, self.path))
+                entry = await store.find(await path_of_file(store, self.path))
                 if entry is None or entry.is_folder:
                     raise IsADirectoryError if entry else FileNotFoundError
                 if not await download(store, entry, copy):
@@ -202,7 +203,7 @@ class MoveFile(FileBlock):
     async def run(self, ctx: Context) -> str | None:
         warn_of_empty_levels(ctx, "to", self.to)
         async with self.opened(ctx, self.path) as store:
-            path, to = clean_path(store, self.path), clean_path(store, self.to)
+            path, to = await path_of_file(store, self.path), clean_path(store, self.to)
             if to and self.to.endswith(("/", "\\")):
                 to += "/"
             transfers = Transfers(ctx, store)

@@ -72,7 +72,7 @@ class NewFile(Trigger):
             files = await files_matching(store, folder, self.pattern)
         files = [it for it in files if not self._is_unfinished(it)]
         files.sort(key=lambda it: it.modified_at or LONG_AGO)
-        return [Arrival(f"{it.path} {it.size} {it.modified_at}", it.name, it) for it in files]
+        return [Arrival(f"{it.name} {it.size} {it.modified_at}", it.name, it) for it in files]
 
     def _is_unfinished(self, entry: Entry) -> bool:
         name, pattern = entry.name.lower(), self.pattern.lower()

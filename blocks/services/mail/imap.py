@@ -62,7 +62,8 @@ class ImapFolder(MailFolder):
             return {"numbering": _numbering(box), "after": max(_uids(box, "UID", "*"), default=0)}
 
         began = datetime.now(UTC).isoformat()
-        return await self._talk(look) | {"began": began}
+        first = await self._talk(look)
+        return first | {"began": began, "first": first}
 
     async def new_since(self, cursor: Any) -> NewMail:
         return await self._talk(partial(_new_since, cursor or {}))
@@ -225,6 +226,13 @@ def _new_since(cursor: dict[str, Any], box: BaseMailBox) -> NewMail:
         cursor = cursor | {"numbering": numbering, "after": 0, "not_before": cursor.get("began")}
     after, not_before = cursor["after"], cursor.get("not_before")
     uids = sorted(uid for uid in _uids(box, "UID", f"{after + 1}:*") if uid > after)
+    # What was moved here since the beginning keeps its old time, but has a later number.
+    first = cursor.get("first", {})
+    last_old = first["after"] if first.get("numbering") == numbering else max(uids, default=0)
+    if not_before:
+        day = datetime.fromisoformat(not_before).date() - timedelta(days=1)  # In any time zone.
+        recent = set(_uids(box, str(AND(date_gte=day))))
+        uids = [uid for uid in uids if uid in recent or uid > last_old]
     batch, more = uids[:BATCH], len(uids) > BATCH
     answer = _command(box, "FETCH", ",".join(map(str, batch)), HEADING) if batch else []
     headings = {}
@@ -232,11 +240,16 @@ def _new_since(cursor: dict[str, Any], box: BaseMailBox) -> NewMail:
         if isinstance(part, tuple):
             facts = part[0] + (rest if isinstance(rest, bytes) else b"")
             arrived = imaplib.Internaldate2tuple(facts)
-            if not (not_before and arrived and _is_before(arrived, not_before)):
+            is_old = not_before and arrived and _is_before(arrived, not_before)
+            if not is_old or _uid_in(facts) > last_old:
                 uid, heading = _heading(box, facts, part[1], numbering)
                 headings[uid] = heading
     cursor = cursor | {"after": max([after, *batch]), "not_before": not_before if more else None}
     return NewMail([headings[uid] for uid in sorted(headings)], cursor, more)
+
+
+def _uid_in(facts: bytes) -> int:
+    return int(re.findall(rb"UID (\d+)", facts)[0])
 
 
 def _is_before(arrived: time.struct_time, moment: str) -> bool:
@@ -244,7 +257,7 @@ def _is_before(arrived: time.struct_time, moment: str) -> bool:
 
 
 def _heading(box: BaseMailBox, facts: bytes, headers: bytes, numbering: str) -> tuple[int, Heading]:
-    uid, message = int(re.findall(rb"UID (\d+)", facts)[0]), MailMessage.from_bytes(headers)
+    uid, message = _uid_in(facts), MailMessage.from_bytes(headers)
     own_id = f"{uid}@{numbering}"
     sender = message.from_values.full if message.from_values else ""
     # Scanners and the like give no Message-ID, and may send the very same email twice.

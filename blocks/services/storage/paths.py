@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
 from itertools import count
 from unicodedata import normalize
@@ -38,6 +38,17 @@ def clean_path(store: FileStore, path: str | None) -> str:
     if re.search(r"[\x00-\x1f]", path or ""):
         raise BlockError("A path cannot hold line breaks or control characters.", retryable=False)
     return "/".join(map(store.fitting, folders_in(path or "")))
+
+
+async def path_of_file(store: FileStore, path: str) -> str:
+    """A backslash stands between folders, unless the store lists a file with it in its name."""
+    cleaned, (folder, name) = clean_path(store, path), posixpath.split(path)
+    if "\\" in name:
+        with suppress(FileNotFoundError):
+            for entry in await store.entries(clean_path(store, folder)):
+                if entry.name == name:
+                    return entry.path
+    return cleaned
 
 
 def warn_of_empty_levels(ctx: Context, field: str, path: str | None) -> None:

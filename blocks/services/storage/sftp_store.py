@@ -4,8 +4,9 @@ import asyncio
 import io
 import posixpath
 import stat
+import threading
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import IO, Any
@@ -20,6 +21,10 @@ from blocks.network import Network
 from blocks.services.sockets import SILENCE_SECONDS, UnreachableError, is_silence, open_socket
 from blocks.services.storage.paths import LeavesRootError
 from blocks.services.storage.renaming_store import RenamingStore, T
+
+SIGN_INS_AT_ONCE = 3  # To one server. OpenSSH begins to hang up at 10, from all workers together.
+UNREADABLE = "\N{REPLACEMENT CHARACTER}"
+_sign_ins: dict[str, threading.Semaphore] = {}
 
 
 @dataclass(frozen=True)
@@ -47,8 +52,11 @@ async def open_sftp(
     pin: Callable[[str], Awaitable[str]] | None = None,
 ) -> AsyncIterator["SftpStore"]:
     """`pin` is given the fingerprint that was shown, and gives the one that is expected."""
-    async with open_socket(network, account.host, account.port) as connection:
-        with paramiko.Transport(connection) as transport:
+    async with AsyncExitStack() as opened:
+        async with _turn_to_sign_in(account):
+            socket = open_socket(network, account.host, account.port)
+            connection = await opened.enter_async_context(socket)
+            transport = opened.enter_context(paramiko.Transport(connection))
             try:
                 _prefer_kind_of(account.host_key, transport)
                 await asyncio.to_thread(transport.start_client, timeout=SILENCE_SECONDS)
@@ -66,9 +74,21 @@ async def open_sftp(
                 if is_silence(error) or not transport.remote_version:
                     raise UnreachableError(str(account)) from None
                 raise BlockError(f"{account} did not open SFTP: {error}") from None
-            store = SftpStore(client, key.fingerprint, follows_links)
-            await store.enter(root)
-            yield store
+        store = SftpStore(client, key.fingerprint, follows_links)
+        await store.enter(root)
+        yield store
+
+
+@asynccontextmanager
+async def _turn_to_sign_in(account: Account) -> AsyncIterator[None]:
+    """Triggers have event loops of their own, so asyncio's semaphore would not do."""
+    turns = _sign_ins.setdefault(str(account), threading.Semaphore(SIGN_INS_AT_ONCE))
+    while not turns.acquire(blocking=False):
+        await asyncio.sleep(0.05)
+    try:
+        yield
+    finally:
+        turns.release()
 
 
 def read_private_key(text: str, passphrase: str) -> paramiko.PKey:
@@ -119,12 +139,25 @@ def _sign_in(transport: paramiko.Transport, account: Account) -> paramiko.SFTPCl
         transport.auth_publickey(account.username, key)
     if not transport.is_authenticated():  # Some servers want a password as well as the key.
         transport.auth_password(account.username, account.password)
-    client = paramiko.SFTPClient.from_transport(transport)
+    client = _Client.from_transport(transport)
     assert client
     channel = client.get_channel()
     assert channel
     channel.settimeout(SILENCE_SECONDS)  # Paramiko discards the socket's own.
     return client
+
+
+class _Reply(paramiko.Message):
+    def get_text(self) -> str:
+        return self.get_string().decode(errors="replace")
+
+
+class _Client(paramiko.SFTPClient):
+    """Paramiko's own lists no part of a folder in which one name is not UTF-8."""
+
+    def _request(self, *args: Any) -> tuple[int, paramiko.Message]:
+        kind, reply = super()._request(*args)  # type: ignore[misc]
+        return kind, _Reply(reply.get_remainder())
 
 
 class SftpStore(RenamingStore):
@@ -144,12 +177,17 @@ class SftpStore(RenamingStore):
             return await super()._in_thread(work, *args)
         except (paramiko.SSHException, paramiko.SFTPError, EOFError) as error:
             raise ConnectionError(str(error) or "The server hung up") from None
-        except UnicodeDecodeError as error:  # Paramiko can list no part of such a folder.
-            name = error.object.decode(errors="replace")[:200]
-            message = f'The name "{name}" on the SFTP server is not in UTF-8.'
-            raise BlockError(message, hint="Rename it there, or move it away.") from None
+
+    def _refuse_unreadable_name(self, path: str) -> None:
+        """It is listed, but cannot be reached by the name that it is listed under."""
+        folder, name = posixpath.split(place := self.full(path))
+        with suppress(FileNotFoundError):
+            if UNREADABLE in name and not self._has(place) and name in self.client.listdir(folder):
+                message = f'The name "{name}" on the SFTP server is not in UTF-8.'
+                raise BlockError(message, hint="Rename it there, or move it away.")
 
     def _place(self, path: str) -> str:
+        self._refuse_unreadable_name(path)
         if path and not self.follows_links and path not in self._checked:
             self._place(posixpath.dirname(path))
             with suppress(FileNotFoundError):
@@ -167,7 +205,8 @@ class SftpStore(RenamingStore):
         for facts in self.client.listdir_attr(self._place(folder)):
             path, is_link = posixpath.join(folder, facts.filename), stat.S_ISLNK(facts.st_mode or 0)
             with suppress(FileNotFoundError, LeavesRootError):
-                found.append(self._entry(path) if is_link else _entry_from(path, facts))
+                is_followed = is_link and UNREADABLE not in facts.filename
+                found.append(self._entry(path) if is_followed else _entry_from(path, facts))
         return found
 
     def _entry(self, path: str) -> Entry:
