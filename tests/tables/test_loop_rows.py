@@ -44,6 +44,31 @@ def test_each_item_has_its_own_result_beside_it(engine, parallelism):
     assert [row["Name"] for row in sheet] == ["Ada", "Bo", "Cy", "=1+1"]
 
 
+@pytest.mark.parametrize(
+    ("changed", "columns"),
+    [
+        ("{ticket: T}", [{"ticket": None}, {"ticket": "T"}]),
+        ("{id: 7, name: BO}", [{"id (2)": 1, "name (2)": "ADA"}, {"id (2)": 7, "name (2)": "BO"}]),
+        ("$ current_item", [{}, {}]),
+    ],
+)
+def test_an_item_that_passes_through_adds_no_columns(engine, changed, columns):
+    run = engine.run(f"""
+    - block_type: for_loop
+      label: each
+      loop_over: [{{id: 1, name: ADA}}, {{id: 2, name: Bo}}]
+      loop_blocks:
+        - block_type: conditional
+          label: wanted
+          branch_conditions:
+            - condition: "$ current_item.id == 2"
+              blocks: [{{block_type: evaluate, label: sent, value: {changed}}}]
+            - {{is_default: true, blocks: []}}
+    """)
+    rows = run.output["each_output"]["rows"]
+    assert [dict(list(row.items())[2:-2]) for row in rows] == columns
+
+
 def test_the_spreadsheet_has_the_workflows_name_and_typed_columns(engine):
     items = [
         {"No": "007", "Sum": "1200.50", "Day": "2026-01-31", "Seen": "1.200", "Doubts": ["a", "b"]},

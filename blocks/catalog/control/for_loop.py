@@ -103,7 +103,7 @@ class ForLoop(Block):
         endings = [_ending(items[at], it, at in left_out) for at, it in enumerate(results)]
         for place, item, reason in ctx.recorded("passed_by") or []:
             endings.insert(place, Ending(item, "Skipped", reason=reason))
-        rows = rows_for(endings, self.collect if isinstance(self.collect, dict) else ())
+        rows = rows_for(endings, self.collect)
         return Result(value, {"results": values, "failed": failed, "rows": rows})
 
     async def _plan(self, ctx: Context) -> tuple[list[Any], list[str], set[int]]:

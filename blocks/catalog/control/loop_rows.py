@@ -1,6 +1,5 @@
 """A loop's items side by side with what each gave, and how it ended."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -31,12 +30,18 @@ def collected(raw: Any, scope: Scope) -> Any:
         raise
 
 
-def rows_for(endings: list[Ending], promised: Iterable[str]) -> list[dict[str, Any]]:
-    """Every row has the same columns. `promised` are there even if no item gave them."""
+def rows_for(endings: list[Ending], collect: Any) -> list[dict[str, Any]]:
+    """Every row has the same columns. Those of `collect` are there even if no item gave them."""
     items = [_fields(ending.item, "Item") for ending in endings]
     values = [_fields(ending.value, "Result") for ending in endings]
     own = list({name: None for fields in items for name in fields})
-    given = list(dict.fromkeys([*promised, *(name for fields in values for name in fields)]))
+    given = dict.fromkeys(collect if isinstance(collect, dict) else ())
+    for ending, value in zip(endings, values, strict=True):
+        # An item that only passed through, as by an empty branch, adds no columns.
+        if collect is not None or ending.value != ending.item:
+            given |= dict.fromkeys(value)
+    # It does fill them where the others gave the same kind of result.
+    values = [value if value.keys() <= given.keys() else {} for value in values]
     names = _numbered([*own, *given, "Status", "Reason"])
     rows = []
     for ending, item, value in zip(endings, items, values, strict=True):
