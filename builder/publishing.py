@@ -1,5 +1,6 @@
 """Turns a checked workflow file into a version."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import cast
 
@@ -11,7 +12,7 @@ from accounts.audit import audit
 from accounts.columns import storable
 from accounts.workspaces import Workspace
 from blocks.loader import Loaded
-from builder.editor.fingerprints import fingerprints
+from builder.editor.fingerprints import NO_BLOCK, fingerprints
 from builder.editor.history import draft_of
 from builder.editor.identity import fresh_ids
 from builder.models import Version, Workflow
@@ -104,13 +105,18 @@ def tell_of_change(workflow: Workflow, loaded: Loaded, *, applies: bool) -> list
     return [consequence for _, found in answers for consequence in cast(list[Consequence], found)]
 
 
-def freeze(loaded: Loaded, workflow: Workflow, by: str = "") -> Version:
-    """A version of a draft for a test run, which nothing else will ever run."""
+def freeze(
+    loaded: Loaded, workflow: Workflow, by: str = "", partial: Iterable[str] = ()
+) -> Version:
+    """A version of a draft for a test run, which nothing else will ever run.
+
+    The blocks labelled in `partial` run only in part, so what they give is no block's result.
+    """
     if loaded.mistakes:
         raise MistakesError(loaded)
     return workflow.versions.create(
         source=storable(loaded.source),
         document=loaded.document,
-        block_ids=fingerprints(draft_of(workflow)),
+        block_ids=fingerprints(draft_of(workflow)) | dict.fromkeys(partial, NO_BLOCK),
         created_by=by,
     )

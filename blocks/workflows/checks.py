@@ -38,6 +38,7 @@ from blocks.workflows.tree import all_blocks, child_lists, labels_in, memories_i
 END = "END"
 MAX_PROBLEMS = 200
 TAG = re.compile(r"\{\{.*?\}\}", re.DOTALL)
+LOOPS_ITEM = re.compile(rf"(?<![.\w])(\w+)\.(?:{'|'.join(LOOP_NAMES)})\b")
 IS_ENCODED = re.compile(r"\b(?:urlencode|quote)\b")
 ALWAYS_KNOWN = frozenset({*RUN_NAMES, *LIBRARY, conditions.HISTORY, conditions.MEMORY})
 
@@ -69,6 +70,11 @@ class _Checker:
         self.problems: list[Problem] = []
         self.taken: set[str] = set()
         self.labels = {str(data.get("label")): data for _, data in all_blocks(document)}
+        self.loops = {
+            str(data.get("label")): at
+            for at, data in all_blocks(document)
+            if any(how.runs in ("per_item", "repeatedly") for _, how, _ in child_lists(data))
+        }
         self.lenient = document.get("undefined") == "empty" or bool(document.get("extra_inputs"))
 
     def report(
@@ -264,6 +270,18 @@ class _Checker:
             return
         for name, guarded in names.items():
             self.check_name(name, guarded or self.lenient, place, field)
+        for label in LOOPS_ITEM.findall(text):
+            if label in names and label in self.loops and label in place.known:
+                self.check_inside(label, place, field)
+
+    def check_inside(self, loop: str, place: _Place, field: Location) -> None:
+        at = self.loops[loop]
+        if place.at[: len(at)] != at:  # Only a notice, since files of 0.1.0 may do so.
+            message = (
+                f"This uses the item of “{name_of(self.labels[loop])}”, but is not in that loop. "
+                "Move it there, or pick other data."
+            )
+            self.report(place, field, message, "notice", is_unfinished=True)
 
     def check_differs(self, text: str, place: _Place, field: Location) -> None:
         with suppress(ExpressionError):  # That has been reported.

@@ -9,7 +9,8 @@ from blocks.language.shapes import parts, shape_of
 from blocks.workflows.registry import class_of
 from builder.editor import references
 from builder.editor.document import Document, Found
-from builder.editor.sample_scope import blocks_in_sight, correctable, loops_around
+from builder.editor.loop_items import loop_around
+from builder.editor.sample_scope import blocks_in_sight, correctable
 from builder.editor.wording import name_words
 
 PICKED = re.compile(r"(?:\{\{|\$ )\s*(?P<name>\w+)(?P<path>(?:\.\w+|\[[^\]]*\])*)\s*(?:\}\})?")
@@ -38,9 +39,15 @@ def _picks(raw: Any, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], r
 
 
 def _uses(document: Document, block: Found, picked: re.Match[str], asking: Found) -> bool:
-    name, shape = picked["name"], shape_of(class_of(block.data))
-    if name == "_" or not references.mentions(block.data, shape, name, picked["path"]):
-        return False  # `_` is something else for each block.
-    if name in LOOP_NAMES and loops_around(document, block) != loops_around(document, asking):
-        return False
-    return asking in blocks_in_sight(document, block)
+    name, path = picked["name"], picked["path"]
+    if name == "_":
+        return False  # It is something else for each block.
+    if name in LOOP_NAMES and (loop := loop_around(document, asking)):
+        name, path = loop.label, f".{name}{path}"
+    spellings = [(name, path)]
+    own_loop = loop_around(document, block)
+    if own_loop and own_loop.label == name and (bare := PICKED.match(f"$ {path[1:]}")):
+        spellings.append((bare["name"], bare["path"]))
+    shape = shape_of(class_of(block.data))
+    is_used = any(references.mentions(block.data, shape, *it) for it in spellings)
+    return is_used and asking in blocks_in_sight(document, block)

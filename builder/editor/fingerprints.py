@@ -9,7 +9,7 @@ from blocks.language.shapes import parts
 from builder.editor import references
 from builder.editor.document import Document
 from builder.editor.identity import Draft, names_in
-from builder.editor.sample_scope import blocks_before, parameters_of
+from builder.editor.sample_scope import blocks_before, list_field, loops_around, parameters_of
 from builder.editor.sources import reads_previous
 
 ONLY_FOR_PEOPLE = ("label", "title", "note", "todo")
@@ -19,6 +19,9 @@ NAME = re.compile(r"\bid_[0-9a-f]{16}")
 class Fingerprint(NamedTuple):
     block_id: str  # The lasting one.
     digest: str  # Of its settings, and those of the blocks that it takes data from.
+
+
+NO_BLOCK = Fingerprint("", "")
 
 
 def fingerprints(draft: Draft) -> dict[str, Fingerprint]:
@@ -37,9 +40,14 @@ def fingerprints(draft: Draft) -> dict[str, Fingerprint]:
         if name in lasting
     }
     found: dict[str, Fingerprint] = {}
+    lists: dict[str, str] = {}  # Inside a loop its name gives the item, so only its list counts.
     for key, block in blocks.items():
+        loops = loops_around(document, block)
+        seen = digests | {lasting.get(it.id, it.id): lists[it.id] for it in loops}
+        listed = json.dumps(list_field(block.data))
+        lists[key] = _digest([listed, [seen.get(name) for name in NAME.findall(listed)]])
         settings = json.dumps(block.data, sort_keys=True)
-        sources = [digests.get(name) for name in NAME.findall(settings)]
+        sources = [seen.get(name) for name in NAME.findall(settings)]
         if key in by_position:
             above = [it for it in blocks_before(document, block) if it.id in found]
             sources += [found[it.id].digest for it in above[-1:]]

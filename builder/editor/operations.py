@@ -19,6 +19,7 @@ from builder.editor.document import (
     index_in,
     require_free,
 )
+from builder.editor.loop_items import keep_item, keep_item_of_copy, loop_around
 from builder.editor.sources import name_source
 
 
@@ -71,7 +72,6 @@ class Paste(Operation):
     op: Literal["paste"] = "paste"
     text: str
     place: Place = Place()
-    was_cut: bool = False  # From this draft. That is a move, so what used the blocks still does.
 
     def apply(self, document: Document) -> str | None:
         try:
@@ -86,7 +86,10 @@ class Paste(Operation):
             isinstance(it, dict) and "block_type" in it for it in blocks or []
         ):
             raise RefusedError("What you pasted is not a block. Copy a block, or its YAML, first.")
-        return _insert(document, list(blocks or []), self.place, are_new=not self.was_cut)
+        copies = list(blocks or [])
+        for copy in copies:
+            keep_item_of_copy(document, copy, self.place)
+        return _insert(document, copies, self.place)
 
 
 class Duplicate(Operation):
@@ -98,7 +101,7 @@ class Duplicate(Operation):
         text = document.text.excerpt([original.data])
         copies = yaml_io.parse(text)[0].data
         document.text.learn(text, copies)
-        _give_labels(copies, document.names_in_use(), are_new=True)
+        _give_labels(copies, document.names_in_use())
         after = int(original.at[-1]) + 1
         document.value_at(original.at[:-1])[after:after] = copies
         return str(copies[0]["label"])
@@ -114,6 +117,7 @@ class Move(Operation):
         if self.place.owner != WORKFLOW and moved.holds(document.block(self.place.owner).at):
             raise RefusedError("A block cannot be moved into itself.")
         if self.place.before != self.block:
+            keep_item(document, moved.data, loop_around(document, moved), self.place)
             Delete(block=self.block).apply(document)
             document.insert([moved.data], self.place)
         return None
@@ -182,28 +186,24 @@ def rename_key(mapping: dict[str, Any], old: str, new: str) -> None:
     mapping.update(entries)
 
 
-def _insert(
-    document: Document, blocks: list[BlockData], place: Place, *, are_new: bool = True
-) -> str | None:
-    _give_labels(blocks, document.names_in_use() if are_new else document.names(), are_new=are_new)
+def _insert(document: Document, blocks: list[BlockData], place: Place) -> str | None:
+    _give_labels(blocks, document.names_in_use())
     document.insert(blocks, place)
     return str(blocks[0]["label"]) if blocks else None
 
 
-def _give_labels(blocks: list[BlockData], taken: set[str], *, are_new: bool) -> None:
+def _give_labels(blocks: list[BlockData], taken: set[str]) -> None:
     everything = [data for _, data in walk_blocks(blocks)]
     own = labels_in(blocks) | references.used_by(everything)
     changed = {}
     for data in everything:
         label = data.get("label")
-        if are_new and str(data.get("seen_as")) in taken:
+        if str(data.get("seen_as")) in taken:
             data.pop("seen_as", None)  # A copy has done nothing yet.
         if not isinstance(label, str):
             words = str(data.get("title") or class_of(data).spec.name)
             data["label"] = free_name(words, taken | own)
         elif label in taken:
             data["label"] = changed[label] = free_name(label, taken | own)
-            if not are_new and data.get("skip_seen"):
-                data.setdefault("seen_as", label)
         taken.add(data["label"])
     references.rename_in(everything, changed)

@@ -35,10 +35,9 @@ def tree(sight: Sight) -> list[Node]:
     """The loops' items first, since a block in a loop mostly wants those."""
     roots = []
     for loop in reversed(sight.loops):
-        prefix = "" if loop is sight.loops[-1] else f"{loop.label}."
         item = sight.scope.look_up(loop.label)["current_item"]
-        own = [Node("Its position, from 1", f"{prefix}current_index + 1", "1", "hash")]
-        root = _node(f"This item of {loop.title}", f"{prefix}current_item", item)
+        own = [Node("Its position, from 1", f"{loop.label}.current_index + 1", "1", "hash")]
+        root = _node(f"This item of {loop.title}", f"{loop.label}.current_item", item)
         roots.append(Node(root.words, root.expression, root.sample, "repeat", root.nodes + own))
     asked = [
         _node(name_words(key), key, it) for key, it in (sight.inputs | sight.constants).items()

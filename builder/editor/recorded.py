@@ -11,6 +11,7 @@ from blocks.services.browser.live.steps import Done, Row, Step
 from blocks.services.browser.templating import literal
 from builder.editor.document import Document, Found, Place, RefusedError, free_name
 from builder.editor.field_operations import SetField
+from builder.editor.loop_items import loop_around, name_loop
 from builder.editor.operations import Delete, Operation
 from builder.editor.recorded_values import action_of, encoded, target_of, text_of, use_item
 from builder.editor.wording import choice_words
@@ -131,6 +132,7 @@ class RepeatForRows(Operation):
             before
         )
         for block in above[start:]:
+            name_loop(document, block.data, loop_around(document, block))
             Delete(block=block.id).apply(document)
             use_item(block.data, self.row)
         rows = before["label"] if is_read else _add(document, self.place, table)

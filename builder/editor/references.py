@@ -46,6 +46,16 @@ def rename_in(blocks: list[BlockData], names: dict[str, str]) -> None:
         rewrite(data, shape_of(class_of(data)), _Renamer(names, code=bool(handed & set(names))))
 
 
+def rename_in_formulas(data: BlockData, names: dict[str, str]) -> None:
+    """Only where a name may become a longer expression: not in code, nor in a list of names."""
+    renamer = _Renamer(names, code=False)
+
+    def renamed(text: str, marks: tuple[Any, ...]) -> str:
+        return text if any(isinstance(it, RefersTo) for it in marks) else renamer(text, marks)
+
+    rewrite(data, shape_of(class_of(data)), renamed)
+
+
 def rename_subflow(document: dict[str, Any], old: str, new: str) -> None:
     def renamed(text: str, marks: tuple[Any, ...]) -> str:
         return new if text == old and RefersTo("subflow") in marks else text

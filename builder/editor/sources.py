@@ -57,9 +57,10 @@ class Sources:
         unnamed = _fields_that_take_the_previous(data)
         if unnamed and still_exists:
             data.update(dict.fromkeys(unnamed, old.reference))
-            self._say(f"“{name_of(data)}” still uses “{name_of(old.block)}”.")
+            say(self.document, f"“{name_of(data)}” still uses “{name_of(old.block)}”.")
         if (unnamed and not still_exists) or _uses_previous(data):
-            self._warn(data, f"the result above it, which is no longer “{name_of(old.block)}”")
+            uses = f"the result above it, which is no longer “{name_of(old.block)}”"
+            warn(self.document, data, uses)
 
     def _renumber(self, data: BlockData, was_at: Location, now_at: dict[int, Location]) -> None:
         numbered = was_at[:2] if was_at[0] == "subflows" else ("blocks",)
@@ -70,7 +71,7 @@ class Sources:
             if at and at[0] == numbered[0] and len(at) == len(numbered) + 1:
                 return use[0] if at[-1] == int(use["number"]) else f"{use['table']}[{at[-1]}]"
             if meant is not None:
-                self._warn(data, f"{use[0]}, which is no longer “{name_of(meant)}”")
+                warn(self.document, data, f"{use[0]}, which is no longer “{name_of(meant)}”")
             return use[0]
 
         def change(text: str, marks: tuple[Any, ...]) -> str:
@@ -80,14 +81,16 @@ class Sources:
 
         references.rewrite(data, shape_of(class_of(data)), change)
 
-    def _warn(self, data: BlockData, uses: str) -> None:
-        self._say(f"Check “{name_of(data)}”: it uses {uses}.")
-        if (todo := f"Check this block: it uses {uses}.") not in todo_of(data):
-            data["todo"] = [*todo_of(data), todo]
 
-    def _say(self, remark: str) -> None:
-        if remark not in self.document.remark:
-            self.document.remark = f"{self.document.remark} {remark}".strip()
+def warn(document: Document, data: BlockData, uses: str) -> None:
+    say(document, f"Check “{name_of(data)}”: it uses {uses}.")
+    if (todo := f"Check this block: it uses {uses}.") not in todo_of(data):
+        data["todo"] = [*todo_of(data), todo]
+
+
+def say(document: Document, remark: str) -> None:
+    if remark not in document.remark:
+        document.remark = f"{document.remark} {remark}".strip()
 
 
 def name_source(document: Document, data: BlockData) -> None:

@@ -89,7 +89,7 @@ def _first_pass(loop: Found, inner: list[BlockData], taken: set[str]) -> list[Bl
         {
             "block_type": "for_loop",
             "label": loop.label,
-            "title": loop.title,
+            "title": f"{loop.title} (first item only)",
             "loop_over": f"$ list({items}.output)[:1]",
             "complete_if_empty": False,
             "loop_blocks": inner,

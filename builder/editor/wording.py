@@ -71,7 +71,7 @@ def _picked(tag: re.Match[str], whole: str | None = None) -> str:
     """In the words of the picker. What a formula goes on to do stays as it is written."""
     fields = [it for it in re.findall(r"[^\W\d][\w ]*", tag["path"]) if it != "output"]
     whole = whole or OWN_NAMES.get(tag["root"]) or name_words(tag["root"])
-    words = name_words(fields[-1]) if fields else whole
+    words = (OWN_NAMES.get(fields[-1]) or name_words(fields[-1])) if fields else whole
     rest = tag["rest"].strip().removesuffix("| urlencode").removesuffix("| safe_name").strip()
     if every := EVERY.fullmatch(rest):
         return f"Every {every[1]}"

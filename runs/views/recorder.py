@@ -16,7 +16,7 @@ from builder.editor import test_plans
 from builder.editor.document import Place, RefusedError
 from builder.editor.history import pins_of
 from builder.editor.recorder_setup import Approach
-from builder.editor.sample_scope import parameters_of
+from builder.editor.sample_scope import loops_around, parameters_of
 from builder.models import Workflow
 from runs.demo import portal
 from runs.live import viewer_sessions
@@ -74,7 +74,16 @@ def start(request: HttpRequest, workflow_id: str) -> HttpResponse:
         try:
             with transaction.atomic():
                 given, user = {} if how == "empty" else form.given(), user_of(request)
-                run = start_trial(workflow, loaded, given, pins, str(user), Run.Trigger.RECORDING)
+                loops = loops_around(document, approach.holder)
+                run = start_trial(
+                    workflow,
+                    loaded,
+                    given,
+                    pins,
+                    str(user),
+                    Run.Trigger.RECORDING,
+                    first_pass_of=loops,
+                )
                 viewer_sessions.give_to(run.id, user, approach.wish)
         except InputError as error:
             context["problems"] = error.problems.items()

@@ -84,13 +84,19 @@ def samples_for(
     rows = {label: it.row for label, it in latest.items()}
     results = {label: result_of(row) for label, row in rows.items()} | pins_of(workflow)
     states = {label: unpack(row.ending, {}).get("state") for label, row in rows.items()}
+    # A block's files include those of the blocks in it, whose own may come from a later test.
+    held = {it.label for it in blocks if rows.keys() & _holders(document, it)}
     return Samples(
         {key: Record(key, "", it["output"], it["value"], True) for key, it in results.items()},
         {label: state for label, state in states.items() if state},
         workflow.runs.order_by("-created_at").values_list("inputs", flat=True).first() or {},
-        {label: result["files"] for label, result in results.items()},
+        {label: [] if label in held else result["files"] for label, result in results.items()},
         {label for label, it in latest.items() if it.is_outdated or it.row.status in FAILURES},
     )
+
+
+def _holders(document: Document, block: Found) -> set[str]:
+    return {outer.label for outer in document.around(block.at)[:-1]}
 
 
 def _sight(request: HttpRequest, workflow_id: str) -> tuple[Sight, Found | None]:

@@ -1,5 +1,6 @@
 """Tests started from the editor: of the whole draft or of one block, and what they gave."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
@@ -19,7 +20,7 @@ from blocks.workflows.tree import all_blocks
 from builder.editor import test_plans
 from builder.editor.document import Document, Found
 from builder.editor.history import document_of, draft_of, pins_of
-from builder.editor.sample_scope import blocks_before, parameters_of, with_inner
+from builder.editor.sample_scope import blocks_before, loops_around, parameters_of, with_inner
 from builder.models import Workflow
 from builder.publishing import freeze
 from runs.models import Artifact, Run
@@ -68,8 +69,9 @@ def start_test(request: HttpRequest, workflow_id: str) -> HttpResponse:
     goes_ahead = form.is_valid() if was_asked else needs_no_word
     if request.method == "POST" and goes_ahead and not loaded.mistakes:
         given = form.given() if was_asked else earlier
+        by, loops = str(user_of(request)), loops_around(document, block) if block else []
         try:
-            run = start_trial(workflow, loaded, given, pins, str(user_of(request)))
+            run = start_trial(workflow, loaded, given, pins, by, first_pass_of=loops)
             return JsonResponse({"started": run.id})
         except InputError as error:
             context["problems"] = error.problems.items()
@@ -107,8 +109,10 @@ def start_trial(
     pins: test_plans.Pins,
     by: str,
     trigger: Run.Trigger = Run.Trigger.TEST,
+    *,
+    first_pass_of: Iterable[Found] = (),
 ) -> Run:
-    version = freeze(loaded, workflow, by)
+    version = freeze(loaded, workflow, by, [loop.label for loop in first_pass_of])
     run = start_run(version, given, trigger, is_test=True, pins=pins, started_by=by)
     # What the pinned blocks once downloaded is among this run's files too.
     ids = {file["artifact_id"] for pin in pins.values() for file in pin["files"]}

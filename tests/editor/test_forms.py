@@ -73,7 +73,10 @@ def test_the_picker_offers_only_what_is_in_scope_and_each_pick_evaluates():
     document = Document(SCOPES)
     sight = Sight(document, document.blocks["inner"], Samples())
     roots = tree(sight)
-    assert [node.expression for node in roots if node.expression] == ["current_item", "rows.output"]
+    assert [node.expression for node in roots if node.expression] == [
+        "each.current_item",
+        "rows.output",
+    ]
     assert columns(sight, document.blocks["inner"]) == ["Invoice no.", "Status"]
 
     def leaves(nodes):

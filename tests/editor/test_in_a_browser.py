@@ -149,9 +149,9 @@ def test_blocks_are_copied_disabled_collapsed_and_zoomed(editor, page):
     editor.menu("Disable")
     expect(editor.card("orders_2")).to_contain_text("Disabled")
     editor.menu("Cut")
-    expect(editor.card("orders_2")).to_have_count(0)
+    expect(page.locator(".is-cut")).to_have_id("block-orders_2")
     editor.end_of("choice").click()
-    editor.press("Paste the copied block")
+    editor.press("Paste the cut block")
     assert editor.outline == ["orders", "each", ["note"], "choice", ["orders_2"], []]
 
     editor.press("Show what is in For each")

@@ -8,6 +8,7 @@ from blocks.language import yaml_io
 from blocks.loader import load
 from builder.editor import drafts
 from builder.editor.checklist import checklist
+from builder.editor.corrections import ignored_corrections
 from builder.editor.document import Place
 from builder.editor.field_operations import AddRow, NameRow, SetField, Unset
 from builder.editor.operations import Add, Delete, Duplicate, Move, Paste, Rename
@@ -197,11 +198,74 @@ def test_nothing_new_inherits_the_uses_of_what_was_deleted(engine, gone, change)
     assert problem.message.startswith("This uses a block or parameter that is not in the workflow")
 
 
-def test_a_block_that_is_cut_and_pasted_keeps_its_uses(engine):
-    draft = Edited(value("big"), value("user", "{{ big.output }}"))
-    draft.change(Delete(block="big"))
-    draft.change(Paste(text=yaml_io.dump(value("big")), place=Place(before="user"), was_cut=True))
-    assert not drafts.editable(draft.workflow.draft).problems
+def loop(label, *blocks, **fields):
+    fields = {"title": label.title(), "loop_over": [1, 2, 3], **fields}
+    return {"block_type": "for_loop", "label": label, **fields, "loop_blocks": list(blocks)}
+
+
+def into(label):
+    return Place(owner=label, path=["loop_blocks"])
+
+
+def problems_of(draft):
+    return [it.message for it in drafts.editable(draft.workflow.draft).mistakes]
+
+
+def test_a_block_keeps_its_loops_item_in_an_inner_loop_and_is_stopped_in_another(engine):
+    uses = value("uses", "{{ current_item }} {{ current_value }} {{ current_index + 1 }}")
+    inner = loop("inner", loop_over=["x"])
+    draft = Edited(loop("outer", uses, inner), loop("other"))
+    draft.change(Move(block="uses", place=into("outer")))
+    assert draft["uses"] == uses
+    draft.change(Move(block="uses", place=into("inner")))
+    run = engine.run(draft.workflow.draft)
+    assert run.output["outer_output"]["results"] == [["1 1 1"], ["2 2 2"], ["3 3 3"]]
+    for place in (into("other"), Place()):
+        draft.change(Move(block="uses", place=place))
+        assert "uses the item of “Outer”, but is not in that loop" in problems_of(draft)[0]
+    draft.change(Move(block="uses", place=into("outer")))
+    assert problems_of(draft) == []
+
+
+def test_a_moved_loop_keeps_its_own_item_and_code_that_cannot_follow_is_listed(engine):
+    item = "{{ current_item }}"
+    moved = loop("moved", value("own", item), loop_over=item, collect=item, skip_seen=item)
+    code = {"block_type": "code", "label": "code", "code": "return current_item"}
+    draft = Edited(loop("outer", moved, code, loop("inner")))
+    draft.change(Move(block="moved", place=into("inner")))
+    assert draft["moved"] == moved | {"loop_over": "{{ outer.current_item }}"}
+    assert "no longer that of “Outer”" in draft.change(Move(block="code", place=into("inner")))
+
+
+def test_a_copy_means_its_originals_item_and_one_from_elsewhere_is_listed(engine):
+    uses = value("uses", "{{ current_item }}")
+    draft = Edited(loop("outer", uses, loop("inner")))
+    assert draft.change(Paste(text=yaml_io.dump(uses), place=into("inner"))) == ""
+    assert draft["uses_2"]["value"] == "{{ outer.current_item }}"
+    foreign = yaml_io.dump(uses | {"label": "foreign"})
+    assert "here is that of “Inner”" in draft.change(Paste(text=foreign, place=into("inner")))
+
+
+def test_a_first_pass_never_stands_in_for_its_loop(client, tested):
+    each = loop("each", value("inside", "{{ each.current_item }}"), value("beside"))
+    draft = Edited(loop("outer", each), value("count", "{{ outer.output | map('length') | sum }}"))
+    for _ in ("with no whole result yet", "with an earlier one"):
+        tested(draft, "inside")
+        assert tested(draft, "count").result == 9
+    draft.change(SetField(block="beside", path=["value"], value=2))
+    assert "out of date" not in client.get(draft.address("last_test", "inside")).text
+    draft.change(SetField(block="each", path=["loop_over"], value=[4]))
+    assert "out of date" in client.get(draft.address("last_test", "inside")).text
+
+
+@pytest.mark.parametrize("shown", ["current_item", "each.current_item"])
+@pytest.mark.parametrize("used", ["current_item", "each.current_item"])
+def test_an_ignored_correction_is_found_however_the_item_is_named(shown, used):
+    data = {"Price": f"{{{{ {shown}.Price }}}}"}
+    ask = {"block_type": "human_interaction", "label": "ask", "data": data}
+    each = loop("each", ask, value("pay", f"{{{{ {used}.Price }}}}"))
+    document = drafts.editable(yaml_io.dump({"title": "T", "blocks": [each]}))
+    assert [block.label for block, _ in ignored_corrections(document)] == ["pay"]
 
 
 @pytest.mark.parametrize(
@@ -269,10 +333,9 @@ def test_a_new_loop_does_not_get_the_memory_of_a_renamed_one(engine):
     assert "for_each" not in drafts.editable(draft.workflow.draft).blocks
 
 
-def test_a_loop_that_is_cut_and_pasted_keeps_its_memory_and_shares_it_with_no_other(engine):
-    draft = Edited(remembering(title="Sales"))
-    draft.change(Paste(text=yaml_io.dump(remembering(title="Debtors")), was_cut=True))
-    assert draft["for_each_2"]["seen_as"] == "for_each"
+def test_a_loop_shares_its_memory_with_no_other(engine):
+    debtors = remembering("debtors", title="Debtors", seen_as="for_each")
+    draft = Edited(remembering(title="Sales"), debtors)
     (mistake,) = load(draft.workflow.draft).mistakes
     assert 'would leave out what "Debtors" has done' in mistake.message
     draft.change(Rename(block="for_each", name="sales"))

@@ -146,6 +146,44 @@ def test_offline_a_cut_is_refused_and_so_loses_no_edit_and_takes_no_other_block(
     assert (ann.outline, ann.data["blocks"][1]["subject"]) == (["large", "mail"], "Invoices")
 
 
+def test_cut_and_paste_moves_a_block_with_its_pin_and_a_colleagues_edit(ann, bob):
+    ann.select("large")
+    ann.test_block()
+    ann.press("Pin this result")
+    expect(ann.card("large")).to_contain_text("Pinned")
+    bob.select("large")
+    offline(bob)
+    bob.field("Name").fill("Large ones")
+    ann.menu("Cut")
+    expect(ann.page.locator(".is-cut")).to_have_id("block-large")
+    ann.end_of().click()
+    ann.press("Paste the cut block")
+    assert ann.outline == ["mail", "large"]
+    online(bob)
+    assert (bob.outline, bob.data["blocks"][1]["title"]) == (["mail", "large"], "Large ones")
+    expect(bob.card("large")).to_contain_text("Pinned")
+    ann.end_of().click()
+    ann.press("Paste the copied block")
+    assert ann.outline == ["mail", "large", "large_2"]
+
+
+def test_a_row_added_offline_shows_at_once_and_ends_the_news_of_a_restore(ann):
+    ann.publish(1)
+    ann.page.reload()
+    ann.saved().add("Wait")
+    ann.saved().page.goto(ann.page.url.partition("?")[0] + "versions/")
+    ann.page.get_by_role("button", name=re.compile("Restore")).first.click()
+    ann.select("large")
+    expect(ann.page.locator(".messages")).to_contain_text("The draft is now version 1")
+    offline(ann)
+    ann.press("Add a rule")
+    expect(ann.panel.get_by_text("New rule")).to_be_visible()
+    expect(ann.page.locator(".messages")).to_be_empty()
+    online(ann)
+    expect(ann.panel.get_by_text("New rule")).to_have_count(0)
+    expect(ann.panel.locator(".rule")).to_have_count(3)
+
+
 def test_yaml_and_paragraphs_typed_offline_join_a_colleagues_changes(ann, bob):
     ann.select("mail")
     bob.select("mail")

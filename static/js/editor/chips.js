@@ -35,15 +35,12 @@ function describe([, root, path, tail, column]) {
   );
   const named = steps.filter((step) => step !== "output" && !/^\d+$/.test(step)).at(-1);
   const whole = card?.querySelector("b").textContent ?? spaced(root);
-  let words = Object.hasOwn(WORDS, root + path)
-    ? WORDS[root + path]
-    : named
-      ? spaced(named)
-      : whole;
+  const own = card ? path.slice(1) : root + path; // A loop's item may come after the loop's label.
+  let words = Object.hasOwn(WORDS, own) ? WORDS[own] : named ? spaced(named) : whole;
   if (steps.at(-1) === "0") words = `First of ${words}`;
   if (column) words = `Every ${column.slice(1, -1)}`;
   else if (tail === " | length") words = `How many: ${words}`;
-  else if (tail && root !== "current_index") words += tail;
+  else if (tail && own !== "current_index") words += tail;
   return {
     words,
     symbol: card?.dataset.icon ?? (Object.hasOwn(ICONS, root) ? ICONS[root] : "text-cursor-input"),

@@ -1,41 +1,15 @@
-// What the keyboard, the clipboard and a block's menu do to the selected block.
+// What the keyboard and a block's menu do to the selected block.
 
-import { cardOf, collapse, gapAfter, markSelected, placeOf, reveal, visible } from "./canvas.js";
+import { cardOf, collapse, markSelected, placeOf, reveal, visible } from "./canvas.js";
 import { byId, isTyping, onAction, tell } from "./common.js";
-import {
-  change,
-  isCurrent,
-  savedNow,
-  select,
-  selected,
-  selection,
-  state,
-  takeBack,
-} from "./draft.js";
+import { change, savedNow, select, selected, takeBack } from "./draft.js";
 import { focusField, showTab } from "./panel.js";
-
-export const CLIPBOARD = "blockwright:copied";
-const NOT_COPIED = "Nothing was cut or copied. Try again once it says “Draft saved”.";
-const hasBlock = () => selected() && selected() !== "@";
-let cutText = null; // Pasting it back is a move, and makes no new block.
 
 export function choose(block) {
   const shown = select(block);
   markSelected();
   reveal(block);
   return shown;
-}
-
-export async function paste(text, place) {
-  const wasCut = text.replaceAll("\r\n", "\n") === cutText;
-  if (wasCut) cutText = null;
-  const { made } = await change({ op: "paste", text, place, was_cut: wasCut });
-  cardOf(made)?.focus();
-}
-
-function cut() {
-  cutText = state.excerpt.replaceAll("\r\n", "\n");
-  return change({ op: "delete", block: selected() });
 }
 
 /** To the next gap in reading order, which leads into and out of loops and branches. */
@@ -68,17 +42,6 @@ async function remove() {
   if (!refused) tell(`${name ? `“${name}”` : "The block"} is deleted. Undo brings it back.`);
 }
 
-async function copyFromMenu(cuts) {
-  const chosen = selection();
-  await savedNow();
-  if (chosen !== selection() || !isCurrent()) return tell(NOT_COPIED, "warning");
-  localStorage[CLIPBOARD] = state.excerpt;
-  // A page that is not on https has no clipboard of this kind; the + buttons can still paste.
-  navigator.clipboard?.writeText(state.excerpt).catch(() => {});
-  if (cuts) await cut();
-  tell("Copied. Choose any + to paste it there.");
-}
-
 const setDisabled = (value) => change({ op: "set", block: selected(), path: ["disabled"], value });
 const duplicate = async () =>
   cardOf((await change({ op: "duplicate", block: selected() })).made)?.focus();
@@ -87,8 +50,6 @@ onAction({
   "move-up": () => move(-1),
   "move-down": () => move(1),
   duplicate,
-  copy: () => copyFromMenu(false),
-  cut: () => copyFromMenu(true),
   disable: () => setDisabled(true),
   enable: () => setDisabled(null),
   delete: remove,
@@ -144,25 +105,4 @@ document.addEventListener("keydown", (event) => {
     event.preventDefault();
     takeBack(key === "y" || event.shiftKey ? "redo" : "undo");
   } else if (event.target.matches(".card")) onCard(event, event.target);
-});
-
-for (const kind of ["copy", "cut"]) {
-  document.addEventListener(kind, (event) => {
-    const isOurs = !isTyping(document.activeElement) && getSelection().isCollapsed;
-    if (!isOurs || !hasBlock()) return;
-    event.preventDefault();
-    if (!isCurrent()) return tell(NOT_COPIED, "warning");
-    localStorage[CLIPBOARD] = state.excerpt;
-    /** @type {ClipboardEvent} */ (event).clipboardData.setData("text/plain", state.excerpt);
-    if (kind === "cut") cut();
-    tell("Copied. Choose any + to paste it there.");
-  });
-}
-
-document.addEventListener("paste", (event) => {
-  if (isTyping(document.activeElement) || document.querySelector("dialog[open]") || !state.canvas)
-    return;
-  event.preventDefault();
-  const gap = document.activeElement.closest(".gap") ?? gapAfter(selected());
-  paste(event.clipboardData.getData("text/plain"), placeOf(gap));
 });

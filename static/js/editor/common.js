@@ -30,6 +30,12 @@ export function tell(text, tone = "info") {
   const note = element("p", { className: `note note--${tone} text` }, text, close);
   document.querySelector(".messages").replaceChildren(note);
   if (tone === "info") setTimeout(() => note.remove(), 5000);
+  return note;
+}
+
+/** What was said of the last change, such as that undo takes it back, ends with the next. */
+export function dismissNews() {
+  document.querySelector(".messages > :is(.note--success, .note--info, .is-remark)")?.remove();
 }
 
 export function tellFailure(error) {

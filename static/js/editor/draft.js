@@ -1,6 +1,6 @@
 // The draft lives on the server. This sends it each change, and shows what it answers.
 
-import { addresses, ask, byId, icon, onAction, SignedOut, tell } from "./common.js";
+import { addresses, ask, byId, dismissNews, icon, onAction, SignedOut, tell } from "./common.js";
 import * as queue from "./queue.js";
 
 const TYPING_PAUSE = 250;
@@ -68,6 +68,7 @@ export function change(what, isTyped = false) {
   const since = ["delete", "unset"].includes(what.op) ? [...sinceDrawn.values()] : undefined;
   if (!waiting.length) askedAt = performance.now();
   const entry = queue.add(what, field, state, { replacesLast: isTyped, was, since });
+  dismissNews();
   document.dispatchEvent(new CustomEvent("change-waits", { detail: what }));
   sinceDrawn.set(field ?? entry.id, what);
   if (isOffline() && what.op === "add") select(null); // Or the old block would get its settings.
@@ -181,7 +182,7 @@ async function exchange(entry) {
   if (wanted === block && !wasTypedOn) wanted = answered;
   isStale = wanted !== answered;
   if (answer.refused) tell(answer.refused, "error");
-  if (answer.remark) tell(answer.remark, "warning");
+  if (answer.remark) tell(answer.remark, "warning").classList.add("is-remark");
   if (answer.notices?.length)
     tell(`The file was translated.\n${answer.notices.join("\n")}`, "warning");
   if (!waiting.length) {

@@ -1,5 +1,6 @@
 // Puts the editor together, and runs its top bar.
 
+import "./commands.js";
 import "./connections.js";
 import "./describing.js";
 import "./dragging.js";

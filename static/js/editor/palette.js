@@ -1,7 +1,7 @@
 // The list of block types: at the side, and under any + button.
 
 import { gapAfter, placeOf } from "./canvas.js";
-import { CLIPBOARD, paste } from "./commands.js";
+import { copied, paste, pasteWords } from "./clipboard.js";
 import { byId, element, icon, tellFailure } from "./common.js";
 import { change, selected, state } from "./draft.js";
 import { focusField } from "./panel.js";
@@ -52,14 +52,9 @@ function openChooser(button) {
   const input = list.querySelector("input");
   input.value = "";
   input.nextElementSibling.textContent = "Esc";
-  if (localStorage[CLIPBOARD]) {
+  if (copied()) {
     input.parentElement.after(
-      element(
-        "button",
-        { className: "palette__item" },
-        icon("clipboard-paste"),
-        "Paste the copied block",
-      ),
+      element("button", { className: "palette__item" }, icon("clipboard-paste"), pasteWords()),
     );
   }
   input.parentElement.after(
@@ -84,7 +79,7 @@ async function add(item) {
   const place = chooser.open ? chosenPlace : placeOf(gapAfter(selected()));
   chooser.close();
   if (item.name === "record") return record(place).catch(tellFailure);
-  if (!item.dataset.add) return paste(localStorage[CLIPBOARD], place);
+  if (!item.dataset.add) return paste(copied(), place);
   palette.querySelector("input").value = "";
   search(palette);
   const { made } = await change({ op: "add", block_type: item.dataset.add, place });
