@@ -2,6 +2,7 @@
 // so the block keeps its pin, its results and what colleagues have changed meanwhile.
 
 import { cardOf, gapAfter, placeOf } from "./canvas.js";
+import { choose } from "./commands.js";
 import { byId, isTyping, onAction, tell } from "./common.js";
 import {
   blockWith,
@@ -34,7 +35,9 @@ export async function paste(text, place) {
   const [marked, block] = [cut, cutBlock(text)];
   markCut(null);
   const wanted = block ? { op: "move", block, place } : { op: "paste", text, place };
-  const { made, refused } = await change(wanted);
+  const answer = change(wanted);
+  if (block) choose(block);
+  const { made, refused } = await answer;
   if (refused) markCut(marked);
   else cardOf(made ?? block)?.focus();
 }
