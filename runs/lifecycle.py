@@ -14,7 +14,7 @@ from runs import signals
 from runs.models import Run, RunWait, SeenItem, Status
 from runs.models.run import UNFINISHED
 from runs.receipts import keep_unfinished_sends
-from runs.shortfalls import shortfalls_of
+from runs.shortfalls import sends_cut_short, shortfalls_of
 
 
 class TooLateError(Exception):
@@ -40,8 +40,11 @@ def end(run: Run, status: str, reason: str = "", **results: Any) -> None:
     now = timezone.now()
     # A detached child may have added its own since the run was claimed.
     ((run.failed_items,),) = sql.values(Run, "failed_items", id=run.id)
+    shortfalls = shortfalls_of([run])[run.id]
+    if status != Status.COMPLETED:
+        shortfalls.warnings += sends_cut_short(run)
     ending = {
-        **vars(shortfalls_of([run])[run.id]),
+        **vars(shortfalls),
         "status": status,
         "failure_reason": storable(reason),
         "finished_at": now,

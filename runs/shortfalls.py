@@ -6,9 +6,14 @@ from dataclasses import dataclass, field
 
 from accounts import sql
 from runs.models import Run
+from runs.models.run import UNFINISHED
 from runs.storage import unpack
 
 MAX_WARNINGS = 100
+CUT_SHORT = (
+    "It was cut short, and may have sent something. A retry takes that into account, and a new "
+    "run does not."
+)
 FELL_SHORT = """
     SELECT run_id, label, failed_items, warnings FROM runs_blockrun
     WHERE run_id IN ({runs}) AND (failed_items > 0 OR warnings != '') ORDER BY id
@@ -39,3 +44,14 @@ def shortfalls_of(runs: Sequence[Run]) -> dict[str, Shortfalls]:
             listed[MAX_WARNINGS:] = [{"label": listed[MAX_WARNINGS]["label"], "text": rest}]
         found[run_id].warnings = listed
     return found
+
+
+def sends_cut_short(run: Run) -> list[dict[str, str]]:
+    """A warning for each block that was sending, or had sent, when the run was ended."""
+    open_rows = run.blocks.filter(status__in=UNFINISHED).exclude(effect="", checkpoint="")
+    labels = {
+        label: None
+        for label, effect, checkpoint in open_rows.values_list("label", "effect", "checkpoint")
+        if checkpoint or unpack(effect, {}).get("default") != "retry"
+    }
+    return [{"label": label, "text": CUT_SHORT} for label in labels]

@@ -61,6 +61,16 @@ REFUSALS = {
         ),
         "Email: Too long by half",
     ),
+    "a field is marked, and a script says why": (
+        by_script("f.email.className = 'boxError'; out.innerHTML = '<p>Save failed.</p>'"),
+        "ok",
+        'marks "Email" as wrong, and says: "Save failed."',
+    ),
+    "plain words from a script": (
+        by_script("out.innerHTML = '<div role=dialog>Sorry, that did not work.</div>'"),
+        "ok",
+        "Sorry, that did not work.",
+    ),
     "red text": (form(), form("<font color=red>Domain on hold</font>"), "Domain on hold"),
     "422 unseen": (
         by_script(""),
@@ -350,3 +360,8 @@ def test_values_are_compared_by_what_they_mean(wanted, shown, same):
 def test_form_that_comes_back_filled_in_with_no_good_news_is_not_taken_on_trust(engine, web):
     run = run_save(engine, web, form(), form("<p>Too long by half</p>", email="ada@example"))
     assert "no word that it was saved" in run.warnings[0]["text"]
+
+
+def test_save_that_ends_on_a_signed_out_page_without_a_form_is_asked_about(engine, web):
+    run = run_save(engine, web, form(), "<p>You have been logged out.</p><a href=/>Go back</a>")
+    assert "You have been logged out." in run.waiting_for[0]["info"]["reason"]

@@ -3,6 +3,7 @@
 import pytest
 
 from blocks.language.parameters import InputError
+from runs import lifecycle
 from runs.retries import retry
 from tests.blocks.test_shown_amounts import reading
 from tests.browser.bank import Bank
@@ -297,3 +298,13 @@ def test_next_run_asks_before_it_sends_what_a_failed_item_had_sent(engine, web):
     assert "a second time" in question_of(again)["question"]
     assert again.answer(decision="skip").failed_items == 0
     assert bank.names == {"Ann": 1}
+
+
+def test_run_that_is_cancelled_while_it_may_have_paid_says_so(engine, web):
+    bank = Bank(web, engine)
+    bank.faults["Ann"] = ["504"]
+    run = engine.run([bank.login, typing(bank, "Ann", click("Pay"))])
+
+    lifecycle.cancel(run.id, "Cancelled by Ada.")
+
+    assert "may have sent something" in RunView(run.id).warnings[0]["text"]

@@ -136,6 +136,8 @@ async def _by_answers(
         return Verdict(
             "unknown", "It was answered with the sign-in form, so it may not have counted."
         )
+    if is_watching and (said := after.new("lapses", click.before)):
+        return Verdict("unknown", f'It may not have counted, since the page says: "{said[0]}"')
     for it in own:
         if it.status >= 400:
             return Verdict("unknown", f"The page after {it.place} answered with {it.status}.")
@@ -163,10 +165,9 @@ async def _by_messages(
     words = words or await _quoted_by_validation(browser)
     has_good_news = after.new("good_news", before)
     if not words:
-        saves = click.is_final or ADDS.search(click.called)
-        if is_asked_again and saves and not (has_good_news or click.expect):
-            return Verdict("sent", warning=f'After the click on "{click.called}", {UNCONFIRMED}')
-        return Verdict("sent")
+        if has_good_news or not form_came_back or await is_newly_expected(tab, click):
+            return Verdict("sent")
+        return _by_standing_form(click, after, is_asked_again=is_asked_again)
     if has_good_news or await is_newly_expected(tab, click):
         return Verdict("sent", warning=f'The site took it, but also says: "{words}"')
     went_elsewhere = urlsplit(tab.page.url).path != urlsplit(click.url).path
@@ -184,6 +185,21 @@ async def _by_messages(
         return Verdict("failed", f'The form is gone, and the page says: "{words}"')
     tab.refusals = [it["text"] for it in errors]
     return Verdict("refused", f'It says: "{words}"')
+
+
+def _by_standing_form(click: Click, after: Report, *, is_asked_again: bool) -> Verdict:
+    """The form still holds its values, with no good news and no message marked as an error."""
+    if not (click.is_final or ADDS.search(click.called)):
+        return Verdict("sent")
+    said = " ".join(after.new("failures", click.before)[:3])[:800]
+    if fields := after.new("wrong_fields", click.before):
+        marked = f'It marks "{", ".join(fields)}" as wrong'
+        return Verdict("refused", f'{marked}, and says: "{said}"' if said else f"{marked}.")
+    if said:
+        return Verdict("failed", f'The form is still there, and the page says: "{said}"')
+    if is_asked_again and not click.expect:
+        return Verdict("sent", warning=f'After the click on "{click.called}", {UNCONFIRMED}')
+    return Verdict("sent")
 
 
 async def _without_a_write(browser: BlockSession, click: Click, after: Report) -> Verdict:

@@ -105,6 +105,8 @@ class SignIn:
             if seems_in:
                 return None
             links = await tab.ask_frames("signInLink")
+            if form := await form_on(browser):  # It was drawn just now, and the link is its button.
+                return form
             if links and not followed_link:
                 followed_link = True
                 await perform_unproven(browser, "click", partial(_given, Element(*links[0])))

@@ -38,6 +38,10 @@ const GOOD_NEWS =
 // A warning is no refusal, unless it says so.
 const NOT_DONE =
   /\b(not|nothing (was|has been)|n.t( be)?) (been )?(saved|sent|created|booked)|could not|already exists|rejected/i;
+const FAILURE =
+  /\b(fail(ed|ure)|sorry|unable to|invalid|an error|errors? occurred)\b|fehlgeschlagen|ungültig|échec|échoué|invalide|inválid|non valid|mislukt|ongeldig/i;
+const SIGNED_OUT =
+  /\b(been|are( now)?|were) (automatically )?(logged|signed) (out|off)|\bsession (has |is )?(expired|timed out|ended)|sitzung (ist )?abgelaufen|wurden (automatisch )?abgemeldet|session (a )?expiré|sesión (ha )?(caducad|expirad)|sessione (è )?scaduta|sessie (is )?verlopen/i;
 const AT_WORK =
   /^[\p{L} ]{3,40}(\.\.\.|…)|\bplease wait\b|\bbitte warten\b|\bveuillez patienter\b/iu;
 const PROGRESS = /ing\b|wait|wird|warten|en cours|patienter|ando\b|endo\b|bezig/i;
@@ -103,6 +107,10 @@ function fieldBeside(message) {
   }
   return "";
 }
+
+const isMarkedWrong = (field) =>
+  (attribute(field, "aria-invalid") === "true" || ERROR_MARK.test(attribute(field, "class"))) &&
+  isShown(field);
 
 // Often only a field or its box is marked as wrong, and that turns the plain text beside it red.
 function redWordsAtWrongFields() {
@@ -225,6 +233,9 @@ export function pageReport() {
       ...sentences.filter(isGoodNews).slice(0, 50),
     ],
     complaints: sentences.filter((line) => REFUSAL.test(line)).slice(0, 50),
+    failures: sentences.filter((line) => FAILURE.test(line) || NOT_DONE.test(line)).slice(0, 50),
+    wrong_fields: all(FIELDS).filter(isMarkedWrong).map(fieldName),
+    lapses: sentences.filter((line) => SIGNED_OUT.test(line)),
     rejected: rejected.map((field) => `${fieldName(field)}: ${field.validationMessage}`),
     progress: [
       ...sentences.filter((line) => AT_WORK.test(line) && PROGRESS.test(line)),
