@@ -62,6 +62,9 @@ blocks:
               Currency: "{{ invoice.output.currency }}"
               File: "{{ named.output }}"
               In doubt: "{{ invoice.output.doubts | join(', ') }}"
+    collect:
+      Not fetched: "{{ fetched.failed_items }}"
+      Not filed: "{{ each_invoice.failed }}"
   - block_type: find_missing
     label: missing
     title: See who is missing for last month
@@ -69,16 +72,29 @@ blocks:
     each: Supplier
     expected: "{{ suppliers.output }}"
     per: Date
+  - block_type: evaluate
+    label: problems
+    title: Gather what failed
+    value: |-
+      {% for row in each_supplier.rows -%}
+      {% if row.Status == "Failed" -%}
+      {{ row.Supplier }}: {{ row.Reason }}
+      {% endif -%}
+      {% if row["Not fetched"] -%}
+      {{ row.Supplier }}: {{ row["Not fetched"] }} of its invoices could not be fetched.
+      {% endif -%}
+      {% for failure in row["Not filed"] or [] -%}
+      {{ row.Supplier }}, invoice {{ failure.item.Number }}: {{ failure.reason }}
+      {% endfor -%}
+      {% endfor -%}
   - block_type: send_email
     label: report
     title: Email the report
     recipients: "{{ report_to }}"
-    subject: "Invoices: {{ missing.output | length }} of {{ suppliers.output | length }} suppliers missing"
+    subject: "Invoices: {{ missing.output | length }} of {{ suppliers.output | length }} suppliers missing{{ ', and there were failures' if problems.output }}"
     body: |
       {% for gap in missing.output -%}
       {{ gap.Supplier }} has no invoice for {{ gap.Date }}.
       {% endfor %}
-      {% for failure in each_supplier.failed -%}
-      {{ failure.item.Supplier }}: {{ failure.reason }}
-      {% endfor %}
+      {{ problems.output }}
       {{ run.url }}

@@ -35,6 +35,7 @@ blocks:
     label: each_invoice
     title: For each new invoice
     loop_over: "{{ compared.output.missing }}"
+    next_loop_on_failure: true
     loop_blocks:
       - block_type: file_download
         label: pdf
@@ -45,3 +46,7 @@ blocks:
       Supplier: "{{ supplier }}"
       Number: "{{ current_item.Number }}"
       File: "{{ pdf.output }}"
+  - block_type: evaluate
+    label: fetched
+    title: Hand back those that came
+    value: "$ [invoice for invoice in each_invoice.output if invoice]"

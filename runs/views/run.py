@@ -21,12 +21,12 @@ from runs.engine.turns import Limit
 from runs.models import BlockRun, Run
 from runs.models.artifact import LISTED_TYPES
 from runs.models.journal import ITEM
-from runs.models.run import FAILURES, STATUS_FIELDS
+from runs.models.run import STATUS_FIELDS
 from runs.retries import can_retry
 from runs.shortfalls import shortfalls_of
 from runs.storage import unpack
 from runs.views.inbox import questions
-from runs.views.timeline import LIGHT, Timeline, row_of_interest
+from runs.views.timeline import LIGHT, Timeline, partly_done, row_of_interest, status_of
 from runs.views.values import in_words, is_browsers, is_table, show
 
 TABS = ("output", "input", "log", "files")
@@ -107,7 +107,7 @@ def _detail(request: HttpRequest, run: Run, row: BlockRun) -> dict[str, Any]:
     tab = request.GET.get("tab") if request.GET.get("tab") in TABS else "output"
     detail = {
         "row": row,
-        "shown_as": "partial" if _passed_over_items(row) else row.shown_status,
+        "shown_as": status_of(row, partly_done(run)),
         "title": name_of(data),
         "missed": missed_field_of(row),
         "tab": tab,
@@ -139,11 +139,6 @@ def _detail(request: HttpRequest, run: Run, row: BlockRun) -> dict[str, Any]:
         if is_browsers(output) or (row.value and value is not None and row.value != "null"):
             detail["whole_output"] = show(in_words(output))
     return detail
-
-
-def _passed_over_items(row: BlockRun) -> bool:
-    items = BlockRun.objects.filter(run_id=row.run_id, parent=row.path, block_type=ITEM)
-    return row.status == "completed" and items.filter(status__in=FAILURES).exists()
 
 
 def missed_field_of(row: BlockRun) -> str:

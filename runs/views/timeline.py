@@ -1,5 +1,6 @@
 """A run's blocks as the tree that its page shows. Only what is unfolded is read."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
@@ -24,6 +25,7 @@ MARKS |= dict.fromkeys(FAILURES, "failed") | {"stopped": "cancelled"}
 @dataclass
 class Item:
     row: BlockRun
+    status: str
     steps: "list[Step] | None"  # None while it is folded.
 
 
@@ -54,8 +56,10 @@ class Items:
     def marks(self) -> list[tuple[str, int]]:
         """The progress bar's parts, each with its width."""
         if len(self.shown) == sum(self.counts.values()) and self.total <= MOST_MARKS:
-            statuses = ["stopped" if it.row.deliberate else it.row.status for it in self.shown]
-            return [(MARKS[status], 1) for status in statuses] + [("", 1)] * self.not_started
+            statuses = ["stopped" if it.row.deliberate else it.status for it in self.shown]
+            return [(MARKS.get(status, status), 1) for status in statuses] + [
+                ("", 1)
+            ] * self.not_started
         parts = [(MARKS[status], self.counts[status]) for status in MARKS if status in self.counts]
         return parts + [("", self.not_started)] * bool(self.not_started)
 
@@ -64,6 +68,7 @@ class Items:
 class Step:
     data: BlockData
     row: BlockRun | None
+    status: str
     inner: "list[Step]" = field(default_factory=list)
     items: Items | None = None
 
@@ -72,18 +77,25 @@ class Step:
         return name_of(self.data)
 
     @property
-    def status(self) -> str:
-        if self.row and self.row.status == "completed" and self.items and self.items.failed:
-            return "partial"
-        return self.row.shown_status if self.row else ""
-
-    @property
     def spec(self) -> Spec:
         return class_of(self.data).spec
 
 
 def is_inside(path: str, outer: str) -> bool:
     return path == outer or path.startswith((f"{outer}/", f"{outer}["))
+
+
+def partly_done(run: Run) -> set[str]:
+    """The paths of the failed items that were passed over, and of all that holds them."""
+    if run.status == "completed" and not run.failed_items:
+        return set()
+    failed = run.blocks.filter(failed_items__gt=0).values_list("path", flat=True)
+    return {path[: end.start()] for path in failed for end in re.finditer(r"[/\[]|$", path)}
+
+
+def status_of(row: BlockRun, partial_paths: set[str]) -> str:
+    is_partial = row.status == "completed" and row.path in partial_paths
+    return "partial" if is_partial else row.shown_status
 
 
 def row_of_interest(run: Run) -> BlockRun | None:
@@ -102,6 +114,7 @@ class Timeline:
     def __init__(self, run: Run, open_at: str) -> None:
         self.run, self.open_at = run, open_at
         self.document: dict[str, Any] = run.version.document
+        self.partial_paths = partly_done(run)
 
     def steps(self) -> list[Step]:
         return self._steps([*self.document["blocks"], *self.document.get("finally_blocks", [])], "")
@@ -114,7 +127,8 @@ class Timeline:
         return [self._step(data, rows.get(data["label"])) for data in blocks]
 
     def _step(self, data: BlockData, row: BlockRun | None) -> Step:
-        step, lists = Step(data, row), list(child_lists(data))
+        step = Step(data, row, status_of(row, self.partial_paths) if row else "")
+        lists = list(child_lists(data))
         if row is None or row.status == "skipped":
             return step
         if lists and lists[0][1].runs != "once":
@@ -137,11 +151,13 @@ class Timeline:
         opened = int(index) if index.isdecimal() else -1
         start = max(opened, 0) // ITEMS_PER_PAGE * ITEMS_PER_PAGE
         page = list(rows.filter(position__gte=start).order_by("position")[: ITEMS_PER_PAGE + 1])
+        body = bodies[opened % len(bodies)]  # A loop has one; each parallel branch has its own.
         shown = [
-            # A loop has one body; each parallel branch has its own.
-            Item(row, self._steps(bodies[opened % len(bodies)], row.path))
-            if row.position == opened
-            else Item(row, None)
+            Item(
+                row,
+                status_of(row, self.partial_paths),
+                self._steps(body, row.path) if row.position == opened else None,
+            )
             for row in page[:ITEMS_PER_PAGE]
         ]
         failed = rows.filter(status__in=FAILURES, position__gt=opened).order_by("position")

@@ -66,7 +66,8 @@ def test_two_suppliers_fail_and_show_as_missing_and_a_retry_fills_them(engine, m
 
         run = engine.run(job, inputs)
         assert (run.status, run.failed_items) == ("completed", 2), run
-        assert mail.messages[0]["Subject"] == "Invoices: 2 of 3 suppliers missing"
+        assert mail.messages[0]["Subject"].startswith("Invoices: 2 of 3 suppliers missing, and")
+        assert "Locked: " in mail.messages[0].get_content()
         assert missing_in_view(client) == ["Down", "Locked"]
 
         open_portal(portals["Down"], "Down")
@@ -74,6 +75,8 @@ def test_two_suppliers_fail_and_show_as_missing_and_a_retry_fills_them(engine, m
         again = RunView(retries.retry(run.row, None, "ada").id).wait()
         assert (again.status, again.failed_items) == ("completed", 0), again
         assert missing_in_view(client) == []
+        assert mail.messages[1]["Subject"] == "Invoices: 0 of 3 suppliers missing"
+        assert mail.messages[1]["Message-ID"] != mail.messages[0]["Message-ID"]
         engine.result(job, inputs)
 
     assert [len(web.at("/1001.pdf")) for web in portals.values()] == [1, 1, 1]
@@ -83,3 +86,28 @@ def test_two_suppliers_fail_and_show_as_missing_and_a_retry_fills_them(engine, m
         assert (tmp_path / supplier / name).read_bytes() == web.routes["/1001.pdf"].body
     ledger = [row.cells for row in TableRow.objects.filter(table__name="Ledger").order_by("id")]
     assert [(it["c6"], it["c8"]["filename"]) for it in ledger] == [("120.00", it) for it in names]
+
+
+@pytest.mark.slow
+def test_an_invoice_that_fails_is_reported_and_holds_up_no_other(engine, mail, web, tmp_path):
+    open_portal(web, "Alder")
+    more = "".join(f'<tr><td>{it}<td><a href="/{it}.pdf">PDF</a>' for it in (1002, 1003))
+    web.routes["/invoices"] = web.routes["/invoices"].replace("</table>", f"{more}</table>")
+    web.routes["/1002.pdf"] = Reply("Down", 500)
+    web.routes["/1003.pdf"] = Reply(b"%PDF-1.4 cut", headers={"Content-Type": "application/pdf"})
+    engine.credential("Alder", username="us", password="the right one")
+    engine.credential("accounts", type="folder", path=str(tmp_path))
+    fetcher = template("8-invoices-from-a-portal").workflow.title
+    alder = {"Supplier": "Alder", "Workflow": fetcher, "Portal": web.url, "Credential": "Alder"}
+    save_rows("Suppliers", [alder], [], Author("Ada"))
+
+    run = engine.run(
+        template("7-monthly-invoices"), {"place": "accounts", "report_to": "a@b.example"}
+    )
+
+    assert (run.failed_items, len(list(tmp_path.rglob("*.pdf")))) == (2, 1)
+    report = mail.messages[0].get_content()
+    assert "Alder: 1 of its invoices could not be fetched." in report
+    assert "Alder, invoice 1003: " in report
+    page = admin_client().get(f"/runs/{run.id}/?at=each_supplier[0]").text
+    assert page.count("Partly done") >= 4  # Both loops, the supplier, and the child's block.

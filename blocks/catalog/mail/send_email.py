@@ -1,4 +1,6 @@
 import asyncio
+import json
+import uuid
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
@@ -111,7 +113,9 @@ class SendEmail(Block):
             shown |= {"Subject": str(message["Subject"]), "Message": self.body}
             await ctx.capture("Email", shown | ({"HTML": html} if html else {}), files)
             return {"success": True, "captured": True}
-        key = ctx.idempotency_key
+        # Mailboxes drop a second email with the same id, so a retry's other words need another.
+        said = [shown, self.subject, self.body, html, [file.get("checksum") for file in files]]
+        key = str(uuid.uuid5(uuid.UUID(ctx.idempotency_key), json.dumps(said)))
         begin = partial(ctx.begin_effect, f"Did the email to {readers} go out?", "ask")
         if mailbox:
             await mailbox.send(message, key, begin)
