@@ -102,17 +102,23 @@ def fire(schedule_id: str, now: datetime) -> None:
     rule, first = rule_of(schedule), schedule.next_due
     due_at = rule.last_until(first, now)
     due.update(next_due=next(rule.times_after(now), None))
+    is_new = not schedule.firings.filter(due_at=due_at).exists()
+    obstacle = _start(schedule, due_at) if is_new else ""
     if due_at > first:
-        reason = "No worker was running. One late run stands for all the times that were missed."
-        _miss(schedule, first, reason)
-    if schedule.firings.filter(due_at=due_at).exists():
-        return
+        late = "One late run stands for all the times that were missed."
+        instead = "No late run has started either." if obstacle else late
+        _miss(schedule, first, f"No worker was running. {instead}")
+    if obstacle:
+        _miss(schedule, due_at, obstacle)
+
+
+def _start(schedule: Schedule, due_at: datetime) -> str:
+    """Gives the reason, if it does not start a run."""
     is_busy = Run.objects.filter(
         firing__schedule=schedule, wake_at__isnull=False, status__in=UNFINISHED
     ).exists()
     if is_busy and schedule.overlap == Schedule.Overlap.SKIP:
-        _miss(schedule, due_at, "The last run was still going.")
-        return
+        return "The last run was still going."
     try:
         assert schedule.workflow.live is not None
         run = start_run(
@@ -124,9 +130,9 @@ def fire(schedule_id: str, now: datetime) -> None:
             queue=schedule.id,
         )
     except (InputError, BlockError) as error:
-        _miss(schedule, due_at, f"Its inputs no longer fit the workflow. {error}")
-    else:
-        schedule.firings.create(due_at=due_at, run=run)
+        return f"Its inputs no longer fit the workflow. {error}"
+    schedule.firings.create(due_at=due_at, run=run)
+    return ""
 
 
 def _miss(schedule: Schedule, due_at: datetime, reason: str) -> None:

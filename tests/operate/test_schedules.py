@@ -117,6 +117,17 @@ def test_when_the_last_run_is_still_going(engine, overlap, statuses):
     assert RunView(last.id).wait().status == ("completed" if overlap == "skip" else "paused")
 
 
+def test_a_late_run_that_is_skipped_is_not_said_to_stand_for_the_missed_ones(engine):
+    schedule = schedule_of(engine, ASK, "2020-01-01T08:00")
+    fire(schedule.id, moment("2020-01-01T08:00"))
+    fire(schedule.id, moment("2020-01-01T09:00"))
+    notes = [it.note for it in schedule.firings.order_by("due_at")]
+    assert notes[1:] == [
+        "No worker was running. No late run has started either.",
+        "The last run was still going.",
+    ]
+
+
 def test_inputs_are_checked_when_saved_and_a_later_misfit_is_recorded(engine):
     flow = {"parameters": [{"key": "n", "type": "integer"}], "blocks": []}
     with pytest.raises(InputError):
