@@ -24,7 +24,7 @@ class Question:
     id: int  # Its last item's, so that an answer cannot reach items that nobody was shown.
     count: int
     titles: list[str]
-    may_have_run: bool
+    doubt: str  # Whether they may have run before.
 
     @property
     def heading(self) -> str:
@@ -36,8 +36,7 @@ class Question:
         named = ", ".join(f'"{title[:80]}"' for title in self.titles)
         more = f" and {self.count - NAMED:,} more" if self.count > NAMED else ""
         found = f"After it was changed, the trigger found what it does not know: {named}{more}."
-        doubt = "Some of these may already have run: it cannot compare them with the earlier ones."
-        return f"{found} {doubt}" if self.may_have_run else found
+        return f"{found} {self.doubt}".strip()
 
 
 @transaction.atomic
@@ -58,10 +57,13 @@ def question_of(trigger: PolledTrigger) -> Question | None:
     if trigger.is_edited or not (last := waiting.last()):
         return None
     started = trigger.items.filter(is_waiting=False).exclude(title="")
-    if trigger.has_recognised:  # So ids can be compared, but a copied file has another time.
-        started = started.filter(title__in=waiting.values("title"))
+    doubt = ""
+    if started.filter(title__in=waiting.values("title")).exists():
+        doubt = "Some of these may already have run: an earlier one had the same name."
+    elif started.exists() and not trigger.has_recognised:
+        doubt = "None is named like an earlier one. But if you changed the key, some may have run."
     titles = list(waiting.values_list("title", flat=True)[:NAMED])
-    return Question(last.pk, waiting.count(), titles, started.exists())
+    return Question(last.pk, waiting.count(), titles, doubt)
 
 
 @transaction.atomic

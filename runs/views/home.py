@@ -17,8 +17,10 @@ from builder.models import Workflow
 from builder.parents import parents_by_child
 from builder.views.filing import folders
 from runs.deletion import delete_workflow
-from runs.models import Run, Schedule, Status, TriggerEndpoint
+from runs.models import PolledTrigger, Run, Schedule, Status, TriggerEndpoint
 from runs.models.run import STATUS_FIELDS
+from runs.triggers.edits import question_of
+from runs.triggers.polled import sentence_of
 from runs.triggers.schedules import obstacle_to, rule_of
 from runs.views.inbox import questions
 from runs.views.navigation import open_questions
@@ -42,13 +44,28 @@ class Line:
     asking: set[str]
     schedule: Schedule | None  # The one that is due first.
     address: str
+    triggers: list[PolledTrigger]
     parents: list[Workflow]  # Those that start it.
 
     @property
     def starts(self) -> str:
         if self.schedule:
             return rule_of(self.schedule).sentence
+        if self.triggers:
+            return sentence_of(self.triggers[0])
         return f"Starts from a {self.address}" if self.address else "Starts by hand"
+
+    @property
+    def is_watching(self) -> bool:
+        return bool(self.workflow.live_id) and any(it.wake_at for it in self.triggers)
+
+    @property
+    def trigger_problem(self) -> str:
+        if question := next(filter(None, map(question_of, self.triggers)), None):
+            return question.heading
+        return (
+            "A trigger is failing" if any(it.error and it.wake_at for it in self.triggers) else ""
+        )
 
     def status_of(self, run: Run) -> str:
         return "needs_you" if run.id in self.asking else run.shown_status
@@ -107,6 +124,7 @@ def home(request: HttpRequest) -> HttpResponse:
     addresses = dict(
         TriggerEndpoint.objects.filter(workflow__in=list(page)).values_list("workflow", "kind")
     )
+    triggers = list(PolledTrigger.objects.filter(workflow__in=list(page)).order_by("created_at"))
     parents = parents_by_child() if user_of(request).may_build else {}
     context = {
         "page": page,
@@ -119,6 +137,7 @@ def home(request: HttpRequest) -> HttpResponse:
                 asking,
                 due_first.get(it.id),
                 addresses.get(it.id, ""),
+                [trigger for trigger in triggers if trigger.workflow_id == it.id],
                 parents.get(it.id, []),
             )
             for it in page

@@ -188,7 +188,8 @@ def test_an_edit_during_an_outage_asks_later_and_only_about_what_has_not_run(wat
     assert (watched.started, watched.waiting()) == (["ran", "later"], {"new"})
     assert Delivery.objects.filter(summary__contains="1 item waits for your answer").count() == 1
     assert "may already have run" not in watched.page()
-    assert "1 item waits" in watched.admin.get(f"/workflows/{workflow.id}/triggers/").text
+    for address in ("/", f"/workflows/{workflow.id}/triggers/"):
+        assert "1 item waits" in watched.admin.get(address).text
 
 
 @pytest.mark.parametrize("watched", [Rows], indirect=True)
