@@ -10,10 +10,7 @@ from runs.models.run import UNFINISHED
 from runs.storage import unpack
 
 MAX_WARNINGS = 100
-CUT_SHORT = (
-    "It was cut short, and may have sent something. A retry takes that into account, and a new "
-    "run does not."
-)
+CUT_SHORT = "It was cut short, and may have sent something. To go on, choose Retry, not Run again."
 FELL_SHORT = """
     SELECT run_id, label, failed_items, warnings FROM runs_blockrun
     WHERE run_id IN ({runs}) AND (failed_items > 0 OR warnings != '') ORDER BY id

@@ -193,7 +193,16 @@ def test_row_that_is_out_of_sight_is_found(engine, web, page, row):
 
 @pytest.mark.parametrize(
     ("row", "opened", "warns"),
-    [("INV-22", 3, False), ("Birch", 3, False), ("Cedar", 2, True), ("INV-9", None, False)],
+    [
+        ("INV-22", 3, False),
+        ("Birch", 3, False),
+        ("Cedar", 2, True),
+        ("INV-9", None, False),
+        ("Oak", 4, False),
+        ("Fir", 2, False),
+        ("Hall", None, False),
+        ("yew", None, False),
+    ],
 )
 def test_row_that_only_mentions_a_text_gives_way(engine, web, impatient, row, opened, warns):
     def page(rows, pager):
@@ -202,12 +211,17 @@ def test_row_that_only_mentions_a_text_gives_way(engine, web, impatient, row, op
 
     first = [
         (0, "INV-5<td>Alder<td>Replaces INV-22 and INV-9"),
-        (1, "INV-6<td>Elm<td>Taken over from Birch"),
-        (2, "INV-7<td>Fir<td>Ask Cedar first"),
+        (1, "INV-6<td>Oak Hall<td>Taken over from Birch"),
+        (2, "INV-7<td>Fir Ltd<td>Ask Cedar first"),
     ]
     web.routes["/"] = page(first, "<a href=/2>Next</a>")
     web.routes["/2"] = page(
-        [(3, "INV-22<td>Birch<td>"), (4, "INV-8<td>Oak<td>")], "<a href=/>Previous</a>"
+        [
+            (3, "INV-22<td>Birch<td>yew@example.com"),
+            (4, "INV-8<td>Oak<td>"),
+            (5, "INV-3<td>Ash Hall<td>"),
+        ],
+        "<a href=/>Previous</a>",
     )
     web.routes |= {f"/open/{n}": "Here it is" for n in range(5)}
     run = engine.run([step("action", url=web.url, actions=[click({"words": "Open", "row": row})])])
@@ -392,3 +406,19 @@ def test_record_that_takes_two_lines_is_one_row(engine, web, count):
     assert read(engine, web, f"<table>{head}{body}</table>").result == [
         {"Number": f"INV-{n}", "State": "open", "Owner": "Ann", "Due": "May"} for n in range(count)
     ]
+
+
+def test_a_blank_or_drawn_value_is_not_taken_from_the_next_line(engine, web):
+    values = {
+        "Login": "",
+        "Uploads": "<span class='icon-remove'></span>",
+        "Mail": "<i class=icon-ok></i>",
+        "Host": "a.example",
+    }
+    lines = "".join(
+        f"<div style='display: flex'><div>{k}</div><div>{v}</div></div>" for k, v in values.items()
+    )
+    web.routes["/"] = f"<style>[class^=icon]::before {{content: '*'}}</style>{lines}"
+    fields = {caption: caption for caption in values}
+    read = engine.result([step("extraction", url=web.url, fields=fields)])
+    assert read == {"Login": "", "Uploads": "false", "Mail": "true", "Host": "a.example"}

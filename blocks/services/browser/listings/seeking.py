@@ -1,7 +1,7 @@
 """Brings the row that a target names into sight, in a listing that scrolls or has pages."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -18,6 +18,7 @@ from blocks.services.browser.tab import Tab
 
 MOST_PAGES = 200
 MOST_JUMPS = 12
+MENTIONED, PARTLY, NEARLY = 0.5, 1, 2  # How well a row fits, as in scripts/words.js.
 # Finds the target. Given a listing's number and a place in its pane, it looks only in that line.
 Look = Callable[[tuple[int, float] | None], Awaitable[Element | None]]
 
@@ -38,8 +39,8 @@ class Seeker:
     look: Look
     turns_pages: bool
     reads_every_column: bool = False
-    takes_mention: bool = False
-    has_seen_mention: bool = False
+    least_grade: float = PARTLY
+    passed_over: dict[float, set[Any]] = field(default_factory=dict)  # Rows that fit less well.
 
     async def confirm(self, found: Element) -> Element | None:
         """A match in sight is only the right one if no row out of sight fits as well."""
@@ -60,13 +61,16 @@ class Seeker:
         return await self._in_page(listing)
 
     async def seek(self) -> Element | None:
-        """A row that only mentions the text is taken if no page has a better one."""
-        self.takes_mention = self.has_seen_mention = False
-        if (found := await self._in_any_listing()) or not self.has_seen_mention:
+        """A row that has the text in part, or only mentions it, is taken if no page has a better.
+        A number is a row's own even with a word before it, so there the first will do."""
+        is_number = any(map(str.isdigit, self.target.row or ""))
+        self.least_grade, self.passed_over = PARTLY if is_number else NEARLY, {}
+        if (found := await self._in_any_listing()) or not self.passed_over:
             return found
-        self.takes_mention = True
+        self.least_grade = max(self.passed_over)
+        self._refuse_twins(len(self.passed_over[self.least_grade]))
         if found := await self._in_any_listing():
-            found.facts["is_mention"] = True
+            found.facts["is_mention"] = self.least_grade == MENTIONED
         return found
 
     async def _in_any_listing(self) -> Element | None:
@@ -96,17 +100,22 @@ class Seeker:
     async def _only_one(self, listing: Listing, rows: list[list[str]]) -> int | None:
         wanted = self.target.model_dump(exclude_none=True)
         named = await call(listing.root.frame, "rowsNamed", rows, wanted) or {}
-        if named.get("is_mention") and not self.takes_mention:
-            self.has_seen_mention = True
-            return None
         places: list[int] = named.get("places", [])
-        if len(places) > 1 and self.target.nth is None:
+        if places and named["grade"] < self.least_grade:
+            lesser = self.passed_over.setdefault(named["grade"], set())
+            if not self.reads_every_column:  # Or the same row would count again, with more cells.
+                lesser.update(tuple(rows[place]) for place in places)
+            return None
+        self._refuse_twins(len(places))
+        return next(iter(places[self.target.nth or 0 :] if len(places) > 1 else places), None)
+
+    def _refuse_twins(self, count: int) -> None:
+        if count > 1 and self.target.nth is None:
             raise BlockError(
-                f'{len(places)} rows have "{self.target.row}".',
+                f'{count} rows have "{self.target.row}".',
                 hint="Say which one, with the text of a second cell (also).",
                 retryable=False,
             )
-        return next(iter(places[self.target.nth or 0 :] if len(places) > 1 else places), None)
 
     async def _in_sheet(self, listing: Listing, sheet: Sheet) -> Element | None:
         place = await self._only_one(listing, sheet.texts)

@@ -30,6 +30,7 @@ import {
   tidy,
 } from "./elements.js";
 import { ancestorsOf, boxOf, commonAncestor, overlapAcross } from "./layout.js";
+import { markIn } from "./marks.js";
 import { headingOver, inRow } from "./rows.js";
 import {
   EXACTLY,
@@ -358,6 +359,15 @@ function orButtonOfField(top, ranked, words) {
   return top.every(isLink) ? own : [...top, ...own];
 }
 
+// In a list of pairs, the other half of a caption's line is its value even when it is blank.
+function isEmptyPartner(part, caption) {
+  const line = caption.parentElement;
+  const isPair = (it) => it?.localName === line.localName && it.children.length === 2;
+  const isAmongPairs = () => [line.previousElementSibling, line.nextElementSibling].some(isPair);
+  const isPartner = line?.children.length === 2 && part === line.lastElementChild;
+  return isPartner && !textOf(part) && textOf(line) === textOf(caption) && isAmongPairs();
+}
+
 function compareRanks(first, second) {
   return first.map((part, index) => part - second[index]).find(Boolean) ?? 0;
 }
@@ -410,10 +420,14 @@ export function readValue(element, caption) {
   if (below && columnOf(below) === textOf(cell)) return textOf(below);
   for (let node = element; node && textOf(node) === own; node = parentOf(node)) {
     for (let next = node.nextSibling; next; next = next.nextSibling) {
-      if (next.nodeType === Node.ELEMENT_NODE && !isShown(next) && !next.matches(CELLS)) continue;
+      const isCell = next.matches?.(CELLS) || isEmptyPartner(next, node);
+      if (next.nodeType === Node.ELEMENT_NODE && !isShown(next) && !isCell) continue;
       const field = next.matches?.(FIELDS) ? next : next.querySelector?.(FIELDS);
       const text = field && isShown(field) ? readValue(field) : textOf(next).replace(/^:\s*/, "");
-      if (text || field || next.matches?.(`${CELLS}, dd`)) return text;
+      if (text || field) return text;
+      if (next.nodeType !== Node.ELEMENT_NODE) continue;
+      const mark = markIn(next);
+      if (mark || isCell || next.matches("dd")) return mark;
     }
   }
   return own;

@@ -76,7 +76,7 @@ function marksOf(element, text) {
 
 // A red "Overdue" in a list is data, and a red "Delete" is a button.
 function isDataOrControl(element) {
-  if (closest(element, "a[href], button, [role=button], option, nav")) return true;
+  if (closest(element, "a[href], button, [role=button], .btn, option, nav")) return true;
   const cell = closest(element, CELLS);
   const isInList = cell && columnOf(cell) && !shownFields(parentOf(cell)).length;
   return isInList || element.matches(FIELDS) || shownFields(element).length > 0;

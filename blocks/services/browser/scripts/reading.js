@@ -33,14 +33,13 @@ import {
   opened,
   redrawn,
 } from "./listings.js";
+import { markIn } from "./marks.js";
 import { pagerOf } from "./pagers.js";
 import { ACROSS, DOWN, frameOf, paneOf, roomBelow, scrollPane } from "./panes.js";
 
 const LINKS = "a[href]:not([href^='javascript:']):not([href='#'])";
 const LOADING =
   /^(loading|please wait|processing|fetching|wird geladen|chargement|cargando)\b.{0,30}$/i;
-const TICK = /\w-(check|checkmark|tick)(-(circle|lg)|\s|$)/;
-const CROSS = /\w-(times|xmark|cross|x|minus(?=-circle))(-(circle|lg)|\s|$)/;
 const PLACEHOLDER = /^(loading\W*|\.\.\.|…)?$/i;
 
 export function cellValue(cell) {
@@ -51,16 +50,6 @@ export function cellValue(cell) {
   );
   const filled = field && (roleOf(field) === "button" ? nameOf(field) : readValue(field));
   return filled || textOf(cell, true) || markIn(cell);
-}
-
-// Yes or no, drawn as an icon that has no name but its class's.
-function markIn(cell) {
-  const icons = [...cell.querySelectorAll("i, span, svg")].filter(
-    (it) => isShown(it) && !closest(it, "a, button, [role=button]"),
-  );
-  const classes = icons.map((it) => it.getAttribute("class")).join(" ");
-  const [isYes, isNo] = [TICK.test(classes), CROSS.test(classes)];
-  return isYes === isNo ? "" : String(isYes);
 }
 
 // A line's values as `{ key: [text, link] }`.

@@ -45,6 +45,10 @@ function partlyGrade(texts, wanted, neighbours) {
   if (at < 1) return PARTLY;
   const isOwnNumber = (text) => /\d/.test(wanted) && shapeOf(text) === shapeOf(wanted);
   if (shown.slice(0, at).some(isOwnNumber)) return 0;
+  // "kim" is not the row of someone else whose address is kim@example.org.
+  const isOnlyInAddress = !likeness(shown[at].replace(/\S+@\S+/g, " "), wanted);
+  const hasOwnName = shown.slice(0, at).some((text) => /\p{L}/u.test(text));
+  if (isOnlyInAddress && hasOwnName && !wanted.includes("@")) return 0;
   const lead = fold(shown[at]).split(fold(wanted))[0];
   const rows = neighbours();
   const isUsual = rows.filter((row) => fold(row).includes(lead)).length > rows.length / 2;
@@ -62,7 +66,7 @@ export function rowsNamed(rows, target) {
   const gradeAt = (at) =>
     gradeOf(bestGrade(rows[at], target.row), { texts: () => rows[at], neighbours }, target);
   const found = best([...rows.keys()], gradeAt);
-  return { places: found.rows, is_mention: found.grade === MENTIONED };
+  return { places: found.rows, grade: found.grade };
 }
 
 // A row is `{ elements, texts, neighbours }`, and in a listing also `{ line, listing }`.
