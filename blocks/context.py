@@ -354,6 +354,10 @@ class Context(ABC):
         """Whether a block of a finished item left the footprint "outside"."""
         raise NotImplementedError
 
+    async def completed_items(self) -> set[int]:
+        """The places of this loop's items that the journal has as completed."""
+        raise NotImplementedError
+
     # Blocks inside this one
     @abstractmethod
     async def run_blocks(self, blocks: list[BlockData]) -> Any:

@@ -2,10 +2,10 @@ format: 1
 title: Spreadsheet rows into a web form
 description: Types each row of a spreadsheet into a form on a website, and mails it back with a status and a confirmation beside each row. The next run does only the rows that failed or are new.
 parameters:
-  - {key: sheet, type: file, title: Spreadsheet, description: "With the columns Name and Email, and none named Status."}
+  - {key: sheet, type: file, title: Spreadsheet, description: "With the columns Name and Email, and none named Status, Reason or Confirmation."}
   - {key: form_url, title: Address of the form}
   - {key: report_to, title: Email the report to}
-  - {key: results, title: Table for the results, default: Form entries}
+  - {key: results, title: Table for the confirmations, default: Form confirmations}
 blocks:
   - block_type: file_url_parser
     label: rows
@@ -16,7 +16,8 @@ blocks:
     title: For each row
     loop_over: "{{ rows.output }}"
     next_loop_on_failure: true
-    skip_seen: "{{ form_url }} {{ current_item.Email }}"
+    note: Name and Email together tell the rows apart. A row in which you change either is keyed as a new one.
+    skip_seen: "{{ form_url }} {{ current_item.Name }} {{ current_item.Email }}"
     mark_seen: item
     loop_blocks:
       - block_type: navigation
@@ -43,33 +44,39 @@ blocks:
         continue_on_failure: true
         fields:
           number: Confirmation
+      - block_type: save_rows
+        label: note
+        title: Keep the confirmation
+        table: "{{ results }}"
+        key: Entry
+        rows:
+          Entry: "{{ form_url }} {{ current_item.Name }} {{ current_item.Email }}"
+          Confirmation: "{{ receipt.output.number | default('') }}"
     collect:
       Confirmation: "{{ receipt.output.number | default('') }}"
-  - block_type: filter_list
-    label: tried
-    title: Keep the rows of this run
-    items: "{{ each_row.rows }}"
-    where:
-      - {field: Status, op: not_equals, value: Skipped}
-  - block_type: save_rows
-    label: note
-    title: Note how each one went
-    table: "{{ results }}"
-    rows: "{{ tried.output }}"
-    key: Email
   - block_type: find_rows
     label: so_far
-    title: Read all results so far
+    title: Read all confirmations so far
     table: "{{ results }}"
+  - block_type: evaluate
+    label: confirmations
+    title: List them by row
+    value: "$ {it.Entry: it.Confirmation for it in so_far.output}"
+  - block_type: evaluate
+    label: beside
+    title: Put each one beside its row
+    value: >-
+      $ [dict(row, Confirmation=confirmations.output.get(f"{form_url} {row.Name or ''} {row.Email or ''}"))
+      for row in each_row.rows]
   - block_type: write_file
     label: report
     title: Save the report
     filename: results.xlsx
-    content: "{{ so_far.output }}"
+    content: "{{ beside.output }}"
   - block_type: send_email
     label: send_report
     title: Email the report
     recipients: "{{ report_to }}"
-    subject: "{{ each_row.failed | length }} of {{ tried.output | length }} rows failed"
-    body: The attached file has every row, with its confirmation or the reason why it failed.
+    subject: "{{ each_row.failed | length }} of {{ rows.output | length }} rows failed"
+    body: The attached file has every row, with its confirmation or the reason why it has none. A row that an earlier run has done is marked Skipped.
     file_attachments: "{{ report.output }}"

@@ -81,7 +81,7 @@ blocks:
       {{ row.Supplier }}: {{ row.Reason }}
       {% endif -%}
       {% if row["Not fetched"] -%}
-      {{ row.Supplier }}: {{ row["Not fetched"] }} of its invoices could not be fetched.
+      {{ row.Supplier }}: {{ row["Not fetched"] }} of its invoices could not be fetched. The run shows which, and why.
       {% endif -%}
       {% for failure in row["Not filed"] or [] -%}
       {{ row.Supplier }}, invoice {{ failure.item.Number }}: {{ failure.reason }}

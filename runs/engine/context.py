@@ -306,6 +306,10 @@ class BlockContext(WaitingContext):
     def item_changed_the_world(self, index: int) -> bool:
         return index in self._changed_the_world
 
+    async def completed_items(self) -> set[int]:
+        inside = await self.journal.inside(self.path)
+        return {row.position for row in inside if row.status == "completed"}
+
     async def run_blocks(self, blocks: list[BlockData]) -> Any:
         return await self.interpreter.run_list(blocks, self.scope, self._inside())
 

@@ -14,9 +14,11 @@ from blocks.loader import load_bytes
 from builder.publishing import publish
 from runs.demo import portal
 from runs.demo.invoices import Invoice, as_pdf
+from runs.retries import retry
 from runs.storage import store_upload
 from tests.blocks.test_reading_tables import rows_in
 from tests.support import imap
+from tests.support.engine import RunView
 from tests.support.stores import Sshd
 from tests.support.web import Reply
 
@@ -76,7 +78,16 @@ def test_rows_are_typed_into_a_form_and_the_next_run_does_only_the_failures(engi
     refused.clear()
     engine.result(version, inputs)
     assert [sent.form["n"] for sent in web.at("/send")] == ["Ada", "Bo", "Cy", "Bo"]
-    assert report() == [ada, ("Bo", "C-Bo", "Done", None), cy]
+    earlier = ("Skipped", "Another run has done it.")
+    assert report() == [(*ada[:2], *earlier), ("Bo", "C-Bo", "Done", None), (*cy[:2], *earlier)]
+
+    refused.add("Eve")
+    sheet = upload("Name,Email\nDi,di@example.com\nDi Junior,di@example.com\nEve,\n")
+    run = engine.run(version, inputs | {"sheet": sheet})
+    assert [row[2] for row in report()] == ["Done", "Done", "Failed"]
+    refused.clear()
+    assert RunView(retry(run.row, None, "ada").id).wait().status == "completed"
+    assert report() == [(name, f"C-{name}", "Done", None) for name in ("Di", "Di Junior", "Eve")]
 
 
 def test_a_channel_is_told_only_when_the_page_has_changed(engine, web):

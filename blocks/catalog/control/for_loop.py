@@ -129,7 +129,9 @@ class ForLoop(Block):
             ]
             ctx.record("names", names)
             ours = await ctx.claim_items(names, self.seen_as)
-            ctx.record("claims", [ctx.run.id, [i for i, n in enumerate(names) if n not in ours]])
+            own = await ctx.completed_items() - set(ctx.recorded("claims")[1])
+            others = [at for at, name in enumerate(names) if name not in ours and at not in own]
+            ctx.record("claims", [ctx.run.id, others])
         return items, names, set(ctx.recorded("claims")[1])
 
     def _items(self, ctx: Context) -> list[Any]:
