@@ -186,6 +186,7 @@ def restore(file: Path) -> None:
         refuse(f"{file} could not be restored: {error}.")
     typer.echo("Restored. Schedules and unfinished runs go on when `blockwright serve` starts.")
     typer.echo("What was done or changed after the backup is forgotten, and may be done again.")
+    typer.echo("To look first, with nothing running, start with `blockwright serve --only web`.")
 
 
 @app.command("password-link")
