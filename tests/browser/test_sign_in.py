@@ -5,7 +5,7 @@ import pyotp
 import pytest
 
 from blocks.services.browser import controls
-from tests.browser.portal import FORM, PASSWORD, PDF, Portal, click, redirect, step
+from tests.browser.portal import FORM, PASSWORD, PDF, Portal, click, fill, redirect, step
 from tests.support import imap
 from tests.support.mailboxes import mailbox_fields
 from tests.support.web import Reply
@@ -188,6 +188,19 @@ def test_session_that_lapses_mid_run_is_signed_in_again(engine, web, answer):
     run = engine.run([portal.login, download])
     assert [run.read(file) for file in run.downloaded_files] == [PDF + b"10"], run
     assert len(portal.attempts) == 2
+
+
+def test_lapse_that_shows_no_form_is_signed_in_again(engine, web, impatient):
+    portal = Portal(web, engine)
+
+    def orders(_):
+        if len(web.at("/orders")) == 1:
+            portal.sessions.clear()
+        return "<label>Order <input></label>" if portal.sessions else "You are not logged in."
+
+    web.routes["/orders"] = orders
+    typing = step("action", url=f"{web.url}/orders", actions=[fill("Order", "7")])
+    assert (engine.run([portal.login, typing]).status, len(portal.attempts)) == ("completed", 2)
 
 
 def test_signing_out_on_purpose_is_not_undone(engine, web):

@@ -13,6 +13,7 @@ from blocks.errors import BlockError, OutcomeUnknownError
 from blocks.fields import BlockData
 from blocks.services.browser import downloads, drafts, entries, recovery
 from blocks.services.browser.block_session import BlockSession, WallError, web_address
+from blocks.services.browser.clicks import Report
 from blocks.services.browser.fields import Target, target_from
 from blocks.services.browser.inpage import FrozenError
 from blocks.services.browser.live import takeover
@@ -169,6 +170,8 @@ async def _with_session_kept_alive(block: PageWork, browser: BlockSession) -> An
         is_turned_away = isinstance(error, downloads.NotTheFileError) or (
             isinstance(error, RefusedError) and error.http_status == 401
         )
+        if sign_ins and isinstance(error, NotFoundError):  # Some say so, and show no form.
+            is_turned_away = bool((await Report.of(tab)).all("lapses"))
         known = await lapsed_sign_in(browser) or (is_turned_away and sign_ins.get(browser.site))
         # A page that a send led to may say "Thank you" only the first time that it is opened.
         is_missed = isinstance(error, NotFoundError) or error.status == "terminated"
