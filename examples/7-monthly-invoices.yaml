@@ -61,7 +61,7 @@ blocks:
               Total: "{{ invoice.output.total }}"
               Currency: "{{ invoice.output.currency }}"
               File: "{{ named.output }}"
-              In doubt: "{{ invoice.output.doubts | join(', ') }}"
+              In doubt: "{{ invoice.output.doubts | reject('in', ['supplier', 'lines']) | join(', ') }}"
     collect:
       Not fetched: "{{ fetched.failed_items }}"
       Not filed: "{{ each_invoice.failed }}"

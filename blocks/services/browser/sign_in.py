@@ -113,6 +113,9 @@ class SignIn:
             elif was_signed_in and not links and tab.status < 400 and spent > 2:
                 await browser.refuse_wall()
                 return None
+        if tab.status >= 500:
+            message = f"{tab.page.url} answered with an error ({tab.status})."
+            raise BlockError(message, hint="It may be down, so try again later.")
         status = f" (status {tab.status})" if tab.status >= 400 else ""
         raise NoFormError(
             f"There is no sign-in form on {tab.page.url}{status}.",
