@@ -139,6 +139,7 @@ def test_it_works_behind_a_proxy_that_ends_tls(tmp_path):
         assert run["app_url"].startswith("https://flows.example.com/runs/")
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_server_error(tmp_path):
     """On a server of its own, which lets no generated address be reached: it has no worker."""
     with Server(tmp_path, "web") as server:

@@ -126,8 +126,8 @@ def test_workers_take_turns_at_a_trigger_and_at_a_token(two_workers, web, tmp_pa
 
     with psycopg.connect(server.variables["DATABASE_URL"], autocommit=True) as database:
         polled = "SELECT lease FROM runs_polledtrigger WHERE polled_at IS NOT NULL"
-        # Saving it raised the lease's number twice, and only one worker then claimed it.
-        assert eventually(lambda: database.execute(polled).fetchall()) == [(3,)]
+        # Each claim raises the lease's number, and only one worker has claimed it.
+        assert eventually(lambda: database.execute(polled).fetchall()) == [(1,)]
         started = database.execute("SELECT id FROM runs_run WHERE workflow_id = %s", [workflow])
         assert [server.wait(run)["status"] for (run,) in started] == ["completed"] * 24
     assert len({got.query["file"] for got in web.at("/me")}) == 24

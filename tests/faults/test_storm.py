@@ -119,6 +119,7 @@ def soak(*values):
 
 
 @pytest.mark.parametrize(("runs", "kills"), [(24, 3), soak(200, 32)])
+@pytest.mark.slow
 def test_no_run_is_lost_and_no_effect_repeated_on_postgresql_and_redis(tmp_path, web, runs, kills):
     with ExitStack() as stack:
         postgres, redis = stack.enter_context(Postgres()), stack.enter_context(Redis())
