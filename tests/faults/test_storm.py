@@ -118,8 +118,9 @@ def soak(*values):
     return pytest.param(*values, marks=[pytest.mark.soak, pytest.mark.timeout(1500)])
 
 
-@pytest.mark.parametrize(("runs", "kills"), [(24, 3), soak(200, 32)])
-@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("runs", "kills"), [pytest.param(24, 3, marks=pytest.mark.slow), soak(200, 32)]
+)
 def test_no_run_is_lost_and_no_effect_repeated_on_postgresql_and_redis(tmp_path, web, runs, kills):
     with ExitStack() as stack:
         postgres, redis = stack.enter_context(Postgres()), stack.enter_context(Redis())
