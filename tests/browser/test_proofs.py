@@ -365,3 +365,18 @@ def test_form_that_comes_back_filled_in_with_no_good_news_is_not_taken_on_trust(
 def test_save_that_ends_on_a_signed_out_page_without_a_form_is_asked_about(engine, web):
     run = run_save(engine, web, form(), "<p>You have been logged out.</p><a href=/>Go back</a>")
     assert "You have been logged out." in run.waiting_for[0]["info"]["reason"]
+
+
+@pytest.mark.parametrize("subject", ["Login failed", "Session expired at checkout"])
+def test_page_that_repeats_what_was_typed_has_refused_nothing(engine, web, subject):
+    page = by_script("out.textContent = 'Ticket 7: ' + f.email.value")
+    run = run_save(engine, web, page, "ok", actions=[fill("Email", subject), click("Save")])
+    assert (run.status, run.warnings) == ("completed", []), run
+
+
+def test_list_that_follows_a_form_of_choices_is_no_refusal(engine, web):
+    page = "<form method=post action=/save><label>State <select name=s><option>New<option>Paid</select></label><button>Save</button></form>"
+    web.routes["/jobs"] = "<p>Job 6 failed</p><p>Job 7</p>"
+    choose = {"do": "select", "target": "State", "value": "Paid"}
+    run = run_save(engine, web, page, redirect("/jobs"), actions=[choose, click("Save")])
+    assert (run.status, run.warnings) == ("completed", []), run

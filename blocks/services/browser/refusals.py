@@ -30,6 +30,7 @@ UNCONFIRMED = (
     "the form came back as it was filled in, with no word that it was saved. Check on the site, "
     "and give the step something to expect."
 )
+SHORT_VALUE = 4  # Characters. So short a one may stand in any sentence.
 SHORT_PAGE = 80  # Characters beside its message.
 
 
@@ -136,7 +137,7 @@ async def _by_answers(
         return Verdict(
             "unknown", "It was answered with the sign-in form, so it may not have counted."
         )
-    if is_watching and (said := after.new("lapses", click.before)):
+    if is_watching and (said := _own_words(after, "lapses", click)):
         return Verdict("unknown", f'It may not have counted, since the page says: "{said[0]}"')
     for it in own:
         if it.status >= 400:
@@ -165,7 +166,13 @@ async def _by_messages(
     words = words or await _quoted_by_validation(browser)
     has_good_news = after.new("good_news", before)
     if not words:
-        if has_good_news or not form_came_back or await is_newly_expected(tab, click):
+        # A form with nothing typed into it cannot be told from the next page.
+        was_typed = any(it.step.do == "fill" and it.step.value for it in tab.entries)
+        if (
+            has_good_news
+            or not (form_came_back and was_typed)
+            or await is_newly_expected(tab, click)
+        ):
             return Verdict("sent")
         return _by_standing_form(click, after, is_asked_again=is_asked_again)
     if has_good_news or await is_newly_expected(tab, click):
@@ -187,11 +194,17 @@ async def _by_messages(
     return Verdict("refused", f'It says: "{words}"')
 
 
+def _own_words(after: Report, kind: str, click: Click) -> list[str]:
+    """New sentences of that kind, but for those that repeat an entry like "Login failed"."""
+    entered = [value for value in click.values if len(value) > SHORT_VALUE]
+    return [it for it in after.new(kind, click.before) if not any(one in it for one in entered)]
+
+
 def _by_standing_form(click: Click, after: Report, *, is_asked_again: bool) -> Verdict:
     """The form still holds its values, with no good news and no message marked as an error."""
     if not (click.is_final or ADDS.search(click.called)):
         return Verdict("sent")
-    said = " ".join(after.new("failures", click.before)[:3])[:800]
+    said = " ".join(_own_words(after, "failures", click)[:3])[:800]
     if fields := after.new("wrong_fields", click.before):
         marked = f'It marks "{", ".join(fields)}" as wrong'
         return Verdict("refused", f'{marked}, and says: "{said}"' if said else f"{marked}.")
