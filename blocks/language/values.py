@@ -26,7 +26,7 @@ def dumps(value: Any, *, ascii_only: bool = True, as_shown: bool = False) -> str
 
 def to_json(value: Any, *, as_shown: bool = False) -> Any:
     """`value` as plain JSON data. With `as_shown`, as it would come back from the journal."""
-    if value is None or type(value) in (str, bool):
+    if value is None or type(value) in (str, bool, int):
         return value
     return shown.loads(dumps(value, as_shown=True)) if as_shown else json.loads(dumps(value))
 

@@ -4,9 +4,8 @@ import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any, Protocol
-
-from django.utils import timezone
 
 from blocks.base import Result
 from blocks.errors import BlockError, InnerBlockError, Return, StopError
@@ -109,7 +108,7 @@ class Interpreter:
             raise HaltedError
         label = data["label"]
         row = Row(place.path_of(label), place.path, position, label, data["block_type"])
-        row.started_at = timezone.now()
+        row.started_at = datetime.now(UTC)
         return row
 
     async def _run_block(self, data: BlockData, row: Row, scope: Scope, lane: Lane) -> str | None:
@@ -137,7 +136,7 @@ class Interpreter:
     async def _execute(self, data: BlockData, row: Row, scope: Scope, lane: Lane) -> Scope:
         runner = self.runner_for(data, row, scope, lane)
         carried, changes = lane.carried, lane.changes
-        row.status, row.started_at = "running", row.started_at or timezone.now()
+        row.status, row.started_at = "running", row.started_at or datetime.now(UTC)
         self.journal.save(row)
         try:
             self.outcomes.complete(row, await runner.run())

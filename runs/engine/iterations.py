@@ -2,9 +2,8 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
 from functools import partial
-
-from django.utils import timezone
 
 from blocks.base import Result
 from blocks.context import Item, ItemResult
@@ -132,12 +131,12 @@ class Iterations:
         if lane.must_stop:
             raise HaltedError
         row = Row(f"{self.row.path}[{index}]", self.row.path, index, self.row.label, ITEM)
-        row.started_at = timezone.now()
+        row.started_at = datetime.now(UTC)
         return row
 
     async def _run(self, row: Row, item: Item, inner: Scope, lane: Lane) -> None:
         row.status, carried = "running", lane.carried
-        changes, row.started_at = lane.changes, row.started_at or timezone.now()
+        changes, row.started_at = lane.changes, row.started_at or datetime.now(UTC)
         row.summary = self.outcomes.secrets.mask(item.title)
         self.journal.save(row)
         try:

@@ -1,9 +1,8 @@
 """Writes how a block or an item ended into its journal row, and reads that back."""
 
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
-
-from django.utils import timezone
 
 from blocks.base import Result
 from blocks.errors import BlockError, InnerBlockError
@@ -76,7 +75,7 @@ class Outcomes:
         row.ending["next_item"] = next_item or getattr(error, "next_item", False)
 
     def finish(self, row: Row, inner: Scope, *, promptly: bool = False) -> None:
-        row.finished_at, row.progress = timezone.now(), {}
+        row.finished_at, row.progress = datetime.now(UTC), {}
         if row.status != "canceled":
             row.effect = {}
         if inner.written:

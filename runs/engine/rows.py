@@ -3,8 +3,10 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache
+from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 from django.db import connection
@@ -12,7 +14,7 @@ from django.db.models import Q, QuerySet
 
 from accounts.columns import storable
 from blocks.language import shown
-from runs.engine.streams import Streams
+from runs.engine.streams import SHORTEST, Streams
 from runs.models import BlockRun, Status
 from runs.models.journal import ITEM
 from runs.models.run import UNFINISHED
@@ -25,6 +27,7 @@ TIMES = ("started_at", "finished_at")
 PARTS = ("log", "warnings", "effect", "checkpoint", "progress", "ending")
 PACKED = ("input", "output", "value", *PARTS, "memo")
 COLUMNS = (*PLAIN, *FACTS, *TEXTS, *TIMES, *PACKED)
+UTC_SUFFIX = "+00:00"
 READ_AT_ONCE = 500  # Within SQLite's limit on a statement's variables.
 WRITE_AT_ONCE = 100  # SQLite keeps a compiled statement for each count of rows.
 
@@ -74,15 +77,14 @@ class Row:
 
     def snapshot(self) -> list[Any]:
         """Its columns as they are now, for another thread to write."""
-        parts = [getattr(self, name) for name in PARTS]
+        parts = [shown.dumps(part) if part else "" for part in _parts_of(self)]
         memo = shown.dumps(self.memo) if self.memo_changed else None
         self.memo_changed = False
-        return [
-            *(getattr(self, name) for name in (*PLAIN, *FACTS, *TEXTS, *TIMES)),
-            *(self.input, self.output, self.value),
-            *(shown.dumps(part) if part else "" for part in parts),
-            memo,
-        ]
+        return [*_flat_columns_of(self), *parts, memo]
+
+
+_flat_columns_of = attrgetter(*COLUMNS[: COLUMNS.index(PARTS[0])])
+_parts_of = attrgetter(*PARTS)
 
 
 @cache
@@ -100,53 +102,58 @@ def _upsert(source: str) -> str:
 
 def prepare(run_id: str, snapshots: Iterable[list[Any]], streams: Streams) -> list[list[Any]]:
     """Snapshots as the database takes them, with what is large put in storage."""
-    texts = len(PLAIN) + len(FACTS)
-    times, packed = texts + len(TEXTS), len(COLUMNS) - len(PACKED)
-    adapt = connection.ops.adapt_datetimefield_value
+    texts, times, packed = _places(TEXTS), _places(TIMES), _places(PACKED)
+    zone = "" if connection.vendor == "sqlite" else UTC_SUFFIX  # As Django stores a time.
+    prepared = []
+    for snapshot in snapshots:
+        values = snapshot.copy()  # A batch may be tried again.
+        for at in texts:
+            values[at] = values[at] and storable(values[at])
+        for at in times:
+            values[at] = values[at] and str(values[at].astimezone(UTC)).replace(UTC_SUFFIX, zone)
+        for at in packed:
+            if values[at] and len(values[at]) >= SHORTEST:
+                values[at] = pack(run_id, _shortened(snapshot, at, streams))
+        prepared.append([run_id, *values])
+    return prepared
 
-    def as_stored(values: list[Any], column: str, text: str) -> str:
-        _, parent, _, label, block_type = values[:5]
-        if column == "progress" or "[" in parent or block_type == ITEM:  # It is in a loop.
-            text = streams.shortened(text, label, block_type, column)
-        return pack(run_id, text)
 
-    return [
-        [
-            run_id,
-            *values[:texts],
-            *(text and storable(text) for text in values[texts:times]),
-            *(moment and adapt(moment) for moment in values[times:packed]),
-            *(
-                text and as_stored(values, name, text)
-                for name, text in zip(PACKED, values[packed:], strict=True)
-            ),
-        ]
-        for values in snapshots
-    ]
+def _places(names: Sequence[str]) -> list[int]:
+    return [COLUMNS.index(name) for name in names]
+
+
+def _shortened(snapshot: list[Any], at: int, streams: Streams) -> str:
+    _, parent, _, label, block_type = snapshot[:5]
+    text: str = snapshot[at]
+    is_in_a_loop = COLUMNS[at] == "progress" or "[" in parent or block_type == ITEM
+    return streams.shortened(text, label, block_type, COLUMNS[at]) if is_in_a_loop else text
 
 
 def write(prepared: list[list[Any]]) -> None:
+    """Call it inside a transaction."""
     # With `executemany`, PostgreSQL would parse a statement for each row, and SQLite would queue
     # for the GIL at each while it holds its one lock.
-    statement_for = _as_values if connection.vendor == "sqlite" else _as_json
-    with connection.cursor() as cursor:
-        for start in range(0, len(prepared), WRITE_AT_ONCE):
-            cursor.execute(*statement_for(prepared[start : start + WRITE_AT_ONCE]))
+    write_some = _write_to_sqlite if connection.vendor == "sqlite" else _write_to_postgres
+    for start in range(0, len(prepared), WRITE_AT_ONCE):
+        write_some(prepared[start : start + WRITE_AT_ONCE])
 
 
-def _as_values(prepared: list[list[Any]]) -> tuple[str, list[Any]]:
-    places = f"({', '.join(['%s'] * len(prepared[0]))})"
-    values = [value for row in prepared for value in row]
-    return _upsert(f"VALUES {', '.join([places] * len(prepared))}"), values
+def _write_to_sqlite(prepared: list[list[Any]]) -> None:
+    """Not through Django's cursor, which is slower to respell `%s` than SQLite is to write."""
+    places = f"({', '.join('?' * len(prepared[0]))})"
+    statement = _upsert(f"VALUES {', '.join([places] * len(prepared))}")
+    with connection.wrap_database_errors:
+        connection.connection.execute(statement, list(chain.from_iterable(prepared)))
 
 
-def _as_json(prepared: list[list[Any]]) -> tuple[str, list[Any]]:
-    """One parameter, as psycopg is slow to quote many."""
+def _write_to_postgres(prepared: list[list[Any]]) -> None:
+    """With one parameter, as psycopg is slow to quote many."""
     names, table = ("run_id", *COLUMNS), BlockRun._meta.db_table
     records = [dict(zip(names, row, strict=True)) for row in prepared]
     columns = ", ".join(map(connection.ops.quote_name, names))
     source = f"SELECT {columns} FROM json_populate_recordset(NULL::{table}, %s)"  # noqa: S608
-    return _upsert(source), [json.dumps(records, ensure_ascii=False, default=str)]
+    with connection.cursor() as cursor:
+        cursor.execute(_upsert(source), [json.dumps(records, ensure_ascii=False)])
 
 
 def _load(query: QuerySet[BlockRun]) -> list[Row]:
