@@ -1,9 +1,12 @@
+import sqlite3
+from contextlib import closing
 from types import SimpleNamespace
 
 import httpx
 
 from blockwright import rate_limits
 from blockwright.rate_limits import RateLimiter
+from tests.support.server import Server
 
 
 def test_list_of_runs_is_the_same_however_large_and_can_be_brief(server):
@@ -49,3 +52,16 @@ def test_caller_may_go_on_after_waiting(monkeypatch):
     assert [limiter.seconds_to_wait(scope) for _ in range(2001)][-2:] == [0, 1]
     now[0] += 1
     assert limiter.seconds_to_wait(scope) == 0
+
+
+def test_unexpected_fault_is_told_in_json(tmp_path):
+    with Server(tmp_path) as server:
+        workflow = server.publish("[{block_type: log, label: a, message: Hi}]")
+        run = server.wait(server.start_run(workflow))
+        with closing(sqlite3.connect(next(tmp_path.rglob("*.sqlite3")))) as database, database:
+            database.execute("UPDATE runs_run SET inputs = 'damaged'")
+        reply = server.api.get(f"/runs/{run['run_id']}")
+    assert (reply.status_code, "The server's log says what" in reply.json()["detail"]) == (
+        500,
+        True,
+    )

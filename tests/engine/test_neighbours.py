@@ -2,12 +2,14 @@
 
 import asyncio
 import os
+import signal
 import threading
 import time
 from collections import Counter
 from datetime import timedelta
 from pathlib import Path
 
+import psutil
 import psycopg
 import pytest
 from django.conf import settings
@@ -285,6 +287,29 @@ def test_work_whose_process_is_killed_is_done_again_and_only_a_lasting_crash_is_
     assert not (tmp_path / "life").exists()
     with pytest.raises(processes.CrashedError):
         asyncio.run(processes.run_apart(os._exit, 1))
+
+
+def test_work_that_is_given_up_is_stopped(tmp_path):
+    note = tmp_path / "pid"
+    endless = f"import os\nprint(os.getpid(), file=open({str(note)!r}, 'w'), flush=True)\nwhile True: pass"
+
+    async def give_up():
+        work = asyncio.create_task(processes.run_apart(exec, endless))
+        await asyncio.to_thread(eventually, lambda: note.exists() and note.read_text())
+        work.cancel()
+        await asyncio.wait([work])
+        await asyncio.to_thread(eventually, lambda: not psutil.pid_exists(int(note.read_text())))
+
+    asyncio.run(give_up())
+
+
+def test_work_that_passes_the_memory_cap_fails_with_the_limit():
+    with pytest.raises(processes.CrashedError, match="limit of 4 GB"):
+        asyncio.run(processes.run_apart(bytearray, processes.MAX_MEMORY + 1))
+
+
+def test_ctrl_c_does_not_reach_work_in_another_process():
+    assert asyncio.run(processes.run_apart(signal.raise_signal, signal.SIGINT)) is None
 
 
 def test_pages_of_an_api_stop_at_a_stated_limit(engine, web, monkeypatch):
