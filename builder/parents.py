@@ -9,9 +9,8 @@ from blocks.fields import BlockData
 from blocks.language.conventions import conventions
 from blocks.language.evaluation import is_dynamic
 from blocks.language.parameters import InputError, Parameter, convert_inputs
-from blocks.language.shapes import Location
 from blocks.workflows.registry import title_of
-from blocks.workflows.tree import all_blocks
+from blocks.workflows.tree import runnable_blocks
 from builder.models import Workflow
 from builder.names import workflows_named
 
@@ -58,12 +57,8 @@ def _published() -> dict[Workflow, Document]:
 def _starts_in(documents: dict[Workflow, Document]) -> Iterator[Start]:
     named = cache(workflows_named)
     for parent, document in documents.items():
-        disabled: list[Location] = []
-        for at, block in all_blocks(document):
-            if block.get("disabled"):
-                disabled.append(at)
-            is_off = any(at[: len(outer)] == outer for outer in disabled)
-            if block["block_type"] == STARTING_TYPE and not is_off:
+        for block in runnable_blocks(document):
+            if block["block_type"] == STARTING_TYPE:
                 yield from (Start(parent, block, it) for it in named(str(block.get("workflow"))))
 
 

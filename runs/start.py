@@ -18,7 +18,7 @@ from blocks.language.conventions import conventions
 from blocks.language.parameters import InputError, Parameter, convert_inputs
 from blocks.secrets import Secrets
 from blocks.workflows.registry import class_of, title_of
-from blocks.workflows.tree import all_blocks
+from blocks.workflows.tree import runnable_blocks
 from builder.models import Version, Workflow
 from runs.lifecycle import wake
 from runs.models import Artifact, Run
@@ -126,12 +126,7 @@ def misfit_of(version: Version, given: Mapping[str, Any]) -> str:
 
 
 def _require_model(document: dict[str, Any]) -> None:
-    disabled: list[tuple[str | int, ...]] = []
-    for at, data in all_blocks(document):
-        if data.get("disabled") or data.get("needs"):
-            disabled.append(at)
-        if any(at[: len(outer)] == outer for outer in disabled):
-            continue
+    for data in runnable_blocks(document):
         if class_of(data).needs_model(data) and not (data.get("model") or document.get("model")):
             if current_settings().model:
                 return

@@ -39,6 +39,16 @@ def all_blocks(document: dict[str, Any]) -> Iterator[tuple[Location, BlockData]]
         yield from walk_blocks(blocks, ("subflows", name))
 
 
+def runnable_blocks(document: dict[str, Any]) -> Iterator[BlockData]:
+    """Every block of a workflow but those that are skipped or unfinished, and what they hold."""
+    left_out: list[Location] = []
+    for at, data in all_blocks(document):
+        if data.get("disabled") or data.get("needs"):
+            left_out.append(at)
+        if not any(at[: len(outer)] == outer for outer in left_out):
+            yield data
+
+
 def labels_in(blocks: Any) -> frozenset[str]:
     labels = (data.get("label") for _, data in walk_blocks(blocks))
     return frozenset(label for label in labels if isinstance(label, str))
