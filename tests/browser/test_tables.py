@@ -85,6 +85,11 @@ PAGERS = {
         + f"Page {n} of 3"
         + f" <a href=?p={n + 1}>›</a> <a href=?p=3>»</a>" * (n < 3)
     ),
+    "pictures with no name": lambda n: (
+        f"""<div><button onclick="location = '?p={n - 1}'" {"disabled" * (n == 1)}></button>
+        <span>Page {n} of 3</span>
+        <button onclick="location = '?p={n + 1}'" {"disabled" * (n == 3)}></button></div>"""
+    ),
     "words that post": lambda n: (
         f"<form method=post><button formaction=?p={n - 1} {'disabled' * (n == 1)}>previous</button>"
         f"<button formaction=?p={n + 1} {'disabled' * (n == 3)}>next</button>"

@@ -13,6 +13,7 @@ from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.fields import MAIN_TABLE, Target
 from blocks.services.browser.inpage import Element, GoneError
 from blocks.services.browser.listings import opening, seeking, sweep
+from blocks.services.browser.listings.card_names import CardNames
 from blocks.services.browser.listings.pages import Pager, Pages, pager_of
 from blocks.services.browser.listings.sheets import Sheet
 from blocks.services.browser.listings.views import IncompleteError, Listing
@@ -21,6 +22,7 @@ from blocks.services.browser.targets import NotFoundError
 
 Rows = list[dict[str, Any]]
 EMPTY_SECONDS = 2  # For rows to appear where there are none yet.
+ROUND_SIZE = 5  # Of which a page's size is a multiple.
 PAGER_HINT = "Name the link to the next page (next_page), or use the site's export."
 
 
@@ -45,7 +47,7 @@ async def _read(browser: BlockSession, options: TableOptions) -> Rows:
     pages = Pages(listing, partial(_open, browser, options, 0), partial(_use, browser))
     if options.pages == "all":
         return await _read_all(browser, pages, options)
-    sheet = await _read_page(listing, options)
+    sheet = await pages.look(partial(_read_page, options=options))
     pager = await pages.pager()
     _check_page(sheet, pager)
     has_more = pager.next or pager.says_more or sheet.goes_on
@@ -55,6 +57,8 @@ async def _read(browser: BlockSession, options: TableOptions) -> Rows:
             f"Read {len(sheet.rows):,}{of_all} rows: the list has more pages."
             ' Set Pages to "all" to read them, or to "first" if one is enough.'
         )
+    elif options.pages is None:
+        _warn_of_count(browser, len(sheet.rows), pager)
     return sheet.as_objects()
 
 
@@ -127,7 +131,10 @@ async def _read_page(listing: Listing, options: TableOptions) -> Sheet:
 async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) -> Rows:
     await pages.to_first()
     address = browser.tab.page.url
-    sheet = await _read_page(pages.listing, options)
+    sheet = await pages.look(partial(_read_page, options=options))
+    card_names = CardNames() if pages.listing.root.facts["is_cards"] else None
+    if card_names:
+        card_names.apply(sheet)
     rows, lines, earlier = sheet.as_objects(), sheet.lines, [sheet.texts]
     first = pager = await pages.pager()
     while True:
@@ -141,7 +148,9 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
                 hint="Raise max_pages.",
                 retryable=False,
             )
-        before, sheet = sheet, await sweep.read_page(pages.listing)
+        before, sheet = sheet, await pages.look(sweep.read_page)
+        if card_names:
+            card_names.apply(sheet)
         before_pager, pager = pager, await pages.pager()
         if not sheet.rows or (turn == "more" and sheet.texts == before.texts):
             sheet = before
@@ -168,9 +177,22 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
     if pager.next and len(sheet.rows) >= len(earlier[0]) and not (pager.total or pager.pages):
         link = Element(pages.listing.root.frame, pager.next)
         browser.ctx.warn(f"The {link} brought no more rows, so the list may be incomplete.")
+    elif len(earlier) == 1:
+        _warn_of_count(browser, len(rows), pager)
     if urldefrag(browser.tab.page.url).url != urldefrag(address).url:
         await browser.go(address)  # A later block may come back here when the last page is gone.
     return rows
+
+
+def _warn_of_count(browser: BlockSession, read: int, pager: Pager) -> None:
+    """A list with no pager may just stop, and then it does so at a round number."""
+    if not pager.counts or read in (*pager.counts, pager.total):
+        return
+    if read and read % ROUND_SIZE == 0 and pager.counts[0] > read:
+        browser.ctx.warn(
+            f"Read {read:,} rows, but the page speaks of {pager.counts[0]:,}."
+            " Narrow the list down, or have it show more rows."
+        )
 
 
 def _begins_with(sheet: Sheet, before: Sheet) -> bool:

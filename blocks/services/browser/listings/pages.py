@@ -1,8 +1,8 @@
 """Turns a listing's pages: by its pager, by "Load more", or by scrolling to its end."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from blocks.services.browser.inpage import Element, GoneError
 from blocks.services.browser.listings.views import (
@@ -15,9 +15,11 @@ from blocks.services.browser.listings.views import (
 
 QUIET_SECONDS = 1.5  # In which a page that shows no sign of loading may still bring rows.
 MOST_STEPS_BACK = 1000
+MOST_REDRAWS = 3
 # Clicks an element or, given an option's label, chooses that in it.
 Use = Callable[[Element, str | None], Awaitable[None]]
 Turn = Literal["page", "more"]
+Seen = TypeVar("Seen")
 
 
 @dataclass
@@ -32,6 +34,7 @@ class Pager:
     first: int | None
     last: int | None
     total: int | None
+    counts: Sequence[int]  # Like "130 items", which may be about something else.
     page: int | None
     pages: int | None
 
@@ -65,7 +68,24 @@ class Pages:
     use: Use
 
     async def pager(self) -> Pager:
-        return await pager_of(self.listing)
+        return await self.look(pager_of)
+
+    async def look(self, read: Callable[[Listing], Awaitable[Seen]]) -> Seen:
+        """Read the open page, and again if it is drawn anew, as some are every few seconds."""
+        for _ in range(MOST_REDRAWS):
+            try:
+                return await read(self.listing)
+            except GoneError:
+                if not await self._is_back():
+                    raise
+        raise GoneError
+
+    async def _is_back(self) -> bool:
+        """After a reload, the list may be at another page."""
+        loads = self.listing.loads
+        await self.listing.tab.settle(LOADING_SECONDS)
+        view = await self._view_anew()
+        return bool(view and view.rows) and self.listing.loads == loads
 
     async def to_first(self) -> None:
         for _ in range(MOST_STEPS_BACK):
@@ -102,7 +122,7 @@ class Pages:
 
     async def _turn(self, pager: Pager, control: dict[str, Any] | None, option: int) -> bool:
         tab, frame = self.listing.tab, self.listing.root.frame
-        before, loads = await self.listing.view(), tab.loads
+        before, loads = await self.look(Listing.view), tab.loads
         if control:
             await self.use(Element(frame, control), None)
         elif pager.list:

@@ -122,6 +122,9 @@ class Listing:
     tab: Tab
     root: Element
 
+    def __post_init__(self) -> None:
+        self.loads = self.tab.loads
+
     async def view(self) -> View:
         if (text := await self.root.call("viewOf")) is None:
             raise GoneError

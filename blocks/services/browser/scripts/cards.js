@@ -1,20 +1,10 @@
 // Lists that are not tables: boxes that repeat, such as cards, files and search results.
 
-import {
-  attribute,
-  CELLS,
-  childrenOf,
-  closest,
-  isShown,
-  parentOf,
-  textOf,
-  tidy,
-} from "./elements.js";
-import { boxesIn, boxOf, drawnIn, hasOwnText, inLines, isElement, MENUS } from "./layout.js";
+import { BUTTONS, piecesOf, TITLES } from "./card-pieces.js";
+import { attribute, CELLS, closest, isShown, parentOf, textOf } from "./elements.js";
+import { boxesIn, boxOf, drawnIn, hasOwnText, inLines, MENUS } from "./layout.js";
 
 const ITEMS = "li, article, [role=listitem], [role=article]";
-const BUTTONS = "a[href], button, [role=button], [role=link]";
-const TITLES = "h1, h2, h3, h4, h5, h6, [role=heading]";
 const TOOLBAR_HEIGHT = 48;
 // Words by which pages' authors commonly name a value.
 const FIELD_WORDS =
@@ -27,39 +17,38 @@ const SHAPES = {
   File: /^[^/]+\.(pdf|csv|xlsx?|docx?|zip|txt|xml|png|jpe?g)$/i,
 };
 
-// The texts of a card, each with the element that holds it. A sentence stays in one piece.
-function piecesOf(element, found = []) {
-  const inner = childrenOf(element).filter((it) => isElement(it) && !it.matches("svg"));
-  const isInline = (it) => getComputedStyle(it).display === "inline" && !it.matches("br");
-  const flows = (it) => isInline(it) && !it.matches(`${BUTTONS}, time, [class]:not(b, em, mark)`);
-  if (hasOwnText(element) && (element.matches(TITLES) || inner.every(flows))) {
-    found.push({ element, text: textOf(element) });
-    return found;
-  }
-  for (const node of childrenOf(element)) {
-    if (node.nodeType === Node.TEXT_NODE) {
-      const text = tidy(node.data).replace(/^[·•|,–-]\s+|\s+[·•|,–-]$/g, "");
-      if (/[\p{L}\p{N}]/u.test(text)) found.push({ element, text });
-    } else if (inner.includes(node) && (isShown(node) || node.checkVisibility())) {
-      const before = found.length;
-      piecesOf(node, found);
-      const name = attribute(node, "aria-label") || attribute(node, "title");
-      if (found.length === before && node.matches("a[href]") && name)
-        found.push({ element: node, text: name });
-    }
-  }
-  return found;
-}
+const markOf = (node, telling) => [...node.classList].find((it) => telling.has(it)) ?? "";
 
-// Where in its card an element is. Classes that tell one card from another do not count.
-function placeOf(element, card, usual) {
+function placeOf(element, card, telling) {
   const steps = [];
   for (let node = element; node !== card; node = parentOf(node))
-    steps.push(`${node.localName}.${[...node.classList].find((it) => usual.has(it)) ?? ""}`);
+    steps.push(`${node.localName}.${markOf(node, telling)}`);
   return steps.join("<");
 }
 
-function usualClasses(cards) {
+// The classes that tell a card's values apart, and not one card from another, like "paid".
+function tellingClasses(cards) {
+  const counts = classCounts(cards);
+  const usual = new Set([...counts.keys()].filter((it) => counts.get(it) === cards.length));
+  const telling = new Set(usual);
+  const unmarked = cards
+    .flatMap((card) => drawnIn(card).slice(1))
+    .filter((it) => !markOf(it, usual) && it.textContent.trim());
+  const kindOf = (it) => `${it.localName}<${parentOf(it).localName}.${markOf(parentOf(it), usual)}`;
+  // Values that some cards lack would otherwise take each other's place.
+  for (const alike of Map.groupBy(unmarked, kindOf).values()) {
+    const names = firstClasses(alike);
+    if (names.length === 1) telling.add(names[0]);
+    const sideBySide = [...Map.groupBy(alike, parentOf).values()].map(firstClasses);
+    for (const name of sideBySide.filter((it) => it.length > 1).flat())
+      if (counts.get(name) > 1) telling.add(name);
+  }
+  return telling;
+}
+
+const firstClasses = (elements) => [...new Set(elements.map((it) => it.classList[0]))];
+
+function classCounts(cards) {
   const counts = new Map();
   for (const card of cards) {
     for (const name of new Set(drawnIn(card).flatMap((it) => [...it.classList])))
@@ -79,7 +68,8 @@ function valuesOf(pieces, isCaption) {
   for (let at = 0; at < pieces.length; at++) {
     const [piece, next] = [pieces[at], pieces[at + 1]];
     const [, caption, rest] = piece.text.match(/^(\p{L}[\p{L} .#/]{0,30}): (.+)$/u) ?? [];
-    if (isCaption(piece, next)) {
+    if (piece.caption) add(piece.caption, piece);
+    else if (isCaption(piece, next)) {
       const name = piece.text.replace(/\s*:$/, "");
       const isEmpty = !next || next.text.endsWith(":") || next.element.matches(`dt, ${BUTTONS}`);
       const isLink = next?.element.matches("a") && parentOf(next.element).contains(piece.element);
@@ -124,27 +114,36 @@ function nameFor(values, isFirst) {
   const shape = Object.keys(SHAPES).find((it) => values.every(({ text }) => SHAPES[it].test(text)));
   if (shape) return shape;
   if (isFirst) return "Title";
+  return isAction(values) ? text : "Text";
+}
+
+// A button that says the same on every card.
+function isAction(values) {
+  const [{ element, text, card }] = values;
   const isButton = closest(element, BUTTONS) && closest(element, BUTTONS) !== card;
-  return isButton && values.every((it) => it.text === text) && text.length < 30 ? text : "Text";
+  return isButton && values.every((it) => it.text === text) && text.length < 30;
 }
 
 // `wanted` are the columns asked for, in lower case. On a lone card, only they show what is a caption.
 export function listFrom(root, boxes, wanted = []) {
   const placed = boxes.map((element) => ({ element, box: boxOf(element) }));
   const cards = inLines(placed, (card) => card.box).flat();
-  const counts = usualClasses(boxes);
-  const usual = new Set([...counts.keys()].filter((it) => counts.get(it) === boxes.length));
+  const telling = tellingClasses(boxes);
   const pieces = cards.map(({ element: card }) =>
-    piecesOf(card).map((it) => ({ ...it, card, place: placeOf(it.element, card, usual) })),
+    piecesOf(card).map((it) => ({ ...it, card, place: placeOf(it.element, card, telling) })),
   );
   const isCaption = captionTest(pieces, wanted);
   const rows = pieces.map((own) => valuesOf(own, isCaption));
   const fullest = [...rows].sort((a, b) => b.size - a.size);
-  const keys = [...new Set(fullest.flatMap((row) => [...row.keys()]))];
   const valuesAt = (key) => rows.map((row) => row.get(key)).filter(Boolean);
+  const found = [...new Set(fullest.flatMap((row) => [...row.keys()]))];
+  // What only a few cards have comes last, so that the other columns keep their names without it.
+  const isUsual = (key) => valuesAt(key).length >= rows.length / 2;
+  const keys = [...found.filter(isUsual), ...found.filter((key) => !isUsual(key))];
+  const first = keys.find((key) => rows.length < 2 || !isAction(valuesAt(key)));
   return {
     root,
-    columns: keys.map((key, x) => ({ key, name: nameFor(valuesAt(key), x === 0) })),
+    columns: keys.map((key) => ({ key, name: nameFor(valuesAt(key), key === first) })),
     lines: cards.map(({ element, box }, y) => ({
       cells: new Map([...rows[y]].map(([key, value]) => [key, value.element])),
       texts: new Map([...rows[y]].map(([key, value]) => [key, value.text])),
@@ -211,7 +210,7 @@ export function listsIn(elements, wanted) {
   const lists = [];
   for (const element of elements) {
     if (element.localName === "slot" || element.matches("svg, svg *, html")) continue;
-    if (hasOwnText(element) || closest(element, MENUS)) continue;
+    if (hasOwnText(element) || closest(element, `${MENUS}, [role=alert]`)) continue;
     const boxes = repeatsIn(element);
     if (!boxes.length || isToolbar(boxes)) continue;
     const isForm = boxes.some((box) => box.querySelector("form, table, [type=password]"));

@@ -205,16 +205,6 @@ export function textOf(node, withPictures = false, isLeftOut = (_part, _style) =
   return tidy(walk(node));
 }
 
-// Without what is only for screen readers, or is put aside until the pointer comes.
-export function seenTextOf(element) {
-  return textOf(element, false, (part, style) => {
-    if (style.position === "static") return false;
-    const { width, height, right } = part.getBoundingClientRect();
-    const isShrunk = width <= 1 && height <= 1 && style.overflow !== "visible";
-    return isShrunk || (width > 0 && right < element.getBoundingClientRect().left - 500);
-  });
-}
-
 export function labelOf(element) {
   const ids = attribute(element, "aria-labelledby").split(" ").filter(Boolean);
   const named = ids

@@ -9,7 +9,6 @@ import {
   isShown,
   numberOf,
   parentOf,
-  seenTextOf,
   textOf,
 } from "./elements.js";
 import { cellOf } from "./grid-parts.js";
@@ -23,12 +22,14 @@ import {
   hasOwnText,
   inLines,
   isNear,
+  lookOf,
   MENUS,
   middleOf,
   overlapAcross,
   overlapDown,
   SLACK,
 } from "./layout.js";
+import { seenTextOf } from "./seen-text.js";
 
 const HEADER_GAP = 60; // Pixels between a header and its body, where a line of filters may be.
 const PINNED_GAP = 20;
@@ -120,12 +121,6 @@ function rowsFrom(cells) {
   return inLines(cells, (cell) => cell.band).map((line) => ({ cells: line, index: null }));
 }
 
-const lookOf = ({ element }) => {
-  const holder = drawnIn(element).find(hasOwnText) ?? element;
-  const style = getComputedStyle(holder);
-  return [style.fontWeight, style.fontSize, style.textTransform, style.color].join();
-};
-
 function readsAsHeadings(cells) {
   const texts = cells.map((cell) => textOf(cell.element)).filter(Boolean);
   return (
@@ -139,7 +134,7 @@ function readsAsHeadings(cells) {
 function isHeadedByFirst(lines) {
   const [first, second, ...rest] = lines;
   if (!second || !readsAsHeadings(first.cells)) return false;
-  const looks = (line) => line.cells.map(lookOf).join();
+  const looks = (line) => line.cells.map((cell) => lookOf(cell.element)).join();
   const kind = (line) => (line.cells[0].row ?? line.cells[0].element).className;
   const isSetApart = (by) => [second, ...rest.slice(0, 3)].every((it) => by(it) !== by(first));
   const hasDigits = (line) => line.cells.some((cell) => /\d/.test(textOf(cell.element)));
@@ -227,6 +222,7 @@ function columnsFrom(head, parts) {
       counts.set(kind, (counts.get(kind) ?? 0) + 1);
       return {
         name,
+        ownName: headingText(cell.element),
         index,
         box: cell.box,
         selectsRows: isBareTickBox(cell.element) && !stack.some((it) => seenTextOf(it.element)),

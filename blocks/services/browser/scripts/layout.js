@@ -1,6 +1,6 @@
 // Where things are on the page, and which of them line up.
 
-import { childrenOf, isInside, isShown, parentOf, UNREAD } from "./elements.js";
+import { childrenOf, closest, isInside, isShown, parentOf, UNREAD } from "./elements.js";
 
 export const SLACK = 3; // Pixels by which edges that line up may differ.
 export const ASIDES =
@@ -17,6 +17,13 @@ export const median = (numbers) => [...numbers].sort((a, b) => a - b)[numbers.le
 export const isElement = (node) => node.nodeType === Node.ELEMENT_NODE && !node.matches(UNREAD);
 export const hasOwnText = (element) =>
   childrenOf(element).some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
+
+export function isAside(element) {
+  const aside = closest(element, `${ASIDES}, main, [role=main]`);
+  const isWide = () =>
+    aside.matches("aside, [role=complementary]") && aside.offsetWidth > innerWidth / 2;
+  return Boolean(aside?.matches(ASIDES)) && !isWide();
+}
 
 export function around(boxes) {
   const whole = { left: Infinity, top: Infinity, right: -Infinity, bottom: -Infinity };
@@ -57,6 +64,11 @@ export function drawnIn(element, found = []) {
   found.push(element);
   for (const child of childrenOf(element)) if (isElement(child)) drawnIn(child, found);
   return found;
+}
+
+export function lookOf(element) {
+  const style = getComputedStyle(drawnIn(element).find(hasOwnText) ?? element);
+  return [style.fontWeight, style.fontSize, style.textTransform, style.color].join();
 }
 
 export function ancestorsOf(node) {

@@ -8,11 +8,18 @@ import { listFrom, listsIn, loneCards } from "./cards.js";
 import { closest, FIELDS, isInside, isShown, TABLES, textOf, tidy } from "./elements.js";
 import { markedParts, unmarkedParts } from "./grid-parts.js";
 import { families, gridFrom } from "./grids.js";
-import { ASIDES, boxesIn, boxOf, drawnIn, hasOwnText, MENUS } from "./layout.js";
+import {
+  boxesIn,
+  boxOf,
+  drawnIn,
+  hasOwnText,
+  isAside,
+  lookOf,
+  MENUS,
+  overlapAcross,
+} from "./layout.js";
+import { emptyNotices, holdsOnlyNotice } from "./notices.js";
 import { tableFrom } from "./tables.js";
-
-const NOTHING_FOUND =
-  /^(0 \p{L}|(sorry,? )?(there (are|is|were) |you have |we found )?no\b.*\b(found|match\w*|results?|records?|rows?|data|items?|entries|to (display|show)|available|yet)\b|(there (are|is)|you have) no \p{L}|no \p{L}+( \p{L}+)?s\.?$|nothing (found|here|to (display|show|see))|.*\b(did not match|returned no|is empty)\b|keine? \p{L}|aucune? \p{L}|no (hay|se (han )?encontr)|sin (resultados|datos)|nessun\p{L}? |geen \p{L}|nenhum\p{L}? )/iu;
 
 // The listings that Python is reading, by their root.
 export const opened = new WeakMap();
@@ -41,7 +48,24 @@ function orCards(table) {
   };
 }
 
-function markedIn(elements) {
+const withoutNotice = (listing) =>
+  listing.isHeaded && holdsOnlyNotice(listing)
+    ? { ...listing, lines: [{ ...listing.lines[0], isBanner: true }] }
+    : listing;
+
+// Under a group's heading, a column may be asked for by its own heading alone.
+function namedAsWanted(listing, wanted) {
+  const names = listing.columns.map((it) => plain(it.name));
+  const owns = listing.columns.map((it) => plain(it.ownName));
+  const isMeant = (own) =>
+    wanted.includes(own) && !names.includes(own) && owns.indexOf(own) === owns.lastIndexOf(own);
+  const columns = listing.columns.map((it, x) =>
+    isMeant(owns[x]) && !wanted.includes(names[x]) ? { ...it, name: it.ownName } : it,
+  );
+  return { ...listing, columns };
+}
+
+function markedIn(elements, wanted) {
   const found = [];
   let before = null;
   for (const family of families(markedParts(elements))) {
@@ -54,7 +78,7 @@ function markedIn(elements) {
     else found.push(...tables.map((table) => orCards(tableFrom(table, before))));
     before = tables.at(-1);
   }
-  return found;
+  return found.map((it) => namedAsWanted(withoutNotice(it), wanted));
 }
 
 function unmarkedIn(elements, marked, wanted) {
@@ -69,7 +93,7 @@ function unmarkedIn(elements, marked, wanted) {
     grid.lines.length < 2 && grid.lines.every((line) => line.elements[0].querySelector(FIELDS));
   const headed = families(parts)
     .map(gridFrom)
-    .filter((grid) => grid?.lines.length && !isForm(grid));
+    .filter((grid) => grid?.lines.length && !isForm(grid) && !holdsOnlyNotice(grid));
   // One line under captions is as likely a card, above all where there are more like it.
   const isSure = (grid) =>
     grid.lines.length > 1 ||
@@ -111,7 +135,11 @@ export function holdsRecords({ lines, columns }) {
   if (usual.length < columns.length / 3 || (usual.length < 3 && lines.some(isField))) return false;
   if (usual.length > 1) return true;
   const textsOf = (line) => [...line.texts.values()].join(" ");
-  return usual.length === 1 && lines.every((line) => /\d|\.\w{3,4}$/.test(textsOf(line)));
+  // Two lines that look different are a heading and its text.
+  const looks = new Set(lines.map((line) => lookOf(line.elements[0])));
+  const isMessage = lines.length === 2 && looks.size === 2 && !lines[0].elements[0].matches("li");
+  const isRecord = (line) => /\d|\.\w{3,4}$/.test(textsOf(line));
+  return usual.length === 1 && lines.every(isRecord) && !isMessage;
 }
 
 export function worthOf(listing) {
@@ -124,13 +152,6 @@ export function worthOf(listing) {
   return filled * sureness * (isAside(root) ? 0.05 : 1);
 }
 
-const isAside = (element) => {
-  const aside = closest(element, `${ASIDES}, main, [role=main]`);
-  const isWide = () =>
-    aside.matches("aside, [role=complementary]") && aside.offsetWidth > innerWidth / 2;
-  return Boolean(aside?.matches(ASIDES)) && !isWide();
-};
-
 function byWorth(listings) {
   const filled = listings.filter((it) => it.isHeaded && it.lines.length);
   const twinsOf = (listing) =>
@@ -140,23 +161,9 @@ function byWorth(listings) {
     .sort((a, b) => b.worth - a.worth);
 }
 
-// The words, if any, by which the page's main part says that it has nothing to list.
-export function emptyNotice(scope = document.body) {
-  const notices = drawnIn(scope).filter(
-    (it) => hasOwnText(it) && it.textContent.length < 400 && isShown(it) && !isAside(it),
-  );
-  const inPagers = drawnIn(scope).filter(
-    (it) => it.matches("nav") && /^0 \p{L}+/u.test(textOf(it)),
-  );
-  return [...notices, ...inPagers].find(
-    (it) =>
-      NOTHING_FOUND.test(textOf(it)) && !closest(it, "a, button, label, option, [role=option]"),
-  );
-}
-
 export function listingsIn(scope, wanted = [], isEnough = (_marked) => false) {
   const elements = drawnIn(scope);
-  const marked = byWorth(markedIn(elements));
+  const marked = byWorth(markedIn(elements, wanted));
   if (isEnough(marked)) return marked;
   return byWorth([...marked, ...unmarkedIn(elements, marked, wanted)]);
 }
@@ -174,8 +181,14 @@ function mainListing() {
     listings.find((it) => it.worth && it.isTable && !closest(it.root, MENUS));
   if (!best || isEmptyTable(best) || (isMain(best) && best.isHeaded)) return best;
   // What is left may be a page's filters or its side bar, where the list itself is absent.
-  const notice = emptyNotice();
-  return notice && !isInside(notice, best.root) ? null : best;
+  return emptyNotices().some((notice) => speaksFor(notice, best)) ? null : best;
+}
+
+// A notice at the side of a wide list is about something else, such as a basket.
+function speaksFor(notice, { root }) {
+  const box = boxOf(root);
+  const isBeside = box.width > innerWidth / 2 && overlapAcross(boxOf(notice), box) <= 0;
+  return !isInside(notice, root) && !isBeside;
 }
 
 function listingAt(anchor, wanted) {
@@ -225,7 +238,7 @@ function listingWith(wanted) {
   const found = listings.find(fits) ?? nearest;
   if (found?.worth) return found;
   // Any boxes that repeat may have a "Title" and a "Text".
-  if (emptyNotice()) return null;
+  if (emptyNotices().length) return null;
   if (found) return found;
   const lone = loneCards(drawnIn(document.body), wanted).find(fits);
   const wide = listings.find((it) => isMain(it) && it.isHeaded);

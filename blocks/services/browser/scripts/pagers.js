@@ -45,6 +45,10 @@ const RANGE = new RegExp(
 );
 const SHOWN = new RegExp(`(?:showing|displaying|viewing|loaded) ${COUNT} ${OF} ${COUNT}`, "iu");
 const PAGE = /\b(?:page|seite|página|pagina) (\d+) ?(?:of|\/|von|sur|de|di|van) ?(\d+)/i;
+const COUNTED = new RegExp(
+  `^(?:found )?${COUNT} (?:total )?(?:results|items|records|entries|rows|matches)\\b(?! (?:per|selected))|^total:? ${COUNT}(?: \\p{L}+s)?$`,
+  "iu",
+);
 
 const numberIn = (text) => Number(text.replace(/\D/g, ""));
 const wordsOf = (element) =>
@@ -196,6 +200,28 @@ const isBareArrow = (button) =>
   /^[‹›«»<>]+$/.test(tidy(button.matches("input") ? button.value : textOf(button))) &&
   [...button.form.elements].every((it) => it === button || !isShown(it));
 
+// Pictures that tell nothing, beside "Page 2 of 3": half lead back and half on. They are only
+// believed if just those are switched off that could lead nowhere from here.
+function namelessArrows(controls, { element }, isFirst, isLast) {
+  const isNameless = (it) => !nameOf(it) && !(it.form && it.type === "submit");
+  const inBox = (box) => controls.filter((it) => isInside(it, box) && isNameless(it));
+  const boxes = ancestorsOf(element).slice(0, 2);
+  const found = boxes.map(inBox).find((it) => it.length) ?? [];
+  const [arrows = []] = inLines(found, boxOf);
+  const half = arrows.length / 2;
+  const fits = (it, x) => isUsable(it) !== (x < half ? isFirst : isLast);
+  const arePaired = [2, 4].includes(found.length) && arrows.length === found.length;
+  return arePaired && arrows.every(fits) ? { back: arrows[half - 1], on: arrows[half] } : {};
+}
+
+// Sizes stated with no range, like "130 items" or "Total: 130". The nearest first.
+function statedCounts({ elements, ours }) {
+  const short = elements.filter((it) => hasOwnText(it) && it.textContent.length < 200);
+  return ours(short.filter((it) => COUNTED.test(textOf(it)) && !controlAround(it))).map((it) =>
+    numberIn(textOf(it).match(COUNTED).slice(1).find(Boolean)),
+  );
+}
+
 function pageList({ elements, ours }) {
   const counts = (select) =>
     select.options.length > 1 &&
@@ -236,12 +262,18 @@ export function pagerOf(listing, others) {
   const sendsForm = (it) =>
     it.type === "submit" && it.form?.method === "post" && !isInPager(it) && !isBareArrow(it);
   const named = controls.find((it) => it.matches("[rel~=next]") || says(it, NEXT));
+  const [first, last, total] = range?.numbers ?? (shown ? [1, ...shown.numbers] : []);
+  const isRange = first <= last && last <= total;
+  const [from, to, end] = place ? [place.numbers[0], ...place.numbers] : [first, last, total];
+  const nameless =
+    place || range ? namelessArrows(controls, place ?? range, from === 1, to === end) : {};
   const ways = [
     named && !sendsForm(named) ? named : null,
     current && numbered(current.number + 1),
     arrow(/^[›>→⟩❯▶►]$/, /next|right|forward/i),
     arrow(/^(»|>>)$/, /^$/),
     controls.find((it) => isEllipsis(it) && isAfterPages(it) && current === pages.at(-1)),
+    nameless.on,
   ];
   const way = ways.find(Boolean);
   const isBelow = (it) => boxOf(it).top >= (listing.lines[0]?.box.bottom ?? 0);
@@ -259,11 +291,10 @@ export function pagerOf(listing, others) {
     ...controls.filter((it) => it.matches("[rel~=prev]") || (says(it, BACK) && !sendsForm(it))),
     arrow(/^[‹<←⟨❮◀◄]$/, /prev|left|back/i),
     current && numbered(current.number - 1),
+    nameless.back,
   ];
   const back = backs.find((it) => it && isUsable(it));
   const next = way && isUsable(way) ? way : more;
-  const [first, last, total] = range?.numbers ?? (shown ? [1, ...shown.numbers] : []);
-  const isRange = first <= last && last <= total;
   return {
     next: next ? describe(next) : null,
     back: back ? describe(back) : null,
@@ -273,6 +304,7 @@ export function pagerOf(listing, others) {
     first: isRange ? first : null,
     last: isRange ? last : null,
     total: isRange ? total : null,
+    counts: statedCounts(near),
     page: current?.number ?? place?.numbers[0] ?? (list ? list.selectedIndex + 1 : null),
     pages: place?.numbers[1] ?? pages.at(-1)?.number ?? list?.options.length ?? null,
   };

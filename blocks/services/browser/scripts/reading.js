@@ -1,15 +1,16 @@
 // What Python asks about a listing while it reads it. A listing goes by the number of its root.
 
 import {
+  attribute,
   closest,
   describe,
   elementNumbered,
   FIELDS,
+  isControl,
   isInside,
   isShown,
   nameOf,
   roleOf,
-  seenTextOf,
   textOf,
 } from "./elements.js";
 import { readValue } from "./find.js";
@@ -24,18 +25,12 @@ import {
   overlapAcross,
   overlapDown,
 } from "./layout.js";
-import {
-  chooseListing,
-  emptyNotice,
-  listingAround,
-  listingsIn,
-  namesOf,
-  opened,
-  redrawn,
-} from "./listings.js";
+import { chooseListing, listingAround, listingsIn, namesOf, opened, redrawn } from "./listings.js";
 import { markIn } from "./marks.js";
+import { emptyNotices } from "./notices.js";
 import { pagerOf } from "./pagers.js";
 import { ACROSS, DOWN, frameOf, paneOf, roomBelow, scrollPane } from "./panes.js";
+import { seenTextOf } from "./seen-text.js";
 
 const LINKS = "a[href]:not([href^='javascript:']):not([href='#'])";
 const LOADING =
@@ -49,7 +44,22 @@ export function cellValue(cell) {
     (it) => isShown(it) && it.type !== "password",
   );
   const filled = field && (roleOf(field) === "button" ? nameOf(field) : readValue(field));
-  return filled || textOf(cell, true) || markIn(cell);
+  return filled || stateIn(cell) || textOf(cell, true) || markIn(cell) || iconNameIn(cell);
+}
+
+// A switch or a bar that a script draws.
+function stateIn(cell) {
+  const widget = [...cell.querySelectorAll("[aria-checked], [aria-valuenow]")].find(isShown);
+  return widget ? attribute(widget, "aria-checked") || attribute(widget, "aria-valuenow") : "";
+}
+
+// What an icon says when it is pointed at, unless it is there to be clicked.
+function iconNameIn(cell) {
+  const icons = [...cell.querySelectorAll(":is(i, span):is([title], [aria-label])")];
+  return icons
+    .filter((it) => isShown(it) && !isControl(it) && !closest(it, "a, button, [role=button]"))
+    .map((it) => attribute(it, "aria-label") || attribute(it, "title"))
+    .join(", ");
 }
 
 // A line's values as `{ key: [text, link] }`.
@@ -68,7 +78,14 @@ export function valuesIn({ cells, texts }, columns) {
 export function open(listing) {
   opened.set(listing.root, listing);
   const { root, worth, shared = 0, twins = 0 } = listing;
-  return { ...describe(root), worth, shared, twins, is_headed: Boolean(listing.isHeaded) };
+  return {
+    ...describe(root),
+    worth,
+    shared,
+    twins,
+    is_headed: Boolean(listing.isHeaded),
+    is_cards: Boolean(listing.isCards),
+  };
 }
 
 export function openListing(anchor, columns) {
@@ -132,7 +149,7 @@ export function hasRowsUnder(root) {
   );
 }
 
-export const saysItIsEmpty = () => Boolean(document.body && emptyNotice());
+export const saysItIsEmpty = () => Boolean(document.body && emptyNotices().length);
 
 function isLoading({ root, lines }, frame) {
   if (closest(root, "[aria-busy=true]")) return true;
@@ -181,8 +198,11 @@ export function viewOf(root) {
     line,
     values: line.isBanner ? {} : valuesIn(line, columns),
   }));
-  const isFilled = ({ values }) =>
-    Object.values(values).some(([text, link]) => link || !PLACEHOLDER.test(text));
+  const showsLink = (cell) => boxOf(cell.querySelector(LINKS) ?? cell).width > 0;
+  const isFilled = ({ line, values }) =>
+    Object.entries(values).some(
+      ([key, [text, link]]) => !PLACEHOLDER.test(text) || (link && showsLink(line.cells.get(key))),
+    );
   const filled = read.filter(isFilled);
   const others = read.filter((it) => !isFilled(it)).map(({ line }) => line);
   const height = median((filled.length ? filled : read).map(({ line }) => line.box.height));

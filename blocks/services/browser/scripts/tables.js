@@ -4,6 +4,8 @@ import { closest, HEADINGS, isShown, textOf, tidy } from "./elements.js";
 import { headingText, isBareTickBox } from "./grids.js";
 import { around, boxOf } from "./layout.js";
 
+const ENTRIES = "select, textarea, input:is([type=text], [type=search], :not([type]))";
+
 function rowsOf(table) {
   return [...table.rows].filter((row) => isShown(row) && !row.parentElement.matches("tfoot"));
 }
@@ -87,12 +89,22 @@ function unstacked({ head, body, isMarked }) {
   return { head: [joined(head)], body: records.map(joined), isMarked };
 }
 
+// Fields beside their captions, or a bar of filters, may be laid out with heading cells.
+function isForm(table) {
+  const rows = rowsOf(table);
+  const asks = (row) => [...row.querySelectorAll(ENTRIES)].some(isShown);
+  const isCaptioned = ({ cells }) => cells.length > 0 && textOf(cells[0]).endsWith(":");
+  const isBar = rows.length === 1 || rows.every(isCaptioned);
+  return !table.tHead && isBar && rows.filter(asks).length > rows.length / 2;
+}
+
 export function tableFrom(table, before) {
   const { head, body, isMarked } = unstacked(headAndBody(table, before));
   const filled = [...head, ...body.filter((line) => !isBanner(line))];
   const width = filled.reduce((most, line) => Math.max(most, line.cells.length), 0);
   const isLayout =
     table.matches("[role=presentation], [role=none]") ||
+    (table.contains(head[0]?.row ?? table) && isForm(table)) ||
     (!isMarked &&
       table.querySelector(`table, ${HEADINGS.replace("caption, ", "")}, [type=password]`));
   const headings = head.map((line) => textsOf(line).join());
@@ -109,6 +121,7 @@ export function tableFrom(table, before) {
     root: table,
     columns: names.map((name, x) => ({
       name,
+      ownName: head.at(-1)?.cells[x] ? headingText(head.at(-1).cells[x]) : name,
       key: keys[x],
       selectsRows: isBareTickBox(head[0]?.cells[x]),
     })),

@@ -1,0 +1,39 @@
+// The text that a person sees in a cell or a card.
+
+import { textOf } from "./elements.js";
+import { boxOf, hasOwnText, overlapAcross, overlapDown } from "./layout.js";
+
+const FAR_OFF = 500; // Pixels.
+
+// Only for screen readers, folded up, or put aside until the pointer comes.
+export function isUnseen(part, holder, style = getComputedStyle(part)) {
+  if (style.opacity === "0") return !part.getAnimations().length;
+  if (style.fontSize === "0px" && !part.children.length) return true;
+  const clips = style.overflow !== "visible" && style.display !== "inline";
+  if (clips && parseFloat(style.textIndent) < -FAR_OFF) return true;
+  if (style.position === "static" && !clips) return false;
+  const { width, height, right } = part.getBoundingClientRect();
+  const isParked = width > 0 && right < holder.getBoundingClientRect().left - FAR_OFF;
+  return isParked || (clips && Math.min(width, height) <= 1);
+}
+
+// A progress bar draws its text twice in one place, in two colours.
+function liesOn(one, other) {
+  if (one.textContent !== other.textContent || other.contains(one)) return false;
+  const [upper, lower] = [one, other].map(boxOf);
+  return (
+    overlapAcross(upper, lower) > Math.min(upper.width, lower.width) / 2 &&
+    overlapDown(upper, lower) > Math.min(upper.height, lower.height) / 2
+  );
+}
+
+export function seenTextOf(element) {
+  const seen = [];
+  return textOf(element, false, (part, style) => {
+    if (isUnseen(part, element, style)) return true;
+    if (!hasOwnText(part)) return false;
+    if (seen.some((other) => liesOn(part, other))) return true;
+    seen.push(part);
+    return false;
+  });
+}

@@ -1,0 +1,103 @@
+"""What a list's values are, and whether a page has a list at all."""
+
+import pytest
+
+from tests.browser.test_tables import numbers_in, only_numbers, read, table_of
+
+
+def test_cell_gives_what_is_seen_once(engine, web):
+    cells = {
+        "Bar": "<div style='position: absolute; color: white'>40%</div><div>40%</div>",
+        "Twice": "<span>Bora</span> <span>Bora</span>",
+        "Faded": "Ann <a href=/edit style='opacity: 0'>Edit</a>",
+        "Folded": "Bob<div style='height: 0; overflow: hidden'>Since May</div>",
+        "Sorted": "<span style='font-size: 0'>20260501</span>1 May",
+        "Switch": "<button role=switch aria-checked=false></button>",
+        "Icon": "<i title=Late style='display: block; height: 9px'></i>",
+    }
+    page = f"<table><tr><th>{'<th>'.join(cells)}<tr><td>{'<td>'.join(cells.values())}</table>"
+    [row] = read(engine, web, page).result
+    assert list(row.values()) == ["40%", "Bora Bora", "Ann", "Bob", "1 May", "false", "Late"]
+
+
+def test_cards_keep_marked_words_and_prose_whole_and_hidden_text_out(engine, web):
+    long = "Call the <code class=c>yard</code> on the day before you want to <a href=/>come</a> by."
+    card = """<div><h3><a href=/><span class=w>Carrier</span> {0}</a></h3>
+      <p style="visibility: hidden">Saved</p><div class=description>{1}</div>
+      <div class=tags>{2}</div></div>""".format
+    cards = card(1, f"<p>{long}<p>Thanks", "<a href=/>sea</a> · <a href=/>air</a>")
+    cards += card(2, "<p>Closed", "<a href=/>air</a>")
+    text = "Call the yard on the day before you want to come by. Thanks"
+    assert read(
+        engine, web, f"<style>.w {{background: gold}}</style><div>{cards}</div>"
+    ).result == [
+        {"Title": "Carrier 1", "Description": text, "Tags": "sea, air"},
+        {"Title": "Carrier 2", "Description": "Closed", "Tags": "air"},
+    ]
+
+
+def test_value_that_some_cards_lack_keeps_its_column_on_every_page(engine, web):
+    extras = [("Ann", "Rush"), ("Bob", ""), ("", "Fragile"), ("", "Cold"), ("", ""), ("", "Dry")]
+    extras += [("Eve", "Wet"), ("Dan", "Big"), ("Kim", "")]
+
+    def card(n):
+        who, note = extras[n]
+        values = f"<p class=who>{who}</p>" * bool(who) + f"<p class=note>{note}</p>" * bool(note)
+        return f"<div class=card><h3>Job {n}</h3><time>2026-01-0{n + 1}</time>{values}</div>"
+
+    def page(request):
+        at = int(request.query.get("p", 1))
+        return f"<div>{''.join(map(card, range(3 * at - 3, 3 * at)))}</div>{only_numbers(at)}"
+
+    rows = read(engine, web, page, pages="all").result
+    assert [(row["Text"], row["Text 2"]) for row in rows] == extras
+
+
+EMPTY = {
+    "notice as a row": "<table><tr><th>Name<th>Sum<tr><td>No users found<td></table>",
+    "bar of filters": "<table><tr><th>Page<th>Filter: <input></table><p>... no connections ...",
+    "blank line": "<table><tr><th>Name<tr><td>&nbsp;<a href=/edit></a></table>",
+    "never any": "<p>You haven't placed any orders.",
+}
+
+
+@pytest.mark.parametrize("page", EMPTY)
+def test_notice_that_a_list_is_empty_is_no_row(engine, web, impatient, page):
+    assert read(engine, web, EMPTY[page]).result == []
+
+
+def test_form_or_message_is_no_list(engine, web, impatient):
+    page = """<div><p><b>Version 1 ends soon</b><p>Move to version 2</div>
+      <table><tr><th>Host:<td><select></select><tr><th>Limit:<td><input> *</table>"""
+    assert "There is no table" in read(engine, web, page).failure_reason
+
+
+def test_notice_about_something_else_does_not_empty_a_list(engine, web):
+    cards = "".join(f"<div><h3>Job {n}</h3><p>{n}.00</div>" for n in range(3))
+    page = f"""<div style="display: flex"><div style="flex: 1"><p>0 selected<div>{cards}</div></div>
+      <p>Your basket is empty</div>"""
+    assert len(read(engine, web, page).result) == 3
+
+
+def test_column_under_a_group_may_be_asked_for_by_its_own_heading(engine, web):
+    page = "<table><tr><th colspan=2>Sum<th><tr><th>Net<th>Tax<th>Nr<tr><td>1<td>2<td>3</table>"
+    [row] = read(engine, web, page, columns=["Net"]).result
+    assert row == {"Net": "1", "Sum Tax": "2", "Nr": "3"}
+
+
+def test_list_that_is_drawn_anew_on_every_page_is_read_through(engine, web):
+    tables = [table_of([n]).replace("<table", "<table style='margin: 900px 0'") for n in (1, 2, 3)]
+    page = f"""<button id=next onclick="at++; show()">Next</button><div id=view></div><script>
+      let at = 0, isStale; const draw = () => view.innerHTML = {tables}[at];
+      function show() {{ draw(); isStale = true; next.disabled = at == 2 }}
+      onscroll = () => {{ if (isStale && scrollY) {{ isStale = false; draw() }} }}; show()</script>"""
+    assert numbers_in(read(engine, web, page, pages="all")) == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("count", "warnings"),
+    [("130 items", 1), ("Total: 130", 1), ("10 items", 0), ("Total 130.50", 0)],
+)
+def test_list_that_stops_short_of_its_count_is_warned_of(engine, web, count, warnings):
+    run = read(engine, web, f"<p>{count}</p>{table_of(range(10))}", pages="all")
+    assert len(run.warnings) == warnings
