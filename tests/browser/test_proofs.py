@@ -380,3 +380,14 @@ def test_list_that_follows_a_form_of_choices_is_no_refusal(engine, web):
     choose = {"do": "select", "target": "State", "value": "Paid"}
     run = run_save(engine, web, page, redirect("/jobs"), actions=[choose, click("Save")])
     assert (run.status, run.warnings) == ("completed", []), run
+
+
+def test_error_is_told_by_its_colour_in_any_notation_and_not_by_a_conditional_class(engine, web):
+    web.routes["/save"] = "{}"
+    web.routes["/"] = f"""<style>.destructive {{color: oklch(0.58 0.24 27)}}</style>
+      <label>Name <input></label><div id=said></div>
+      <button onclick="fetch('/save', {{method: 'POST'}}).then(() => said.innerHTML = `
+        <p class=error>{"This page is old. " * 30}<p class=error>{"It has a history. " * 30}
+        <p class='invalid:border-2'>north<p class=destructive>Too short`)">Save</button>"""
+    run = engine.run([step("navigation", url=web.url, actions=[fill("Name", "A"), click("Save")])])
+    assert 'It says: "Too short This page is old.' in run.failure_reason

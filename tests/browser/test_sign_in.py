@@ -234,3 +234,17 @@ def test_menu_drawn_before_the_site_knows_the_user_is_no_sign_of_being_in(engine
     engine.result([portal.login | {"url": f"{web.url}/app"}])
 
     assert len(portal.attempts) == 1
+
+
+def test_refusal_with_401_of_a_user_who_is_still_signed_in_stays_the_reason(engine, web, impatient):
+    portal = Portal(web, engine)
+    web.routes["/add"] = Reply("That name is reserved", 401)
+    web.routes["/"] = portal.private(
+        lambda _: (
+            """<a href=/logout>Sign out</a><script>if (!localStorage.asked) document.write(
+          `<button onclick="localStorage.asked = 1; fetch('/add', {method: 'POST'})">Save</button>`)
+          </script>"""
+        )
+    )
+    run = engine.run([portal.login, step("action", actions=[click("Save")])])
+    assert 'refused "Save". It answered with status 401' in run.failure_reason

@@ -50,6 +50,23 @@ async def select(browser: BlockSession, element: Element, options: list[str]) ->
     return None
 
 
+async def add_tag(browser: BlockSession, element: Element, text: str) -> bool:
+    """For a field that keeps text only once it is picked from its list. False if it offers none."""
+    await call(element.frame, "noteWhatShows")
+    await DropDown(browser, element, text).open()
+    if not (box := await element.call("searchBox")):
+        return False
+    await controls.type_keys(Element(element.frame, box), text)
+    async for _ in browser.tab.poll(SEARCH_SECONDS):
+        await browser.tab.settle(targets.PATIENCE)
+        if offer := await element.call("offerToTake", text):
+            await controls.click(browser, Element(element.frame, offer))
+            await browser.tab.settle()
+            return True
+    await element.call("leaveField")
+    return False
+
+
 async def _select_in_widget(browser: BlockSession, element: Element, options: list[str]) -> None:
     await call(element.frame, "noteWhatShows")
     for option in options:
@@ -98,7 +115,7 @@ class DropDown:
     option: str
 
     async def choose(self) -> None:
-        offer = first = await self._open()
+        offer = first = await self.open()
         box = None if offer.is_exact else await self.element.call("searchBox")
         if box:
             offer = await self._search(Element(self.element.frame, box), self.option)
@@ -145,15 +162,23 @@ class DropDown:
         matches = [Element(self.element.frame, facts) for facts in found["matches"]]
         return Offer(matches, found["is_exact"], found["names"])
 
-    async def _open(self) -> Offer:
+    async def open(self) -> Offer:
         tab, element = self.browser.tab, self.element
         is_open = element.facts["role"] in ALWAYS_OPEN or await element.call("isExpanded")
         if not (is_open and (await self._offer()).names):
             await controls.click(self.browser, element)
         may_want_text = element.facts["is_typed"] and not element.facts["is_read_only"]
-        patience = OPENING_SECONDS if may_want_text else SEARCH_SECONDS
-        async for _ in tab.poll(patience):
-            await tab.settle(targets.PATIENCE)
+        offer = await self._opened(OPENING_SECONDS if may_want_text else SEARCH_SECONDS)
+        if offer.names or is_open or may_want_text or await element.call("searchBox"):
+            return offer
+        if not (await targets.look(tab, Target(words=self.option), "option")).count:
+            await (await element.handle()).press("ArrowDown")  # The keyboard's way to open it.
+            offer = await self._opened(OPENING_SECONDS)
+        return offer
+
+    async def _opened(self, seconds: float) -> Offer:
+        async for _ in self.browser.tab.poll(seconds):
+            await self.browser.tab.settle(targets.PATIENCE)
             if (offer := await self._offer()).names:
                 break
         return offer

@@ -115,16 +115,23 @@ async def drag(browser: BlockSession, element: Element, onto: Element) -> None:
 async def tick(browser: BlockSession, element: Element, *, wanted: bool) -> None:
     if await element.call("isTicked") == wanted:
         return
-    if element.facts["type"] and not await element.call("showsItself"):
-        # Its label may hold a link to the terms, which a click in its middle would follow.
+    is_restyled = element.facts["type"] and not await element.call("showsItself")
+    await (element.call("clickFace") if is_restyled else click(browser, element))
+    if await _becomes(browser, element, ticked=wanted):
+        return
+    if is_restyled:
         await (await element.handle()).dispatch_event("click")
-    else:
-        await click(browser, element)
-    async for _ in browser.tab.poll(2):
-        if await element.call("isTicked") == wanted:
+        if await _becomes(browser, element, ticked=wanted):
             return
     state = "ticked" if wanted else "unticked"
     raise BlockError(f"The {element} was clicked, but did not become {state}.")
+
+
+async def _becomes(browser: BlockSession, element: Element, *, ticked: bool) -> bool:
+    async for _ in browser.tab.poll(2):
+        if await element.call("isTicked") == ticked:
+            return True
+    return False
 
 
 def ways_to_type(text: str, kind: str) -> list[tuple[str, bool]]:

@@ -7,6 +7,7 @@ from playwright.async_api import Error
 
 from blocks.errors import BlockError
 from blocks.language.values import to_text
+from blocks.secrets import PLACEHOLDER
 from blocks.services.browser import choices, controls, date_fields, targets
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.fields import Target
@@ -152,6 +153,8 @@ async def _fill(
             entry.was_shown = True
             return
     if not entry.element.facts["is_typed"]:
+        if entry.element.facts["role"] == "combobox" and await _add_tag(browser, entry):
+            return
         hint = 'Write a date as 2027-03-31. If it has options, use "Choose from a list" (select).'
         raise BlockError(f"The {entry.element} takes no text.", hint=hint, retryable=False)
     ways = controls.ways_to_type(text, entry.element.facts["type"])
@@ -168,7 +171,16 @@ async def _fill(
             got = await _after_leaving(browser, entry)
         if got is None:
             return
-    raise _not_taken(entry, got or "")
+    if got or not await _add_tag(browser, entry):
+        raise _not_taken(entry, got or "")
+
+
+async def _add_tag(browser: BlockSession, entry: Entry) -> bool:
+    text = to_text(entry.step.value)
+    if not text or PLACEHOLDER.search(text):
+        return False
+    was_offered = await choices.add_tag(browser, entry.element, text)
+    return was_offered and await _after_leaving(browser, entry) is None
 
 
 async def _after_leaving(browser: BlockSession, entry: Entry) -> str | None:

@@ -31,6 +31,7 @@ UNCONFIRMED = (
     "and give the step something to expect."
 )
 SHORT_VALUE = 4  # Characters. So short a one may stand in any sentence.
+LONG_MESSAGE = 200  # Characters.
 SHORT_PAGE = 80  # Characters beside its message.
 
 
@@ -295,5 +296,7 @@ def quoted(errors: list[dict[str, Any]]) -> str:
         it["text"] if it["field"].lower() in it["text"].lower() else f"{it['field']}: {it['text']}"
         for it in at_fields
     ]
-    texts += [it["text"] for it in errors if not it["field"]]
+    # A long one is more often a warning about the whole page than the reason.
+    others = [it["text"] for it in errors if not it["field"]]
+    texts += sorted(others, key=lambda text: len(text) > LONG_MESSAGE)
     return " ".join(list(dict.fromkeys(texts))[:4])[:800]

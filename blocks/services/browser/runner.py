@@ -178,13 +178,19 @@ async def _with_session_kept_alive(block: PageWork, browser: BlockSession) -> An
         browser.distrusts_page = browser.reopened_result and is_missed and not browser.acts
         if not (known or browser.distrusts_page):
             raise
+        first_error = error
     if browser.stray_page:
         await tab.close_page(browser.stray_page)
     browser.stray_page, browser.refusals = None, []
     browser.stays = browser.was_handed_back = False
-    if known:
-        await sign_in_again(browser, known)
-    return await _attempt(block, browser)
+    had_lapsed = known and await sign_in_again(browser, known)
+    try:
+        return await _attempt(block, browser)
+    except NotFoundError:
+        # Some sites refuse a signed-in user with 401, and that says more than a failed second try.
+        if isinstance(first_error, RefusedError) and not (had_lapsed or browser.has_sent):
+            raise first_error from None
+        raise
 
 
 async def _attempt(block: PageWork, browser: BlockSession) -> Any:

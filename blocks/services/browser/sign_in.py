@@ -236,11 +236,13 @@ async def _given(element: Element) -> Element:
     return element
 
 
-async def sign_in_again(browser: BlockSession, known: dict[str, Any]) -> None:
+async def sign_in_again(browser: BlockSession, known: dict[str, Any]) -> bool:
+    """False if the session turns out to be signed in still."""
     browser.ctx.log(f"The session on {browser.site} had lapsed. Signing in again.")
     # It sends nothing that could not be sent twice, whatever the block goes on to do.
     quiet = BlockSession(browser.ctx, browser.session, browser.tab, "retry")
     browser.tab.trail_id = ""
     async with browser.session.signing_in:
         await quiet.go(known["url"])
-        await SignIn(quiet, known["credential"], known["url"], CodeSource(**known["codes"])).run()
+        codes = CodeSource(**known["codes"])
+        return await SignIn(quiet, known["credential"], known["url"], codes).run()

@@ -121,6 +121,17 @@ export function isTicked(element) {
   return isRight === (getComputedStyle(element).direction === "ltr");
 }
 
+// Clicks what is drawn for a hidden tick box, since scripts may listen there and not on the input.
+// A label gets the click itself: a pointer might hit a link to the terms inside it.
+export function clickFace(field) {
+  const face = faceOf(field);
+  const isDrawnBox = (it) => it !== field && isShown(it) && isControl(it) && !it.href;
+  const box = face.offsetWidth < 60 ? everything(face).find(isDrawnBox) : null;
+  const clicked = face.matches("label") ? face : (box ?? field);
+  const reach = { bubbles: true, cancelable: true, composed: true };
+  clicked.dispatchEvent(new PointerEvent("click", reach));
+}
+
 // The one-character boxes of a split code, starting with this one.
 export function codeBoxes(field) {
   const isBox = (it) =>

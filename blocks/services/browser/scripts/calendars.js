@@ -5,6 +5,7 @@ import { floatsAbove, isNew } from "./choices.js";
 import {
   attribute,
   childrenOf,
+  classesOf,
   closest,
   describe,
   isControl,
@@ -160,7 +161,7 @@ function monthAround(days) {
 
 function arrowsOf({ box, top }) {
   const marksOf = (it) =>
-    `${nameOf(it)} ${attribute(it, "title")} ${drawnIn(it).map((part) => `${attribute(part, "class")} ${attribute(part, "name")}`)}`;
+    `${nameOf(it)} ${attribute(it, "title")} ${drawnIn(it).map((part) => `${classesOf(part)} ${attribute(part, "name")}`)}`;
   const outer = floatsAbove(box) ?? box;
   const controls = drawnIn(boxOf(outer).width < 900 ? outer : box).filter(
     (it) =>
@@ -222,8 +223,7 @@ export function calendar(day) {
   openBox = shown?.box ?? null;
   if (!shown) return null;
   const cell = days[day - 1];
-  const isOff = (it) =>
-    isDisabled(it) || /(^|[\s_-])(disabled|unselectable)/.test(attribute(it, "class"));
+  const isOff = (it) => isDisabled(it) || /(^|[\s_-])(disabled|unselectable)/.test(classesOf(it));
   const buttons = drawnIn(floatsAbove(shown.box) ?? shown.box).filter(
     (it) => isShown(it) && isControl(it),
   );

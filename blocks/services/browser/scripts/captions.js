@@ -1,11 +1,13 @@
 // The control that a caption stands for, where no markup ties the two together.
 
 import {
+  childrenOf,
   closest,
   FIELDS,
   HEADINGS,
   isControl,
   isField,
+  isIconMenu,
   isInside,
   isShown,
   isTyped,
@@ -15,8 +17,8 @@ import {
   TICKED_ROLES,
   textOf,
 } from "./elements.js";
-import { boxesIn, boxOf, drawnIn, hasOwnText } from "./layout.js";
-import { holdersOf, likeness, NEARLY } from "./words.js";
+import { ancestorsOf, boxesIn, boxOf, drawnIn, hasOwnText, overlapDown } from "./layout.js";
+import { holdersOf, NEARLY, nameLikeness } from "./words.js";
 
 const CAPTIONS = `label, ${HEADINGS}, dt`;
 const HINT_HEIGHT = 60;
@@ -47,23 +49,61 @@ export function knobOf(element) {
   return boxesIn(element).find((it) => isKnob(boxOf(it)) && !it.matches("svg, img") && !textOf(it));
 }
 
+// A button that is drawn as a field: wide, with its value or hint at the start and room after it.
+export function isFieldButton(element) {
+  const { left, right, width } = boxOf(element);
+  if (roleOf(element) !== "button" || width < 120) return false;
+  const texts = drawnIn(element)
+    .flatMap(childrenOf)
+    .filter((it) => it.nodeType === Node.TEXT_NODE && it.data.trim())
+    .map(boxOf)
+    .filter((it) => it.width);
+  const isAtStart = (it) => right - it.right > it.left - left + 40;
+  return texts.length ? texts.every(isAtStart) : !element.matches("input");
+}
+
+// A drop-down with no caption of its own, between a plain text field and that field's caption.
+export function dropDownBefore(field) {
+  const suggests = "[role=combobox], [list], [aria-autocomplete], [aria-haspopup], [readonly]";
+  if (!isTyped(field) || field.matches(suggests)) return undefined;
+  const isOther = (it) => it !== field && isField(it) && isSeen(it);
+  const box = ancestorsOf(field)
+    .slice(0, 4)
+    .find((it) => drawnIn(it).some(isOther));
+  const fields = box ? outermost(drawnIn(box).filter((it) => isField(it) && isSeen(it))) : [];
+  const before = fields[fields.indexOf(field) - 1];
+  if (!before?.matches("select, [role=combobox]")) return undefined;
+  const [own, other] = [boxOf(field), boxOf(before)];
+  const isNamed = labelOf(before) && ![labelOf(field), textOf(before)].includes(labelOf(before));
+  const inOrder = drawnIn(box);
+  const hasTextBetween = inOrder
+    .slice(inOrder.indexOf(before), inOrder.indexOf(field))
+    .some((it) => hasOwnText(it) && isSeen(it) && !isInside(it, before));
+  const isBeside = overlapDown(own, other) > 0 && own.left - other.right < 30;
+  return isBeside && !isNamed && !hasTextBetween ? before : undefined;
+}
+
 const outermost = (elements) =>
   elements.filter((it) => !elements.some((other) => other !== it && isInside(it, other)));
 
 // For each purpose, the kinds of control to look for in a box, from the likeliest.
 const KINDS = {
-  fill: [isEditor, isSegmented, isTyped, (it) => it.hasAttribute("aria-haspopup")],
+  fill: [isEditor, isSegmented, isTyped, (it) => it.hasAttribute("aria-haspopup"), isFieldButton],
   check: [(it) => TICKED_ROLES.includes(roleOf(it)), knobOf],
   select: [
     (it) => it.matches("select, [role=combobox]"),
     (it) => it.matches("[aria-haspopup], [role=listbox], [role=radiogroup]") || isTyped(it),
+    isFieldButton,
     isControl,
   ],
   upload: [(it) => it.type === "file" && !it.webkitdirectory, isControl],
 };
 
 function controlIn(box, purpose) {
-  const inner = drawnIn(box).filter((it) => isSeen(it) || it.type === "file");
+  const menus = drawnIn(box).filter(isIconMenu);
+  const inner = drawnIn(box).filter(
+    (it) => (isSeen(it) || it.type === "file") && !menus.some((menu) => isInside(it, menu)),
+  );
   for (const isKind of KINDS[purpose]) {
     const found = outermost(inner.filter(isKind));
     if (found.length) return found.length === 1 ? found[0] : null;
@@ -96,10 +136,16 @@ function controlAfter(caption, purpose) {
   const hidden = closest(caption, "label")?.control;
   if (hidden && isSeen(hidden) && hidden.matches(FIELDS) && !closest(hidden, "[aria-hidden=true]"))
     return null;
-  if (hidden && isInside(hidden, closest(caption, "label")))
+  if (purpose === "fill" && hidden?.matches("button[aria-haspopup]") && isSeen(hidden))
+    return hidden;
+  if (hidden?.matches(FIELDS) && isInside(hidden, closest(caption, "label")))
     return controlIn(closest(caption, "label"), purpose);
+  // A small button inside a label, such as its help, is not what the label stands for.
+  const label = closest(caption, "label");
+  const isWhole = label && textOf(label) === textOf(caption) && !drawnIn(label).some(isField);
+  const start = isWhole && purpose !== "check" ? label : caption;
   let between = 0;
-  for (let node = caption, depth = 0; parentOf(node) && depth < 5; node = parentOf(node), depth++) {
+  for (let node = start, depth = 0; parentOf(node) && depth < 5; node = parentOf(node), depth++) {
     const siblings = boxesIn(parentOf(node));
     for (const box of siblings.slice(siblings.indexOf(node) + 1)) {
       const control = controlIn(box, purpose);
@@ -121,7 +167,7 @@ function controlAfter(caption, purpose) {
 export function captioned(words, purpose, elements) {
   const captions = holdersOf(words, elements).filter(
     (it) =>
-      likeness(textOf(it), words) >= NEARLY &&
+      nameLikeness(textOf(it), words) >= NEARLY &&
       !closest(it, "a[href], button, option, [role=option], [role=tab], nav"),
   );
   return [...new Set(captions.map((it) => controlAfter(it, purpose)).filter(Boolean))];

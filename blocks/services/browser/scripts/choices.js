@@ -35,6 +35,7 @@ const OPTIONS =
 // What a list says of the text that was typed, in place of an option.
 const NO_OPTION =
   /^(add|create|new|no (results?|match\w*|options?|data)|nothing|search(ing)?|loading)\b/i;
+const ADDING = /^(?:add|create|use|new)(?: new)?(?: tag| option| item)?:? ["“']?(.+?)["”']?[.…]*$/i;
 let shownBefore = new WeakSet();
 
 const isSeen = (it) => isShown(it) && boxOf(it).height > 2 && boxOf(it).width > 2;
@@ -133,6 +134,15 @@ export function optionsLike(field, wanted) {
     is_exact: best > PARTLY + 0.5,
     names: options.map((it) => textOf(it)),
   };
+}
+
+// What an open list offers for the text that was typed: the same text, or else to add it.
+export function offerToTake(field, typed) {
+  const options = offeredBy(field).filter((it) => !isDisabled(it));
+  const bare = (it) => textOf(it).replace(ADDING, "$1");
+  const same = options.filter((it) => likeness(textOf(it), typed) > PARTLY);
+  const found = same.length ? same : options.filter((it) => likeness(bare(it), typed) > PARTLY);
+  return found.length === 1 ? describe(found[0]) : null;
 }
 
 // Where to type in order to search the open list.

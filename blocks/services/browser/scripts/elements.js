@@ -67,6 +67,9 @@ export const parentOf = (node) =>
   node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
 export const attribute = (element, name) => tidy(element.getAttribute(name));
 
+// A class with a condition, like "invalid:border-red", does not say that the condition holds.
+export const classesOf = (element) => attribute(element, "class").replace(/\S*:\S*/g, "");
+
 // On a form, `labels` is the field that has that name.
 const labelsOf = (element) => (element.labels instanceof NodeList ? [...element.labels] : []);
 
@@ -173,6 +176,10 @@ export function isControl(element) {
   return points(element) && !points(parentOf(element));
 }
 
+// The "⋮" beside a caption, which has a pop-up but is no field.
+export const isIconMenu = (element) =>
+  element.matches("[aria-haspopup=menu]") && !isField(element) && element.offsetWidth < 48;
+
 export const isField = (element) => FIELD_ROLES.includes(roleOf(element));
 export const isTyped = (element) =>
   element.isContentEditable ||
@@ -254,6 +261,7 @@ function looseLabelOf(field) {
   for (let node = field, depth = 0; parentOf(node) && depth < 10; node = parentOf(node), depth++) {
     if ([...node.querySelectorAll(FIELDS)].some((it) => it !== field && isShown(it))) break;
     const before = node.previousElementSibling;
+    if (before && [...before.querySelectorAll(FIELDS)].some(isShown)) break; // It has its own.
     const label = before?.matches("label") ? before : before?.querySelector("label");
     if (label && textOf(label) === textOf(before))
       return !label.control && isShown(label) ? label : null;

@@ -1,6 +1,6 @@
 // Ranks the elements that a target could mean.
 
-import { captioned, isSegmented } from "./captions.js";
+import { captioned, dropDownBefore, isFieldButton, isSegmented } from "./captions.js";
 import {
   attribute,
   CELLS,
@@ -15,6 +15,7 @@ import {
   HEADINGS,
   isControl,
   isField,
+  isIconMenu,
   isInside,
   isShown,
   isTyped,
@@ -29,7 +30,8 @@ import {
   textOf,
   tidy,
 } from "./elements.js";
-import { ancestorsOf, boxOf, commonAncestor, overlapAcross } from "./layout.js";
+import { frontWindow, isInModal, isInShutDrawer } from "./layers.js";
+import { boxOf, commonAncestor, overlapAcross } from "./layout.js";
 import { markIn } from "./marks.js";
 import { headingOver, inRow } from "./rows.js";
 import {
@@ -45,7 +47,6 @@ import {
 
 const CAPTION_PARTS = ["words", "label", "nth"];
 const NAVIGATION = "nav, aside, [role=navigation], [role=complementary], [role=menu]";
-const TRANSLUCENT = /[,/] 0\.\d+\)$/;
 const ROW_PARTS = ["row", "also", "nth", "line"];
 // A script may listen for clicks on a whole form, which does not make that a control.
 const isOneControl = (element) =>
@@ -63,7 +64,8 @@ const SUITS = {
 };
 const PREFERS = {
   fill: isSegmented, // A date's parts may all be called what the whole is.
-  select: (element) => element.matches("select, [role=combobox], [role=listbox]"),
+  select: (element) =>
+    Number(isField(element)) + Number(element.matches("select, [role=combobox], [role=listbox]")),
   upload: (element) => element.type === "file",
   option: (element) =>
     ["option", "menuitem", "menuitemradio", "treeitem", "radio"].includes(roleOf(element)),
@@ -162,7 +164,7 @@ const pictured = (picture) => {
 // How well an element fits the target's texts, and whether only thanks to text nearby.
 function fit(element, target, isFieldMeant = false) {
   const compare = isFieldMeant ? nameLikeness : likeness;
-  const field = isField(element) || element.hasAttribute("aria-haspopup");
+  const field = isField(element) || (element.hasAttribute("aria-haspopup") && !isIconMenu(element));
   const isButton = element.matches("input") && !field;
   const own = () => (isButton ? nameOf(element) : element.matches(FIELDS) ? "" : textOf(element));
   const beside = () => {
@@ -198,17 +200,26 @@ function fit(element, target, isFieldMeant = false) {
   return { grade, isDirect };
 }
 
+const isOnlyCaption = (target) => Object.keys(target).every((key) => CAPTION_PARTS.includes(key));
+const leadsAway = (element) =>
+  !isField(element) &&
+  !element.hasAttribute("aria-haspopup") &&
+  (["link", "tab", "columnheader"].includes(roleOf(element)) || isInNavigation(element));
+
+// One caption may serve a drop-down and the text field after it, as a prefix and a number.
+function orItsDropDown(match) {
+  const element = dropDownBefore(match.element);
+  const caption = nameOf(match.element) || textBeside(match.element);
+  return element ? { ...match, element, caption } : match;
+}
+
 // Where no field is called that, a caption may stand before an editor, a drop zone or a widget.
 function orCaptioned(fitting, target, purpose, elements) {
   const caption = target.words ?? target.label;
-  const isNamed = fitting.some(({ element, grade }) => grade > PARTLY && !element.matches("label"));
-  if (
-    isNamed ||
-    !SUITS[purpose] ||
-    !caption ||
-    Object.keys(target).some((key) => !CAPTION_PARTS.includes(key))
-  )
-    return fitting;
+  const isNamed = fitting.some(
+    ({ element, grade }) => grade > PARTLY && !element.matches("label") && !leadsAway(element),
+  );
+  if (isNamed || !SUITS[purpose] || !caption || !isOnlyCaption(target)) return fitting;
   const controls = captioned(caption, purpose, elements);
   const found = controls.map((element) => ({ element, grade: NEARLY, isDirect: false, caption }));
   return found.length ? found : fitting;
@@ -232,18 +243,17 @@ export function find(target, purpose) {
     [found, rowGrade] = inRow(target, elements, { found, fits, onlyRow, wantsCells });
   }
   const meansField = ["fill", "select"].includes(purpose) && target.placeholder == null;
-  const fitting = found
+  const acts = !["read", "table", "see"].includes(purpose);
+  const isInReach = ({ element }) => !acts || element.type === "file" || !isInShutDrawer(element);
+  const named = found
     .filter((element) => isOffered(element, purpose))
-    .map((element) => ({ element, ...fit(element, target, meansField) }))
-    .filter(({ grade }) => grade);
+    .map((element) => ({ element, ...fit(element, target, meansField || purpose === "check") }))
+    .filter((match) => match.grade && isInReach(match));
+  let fitting = orCaptioned(named, target, purpose, elements).filter(isInReach);
+  if (purpose === "select" && isOnlyCaption(target))
+    fitting = [...new Map(fitting.map(orItsDropDown).map((it) => [it.element, it])).values()];
   const ranked = [];
-  for (const { element, grade, isDirect, caption } of orCaptioned(
-    fitting,
-    target,
-    purpose,
-    elements,
-  )) {
-    const acts = !["read", "table", "see"].includes(purpose);
+  for (const { element, grade, isDirect, caption } of fitting) {
     const usable = !acts || isControl(element) || getComputedStyle(element).cursor === "pointer";
     const isCaption = !usable && closest(element, HEADINGS);
     // From the most telling to the least.
@@ -278,6 +288,7 @@ export function find(target, purpose) {
     top.sort((a, b) => fit(b.element, target).grade - fit(a.element, target).grade);
     top.push(...rivalsInContent(top, ranked));
   }
+  if (acts && top.length > 1 && target.nth == null) top = orInFrontWindow(top);
   const isSelected = target.css || target.xpath;
   const inner = top.filter(
     (one) =>
@@ -291,6 +302,8 @@ export function find(target, purpose) {
     matches: inner.slice(0, wanted).map(({ element, rank, exact, caption }) => ({
       ...describe(element),
       ...(caption && { name: caption }),
+      // So it must show what is chosen in it, which a menu need not.
+      ...(caption && meansField && isFieldButton(element) && { role: "combobox" }),
       rank,
       exact,
       is_mention: rowGrade === MENTIONED,
@@ -299,17 +312,10 @@ export function find(target, purpose) {
   };
 }
 
-// A dialog need not say that it is modal: a veil over the rest of the page shows it.
-function isInModal(element) {
-  if (closest(element, "dialog:modal, [aria-modal=true]")) return true;
-  const veil = document.elementFromPoint(1, 1);
-  if (!veil || veil.matches("html, body")) return false;
-  const { width, height } = boxOf(veil);
-  if (width < innerWidth * 0.9 || height < innerHeight * 0.9) return false;
-  const dialog = closest(element, "dialog, [role=dialog], [role=alertdialog]");
-  if (dialog) return ["", textOf(dialog)].includes(textOf(veil));
-  const isTinted = (it) => TRANSLUCENT.test(getComputedStyle(it).backgroundColor);
-  return [veil, ...ancestorsOf(veil)].some((it) => isTinted(it) && isInside(element, it));
+function orInFrontWindow(matches) {
+  const box = frontWindow();
+  const inside = matches.filter(({ element }) => isInside(element, box));
+  return inside.length ? inside : matches;
 }
 
 const isInNavigation = (element) => Boolean(closest(element, NAVIGATION));

@@ -4,6 +4,7 @@ import {
   all,
   attribute,
   CELLS,
+  classesOf,
   closest,
   columnOf,
   elementNumbered,
@@ -22,7 +23,7 @@ import {
 
 const ANNOUNCED = "[role=alert], [role=alertdialog], [role=status], [aria-live], output";
 const CLASS_WORDS =
-  "error danger invalid negative critical fail success alert notice toast flash message warning red";
+  "error danger destructive invalid negative critical fail success alert notice toast flash message warning red";
 const MARKED = [
   ANNOUNCED,
   "[id*=error i], [style*=color], font[color]",
@@ -59,9 +60,21 @@ addEventListener("invalid", (event) => rejectedFields.push(event.composedPath()[
 const fieldName = (field) => (nameOf(field) || textBeside(field)).replace(/[\s:*]+$/, "");
 const shownFields = (box) => everything(box).filter((it) => isField(it) && isShown(it));
 
+// A colour may be written in any space, such as oklch(), so it is painted and then looked at.
+const paints = new Map();
+function painted(colour) {
+  if (!paints.has(colour)) {
+    const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+    canvas.fillStyle = colour;
+    canvas.fillRect(0, 0, 1, 1);
+    paints.set(colour, canvas.getImageData(0, 0, 1, 1).data);
+  }
+  return paints.get(colour);
+}
+
 function isRed(colour) {
-  const [red, green, blue, alpha = 1] = (colour.match(/[\d.]+/g) ?? []).map(Number);
-  return alpha > 0.3 && red > 140 && green < red * 0.45 && blue < red * 0.5;
+  const [red, green, blue, alpha] = painted(colour);
+  return alpha > 76 && red > 140 && green < red * 0.45 && blue < red * 0.5;
 }
 
 // The classes of the element, and of the boxes that hold nothing but its text.
@@ -69,7 +82,7 @@ function marksOf(element, text) {
   const marks = [];
   for (let node = element; node && marks.length < 4; node = parentOf(node)) {
     if (node !== element && textOf(node).length > text.length + 20) break;
-    marks.push(`${attribute(node, "class")} ${attribute(node, "id")}`);
+    marks.push(`${classesOf(node)} ${attribute(node, "id")}`);
   }
   return marks.join(" ");
 }
@@ -109,7 +122,7 @@ function fieldBeside(message) {
 }
 
 const isMarkedWrong = (field) =>
-  (attribute(field, "aria-invalid") === "true" || ERROR_MARK.test(attribute(field, "class"))) &&
+  (attribute(field, "aria-invalid") === "true" || ERROR_MARK.test(classesOf(field))) &&
   isShown(field);
 
 // Often only a field or its box is marked as wrong, and that turns the plain text beside it red.

@@ -28,9 +28,12 @@ export function likeness(text, wanted) {
     : 0;
 }
 
-// A field called "Search…" or "Search:" is called "Search" as much as any other is.
+const TRIMMINGS =
+  /([\s.…:：*?!]|\((optional|required|mandatory|erforderlich|facultatif|obligatoire|opcional)\))+$/i;
+
+// A field called "Search…", "Search:" or "Search (optional)" is "Search" as much as any other is.
 export const nameLikeness = (name, wanted) =>
-  Math.max(likeness(name, wanted), likeness(name?.replace(/[\s.…:：*?!]+$/, ""), wanted));
+  Math.max(likeness(name, wanted), likeness(name?.replace(TRIMMINGS, ""), wanted));
 
 // The innermost elements whose text holds `wanted`.
 export function holdersOf(wanted, elements) {

@@ -1,0 +1,48 @@
+// What lies in front of the page, and what has been put away beside it.
+
+import { closest, isInside, textOf } from "./elements.js";
+import { ancestorsOf, boxOf } from "./layout.js";
+
+const TRANSLUCENT = /[,/] 0\.\d+\)$/;
+
+// A dialog need not say that it is modal: a veil over the rest of the page shows it.
+export function isInModal(element) {
+  if (closest(element, "dialog:modal, [aria-modal=true]")) return true;
+  const veil = document.elementFromPoint(1, 1);
+  if (!veil || veil.matches("html, body")) return false;
+  const { width, height } = boxOf(veil);
+  if (width < innerWidth * 0.9 || height < innerHeight * 0.9) return false;
+  const dialog = closest(element, "dialog, [role=dialog], [role=alertdialog]");
+  if (dialog) return ["", textOf(dialog)].includes(textOf(veil));
+  const isTinted = (it) => TRANSLUCENT.test(getComputedStyle(it).backgroundColor);
+  return [veil, ...ancestorsOf(veil)].some((it) => isTinted(it) && isInside(element, it));
+}
+
+// A box that floats over the middle of the page, clear of its sides, and needs no veil.
+export function frontWindow() {
+  const [top, ...under] = document.elementsFromPoint(innerWidth / 2, innerHeight / 2);
+  const isWindow = (box) => {
+    const { position, zIndex } = getComputedStyle(box);
+    const { left, right } = boxOf(box);
+    const isCentred = left > 20 && Math.abs(left - (innerWidth - right)) < 40;
+    const liesOver = (it) => !isInside(it, box) && !isInside(box, it);
+    return (
+      /absolute|fixed/.test(position) && Number(zIndex) > 0 && isCentred && under.some(liesOver)
+    );
+  };
+  return top && [top, ...ancestorsOf(top)].find(isWindow);
+}
+
+const isOffScreen = ({ left, top, right, bottom }) =>
+  left >= innerWidth || top >= innerHeight || right <= 0 || bottom <= 0;
+
+// A drawer that has slid off the screen, where no scrolling reaches it.
+export function isInShutDrawer(element) {
+  const isShut = (box) =>
+    getComputedStyle(box).position === "fixed" &&
+    isOffScreen(boxOf(box)) &&
+    !box.getAnimations().length &&
+    // Inside a transformed box, a fixed one scrolls along.
+    ancestorsOf(box).every((it) => getComputedStyle(it).transform === "none");
+  return isOffScreen(boxOf(element)) && ancestorsOf(element).some(isShut);
+}

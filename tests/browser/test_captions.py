@@ -1,0 +1,70 @@
+"""Fields that only their place ties to a caption, and widgets that take a value their own way."""
+
+from tests.browser.portal import click, fill, step
+
+MENU = "<button type=button aria-haspopup=menu style='width: 24px'>⋮</button>"
+WIDE = "style='width: 300px; height: 24px; text-align: left'"
+
+
+def select(target, value):
+    return {"do": "select", "target": target, "value": value}
+
+
+def sent(engine, web, form, actions):
+    web.routes["/sent"] = "Sent"
+    web.routes["/"] = f"<form action=/sent>{form}<p><button>Send</button></form>"
+    engine.result([step("navigation", url=web.url, actions=[*actions, click("Send")])])
+    [request] = web.at("/sent")
+    return request.query
+
+
+def test_caption_means_the_field_under_it_and_not_its_menu_or_a_link(engine, web):
+    form = f"""<aside><a href=/groups>Groups</a></aside><input type=hidden name=group id=group>
+      <div><div><label>Groups (optional)</label>{MENU}</div>
+      <div><button type=button id=box {WIDE} onclick="list.hidden = false"></button></div></div>
+      <ul id=list hidden onclick="group.value = box.textContent = 'Buyers'; hidden = true"><li>Buyers</ul>
+      <div><label for=title>Title</label><div><select name=space><option>Main<option>Help</select><input id=title name=title></div></div>
+      <div><label>Since</label><div><input name=since></div></div>
+      <div><b>Notes</b><div><button type=button>B</button></div><div contenteditable>-</div></div>"""
+    actions = [select("Groups", "Buyers"), select("Title", "Help"), fill("Title", "Desk")]
+    got = sent(engine, web, form, [*actions, fill("Since", "May")])
+    assert got == {"group": "Buyers", "space": "Help", "title": "Desk", "since": "May"}
+
+
+def test_button_drawn_as_a_field_must_show_its_choice(engine, web):
+    web.routes["/"] = f"""<label>Region</label>
+      <div><button {WIDE} onkeydown="list.hidden = event.key != 'ArrowDown'">Choose</button></div>
+      <ul id=list hidden onclick="hidden = true"><li>South</ul>"""
+    run = engine.run([step("action", url=web.url, actions=[select("Region", "South")])])
+    assert 'should show "South", but shows "Choose"' in run.failure_reason
+
+
+def test_tag_is_taken_from_the_list_of_a_field_that_drops_typed_text(engine, web):
+    form = """<input type=hidden name=cc id=cc><label for=box>Cc</label>
+      <div><span id=tags></span><input id=box onblur="value = ''; offer.hidden = true"
+        oninput="offer.hidden = !value; offer.textContent = `Add ${value}…`"></div>
+      <div id=offer role=option hidden onmousedown="event.preventDefault()"
+        onclick="tags.textContent = cc.value = box.value; box.value = ''; hidden = true"></div>"""
+    assert sent(engine, web, form, [fill("Cc", "ann@example.com")]) == {"cc": "ann@example.com"}
+
+
+def test_hidden_tick_boxes_are_clicked_where_they_are_drawn(engine, web):
+    form = """<label onclick="event.preventDefault(); control.checked = true">Random
+        <input type=radio name=order value=random hidden></label>
+      <p><label><input type=checkbox name=terms hidden><a href=/terms>The terms</a></label>
+      <table><tr onclick="location = '/opened'"><td><span style="display: inline-block">
+        <input type=checkbox name=row id=row style="position: absolute; width: 1px; height: 1px">
+        <a style="cursor: pointer" onclick="event.stopPropagation(); row.checked = true">☐</a></span>
+        <td>INV-1</table>"""
+    ticks = [{"do": "check", "target": it} for it in ("Random", "The terms", {"row": "INV-1"})]
+    assert sent(engine, web, form, ticks) == {"order": "random", "terms": "on", "row": "on"}
+
+
+def test_window_in_front_counts_and_a_shut_drawer_does_not(engine, web):
+    form = """<div style="height: 95vh"><button type=button>Add</button><p>City <input name=city></div>
+      <div style="position: fixed; top: 0; left: 100%"><label>City <input name=filter></label></div>
+      <input type=hidden name=added id=added>
+      <div style="position: absolute; z-index: 9; inset: 30%; background: white">
+      <button type=button onclick="added.value = 'yes'; parentNode.remove()">Add</button></div>"""
+    got = sent(engine, web, form, [click("Add"), fill("City", "Bern")])
+    assert (got["added"], got["city"], got.get("filter", "")) == ("yes", "Bern", "")
