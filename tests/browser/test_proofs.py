@@ -391,3 +391,11 @@ def test_error_is_told_by_its_colour_in_any_notation_and_not_by_a_conditional_cl
         <p class='invalid:border-2'>north<p class=destructive>Too short`)">Save</button>"""
     run = engine.run([step("navigation", url=web.url, actions=[fill("Name", "A"), click("Save")])])
     assert 'It says: "Too short This page is old.' in run.failure_reason
+
+
+def test_form_that_opens_with_a_complaint_about_its_empty_field_has_refused_nothing(engine, web):
+    web.routes["/layout"] = "{}"
+    web.routes["/"] = """<form id=f hidden><label>Name <input></label><p class=error>It is required.
+      </form><button onclick="fetch('/layout', {method: 'POST'}); f.hidden = false">New</button>"""
+    run = engine.run([step("navigation", url=web.url, actions=[click("New"), fill("Name", "A")])])
+    assert (run.status, run.warnings) == ("completed", [])

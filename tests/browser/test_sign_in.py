@@ -248,3 +248,11 @@ def test_refusal_with_401_of_a_user_who_is_still_signed_in_stays_the_reason(engi
     )
     run = engine.run([portal.login, step("action", actions=[click("Save")])])
     assert 'refused "Save". It answered with status 401' in run.failure_reason
+
+
+def test_way_out_that_is_drawn_before_the_form_is_no_proof_of_a_sign_in(engine, web):
+    portal = Portal(web, engine)
+    web.routes["/app"] = f"""<body><button>Log out</button>
+      <script>setTimeout(() => document.body.innerHTML += `{FORM}`, 1200)</script>"""
+    engine.result([portal.login | {"url": f"{web.url}/app"}])
+    assert len(portal.attempts) == 1

@@ -24,6 +24,7 @@ from blocks.services.browser.tab import PAGE_SECONDS, Tab
 from blocks.services.browser.traffic import GATEWAY_ERRORS, Exchange
 
 NOTHING_FOUND = re.compile(r"\bno (results?|match\w*|\w+ found)|nothing (was )?found", re.I)
+STILL_EMPTY = re.compile(r"\b(empty|blank|required|mandatory)\b", re.I)
 ADDS = re.compile(r"\b(add|hinzufügen|ajouter|añadir|aggiungi|toevoegen)\b", re.I)
 OUTAGES = (408, 425, 429, 503)  # The site says that it did nothing, and to come back.
 UNCONFIRMED = (
@@ -156,6 +157,8 @@ async def _by_messages(
     is_new_page = after.each("document") != before.each("document")
     errors = after.new("errors", _without(before, tab.refusals if is_new_page else []))
     errors = [it for it in errors if click.is_final or not NOTHING_FOUND.search(it["text"])]
+    if not is_new_page and _opened_a_form(click, after):
+        errors = [it for it in errors if not STILL_EMPTY.search(it["text"])]
     words = quoted(errors) or await _refusing_dialog(tab, click)
     for exchange in own:
         words = words or await exchange.complaint()
@@ -193,6 +196,12 @@ async def _by_messages(
         return Verdict("failed", f'The form is gone, and the page says: "{words}"')
     tab.refusals = [it["text"] for it in errors]
     return Verdict("refused", f'It says: "{words}"')
+
+
+def _opened_a_form(click: Click, after: Report) -> bool:
+    """Some forms point out their empty fields before anything has been typed."""
+    has_more_fields = sum(after.each("fields_shown")) > sum(click.before.each("fields_shown"))
+    return has_more_fields and not (click.values or click.is_final or click.submits)
 
 
 def _own_words(after: Report, kind: str, click: Click) -> list[str]:

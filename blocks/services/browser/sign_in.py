@@ -19,6 +19,7 @@ from blocks.services.browser.session import kept_of
 from blocks.services.browser.sign_in_form import Form, form_on, offers_sign_out
 
 MAX_CODES = 3  # That a person may type for one sign-in. More could lock the account.
+DOUBT_SECONDS = 4  # For a form to appear, where a session that never signed in can sign out.
 
 
 class NoFormError(BlockError):
@@ -99,7 +100,8 @@ class SignIn:
             if form and not seems_in:
                 return form
             # An application may draw its menus before it has asked who the user is.
-            is_early = spent < targets.SECOND_LOOK or tab.is_busy(targets.PATIENCE)
+            doubt = DOUBT_SECONDS if seems_in and not was_signed_in else targets.SECOND_LOOK
+            is_early = spent < doubt or tab.is_busy(targets.PATIENCE)
             if is_early and spent < targets.PATIENCE:
                 continue
             if seems_in:

@@ -247,6 +247,7 @@ export function pageReport() {
     ],
     complaints: sentences.filter((line) => REFUSAL.test(line)).slice(0, 50),
     failures: sentences.filter((line) => FAILURE.test(line) || NOT_DONE.test(line)).slice(0, 50),
+    fields_shown: all(FIELDS).filter(isShown).length,
     wrong_fields: all(FIELDS).filter(isMarkedWrong).map(fieldName),
     lapses: sentences.filter((line) => SIGNED_OUT.test(line)),
     rejected: rejected.map((field) => `${fieldName(field)}: ${field.validationMessage}`),
