@@ -1,18 +1,22 @@
+import os
 import re
+import subprocess
 import sys
 import tomllib
 from graphlib import TopologicalSorter
-from importlib.metadata import packages_distributions
+from importlib.metadata import packages_distributions, requires
 from pathlib import Path
 
 import grimp
 import pytest
+from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[2]
 PACKAGES = ["blockwright", "runs", "builder", "accounts", "blocks"]
 # Django, uvicorn or Python itself load these by name, or they run as programs.
 LOADED_FOR_US = {
     "boto3",
+    "packaging",
     "pyopenssl",
     "sqlalchemy-pytds",
     "django-htmx",
@@ -62,3 +66,47 @@ def test_what_is_imported_is_declared_and_the_other_way_round(graph):
 
     assert {module: names for module, names in imported.items() if not names & declared} == {}
     assert declared - set().union(*imported.values()) - LOADED_FOR_US == set()
+
+
+LOADED_BY_NAME = [
+    "kombu.transport.redis",
+    "celery.apps.worker",
+    "django.db.backends.postgresql.base",
+    "psycopg_pool",
+    "storages.backends.s3",
+    "uvicorn.protocols.http.httptools_impl",
+    "sqlalchemy_pytds.dialect",
+]
+IMPORT_WITHOUT = """
+import importlib, sys
+sys.modules.update(dict.fromkeys({absent!r}))
+from blockwright.startup import prepare
+prepare()
+for name in {modules!r}:
+    importlib.import_module(name)
+"""
+
+
+def installed_with(name, extras=(), seen=None):
+    seen = set() if seen is None else seen
+    for extra in ["", *extras]:
+        if (name, extra) not in seen:
+            seen.add((name, extra))
+            for needed in map(Requirement, requires(name) or []):
+                if not needed.marker or needed.marker.evaluate({"extra": extra}):
+                    installed_with(normal(needed.name), needed.extras, seen)
+    return {name for name, _ in seen}
+
+
+def test_it_all_loads_without_what_only_the_tests_install(graph, tmp_path):
+    installed = installed_with("blockwright")
+    providers = packages_distributions()
+    absent = [it for it, names in providers.items() if not set(map(normal, names)) & installed]
+    wanted = {it for it in graph.modules if it in providers or it.partition(".")[0] in PACKAGES}
+    modules = sorted(it for it in wanted - set(absent) if not it.endswith("__main__"))
+    source = IMPORT_WITHOUT.format(absent=absent, modules=[*modules, *LOADED_BY_NAME])
+    variables = os.environ | {"BLOCKWRIGHT_HOME": str(tmp_path)}
+    done = subprocess.run(
+        [sys.executable, "-c", source], env=variables, capture_output=True, text=True
+    )
+    assert ("pytest" in absent, done.returncode) == (True, 0), done.stderr
