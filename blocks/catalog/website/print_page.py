@@ -52,14 +52,15 @@ class PrintPage(StepsBlock):
         await page.wait_for_load_state()
         address = html.escape(browser.ctx.secrets.mask(page.url))
         async with browser.secrets_veiled(for_print=True):
-            pdf = await page.pdf(
-                format=self.format,
-                landscape=self.landscape,
-                print_background=self.print_background,
-                display_header_footer=self.include_timestamp,
-                footer_template=FOOTER.format(address),
-                margin={"top": "16mm", "bottom": "16mm", "left": "10mm", "right": "10mm"},
-            )
+            with browser.tab.printing():
+                pdf = await page.pdf(
+                    format=self.format,
+                    landscape=self.landscape,
+                    print_background=self.print_background,
+                    display_header_footer=self.include_timestamp,
+                    footer_template=FOOTER.format(address),
+                    margin={"top": "16mm", "bottom": "16mm", "left": "10mm", "right": "10mm"},
+                )
         now = datetime.now(ZoneInfo(browser.ctx.run.workflow.timezone))
         name = (self.custom_filename or f"page_{now:%Y%m%d_%H%M%S}").replace("/", "_")
         name += "" if name.lower().endswith(".pdf") else ".pdf"

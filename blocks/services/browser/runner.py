@@ -25,6 +25,7 @@ from blocks.services.browser.sign_in import sign_in_again
 from blocks.services.browser.sign_in_form import SIGN_OUT, LapsedError, form_on, lapsed_sign_in
 from blocks.services.browser.tab import BrowserLostError
 from blocks.services.browser.targets import NotFoundError
+from blocks.services.browser.watchdog import watching
 from blocks.workflows.registry import class_of
 from blocks.workflows.tree import walk_blocks
 
@@ -143,7 +144,8 @@ async def _with_help(block: PageWork, browser: BlockSession) -> Any:
             await browser.tab.close_page(browser.stray_page)
             browser.stray_page = None
         try:
-            return await _with_session_kept_alive(block, browser)
+            async with watching(browser):
+                return await _with_session_kept_alive(block, browser)
         except takeover.PersonNeededError as needed:
             need = needed.need
         except (BlockError, Error) as error:

@@ -113,7 +113,11 @@ class Session(Resource):
             await tab.page.goto(url, wait_until="commit", timeout=PAGE_SECONDS * 1000)
         except Error as error:
             if "Download is starting" not in error.message:
-                raise self.why_not_loaded(tab, url, error.message) from error
+                failure = self.why_not_loaded(tab, url, error.message)
+                if "Timeout" in error.message:  # It would go on waiting, and answer nothing.
+                    with suppress(Error):
+                        await tab.page.goto("about:blank")
+                raise failure from error
         await tab.settle()
 
     def why_not_loaded(self, tab: Tab, url: str, message: str) -> BlockError:

@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
-from contextlib import suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -64,6 +64,7 @@ class Tab:
         self._pending: dict[Request, float] = {}
         self._request_ended = asyncio.Event()
         self._answered_at = 0.0
+        self._is_printing = False
         self._background: set[str] = set()
         self._chores: set[asyncio.Task[None]] = set()
         self.adopt(page)
@@ -81,6 +82,24 @@ class Tab:
     @property
     def is_loading(self) -> bool:
         return any(request.is_navigation_request() for request in self._pending)
+
+    @property
+    def may_be_silent(self) -> bool:
+        """A page does not answer while it prints, or waits for the site with nothing else to do."""
+        return self._is_printing or any(
+            request.resource_type in ("document", "xhr")
+            and request.existing_response is None
+            and time.monotonic() - began < PAGE_SECONDS
+            for request, began in self._pending.items()
+        )
+
+    @contextmanager
+    def printing(self) -> Iterator[None]:
+        self._is_printing = True
+        try:
+            yield
+        finally:
+            self._is_printing = False
 
     def adopt(self, page: Page) -> None:
         if page in self.pages:
