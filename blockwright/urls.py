@@ -2,6 +2,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.db import Error, connection
 from django.http import HttpRequest, JsonResponse
 from django.urls import include, path
+from django.views.decorators.csrf import csrf_exempt
 
 from blocks.workflows.schema import workflow_schema
 from blockwright.api import api
@@ -24,11 +25,18 @@ def schema(request: HttpRequest) -> JsonResponse:
     return JsonResponse(workflow_schema())
 
 
+@csrf_exempt
+@login_not_required
+def no_such_route(request: HttpRequest, rest: str) -> JsonResponse:
+    return JsonResponse({"detail": "The API has no such route. See /v1/docs."}, status=404)
+
+
 urlpatterns = [
     path("workflow.schema.json", schema),
     path("healthz", health),
     path("metrics", metrics),
     path("v1/", api.urls),
+    path("v1/<path:rest>", no_such_route),
     path("", include("accounts.urls")),
     path("", include("builder.urls")),
     path("", include("runs.urls")),

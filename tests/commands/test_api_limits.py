@@ -65,3 +65,8 @@ def test_unexpected_fault_is_told_in_json(tmp_path):
         500,
         True,
     )
+
+
+def test_unknown_route_is_told_in_json(server):
+    for reply in (server.api.get("/nope"), server.api.post("/runs/a/b/c/d")):
+        assert (reply.status_code, "no such route" in reply.json()["detail"]) == (404, True)
