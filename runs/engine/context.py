@@ -369,7 +369,13 @@ class BlockContext(WaitingContext):
                 done(item.position)
 
         return Iterations(
-            self.interpreter, self.shared.resources, self.row, self.scope, pass_over, note
+            self.interpreter,
+            self.shared.resources,
+            self.row,
+            self.scope,
+            pass_over,
+            note,
+            self.warn,
         )
 
     def _inside(self) -> Place:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
 from functools import partial
+from typing import Any
 
 from blocks.base import Result
 from blocks.context import Item, ItemResult
@@ -27,10 +28,11 @@ class Iterations:
         scope: Scope,
         pass_over: bool | None,
         done: Callable[[Row], None],
+        warn: Callable[[str], None],
     ) -> None:
         self.interpreter, self.resources, self.row, self.scope = interpreter, resources, row, scope
         self.journal, self.outcomes = interpreter.journal, interpreter.outcomes
-        self.pass_over, self.done = pass_over, done
+        self.pass_over, self.done, self.warn = pass_over, done, warn
 
     async def in_turn(
         self,
@@ -105,6 +107,7 @@ class Iterations:
         unfinished = (i for i in range(count) if i not in rows or not rows[i].is_finished)
         await fork.run((f"{self.row.path}[{i}]", partial(run_item, i)) for i in unfinished)
         ordered = [rows[index] for index in sorted(rows)]
+        self._warn_of_lost_state(ordered)
         await self._join(ordered, scopes)
         for row in sorted(ordered, key=lambda row: row.status == "canceled"):
             self._pass_on(row)
@@ -122,6 +125,17 @@ class Iterations:
                     await self.journal.flush()
                 inner = await self.outcomes.restore(row, self.scope.child(), records=in_sight)
             self.scope.take_in(inner)
+
+    def _warn_of_lost_state(self, ordered: list[Row]) -> None:
+        """A list or a sum that was begun before, and that each item adds to, keeps only one's."""
+        for key in self.scope.state:
+            states = (row.ending.get("state", {}) for row in ordered)
+            values = [state[key] for state in states if key in state]
+            if len(values) > 1 and not _is_one_flag(values):
+                self.warn(
+                    f'{len(values):,} parts that ran at the same time each changed "{key}", and '
+                    "only the last one's is kept. Run them one at a time, or use their results."
+                )
 
     async def _saved(self, start: int) -> dict[int, Row]:
         found = await self.journal.inside(self.row.path, start) if self.row.resumed else []
@@ -177,3 +191,8 @@ class Iterations:
     def _count_done(self, row: Row) -> None:
         if row.status == "completed":
             self.done(row)
+
+
+def _is_one_flag(values: list[Any]) -> bool:
+    """Such as `found: true`, which loses nothing however many set it."""
+    return all(it == values[0] for it in values) and isinstance(values[0], bool | str | None)

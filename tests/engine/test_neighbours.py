@@ -319,22 +319,46 @@ def test_pages_of_an_api_stop_at_a_stated_limit(engine, web, monkeypatch):
     assert ("more than the limit" in run.failure_reason, len(web.received)) == (True, 3)
 
 
-def test_frozen_page_is_called_frozen_and_closed(engine, web, monkeypatch):
+FROZEN = {
+    "after loading": ("<script>onload = () => setTimeout(() => { for (;;); }, 20)</script>", []),
+    "while loading": ("<script>for (;;);</script>", []),
+    "at a click": ("<button onclick='for (;;);'>Go</button>", [{"do": "click", "target": "Go"}]),
+    "at a key": (
+        "<label>Name <input oninput='for (;;);'></label>",
+        [{"do": "fill", "target": "Name", "value": "Ida"}],
+    ),
+}
+
+
+@pytest.mark.parametrize(("page", "actions"), FROZEN.values(), ids=FROZEN)
+def test_frozen_page_is_called_frozen_and_closed(engine, web, monkeypatch, page, actions):
     monkeypatch.setattr(inpage, "ANSWER_SECONDS", 4)
-    web.routes |= {
-        "/": "<p>Hm</p><script>onload = () => setTimeout(() => { for (;;); }, 20)</script>",
-        "/fine": "<title>Fine</title>",
-    }
-    run = engine.run(
-        [
-            step("extraction", url=web.url, table=True, continue_on_failure=True),
-            step("goto_url", url=f"{web.url}/fine"),
-        ]
-    )
-    assert (run.status, "The page froze" in run.blocks["extraction"].failure_reason) == (
-        "completed",
-        True,
-    )
+    web.routes |= {"/": f"<p>Hm</p>{page}", "/fine": "<title>Fine</title>"}
+    work = step("action", actions=actions) if actions else step("extraction", table=True)
+    work |= {"label": "work", "url": web.url, "continue_on_failure": True, "on_interrupt": "fail"}
+    run = engine.run([work, step("goto_url", url=f"{web.url}/fine")])
+    assert run.status == "completed"
+    assert "The page froze" in run.blocks["work"].failure_reason
+
+
+def test_page_that_waits_for_the_site_is_not_called_frozen(engine, web, monkeypatch):
+    monkeypatch.setattr(inpage, "ANSWER_SECONDS", 4)
+    Gate(web, "/slow", seconds=7)
+    ask = "const it = new XMLHttpRequest(); it.open('GET', '/slow', false); it.send()"
+    web.routes["/"] = f'<button onclick="{ask}; this.after(it.responseText)">Look up</button>'
+    click = {"do": "click", "target": "Look up", "expect": "Through"}
+    assert engine.run([step("action", url=web.url, actions=[click])]).status == "completed"
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "warnings"),
+    [([], "$ state.it + [_]", 1), (0, "$ state.it + 1", 1), (False, True, 0)],
+)
+def test_items_at_once_that_add_to_one_value_are_warned_of(engine, first, then, warnings):
+    adding = step("set", values={"it": then, "scratch": "$ _"}) | {"label": "adding"}
+    loop = step("for_loop", loop_over=[1, 2, 3], parallelism=2, loop_blocks=[adding])
+    run = engine.run([step("set", values={"it": first}), loop])
+    assert ['each changed "it"' in it["text"] for it in run.warnings] == [True] * warnings
 
 
 def test_download_stops_at_a_stated_limit(engine, web, monkeypatch):
