@@ -12,12 +12,15 @@ def test_cell_gives_what_is_seen_once(engine, web):
         "Faded": "Ann <a href=/edit style='opacity: 0'>Edit</a>",
         "Folded": "Bob<div style='height: 0; overflow: hidden'>Since May</div>",
         "Sorted": "<span style='font-size: 0'>20260501</span>1 May",
+        "Badges": "<b style='padding: 0 6px'>red</b><b style='padding: 0 6px'>big</b>",
+        "Font": "<i style='font-family: Some Icons'>person</i>Eve",
+        "Initials": "<b style='float: left; width: 2em; height: 2em; border-radius: 50%'>K</b>Kim",
         "Switch": "<button role=switch aria-checked=false></button>",
         "Icon": "<i title=Late style='display: block; height: 9px'></i>",
     }
     page = f"<table><tr><th>{'<th>'.join(cells)}<tr><td>{'<td>'.join(cells.values())}</table>"
     [row] = read(engine, web, page).result
-    assert list(row.values()) == ["40%", "Bora Bora", "Ann", "Bob", "1 May", "false", "Late"]
+    assert "|".join(row.values()) == "40%|Bora Bora|Ann|Bob|1 May|red big|Eve|Kim|false|Late"
 
 
 def test_cards_keep_marked_words_and_prose_whole_and_hidden_text_out(engine, web):
@@ -101,3 +104,24 @@ def test_list_that_is_drawn_anew_on_every_page_is_read_through(engine, web):
 def test_list_that_stops_short_of_its_count_is_warned_of(engine, web, count, warnings):
     run = read(engine, web, f"<p>{count}</p>{table_of(range(10))}", pages="all")
     assert len(run.warnings) == warnings
+
+
+@pytest.mark.parametrize("columns", [[], ["Sum sort"]])
+def test_heading_has_its_hidden_text_only_if_asked_for_so(engine, web, columns):
+    page = "<table><tr><th>Sum <span style='opacity: 0'>sort</span><tr><td>1</table>"
+    assert read(engine, web, page, columns=columns).result == [
+        dict.fromkeys(columns or ["Sum"], "1")
+    ]
+
+
+def test_filters_pager_and_folded_details_among_the_rows_are_no_rows(engine, web):
+    details = f"<div style='height: 0; overflow: hidden'>{table_of(range(50, 60))}</div>"
+
+    def page(request):
+        n = int(request.query.get("p", 1))
+        return f"""<table><thead><tr><th>Number<th>Name<th>State<tbody>
+          <tr><td><input><td><input><td><select><option>All</select>
+          <tr><td>INV-{n}<td>Ann<td>Open<tr><td colspan=3>{details}
+          <tr><td colspan=2>Page {n} of 2<td>{"<a href=?p=2>Next</a>" * (n == 1)}</table>"""
+
+    assert numbers_in(read(engine, web, page, pages="all")) == [1, 2]

@@ -187,6 +187,14 @@ export const isTyped = (element) =>
   (element.localName === "input" &&
     !["button", "checkbox", "radio", "file", ""].includes(ROLE_BY_TYPE[element.type]));
 
+// Badges and links may have only the style sheet's room between them.
+function isSpacedOut({ previousSibling, nextSibling }, style) {
+  const hasRoom = (side, neighbour) =>
+    neighbour?.nodeType === Node.ELEMENT_NODE &&
+    parseFloat(style[`margin${side}`]) + parseFloat(style[`padding${side}`]) >= 4;
+  return hasRoom("Left", previousSibling) || hasRoom("Right", nextSibling);
+}
+
 // Visible text, through shadow roots, without what fields hold.
 export function textOf(node, withPictures = false, isLeftOut = (_part, _style) => false) {
   const walk = (part) => {
@@ -205,9 +213,8 @@ export function textOf(node, withPictures = false, isLeftOut = (_part, _style) =
     }
     const inner = childrenOf(part).map(walk).join("");
     if (!inner && part.offsetWidth > 0) return " "; // A separator that the style sheet draws.
-    return ["inline", "contents"].includes(style.display) && part.localName !== "br"
-      ? inner
-      : ` ${inner} `;
+    const flows = ["inline", "contents"].includes(style.display) && part.localName !== "br";
+    return flows && !isSpacedOut(part, style) ? inner : ` ${inner} `;
   };
   return tidy(walk(node));
 }

@@ -50,8 +50,17 @@ export function markedParts(elements) {
     if (isHeading(element, row)) part.head.push(cellOf(element, row));
     else if (!row?.parentElement?.matches("tfoot")) part.body.push(cellOf(element, row));
   }
-  return [...parts.values()].filter((part) => part.head.length + part.body.length);
+  return [...parts.values()].filter(
+    (part) => part.head.length + part.body.length && !isFoldedAway(part.element),
+  );
 }
+
+// Like a row's details, until they are opened.
+const isFoldedAway = (table) =>
+  ancestorsOf(table).some(
+    (it) =>
+      it.offsetHeight === 0 && getComputedStyle(it).overflowY === "hidden" && closest(it, CELLS),
+  );
 
 // What a box holds, seen through the wrappers that hold only one thing.
 function contentsOf(box) {

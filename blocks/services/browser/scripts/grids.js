@@ -10,6 +10,7 @@ import {
   numberOf,
   parentOf,
   textOf,
+  tidy,
 } from "./elements.js";
 import { cellOf } from "./grid-parts.js";
 import {
@@ -35,8 +36,19 @@ const HEADER_GAP = 60; // Pixels between a header and its body, where a line of 
 const PINNED_GAP = 20;
 const NEIGHBOURS = 12; // The parts of one grid follow each other in the page.
 
-export const headingText = (cell) =>
-  (textOf(cell) || attribute(cell, "aria-label")).replace(/[▲▼△▽▴▾↑↓⇅↕]/g, "").trim();
+const withoutArrows = (text) => text.replace(/[▲▼△▽▴▾↑↓⇅↕]/g, "").trim();
+const wholeText = (cell) => withoutArrows(textOf(cell) || attribute(cell, "aria-label"));
+const headingText = (cell) => withoutArrows(seenTextOf(cell)) || wholeText(cell);
+
+// What a column is called under these headings, and what else a workflow may ask for it by.
+export function namesUnder(headings) {
+  const joined = (texts) => tidy(texts.join(" "));
+  return {
+    name: joined(headings.map(headingText)),
+    aliases: [joined(headings.slice(-1).map(headingText)), joined(headings.map(wholeText))],
+  };
+}
+
 // As a heading it selects all rows, and so the boxes under it hold no data.
 export const isBareTickBox = (cell) =>
   Boolean(cell?.querySelector("[type=checkbox], [role=checkbox]")) && !seenTextOf(cell);
@@ -214,7 +226,8 @@ function columnsFrom(head, parts) {
     .map((cell) => {
       const stack = [...own.filter((other) => isOver(other, cell)), cell];
       stack.sort((a, b) => a.box.top - b.box.top);
-      const name = [...new Set(stack.map((it) => headingText(it.element)))].join(" ").trim();
+      const distinct = new Map(stack.map((it) => [headingText(it.element), it.element]));
+      const { name, aliases } = namesUnder([...distinct.values()]);
       const index = stated(cell.element, "aria-colindex");
       // A pinned heading may be drawn twice, but then in two rows or two parts.
       const holder = cell.row ?? parts.find((part) => part.head.includes(cell))?.element;
@@ -222,7 +235,7 @@ function columnsFrom(head, parts) {
       counts.set(kind, (counts.get(kind) ?? 0) + 1);
       return {
         name,
-        ownName: headingText(cell.element),
+        aliases,
         index,
         box: cell.box,
         selectsRows: isBareTickBox(cell.element) && !stack.some((it) => seenTextOf(it.element)),

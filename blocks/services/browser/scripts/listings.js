@@ -53,14 +53,13 @@ const withoutNotice = (listing) =>
     ? { ...listing, lines: [{ ...listing.lines[0], isBanner: true }] }
     : listing;
 
-// Under a group's heading, a column may be asked for by its own heading alone.
 function namedAsWanted(listing, wanted) {
-  const names = listing.columns.map((it) => plain(it.name));
-  const owns = listing.columns.map((it) => plain(it.ownName));
-  const isMeant = (own) =>
-    wanted.includes(own) && !names.includes(own) && owns.indexOf(own) === owns.lastIndexOf(own);
-  const columns = listing.columns.map((it, x) =>
-    isMeant(owns[x]) && !wanted.includes(names[x]) ? { ...it, name: it.ownName } : it,
+  const namesFor = ({ name, aliases = [] }) => [name, ...aliases].map(plain);
+  const isOnlyOne = (name) =>
+    listing.columns.filter((it) => namesFor(it).includes(name)).length < 2;
+  const isMeant = (alias) => wanted.includes(plain(alias)) && isOnlyOne(plain(alias));
+  const columns = listing.columns.map((it) =>
+    wanted.includes(plain(it.name)) ? it : { ...it, name: it.aliases?.find(isMeant) ?? it.name },
   );
   return { ...listing, columns };
 }
@@ -93,6 +92,7 @@ function unmarkedIn(elements, marked, wanted) {
     grid.lines.length < 2 && grid.lines.every((line) => line.elements[0].querySelector(FIELDS));
   const headed = families(parts)
     .map(gridFrom)
+    .map((grid) => grid && namedAsWanted(grid, wanted))
     .filter((grid) => grid?.lines.length && !isForm(grid) && !holdsOnlyNotice(grid));
   // One line under captions is as likely a card, above all where there are more like it.
   const isSure = (grid) =>

@@ -50,6 +50,7 @@ const COUNTED = new RegExp(
   "iu",
 );
 
+export const statesPlace = (text) => RANGE.test(text) || PAGE.test(text);
 const numberIn = (text) => Number(text.replace(/\D/g, ""));
 const wordsOf = (element) =>
   [nameOf(element), textOf(element), attribute(element, "title")].map((text) =>

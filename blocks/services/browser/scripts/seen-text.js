@@ -1,12 +1,25 @@
 // The text that a person sees in a cell or a card.
 
 import { textOf } from "./elements.js";
-import { boxOf, hasOwnText, overlapAcross, overlapDown } from "./layout.js";
+import { boxOf, hasOwnText, isNear, overlapAcross, overlapDown } from "./layout.js";
 
 const FAR_OFF = 500; // Pixels.
+const FOLDED = "details:not([open]) > :not(summary)";
+
+// Letters that are drawn as a picture: an icon font's word, or the initials before a name.
+function isPicture(part, holder, { fontFamily, borderTopLeftRadius }) {
+  if (/^[^,]*(icons?|symbols)\b/i.test(fontFamily))
+    return /^[a-z_]+$/.test(part.textContent.trim());
+  if (borderTopLeftRadius === "0px" || !/^\s*\p{Lu}{1,3}\s*$/u.test(part.textContent)) return false;
+  const { width, height } = part.getBoundingClientRect();
+  const initials = part.textContent.trim();
+  const rest = textOf(holder).slice(initials.length).trim();
+  return isNear(width, height) && textOf(holder).startsWith(initials) && rest[0] === initials[0];
+}
 
 // Only for screen readers, folded up, or put aside until the pointer comes.
 export function isUnseen(part, holder, style = getComputedStyle(part)) {
+  if (isPicture(part, holder, style) || part.matches(FOLDED)) return true;
   if (style.opacity === "0") return !part.getAnimations().length;
   if (style.fontSize === "0px" && !part.children.length) return true;
   const clips = style.overflow !== "visible" && style.display !== "inline";

@@ -1,8 +1,9 @@
 // Reads a `<table>` by its markup: spans filled in, headers joined, layout tables passed over.
 
-import { closest, HEADINGS, isShown, textOf, tidy } from "./elements.js";
-import { headingText, isBareTickBox } from "./grids.js";
+import { closest, HEADINGS, isShown, textOf } from "./elements.js";
+import { isBareTickBox, namesUnder } from "./grids.js";
 import { around, boxOf } from "./layout.js";
+import { statesPlace } from "./pagers.js";
 
 const ENTRIES = "select, textarea, input:is([type=text], [type=search], :not([type]))";
 
@@ -89,10 +90,26 @@ function unstacked({ head, body, isMarked }) {
   return { head: [joined(head)], body: records.map(joined), isMarked };
 }
 
+const asks = (row) => [...row.querySelectorAll(ENTRIES)].some(isShown);
+
+// Nothing but blank fields, over rows that have none.
+const isFilters = (line, body) =>
+  line === body[0] &&
+  body.length > 1 &&
+  !textOf(line.row) &&
+  asks(line.row) &&
+  [...line.row.querySelectorAll(ENTRIES)].every((it) => it.selectedIndex === 0 || !it.value) &&
+  !body.slice(1).some(({ row }) => asks(row));
+
+const isPager = (line, body) =>
+  (line === body[0] || line === body.at(-1)) &&
+  line.cells.some((cell) => cell?.colSpan > 1) &&
+  body.some(({ cells }) => new Set(cells).size > new Set(line.cells).size) &&
+  statesPlace(textOf(line.row));
+
 // Fields beside their captions, or a bar of filters, may be laid out with heading cells.
 function isForm(table) {
   const rows = rowsOf(table);
-  const asks = (row) => [...row.querySelectorAll(ENTRIES)].some(isShown);
   const isCaptioned = ({ cells }) => cells.length > 0 && textOf(cells[0]).endsWith(":");
   const isBar = rows.length === 1 || rows.every(isCaptioned);
   return !table.tHead && isBar && rows.filter(asks).length > rows.length / 2;
@@ -109,19 +126,16 @@ export function tableFrom(table, before) {
       table.querySelector(`table, ${HEADINGS.replace("caption, ", "")}, [type=password]`));
   const headings = head.map((line) => textsOf(line).join());
   const repeatsHead = (line) => isHeaderLine(line) && headings.includes(textsOf(line).join());
-  const nameAt = (x) => {
-    const cells = [...new Set(head.map((line) => line.cells[x]))].filter(Boolean);
-    return tidy(cells.map(headingText).join(" "));
-  };
-  const names = Array.from({ length: width }, (_, x) => nameAt(x));
+  const headingsAt = (x) => [...new Set(head.map((line) => line.cells[x]))].filter(Boolean);
+  const named = Array.from({ length: width }, (_, x) => namesUnder(headingsAt(x)));
+  const names = named.map((it) => it.name);
   const keyAt = (x) => `${names[x]} ${names.slice(0, x).filter((it) => it === names[x]).length}`;
   const keys = names.map((_, x) => keyAt(x));
   const counted = closest(table, "[aria-rowcount]");
   return {
     root: table,
-    columns: names.map((name, x) => ({
-      name,
-      ownName: head.at(-1)?.cells[x] ? headingText(head.at(-1).cells[x]) : name,
+    columns: named.map((it, x) => ({
+      ...it,
       key: keys[x],
       selectsRows: isBareTickBox(head[0]?.cells[x]),
     })),
@@ -130,7 +144,7 @@ export function tableFrom(table, before) {
       index: Number(line.row.getAttribute("aria-rowindex") ?? Number.NaN),
       box: around((line.rows ?? [line.row]).map(boxOf)),
       elements: line.rows ?? [line.row],
-      isBanner: isBanner(line) || repeatsHead(line),
+      isBanner: isBanner(line) || repeatsHead(line) || isFilters(line, body) || isPager(line, body),
     })),
     isMarked,
     isTable: true,
