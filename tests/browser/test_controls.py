@@ -244,3 +244,34 @@ def test_dialog_over_a_veil_has_the_button_that_is_meant(engine, web, role, tint
     engine.result([step("navigation", url=web.url, actions=steps)])
 
     assert len(web.at("/made")) == 1
+
+
+def test_option_that_is_only_highlighted_is_still_clicked(engine, web):
+    web.routes["/sent"] = "Sent"
+    web.routes["/"] = """<form action=/sent><input type=hidden name=track id=track>
+      <div style="position: relative; border: solid"><span id=chips role=listbox></span>
+        <input aria-label=Tracks style="border: 0" onclick="offer.hidden = false">
+        <div id=offer hidden role=listbox aria-multiselectable=true style="position: absolute">
+          <div role=option aria-selected=true
+            onclick="track.value = chips.textContent = 'People'; offer.hidden = true">People</div>
+      </div></div><p style="margin-top: 80px"><button>Search</button></form>"""
+    choose = {"do": "select", "target": "Tracks", "value": "People"}
+    engine.result([step("navigation", url=web.url, actions=[choose, choose, click("Search")])])
+    assert [request.query for request in web.at("/sent")] == [{"track": "People"}]
+
+
+def test_matches_that_lead_to_one_place_are_no_tie_but_rows_are(engine, web):
+    web.routes["/"] = "<nav><a href=/files>Files</a></nav><a href=/files>Files</a>"
+    web.routes["/files"] = "<a href=/file><p>a.csv</p><p>25 B</p><div>a.csv</div></a>"
+    web.routes["/file"] = "<p>One <a href=/go data-id=1>Pay</a><p>Two <a href=/go data-id=2>Pay</a>"
+    actions = [click("Files"), click("a.csv"), click("Pay")]
+    run = engine.run([step("navigation", url=web.url, actions=actions)])
+    assert '2 things on the page match "Pay"' in run.failure_reason
+
+
+def test_form_that_opens_with_a_complaint_has_refused_nothing(engine, web):
+    web.routes["/"] = """<button onclick="sheet.hidden = false">Create bucket</button>
+      <div id=sheet hidden><label>Name <input aria-invalid=true></label>
+      <p class=error>Invalid name</div>"""
+    actions = [click("Create bucket"), fill("Name", "Payslips")]
+    assert engine.run([step("navigation", url=web.url, actions=actions)]).status == "completed"

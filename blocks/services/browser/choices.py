@@ -143,9 +143,16 @@ class DropDown:
         [match] = offer.matches
         if not offer.is_exact:
             _check_is_meant(self.browser, self.element, self.option, await match.call("linesOf"))
-        if not match.facts["is_chosen"]:
+        if not await self._is_chosen(match):
             await controls.click(self.browser, await self._in_sight(match))
         return None
+
+    async def _is_chosen(self, match: Element) -> bool:
+        """Some lists call the option under the pointer "selected", so the field must show it."""
+        if not match.facts["is_chosen"] or self.element.facts["role"] in ALWAYS_OPEN:
+            return bool(match.facts["is_chosen"])
+        shown = await self.element.call("shownValue")
+        return self.option.casefold() in shown["around"].casefold()
 
     async def _in_sight(self, match: Element) -> Element:
         """A list that is scrolled may draw its options anew, or give their boxes to others."""

@@ -157,7 +157,7 @@ async def _by_messages(
     is_new_page = after.each("document") != before.each("document")
     errors = after.new("errors", _without(before, tab.refusals if is_new_page else []))
     errors = [it for it in errors if click.is_final or not NOTHING_FOUND.search(it["text"])]
-    if not is_new_page and _opened_a_form(click, after):
+    if not (is_new_page or click.is_final or click.submits) and _opened_a_form(tab, click, after):
         errors = [it for it in errors if not STILL_EMPTY.search(it["text"])]
     words = quoted(errors) or await _refusing_dialog(tab, click)
     for exchange in own:
@@ -198,10 +198,10 @@ async def _by_messages(
     return Verdict("refused", f'It says: "{words}"')
 
 
-def _opened_a_form(click: Click, after: Report) -> bool:
+def _opened_a_form(tab: Tab, click: Click, after: Report) -> bool:
     """Some forms point out their empty fields before anything has been typed."""
     has_more_fields = sum(after.each("fields_shown")) > sum(click.before.each("fields_shown"))
-    return has_more_fields and not (click.values or click.is_final or click.submits)
+    return (has_more_fields or tab.page.url != click.url) and not click.values
 
 
 def _own_words(after: Report, kind: str, click: Click) -> list[str]:
@@ -239,7 +239,8 @@ async def _without_a_write(browser: BlockSession, click: Click, after: Report) -
         if click.is_button or status >= 500 or not status:
             return Verdict("refused" if 400 <= status < 500 else "outage", reason, status=status)
     came_back = not is_new_page or urlsplit(tab.page.url).path == urlsplit(click.url).path
-    if click.is_final or (click.is_button and click.values and not is_new_page):
+    is_judged = click.is_final or (click.is_button and click.values and not is_new_page)
+    if is_judged and (is_new_page or not _opened_a_form(tab, click, after)):
         # A dialog that asks "Are you sure?" in red has refused nothing yet.
         errors = [
             it

@@ -33,6 +33,7 @@ import {
 import { frontWindow, isInModal, isInShutDrawer } from "./layers.js";
 import { boxOf, commonAncestor, overlapAcross } from "./layout.js";
 import { markIn } from "./marks.js";
+import { leadsToPage } from "./messages.js";
 import { headingOver, inRow } from "./rows.js";
 import {
   EXACTLY,
@@ -296,6 +297,7 @@ export function find(target, purpose) {
       top.length > 200 ||
       !top.some((other) => other !== one && isInside(other.element, one.element)),
   );
+  if (purpose === "click" && target.nth == null && leadToOnePlace(inner)) inner.length = 1;
   const wanted = Math.max(20, (target.nth ?? 0) + 1);
   return {
     count: inner.length,
@@ -310,6 +312,17 @@ export function find(target, purpose) {
       is_in_navigation: isInNavigation(element),
     })),
   };
+}
+
+// Two texts in one link, or the same plain link in a menu and in the content. A row's link may
+// differ from the next row's only by what a script makes of it.
+function leadToOnePlace(matches) {
+  const isPart = ({ element }) => ["", "paragraph", "link"].includes(roleOf(element));
+  const links = matches.map(({ element }) => closest(element, "a[href]"));
+  if (matches.length < 2 || !links.every(Boolean) || !matches.every(isPart)) return false;
+  const isPlain = (link) => leadsToPage(link) && !link.onclick && link.href === links[0].href;
+  const inContent = links.filter((link) => !isInNavigation(link));
+  return new Set(links).size === 1 || (links.every(isPlain) && inContent.length < 2);
 }
 
 function orInFrontWindow(matches) {

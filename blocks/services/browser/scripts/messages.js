@@ -19,6 +19,7 @@ import {
   textBeside,
   textOf,
   tidy,
+  widgetOf,
 } from "./elements.js";
 
 const ANNOUNCED = "[role=alert], [role=alertdialog], [role=status], [aria-live], output";
@@ -277,19 +278,19 @@ export const submitsForm = (element) =>
 // What a field shows. A widget may show its value in a box around its input.
 export function shownValue(field) {
   const own = field.matches(FIELDS) ? field.value : textOf(field);
+  // What a field has taken may stand beside it as a list of its own.
+  const isItsList = (it) => it.matches("[role=listbox]") && isInside(it, widgetOf(field));
+  const isOther = (it) => !isInside(it, field) && !isInside(field, it) && !isItsList(it);
   let box = field;
   for (let depth = 0; depth < 4; depth++) {
     const outer = parentOf(box);
-    if (
-      !outer ||
-      outer.matches("form, body") ||
-      shownFields(outer).some((it) => it !== field && !isInside(it, field) && !isInside(field, it))
-    )
-      break;
+    if (!outer || outer.matches("form, body") || shownFields(outer).some(isOther)) break;
     box = outer;
   }
   const chosen = [...(field.selectedOptions ?? [])].map((option) => tidy(option.label));
-  return { own, chosen, around: textOf(box).slice(0, 2000) };
+  const isOpenList = (part, style) =>
+    /absolute|fixed/.test(style.position) && Boolean(part.querySelector("[role=option]"));
+  return { own, chosen, around: textOf(box, false, isOpenList).slice(0, 2000) };
 }
 
 export function leaveField(field) {
