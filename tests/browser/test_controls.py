@@ -275,3 +275,12 @@ def test_form_that_opens_with_a_complaint_has_refused_nothing(engine, web):
       <p class=error>Invalid name</div>"""
     actions = [click("Create bucket"), fill("Name", "Payslips")]
     assert engine.run([step("navigation", url=web.url, actions=actions)]).status == "completed"
+
+
+def test_red_state_beside_good_news_is_no_warning(engine, web):
+    web.routes["/saved"] = "<p>The contact has been saved.<p style='color: red'>Never contacted"
+    web.routes["/"] = "<form method=post action=/saved><label>Name <input></label><button>Save"
+    run = engine.run(
+        [step("navigation", url=web.url, actions=[fill("Name", "Ida"), click("Save")])]
+    )
+    assert (run.status, run.warnings) == ("completed", [])

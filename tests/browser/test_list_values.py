@@ -125,3 +125,16 @@ def test_filters_pager_and_folded_details_among_the_rows_are_no_rows(engine, web
           <tr><td colspan=2>Page {n} of 2<td>{"<a href=?p=2>Next</a>" * (n == 1)}</table>"""
 
     assert numbers_in(read(engine, web, page, pages="all")) == [1, 2]
+
+
+def test_floating_header_names_the_columns_without_its_filters_and_loses_no_cell(engine, web):
+    rows = "".join(f"<tr><td>{n}<td>Firm {n}<td>*{n}<td>Oslo" for n in range(3))
+    widths = "<col width=100><col width=150><col width=50><col width=100>"
+    page = f"""<style>table {{table-layout: fixed; width: 400px; border-spacing: 0}}</style>
+      <table style="position: absolute; background: white">{widths}<thead>
+        <tr style="height: 30px"><th>No<th colspan=2>Name<th>City
+        <tr style="height: 30px"><th>Find<th colspan=2><input size=5><th><input size=5></table>
+      <table>{widths}<thead><tr style="height: 60px"><th><th><th><th><tbody>{rows}</table>"""
+    assert read(engine, web, page).result == [
+        {"No": str(n), "Name": f"Firm {n}", "Name 2": f"*{n}", "City": "Oslo"} for n in range(3)
+    ]

@@ -179,6 +179,8 @@ async def _by_messages(
         ):
             return Verdict("sent")
         return _by_standing_form(click, after, is_asked_again=is_asked_again)
+    if has_good_news and errors and all(map(_is_only_red, errors)):
+        return Verdict("sent")
     if has_good_news or await is_newly_expected(tab, click):
         return Verdict("sent", warning=f'The site took it, but also says: "{words}"')
     went_elsewhere = urlsplit(tab.page.url).path != urlsplit(click.url).path
@@ -196,6 +198,11 @@ async def _by_messages(
         return Verdict("failed", f'The form is gone, and the page says: "{words}"')
     tab.refusals = [it["text"] for it in errors]
     return Verdict("refused", f'It says: "{words}"')
+
+
+def _is_only_red(error: dict[str, Any]) -> bool:
+    """Like the state "Never contacted" of the record that was saved."""
+    return not (error["is_worded"] or error["is_notice"] or error["field"])
 
 
 def _opened_a_form(tab: Tab, click: Click, after: Report) -> bool:

@@ -299,7 +299,8 @@ export function textBeside(field) {
 
 export function columnOf(cell) {
   const row = closest(cell, "tr, [role=row]");
-  const top = closest(cell, TABLES)?.querySelector("tr, [role=row]");
+  const first = closest(cell, TABLES)?.querySelector("tr, [role=row]");
+  const top = first?.offsetHeight === 0 ? (first.nextElementSibling ?? first) : first;
   if (!row || !top || top === row || top.children.length !== row.children.length) return "";
   const isHeader = [...top.children].every(
     (it) => it.matches("th, thead td, [role=columnheader]") || !textOf(it),

@@ -210,6 +210,18 @@ function copiesOf(head, parts) {
     .flatMap((it) => it.body);
 }
 
+// Without a row of filters, or the blank row that keeps a floating header's room.
+function namingCells(head) {
+  const rows = [...Map.groupBy(head, (cell) => cell.row).values()];
+  const isBlank = (cells) => cells.every((cell) => !headingText(cell.element));
+  const asks = ({ element }) => [...element.querySelectorAll(FIELDS)].some(isShown);
+  const isFilters = (cells) =>
+    cells.filter(asks).length > cells.length / 2 &&
+    rows.some((other) => other[0].box.bottom <= cells[0].box.top + SLACK && !isBlank(other));
+  const keepsRoom = (cells) => cells.length > 2 && isBlank(cells) && !rows.every(isBlank);
+  return rows.filter((cells) => !isFilters(cells) && !keepsRoom(cells)).flat();
+}
+
 // The lowest headings, each named with those above it.
 function columnsFrom(head, parts) {
   const inner = head.filter(({ element }) => !head.some((it) => holds(element, it.element)));
@@ -259,6 +271,22 @@ function columnFor(cell, columns, taken) {
   return numbered ?? nearest;
 }
 
+// One heading may stand over two cells, and neither's value may be lost.
+function standsBeside(cell, other, { box }) {
+  const isUnder = (it) => it.left > box.left - SLACK && it.right < box.right + SLACK;
+  return (
+    Boolean(other && textOf(other) && textOf(cell.element)) &&
+    [cell.box, boxOf(other)].every(isUnder) &&
+    overlapAcross(cell.box, boxOf(other)) < SLACK
+  );
+}
+
+function secondOf(column, { box }, columns) {
+  const key = `${column.key} at ${Math.round(box.left - column.box.left)}`;
+  if (!columns.some((it) => it.key === key)) columns.push({ name: column.name, box, key });
+  return columns.find((it) => it.key === key);
+}
+
 function lineFrom({ cells, index }, columns) {
   const placed = new Map();
   for (const cell of cells) {
@@ -269,6 +297,8 @@ function lineFrom({ cells, index }, columns) {
       column = { name: "", box: cell.box, key: ` at ${columns.filter((it) => !it.name).length}` };
       columns.push(column);
     }
+    if (standsBeside(cell, placed.get(column.key), column))
+      column = secondOf(column, cell, columns);
     if (!placed.has(column.key) || !textOf(placed.get(column.key)))
       placed.set(column.key, cell.element);
   }
@@ -319,7 +349,7 @@ export function gridFrom(parts) {
   const copies = copiesOf(head, parts);
   if (copies.length)
     rows = rowsFrom(rows.flatMap((row) => row.cells).filter((cell) => !copies.includes(cell)));
-  const columns = columnsFrom(head, parts);
+  const columns = columnsFrom(namingCells(head), parts);
   const lines = rows.map((row) => lineFrom(row, columns));
   const root = rootOf(head);
   const counted = body.map((cell) => closest(cell.element, "[aria-rowcount]")).find(Boolean);
