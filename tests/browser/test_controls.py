@@ -284,3 +284,12 @@ def test_red_state_beside_good_news_is_no_warning(engine, web):
         [step("navigation", url=web.url, actions=[fill("Name", "Ida"), click("Save")])]
     )
     assert (run.status, run.warnings) == ("completed", [])
+
+
+def test_file_input_goes_by_what_the_browser_writes_on_it(engine, web):
+    web.routes["/sent"] = "Sent"
+    web.routes["/"] = """<form method=post action=/sent enctype=multipart/form-data>
+      <label>Document <input type=file name=it></label><button>Send</button></form>"""
+    upload = {"do": "upload", "target": "Choose File", "value": stored("a.txt", "I agree")}
+    engine.result([step("navigation", url=web.url, actions=[upload, click("Send")])])
+    assert b"I agree" in web.at("/sent")[0].body

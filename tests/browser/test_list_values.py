@@ -138,3 +138,28 @@ def test_floating_header_names_the_columns_without_its_filters_and_loses_no_cell
     assert read(engine, web, page).result == [
         {"No": str(n), "Name": f"Firm {n}", "Name 2": f"*{n}", "City": "Oslo"} for n in range(3)
     ]
+
+
+def test_sort_and_filter_rows_are_no_records_and_the_page_may_be_in_a_box(engine, web):
+    def page(request):
+        at = int(request.query.get("p", 1))
+        box = f"<input type=number value={at} style='width: 40px'>"
+        pager = " ".join(box if n == at else f"<a href=?p={n}>{n}</a>" for n in (1, 2, 3))
+        return f"""{pager}<table><thead><tr><th>No<th>Name<th>City<th>Team<tbody>
+          <tr><td>Sort order{"<td><a href=?s><img width=9 height=9 alt=''></a>" * 3}
+          <tr><td>Filter<td><input><td><input value=Oslo><td><input>
+          <tr><td>{at}<td>Ann<td>Oslo<td>A</table>"""
+
+    assert [row["No"] for row in read(engine, web, page, pages="all").result] == ["1", "2", "3"]
+
+
+def test_grid_of_boxes_may_have_a_sign_for_a_heading_and_more_in_a_side_bar(engine, web):
+    def row(*cells):
+        boxes = "".join(f"<div style='width: 100px'>{cell}</div>" for cell in cells)
+        return f"<div style='display: flex'>{boxes}</div>"
+
+    rows = "".join(row(f"Firm {n}", f"{n}.00", "x") for n in range(3))
+    page = f"""<div style="display: flex"><div><button style="margin-top: 45px">More</button></div>
+      <div>{row("Payee", "Payment", "&check;")}<div>{rows}</div></div></div>"""
+    run = read(engine, web, page)
+    assert (run.result[2], run.warnings) == ({"Payee": "Firm 2", "Payment": "2.00", "✓": "x"}, [])

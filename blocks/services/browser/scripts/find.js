@@ -175,10 +175,15 @@ function fit(element, target, isFieldMeant = false) {
   };
   const hint = () => attribute(element, "placeholder");
   const name = () => nameOf(element);
+  // What the browser itself writes on a file input.
+  const drawn = () => (element.type === "file" ? `Choose File${element.multiple ? "s" : ""}` : "");
   const inCode = () =>
     field ? (attribute(element, "name") || attribute(element, "id")).replace(/[-_]+/g, " ") : "";
   const sources = {
-    words: [[name, own, hint, () => attribute(element, "title")], [beside]],
+    words: [
+      [name, own, hint, () => attribute(element, "title")],
+      [beside, drawn],
+    ],
     name: [[name, hint], [beside]],
     label: [
       [() => (field ? name() : labelOf(element)), () => (field || isControl(element) ? "" : own())],

@@ -33,6 +33,7 @@ import {
 import { seenTextOf } from "./seen-text.js";
 
 const HEADER_GAP = 60; // Pixels between a header and its body, where a line of filters may be.
+const NAMING = /\p{L}|#|^[%\p{S}]$/u; // A heading may be one sign, like ✓ or €.
 const PINNED_GAP = 20;
 const NEIGHBOURS = 12; // The parts of one grid follow each other in the page.
 
@@ -137,7 +138,7 @@ function readsAsHeadings(cells) {
   const texts = cells.map((cell) => textOf(cell.element)).filter(Boolean);
   return (
     texts.length > Math.max(1, cells.length / 2) &&
-    texts.every((text) => text.length < 50 && /\p{L}|#/u.test(text) && !text.endsWith(":")) &&
+    texts.every((text) => text.length < 50 && NAMING.test(text) && !text.endsWith(":")) &&
     texts.filter((text) => /\d/.test(text)).length < texts.length
   );
 }
@@ -159,7 +160,7 @@ function headingsAbove(parts, lines) {
   const columns = lines.reduce((a, b) => (b.cells.length > a.cells.length ? b : a)).cells;
   const body = commonAncestor(parts.map((part) => part.element));
   const isInBody = (it) => parts.some((part) => isInside(it, part.element));
-  const scopes = [body, ...ancestorsOf(body).slice(0, 5)];
+  const scopes = [body, ...ancestorsOf(body).slice(0, 8)];
   const pane = ancestorsOf(body).find((it) => it.scrollTop > 0);
   const edge = Math.min(...parts.map((part) => part.frame.top));
   // They stay at the edge of the rows' pane, or have scrolled away inside it.

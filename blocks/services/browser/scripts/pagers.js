@@ -118,19 +118,22 @@ function bareNumbersBeside(element) {
   return neighbours.filter(([node, step]) => isNumber(node, step)).map(([node]) => node);
 }
 
+// It may also be in a box, for typing another.
+const isInput = (node) => node.localName === "input" && ["text", "number"].includes(node.type);
+
 // The page numbers, as `{ number, element, control }`, and the one that is open.
 function pageNumbers({ elements, ours }) {
   const marked = elements
     .filter((it) => hasOwnText(it) && /^\s*\d{1,6}\s*$/.test(textOf(it)))
     .filter((it) => !closest(it, "[role=listbox], [role=combobox], [role=tab], [role=gridcell]"));
-  const numbers = ours([...marked, ...new Set(marked.flatMap(bareNumbersBeside))]).map(
-    (element) => ({
-      element,
-      number: numberIn(textOf(element)),
-      control: isElement(element) ? controlAround(element) : undefined,
-      box: boxOf(element),
-    }),
-  );
+  const typed = elements.filter((it) => isInput(it) && /^\d{1,6}$/.test(it.value));
+  const bare = new Set(marked.flatMap(bareNumbersBeside));
+  const numbers = ours([...marked, ...bare, ...typed]).map((element) => ({
+    element,
+    number: numberIn(isInput(element) ? element.value : textOf(element)),
+    control: isElement(element) && !isInput(element) ? controlAround(element) : undefined,
+    box: boxOf(element),
+  }));
   const runs = [];
   for (const line of inLines(numbers, (it) => it.box)) {
     runs.push([]);
@@ -150,7 +153,7 @@ function pageNumbers({ elements, ours }) {
 }
 
 function currentAmong(pages) {
-  const bare = pages.find(({ element }) => !isElement(element));
+  const bare = pages.find(({ element }) => !isElement(element) || isInput(element));
   if (bare) return bare;
   const wrappers = ({ element }) =>
     [element, ...ancestorsOf(element).slice(0, 3)].filter((it) => textOf(it) === textOf(element));
@@ -233,6 +236,8 @@ function pageList({ elements, ours }) {
   return ours(elements.filter((it) => it.localName === "select" && counts(it)))[0];
 }
 
+const isBeside = (one, other) => overlapDown(one, other) > 0 && overlapAcross(one, other) <= 0;
+
 // `others` are the page's other listings.
 export function pagerOf(listing, others) {
   const near = surroundings(listing, others);
@@ -283,6 +288,7 @@ export function pagerOf(listing, others) {
       says(it, MORE) &&
       !says(it, NOT_ROWS) &&
       isBelow(it) &&
+      !isBeside(boxOf(it), boxOf(listing.root)) &&
       isUsable(it) &&
       !it.matches("[aria-haspopup], [aria-expanded]") &&
       !closest(it, "aside, body > footer"),

@@ -6,6 +6,8 @@ import { around, boxOf } from "./layout.js";
 import { statesPlace } from "./pagers.js";
 
 const ENTRIES = "select, textarea, input:is([type=text], [type=search], :not([type]))";
+const FILTERING = /filt[er]|search|such|recherche|busca|cerca|zoek/i;
+const SORTING = /^(sort|tri\b|orden|ordina)/i;
 
 function rowsOf(table) {
   return [...table.rows].filter((row) => isShown(row) && !row.parentElement.matches("tfoot"));
@@ -92,14 +94,23 @@ function unstacked({ head, body, isMarked }) {
 
 const asks = (row) => [...row.querySelectorAll(ENTRIES)].some(isShown);
 
-// Nothing but blank fields, over rows that have none.
-const isFilters = (line, body) =>
-  line === body[0] &&
-  body.length > 1 &&
-  !textOf(line.row) &&
-  asks(line.row) &&
-  [...line.row.querySelectorAll(ENTRIES)].every((it) => it.selectedIndex === 0 || !it.value) &&
-  !body.slice(1).some(({ row }) => asks(row));
+// Filters or sort arrows under the headings, with at most a caption before them.
+function isTools({ cells, row }, later) {
+  const [caption, ...rest] = cells.filter(Boolean);
+  const entries = [...row.querySelectorAll(ENTRIES)];
+  if (rest.some((cell) => textOf(cell)) || /\d/.test(textOf(caption))) return false;
+  if (!asks(row)) return rest.length > 2 && SORTING.test(textOf(caption));
+  const names = entries.map((it) => `${it.name} ${it.placeholder ?? ""}`);
+  const isBlank = entries.every((it) => it.selectedIndex === 0 || !it.value);
+  const looksSo = isBlank && !textOf(caption) && later.length > 0;
+  const saysSo = FILTERING.test(textOf(caption)) || names.every((it) => FILTERING.test(it));
+  return (looksSo || saysSo) && !later.some((line) => asks(line.row));
+}
+
+function toolsAtop(body) {
+  const count = body.findIndex((line, y) => !isTools(line, body.slice(y + 1)));
+  return count < 0 ? body : body.slice(0, count);
+}
 
 const isPager = (line, body) =>
   (line === body[0] || line === body.at(-1)) &&
@@ -131,6 +142,7 @@ export function tableFrom(table, before) {
   const names = named.map((it) => it.name);
   const keyAt = (x) => `${names[x]} ${names.slice(0, x).filter((it) => it === names[x]).length}`;
   const keys = names.map((_, x) => keyAt(x));
+  const tools = toolsAtop(body);
   const counted = closest(table, "[aria-rowcount]");
   return {
     root: table,
@@ -144,7 +156,7 @@ export function tableFrom(table, before) {
       index: Number(line.row.getAttribute("aria-rowindex") ?? Number.NaN),
       box: around((line.rows ?? [line.row]).map(boxOf)),
       elements: line.rows ?? [line.row],
-      isBanner: isBanner(line) || repeatsHead(line) || isFilters(line, body) || isPager(line, body),
+      isBanner: isBanner(line) || repeatsHead(line) || tools.includes(line) || isPager(line, body),
     })),
     isMarked,
     isTable: true,
