@@ -163,3 +163,16 @@ def test_grid_of_boxes_may_have_a_sign_for_a_heading_and_more_in_a_side_bar(engi
       <div>{row("Payee", "Payment", "&check;")}<div>{rows}</div></div></div>"""
     run = read(engine, web, page)
     assert (run.result[2], run.warnings) == ({"Payee": "Firm 2", "Payment": "2.00", "✓": "x"}, [])
+
+
+def test_rows_left_over_from_the_end_do_not_close_a_gap(engine, web):
+    page = """<style>p {display: flex; margin: 0; height: 30px} p > * {width: 150px}</style>
+      <p><b>Number</b><b>Sum</b></p><div id=pane style="height: 300px; width: 330px; overflow: auto">
+      <div id=rows style="height: 1500px; position: relative"></div></div><script>
+      let hasSeenEnd; (pane.onscroll = () => {
+        const first = Math.floor(pane.scrollTop / 30); hasSeenEnd ||= first >= 40;
+        const isDrawn = (n) => (n >= first && n < first + 11) || (hasSeenEnd && n >= 42);
+        rows.innerHTML = [...Array(50).keys()].filter(isDrawn).map((n) =>
+          `<p style="position: absolute; top: ${n * 30}px"><i>INV-${n}</i><i>5</i></p>`).join("");
+      })()</script>"""
+    assert numbers_in(read(engine, web, page)) == list(range(50))

@@ -108,13 +108,19 @@ class View:
         return is_short or (is_late and self.rows[0].top > self.covered + 2 * reach)
 
     def in_one_run(self) -> list[Line]:
-        """Without a row that is kept far out of sight, as grids do with the one in focus."""
+        """Without rows that are kept apart, out of sight: the one in focus, or earlier ones."""
         runs: list[list[Line]] = []
         for row in self.rows:
-            if not runs or row.top - runs[-1][-1].bottom > self.height:
+            if not runs or self._are_apart(runs[-1][-1], row):
                 runs.append([])
             runs[-1].append(row)
-        return max(runs, key=len, default=[])
+        in_sight = [run for run in runs if run[0].top < self.height]
+        return max(in_sight or runs, key=len, default=[])
+
+    def _are_apart(self, upper: Line, lower: Line) -> bool:
+        gap = lower.top - upper.bottom
+        is_below = upper.bottom >= self.height and self.down.is_own and not self.banners
+        return gap > self.height or (is_below and gap > 0.9 * self.row_height)
 
 
 @dataclass
