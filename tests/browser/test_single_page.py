@@ -122,3 +122,25 @@ def test_box_with_suggestions_is_a_combobox_called_by_its_own_hint(engine, web, 
     run = engine.run([step("navigation", url=web.url, actions=actions)])
     assert 'Could not find "Town"' in run.failure_reason
     assert 'The page has: textbox "Search".' in run.failure_reason
+
+
+def test_work_that_a_worker_sends_later_is_waited_for(engine, web):
+    web.routes["/sync"] = {}
+    later = "onmessage = ({data}) => setTimeout(() => fetch(data.to, {method: 'POST', body: data.note}), 2500)"
+    web.routes[
+        "/"
+    ] = f"""<script>const keeper = new Worker(URL.createObjectURL(new Blob([`{later}`])))</script>
+      <label>Note <input id=note></label><button onclick="this.after('1 note');
+        keeper.postMessage({{to: origin + '/sync', note: note.value}})">Take over</button>"""
+    actions = [fill("Note", "Taxi"), click("Take over")]
+    engine.result([step("navigation", url=web.url, actions=actions)])
+    assert [request.body for request in web.at("/sync")] == [b"Taxi"]
+
+
+def test_row_is_still_known_while_the_cell_that_names_it_is_edited(engine, web):
+    edit = "this.onclick = null; this.innerHTML = `<input value='${this.textContent}'>`"
+    rows = "".join(f'<tr><td>{n}.00<td onclick="{edit}">Bill {n}</td>' for n in (7, 8))
+    web.routes["/"] = f"<table><tr><th>Amount<th>Notes{rows}</table>"
+    actions = [click("Bill 8"), fill({"label": "Notes", "row": "Bill 8"}, "Disputed")]
+    blocks = [step("navigation", url=web.url, actions=actions), step("extraction", table=True)]
+    assert [row["Notes"] for row in engine.result(blocks)] == ["Bill 7", "Disputed"]

@@ -48,6 +48,7 @@ class Verdict:
     # What is wrong if no further step follows: a question left open, or a save that sent nothing.
     open_question: str = ""
     is_unsent: bool = False
+    may_be_sent_later: bool = False
 
 
 async def judge(browser: BlockSession, click: Click) -> Verdict:
@@ -60,6 +61,9 @@ async def judge(browser: BlockSession, click: Click) -> Verdict:
     what, sent_nothing = f'After the click on "{click.called}"', verdict.outcome == "nothing"
     if sent_nothing and click.was_held_back and not verdict.stored:
         verdict.warning = f"{what}, the page offered to undo it, and sent nothing to the site."
+    if sent_nothing and (click.is_final or (browser.tab.entries and not click.is_entry)):
+        earlier, now = (sum(report.each("hand_overs")) for report in (click.before, after))
+        verdict.may_be_sent_later = now > earlier
     if click.expect:
         return verdict
     if not click.judged_writes and awaits_socket(browser.tab, click, after):

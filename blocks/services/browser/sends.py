@@ -13,6 +13,7 @@ from blocks.services.browser.clicks import SENDS, Click, Report
 from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element
 from blocks.services.browser.learned import digest
+from blocks.services.browser.reactions import BOAST_SECONDS
 from blocks.services.browser.refusals import Verdict, judge, quoted
 from blocks.services.browser.sign_in_form import SIGN_OUT, form_on
 from blocks.services.browser.tab import PAGE_SECONDS
@@ -118,7 +119,7 @@ async def send(
             await _note_unsent(browser, done, click, loaded=tab.loads != loads)
             await browser.save_checkpoint(settled)
         await _pass_on(browser, step, verdict)
-        if verdict.open_question or verdict.is_unsent:
+        if verdict.open_question or verdict.is_unsent or verdict.may_be_sent_later:
             browser.last_check = partial(_check_left_open, browser, step, verdict, attempt)
         if click.expect and verdict.outcome in ("sent", "nothing"):
             if not click.saw_expected:
@@ -151,10 +152,13 @@ async def _check_left_open(
     browser: BlockSession, step: Step, verdict: Verdict, attempt: Checkpoint
 ) -> None:
     """No further step follows a click like Save, after which the page had not saved."""
-    if verdict.outcome == "nothing" and browser.tab.traffic.writes(browser.tab.page.url):
-        return
+    tab = browser.tab
+    async for _ in tab.poll(BOAST_SECONDS if verdict.may_be_sent_later else 0):
+        if verdict.outcome == "nothing" and tab.traffic.writes(tab.page.url):
+            return
     if not verdict.open_question:
-        browser.ctx.warn(f"{step} sent nothing to the site, so it may not have been saved.")
+        if verdict.is_unsent:
+            browser.ctx.warn(f"{step} sent nothing to the site, so it may not have been saved.")
         return
     reason = f'It asks, and no step answers: "{verdict.open_question}"'
     if verdict.outcome == "sent":

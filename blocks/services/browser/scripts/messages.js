@@ -21,6 +21,7 @@ import {
   tidy,
   widgetOf,
 } from "./elements.js";
+import { countHandOvers } from "./stillness.js";
 
 const ANNOUNCED = "[role=alert], [role=alertdialog], [role=status], [aria-live], output";
 const CLASS_WORDS =
@@ -228,6 +229,7 @@ export function pageReport() {
     document: documentId,
     ...pageDigests(text),
     storage: digest(storedValues()),
+    hand_overs: countHandOvers(),
     errors: messages
       .filter((it) => it.tone === "error")
       .map((it) => ({

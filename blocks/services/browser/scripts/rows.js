@@ -9,6 +9,7 @@ import {
   isControl,
   isField,
   isInside,
+  isShown,
   nameOf,
   parentOf,
   ROWS,
@@ -92,6 +93,7 @@ function rowsWith(target, holders, rowAround) {
   const graded = holders.map((holder) => {
     const loose = childrenOf(holder).filter((node) => node.nodeType === Node.TEXT_NODE);
     const texts = [holder, ...loose].map((node) => textOf(node));
+    if (holder.localName === "input") texts.push(holder.value);
     return { ...rowAround(holder), own: bestGrade(texts, target.row) };
   });
   return best(
@@ -111,6 +113,13 @@ function rowsByLayout(target, holders) {
     const listing = listings.find((it) => it.worth && lineWith(it, holder));
     return listing && rowInListing(listing, lineWith(listing, holder));
   });
+}
+
+// A cell that is being edited has its text in a field. A filter's line is no row.
+function rowsBeingEdited(target, elements) {
+  const holds = (it) => it.localName === "input" && isShown(it) && it.value === target.row;
+  const { rows, grade } = rowsByLayout(target, elements.filter(holds));
+  return { rows: rows.filter(({ line }) => !line.isBanner), grade };
 }
 
 // The line that Python has scrolled to. The cell that names it may be out of sight.
@@ -143,6 +152,7 @@ export function inRow(target, elements, { found, fits, onlyRow, wantsCells }) {
     const named = (row) => gradeOf(bestGrade(row.texts(), target.row), row, target);
     return within(held.rows.length > 1 ? best(held.rows, named) : held);
   }
+  if (!holders.length) return within(rowsBeingEdited(target, elements));
   const byMarkup = () => within(rowsWith(target, holders, rowInMarkup));
   const byLayout = () => within(rowsByLayout(target, holders));
   const isPlain = holders.every((holder) => closest(holder, "tr, li, article"));

@@ -28,6 +28,12 @@ function noteTimer(kind, delay) {
 }
 export const hasTimerRunning = () => performance.now() < timersEndAt + LATE_TIMER_MS;
 
+// Some pages keep a change in a worker or in the browser's database, and send it later.
+let handOvers = 0;
+export const countHandOvers = () => handOvers;
+const handsOver = (name, given) =>
+  name === "postMessage" ? given[0] instanceof Object : given[1] === "readwrite";
+
 const STIRRING_EVENTS = ["click", "keydown", "pointermove", "scroll", "submit", "message"];
 /** @type {[object, string[]][]} */
 const STIRRING_CALLS = [
@@ -49,6 +55,7 @@ for (const [holder, names] of STIRRING_CALLS) {
       apply(original, self, given) {
         stir();
         noteTimer(name, given[1]);
+        if (handsOver(name, given)) handOvers++;
         return Reflect.apply(original, self, given);
       },
     });
