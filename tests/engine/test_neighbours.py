@@ -24,6 +24,7 @@ from runs.models import Run, Segment
 from runs.retries import retry
 from runs.start import start_run
 from tests.browser.portal import step
+from tests.browser.test_sent_once import question_of
 from tests.support.engine import RunView, eventually
 from tests.support.oauth import Provider
 from tests.support.server import Server
@@ -339,6 +340,24 @@ def test_frozen_page_is_called_frozen_and_closed(engine, web, monkeypatch, page,
     run = engine.run([work, step("goto_url", url=f"{web.url}/fine")])
     assert run.status == "completed"
     assert "The page froze" in run.blocks["work"].failure_reason
+
+
+def test_person_is_told_of_another_sites_frame_that_froze_at_a_key(engine, web, monkeypatch):
+    monkeypatch.setattr(inpage, "ANSWER_SECONDS", 4)
+    web.routes["/"] = f"<iframe src={web.url.replace('127.0.0.1', 'localhost')}/inner></iframe>"
+    web.routes["/inner"] = "<input aria-label=Name onkeydown='for (;;);'>"
+    press = {"do": "press", "target": "Name", "value": "Enter"}
+    run = engine.run([step("action", url=web.url, actions=[press])])
+    assert (run.status, "The page froze" in str(question_of(run))) == ("paused", True)
+
+
+def test_click_that_sends_and_then_freezes_is_not_tried_again(engine, web, monkeypatch):
+    monkeypatch.setattr(inpage, "ANSWER_SECONDS", 4)
+    pay = "const it = new XMLHttpRequest(); it.open('POST', '/pay', false); it.send(); for (;;);"
+    web.routes |= {"/": f'<button onclick="{pay}">Pay</button>', "/pay": "Paid"}
+    click = {"do": "click", "target": "Pay"}
+    run = engine.run([step("action", url=web.url, actions=[click], max_retries=1)])
+    assert ("The page froze" in str(question_of(run)), len(web.at("/pay"))) == (True, 1)
 
 
 def test_page_that_waits_for_the_site_is_not_called_frozen(engine, web, monkeypatch):

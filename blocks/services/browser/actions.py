@@ -180,6 +180,7 @@ async def _on_element(
     """An element that the page replaces before it is used is found again."""
     for tries_left in reversed(range(4)):
         element = await drafts.note_while(browser, find()) if find else None
+        browser.tab.frame_in_use = element.frame if element else None
         await drafts.note(browser)
         settled = browser.checkpoint
         try:

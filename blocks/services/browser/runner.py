@@ -19,7 +19,7 @@ from blocks.services.browser.inpage import FrozenError
 from blocks.services.browser.live import takeover
 from blocks.services.browser.neighbours import following
 from blocks.services.browser.options import Steps
-from blocks.services.browser.sends import RefusedError, check_late_writes
+from blocks.services.browser.sends import RefusedError, check_late_writes, note_interruption
 from blocks.services.browser.session import Session, kept_of, place_of, take_turn_at
 from blocks.services.browser.sign_in import sign_in_again
 from blocks.services.browser.sign_in_form import SIGN_OUT, LapsedError, form_on, lapsed_sign_in
@@ -124,6 +124,8 @@ async def _failed(block: PageWork, browser: BlockSession, error: BlockError | Er
     failure = error if isinstance(error, BlockError) else await _explained(browser, error)
     if browser.checkpoint and browser.checkpoint.doubt and isinstance(error, Error):
         failure = OutcomeUnknownError(str(failure))
+    if isinstance(failure, FrozenError):
+        await note_interruption(browser, str(failure))
     if browser.refusals and not block.signs_in:
         failure.args = (f"{browser.refusals[-1]} Then: {failure}",)
     await browser.screenshot(f"Stopped here: {failure}")

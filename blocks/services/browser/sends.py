@@ -26,6 +26,7 @@ USES_FIELDS = re.compile(
     re.I,
 )
 MOVES_ON = re.compile(r"(shift\+)?tab|esc(ape)?|(arrow)?(up|down|left|right)|home|end", re.I)
+INTERRUPTED = "It was interrupted while it was at work."
 SENT_BEFORE = "sent by an earlier run"
 MAY_SEND_AGAIN = "may send again"
 
@@ -93,6 +94,8 @@ async def send(
     tab.trail_id, browser.last_check = "", None
     try:
         await act()
+    except OutcomeUnknownError:  # The page froze or was lost, perhaps after it had sent.
+        raise
     except BlockError:  # The click did not come about.
         await browser.save_checkpoint(settled)
         browser.note(trail)
@@ -223,8 +226,13 @@ async def _commit(browser: BlockSession, attempt: Checkpoint, doubt: str = "") -
         return
     if not (doubt or browser.is_redoing):
         await refuse_repeat(browser, attempt)
-    reason = doubt or "It was interrupted while it was at work."
-    await browser.save_checkpoint(attempt.model_copy(update={"doubt": reason}))
+    await browser.save_checkpoint(attempt.model_copy(update={"doubt": doubt or INTERRUPTED}))
+
+
+async def note_interruption(browser: BlockSession, reason: str) -> None:
+    """For the person who is asked about a send that was under way."""
+    if browser.checkpoint and browser.checkpoint.doubt == INTERRUPTED:
+        await browser.save_checkpoint(browser.checkpoint.model_copy(update={"doubt": reason}))
 
 
 async def refuse_repeat(browser: BlockSession, attempt: Checkpoint) -> None:

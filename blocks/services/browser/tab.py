@@ -59,6 +59,7 @@ class Tab:
         self.refusals: list[str] = []  # The site's words when it last refused something.
         self.trail_id = ""  # Of the trail at whose end the page is.
         self.loads = 0
+        self.frame_in_use: Frame | None = None  # That of the last step's element.
         self.last_failure: Request | None = None
         self._statuses: dict[Page, int] = {}
         self._pending: dict[Request, float] = {}

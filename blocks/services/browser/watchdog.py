@@ -53,3 +53,5 @@ async def _answers(tab: Tab) -> bool:
 async def _ask(tab: Tab) -> None:
     with suppress(Error, BlockError):  # A page that has gone or moved on is not frozen.
         await tab.page.evaluate("0")
+        if tab.frame_in_use:  # Another site's frame freezes by itself.
+            await tab.frame_in_use.evaluate("0")
