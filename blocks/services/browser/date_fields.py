@@ -101,7 +101,7 @@ async def _open_calendar(browser: BlockSession, element: Element) -> bool:
 
 
 async def _pick(browser: BlockSession, element: Element, day: date) -> None:
-    frame = element.frame
+    frame, before = element.frame, await _shown(element)
     shown = await _turn_to(browser, element, day)
     if not shown["day"] or shown["day"]["disabled"]:
         raise BlockError(f"The calendar of the {element} does not offer {day}.", retryable=False)
@@ -109,10 +109,13 @@ async def _pick(browser: BlockSession, element: Element, day: date) -> None:
     await browser.tab.settle()
     async for spent in browser.tab.poll(controls.FADING_SECONDS):
         left_open = await call(frame, "calendar", day.day)
-        if not (left_open and left_open["confirm"]):
+        if not left_open or (not left_open["confirm"] and await _shown(element) != before):
             break
-        if spent >= controls.FADING_SECONDS:  # It is not fading, but waits to be confirmed.
-            await controls.click(browser, Element(frame, left_open["confirm"]))
+        if spent >= controls.FADING_SECONDS:
+            # It is not fading: it waits to be confirmed, or took no click just after scrolling.
+            is_on_month = (left_open["year"], left_open["month"]) == (day.year, day.month)
+            if again := left_open["confirm"] or (is_on_month and not before and left_open["day"]):
+                await controls.click(browser, Element(frame, again))
             break
     await element.call("leaveField")
 
@@ -145,7 +148,7 @@ async def _turn_to(browser: BlockSession, element: Element, day: date) -> dict[s
             break
         async for _ in browser.tab.poll(TURNING_SECONDS):
             shown = await call(element.frame, "calendar", day.day)
-            has_turned = shown and (shown["year"], shown["month"]) != month
+            has_turned = shown and (shown["year"], shown["month"]) != month and not shown["slides"]
             # Its arrows may be switched off while the month slides in.
             if shown and has_turned and (shown[way]["month"] or not arrow):
                 break

@@ -232,6 +232,7 @@ export function calendar(day) {
     year: shown.year,
     month: shown.month,
     day: cell ? { ...describe(cell), disabled: [cell, parentOf(cell)].some(isOff) } : null,
+    slides: commonAncestor(days).getAnimations().length > 0,
     confirm: confirm ? describe(confirm) : null,
     ...arrowsOf(shown),
   };
