@@ -128,6 +128,7 @@ async def _turn_to(browser: BlockSession, element: Element, day: date) -> dict[s
         month = shown["year"], shown["month"]
         ahead = (day.year - shown["year"]) * 12 + day.month - shown["month"]
         if ahead == 0:
+            await call(element.frame, "centreDay", day.day)
             await browser.tab.settle(still_ms=400 if passed else 30)  # The last month slides out.
             shown = await call(element.frame, "calendar", day.day)
             if shown and (shown["year"], shown["month"]) == month:

@@ -215,6 +215,14 @@ export function scrollCalendar(months) {
   return Boolean(pane);
 }
 
+// At the edge of a calendar that scrolls, its heading or its buttons may lie over a day.
+export function centreDay(number) {
+  const pane = openBox && scrollerOf(openBox);
+  const day = pane && daysIn(drawnIn(openBox))[number - 1];
+  if (!day) return;
+  pane.scrollBy({ top: middleOf(boxOf(day)) - middleOf(boxOf(pane)), behavior: "instant" });
+}
+
 // The calendar that has opened, with the month that it shows and what leads to `day` in it.
 export function calendar(day) {
   const isOpened = (it) => isNew(it) || (openBox?.isConnected && isInside(it, openBox));
