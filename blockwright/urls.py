@@ -1,8 +1,8 @@
 from django.contrib.auth.decorators import login_not_required
 from django.db import Error, connection
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import include, path
-from django.views.decorators.csrf import csrf_exempt
+from django.views.defaults import page_not_found
 
 from blocks.workflows.schema import workflow_schema
 from blockwright.api import api
@@ -25,18 +25,18 @@ def schema(request: HttpRequest) -> JsonResponse:
     return JsonResponse(workflow_schema())
 
 
-@csrf_exempt
-@login_not_required
-def no_such_route(request: HttpRequest, rest: str) -> JsonResponse:
-    return JsonResponse({"detail": "The API has no such route. See /v1/docs."}, status=404)
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path_info.startswith("/v1/"):
+        return JsonResponse({"detail": "The API has no such route. See /v1/docs."}, status=404)
+    return page_not_found(request, exception)
 
 
+handler404 = not_found
 urlpatterns = [
     path("workflow.schema.json", schema),
     path("healthz", health),
     path("metrics", metrics),
     path("v1/", api.urls),
-    path("v1/<path:rest>", no_such_route),
     path("", include("accounts.urls")),
     path("", include("builder.urls")),
     path("", include("runs.urls")),

@@ -342,6 +342,7 @@ def test_frozen_page_is_called_frozen_and_closed(engine, web, monkeypatch, page,
     assert "The page froze" in run.blocks["work"].failure_reason
 
 
+@pytest.mark.slow
 def test_person_is_told_of_another_sites_frame_that_froze_at_a_key(engine, web, monkeypatch):
     monkeypatch.setattr(inpage, "ANSWER_SECONDS", 4)
     web.routes["/"] = f"<iframe src={web.url.replace('127.0.0.1', 'localhost')}/inner></iframe>"
@@ -351,6 +352,7 @@ def test_person_is_told_of_another_sites_frame_that_froze_at_a_key(engine, web, 
     assert (run.status, "The page froze" in str(question_of(run))) == ("paused", True)
 
 
+@pytest.mark.slow
 def test_click_that_sends_and_then_freezes_is_not_tried_again(engine, web, monkeypatch):
     monkeypatch.setattr(inpage, "ANSWER_SECONDS", 4)
     pay = "const it = new XMLHttpRequest(); it.open('POST', '/pay', false); it.send(); for (;;);"
@@ -360,6 +362,7 @@ def test_click_that_sends_and_then_freezes_is_not_tried_again(engine, web, monke
     assert ("The page froze" in str(question_of(run)), len(web.at("/pay"))) == (True, 1)
 
 
+@pytest.mark.slow
 def test_page_that_waits_for_the_site_is_not_called_frozen(engine, web, monkeypatch):
     monkeypatch.setattr(inpage, "ANSWER_SECONDS", 4)
     Gate(web, "/slow", seconds=7)
