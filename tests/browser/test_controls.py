@@ -293,3 +293,14 @@ def test_file_input_goes_by_what_the_browser_writes_on_it(engine, web):
     upload = {"do": "upload", "target": "Choose File", "value": stored("a.txt", "I agree")}
     engine.result([step("navigation", url=web.url, actions=[upload, click("Send")])])
     assert b"I agree" in web.at("/sent")[0].body
+
+
+def test_menu_item_wins_over_a_heading_and_an_open_menu_over_what_it_covers(engine, web):
+    web.routes["/picked"] = {}
+    web.routes["/"] = """<h2 style="cursor: pointer">Invoices</h2><button>Status</button>
+      <p role=menuitem onclick="layer.hidden = false">Invoices</p>
+      <div id=layer hidden><div style="position: fixed; inset: 0"></div>
+        <ul role=menu style="position: fixed; top: 200px">
+          <li role=menuitemcheckbox onclick="fetch('/picked')">Status</ul></div>"""
+    engine.result([step("navigation", url=web.url, actions=[click("Invoices"), click("Status")])])
+    assert len(web.at("/picked")) == 1

@@ -272,6 +272,7 @@ export function find(target, purpose) {
       isInOpenDialog: isInModal(element),
       isAnnounced: !element.matches("select[aria-hidden=true]"),
       isDirect,
+      isNoHeadingToClick: !(acts && element.matches(HEADINGS)),
       isNoFieldToClick: !(acts && isField(element) && !SUITS[purpose] && purpose !== "option"),
     };
     const rank = Object.values(merits).map(Number);

@@ -14,6 +14,11 @@ export function isInModal(element) {
   if (width < innerWidth * 0.9 || height < innerHeight * 0.9) return false;
   const dialog = closest(element, "dialog, [role=dialog], [role=alertdialog]");
   if (dialog) return ["", textOf(dialog)].includes(textOf(veil));
+  // A menu that has popped up may have a clear veil of its own.
+  const layer = veil.parentElement;
+  const isClear = getComputedStyle(veil).position === "fixed" && !textOf(veil);
+  const menu = closest(element, "[role=menu]");
+  if (isClear && menu && isInside(menu, layer) && textOf(menu) === textOf(layer)) return true;
   const isTinted = (it) => TRANSLUCENT.test(getComputedStyle(it).backgroundColor);
   return [veil, ...ancestorsOf(veil)].some((it) => isTinted(it) && isInside(element, it));
 }
