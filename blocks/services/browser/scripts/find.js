@@ -28,11 +28,9 @@ import {
   TICKED_ROLES,
   textBeside,
   textOf,
-  tidy,
 } from "./elements.js";
 import { frontWindow, isInModal, isInShutDrawer } from "./layers.js";
 import { boxOf, commonAncestor, overlapAcross } from "./layout.js";
-import { markIn } from "./marks.js";
 import { leadsToPage } from "./messages.js";
 import { headingOver, inRow } from "./rows.js";
 import {
@@ -384,15 +382,6 @@ function orButtonOfField(top, ranked, words) {
   return top.every(isLink) ? own : [...top, ...own];
 }
 
-// In a list of pairs, the other half of a caption's line is its value even when it is blank.
-function isEmptyPartner(part, caption) {
-  const line = caption.parentElement;
-  const isPair = (it) => it?.localName === line.localName && it.children.length === 2;
-  const isAmongPairs = () => [line.previousElementSibling, line.nextElementSibling].some(isPair);
-  const isPartner = line?.children.length === 2 && part === line.lastElementChild;
-  return isPartner && !textOf(part) && textOf(line) === textOf(caption) && isAmongPairs();
-}
-
 function compareRanks(first, second) {
   return first.map((part, index) => part - second[index]).find(Boolean) ?? 0;
 }
@@ -417,43 +406,4 @@ export function offers(purpose) {
       .map((element) => byOwnName(describe(element))),
     cells: rows.flatMap(cellTexts).filter((text) => text.length < 80),
   };
-}
-
-// The value that a match stands for: a field's content, or the text that follows a caption.
-export function readValue(element, caption) {
-  if (element.matches("select"))
-    return [...element.selectedOptions].map((option) => tidy(option.label)).join(", ");
-  if (element.matches("[type=checkbox], [type=radio]")) return String(element.checked);
-  if (element.matches(FIELDS)) return element.value;
-  const own = textOf(element) || textOf(element, true);
-  if (!caption || !likeness(own, caption)) return own;
-  if (likeness(own, caption) === PARTLY) {
-    const rest = own.toLowerCase().startsWith(fold(caption))
-      ? own.slice(fold(caption).length)
-      : own;
-    return rest.replace(/^[\s:=]+/, "");
-  }
-  const [cell, row] = [
-    closest(element, "th, [role=columnheader]"),
-    closest(element, "tr, [role=row]"),
-  ];
-  const below =
-    cell &&
-    closest(row, TABLES)?.querySelectorAll("tr, [role=row]")[1]?.children[
-      [...row.children].indexOf(cell)
-    ];
-  if (below && columnOf(below) === textOf(cell)) return textOf(below);
-  for (let node = element; node && textOf(node) === own; node = parentOf(node)) {
-    for (let next = node.nextSibling; next; next = next.nextSibling) {
-      const isCell = next.matches?.(CELLS) || isEmptyPartner(next, node);
-      if (next.nodeType === Node.ELEMENT_NODE && !isShown(next) && !isCell) continue;
-      const field = next.matches?.(FIELDS) ? next : next.querySelector?.(FIELDS);
-      const text = field && isShown(field) ? readValue(field) : textOf(next).replace(/^:\s*/, "");
-      if (text || field) return text;
-      if (next.nodeType !== Node.ELEMENT_NODE) continue;
-      const mark = markIn(next);
-      if (mark || isCell || next.matches("dd")) return mark;
-    }
-  }
-  return own;
 }

@@ -15,3 +15,4 @@ export * from "./recorder.js";
 export * from "./rows.js";
 export * from "./sign-in.js";
 export * from "./stillness.js";
+export * from "./values.js";

@@ -21,8 +21,9 @@ import {
   textOf,
   UNREAD,
 } from "./elements.js";
-import { isOffered, readValue } from "./find.js";
+import { isOffered } from "./find.js";
 import { ASIDES, ancestorsOf } from "./layout.js";
+import { readValue } from "./values.js";
 
 function stateOf(element) {
   if (element.matches("select")) {

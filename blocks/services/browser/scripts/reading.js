@@ -13,7 +13,6 @@ import {
   roleOf,
   textOf,
 } from "./elements.js";
-import { readValue } from "./find.js";
 import { isBareTickBox } from "./grids.js";
 import {
   ancestorsOf,
@@ -31,6 +30,7 @@ import { emptyNotices } from "./notices.js";
 import { pagerOf } from "./pagers.js";
 import { ACROSS, DOWN, frameOf, paneOf, roomBelow, scrollPane } from "./panes.js";
 import { seenTextOf } from "./seen-text.js";
+import { readValue } from "./values.js";
 
 const LINKS = "a[href]:not([href^='javascript:']):not([href='#'])";
 const LOADING =

@@ -27,11 +27,11 @@ import {
   textOf,
   tidy,
 } from "./elements.js";
-import { readValue } from "./find.js";
 import { ancestorsOf, MENUS } from "./layout.js";
 import { listingAround, namesOf } from "./listings.js";
 import { open, valuesIn } from "./reading.js";
 import { formOf, mentions, offersSignOut, signInForm } from "./sign-in.js";
+import { readValue } from "./values.js";
 
 const PRIVATE_FIELD =
   /passw|passphrase|secret|\bpin\b|api.?key|token|one.?time|\bcc-(number|csc)|\bcv[vc]\b|card.?number/i;
