@@ -215,10 +215,8 @@ def test_button_beside_the_filled_field_comes_before_a_side_bars_link(engine, we
 
     run = engine.run([step("navigation", url=web.url, actions=steps)])
 
-    assert [it.query for it in web.at("/") + web.at("/all")] == [{}, {"q": "7"}, {}]
-    assert (
-        'equally: button "Search" in the navigation, button "Search orders"' in run.failure_reason
-    )
+    assert [it.query for it in web.at("/") + web.at("/all")] == [{}, {"q": "7"}, {}, {"q": "9"}]
+    assert run.status == "completed"
 
 
 def test_link_elsewhere_is_no_option_of_a_field_that_offers_none(engine, web, impatient):

@@ -27,6 +27,8 @@ class Offer:
 
 
 async def select(browser: BlockSession, element: Element, options: list[str]) -> None:
+    if radio := await radio_for(element, options):
+        return await controls.tick(browser, radio, wanted=True)
     if element.facts["tag"] != "select":
         return await _select_in_widget(browser, element, options)
     # A widget that stands in for a `<select>` may not notice that being set.
@@ -47,6 +49,20 @@ async def select(browser: BlockSession, element: Element, options: list[str]) ->
         shown = (await widget.call("shownValue"))["around"].casefold()
         if not all(it.casefold() in shown for it in await element.call("chosenIn")):
             raise BlockError(f'The {element} does not show "{options[0]}".', retryable=False)
+    return None
+
+
+async def radio_for(element: Element, options: list[str]) -> Element | None:
+    """Where the element is a box of radio buttons."""
+    if element.facts["tag"] in ("select", "input") or len(options) != 1:
+        return None
+    radios = [Element(element.frame, facts) for facts in await element.call("radiosIn")]
+    same = [it for it in radios if fit_of(options[0], [it.called]) is Fit.SAME]
+    if len(same) == 1:
+        return same[0]
+    if radios and element.facts["role"] not in ALWAYS_OPEN:
+        alike = [it.called for it in same]
+        raise _no_option(element, options[0], alike, [it.called for it in radios])
     return None
 
 

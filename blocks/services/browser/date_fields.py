@@ -33,7 +33,9 @@ def day_meant(text: str, element: Element) -> date | None:
 
 async def enter(browser: BlockSession, element: Element, day: date) -> str | None:
     """What the field shows for the day, or None if it is an ordinary one that takes any text."""
-    if parts := await element.call("dateParts"):
+    if await element.call("isDateBox"):
+        await _choose_parts(browser, element, day)
+    elif parts := await element.call("dateParts"):
         await _type_parts(element, parts, day)
     elif await _open_calendar(browser, element):
         await _pick(browser, element, day)
@@ -85,6 +87,18 @@ async def _type_parts(element: Element, parts: dict[str, Any], day: date) -> Non
         shown = await _shown(Element(element.frame, parts[part]))
         if _numbers(shown) not in ([int(digits)], []):
             raise _not_taken(element, day, await _shown(element))
+
+
+async def _choose_parts(browser: BlockSession, element: Element, day: date) -> None:
+    for part, number in {"year": day.year, "month": day.month, "day": day.day}.items():
+        option = await element.call("dateOption", part, number)
+        if option["index"] is None:
+            raise BlockError(f"The {element} does not offer the {part} {number}.", retryable=False)
+        handle = await Element(element.frame, option["list"]).handle()
+        await handle.select_option(index=option["index"])
+        await browser.tab.settle(still_ms=30)
+    if _numbers(shown := await _shown(element)) != [day.year, day.month, day.day]:
+        raise _not_taken(element, day, shown)
 
 
 async def _open_calendar(browser: BlockSession, element: Element) -> bool:

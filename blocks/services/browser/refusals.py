@@ -33,6 +33,7 @@ UNCONFIRMED = (
 )
 SHORT_VALUE = 4  # Characters. So short a one may stand in any sentence.
 LONG_MESSAGE = 200  # Characters.
+ERROR_PAGE = 1500  # Characters, with its menus.
 SHORT_PAGE = 80  # Characters beside its message.
 
 
@@ -161,6 +162,7 @@ async def _by_messages(
     is_new_page = after.each("document") != before.each("document")
     errors = after.new("errors", _without(before, tab.refusals if is_new_page else []))
     errors = [it for it in errors if click.is_final or not NOTHING_FOUND.search(it["text"])]
+    errors = [it for it in errors if not any(it["text"] in value for value in click.values)]
     if not (is_new_page or click.is_final or click.submits) and _opened_a_form(tab, click, after):
         errors = [it for it in errors if not STILL_EMPTY.search(it["text"])]
     words = quoted(errors) or await _refusing_dialog(tab, click)
@@ -176,12 +178,10 @@ async def _by_messages(
     if not words:
         # A form with nothing typed into it cannot be told from the next page.
         was_typed = any(it.step.do == "fill" and it.step.value for it in tab.entries)
-        if (
-            has_good_news
-            or not (form_came_back and was_typed)
-            or await is_newly_expected(tab, click)
-        ):
+        if has_good_news or await is_newly_expected(tab, click):
             return Verdict("sent")
+        if not (form_came_back and was_typed):
+            return _by_next_page(click, after)
         return _by_standing_form(click, after, is_asked_again=is_asked_again)
     if has_good_news and errors and all(map(_is_only_red, errors)):
         return Verdict("sent")
@@ -219,6 +219,16 @@ def _own_words(after: Report, kind: str, click: Click) -> list[str]:
     """New sentences of that kind, but for those that repeat an entry like "Login failed"."""
     entered = [value for value in click.values if len(value) > SHORT_VALUE]
     return [it for it in after.new(kind, click.before) if not any(one in it for one in entered)]
+
+
+def _by_next_page(click: Click, after: Report) -> Verdict:
+    """It has no good news, and no message marked as an error."""
+    said = _own_words(after, "outcries", click) if click.submits else []
+    if not said:
+        return Verdict("sent")
+    reason = f'The page that followed says: "{said[0]}"'
+    is_all_it_says = sum(after.each("length")) < ERROR_PAGE
+    return Verdict("failed", reason) if is_all_it_says else Verdict("sent", warning=reason)
 
 
 def _by_standing_form(click: Click, after: Report, *, is_asked_again: bool) -> Verdict:

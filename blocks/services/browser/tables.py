@@ -186,7 +186,14 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
 
 def _warn_of_count(browser: BlockSession, read: int, pager: Pager) -> None:
     """A list with no pager may just stop, and then it does so at a round number."""
-    if not pager.counts or read in (*pager.counts, pager.total):
+    if read in (*pager.counts, pager.total):
+        return
+    if pager.has_odd_arrows and not pager.is_there:
+        browser.ctx.warn(
+            f"Read {read:,} rows. The buttons under them may lead to more, and were not tried."
+            f" {PAGER_HINT}"
+        )
+    if not pager.counts:
         return
     if read and read % ROUND_SIZE == 0 and pager.counts[0] > read:
         browser.ctx.warn(

@@ -9,6 +9,7 @@ from typing import Literal
 from playwright.async_api import Page
 
 from blocks.errors import BlockError
+from blocks.services.browser import hovering
 from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element, GoneError, call
 from blocks.services.browser.listings.seeking import Seeker
@@ -119,18 +120,36 @@ async def find(
             and matches.elements[0].facts["exact"]
         ):
             break
+    if not matches.count and purpose == "click" and seconds is None:
+        matches = await _under_pointer(tab, target)
+        if found := matches.meant_by(target):
+            return found
     miss = await _miss(tab, target, purpose, matches)
     miss.target = target
     raise miss
 
 
 def _seeker(tab: Tab, target: Target, purpose: Purpose, *, any_one: bool) -> Seeker | None:
+    hovered: set[hovering.Line] = set()
+
     async def look_in(line: tuple[int, float] | None) -> Element | None:
         matches = await look(tab, target, purpose, line=line)
+        if not matches.count and purpose == "click" and line not in hovered:
+            hovered.add(line)
+            matches = await _under_pointer(tab, target, line)
         is_any = matches.count == 1 or (any_one and matches.count)
         return matches.elements[0] if is_any else matches.meant_by(target)
 
     return Seeker(tab, target, look_in, turns_pages=purpose != "see") if target.row else None
+
+
+async def _under_pointer(tab: Tab, target: Target, line: hovering.Line = None) -> Matches:
+    if await hovering.hover_row(tab, target, line):
+        matches = await look(tab, target, "click", line=line)
+        if matches.count:
+            return matches
+    await hovering.read_tooltips(tab, target, line)
+    return await look(tab, target, "click", line=line)
 
 
 async def _unless_gone(search: Awaitable[Element | None]) -> Element | None:

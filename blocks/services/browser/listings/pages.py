@@ -31,6 +31,7 @@ class Pager:
     list: dict[str, Any] | None  # A drop-down of page numbers.
     adds_rows: bool
     is_doubtful: bool  # There is a "Next", but it sends a form.
+    has_odd_arrows: bool  # Buttons under the list that say nothing, and may be a pager's.
     first: int | None
     last: int | None
     total: int | None

@@ -20,7 +20,15 @@ import {
   textOf,
   widgetOf,
 } from "./elements.js";
-import { ancestorsOf, boxOf, commonAncestor, drawnIn, hasOwnText, middleOf } from "./layout.js";
+import {
+  ancestorsOf,
+  boxOf,
+  commonAncestor,
+  drawnIn,
+  hasOwnText,
+  middleOf,
+  numbersBelow,
+} from "./layout.js";
 
 const LANGUAGES = ["en", "de", "fr", "es", "it", "nl", "pt", "sv", "da", "pl"];
 const PART = "(dd?|tt|jj|gg|mm?|yyyy|jjjj|aaaa|yy|aa)";
@@ -115,12 +123,12 @@ function monthNamed(text) {
     [true, false].map((isLong) => {
       const month = isLong ? "long" : "short";
       const format = new Intl.DateTimeFormat(language, { month, timeZone: "UTC" });
-      const nameAt = (_, index) =>
+      const nameAt = (index) =>
         format
           .format(Date.UTC(2001, index, 15))
           .toLowerCase()
           .replace(".", "");
-      return Array.from({ length: 12 }, nameAt);
+      return numbersBelow(12).map(nameAt);
     }),
   );
   const named = words.flatMap((word) => names.map((it) => it.indexOf(word) + 1)).find(Boolean);

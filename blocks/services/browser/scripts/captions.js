@@ -17,7 +17,16 @@ import {
   TICKED_ROLES,
   textOf,
 } from "./elements.js";
-import { ancestorsOf, boxesIn, boxOf, drawnIn, hasOwnText, overlapDown } from "./layout.js";
+import { isDateBox, isRadioBox } from "./field-groups.js";
+import {
+  ancestorsOf,
+  boxesIn,
+  boxOf,
+  drawnIn,
+  hasOwnText,
+  overlapAcross,
+  overlapDown,
+} from "./layout.js";
 import { holdersOf, NEARLY, nameLikeness } from "./words.js";
 
 const CAPTIONS = `label, ${HEADINGS}, dt`;
@@ -99,7 +108,11 @@ const KINDS = {
   upload: [(it) => it.type === "file" && !it.webkitdirectory, isControl],
 };
 
+const isGroupFor = (box, purpose) =>
+  (purpose === "select" && isRadioBox(box)) || (purpose === "fill" && isDateBox(box));
+
 function controlIn(box, purpose) {
+  if (isGroupFor(box, purpose)) return box;
   const menus = drawnIn(box).filter(isIconMenu);
   const inner = drawnIn(box).filter(
     (it) => (isSeen(it) || it.type === "file") && !menus.some((menu) => isInside(it, menu)),
@@ -134,6 +147,12 @@ const isPlainField = (control) => control.type !== "file" && isField(control) &&
 
 function controlAfter(caption, purpose) {
   const hidden = closest(caption, "label")?.control;
+  const group = ancestorsOf(hidden ?? caption)
+    .slice(0, hidden ? 4 : 1)
+    .find((box) => isGroupFor(box, purpose));
+  const isOption =
+    hidden?.type === "radio" && hidden.labels.length === 1 && isInside(caption, group);
+  if (group && !isOption && (hidden || purpose === "fill")) return group;
   if (hidden && isSeen(hidden) && hidden.matches(FIELDS) && !closest(hidden, "[aria-hidden=true]"))
     return null;
   if (purpose === "fill" && hidden?.matches("button[aria-haspopup]") && isSeen(hidden))
@@ -171,6 +190,38 @@ export function captioned(words, purpose, elements) {
       !closest(it, "a[href], button, option, [role=option], [role=tab], nav"),
   );
   return [...new Set(captions.map((it) => controlAfter(it, purpose)).filter(Boolean))];
+}
+
+// The fields on the line that follows a caption, if nothing but the rest of its own line is between.
+function fieldsUnder(caption) {
+  const inOrder = drawnIn(document.body);
+  const later = inOrder.slice(inOrder.indexOf(caption) + 1).filter((it) => !isInside(it, caption));
+  const isBelow = (it) => isSeen(it) && overlapDown(boxOf(it), boxOf(caption)) <= 0;
+  const first = later.find((it) => (isField(it) && isSeen(it)) || (hasOwnText(it) && isBelow(it)));
+  const gap = first && boxOf(first).top - boxOf(caption).bottom;
+  if (!first || !isField(first) || gap < 0 || gap > HINT_HEIGHT) return [];
+  return later.filter(
+    (it) => isField(it) && isSeen(it) && overlapDown(boxOf(it), boxOf(first)) > 0,
+  );
+}
+
+// As in a table that has a row for captions and the next for their fields.
+function fieldUnder(caption, purpose) {
+  const own = boxOf(caption);
+  const line = fieldsUnder(caption);
+  const startsLine = line.length && own.left < boxOf(line[0]).left;
+  const field = line.find((it) => overlapAcross(boxOf(it), own) > 0) ?? (startsLine && line[0]);
+  const suits = field && (purpose === "fill" ? isTyped(field) : field.matches("select"));
+  return suits && !labelOf(field) ? field : null;
+}
+
+// The fields with no label that only their place ties to these words.
+export function placedUnder(words, purpose, elements) {
+  const captions = holdersOf(words, elements).filter(
+    (it) =>
+      nameLikeness(textOf(it), words) >= NEARLY && !closest(it, "button, thead, [role=tab], nav"),
+  );
+  return [...new Set(captions.map((it) => fieldUnder(it, purpose)).filter(Boolean))];
 }
 
 // The texts that may be an element's caption, nearest first.

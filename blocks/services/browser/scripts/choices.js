@@ -80,7 +80,11 @@ export function offeredBy(field) {
   const isOwn = (it) => isNew(it) || lists.some((list) => isInside(it, list));
   const pool = (own.some(hasOwnText) ? own : everything().filter(isOwn)).filter(isSeen);
   const marked = pool.filter((it) => it.matches(OPTIONS) && !it.querySelector(OPTIONS));
-  if (marked.length) return marked;
+  // What is chosen may be drawn as an option too, in the field itself.
+  const listed = marked.filter(
+    (it) => !isInside(it, field) || floatsAbove(it) !== floatsAbove(field),
+  );
+  if (marked.length) return listed.length ? listed : marked;
   const inWidget = (it) =>
     !isList && boxOf(it).top < boxOf(widgetOf(field)).bottom - 4 && isInside(it, widgetOf(field));
   const whole = (it) =>

@@ -71,7 +71,8 @@ export const attribute = (element, name) => tidy(element.getAttribute(name));
 export const classesOf = (element) => attribute(element, "class").replace(/\S*:\S*/g, "");
 
 // On a form, `labels` is the field that has that name.
-const labelsOf = (element) => (element.labels instanceof NodeList ? [...element.labels] : []);
+export const labelsOf = (element) =>
+  element.labels instanceof NodeList ? [...element.labels] : [];
 
 export function childrenOf(node) {
   const slotted = node.localName === "slot" ? node.assignedNodes({ flatten: true }) : [];

@@ -1,6 +1,6 @@
 // Ranks the elements that a target could mean.
 
-import { captioned, dropDownBefore, isFieldButton, isSegmented } from "./captions.js";
+import { captioned, dropDownBefore, isFieldButton, isSegmented, placedUnder } from "./captions.js";
 import {
   attribute,
   CELLS,
@@ -29,15 +29,22 @@ import {
   textBeside,
   textOf,
 } from "./elements.js";
-import { frontWindow, isInModal, isInShutDrawer } from "./layers.js";
-import { boxOf, commonAncestor, overlapAcross } from "./layout.js";
-import { leadsToPage } from "./messages.js";
+import { isInModal, isInShutDrawer } from "./layers.js";
+import { numbersBelow } from "./layout.js";
+import { isBareControl, otherNameGrade } from "./other-names.js";
 import { headingOver, inRow } from "./rows.js";
 import {
+  areOneAndTheSame,
+  isInNavigation,
+  likeliest,
+  orButtonOfField,
+  rivalsInContent,
+} from "./ties.js";
+import {
   EXACTLY,
-  fold,
   holdersOf,
   likeness,
+  MAINLY,
   MENTIONED,
   NEARLY,
   nameLikeness,
@@ -45,7 +52,6 @@ import {
 } from "./words.js";
 
 const CAPTION_PARTS = ["words", "label", "nth"];
-const NAVIGATION = "nav, aside, [role=navigation], [role=complementary], [role=menu]";
 const ROW_PARTS = ["row", "also", "nth", "line"];
 // A script may listen for clicks on a whole form, which does not make that a control.
 const isOneControl = (element) =>
@@ -117,9 +123,7 @@ function bySelector(target, elements) {
     null,
     XPathResult.ORDERED_NODE_SNAPSHOT_TYPE,
   );
-  const nodes = Array.from({ length: found.snapshotLength }, (_, index) =>
-    found.snapshotItem(index),
-  );
+  const nodes = numbersBelow(found.snapshotLength).map((index) => found.snapshotItem(index));
   return nodes.map((node) =>
     node instanceof Element ? node : node instanceof Attr ? node.ownerElement : node.parentElement,
   );
@@ -150,6 +154,7 @@ function candidates(target, purpose, elements) {
   for (const element of elements) {
     if (isNamed(element)) found.add(element.matches("img, svg, i") ? pictured(element) : element);
     else if (wantsCell && element.matches(CELLS)) found.add(element);
+    else if (purpose === "click" && isBareControl(element)) found.add(element);
   }
   return elements.filter((element) => found.has(element));
 }
@@ -190,7 +195,7 @@ function fit(element, target, isFieldMeant = false) {
     text: [[own], []],
     placeholder: [[hint], []],
   };
-  let [grade, isDirect] = [EXACTLY, true];
+  let [grade, isDirect, caption] = [EXACTLY, true, undefined];
   for (const [key, groups] of Object.entries(sources)) {
     if (target[key] == null) continue;
     const [direct, nearby] = groups.map((group) =>
@@ -198,10 +203,14 @@ function fit(element, target, isFieldMeant = false) {
     );
     const lastResort =
       key === "words" && likeness(inCode(), target.words) > PARTLY ? PARTLY / 2 : 0;
-    grade = Math.min(grade, Math.max(direct, nearby, lastResort));
+    const own = Math.max(direct, nearby, lastResort);
+    const isCalled = own < NEARLY && ["words", "name", "label"].includes(key);
+    const other = isCalled ? otherNameGrade(element, target[key], own) : 0;
+    if (other && !own) caption = target[key];
+    grade = Math.min(grade, Math.max(own, other));
     isDirect &&= direct >= nearby;
   }
-  return { grade, isDirect };
+  return { grade, isDirect, caption };
 }
 
 const isOnlyCaption = (target) => Object.keys(target).every((key) => CAPTION_PARTS.includes(key));
@@ -221,12 +230,17 @@ function orItsDropDown(match) {
 function orCaptioned(fitting, target, purpose, elements) {
   const caption = target.words ?? target.label;
   const isNamed = fitting.some(
-    ({ element, grade }) => grade > PARTLY && !element.matches("label") && !leadsAway(element),
+    ({ element, grade }) => grade >= NEARLY && !element.matches("label") && !leadsAway(element),
   );
   if (isNamed || !SUITS[purpose] || !caption || !isOnlyCaption(target)) return fitting;
   const controls = captioned(caption, purpose, elements);
   const found = controls.map((element) => ({ element, grade: NEARLY, isDirect: false, caption }));
-  return found.length ? found : fitting;
+  if (found.length) return found;
+  if (!["fill", "select"].includes(purpose) || fitting.some(({ element }) => isField(element)))
+    return fitting;
+  const placed = placedUnder(caption, purpose, elements);
+  const guessed = placed.map((element) => ({ element, grade: MAINLY, isDirect: false, caption }));
+  return guessed.length ? guessed : fitting;
 }
 
 // The best matches in this frame, in the page's order. Ranks compare as lists.
@@ -278,7 +292,7 @@ export function find(target, purpose) {
       element,
       rank,
       caption,
-      exact: grade > PARTLY && rowGrade > PARTLY && !isCaption,
+      exact: grade >= NEARLY && rowGrade > PARTLY && !isCaption,
     });
   }
   const best = ranked
@@ -293,15 +307,17 @@ export function find(target, purpose) {
     top.sort((a, b) => fit(b.element, target).grade - fit(a.element, target).grade);
     top.push(...rivalsInContent(top, ranked));
   }
-  if (acts && top.length > 1 && target.nth == null) top = orInFrontWindow(top);
   const isSelected = target.css || target.xpath;
-  const inner = top.filter(
+  let inner = top.filter(
     (one) =>
       isSelected ||
       top.length > 200 ||
       !top.some((other) => other !== one && isInside(other.element, one.element)),
   );
-  if (purpose === "click" && target.nth == null && leadToOnePlace(inner)) inner.length = 1;
+  if (target.nth == null && inner.length > 1) {
+    inner = likeliest(inner, purpose);
+    if (purpose === "click" && areOneAndTheSame(inner)) inner.length = 1;
+  }
   const wanted = Math.max(20, (target.nth ?? 0) + 1);
   return {
     count: inner.length,
@@ -318,72 +334,20 @@ export function find(target, purpose) {
   };
 }
 
-// Two texts in one link, or the same plain link in a menu and in the content. A row's link may
-// differ from the next row's only by what a script makes of it.
-function leadToOnePlace(matches) {
-  const isPart = ({ element }) => ["", "paragraph", "link"].includes(roleOf(element));
-  const links = matches.map(({ element }) => closest(element, "a[href]"));
-  if (matches.length < 2 || !links.every(Boolean) || !matches.every(isPart)) return false;
-  const isPlain = (link) => leadsToPage(link) && !link.onclick && link.href === links[0].href;
-  const inContent = links.filter((link) => !isInNavigation(link));
-  return new Set(links).size === 1 || (links.every(isPlain) && inContent.length < 2);
-}
-
-function orInFrontWindow(matches) {
-  const box = frontWindow();
-  const inside = matches.filter(({ element }) => isInside(element, box));
-  return inside.length ? inside : matches;
-}
-
-const isInNavigation = (element) => Boolean(closest(element, NAVIGATION));
-
-// A menu's own box does not win over the content's by a small thing, such as a capital letter.
-function rivalsInContent(top, ranked) {
-  if (!top.every(({ element }) => isInNavigation(element))) return [];
-  const [rowFits, textFits] = top[0].rank;
-  return ranked.filter(
-    ({ element, rank, exact }) =>
-      exact &&
-      isField(element) &&
-      !isInNavigation(element) &&
-      rank[0] === rowFits &&
-      rank[1] === textFits,
-  );
-}
-
-let justFilled = null;
-addEventListener("input", (event) => (justFilled = event.composedPath()[0]), true);
-addEventListener(
-  "click",
-  (event) => {
-    if (closest(event.composedPath()[0], "a[href], button, [type=submit]")) justFilled = null;
-  },
-  true,
-);
-
-// After typing, "Search" means the field's own "Search orders" sooner than a side bar's "Search".
-function orButtonOfField(top, ranked, words) {
-  if (!justFilled?.isConnected || isInNavigation(justFilled)) return top;
-  const isLink = ({ element }) => roleOf(element) === "link";
-  const isAwayFrom = (box) => (match) =>
-    !isInside(match.element, box) &&
-    (isInNavigation(match.element) ||
-      (isLink(match) && overlapAcross(boxOf(match.element), boxOf(box)) <= 0));
-  const own = ranked.filter(
-    ({ element, exact }) =>
-      !exact &&
-      roleOf(element) === "button" &&
-      fold(nameOf(element)).startsWith(fold(words)) &&
-      top.every(isAwayFrom(justFilled.form ?? commonAncestor([justFilled, element]))) &&
-      (element.form ?? null) === (justFilled.form ?? null),
-  );
-  if (!own.length) return top;
-  // A link would drop what was typed. A button there may be meant just as well.
-  return top.every(isLink) ? own : [...top, ...own];
-}
-
 function compareRanks(first, second) {
   return first.map((part, index) => part - second[index]).find(Boolean) ?? 0;
+}
+
+// Where the pointer may bring up the target: its row, and the icons that could have a tooltip.
+export function placesToHover(target) {
+  const elements = everything();
+  const { row, also, line } = target;
+  const whole = { found: [], fits: isShown, onlyRow: true };
+  const rows = row == null ? [] : inRow({ row, also, line }, elements, whole)[0];
+  let icons = elements.filter((it) => isBareControl(it) && isShown(it));
+  if (row != null) [icons] = inRow(target, elements, { found: icons, fits: isShown });
+  const isClear = row == null || rows.length === 1;
+  return isClear ? { rows: rows.map(describe), icons: icons.map(describe) } : null;
 }
 
 // What the page offers, for the message about a miss.

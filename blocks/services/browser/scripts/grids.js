@@ -37,7 +37,7 @@ const NAMING = /\p{L}|#|^[%\p{S}]$/u; // A heading may be one sign, like ✓ or 
 const PINNED_GAP = 20;
 const NEIGHBOURS = 12; // The parts of one grid follow each other in the page.
 
-const withoutArrows = (text) => text.replace(/[▲▼△▽▴▾↑↓⇅↕]/g, "").trim();
+const withoutArrows = (text) => text.replace(/[▲▼△▽▴▾▵▿↑↓⇅⇵↕⬍⬆⬇]/g, "").trim();
 const wholeText = (cell) => withoutArrows(textOf(cell) || attribute(cell, "aria-label"));
 const headingText = (cell) => withoutArrows(seenTextOf(cell)) || wholeText(cell);
 
@@ -143,6 +143,12 @@ function readsAsHeadings(cells) {
   );
 }
 
+export function isBoldOverPlain(first, second) {
+  const isBold = (cell) => Number(lookOf(cell).split(",")[0]) >= 600;
+  const [upper, lower] = [first, second].map((cells) => cells.filter((it) => it && textOf(it)));
+  return upper.length > 1 && upper.every(isBold) && lower.length > 1 && !lower.some(isBold);
+}
+
 // Whether the first line names the others: it is set apart from them, or has words over numbers.
 function isHeadedByFirst(lines) {
   const [first, second, ...rest] = lines;
@@ -176,7 +182,12 @@ function headingsAbove(parts, lines) {
       .filter(hasOwnText)
       .map((it) => cellOf(it))
       .filter(({ box }) => middleOf(box) < top + 30 && box.bottom > top - HEADER_GAP)
-      .filter((it) => isShown(it.element) && !isInBody(it.element) && !closest(it.element, MENUS));
+      .filter(
+        (it) =>
+          isShown(it.element) &&
+          !isInBody(it.element) &&
+          !closest(it.element, `${MENUS}, [role=toolbar]`),
+      );
     for (const line of inLines(texts, (it) => it.box).reverse()) {
       const under = line.map(({ box }) => columns.filter((it) => overlapAcross(it.box, box) > 8));
       const isOneEach = under.filter((it) => it.length > 1).length <= line.length / 3;
@@ -343,7 +354,9 @@ export function gridFrom(parts) {
   let rows = rowsFrom(moving.filter((cell) => !isFilter(cell)));
   if (!isMarked) {
     if (!rows.some((row) => row.cells.length > 1)) return null;
-    head = headingsAbove(parts, rows);
+    const [first, second] = rows.map((row) => row.cells.map((cell) => cell.element));
+    const isSelfHeaded = isHeadedByFirst(rows) && isBoldOverPlain(first, second);
+    head = isSelfHeaded ? [] : headingsAbove(parts, rows);
     if (!head.length && isHeadedByFirst(rows)) [head, rows] = [rows[0].cells, rows.slice(1)];
     if (!head.length) return null;
   }

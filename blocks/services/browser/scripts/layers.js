@@ -1,6 +1,6 @@
 // What lies in front of the page, and what has been put away beside it.
 
-import { closest, isInside, textOf } from "./elements.js";
+import { closest, everything, isInside, textOf } from "./elements.js";
 import { ancestorsOf, boxOf } from "./layout.js";
 
 const TRANSLUCENT = /[,/] 0\.\d+\)$/;
@@ -51,3 +51,27 @@ export function isInShutDrawer(element) {
     ancestorsOf(box).every((it) => getComputedStyle(it).transform === "none");
   return isOffScreen(boxOf(element)) && ancestorsOf(element).some(isShut);
 }
+
+// The menu, drawer or bubble that an element is in.
+export function popUpAround(element) {
+  const floats = (box) => {
+    const { position, zIndex } = getComputedStyle(box);
+    return position === "fixed" || (position === "absolute" && Number(zIndex) > 0);
+  };
+  return [element, ...ancestorsOf(element)].find(floats) ?? null;
+}
+
+let presses = 0;
+let firstSeenAt = new WeakMap();
+
+// How many times the mouse had been pressed when the element came into sight.
+export const shownSince = (element) => firstSeenAt.get(element) ?? presses;
+
+function noteWhatIsInSight(event) {
+  if (!event.isTrusted) return;
+  const clear = { opacityProperty: true, visibilityProperty: true };
+  const inSight = everything().filter((it) => it.checkVisibility(clear));
+  firstSeenAt = new WeakMap(inSight.map((it) => [it, shownSince(it)]));
+  presses++;
+}
+addEventListener("pointerdown", noteWhatIsInSight, { capture: true, passive: true });

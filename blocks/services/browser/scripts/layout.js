@@ -14,6 +14,8 @@ export const overlapAcross = (one, other) =>
 export const overlapDown = (one, other) =>
   Math.min(one.bottom, other.bottom) - Math.max(one.top, other.top);
 export const median = (numbers) => [...numbers].sort((a, b) => a - b)[numbers.length >> 1] ?? 0;
+// Older libraries replace `Array.from` with one that takes no function.
+export const numbersBelow = (count) => [...Array(count).keys()];
 export const isElement = (node) => node.nodeType === Node.ELEMENT_NODE && !node.matches(UNREAD);
 export const hasOwnText = (element) =>
   childrenOf(element).some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());

@@ -142,6 +142,13 @@ export function holdsRecords({ lines, columns }) {
   return usual.length === 1 && lines.every(isRecord) && !isMessage;
 }
 
+// A small calendar beside the list.
+function isMonth({ columns, lines }) {
+  if (![7, 8].includes(columns.length) || lines.length < 4 || lines.length > 7) return false;
+  const days = lines.flatMap(({ cells }) => [...cells.values()].map((it) => it && textOf(it)));
+  return /\b1,2,(.*,)?27,(\d+,)?28\b/.test(days.join()) && days.every((it) => !it || it.length < 3);
+}
+
 export function worthOf(listing) {
   const { root, lines, columns, isLayout, isMarked, isHeaded, isCards } = listing;
   if (isLayout || (isCards && !holdsRecords(listing))) return 0;
@@ -149,7 +156,7 @@ export function worthOf(listing) {
   for (const { cells, isBanner } of lines)
     for (const cell of isBanner ? [] : cells.values()) filled += cell?.textContent.trim() ? 1 : 0;
   const sureness = isMarked ? 20 : isHeaded && !listing.isTable ? 3 : 1;
-  return filled * sureness * (isAside(root) ? 0.05 : 1);
+  return isMonth(listing) ? 0.01 : filled * sureness * (isAside(root) ? 0.05 : 1);
 }
 
 function byWorth(listings) {

@@ -1,15 +1,24 @@
-// Yes or no, drawn as an icon that has no name but its class's.
+// Yes or no, drawn as an icon that has no name but its class's or its file's.
 
-import { closest, isShown } from "./elements.js";
+import { attribute, closest, isShown } from "./elements.js";
 
-const TICK = /\w-(check|checkmark|tick|ok)(-(circle|lg|sign))?(\s|$)/;
-const CROSS = /\w-(times|xmark|cross|x|remove|minus(?=-circle))(-(circle|lg|sign))?(\s|$)/;
+const SHAPES = "(-(circle|lg|sign|bold|outline|fill))*(\\s|$)";
+const TICK = new RegExp(`\\w-(check|checkmark|tick|ok|yes)${SHAPES}`);
+const CROSS = new RegExp(`\\w-(times|xmark|cross|x|close|no|remove|minus(?=-circle))${SHAPES}`);
+
+function marksOf(icon) {
+  const file = attribute(icon, "src").match(/([\w-]+)\.\w+(\?.*)?$/)?.[1];
+  const component = attribute(icon, "data-testid").match(/^(\w+)Icon$/)?.[1];
+  const names = [file, component?.replace(/\B[A-Z]/g, "-$&"), attribute(icon, "data-icon")];
+  const prefixed = names.filter(Boolean).map((it) => `icon-${it.replace(/_/g, "-").toLowerCase()}`);
+  return [attribute(icon, "class"), ...prefixed].join(" ");
+}
 
 export function markIn(cell) {
-  const icons = [...cell.querySelectorAll("i, span, svg")].filter(
+  const icons = [...cell.querySelectorAll("i, span, svg, img")].filter(
     (it) => isShown(it) && !closest(it, "a, button, [role=button]"),
   );
-  const classes = icons.map((it) => it.getAttribute("class")).join(" ");
-  const [isYes, isNo] = [TICK.test(classes), CROSS.test(classes)];
+  const marks = icons.map(marksOf).join(" ");
+  const [isYes, isNo] = [TICK.test(marks), CROSS.test(marks)];
   return isYes === isNo ? "" : String(isYes);
 }

@@ -21,6 +21,8 @@ import {
   tidy,
   widgetOf,
 } from "./elements.js";
+import { dateIn } from "./field-groups.js";
+import { hasOwnText } from "./layout.js";
 import { countHandOvers } from "./stillness.js";
 
 const ANNOUNCED = "[role=alert], [role=alertdialog], [role=status], [aria-live], output";
@@ -41,8 +43,12 @@ const GOOD_NEWS =
 // A warning is no refusal, unless it says so.
 const NOT_DONE =
   /\b(not|nothing (was|has been)|n.t( be)?) (been )?(saved|sent|created|booked)|could not|already exists|rejected/i;
+const LEFT_UNDONE =
+  /\b(not|n.t) (be |been )?(saved|updated|changed|created|added|deleted|removed)\b|\bdo(es)?( not|n.t) match\b/i;
 const FAILURE =
   /\b(fail(ed|ure)|sorry|unable to|invalid|an error|errors? occurred)\b|fehlgeschlagen|ungültig|échec|échoué|invalide|inválid|non valid|mislukt|ongeldig/i;
+const OUTCRY =
+  /^(could ?n.t|could not|unable to|failed to|cannot|(an? |fatal |database |sql )?error\b.{9}|(access|permission) denied|you (do not|don.t) have (the )?(permission|access|right))/i;
 const SIGNED_OUT =
   /\b(been|are( now)?|were) (automatically )?(logged|signed) (out|off)|\bare not (logged|signed) in|nicht angemeldet|\bsession (has |is )?(expired|timed out|ended)|sitzung (ist )?abgelaufen|wurden (automatisch )?abgemeldet|session (a )?expiré|sesión (ha )?(caducad|expirad)|sessione (è )?scaduta|sessie (is )?verlopen/i;
 const AT_WORK =
@@ -106,6 +112,8 @@ function toneOf(element, text) {
   if (ERROR_MARK.test(marks)) return "error";
   const style = getComputedStyle(element);
   if (isRed(style.color) || isRed(style.backgroundColor)) return "error";
+  if ((isAnnounced || /message|warning|notice/i.test(marks)) && LEFT_UNDONE.test(text))
+    return "error";
   if (/warning/i.test(marks)) return NOT_DONE.test(text) ? "error" : "";
   return isAnnounced && REFUSAL.test(text) ? "error" : "";
 }
@@ -185,6 +193,20 @@ function openQuestions() {
   return [...new Set(answers.slice(0, 20).flatMap(questionAround))];
 }
 
+// The page's text includes what has faded away.
+function holdersInSight(line) {
+  const holds = (it) => hasOwnText(it) && line.includes(tidy(it.textContent).slice(0, 30));
+  return everything().filter((it) => holds(it) && it.checkVisibility({ opacityProperty: true }));
+}
+
+const isOutcry = (line) =>
+  OUTCRY.test(line) &&
+  holdersInSight(line).some((it) => OUTCRY.test(textOf(it)) && !isDataOrControl(it));
+const isProgress = (line) =>
+  AT_WORK.test(line) &&
+  PROGRESS.test(line) &&
+  holdersInSight(line).some((it) => PROGRESS.test(it.textContent));
+
 function digest(text) {
   let hash = 0x811c9dc5;
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
@@ -235,7 +257,7 @@ export function pageReport() {
       .map((it) => ({
         text: it.text,
         field: fieldBeside(it.element),
-        is_worded: REFUSAL.test(it.text),
+        is_worded: REFUSAL.test(it.text) || LEFT_UNDONE.test(it.text),
         is_notice: Boolean(
           closest(
             it.element,
@@ -250,14 +272,18 @@ export function pageReport() {
     ],
     complaints: sentences.filter((line) => REFUSAL.test(line)).slice(0, 50),
     failures: sentences.filter((line) => FAILURE.test(line) || NOT_DONE.test(line)).slice(0, 50),
+    outcries: sentences
+      .filter((line) => OUTCRY.test(line))
+      .slice(0, 5)
+      .filter(isOutcry),
     fields_shown: all(FIELDS).filter(isShown).length,
     wrong_fields: all(FIELDS).filter(isMarkedWrong).map(fieldName),
     lapses: sentences.filter((line) => SIGNED_OUT.test(line)),
     rejected: rejected.map((field) => `${fieldName(field)}: ${field.validationMessage}`),
     progress: [
-      ...sentences.filter((line) => AT_WORK.test(line) && PROGRESS.test(line)),
+      ...sentences.filter(isProgress),
       ...all("[aria-busy=true], [role=progressbar]:not([aria-valuenow])")
-        .filter(isShown)
+        .filter((it) => isShown(it) && it.checkVisibility({ opacityProperty: true }))
         .map(() => "busy"),
     ],
     undo_offers: undoOffers(),
@@ -279,7 +305,7 @@ export const submitsForm = (element) =>
 
 // What a field shows. A widget may show its value in a box around its input.
 export function shownValue(field) {
-  const own = field.matches(FIELDS) ? field.value : textOf(field);
+  const own = field.matches(FIELDS) ? field.value : dateIn(field) || textOf(field);
   // What a field has taken may stand beside it as a list of its own.
   const isItsList = (it) => it.matches("[role=listbox]") && isInside(it, widgetOf(field));
   const isOther = (it) => !isInside(it, field) && !isInside(field, it) && !isItsList(it);

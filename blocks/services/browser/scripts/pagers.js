@@ -6,7 +6,6 @@ import {
   closest,
   describe,
   isControl,
-  isDisabled,
   isInside,
   isShown,
   labelOf,
@@ -27,10 +26,19 @@ import {
   overlapAcross,
   overlapDown,
 } from "./layout.js";
+import { tooltipsOf } from "./other-names.js";
+import {
+  controlAround,
+  isUsable,
+  nextByAddress,
+  numberIn,
+  pageList,
+  pageNumbers,
+} from "./page-numbers.js";
 
 const ARROWS = /[‹›«»<>←→⟨⟩❮❯◀▶◄►|…]|\.\.\./g;
 const NEXT =
-  /^((go to )?(the )?next( page| \d+.*| results| rows)?|older( \p{L}+)?|weiter|vor|nächste( seite)?|(page )?suivante?|(página )?siguiente|(pagina )?successiv[ao]|avanti|volgende( pagina)?|próxim[ao]( página)?|seguinte|nästa|neste|næste|następna|далее|следующая|次へ|下一页)$/iu;
+  /^((go to )?(the )?next( page| \d+.*| results| rows| entries| records| items)?|older( \p{L}+)?|weiter|vor|nächste( seite)?|(page )?suivante?|(página )?siguiente|(pagina )?successiv[ao]|avanti|volgende( pagina)?|próxim[ao]( página)?|seguinte|nästa|neste|næste|następna|далее|следующая|次へ|下一页)$/iu;
 const BACK =
   /^((go to )?(the )?(prev(ious)?|first)( page| \d+.*)?|newer( \p{L}+)?|zurück|(vorherige|erste)( seite)?|(page )?précédente?|(página )?anterior|(pagina )?precedente|vorige( pagina)?)$/iu;
 const LAST = /^last( page)?$/i;
@@ -50,23 +58,17 @@ const COUNTED = new RegExp(
   "iu",
 );
 
+const BARE_PAGE = /^(?:page )?(\d{1,5}) ?(?:of|\/|von|sur|de) ?(\d{1,5})(?: pages)?$/i;
+const SHOWS_ALL = new RegExp(`^(?:show|view|see|display) all \\(?${COUNT}\\b`, "i");
+const BAR_REACH = 90; // Pixels under a list, in which its pager stands.
+
+export const turnsPages = (control) => says(control, NEXT) || says(control, BACK);
 export const statesPlace = (text) => RANGE.test(text) || PAGE.test(text);
-const numberIn = (text) => Number(text.replace(/\D/g, ""));
 const wordsOf = (element) =>
-  [nameOf(element), textOf(element), attribute(element, "title")].map((text) =>
-    text.replace(ARROWS, "").trim(),
+  [nameOf(element), textOf(element), ...tooltipsOf(element)].map((text) =>
+    tidy(text).replace(ARROWS, "").trim(),
   );
 const says = (element, pattern) => wordsOf(element).some((words) => pattern.test(words));
-
-function isUsable(control) {
-  const isMarkedOff = (it) =>
-    it.hasAttribute("disabled") || /disabled/i.test(attribute(it, "class").replace(/\S+:\S+/g, ""));
-  return (
-    !isDisabled(control) &&
-    ![control, parentOf(control)].some(isMarkedOff) &&
-    getComputedStyle(control).pointerEvents !== "none"
-  );
-}
 
 // The elements around a listing, but for those that another listing has more claim to.
 function surroundings(listing, others) {
@@ -99,80 +101,6 @@ function surroundings(listing, others) {
   return { elements: found, ours, rows };
 }
 
-const controlAround = (element) =>
-  [element, ...ancestorsOf(element).slice(0, 4)].find(
-    (it) => isControl(it) && textOf(it) === textOf(element),
-  );
-
-// The open page's number may be plain text between the links to its neighbours.
-function bareNumbersBeside(element) {
-  const link = controlAround(element);
-  const isNumber = (node, step) =>
-    node?.nodeType === Node.TEXT_NODE &&
-    Number(node.data.trim().match(/^\D{0,12}(\d{1,6})\D{0,4}$/)?.[1]) ===
-      numberIn(textOf(element)) + step;
-  const neighbours = [
-    [link?.previousSibling, -1],
-    [link?.nextSibling, 1],
-  ];
-  return neighbours.filter(([node, step]) => isNumber(node, step)).map(([node]) => node);
-}
-
-// It may also be in a box, for typing another.
-const isInput = (node) => node.localName === "input" && ["text", "number"].includes(node.type);
-
-// The page numbers, as `{ number, element, control }`, and the one that is open.
-function pageNumbers({ elements, ours }) {
-  const marked = elements
-    .filter((it) => hasOwnText(it) && /^\s*\d{1,6}\s*$/.test(textOf(it)))
-    .filter((it) => !closest(it, "[role=listbox], [role=combobox], [role=tab], [role=gridcell]"));
-  const typed = elements.filter((it) => isInput(it) && /^\d{1,6}$/.test(it.value));
-  const bare = new Set(marked.flatMap(bareNumbersBeside));
-  const numbers = ours([...marked, ...bare, ...typed]).map((element) => ({
-    element,
-    number: numberIn(isInput(element) ? element.value : textOf(element)),
-    control: isElement(element) && !isInput(element) ? controlAround(element) : undefined,
-    box: boxOf(element),
-  }));
-  const runs = [];
-  for (const line of inLines(numbers, (it) => it.box)) {
-    runs.push([]);
-    for (const entry of line) {
-      const last = runs.at(-1).at(-1);
-      const isApart =
-        last && entry.box.left - last.box.right > (entry.number === last.number + 1 ? 80 : 160);
-      if (last && (entry.number <= last.number || isApart)) runs.push([]);
-      runs.at(-1).push(entry);
-    }
-  }
-  const counts = (run) =>
-    run.some((it, x) => run[x + 1]?.number === it.number + 1) && run.some((it) => it.control);
-  const rank = (run) => Math.min(...run.map((it) => numbers.indexOf(it)));
-  const [pages = []] = runs.filter(counts).sort((a, b) => rank(a) - rank(b));
-  return { pages, current: currentAmong(pages) };
-}
-
-function currentAmong(pages) {
-  const bare = pages.find(({ element }) => !isElement(element) || isInput(element));
-  if (bare) return bare;
-  const wrappers = ({ element }) =>
-    [element, ...ancestorsOf(element).slice(0, 3)].filter((it) => textOf(it) === textOf(element));
-  const marked =
-    "[aria-current]:not([aria-current=false]), [aria-selected=true], [aria-pressed=true]";
-  const lookOf = (page) =>
-    wrappers(page)
-      .map((it) => getComputedStyle(it))
-      .map((style) => [style.color, style.backgroundColor, style.fontWeight].join())
-      .join();
-  const tests = [
-    (page) => wrappers(page).some((it) => it.matches(marked)),
-    (page) => !page.control || !isUsable(page.control),
-    (page) => wrappers(page).some((it) => /active|current|selected/i.test(attribute(it, "class"))),
-    (page) => pages.filter((other) => lookOf(other) === lookOf(page)).length === 1,
-  ];
-  return tests.map((test) => pages.filter(test)).find((found) => found.length === 1)?.[0];
-}
-
 // The nearest short text that fits the pattern, with the element that holds it.
 function statement({ elements, ours, rows }, pattern) {
   const holdsRows = new Set([...rows].slice(0, 1).flatMap(ancestorsOf));
@@ -183,6 +111,28 @@ function statement({ elements, ours, rows }, pattern) {
   const holders = short.filter((it) => /\d/.test(it.textContent) && pattern.test(textOf(it)));
   const [element] = ours(holders.filter((it) => !holders.some((o) => o !== it && isInside(o, it))));
   return element && { element, numbers: textOf(element).match(pattern).slice(1).map(numberIn) };
+}
+
+// "2 / 3", or "Page [2] of 3" with a box to type in, between two controls or beside them.
+function barePlace({ elements, ours }, controls) {
+  const typed = (it) => it.querySelector("input")?.value ?? "";
+  const wordsIn = (it) => {
+    const words = textOf(it, false, (part) => isControl(part) && !/\d/.test(textOf(part)));
+    return tidy(words.replace(/^(page)? ?(?=of\b|\/)/i, `$1 ${typed(it)} `));
+  };
+  const isBetweenArrows = (it) =>
+    controls.filter(
+      (control) =>
+        isInside(control, parentOf(it)) &&
+        !/\w\w/.test(textOf(control)) &&
+        overlapDown(boxOf(control), boxOf(it)) > 0,
+    ).length > 1;
+  const short = elements.filter((it) => it.textContent.length < 60 && /\d/.test(it.textContent));
+  const [element] = ours(
+    short.filter((it) => BARE_PAGE.test(wordsIn(it)) && isBetweenArrows(it)).reverse(),
+  );
+  const numbers = element ? wordsIn(element).match(BARE_PAGE).slice(1).map(Number) : [];
+  return numbers[0] > 0 && numbers[0] <= numbers[1] ? { element, numbers } : undefined;
 }
 
 // A control with only an arrow or a picture on it, which points that way.
@@ -209,7 +159,7 @@ const isBareArrow = (button) =>
 function namelessArrows(controls, { element }, isFirst, isLast) {
   const isNameless = (it) => !nameOf(it) && !(it.form && it.type === "submit");
   const inBox = (box) => controls.filter((it) => isInside(it, box) && isNameless(it));
-  const boxes = ancestorsOf(element).slice(0, 2);
+  const boxes = [element, ...ancestorsOf(element).slice(0, 2)];
   const found = boxes.map(inBox).find((it) => it.length) ?? [];
   const [arrows = []] = inLines(found, boxOf);
   const half = arrows.length / 2;
@@ -218,22 +168,21 @@ function namelessArrows(controls, { element }, isFirst, isLast) {
   return arePaired && arrows.every(fits) ? { back: arrows[half - 1], on: arrows[half] } : {};
 }
 
+// Pictures that tell nothing, as a pager's are on its first page. They are not tried.
+function areOffThenOn(controls) {
+  const [bare = []] = inLines(
+    controls.filter((it) => !nameOf(it)),
+    boxOf,
+  );
+  return bare.length > 1 && !isUsable(bare[0]) && isUsable(bare.at(-1));
+}
+
 // Sizes stated with no range, like "130 items" or "Total: 130". The nearest first.
 function statedCounts({ elements, ours }) {
   const short = elements.filter((it) => hasOwnText(it) && it.textContent.length < 200);
-  return ours(short.filter((it) => COUNTED.test(textOf(it)) && !controlAround(it))).map((it) =>
-    numberIn(textOf(it).match(COUNTED).slice(1).find(Boolean)),
-  );
-}
-
-function pageList({ elements, ours }) {
-  const counts = (select) =>
-    select.options.length > 1 &&
-    [...select.options].every((it, x) => Number(it.label.match(/^\D*(\d+)/)?.[1]) === x + 1) &&
-    /page|seite|página|pagina/i.test(
-      `${nameOf(select)} ${select.name} ${select.options[0].label} ${textOf(parentOf(select)).slice(0, 60)}`,
-    );
-  return ours(elements.filter((it) => it.localName === "select" && counts(it)))[0];
+  const stated = (it) => textOf(it).match(controlAround(it) ? SHOWS_ALL : COUNTED);
+  const isCount = (it) => /\d/.test(it.textContent) && stated(it);
+  return ours(short.filter(isCount)).map((it) => numberIn(stated(it).slice(1).find(Boolean)));
 }
 
 const isBeside = (one, other) => overlapDown(one, other) > 0 && overlapAcross(one, other) <= 0;
@@ -244,8 +193,13 @@ export function pagerOf(listing, others) {
   const isOutermost = (it) =>
     isControl(it) && !it.matches("select, input:not([type=submit], [type=button], [type=image])");
   const controls = near.ours(near.elements.filter(isOutermost));
+  const rowCount = listing.lines.filter((it) => !it.isBanner).length;
+  const frame = clipped(listing.root, boxOf(listing.root));
+  const lowest = Math.min(frame.bottom, listing.lines.findLast((it) => !it.isBanner)?.box.bottom);
+  const isUnder = (it) => boxOf(it).top >= lowest - 1 && boxOf(it).top < frame.bottom + BAR_REACH;
   const { pages, current } = pageNumbers(near);
-  const [range, shown, place] = [RANGE, SHOWN, PAGE].map((it) => statement(near, it));
+  const [range, shown, worded] = [RANGE, SHOWN, PAGE].map((it) => statement(near, it));
+  const place = worded ?? (range || shown ? undefined : barePlace(near, controls.filter(isUnder)));
   const list = pageList(near);
   const toLast = controls.find((it) => says(it, LAST));
   const signs = [pages[0]?.element, range?.element, place?.element, toLast]
@@ -259,27 +213,39 @@ export function pagerOf(listing, others) {
         .map((box) => labelOf(box) + attribute(box, "class"))
         .join(),
     );
-  const arrow = (glyphs, words) =>
-    controls.find((it) => isInPager(it) && pointsTo(it, glyphs, words));
+  const arrow = (glyphs, words, isPlaced = isInPager) =>
+    controls.find((it) => isPlaced(it) && pointsTo(it, glyphs, words));
+  // Nothing but its place says that such an arrow is a pager's, so the page must look full.
+  const looksFull = rowCount >= 5 && (rowCount % 5 === 0 || rowCount % 4 === 0);
+  const endsFullPage = (it) => looksFull && isUnder(it) && !(it.form && it.type === "submit");
+  const looseArrow = arrow(
+    /^([›>→⟩❯▶►»]|>>)$/,
+    /next|(chevron|angle|arrow|caret).?(right|forward)/i,
+    endsFullPage,
+  );
   const numbered = (number) => pages.find((it) => it.number === number)?.control;
   const isEllipsis = (it) => /^(…|\.\.\.)$/.test(textOf(it)) && isInPager(it);
   const isAfterPages = (it) => pages.length && boxOf(it).left > pages.at(-1).box.left;
   // A lone "Next" that sends a form is more likely a wizard's, and must not be tried.
   const sendsForm = (it) =>
     it.type === "submit" && it.form?.method === "post" && !isInPager(it) && !isBareArrow(it);
-  const named = controls.find((it) => it.matches("[rel~=next]") || says(it, NEXT));
+  const nexts = controls.filter((it) => it.matches("[rel~=next]") || says(it, NEXT));
+  const named = nexts.find(isInPager) ?? nexts[0];
+  const following = current && numbered(current.number + 1);
   const [first, last, total] = range?.numbers ?? (shown ? [1, ...shown.numbers] : []);
   const isRange = first <= last && last <= total;
   const [from, to, end] = place ? [place.numbers[0], ...place.numbers] : [first, last, total];
   const nameless =
     place || range ? namelessArrows(controls, place ?? range, from === 1, to === end) : {};
   const ways = [
-    named && !sendsForm(named) ? named : null,
-    current && numbered(current.number + 1),
+    named && !sendsForm(named) && (!current || isInPager(named) || isUnder(named)) && named,
+    following,
     arrow(/^[›>→⟩❯▶►]$/, /next|right|forward/i),
     arrow(/^(»|>>)$/, /^$/),
     controls.find((it) => isEllipsis(it) && isAfterPages(it) && current === pages.at(-1)),
     nameless.on,
+    nextByAddress(controls, rowCount),
+    looseArrow,
   ];
   const way = ways.find(Boolean);
   const isBelow = (it) => boxOf(it).top >= (listing.lines[0]?.box.bottom ?? 0);
@@ -299,6 +265,7 @@ export function pagerOf(listing, others) {
     arrow(/^[‹<←⟨❮◀◄]$/, /prev|left|back/i),
     current && numbered(current.number - 1),
     nameless.back,
+    way && way === looseArrow && arrow(/^[‹<←⟨❮◀◄]$/, /prev|left|back/i, isUnder),
   ];
   const back = backs.find((it) => it && isUsable(it));
   const next = way && isUsable(way) ? way : more;
@@ -308,6 +275,7 @@ export function pagerOf(listing, others) {
     list: list ? describe(list) : null,
     adds_rows: Boolean(next) && next === more,
     is_doubtful: Boolean(named && sendsForm(named) && isUsable(named)),
+    has_odd_arrows: !way && looksFull && areOffThenOn(controls.filter(isUnder)),
     first: isRange ? first : null,
     last: isRange ? last : null,
     total: isRange ? total : null,

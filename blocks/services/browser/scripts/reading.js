@@ -39,12 +39,19 @@ const PLACEHOLDER = /^(loading\W*|\.\.\.|…)?$/i;
 
 export function cellValue(cell) {
   const text = seenTextOf(cell) || textOf(cell);
-  if (text) return text;
+  if (text) return inFull(text, cell);
   const field = [...cell.querySelectorAll(FIELDS)].find(
     (it) => isShown(it) && it.type !== "password",
   );
   const filled = field && (roleOf(field) === "button" ? nameOf(field) : readValue(field));
   return filled || stateIn(cell) || textOf(cell, true) || markIn(cell) || iconNameIn(cell);
+}
+
+// A text that the page has cut short may be whole in its tooltip.
+function inFull(text, cell) {
+  const start = text.match(/^(.+?) ?(…|\.\.\.)$/)?.[1];
+  const titles = start ? drawnIn(cell).map((it) => attribute(it, "title")) : [];
+  return titles.find((title) => title.startsWith(start) && title.length > start.length) ?? text;
 }
 
 // A switch or a bar that a script draws.

@@ -132,7 +132,7 @@ function heldRow([number, top]) {
 }
 
 // Those of `found` that are in the target's row, and how well that row fits.
-export function inRow(target, elements, { found, fits, onlyRow, wantsCells }) {
+export function inRow(target, elements, { found, fits, onlyRow = false, wantsCells = false }) {
   const within = ({ rows, grade }) => {
     headings = new Map();
     for (const { listing, line } of rows.filter((row) => row.line)) {

@@ -1,9 +1,11 @@
 // The text that a person sees in a cell or a card.
 
-import { textOf } from "./elements.js";
+import { closest, textOf } from "./elements.js";
 import { boxOf, hasOwnText, isNear, overlapAcross, overlapDown } from "./layout.js";
 
 const FAR_OFF = 500; // Pixels.
+const TOOL_WORDS = /^(copy( to clipboard)?|edit|delete|remove|refresh|filter|sort)$/i;
+const CLIPPED_AWAY = /rect\(([01]px,? ?){4}\)|inset\((50|100)%\)|matrix\(\d, 0, 0, 0,/;
 const FOLDED = "details:not([open]) > :not(summary)";
 
 // Letters that are drawn as a picture: an icon font's word, or the initials before a name.
@@ -22,6 +24,12 @@ export function isUnseen(part, holder, style = getComputedStyle(part)) {
   if (isPicture(part, holder, style) || part.matches(FOLDED)) return true;
   if (style.opacity === "0") return !part.getAnimations().length;
   if (style.fontSize === "0px" && !part.children.length) return true;
+  if (
+    CLIPPED_AWAY.test(
+      `${style.position === "static" ? "" : style.clip} ${style.clipPath} ${style.transform}`,
+    )
+  )
+    return true;
   const clips = style.overflow !== "visible" && style.display !== "inline";
   if (clips && parseFloat(style.textIndent) < -FAR_OFF) return true;
   if (style.position === "static" && !clips) return false;
@@ -40,10 +48,19 @@ function liesOn(one, other) {
   );
 }
 
+// A button, a help sign or a filter that follows a cell's or a heading's own words.
+function isTool(part, { cursor }) {
+  const isButton = part.matches("button, [role=button]");
+  if (isButton && TOOL_WORDS.test(textOf(part))) return true;
+  if (part.matches("[role=combobox]")) return Boolean(closest(part, "th, [role=columnheader]"));
+  return (isButton || cursor === "help" || part.matches("a")) && /^[?×✕ⓘ⋮⋯]$/.test(textOf(part));
+}
+
 export function seenTextOf(element) {
   const seen = [];
+  const hasWords = () => hasOwnText(element) || seen.some((it) => !TOOL_WORDS.test(textOf(it)));
   return textOf(element, false, (part, style) => {
-    if (isUnseen(part, element, style)) return true;
+    if (isUnseen(part, element, style) || (isTool(part, style) && hasWords())) return true;
     if (!hasOwnText(part)) return false;
     if (seen.some((other) => liesOn(part, other))) return true;
     seen.push(part);

@@ -81,7 +81,15 @@ function submitOf(field) {
       named + submits && named + submits + (follows ? 3 : 0) + (roleOf(button) === "button" ? 1 : 0)
     );
   };
-  return buttons.filter(merit).sort((a, b) => merit(b) - merit(a))[0];
+  const best = buttons.filter(merit).sort((a, b) => merit(b) - merit(a))[0];
+  // With no form, Enter may do nothing.
+  const others = buttons.filter(
+    (it) => textOf(it) && !it.href && !SIDETRACK.test(nameOf(it)) && !SIGN_UP.test(nameOf(it)),
+  );
+  return (
+    best ??
+    (field.type === "password" && !field.form && others.length === 1 ? others[0] : undefined)
+  );
 }
 
 function passwordStep(fields) {
@@ -115,6 +123,7 @@ function passwordStep(fields) {
   const user =
     before.find((it) => it.autocomplete === "username") ??
     before.find((it) => mentions(it, USER)) ??
+    before.find((it) => mentions(it, /^\W*name\W*$/i)) ??
     before[0];
   const code = others.find((it) => it !== user && mentions(it, CODE) && !mentions(it, /captcha/i));
   return { step: "password", user, password, code };
@@ -181,7 +190,7 @@ export function signInForm() {
       isTyped(it) &&
       isShown(it) &&
       !it.disabled &&
-      !it.readOnly &&
+      !(it.readOnly && (it.value || it.hasAttribute("aria-haspopup"))) && // Some unlock on focus.
       !closest(it, "[aria-hidden=true]"),
   );
   /** @type {{step: string, user?: any, password?: any, code?: any}} */

@@ -1,9 +1,9 @@
 // Reads a `<table>` by its markup: spans filled in, headers joined, layout tables passed over.
 
 import { closest, HEADINGS, isShown, textOf } from "./elements.js";
-import { isBareTickBox, namesUnder } from "./grids.js";
-import { around, boxOf } from "./layout.js";
-import { statesPlace } from "./pagers.js";
+import { isBareTickBox, isBoldOverPlain, namesUnder } from "./grids.js";
+import { around, boxOf, numbersBelow } from "./layout.js";
+import { statesPlace, turnsPages } from "./pagers.js";
 
 const ENTRIES = "select, textarea, input:is([type=text], [type=search], :not([type]))";
 const FILTERING = /filt[er]|search|such|recherche|busca|cerca|zoek/i;
@@ -29,7 +29,7 @@ function gridOf(rows) {
     grid.flatMap((cells) => cells.map((cell, x) => (cell === cells[x - 1] ? 0 : x))),
   );
   return grid
-    .map((cells, y) => ({ cells: Array.from(cells).filter((_, x) => starts.has(x)), row: rows[y] }))
+    .map((cells, y) => ({ cells: [...cells].filter((_, x) => starts.has(x)), row: rows[y] }))
     .filter(({ cells }) => cells.length);
 }
 
@@ -51,10 +51,23 @@ function looksLikeHeader(line) {
   );
 }
 
+// A title, a tool bar or a pager may stand in the table, above its headings.
+function withoutTitles(lines) {
+  const filledIn = ({ cells }) => [...new Set(cells)].filter((cell) => cell && textOf(cell));
+  const isBar = (line) => statesPlace(textOf(line.row)) || /^showing \d/i.test(textOf(line.row));
+  const isTitle = (line) =>
+    isBar(line) ||
+    (!isHeaderLine(line) && filledIn(line).length < 3 && !/\d/.test(textOf(line.row)));
+  const start = lines.findIndex((line) => !isTitle(line));
+  const isHeaded =
+    start > 0 && start < 3 && isHeaderLine(lines[start]) && looksLikeHeader(lines[start]);
+  return isHeaded ? lines.slice(start) : lines;
+}
+
 // `before` is the table before it, which may hold its header and nothing else.
 function headAndBody(table, before) {
   const whole = gridOf(rowsOf(table));
-  const lines = whole.filter((line) => !isBanner(line));
+  const lines = withoutTitles(whole.filter((line) => !isBanner(line)));
   const count = lines.findIndex((line) => !isHeaderLine(line));
   const head = lines.slice(0, count < 0 ? lines.length : count);
   const body = whole.slice(head.length ? whole.indexOf(head.at(-1)) + 1 : 0);
@@ -67,7 +80,9 @@ function headAndBody(table, before) {
   )
     return { head: above.head, body, isMarked: true };
   const isNamed =
-    lines.length > 1 && looksLikeHeader(lines[0]) && !lines[1].cells[0]?.matches("th");
+    lines.length > 1 &&
+    (looksLikeHeader(lines[0]) || isBoldOverPlain(lines[0].cells, lines[1].cells)) &&
+    !lines[1].cells[0]?.matches("th");
   return isNamed
     ? { head: [lines[0]], body: body.filter((line) => line !== lines[0]), isMarked: false }
     : { head, body, isMarked: false };
@@ -112,11 +127,43 @@ function toolsAtop(body) {
   return count < 0 ? body : body.slice(0, count);
 }
 
+// A last line for adding a record, or for what to do with the ticked ones.
+function isForActing(line, body) {
+  const others = body.slice(0, -1);
+  if (line !== body.at(-1) || !others.length || !asks(line.row)) return false;
+  if (others.some(({ row }) => asks(row))) return false;
+  const words = textOf(line.row, false, (part) => part.matches("button, a"));
+  const isSpanned = others.every(({ cells }) => new Set(cells).size > new Set(line.cells).size);
+  const isBlank = [...line.row.querySelectorAll(ENTRIES)].every(
+    (it) => it.selectedIndex === 0 || !it.value,
+  );
+  return isBlank && (!words || (isSpanned && !/\d/.test(words)));
+}
+
 const isPager = (line, body) =>
   (line === body[0] || line === body.at(-1)) &&
-  line.cells.some((cell) => cell?.colSpan > 1) &&
-  body.some(({ cells }) => new Set(cells).size > new Set(line.cells).size) &&
-  statesPlace(textOf(line.row));
+  (onlyTurnsPages(line.row) ||
+    (line.cells.some((cell) => cell?.colSpan > 1) &&
+      body.some(({ cells }) => new Set(cells).size > new Set(line.cells).size) &&
+      statesPlace(textOf(line.row))));
+
+function onlyTurnsPages(row) {
+  const isTurner = (it) => it.matches("a, button") && turnsPages(it);
+  return (
+    [...row.querySelectorAll("a, button")].some(isTurner) &&
+    !/[\p{L}\p{N}]/u.test(textOf(row, false, isTurner).replace(/prev(ious)?|next/gi, ""))
+  );
+}
+
+// More about the record above, set in under it.
+function isRemark({ cells }) {
+  const filled = [...new Set(cells)].filter((cell) => cell && textOf(cell));
+  return (
+    filled.length === 1 &&
+    filled[0] !== cells[0] &&
+    filled[0].colSpan > Math.max(1, cells.length / 2)
+  );
+}
 
 // Fields beside their captions, or a bar of filters, may be laid out with heading cells.
 function isForm(table) {
@@ -136,13 +183,21 @@ export function tableFrom(table, before) {
     (!isMarked &&
       table.querySelector(`table, ${HEADINGS.replace("caption, ", "")}, [type=password]`));
   const headings = head.map((line) => textsOf(line).join());
-  const repeatsHead = (line) => isHeaderLine(line) && headings.includes(textsOf(line).join());
+  const repeatsHead = (line) =>
+    (isHeaderLine(line) || width > 1) && headings.includes(textsOf(line).join());
   const headingsAt = (x) => [...new Set(head.map((line) => line.cells[x]))].filter(Boolean);
-  const named = Array.from({ length: width }, (_, x) => namesUnder(headingsAt(x)));
+  const named = numbersBelow(width).map((x) => namesUnder(headingsAt(x)));
   const names = named.map((it) => it.name);
   const keyAt = (x) => `${names[x]} ${names.slice(0, x).filter((it) => it === names[x]).length}`;
   const keys = names.map((_, x) => keyAt(x));
   const tools = toolsAtop(body);
+  const isNoRecord = (line) =>
+    isBanner(line) ||
+    isRemark(line) ||
+    repeatsHead(line) ||
+    tools.includes(line) ||
+    isPager(line, body) ||
+    isForActing(line, body);
   const counted = closest(table, "[aria-rowcount]");
   return {
     root: table,
@@ -156,7 +211,7 @@ export function tableFrom(table, before) {
       index: Number(line.row.getAttribute("aria-rowindex") ?? Number.NaN),
       box: around((line.rows ?? [line.row]).map(boxOf)),
       elements: line.rows ?? [line.row],
-      isBanner: isBanner(line) || repeatsHead(line) || tools.includes(line) || isPager(line, body),
+      isBanner: isNoRecord(line),
     })),
     isMarked,
     isTable: true,

@@ -4,6 +4,7 @@ import { isShown, textOf, tidy, UNREAD } from "./elements.js";
 
 export const MENTIONED = 0.5;
 export const PARTLY = 1;
+export const MAINLY = 1.5;
 export const NEARLY = 2;
 export const EXACTLY = 3;
 export const fold = (text) =>

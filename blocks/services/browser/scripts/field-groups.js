@@ -1,0 +1,69 @@
+// Several plain fields that stand for one value: radio buttons, or a date in three lists.
+
+import {
+  describe,
+  FIELDS,
+  faceOf,
+  isShown,
+  labelsOf,
+  nameOf,
+  textBeside,
+  textOf,
+} from "./elements.js";
+
+const fieldsIn = (box) => [...box.querySelectorAll(FIELDS)].filter((it) => isShown(faceOf(it)));
+
+export function isRadioBox(box) {
+  const fields = fieldsIn(box);
+  return (
+    fields.length > 1 && fields.every((it) => it.type === "radio" && it.name === fields[0].name)
+  );
+}
+
+// The group's caption may be tied to its first button too.
+function optionName(radio) {
+  const label = labelsOf(radio).at(-1);
+  return (label && textOf(label)) || nameOf(radio) || textBeside(radio);
+}
+
+export function radiosIn(box) {
+  const radios = isRadioBox(box) ? fieldsIn(box) : [];
+  return radios.map((it) => ({ ...describe(it), name: optionName(it), is_chosen: it.checked }));
+}
+
+const isNumber = (option) => /^\d+\.?$/.test(option.label.trim());
+
+// The options that are a value, without the one that asks for it.
+function valuesOf(list) {
+  const numbers = [...list.options].filter(isNumber);
+  return numbers.length ? numbers : [...list.options].slice(list.options.length === 13 ? 1 : 0);
+}
+
+function dateListsIn(box) {
+  const lists = fieldsIn(box).filter((it) => it.matches("select"));
+  const year = lists.find((it) => valuesOf(it).every(({ label }) => /^\d{4}$/.test(label.trim())));
+  const month = lists.find((it) => it !== year && valuesOf(it).length === 12);
+  const day = lists.find(
+    (it) => it !== year && valuesOf(it).length >= 28 && valuesOf(it).length <= 31,
+  );
+  return year && month && day && fieldsIn(box).length === 3 ? { year, month, day } : null;
+}
+
+export const isDateBox = (box) => Boolean(dateListsIn(box));
+
+// The list for one part of a date, and the place in it of the option for that number.
+export function dateOption(box, part, number) {
+  const list = dateListsIn(box)[part];
+  const isIt = (option, at) =>
+    part === "month" ? at + 1 === number : parseInt(option.label, 10) === number;
+  return { list: describe(list), index: valuesOf(list).find(isIt)?.index ?? null };
+}
+
+// As 2027-3-31, or empty.
+export function dateIn(box) {
+  const { year, month, day } = dateListsIn(box) ?? {};
+  if (!year) return "";
+  const numberIn = (list) => parseInt(list.selectedOptions[0]?.label, 10) || 0;
+  const place = valuesOf(month).indexOf(month.selectedOptions[0]) + 1;
+  return `${numberIn(year)}-${place}-${numberIn(day)}`;
+}

@@ -1,0 +1,117 @@
+// What else a person may call a control: its main words, its tooltip, or what its icon shows.
+
+import {
+  attribute,
+  closest,
+  FIELDS,
+  isControl,
+  isField,
+  isShown,
+  labelsOf,
+  nameOf,
+  parentOf,
+  textOf,
+} from "./elements.js";
+import { popUpAround } from "./layers.js";
+import { drawnIn, hasOwnText } from "./layout.js";
+import { isUnseen } from "./seen-text.js";
+import { fold, likeness, MAINLY, MENTIONED, NEARLY, nameLikeness, PARTLY } from "./words.js";
+
+const ORNAMENTS = /^[\p{S}«»‹›\s]+|[\p{So}«»‹›>→\s]+$/gu;
+const COUNT_OR_UNIT =
+  /\s*[([]([^\p{L}]+|[A-Z]{3}|\p{Ll}{1,2}|(in )?(min|hour|day)\w*)[)\]][\s:*]*$/u;
+const TOOLTIP = /(title|tooltip|-tip|tip(py)?-(content|text))$/;
+// By what a person calls an icon, the words that icon sets commonly name it with.
+const ICONS = [
+  [/^(delete|remove)$/, /\b(trash|delete|remove|bin)\b/],
+  [/^(edit|change|modify)$/, /\b(edit|pencil|pen)\b/],
+  [/^(add|new|create|\+)$/, /\b(plus|add)\b/],
+  [/^(more|actions|options|menu|…|\.\.\.|⋮|⋯)$/, /\b(ellipsis|dots|more|kebab|overflow menu)\b/],
+  [/^(view|show|open|details)$/, /\b(eye|visibility)\b/],
+  [/^(search|find)$/, /\b(search|magnify|magnifying)\b/],
+  [/^settings$/, /\b(cog|gear|settings)\b/],
+  [/^(refresh|reload)$/, /\b(refresh|reload)\b/],
+  [/^close$/, /\b(close|times|xmark)\b/],
+  [/^save$/, /\b(save|floppy)\b/],
+  [/^filters?$/, /\b(filter|funnel)\b/],
+  [/^download$/, /\bdownload\b/],
+  [/^upload$/, /\bupload\b/],
+  [/^print$/, /\bprint(er)?\b/],
+];
+
+// Without a count, a shortcut, a unit or a second line that explains.
+function mainWordsOf(element) {
+  const holder = isField(element) ? labelsOf(element).find(isShown) : element;
+  let hasBegun = Boolean(holder) && hasOwnText(holder);
+  const isTrimming = (part, style) => {
+    const isBadge = /^\d+\+?$/.test(textOf(part)) && style.backgroundColor !== "rgba(0, 0, 0, 0)";
+    const isLater = hasBegun && (!style.display.startsWith("inline") || isBadge);
+    if (isUnseen(part, holder, style) || isLater || part.matches("small, kbd")) return true;
+    hasBegun ||= hasOwnText(part);
+    return false;
+  };
+  const text = (holder && textOf(holder, false, isTrimming)) || nameOf(element);
+  return text.replace(COUNT_OR_UNIT, "").replace(ORNAMENTS, "");
+}
+
+// One that shows only a picture.
+export const isBareControl = (element) =>
+  !element.textContent.trim() &&
+  !element.matches(FIELDS) &&
+  !isField(element) &&
+  isControl(element) &&
+  !closest(parentOf(element), "a[href], button") &&
+  !nameOf(element);
+
+const hoveredTips = new WeakMap();
+
+// A script that draws a tooltip keeps its text in an attribute, or in a hidden element.
+export function tooltipsOf(control) {
+  const wrapper = parentOf(control);
+  const parts = [...drawnIn(control), ...(wrapper?.children.length === 1 ? [wrapper] : [])];
+  const described = control.getRootNode().getElementById(attribute(control, "aria-describedby"));
+  const kept = parts.flatMap((it) => [...it.attributes]).filter((it) => TOOLTIP.test(it.name));
+  return [...kept.map((it) => it.value), described?.textContent, hoveredTips.get(control)];
+}
+
+// Whether a bubble with just these words is open.
+export function showsTooltip(words) {
+  const isTip = (it) => {
+    const bubble = hasOwnText(it) && likeness(textOf(it), words) >= NEARLY && popUpAround(it);
+    if (!bubble || !it.checkVisibility({ opacityProperty: true, visibilityProperty: true }))
+      return false;
+    return textOf(bubble) === textOf(it) && !drawnIn(bubble).some(isControl);
+  };
+  return drawnIn(document.body).some(isTip);
+}
+
+export function nameByTooltip(control, words) {
+  hoveredTips.set(control, words);
+}
+
+function isIconOf(control, wanted) {
+  const [, icon] = ICONS.find(([called]) => called.test(fold(wanted))) ?? [];
+  const marks = drawnIn(control).flatMap((it) =>
+    [
+      "class",
+      "data-icon",
+      "data-testid",
+      "icon",
+      "src",
+      ...(it.matches("use") ? ["href", "xlink:href"] : []),
+    ].map((name) => attribute(it, name).slice(0, 200)),
+  );
+  const words = marks
+    .join(" ")
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .replace(/[-_\d]/g, " ");
+  return Boolean(icon?.test(words.toLowerCase()));
+}
+
+// `grade` is how well the element's own name fits.
+export function otherNameGrade(element, wanted, grade) {
+  if (grade === PARTLY) return nameLikeness(mainWordsOf(element), wanted) >= NEARLY ? MAINLY : 0;
+  if (!isBareControl(element)) return 0;
+  const tip = Math.max(...tooltipsOf(element).map((text) => likeness(text, wanted)));
+  return Math.min(tip, MAINLY) || (isIconOf(element, wanted) ? MENTIONED : 0);
+}

@@ -1,0 +1,145 @@
+// Settles between matches that fit a target equally, where a person would have no doubt.
+
+import {
+  closest,
+  FIELDS,
+  isField,
+  isInside,
+  isShown,
+  isTyped,
+  nameOf,
+  ROWS,
+  roleOf,
+} from "./elements.js";
+import { frontWindow, popUpAround, shownSince } from "./layers.js";
+import { ancestorsOf, boxOf, commonAncestor, overlapAcross } from "./layout.js";
+import { leadsToPage, submitsForm } from "./messages.js";
+import { fold } from "./words.js";
+
+const NAVIGATION = "nav, aside, [role=navigation], [role=complementary], [role=menu]";
+
+export function likeliest(matches, purpose) {
+  if (purpose === "read") return orOnly(matches, ({ element }) => !leadsSomewhere(element));
+  if (["table", "see"].includes(purpose)) return matches;
+  return orWhereTyped(orJustOpened(orInFrontWindow(matches)), purpose);
+}
+
+function orOnly(matches, isMeant) {
+  const meant = matches.filter(isMeant);
+  return meant.length ? meant : matches;
+}
+
+const leadsSomewhere = (element) =>
+  !isField(element) && Boolean(closest(element, "nav, [role=navigation], [role=tab], button"));
+
+// A menu, a drawer or a question that a click has brought up over the others.
+function orJustOpened(matches) {
+  const latest = Math.max(...matches.map(({ element }) => shownSince(element)));
+  const newest = matches.filter(({ element }) => shownSince(element) === latest);
+  const popUp = popUpAround(newest[0].element);
+  const inside = matches.filter(({ element }) => isInside(element, popUp));
+  return inside.length === newest.length && newest.every((it) => inside.includes(it))
+    ? newest
+    : matches;
+}
+
+const fieldsIn = (box) => [...box.querySelectorAll(FIELDS)].filter(isShown);
+
+// The form that is being filled in goes on, and its own button sends it.
+function orWhereTyped(matches, purpose) {
+  if (!justFilled?.isConnected || !isShown(justFilled)) return matches;
+  const { form } = justFilled;
+  if (purpose !== "click") return orOnly(matches, ({ element }) => form && element.form === form);
+  const servesField = (button) => {
+    if (form) return button.form === form || isInside(button, form);
+    const box = ancestorsOf(button).find((it) => fieldsIn(it).length);
+    const holdsAll = matches.every(({ element }) => isInside(element, box));
+    return isTyped(justFilled) && isInside(justFilled, box) && !holdsAll;
+  };
+  return orOnly(matches, ({ element }) => roleOf(element) === "button" && servesField(element));
+}
+
+export function areOneAndTheSame(matches) {
+  const elements = matches.map(({ element }) => element);
+  return elements.length > 1 && (leadToOnePlace(elements) || sendOneForm(elements));
+}
+
+// Two texts in one link, or the same plain link twice. A row's link may differ from the next row's
+// only by what a script makes of it.
+function leadToOnePlace(elements) {
+  const isPart = (element) => ["", "paragraph", "link"].includes(roleOf(element));
+  const links = elements.map((element) => closest(element, "a[href]"));
+  if (!links.every(Boolean) || !elements.every(isPart)) return false;
+  const isPlain = (link) => leadsToPage(link) && !link.onclick && link.href === links[0].href;
+  const rows = links.filter((link) => !isInNavigation(link)).map((link) => closest(link, ROWS));
+  const areInOneRow = rows.length < 2 || (rows[0] && new Set(rows).size === 1);
+  return new Set(links).size === 1 || (links.every(isPlain) && areInOneRow);
+}
+
+// The same button above a form's fields and below them.
+function sendOneForm(buttons) {
+  const [upper, lower] = buttons;
+  if (buttons.length !== 2 || !buttons.every(submitsForm) || upper.form !== lower.form)
+    return false;
+  const marks = ["name", "value", "formaction", "onclick"];
+  const precedes = (one, other) =>
+    one.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const fields = fieldsIn(upper.form).filter(isField);
+  return (
+    marks.every((mark) => upper.getAttribute(mark) === lower.getAttribute(mark)) &&
+    fields.length > 0 &&
+    fields.every((field) => precedes(upper, field) && precedes(field, lower))
+  );
+}
+
+function orInFrontWindow(matches) {
+  const box = frontWindow();
+  return orOnly(matches, ({ element }) => isInside(element, box));
+}
+
+export const isInNavigation = (element) => Boolean(closest(element, NAVIGATION));
+
+// A menu's own box does not win over the content's by a small thing, such as a capital letter.
+export function rivalsInContent(top, ranked) {
+  if (!top.every(({ element }) => isInNavigation(element))) return [];
+  const [rowFits, textFits] = top[0].rank;
+  return ranked.filter(
+    ({ element, rank, exact }) =>
+      exact &&
+      isField(element) &&
+      !isInNavigation(element) &&
+      rank[0] === rowFits &&
+      rank[1] === textFits,
+  );
+}
+
+let justFilled = null;
+addEventListener("input", (event) => (justFilled = event.composedPath()[0]), true);
+addEventListener(
+  "click",
+  (event) => {
+    if (closest(event.composedPath()[0], "a[href], button, [type=submit]")) justFilled = null;
+  },
+  true,
+);
+
+// After typing, "Search" means the field's own "Search orders" sooner than a side bar's "Search".
+export function orButtonOfField(top, ranked, words) {
+  if (!justFilled?.isConnected || isInNavigation(justFilled)) return top;
+  const isLink = ({ element }) => roleOf(element) === "link";
+  const isAwayFrom = (box) => (match) =>
+    !isInside(match.element, box) &&
+    (isInNavigation(match.element) ||
+      (isLink(match) && overlapAcross(boxOf(match.element), boxOf(box)) <= 0));
+  const own = ranked.filter(
+    ({ element, exact }) =>
+      !exact &&
+      roleOf(element) === "button" &&
+      fold(nameOf(element)).startsWith(fold(words)) &&
+      top.every(isAwayFrom(justFilled.form ?? commonAncestor([justFilled, element]))) &&
+      (element.form ?? null) === (justFilled.form ?? null),
+  );
+  if (!own.length) return top;
+  // A link would drop what was typed. A button there may be meant just as well.
+  return top.every(isLink) ? own : [...top, ...own];
+}
