@@ -302,3 +302,22 @@ def test_menu_item_wins_over_a_heading_and_an_open_menu_over_what_it_covers(engi
           <li role=menuitemcheckbox onclick="fetch('/picked')">Status</ul></div>"""
     engine.result([step("navigation", url=web.url, actions=[click("Invoices"), click("Status")])])
     assert len(web.at("/picked")) == 1
+
+
+@pytest.mark.parametrize(
+    ("answer", "said"),
+    [
+        ("<div class=messages>Password not updated.</div>", "refused"),
+        ("<b>Could not perform the change.</b>", "The page that followed says"),
+        ("<h1>Ida</h1><p style='opacity: 0'>Loading, please wait...</p>", ""),
+        ("<table><tr><th>Issue<th>No<tr><td>Cannot print<td>7</table>", ""),
+    ],
+)
+def test_answer_that_nothing_marks_as_an_error(engine, web, answer, said):
+    web.routes["/sent"] = answer
+    web.routes["/"] = "<form method=post action=/sent><label>Name <input></label><button>Save"
+    run = engine.run(
+        [step("navigation", url=web.url, actions=[fill("Name", "Ida"), click("Save")])]
+    )
+    assert (run.status, run.warnings) == ("failed" if said else "completed", [])
+    assert said in (run.failure_reason or "")

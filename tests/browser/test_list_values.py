@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.browser.portal import step
 from tests.browser.test_tables import numbers_in, only_numbers, read, table_of
 
 
@@ -176,3 +177,30 @@ def test_rows_left_over_from_the_end_do_not_close_a_gap(engine, web):
           `<p style="position: absolute; top: ${n * 30}px"><i>INV-${n}</i><i>5</i></p>`).join("");
       })()</script>"""
     assert numbers_in(read(engine, web, page)) == list(range(50))
+
+
+def test_tools_titles_and_remarks_are_no_part_of_a_table(engine, web):
+    days = "".join(f"{'<tr>' * (n % 7 == 1)}<td>{n}" for n in range(1, 29))
+    page = f"""<script>Array.from = (it) => [...it]</script>
+      <table><tr><th>Mo<th>Tu<th>We<th>Th<th>Fr<th>Sa<th>Su{days}</table>
+      <table><tr><td>Customers<td><td><a href=/new>New</a>
+      <tr><th>Name <span style='cursor: help'>?</span><th>Sum <button>Refresh</button><th>Paid
+      <tr><td><span title='Ann Marie Lee'>Ann Ma...</span><td>1 <button>Copy</button>
+        <td><img src=/icon-yes.svg width=9 height=9>
+      <tr><td><td colspan=2>Pays late
+      <tr><td>Bob<b style='position: absolute; clip: rect(0 0 0 0)'>menu</b><td>2
+        <td><svg width=9 height=9 data-testid=CloseIcon></svg>
+      <tr><td><input><td><input><td><button>Add</button></table>"""
+    assert read(engine, web, page).result == [
+        {"Name": "Ann Marie Lee", "Sum": "1", "Paid": "true"},
+        {"Name": "Bob", "Sum": "2", "Paid": "false"},
+    ]
+
+
+def test_value_may_stand_over_its_caption_or_be_in_pieces(engine, web):
+    web.routes["/"] = """<nav><a href=/>Owner</a></nav>
+      <div><b>12</b><div>Open orders</div></div><div><b>7</b><div>Late orders</div></div>
+      <p><b>Owner:</b> Ann Lee <b>Due:</b> <span>3</span> <span>May</span><br>Thanks</p>"""
+    fields = {"open": "Open orders", "owner": "Owner", "due": "Due"}
+    found = engine.result([step("extraction", url=web.url, fields=fields)])
+    assert found == {"open": "12", "owner": "Ann Lee", "due": "3 May"}

@@ -243,7 +243,7 @@ async def _look(browser: BlockSession, step: Step, element: Element | None) -> N
         await (await element.handle()).scroll_into_view_if_needed()
     elif step.do == "hover":
         await controls.uncover(browser, element)
-        await (await element.handle(face=True)).hover(timeout=targets.PATIENCE * 1000)
+        await (await element.handle(face=True)).hover(force=True)  # Its menu may open over it.
     browser.note(browser.trail.then(step))
     return await tab.settle()
 

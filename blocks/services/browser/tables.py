@@ -230,10 +230,21 @@ def _check_turn(before: Sheet, sheet: Sheet, before_pager: Pager, pager: Pager) 
             " so some may have moved between pages.",
             hint="Run it again.",
         )
+    if not (pager.first or pager.page) and _has_same_keys(before, sheet):
+        raise IncompleteError(
+            "The next page has the same rows with other values, so it is another record's.",
+            hint='Set Pages to "first".',
+        )
     skips_rows = pager.first and before_pager.last and pager.first > before_pager.last + 1
     skips_pages = pager.page and before_pager.page and pager.page > before_pager.page + 1
     if skips_rows or skips_pages:
         raise IncompleteError("The pager passed over a page.", hint=PAGER_HINT)
+
+
+def _has_same_keys(before: Sheet, sheet: Sheet) -> bool:
+    keys, others = ([texts[0] for texts in it.texts if texts] for it in (before, sheet))
+    are_names = len(set(keys)) == len(keys) > 2 and not any(key.isdigit() for key in keys)
+    return are_names and keys == others and before.texts != sheet.texts
 
 
 async def check_last_page(browser: BlockSession, options: TableOptions, count: int) -> None:

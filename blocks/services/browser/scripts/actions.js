@@ -25,7 +25,7 @@ import {
   UNREAD,
   widgetOf,
 } from "./elements.js";
-import { isAtRest, stir } from "./stillness.js";
+import { hasTimerRunning, isAtRest, stir } from "./stillness.js";
 import { likeness } from "./words.js";
 
 // What lies over the element where a click would land, or null.
@@ -68,6 +68,7 @@ export function steadyPoint(control, isHovered) {
   const box = [...face.getClientRects()].find((it) => it.width && it.height);
   const isMoving = document.getAnimations().some((it) => it.playState === "running");
   if (!box || isMoving || isDisabled(control) || !(isHovered || isAtRest())) return null;
+  if (hasTimerRunning()) return null; // It may move the control between this look and the click.
   const point = [box.x + box.width / 2, box.y + box.height / 2];
   const top = face.getRootNode().elementFromPoint(...point);
   return top && isInside(top, face) ? point : null;

@@ -196,8 +196,12 @@ export function captioned(words, purpose, elements) {
 function fieldsUnder(caption) {
   const inOrder = drawnIn(document.body);
   const later = inOrder.slice(inOrder.indexOf(caption) + 1).filter((it) => !isInside(it, caption));
+  const isFilled = (node) => node.matches?.(FIELDS) || node.textContent.trim();
+  const beginsWithText = (it) => childrenOf(it).find(isFilled)?.nodeType === Node.TEXT_NODE;
   const isBelow = (it) => isSeen(it) && overlapDown(boxOf(it), boxOf(caption)) <= 0;
-  const first = later.find((it) => (isField(it) && isSeen(it)) || (hasOwnText(it) && isBelow(it)));
+  const first = later.find(
+    (it) => (isField(it) && isSeen(it)) || (beginsWithText(it) && isBelow(it)),
+  );
   const gap = first && boxOf(first).top - boxOf(caption).bottom;
   if (!first || !isField(first) || gap < 0 || gap > HINT_HEIGHT) return [];
   return later.filter(

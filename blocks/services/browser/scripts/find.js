@@ -74,7 +74,9 @@ const PREFERS = {
   upload: (element) => element.type === "file",
   option: (element) =>
     ["option", "menuitem", "menuitemradio", "treeitem", "radio"].includes(roleOf(element)),
-  read: isField,
+  read: (element) =>
+    Number(isField(element)) +
+    Number(!closest(element, "nav, [role=navigation], [role=tab], button")),
   table: (element) => element.matches(`${TABLES}, ${HEADINGS}`),
 };
 const SAME_ROLES = [

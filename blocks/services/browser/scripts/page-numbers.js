@@ -138,6 +138,7 @@ export function nextByAddress(controls, rowCount) {
       ([other, given]) => other === key || !given || there.searchParams.get(other) === given,
     );
     if (!key || !keepsRest || /per.?page/i.test(key) || there.pathname !== here.pathname) return 0;
+    if (changed.length > 1 && /\p{L}/u.test(textOf(link).replace(/page|next.*/gi, ""))) return 0;
     const now = here.searchParams.get(key);
     if (OFFSET_KEY.test(key)) return Number(value) - Number(now) === rowCount ? 1 : 0;
     if (now !== null) return Number(value) - Number(now) === 1 ? 1 : 0;

@@ -20,21 +20,15 @@ import {
   clipped,
   commonAncestor,
   drawnIn,
-  hasOwnText,
   inLines,
   isElement,
   overlapAcross,
   overlapDown,
+  SLACK,
 } from "./layout.js";
 import { tooltipsOf } from "./other-names.js";
-import {
-  controlAround,
-  isUsable,
-  nextByAddress,
-  numberIn,
-  pageList,
-  pageNumbers,
-} from "./page-numbers.js";
+import { isUsable, nextByAddress, pageList, pageNumbers } from "./page-numbers.js";
+import { statedCounts, statementsAbout } from "./stated-sizes.js";
 
 const ARROWS = /[‹›«»<>←→⟨⟩❮❯◀▶◄►|…]|\.\.\./g;
 const NEXT =
@@ -45,25 +39,10 @@ const LAST = /^last( page)?$/i;
 const MORE =
   /^((load|show|view|see|fetch) (\d+ )?(more|older|next)\b.{0,30}|more( results| rows| items)?|(mehr|weitere)( \p{L}+)? (laden|anzeigen)|(afficher|voir|charger) plus.*|(cargar|mostrar|ver) más.*|(carica|mostra) altr[oi].*|meer (laden|tonen))$/iu;
 const NOT_ROWS = /filter|option|detail|info|action|setting|about|column/i;
-const COUNT = "(\\d{1,3}(?:[.,' ]\\d{3})+|\\d+)";
-const OF = "(?:\\p{L}+ )?(?:of|out of|/|von|sur|de|di|van|av|af|z|из)";
-const RANGE = new RegExp(
-  `(?<![\\d/.-])${COUNT} ?(?:[-–—~]|to|through|bis|à|al?|tot) ?${COUNT} ?${OF} ?${COUNT}(?![\\d/])`,
-  "iu",
-);
-const SHOWN = new RegExp(`(?:showing|displaying|viewing|loaded) ${COUNT} ${OF} ${COUNT}`, "iu");
-const PAGE = /\b(?:page|seite|página|pagina) (\d+) ?(?:of|\/|von|sur|de|di|van) ?(\d+)/i;
-const COUNTED = new RegExp(
-  `^(?:found )?${COUNT} (?:total )?(?:results|items|records|entries|rows|matches)\\b(?! (?:per|selected))|^total:? ${COUNT}(?: \\p{L}+s)?$`,
-  "iu",
-);
-
-const BARE_PAGE = /^(?:page )?(\d{1,5}) ?(?:of|\/|von|sur|de) ?(\d{1,5})(?: pages)?$/i;
-const SHOWS_ALL = new RegExp(`^(?:show|view|see|display) all \\(?${COUNT}\\b`, "i");
+const ARROW_ON = /next|(chevron|angle|arrow|caret).?(right|forward)/i;
 const BAR_REACH = 90; // Pixels under a list, in which its pager stands.
 
 export const turnsPages = (control) => says(control, NEXT) || says(control, BACK);
-export const statesPlace = (text) => RANGE.test(text) || PAGE.test(text);
 const wordsOf = (element) =>
   [nameOf(element), textOf(element), ...tooltipsOf(element)].map((text) =>
     tidy(text).replace(ARROWS, "").trim(),
@@ -99,40 +78,6 @@ function surroundings(listing, others) {
       .filter((it) => rivals.every(({ root }) => claim(root, it) <= claim(listing.root, it)))
       .sort((a, b) => claim(listing.root, b) - claim(listing.root, a));
   return { elements: found, ours, rows };
-}
-
-// The nearest short text that fits the pattern, with the element that holds it.
-function statement({ elements, ours, rows }, pattern) {
-  const holdsRows = new Set([...rows].slice(0, 1).flatMap(ancestorsOf));
-  const loose = [...holdsRows].flatMap(childrenOf).filter((it) => it.nodeType === Node.TEXT_NODE);
-  const short = [...elements, ...loose].filter(
-    (it) => !holdsRows.has(it) && it.textContent.length < 200,
-  );
-  const holders = short.filter((it) => /\d/.test(it.textContent) && pattern.test(textOf(it)));
-  const [element] = ours(holders.filter((it) => !holders.some((o) => o !== it && isInside(o, it))));
-  return element && { element, numbers: textOf(element).match(pattern).slice(1).map(numberIn) };
-}
-
-// "2 / 3", or "Page [2] of 3" with a box to type in, between two controls or beside them.
-function barePlace({ elements, ours }, controls) {
-  const typed = (it) => it.querySelector("input")?.value ?? "";
-  const wordsIn = (it) => {
-    const words = textOf(it, false, (part) => isControl(part) && !/\d/.test(textOf(part)));
-    return tidy(words.replace(/^(page)? ?(?=of\b|\/)/i, `$1 ${typed(it)} `));
-  };
-  const isBetweenArrows = (it) =>
-    controls.filter(
-      (control) =>
-        isInside(control, parentOf(it)) &&
-        !/\w\w/.test(textOf(control)) &&
-        overlapDown(boxOf(control), boxOf(it)) > 0,
-    ).length > 1;
-  const short = elements.filter((it) => it.textContent.length < 60 && /\d/.test(it.textContent));
-  const [element] = ours(
-    short.filter((it) => BARE_PAGE.test(wordsIn(it)) && isBetweenArrows(it)).reverse(),
-  );
-  const numbers = element ? wordsIn(element).match(BARE_PAGE).slice(1).map(Number) : [];
-  return numbers[0] > 0 && numbers[0] <= numbers[1] ? { element, numbers } : undefined;
 }
 
 // A control with only an arrow or a picture on it, which points that way.
@@ -177,52 +122,58 @@ function areOffThenOn(controls) {
   return bare.length > 1 && !isUsable(bare[0]) && isUsable(bare.at(-1));
 }
 
-// Sizes stated with no range, like "130 items" or "Total: 130". The nearest first.
-function statedCounts({ elements, ours }) {
-  const short = elements.filter((it) => hasOwnText(it) && it.textContent.length < 200);
-  const stated = (it) => textOf(it).match(controlAround(it) ? SHOWS_ALL : COUNTED);
-  const isCount = (it) => /\d/.test(it.textContent) && stated(it);
-  return ours(short.filter(isCount)).map((it) => numberIn(stated(it).slice(1).find(Boolean)));
-}
-
 const isBeside = (one, other) => overlapDown(one, other) > 0 && overlapAcross(one, other) <= 0;
 
-// `others` are the page's other listings.
-export function pagerOf(listing, others) {
-  const near = surroundings(listing, others);
-  const isOutermost = (it) =>
+// "Previous" and "Next" above a record's tabs lead to other records.
+function belowTabs(controls, near, frame) {
+  const tabs = near.elements
+    .filter((it) => it.matches("[role=tablist], [class*=tabs]") && isShown(it))
+    .map(boxOf)
+    .filter((box) => box.bottom <= frame.top + SLACK && overlapAcross(box, frame) > 0);
+  return controls.filter((it) => tabs.every((box) => boxOf(it).bottom > box.top));
+}
+
+// The controls around a listing, and what tells those of its pager from the others.
+function barOf(listing, near) {
+  const isButton = (it) =>
     isControl(it) && !it.matches("select, input:not([type=submit], [type=button], [type=image])");
-  const controls = near.ours(near.elements.filter(isOutermost));
-  const rowCount = listing.lines.filter((it) => !it.isBanner).length;
+  const around = near.ours(near.elements.filter(isButton));
+  const rows = listing.lines.filter((it) => !it.isBanner);
   const frame = clipped(listing.root, boxOf(listing.root));
-  const lowest = Math.min(frame.bottom, listing.lines.findLast((it) => !it.isBanner)?.box.bottom);
+  const lowest = Math.min(frame.bottom, rows.at(-1)?.box.bottom);
   const isUnder = (it) => boxOf(it).top >= lowest - 1 && boxOf(it).top < frame.bottom + BAR_REACH;
-  const { pages, current } = pageNumbers(near);
-  const [range, shown, worded] = [RANGE, SHOWN, PAGE].map((it) => statement(near, it));
-  const place = worded ?? (range || shown ? undefined : barePlace(near, controls.filter(isUnder)));
-  const list = pageList(near);
-  const toLast = controls.find((it) => says(it, LAST));
-  const signs = [pages[0]?.element, range?.element, place?.element, toLast]
+  const numbers = pageNumbers(near);
+  const stated = statementsAbout(near, around.filter(isUnder));
+  const toLast = around.find((it) => says(it, LAST));
+  const signs = [numbers.pages[0]?.element, stated.range?.element, stated.place?.element, toLast]
     .filter(Boolean)
     .map(boxOf);
+  const marksAround = (it) =>
+    ancestorsOf(it)
+      .slice(0, 3)
+      .map((box) => labelOf(box) + attribute(box, "class"));
   const isInPager = (it) =>
     signs.some((box) => overlapDown(box, boxOf(it)) > 0) ||
-    /pag(e|in)/i.test(
-      ancestorsOf(it)
-        .slice(0, 3)
-        .map((box) => labelOf(box) + attribute(box, "class"))
-        .join(),
-    );
+    /pag(e|in)/i.test(marksAround(it).join());
+  return {
+    ...numbers,
+    ...stated,
+    controls: signs.length ? around : belowTabs(around, near, frame),
+    rowCount: rows.length,
+    looksFull: rows.length >= 5 && (rows.length % 5 === 0 || rows.length % 4 === 0),
+    isUnder,
+    isInPager,
+  };
+}
+
+// The controls that turn a page, whether or not they are switched on.
+function turnersIn(bar) {
+  const { controls, pages, current, range, place, first, last, total, isUnder, isInPager } = bar;
   const arrow = (glyphs, words, isPlaced = isInPager) =>
     controls.find((it) => isPlaced(it) && pointsTo(it, glyphs, words));
   // Nothing but its place says that such an arrow is a pager's, so the page must look full.
-  const looksFull = rowCount >= 5 && (rowCount % 5 === 0 || rowCount % 4 === 0);
-  const endsFullPage = (it) => looksFull && isUnder(it) && !(it.form && it.type === "submit");
-  const looseArrow = arrow(
-    /^([›>→⟩❯▶►»]|>>)$/,
-    /next|(chevron|angle|arrow|caret).?(right|forward)/i,
-    endsFullPage,
-  );
+  const endsFullPage = (it) => bar.looksFull && isUnder(it) && !(it.form && it.type === "submit");
+  const looseArrow = arrow(/^([›>→⟩❯▶►»]|>>)$/, ARROW_ON, endsFullPage);
   const numbered = (number) => pages.find((it) => it.number === number)?.control;
   const isEllipsis = (it) => /^(…|\.\.\.)$/.test(textOf(it)) && isInPager(it);
   const isAfterPages = (it) => pages.length && boxOf(it).left > pages.at(-1).box.left;
@@ -231,51 +182,59 @@ export function pagerOf(listing, others) {
     it.type === "submit" && it.form?.method === "post" && !isInPager(it) && !isBareArrow(it);
   const nexts = controls.filter((it) => it.matches("[rel~=next]") || says(it, NEXT));
   const named = nexts.find(isInPager) ?? nexts[0];
-  const following = current && numbered(current.number + 1);
-  const [first, last, total] = range?.numbers ?? (shown ? [1, ...shown.numbers] : []);
-  const isRange = first <= last && last <= total;
   const [from, to, end] = place ? [place.numbers[0], ...place.numbers] : [first, last, total];
   const nameless =
     place || range ? namelessArrows(controls, place ?? range, from === 1, to === end) : {};
-  const ways = [
+  const on = [
     named && !sendsForm(named) && (!current || isInPager(named) || isUnder(named)) && named,
-    following,
+    current && numbered(current.number + 1),
     arrow(/^[›>→⟩❯▶►]$/, /next|right|forward/i),
     arrow(/^(»|>>)$/, /^$/),
     controls.find((it) => isEllipsis(it) && isAfterPages(it) && current === pages.at(-1)),
     nameless.on,
-    nextByAddress(controls, rowCount),
+    nextByAddress(controls, bar.rowCount),
     looseArrow,
-  ];
-  const way = ways.find(Boolean);
-  const isBelow = (it) => boxOf(it).top >= (listing.lines[0]?.box.bottom ?? 0);
-  const more = controls.find(
-    (it) =>
-      says(it, MORE) &&
-      !says(it, NOT_ROWS) &&
-      isBelow(it) &&
-      !isBeside(boxOf(it), boxOf(listing.root)) &&
-      isUsable(it) &&
-      !it.matches("[aria-haspopup], [aria-expanded]") &&
-      !closest(it, "aside, body > footer"),
-  );
+  ].find(Boolean);
   const backs = [
     current?.number > 1 && numbered(1),
     ...controls.filter((it) => it.matches("[rel~=prev]") || (says(it, BACK) && !sendsForm(it))),
-    arrow(/^[‹<←⟨❮◀◄]$/, /prev|left|back/i),
+    arrow(/^[‹<←⟨❮◀◄]$/, /prev|left|back/i, on && on === looseArrow ? isUnder : isInPager),
     current && numbered(current.number - 1),
     nameless.back,
-    way && way === looseArrow && arrow(/^[‹<←⟨❮◀◄]$/, /prev|left|back/i, isUnder),
   ];
+  return { on, backs, isDoubtful: Boolean(named && sendsForm(named) && isUsable(named)) };
+}
+
+function loadsMore(control, { lines, root }) {
+  return (
+    says(control, MORE) &&
+    !says(control, NOT_ROWS) &&
+    boxOf(control).top >= (lines[0]?.box.bottom ?? 0) &&
+    !isBeside(boxOf(control), boxOf(root)) &&
+    isUsable(control) &&
+    !control.matches("[aria-haspopup], [aria-expanded]") &&
+    !closest(control, "aside, body > footer")
+  );
+}
+
+// `others` are the page's other listings.
+export function pagerOf(listing, others) {
+  const near = surroundings(listing, others);
+  const bar = barOf(listing, near);
+  const { controls, pages, current, place, first, last, total } = bar;
+  const { on, backs, isDoubtful } = turnersIn(bar);
+  const list = pageList(near);
+  const more = controls.find((it) => loadsMore(it, listing));
   const back = backs.find((it) => it && isUsable(it));
-  const next = way && isUsable(way) ? way : more;
+  const next = on && isUsable(on) ? on : more;
+  const isRange = first <= last && last <= total;
   return {
     next: next ? describe(next) : null,
     back: back ? describe(back) : null,
     list: list ? describe(list) : null,
     adds_rows: Boolean(next) && next === more,
-    is_doubtful: Boolean(named && sendsForm(named) && isUsable(named)),
-    has_odd_arrows: !way && looksFull && areOffThenOn(controls.filter(isUnder)),
+    is_doubtful: isDoubtful,
+    has_odd_arrows: !on && bar.looksFull && areOffThenOn(controls.filter(bar.isUnder)),
     first: isRange ? first : null,
     last: isRange ? last : null,
     total: isRange ? total : null,

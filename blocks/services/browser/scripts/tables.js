@@ -3,7 +3,8 @@
 import { closest, HEADINGS, isShown, textOf } from "./elements.js";
 import { isBareTickBox, isBoldOverPlain, namesUnder } from "./grids.js";
 import { around, boxOf, numbersBelow } from "./layout.js";
-import { statesPlace, turnsPages } from "./pagers.js";
+import { turnsPages } from "./pagers.js";
+import { statesPlace } from "./stated-sizes.js";
 
 const ENTRIES = "select, textarea, input:is([type=text], [type=search], :not([type]))";
 const FILTERING = /filt[er]|search|such|recherche|busca|cerca|zoek/i;

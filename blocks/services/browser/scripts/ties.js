@@ -19,8 +19,7 @@ import { fold } from "./words.js";
 const NAVIGATION = "nav, aside, [role=navigation], [role=complementary], [role=menu]";
 
 export function likeliest(matches, purpose) {
-  if (purpose === "read") return orOnly(matches, ({ element }) => !leadsSomewhere(element));
-  if (["table", "see"].includes(purpose)) return matches;
+  if (["read", "table", "see"].includes(purpose)) return matches;
   return orWhereTyped(orJustOpened(orInFrontWindow(matches)), purpose);
 }
 
@@ -28,9 +27,6 @@ function orOnly(matches, isMeant) {
   const meant = matches.filter(isMeant);
   return meant.length ? meant : matches;
 }
-
-const leadsSomewhere = (element) =>
-  !isField(element) && Boolean(closest(element, "nav, [role=navigation], [role=tab], button"));
 
 // A menu, a drawer or a question that a click has brought up over the others.
 function orJustOpened(matches) {

@@ -1,0 +1,95 @@
+"""Which control is meant, where its words are not its whole name or stand on the page twice."""
+
+import pytest
+
+from tests.browser.portal import click, fill, step
+
+ICON = "<i class='{}' style='display: inline-block; width: 14px; height: 14px'></i>".format
+DELETE_BOB = click({"words": "Delete", "row": "Bob"})
+TOOLTIP = """<script>function tip(text) { setTimeout(() => bubble.textContent = text, 200) }</script>
+  <div id=bubble style='position: fixed; top: 0; left: 300px'></div>"""
+OVER = "hidden style='position: absolute; top: 150px; z-index: 9; background: white'"
+
+
+def people(cell):
+    rows = "".join(f"<tr><td>{it}<td>Oslo<td>{cell.replace('WHO', it)}" for it in ("Ann", "Bob"))
+    return f"<table><tr><th>Name<th>City<th>{rows}</table>"
+
+
+def form(inside, to="meant"):
+    return f"<form action=/{to}>{inside}</form>"
+
+
+def sent_by(engine, web, page, *actions):
+    web.routes |= {"/": f"<meta charset=utf-8>{page}", "/meant": "Saved.", "/other": "Saved."}
+    run = engine.run([step("navigation", url=web.url, actions=list(actions))])
+    assert not web.at("/other")
+    return run.failure_reason or [it.query for it in web.at("/meant")]
+
+
+@pytest.mark.parametrize(
+    ("other", "meant", "rest"),
+    [
+        (f"data-original-title=Edit>{ICON('a')}", f"data-original-title=Delete>{ICON('b')}", ""),
+        (f">{ICON('fa fa-pencil')}", f">{ICON('fa fa-trash')}", ""),
+        (
+            f"onmouseenter=tip('Edit')>{ICON('a')}",
+            f"onmouseenter=tip('Delete')>{ICON('b')}",
+            TOOLTIP,
+        ),
+        (">Edit", ">Delete", "<style>tr:not(:hover) a { display: none }</style>"),
+    ],
+    ids=["tooltip's attribute", "icon", "drawn tooltip", "under the pointer"],
+)
+def test_rows_button_that_shows_no_words(engine, web, other, meant, rest):
+    links = f"<a href=/other {other}</a> <a href=/meant?who=WHO {meant}</a>"
+    assert sent_by(engine, web, people(links) + rest, DELETE_BOB) == [{"who": "Bob"}]
+
+
+def test_main_words_come_before_a_longer_name(engine, web):
+    page = form("""<label>Name <small>Shown on bills</small> <input name=a></label>
+      <label>Last name <input></label>
+      <label>Price (EUR) <input name=b></label> <label>Price group <input></label>
+      <a href=/other>Add many</a> <button>+ Add <b style='background: red'>3</b></button>""")
+    steps = [fill("Name", "Bolt"), fill("Price", "2"), click("Add")]
+    assert sent_by(engine, web, page, *steps) == [{"a": "Bolt", "b": "2"}]
+
+
+def test_form_that_is_being_filled_in_has_the_meant_field_and_button(engine, web):
+    fields = "<label>City <input name=city></label><button>Save</button>"
+    own = form(f"<button>Save</button><label>Phone <input name=phone></label>{fields}")
+    page = f"<a href=/other>Save</a>{form(fields, 'other')}{own}"
+    steps = [fill("Phone", "1"), fill("City", "Oslo"), click("Save")]
+    assert sent_by(engine, web, page, *steps) == [{"phone": "1", "city": "Oslo"}]
+
+
+def test_ticked_row_does_not_make_its_own_button_the_meant_one(engine, web):
+    delete = "<button onclick=\"location = '/other'\">Delete</button>"
+    tick = {"do": "check", "target": {"row": "Bob"}}
+    page = delete + people(f"<input type=checkbox>{delete}")
+    assert "3 things on the page match" in sent_by(engine, web, page, tick, click("Delete"))
+
+
+def test_question_that_has_popped_up_has_the_meant_button(engine, web):
+    page = people("<button onclick=\"asks.hidden = false; who = 'WHO'\">Delete</button>")
+    page += f"""<div id=asks {OVER}>Sure?
+      <button onclick="location = '/meant?who=' + who">Delete</button></div>"""
+    assert sent_by(engine, web, page, DELETE_BOB, click("Delete")) == [{"who": "Bob"}]
+
+
+def test_radio_buttons_a_date_in_lists_and_a_field_under_its_caption(engine, web):
+    def radios(name):
+        return f"<input type=radio name={name} value=y>Yes <input type=radio name={name} value=n>No"
+
+    def drop_down(name, options):
+        return f"<select name={name}>{''.join(f'<option>{it}' for it in options)}</select>"
+
+    months = "- Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
+    due = drop_down("d", range(1, 32)) + drop_down("m", months) + drop_down("y", [2026, 2027])
+    page = form(f"""<table><tr><td>Admin<td>{radios("a")}<tr><td>Locked<td>{radios("l")}
+      <tr><td>Due<td>{due}<tr><td><a href=/other>Phone</a><td>optional
+      <tr><td colspan=2><input name=p> (add value)</table><button>Save</button>""")
+    steps = [{"do": "select", "target": "Locked", "value": "Yes"}, fill("Due", "2027-03-09")]
+    assert sent_by(engine, web, page, *steps, fill("Phone", "1"), click("Save")) == [
+        {"l": "y", "d": "9", "m": "Mar", "y": "2027", "p": "1"}
+    ]

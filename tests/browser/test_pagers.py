@@ -1,0 +1,96 @@
+"""Pagers in the many forms that applications give them, and what only looks like one."""
+
+import pytest
+
+from tests.browser.test_tables import read
+
+PICTURE = "<svg width=9 height=9 class='{}'></svg>".format
+SPANS = ["1-10", "11-20", "21-23"]
+
+
+def table_at(page):
+    numbers = range(page * 10 - 9, min(page * 10, 23) + 1)
+    return f"<table><tr><th>No<th>Name{''.join(f'<tr><td>{n}<td>Firm {n}' for n in numbers)}"
+
+
+def link(page, text):
+    return f"<a href=?p={page}>{text}</a>" if 1 <= page <= 3 else ""
+
+
+def button(page, text):
+    off = "" if 1 <= page <= 3 else "disabled"
+    return f"<button {off} onclick=\"location = '?p={page}'\">{text}</button>"
+
+
+def scripted(page, texts):
+    turn = "<span style='cursor: pointer' onclick=\"location = '?p={}'\">{}</span>".format
+    return " ".join(f"<b>{it}</b>" if n == page else turn(n, it) for n, it in enumerate(texts, 1))
+
+
+def drop_down(page):
+    options = "".join(f"<option {'selected' * (n == page)}>{it}" for n, it in enumerate(SPANS, 1))
+    return f"<select onchange=\"location = '?p=' + (selectedIndex + 1)\">{options}</select>"
+
+
+def between_pictures(page, text, on=""):
+    return f"{button(page - 1, PICTURE(''))} {text} {button(page + 1, PICTURE(on))}"
+
+
+PAGERS = {
+    "address": lambda page: link(page + 1, "Forward"),
+    "spans": lambda page: scripted(page, SPANS),
+    "brackets": lambda page: scripted(page, ["[1]", "[2]", "[3]"]),
+    "drop-down": drop_down,
+    "slash": lambda page: between_pictures(page, f"{page} / 3"),
+    "box": lambda page: between_pictures(page, f"Page <input value={page} size=2> of 3"),
+    "chevron": lambda page: between_pictures(page, "", on="chevron-right"),
+}
+
+
+def numbers_read(engine, web, draw):
+    run = read(engine, web, lambda request: draw(int(request.query.get("p", 1))), pages="all")
+    return [row["No"] for row in run.result], run.warnings
+
+
+@pytest.mark.parametrize("pager", PAGERS.values(), ids=PAGERS)
+def test_every_page_is_read(engine, web, pager):
+    found = numbers_read(engine, web, lambda at: f"{table_at(at)}</table><div>{pager(at)}</div>")
+    assert found == ([str(n) for n in range(1, 24)], [])
+
+
+def test_pager_in_the_last_line_is_no_row(engine, web):
+    def draw(at):
+        return f"{table_at(at)}<tr><td>{link(at - 1, 'Previous')}<td>{link(at + 1, 'Next')}</table>"
+
+    assert numbers_read(engine, web, draw) == ([str(n) for n in range(1, 24)], [])
+
+
+@pytest.mark.parametrize(
+    ("pager", "warning"),
+    [
+        (between_pictures(1, ""), "The buttons under them may lead to more"),
+        (link(3, "Show all 23").replace("p=", "all="), "the page speaks of 23"),
+    ],
+)
+def test_way_to_more_rows_that_is_not_taken_is_a_warning(engine, web, pager, warning):
+    numbers, [said] = numbers_read(engine, web, lambda at: f"{table_at(at)}</table>{pager}")
+    assert len(numbers) == 10
+    assert warning in str(said)
+
+
+def test_links_to_another_record_or_another_filter_are_not_followed(engine, web):
+    def draw(at):
+        tabs = "<div role=tablist><button role=tab>Lines</button></div>"
+        other = "<a href='?inactive=1&p=2'>Show inactive</a>"
+        return f"{link(at + 1, 'Next')}{tabs}{other}{table_at(at)}</table>"
+
+    assert numbers_read(engine, web, draw) == ([str(n) for n in range(1, 11)], [])
+
+
+def test_next_record_with_the_same_lines_is_not_joined_on(engine, web):
+    def page(request):
+        at = int(request.query.get("p", 1))
+        lines = "".join(f"<tr><td>{name}<td>{at}" for name in ("Net", "Tax", "Gross"))
+        return f"{link(at + 1, 'Next')}<table><tr><th>Kind<th>Sum{lines}</table>"
+
+    assert "it is another record's" in read(engine, web, page, pages="all").failure_reason
