@@ -4,7 +4,7 @@ import re
 import unicodedata
 from enum import Enum, auto
 
-SEPARATOR = re.compile(r"\s[-–—/]\s|[:,]\s|[()\[\]<>|·•]")
+SEPARATOR = re.compile(r"\s[-–—/]\s|--+|^[-–—»]+\s|[:,]\s|[()\[\]<>|·•]")
 CODE = re.compile(r"[A-Z]{2,3}|[A-Z#+./-]*\d[\dA-Z./-]*")
 NUMBER_AND_NAME = re.compile(r"([A-Z#-]*\d{3}[\d./-]*) (.+)")
 ORNAMENTS = ("So", "Sk", "Cf", "Mn")  # Unicode's categories for flags and other pictures.

@@ -169,7 +169,9 @@ function controlAfter(caption, purpose) {
     for (const box of siblings.slice(siblings.indexOf(node) + 1)) {
       const control = controlIn(box, purpose);
       const isToolbar = purpose === "fill" && !control && box.querySelector("button");
-      if (control) return isCaptioned(control, box, caption) ? null : control;
+      // A tick box may have a sentence of its own under a short caption.
+      const isOnlyOne = purpose === "check" && parentOf(node).querySelectorAll(FIELDS).length === 1;
+      if (control) return isCaptioned(control, box, caption) && !isOnlyOne ? null : control;
       if (control === null && !isToolbar) return null;
       const isOther =
         box.matches(CAPTIONS) ||

@@ -71,8 +71,16 @@ export const attribute = (element, name) => tidy(element.getAttribute(name));
 export const classesOf = (element) => attribute(element, "class").replace(/\S*:\S*/g, "");
 
 // On a form, `labels` is the field that has that name.
-export const labelsOf = (element) =>
-  element.labels instanceof NodeList ? [...element.labels] : [];
+export function labelsOf(element) {
+  if (!(element.labels instanceof NodeList)) return [];
+  // Where two fields have one id, the browser gives both their labels to the first.
+  const isFor = (label, field) => label?.htmlFor && label.htmlFor === field?.getAttribute("id");
+  const own = [...element.labels].filter(
+    (it) => it.nextElementSibling === element || !isFor(it, it.nextElementSibling),
+  );
+  const before = element.previousElementSibling;
+  return !own.length && isFor(before, element) ? [before] : own;
+}
 
 export function childrenOf(node) {
   const slotted = node.localName === "slot" ? node.assignedNodes({ flatten: true }) : [];
@@ -278,15 +286,41 @@ function looseLabelOf(field) {
   return null;
 }
 
+const holdsField = (node) => Boolean(node.matches?.(FIELDS) || node.querySelector?.(FIELDS));
+
+// In a line like "Active [ ] Locked [ ]", each tick box follows its caption.
+function followsCaption(tickBox) {
+  const isAlone = parentOf(tickBox).matches(CELLS) && !textOf(parentOf(tickBox));
+  const line = parentOf(isAlone ? parentOf(tickBox) : tickBox);
+  const parts = childrenOf(line).filter(
+    (it) => holdsField(it) || (textOf(it) && !it.matches?.("button")),
+  );
+  return (
+    parts.length > 1 &&
+    parts.every((part, at) => holdsField(part) === (at % 2 === 1)) &&
+    parts.length % 2 === 0
+  );
+}
+
+// A line of fields may stand under a line of their captions.
+function captionOver(cell) {
+  const [row, above] = [cell.parentElement, cell.parentElement?.previousElementSibling];
+  const isPaired = row?.cells?.length > 1 && above?.cells?.length === row.cells.length;
+  return isPaired && holdsField(row.cells[0]) && !textOf(row) && !holdsField(above)
+    ? textOf(above.cells[cell.cellIndex])
+    : "";
+}
+
 // What serves as the label of a field that has none.
 export function textBeside(field) {
   const sides = ["previousSibling", "nextSibling"];
   const isTickBox = TICKED_ROLES.includes(roleOf(field));
-  if (isTickBox) sides.reverse();
+  if (isTickBox && !followsCaption(field)) sides.reverse();
   const label = isTickBox ? null : looseLabelOf(field);
   if (label) return textOf(label);
   for (let node = field, depth = 0; node && depth < 5; node = parentOf(node), depth++) {
-    if (node.matches(CELLS) && columnOf(node)) return columnOf(node);
+    const over = node.matches(CELLS) && (columnOf(node) || captionOver(node));
+    if (over) return over;
     const [first, second] = sides.map((side) => textNextTo(node, side));
     const others = [...(node.parentNode?.querySelectorAll(FIELDS) ?? [])].filter(
       (it) => it !== field && isShown(it),

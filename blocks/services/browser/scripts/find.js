@@ -94,6 +94,18 @@ function hasRole(element, role) {
   return own === role || SAME_ROLES.some((group) => group.includes(own) && group.includes(role));
 }
 
+// What a person would take it for, where the markup says otherwise.
+function looksLike(element, role) {
+  const own = roleOf(element);
+  if (role === "checkbox" || role === "switch") return own === "checkbox" || own === "switch";
+  if (role === "textbox") return own === "combobox" && element.matches("input");
+  if (role === "tab") return own === "link" && Boolean(closest(element, "[class*=tabs]"));
+  if (role !== "button" || !["link", ""].includes(own) || !isControl(element)) return false;
+  const { backgroundColor, borderTopStyle } = getComputedStyle(element);
+  const isBoxed = backgroundColor !== "rgba(0, 0, 0, 0)" || borderTopStyle !== "none";
+  return isBoxed && element.offsetHeight < 70 && !isInNavigation(element);
+}
+
 export function isOffered(element, purpose) {
   if (isShown(element)) return true;
   if (purpose === "upload" && element.type === "file") return true;
@@ -139,7 +151,8 @@ function candidates(target, purpose, elements) {
   if (target.css || target.xpath) return bySelector(target, elements);
   if (target.role === "text")
     return candidates({ ...target, role: null }, purpose, elements).filter((it) => !isField(it));
-  if (target.role) return elements.filter((element) => hasRole(element, target.role.toLowerCase()));
+  const role = target.role?.toLowerCase();
+  if (role) return elements.filter((element) => hasRole(element, role) || looksLike(element, role));
   if (SUITS[purpose])
     return elements.filter((element) => isShownOrField(element) && SUITS[purpose](element));
   const wanted = target.words ?? target.text ?? target.name ?? target.label;
@@ -280,6 +293,7 @@ export function find(target, purpose) {
     const merits = {
       rowFits: Math.min(rowGrade, NEARLY),
       textFits: isCaption ? PARTLY : Math.min(grade, NEARLY),
+      hasVeryRole: !target.role || hasRole(element, target.role.toLowerCase()),
       isPreferredKind: PREFERS[purpose]?.(element) ?? false,
       usable,
       textFitsExactly: grade,

@@ -57,7 +57,6 @@ function mainWordsOf(element) {
 // One that shows only a picture.
 export const isBareControl = (element) =>
   !element.textContent.trim() &&
-  !element.matches(FIELDS) &&
   !isField(element) &&
   isControl(element) &&
   !closest(parentOf(element), "a[href], button") &&

@@ -11,6 +11,8 @@ import {
   textOf,
   tidy,
 } from "./elements.js";
+import { isBoldOverPlain } from "./grids.js";
+import { boxesIn, boxOf, lookOf, overlapDown } from "./layout.js";
 import { markIn } from "./marks.js";
 import { fold, likeness, PARTLY } from "./words.js";
 
@@ -32,27 +34,69 @@ function standsUnderFigure(caption) {
   );
 }
 
+const bare = (text) => text.replace(/[\s:?*ⓘ]+$/, "");
+const isText = (node) => node.nodeType !== Node.ELEMENT_NODE;
+const isInline = (node) => isText(node) || getComputedStyle(node).display === "inline";
+const isLike = (node, caption) =>
+  node.localName === caption.localName && node.className === caption.className;
+
 // A value in running text may be in several pieces, up to the next caption or the line's end.
 function withRestOfLine(first, caption) {
-  const isInline = (it) =>
-    it.nodeType !== Node.ELEMENT_NODE || getComputedStyle(it).display === "inline";
-  const isCaption = (it) =>
-    /:(\s|$)/.test(textOf(it)) ||
-    (it.localName === caption.localName && it.className === caption.className);
-  const ends = (it) =>
+  const wordsOf = (it) => (isText(it) ? it.data : textOf(it));
+  const ends = (it, text) =>
     !isInline(it) ||
-    it.matches?.(`br, a, ${FIELDS}`) ||
-    isCaption(it) ||
-    /[|·•]/.test(it.textContent);
-  const pieces = [first];
-  for (
-    let next = first.nextSibling;
-    isInline(first) && next && !ends(next);
-    next = next.nextSibling
-  )
-    pieces.push(next);
-  const wordsOf = (it) => (it.nodeType === Node.TEXT_NODE ? it.data : textOf(it));
-  return tidy(pieces.map(wordsOf).join(""));
+    it.matches?.(`br, ${FIELDS}`) ||
+    (it.matches?.("a") && !/,\s*$/.test(text)) ||
+    isLike(it, caption) ||
+    /:(\s|$)|[|·•]/.test(it.textContent);
+  let text = wordsOf(first);
+  for (let next = first.nextSibling; isInline(first) && next; next = next.nextSibling) {
+    if (ends(next, text)) break;
+    text += wordsOf(next);
+  }
+  return tidy(text);
+}
+
+// In a text of several lines, from the caption's line up to the next line that has a caption.
+function restAfter(caption, element, own) {
+  // biome-ignore lint/performance/useDomNodeTextContent: its lines count.
+  const lines = (element.innerText ?? "").split("\n").map(tidy);
+  const begins = (text) => text.toLowerCase().startsWith(fold(caption));
+  const start = lines.findIndex(
+    (line) => begins(line) && /^ ?:/.test(line.slice(fold(caption).length)),
+  );
+  const end = lines.findIndex((line, at) => at > start && /^\p{L}[\p{L} ]{0,30}:( |$)/u.test(line));
+  const isOneOfMany = start > 0 || (start === 0 && end > 0);
+  const text = isOneOfMany ? tidy(lines.slice(start, end < 0 ? undefined : end).join(" ")) : own;
+  return (begins(text) ? text.slice(fold(caption).length) : text).replace(/^[\s:=]+/, "");
+}
+
+// The cell under a caption that stands in a line of captions.
+function cellUnder(element) {
+  const cell = closest(element, CELLS);
+  const row = closest(cell, "tr, [role=row]");
+  if (!row || textOf(cell) !== textOf(element)) return null;
+  const rows = [...(closest(row, TABLES)?.querySelectorAll("tr, [role=row]") ?? [])];
+  const [upper, lower] = [row, rows[rows.indexOf(row) + 1]].map((it) => [...(it?.children ?? [])]);
+  const below = lower[upper.indexOf(cell)];
+  if (!below || upper.length !== lower.length) return null;
+  if (columnOf(below) === textOf(cell)) return below;
+  const hasDigit = (it) => /\d/.test(textOf(it));
+  const isOverNumbers = !upper.some(hasDigit) && lower.every(hasDigit);
+  const areCaptions =
+    upper.length > 1 && upper.every((it) => textOf(it) && !it.querySelector(FIELDS));
+  return areCaptions && (isOverNumbers || isBoldOverPlain(upper, lower)) ? below : null;
+}
+
+// Captions may be in one box and their values in the next, line for line.
+function valueInNextBox(caption) {
+  const [box, next] = [parentOf(caption), parentOf(caption)?.nextElementSibling];
+  const [captions, values] = [box, next].map((it) => (it ? boxesIn(it) : []));
+  const value = values[captions.indexOf(caption)];
+  if (!value || captions.length < 2 || values.length !== captions.length) return null;
+  const isOfOneLook = captions.every((it) => lookOf(it) === lookOf(caption));
+  const isLevel = overlapDown(boxOf(value), boxOf(caption)) > 0;
+  return isOfOneLook && isLevel && lookOf(value) !== lookOf(caption) ? value : null;
 }
 
 // The value that a match stands for: a field's content, or the text that follows a caption.
@@ -63,32 +107,20 @@ export function readValue(element, caption) {
   if (element.matches(FIELDS)) return element.value;
   const own = textOf(element) || textOf(element, true);
   if (!caption || !likeness(own, caption)) return own;
-  if (likeness(own, caption) === PARTLY) {
-    const rest = own.toLowerCase().startsWith(fold(caption))
-      ? own.slice(fold(caption).length)
-      : own;
-    return rest.replace(/^[\s:=]+/, "");
-  }
-  const [cell, row] = [
-    closest(element, "th, [role=columnheader]"),
-    closest(element, "tr, [role=row]"),
-  ];
-  const below =
-    cell &&
-    closest(row, TABLES)?.querySelectorAll("tr, [role=row]")[1]?.children[
-      [...row.children].indexOf(cell)
-    ];
-  if (below && columnOf(below) === textOf(cell)) return textOf(below);
-  for (let node = element; node && textOf(node) === own; node = parentOf(node)) {
+  const rest = likeness(own, caption) === PARTLY ? restAfter(caption, element, own) : null;
+  if (rest !== null && !/^[?*ⓘ]$/.test(rest)) return rest;
+  const apart = cellUnder(element) ?? valueInNextBox(element);
+  if (apart) return textOf(apart);
+  for (let node = element; node && bare(textOf(node)) === bare(own); node = parentOf(node)) {
     if (standsUnderFigure(node)) return textOf(node.previousElementSibling);
     for (let next = node.nextSibling; next; next = next.nextSibling) {
       const isCell = next.matches?.(CELLS) || isEmptyPartner(next, node);
-      if (next.nodeType === Node.ELEMENT_NODE && !isShown(next) && !isCell) continue;
+      if ((!isText(next) && !isShown(next) && !isCell) || /^[:?*]$/.test(textOf(next))) continue;
       const field = next.matches?.(FIELDS) ? next : next.querySelector?.(FIELDS);
-      const text = field && isShown(field) ? readValue(field) : textOf(next).replace(/^:\s*/, "");
-      if (field) return text;
-      if (text) return withRestOfLine(next, node).replace(/^:\s*/, "");
-      if (next.nodeType !== Node.ELEMENT_NODE) continue;
+      if (field && isShown(field)) return readValue(field);
+      if (!isCell && isLike(next, node) && textOf(next).endsWith(":")) return "";
+      if (textOf(next) || field) return withRestOfLine(next, node).replace(/^:\s*/, "");
+      if (isText(next)) continue;
       const mark = markIn(next);
       if (mark || isCell || next.matches("dd")) return mark;
     }
