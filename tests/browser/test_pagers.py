@@ -38,6 +38,7 @@ def between_pictures(page, text, on=""):
 
 PAGERS = {
     "address": lambda page: link(page + 1, "Forward"),
+    "drawn arrow": lambda page: button(page + 1, "next page -->"),
     "spans": lambda page: scripted(page, SPANS),
     "brackets": lambda page: scripted(page, ["[1]", "[2]", "[3]"]),
     "drop-down": drop_down,

@@ -181,7 +181,8 @@ async def _by_messages(
         if has_good_news or await is_newly_expected(tab, click):
             return Verdict("sent")
         if not (form_came_back and was_typed):
-            return _by_next_page(click, after)
+            is_an_answer = is_new_page and not was_redirected
+            return _by_next_page(click, after, is_an_answer=is_an_answer)
         return _by_standing_form(click, after, is_asked_again=is_asked_again)
     if has_good_news and errors and all(map(_is_only_red, errors)):
         return Verdict("sent")
@@ -221,14 +222,16 @@ def _own_words(after: Report, kind: str, click: Click) -> list[str]:
     return [it for it in after.new(kind, click.before) if not any(one in it for one in entered)]
 
 
-def _by_next_page(click: Click, after: Report) -> Verdict:
+def _by_next_page(click: Click, after: Report, *, is_an_answer: bool) -> Verdict:
     """It has no good news, and no message marked as an error."""
-    said = _own_words(after, "outcries", click) if click.submits else []
-    if not said:
+    is_short = sum(after.each("length")) < ERROR_PAGE
+    said = _own_words(after, "outcries", click)
+    if is_short and is_an_answer and sum(after.each("fields_shown")) < 2:
+        said = said or _own_words(after, "objections", click)
+    if not (said and click.submits):
         return Verdict("sent")
-    reason = f'The page that followed says: "{said[0]}"'
-    is_all_it_says = sum(after.each("length")) < ERROR_PAGE
-    return Verdict("failed", reason) if is_all_it_says else Verdict("sent", warning=reason)
+    reason = f'The page that followed says: "{" ".join(said[:3])}"'
+    return Verdict("failed", reason) if is_short else Verdict("sent", warning=reason)
 
 
 def _by_standing_form(click: Click, after: Report, *, is_asked_again: bool) -> Verdict:

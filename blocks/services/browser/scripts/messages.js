@@ -49,6 +49,8 @@ const FAILURE =
   /\b(fail(ed|ure)|sorry|unable to|invalid|an error|errors? occurred)\b|fehlgeschlagen|ungültig|échec|échoué|invalide|inválid|non valid|mislukt|ongeldig/i;
 const OUTCRY =
   /^(could ?n.t|could not|unable to|failed to|cannot|(an? |fatal |database |sql )?error\b.{9}|(access|permission) denied|you (do not|don.t) have (the )?(permission|access|right))/i;
+const OBJECTION =
+  /\b(error|invalid|(is|are) (required|needed|missing|mandatory|wrong|incorrect)|must (be|not|have|contain)|may not|not (allowed|valid|permitted|possible)|cannot|already (exists|taken|in use)|too (long|short|large))\b/i;
 const SIGNED_OUT =
   /\b(been|are( now)?|were) (automatically )?(logged|signed) (out|off)|\bare not (logged|signed) in|nicht angemeldet|\bsession (has |is )?(expired|timed out|ended)|sitzung (ist )?abgelaufen|wurden (automatisch )?abgemeldet|session (a )?expiré|sesión (ha )?(caducad|expirad)|sessione (è )?scaduta|sessie (is )?verlopen/i;
 const AT_WORK =
@@ -199,9 +201,13 @@ function holdersInSight(line) {
   return everything().filter((it) => holds(it) && it.checkVisibility({ opacityProperty: true }));
 }
 
-const isOutcry = (line) =>
-  OUTCRY.test(line) &&
-  holdersInSight(line).some((it) => OUTCRY.test(textOf(it)) && !isDataOrControl(it));
+// The sentences with that wording which are in sight, and are no list's data.
+function plainlySaid(sentences, wording) {
+  const says = (it) => wording.test(textOf(it)) && !isDataOrControl(it);
+  const worded = sentences.filter((line) => wording.test(line)).slice(0, 5);
+  return worded.filter((line) => holdersInSight(line).some(says));
+}
+
 const isProgress = (line) =>
   AT_WORK.test(line) &&
   PROGRESS.test(line) &&
@@ -272,10 +278,8 @@ export function pageReport() {
     ],
     complaints: sentences.filter((line) => REFUSAL.test(line)).slice(0, 50),
     failures: sentences.filter((line) => FAILURE.test(line) || NOT_DONE.test(line)).slice(0, 50),
-    outcries: sentences
-      .filter((line) => OUTCRY.test(line))
-      .slice(0, 5)
-      .filter(isOutcry),
+    outcries: plainlySaid(sentences, OUTCRY),
+    objections: plainlySaid(sentences, OBJECTION),
     fields_shown: all(FIELDS).filter(isShown).length,
     wrong_fields: all(FIELDS).filter(isMarkedWrong).map(fieldName),
     lapses: sentences.filter((line) => SIGNED_OUT.test(line)),

@@ -30,7 +30,7 @@ import { tooltipsOf } from "./other-names.js";
 import { isUsable, nextByAddress, pageList, pageNumbers } from "./page-numbers.js";
 import { statedCounts, statementsAbout } from "./stated-sizes.js";
 
-const ARROWS = /[‹›«»<>←→⟨⟩❮❯◀▶◄►|…]|\.\.\./g;
+const ARROWS = /[-=]+>|<[-=]+|[‹›«»<>←→⟨⟩❮❯◀▶◄►|…]|\.\.\./g;
 const NEXT =
   /^((go to )?(the )?next( page| \d+.*| results| rows| entries| records| items)?|older( \p{L}+)?|weiter|vor|nächste( seite)?|(page )?suivante?|(página )?siguiente|(pagina )?successiv[ao]|avanti|volgende( pagina)?|próxim[ao]( página)?|seguinte|nästa|neste|næste|następna|далее|следующая|次へ|下一页)$/iu;
 const BACK =
