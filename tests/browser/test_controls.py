@@ -311,6 +311,7 @@ def test_menu_item_wins_over_a_heading_and_an_open_menu_over_what_it_covers(engi
         ("<b>Could not perform the change.</b>", "The page that followed says"),
         ("The surname is needed. <a href=/>Go back</a>", "The surname is needed."),
         ("<p>Step 2. A phone is required.<input><input>", ""),
+        ("<p>Shall I <font color=red>add</font> her? <a href=/>Coming events...</a>", ""),
         ("<h1>Ida</h1><p style='opacity: 0'>Loading, please wait...</p>", ""),
         ("<table><tr><th>Issue<th>No<tr><td>Cannot print<td>7</table>", ""),
     ],

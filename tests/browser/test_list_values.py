@@ -204,3 +204,14 @@ def test_value_may_stand_over_its_caption_or_be_in_pieces(engine, web):
     fields = {"open": "Open orders", "owner": "Owner", "due": "Due"}
     found = engine.result([step("extraction", url=web.url, fields=fields)])
     assert found == {"open": "12", "owner": "Ann Lee", "due": "3 May"}
+
+
+def test_card_that_is_one_link_has_captions_too(engine, web):
+    card = (
+        "<div><a href=/><h3>Study {}</h3><p>Goal: least</p></a><button>Drop</button></div>".format
+    )
+    assert read(engine, web, card(1) + card(2)).result[1] == {
+        "Title": "Study 2",
+        "Goal": "least",
+        "Drop": "Drop",
+    }

@@ -43,7 +43,7 @@ export function coverOf(control) {
       ? null
       : (top ?? undefined);
   };
-  if (hit() === null) return null;
+  if (hit() === null || isDisabled(control)) return null;
   element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   const top = hit();
   if (!top) return null;

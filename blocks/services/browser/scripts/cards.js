@@ -82,6 +82,10 @@ function valuesOf(pieces, isCaption) {
   return values;
 }
 
+// A link may also be around all of a card's values.
+const isButtonText = (element) =>
+  Boolean(closest(element, BUTTONS)) && piecesOf(closest(element, BUTTONS)).length < 2;
+
 function captionTest(cards, wanted) {
   const counts = new Map();
   for (const pieces of cards) {
@@ -90,7 +94,7 @@ function captionTest(cards, wanted) {
   }
   const isUsual = (text) => counts.get(text.replace(/:$/, "")) > cards.length / 2;
   return ({ element, text, isJoined = false }, next = null) => {
-    if (isJoined) return isUsual(text) && !closest(element, `${TITLES}, ${BUTTONS}`);
+    if (isJoined) return isUsual(text) && !closest(element, TITLES) && !isButtonText(element);
     if (text.length > 40) return false;
     if (text.endsWith(":") || closest(element, "dt")) return true;
     if (!next || element.matches(BUTTONS) || next.element.matches(BUTTONS)) return false;
@@ -120,7 +124,7 @@ function nameFor(values, isFirst) {
 // A button that says the same on every card.
 function isAction(values) {
   const [{ element, text, card }] = values;
-  const isButton = closest(element, BUTTONS) && closest(element, BUTTONS) !== card;
+  const isButton = isButtonText(element) && closest(element, BUTTONS) !== card;
   return isButton && values.every((it) => it.text === text) && text.length < 30;
 }
 

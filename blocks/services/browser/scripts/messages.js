@@ -51,6 +51,7 @@ const OUTCRY =
   /^(could ?n.t|could not|unable to|failed to|cannot|(an? |fatal |database |sql )?error\b.{9}|(access|permission) denied|you (do not|don.t) have (the )?(permission|access|right))/i;
 const OBJECTION =
   /\b(error|invalid|(is|are) (required|needed|missing|mandatory|wrong|incorrect)|must (be|not|have|contain)|may not|not (allowed|valid|permitted|possible)|cannot|already (exists|taken|in use)|too (long|short|large))\b/i;
+const ASKS_IF_SURE = /\b(are you sure|do you (really )?want)\b.*\?/i;
 const SIGNED_OUT =
   /\b(been|are( now)?|were) (automatically )?(logged|signed) (out|off)|\bare not (logged|signed) in|nicht angemeldet|\bsession (has |is )?(expired|timed out|ended)|sitzung (ist )?abgelaufen|wurden (automatisch )?abgemeldet|session (a )?expiré|sesión (ha )?(caducad|expirad)|sessione (è )?scaduta|sessie (is )?verlopen/i;
 const AT_WORK =
@@ -105,15 +106,20 @@ function isDataOrControl(element) {
   return isInList || element.matches(FIELDS) || shownFields(element).length > 0;
 }
 
+const isInSentence = ({ previousSibling, nextSibling }) =>
+  [previousSibling, nextSibling].every((it) => /\p{L}/u.test(it?.data ?? ""));
+
 function toneOf(element, text) {
   const marks = marksOf(element, text);
   const isAnnounced = Boolean(closest(element, ANNOUNCED)) || /alert|toast|flash/i.test(marks);
   if (SUCCESS_MARK.test(marks) && !ERROR_MARK.test(marks)) return "good";
   if (BADGE.test(marks) || !/\p{L}{2}/u.test(text) || element.matches("label:not([class*=error])"))
     return "";
+  if (ASKS_IF_SURE.test(text) && !REFUSAL.test(text)) return "";
   if (ERROR_MARK.test(marks)) return "error";
   const style = getComputedStyle(element);
-  if (isRed(style.color) || isRed(style.backgroundColor)) return "error";
+  const isStressed = isInSentence(element) && !REFUSAL.test(text);
+  if (!isStressed && (isRed(style.color) || isRed(style.backgroundColor))) return "error";
   if ((isAnnounced || /message|warning|notice/i.test(marks)) && LEFT_UNDONE.test(text))
     return "error";
   if (/warning/i.test(marks)) return NOT_DONE.test(text) ? "error" : "";
@@ -211,7 +217,7 @@ function plainlySaid(sentences, wording) {
 const isProgress = (line) =>
   AT_WORK.test(line) &&
   PROGRESS.test(line) &&
-  holdersInSight(line).some((it) => PROGRESS.test(it.textContent));
+  holdersInSight(line).some((it) => PROGRESS.test(it.textContent) && !closest(it, "a[href]"));
 
 function digest(text) {
   let hash = 0x811c9dc5;
