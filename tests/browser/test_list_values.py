@@ -200,10 +200,14 @@ def test_tools_titles_and_remarks_are_no_part_of_a_table(engine, web):
 def test_value_may_stand_over_its_caption_or_be_in_pieces(engine, web):
     web.routes["/"] = """<nav><a href=/>Owner</a></nav>
       <div><b>12</b><div>Open orders</div></div><div><b>7</b><div>Late orders</div></div>
-      <p><b>Owner:</b> Ann Lee <b>Due:</b> <span>3</span> <span>May</span><br>Thanks</p>"""
-    fields = {"open": "Open orders", "owner": "Owner", "due": "Due"}
-    found = engine.result([step("extraction", url=web.url, fields=fields)])
-    assert found == {"open": "12", "owner": "Ann Lee", "due": "3 May"}
+      <p><b>Owner:</b> Ann Lee <b>Due:</b> <span>3</span> <span>May</span><br>Thanks</p>
+      <table><tr><td>Net<td>Tax<tr><td>10<td>2</table><table><tr><td>Team<td>:<td>North</table>
+      <p>Town: Oslo<br>Street: Mill Road<br>Floor: 3</p><dl><dt>Terms <a href=/>?</a><dd>Cash</dl>
+      <p><b>Note:</b> <br><b>Copy to:</b> <a href=/>Ann</a>, <a href=/>Bob</a></p>"""
+    wanted = {"Open orders": "12", "Owner": "Ann Lee", "Due": "3 May", "Net": "10", "Team": "North"}
+    wanted |= {"Street": "Mill Road", "Terms": "Cash", "Note": "", "Copy to": "Ann, Bob"}
+    fields = {caption: caption for caption in wanted}
+    assert engine.result([step("extraction", url=web.url, fields=fields)]) == wanted
 
 
 def test_card_that_is_one_link_has_captions_too(engine, web):
@@ -215,3 +219,11 @@ def test_card_that_is_one_link_has_captions_too(engine, web):
         "Goal": "least",
         "Drop": "Drop",
     }
+
+
+def test_rows_that_a_script_places_are_read_as_they_stand(engine, web):
+    rows = "".join(
+        f"<tr style='position: absolute; top: {40 + n * 20}px'><td>{n}<td>A" for n in (2, 0, 1)
+    )
+    page = f"<table><thead><tr><th>No<th>Name<tbody>{rows}</table>"
+    assert [row["No"] for row in read(engine, web, page).result] == ["0", "1", "2"]

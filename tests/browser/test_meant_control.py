@@ -93,3 +93,38 @@ def test_radio_buttons_a_date_in_lists_and_a_field_under_its_caption(engine, web
     assert sent_by(engine, web, page, *steps, fill("Phone", "1"), click("Save")) == [
         {"l": "y", "d": "9", "m": "Mar", "y": "2027", "p": "1"}
     ]
+
+
+def test_icon_is_clicked_and_not_its_tooltip(engine, web):
+    page = f"<a href=/meant onmouseenter=tip('Create')>{ICON('a')}</a>{TOOLTIP}"
+    assert sent_by(engine, web, page, click({"words": "Create"})) == [{}]
+
+
+def test_dialog_that_comes_up_late_has_the_meant_button(engine, web):
+    page = """<button onclick="veil.hidden = false; setTimeout(() => yes.hidden = false, 500)">Drop</button>
+      <button onclick="location = '/other'">Delete</button>
+      <div id=veil role=dialog hidden style='position: fixed; inset: 0'><p id=yes hidden>
+      <button onclick="location = '/meant'">Delete</button></div>"""
+    assert sent_by(engine, web, page, click("Drop"), click("Delete")) == [{}]
+
+
+def test_code_editors_text_is_replaced(engine, web):
+    page = form("""<label for=kept>Query</label><textarea id=kept name=q hidden>old</textarea>
+      <div style='border: 1px solid'><div style='height: 0; overflow: hidden'>
+      <textarea onkeydown="if (event.ctrlKey) kept.value = ''"
+        oninput="drawn.textContent = kept.value += value; value = ''"></textarea></div>
+      <pre id=drawn>old</pre></div><button>Save</button>""")
+    assert sent_by(engine, web, page, fill("Query", "new"), click("Save")) == [{"q": "new"}]
+
+
+def test_tick_boxes_and_fields_follow_their_captions(engine, web):
+    page = form("""<p>Active: <input type=checkbox name=a> Locked: <input type=checkbox name=l></p>
+      <table><tr><td>Qty<td>Price<tr><td><input name=q><td><input name=p></table>
+      <label for=x>Name</label><input id=x name=n><label for=x>City</label><input id=x name=c>
+      <select name=k aria-label=Account><option>1000--Bank<option>4000--Sales</select>
+      <a onclick="parentNode.submit()" href=# style='background: blue'>Save</a>""")
+    steps = [{"do": "check", "target": "Locked"}, fill("Price", "2"), fill("City", "Oslo")]
+    steps += [{"do": "select", "target": "Account", "value": "Sales"}]
+    assert sent_by(engine, web, page, *steps, click({"role": "button", "name": "Save"})) == [
+        {"l": "on", "q": "", "p": "2", "n": "", "c": "Oslo", "k": "4000--Sales"}
+    ]

@@ -190,6 +190,8 @@ async def _on_element(
                 raise
             if isinstance(error, Error) and "not attached" not in error.message:
                 raise _in_plain_words(error, do, element) from error
+            if not tries_left and isinstance(error, GoneError):
+                raise
             if not tries_left:
                 raise GoneError from error
     return None

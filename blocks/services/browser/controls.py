@@ -25,6 +25,14 @@ FADING_SECONDS = 1
 TAKING_SECONDS = 1.5
 
 
+class UnderDialogError(GoneError):
+    """A dialog has come up since the control was found, and may have the one that is meant."""
+
+    def __init__(self, element: Element) -> None:
+        super().__init__()
+        self.args = (f"The {element} is covered by a dialog. Add a step that closes it.",)
+
+
 def _patience_ms() -> float:
     return targets.PATIENCE * 1000
 
@@ -38,6 +46,8 @@ async def uncover(browser: BlockSession, element: Element) -> bool:
             return False
         if cover and cover["own"]:
             return True
+        if cover and cover["has_twin"]:
+            raise UnderDialogError(element)
         if cover and cover["is_left_open"] and dismissals < 2:
             await _put_away(browser, element, by_key=dismissals > 0)
             dismissals += 1
@@ -155,6 +165,10 @@ async def fill(
     Secrets replace their placeholders here, and only on their own sites.
     """
     is_plain = text and not (by_keys or PLACEHOLDER.search(text))
+    if is_plain and element.facts["tag"] == "textarea" and await element.call("focusEditorProxy"):
+        await element.frame.page.keyboard.press("ControlOrMeta+A")
+        await element.frame.page.keyboard.insert_text(text)
+        return True
     if is_plain and await element.call("beginTyping"):
         # What Playwright's `fill` does, in a fraction of its trips to the page.
         await element.frame.page.keyboard.insert_text(text)

@@ -8,7 +8,7 @@ from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element, GoneError, call
 from blocks.services.browser.tab import Tab
 
-MOST_ICONS = 12
+MOST_ICONS = 30
 TOOLTIP_SECONDS = 1.0
 Line = tuple[int, float] | None
 
@@ -20,22 +20,25 @@ async def hover_row(tab: Tab, target: Target, line: Line = None) -> bool:
 
 
 async def read_tooltips(tab: Tab, target: Target, line: Line = None) -> None:
-    """The icons that show the target's words go by them from then on."""
-    words, icons = target.words or target.name, await _places(tab, target, line, "icons")
-    for icon in icons if words and len(icons) <= MOST_ICONS else []:
-        if await call(icon.frame, "showsTooltip", words):  # It would pass for this icon's.
-            await icon.frame.page.mouse.move(0, 0)
-        if await _tooltip_is(tab, icon, words, shown=False) and await _hover(tab, icon):
-            with suppress(GoneError):
-                if await _tooltip_is(tab, icon, words, shown=True):
-                    await icon.call("nameByTooltip", words)
+    """The icons go by their tooltips from then on. Outside a row, it stops at one that fits."""
+    words = (target.words or target.name or "").casefold()
+    icons = await _places(tab, target, line, "icons") if words else []
+    for icon in icons[:MOST_ICONS]:
+        tooltip = await _tooltip_of(tab, icon)
+        with suppress(GoneError):
+            await icon.call("nameByTooltip", tooltip)
+        if tooltip.casefold() == words and not target.row:
+            break
 
 
-async def _tooltip_is(tab: Tab, icon: Element, words: str | None, *, shown: bool) -> bool:
-    async for _ in tab.poll(TOOLTIP_SECONDS):
-        if await call(icon.frame, "showsTooltip", words) == shown:
-            return True
-    return False
+async def _tooltip_of(tab: Tab, icon: Element) -> str:
+    before = await call(icon.frame, "openTooltips") or []
+    if await _hover(tab, icon):
+        async for _ in tab.poll(TOOLTIP_SECONDS):
+            now = await call(icon.frame, "openTooltips") or []
+            if new := [text for text in now if text not in before]:
+                return str(new[0])
+    return ""
 
 
 async def _places(tab: Tab, target: Target, line: Line, kind: str) -> list[Element]:

@@ -11,7 +11,7 @@ from playwright.async_api import Error
 from blocks.language.values import to_text
 from blocks.services.browser import entries, targets
 from blocks.services.browser.block_session import BlockSession
-from blocks.services.browser.clicks import Click, Report
+from blocks.services.browser.clicks import SENDS, Click, Report
 from blocks.services.browser.inpage import call
 from blocks.services.browser.reactions import (
     await_reaction,
@@ -70,7 +70,9 @@ async def judge(browser: BlockSession, click: Click) -> Verdict:
     if not click.judged_writes and awaits_socket(browser.tab, click, after):
         verdict.warning = f"{what}, the page sent a message and showed no answer."
     verdict.open_question = _open_question(click, after, sent_nothing=sent_nothing)
-    if sent_nothing and click.is_final and click.values and not verdict.stored:
+    is_plain_text = bool(click.element and not click.element.facts["role"])
+    says_it_saves = click.is_final or (is_plain_text and SENDS.match(click.called))
+    if sent_nothing and says_it_saves and click.values and not verdict.stored:
         verdict.is_unsent = not _may_have_saved(browser.tab, click, after)
     return verdict
 

@@ -152,7 +152,8 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
         if card_names:
             card_names.apply(sheet)
         before_pager, pager = pager, await pages.pager()
-        if not sheet.rows or (turn == "more" and sheet.texts == before.texts):
+        is_past_end = _is_another(before, sheet) and await browser.tab.ask_frames("saysItIsEmpty")
+        if is_past_end or not sheet.rows or (turn == "more" and sheet.texts == before.texts):
             sheet = before
             break
         _check_turn(before, sheet, before_pager, pager)
@@ -221,8 +222,13 @@ def _check_page(sheet: Sheet, pager: Pager) -> None:
         raise _cut_short(len(sheet.rows), sheet.stated, sweep.SCROLLING_HINT)
 
 
+def _is_another(before: Sheet, sheet: Sheet) -> bool:
+    shared = set(before.names) & set(sheet.names)
+    return len(shared) * 2 < min(len(before.names), len(sheet.names))
+
+
 def _check_turn(before: Sheet, sheet: Sheet, before_pager: Pager, pager: Pager) -> None:
-    if len(set(before.names) & set(sheet.names)) * 2 < min(len(before.names), len(sheet.names)):
+    if _is_another(before, sheet):
         raise IncompleteError("The next page has another table.", hint=PAGER_HINT)
     if before_pager.total and pager.total and before_pager.total != pager.total:
         raise IncompleteError(

@@ -19,6 +19,7 @@ Purpose = Literal["click", "fill", "select", "option", "check", "upload", "read"
 PATIENCE = 10.0  # Seconds for something to appear on a page that shows no sign of loading.
 SECOND_LOOK = 0.6  # Seconds in which a better match may yet appear.
 SEEK_EVERY = 4.0  # Seconds between two searches for a row that is out of sight.
+HOVER_AFTER = 0.3  # Of the patience. Moving the pointer may close a menu that is still filling.
 PURPOSES: dict[str, Purpose] = {
     "fill": "fill",
     "select": "select",
@@ -92,12 +93,14 @@ async def find(
     """Wait for the one element that `target` means. With `any_one`, several are as good."""
     patience = PATIENCE if seconds is None else seconds
     seeker = _seeker(tab, target, purpose, any_one=any_one)
-    seek_at = 0.0
+    seek_at, may_hover = 0.0, purpose == "click" and seconds is None
     async for spent in tab.poll(patience):
         matches = await look(tab, target, purpose)
         is_calm = spent >= min(SECOND_LOOK, patience) and not tab.is_busy(patience)
         if is_calm and not (matches.count and matches.elements[0].facts["exact"]):
             matches = await _on_other_pages(tab, target, purpose, matches)
+        if may_hover and is_calm and spent > patience * HOVER_AFTER and not matches.count:
+            matches, may_hover = await _under_pointer(tab, target), False
         found = matches.meant_by(target)
         if any_one and target.nth is None and matches.count:
             found = matches.elements[0]
@@ -120,10 +123,6 @@ async def find(
             and matches.elements[0].facts["exact"]
         ):
             break
-    if not matches.count and purpose == "click" and seconds is None:
-        matches = await _under_pointer(tab, target)
-        if found := matches.meant_by(target):
-            return found
     miss = await _miss(tab, target, purpose, matches)
     miss.target = target
     raise miss

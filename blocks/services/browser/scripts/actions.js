@@ -28,6 +28,10 @@ import {
 import { hasTimerRunning, isAtRest, stir } from "./stillness.js";
 import { likeness } from "./words.js";
 
+const holdsTwin = (dialog, control) =>
+  Boolean(dialog) &&
+  everything(dialog).some((it) => isControl(it) && isShown(it) && nameOf(it) === nameOf(control));
+
 // What lies over the element where a click would land, or null.
 export function coverOf(control) {
   const element = faceOf(control);
@@ -58,6 +62,7 @@ export function coverOf(control) {
     own: isOwn,
     // Options let the pointer through to their own list while it scrolls.
     is_left_open: !isInside(element, top) && isLeftOpen(top),
+    has_twin: holdsTwin(closest(top, "dialog, [role=dialog]"), control),
     text: textOf(closest(top, "dialog, [role=dialog]") ?? top).slice(0, 100),
   };
 }
@@ -158,6 +163,15 @@ export function beginTyping(field) {
   field.select();
   field.focus();
   return field.getRootNode().activeElement === field;
+}
+
+// A code editor draws its text itself, and takes keys through a field that nobody sees.
+export function focusEditorProxy(field) {
+  const isSmall = (box) => Math.min(box.offsetWidth, box.offsetHeight) < 5;
+  const isUnseen =
+    isSmall(field) || isSmall(parentOf(field)) || getComputedStyle(field).opacity === "0";
+  if (isUnseen) field.focus();
+  return isUnseen && field.getRootNode().activeElement === field;
 }
 
 // Older scripts listen for nothing else.

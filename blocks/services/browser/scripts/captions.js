@@ -194,6 +194,12 @@ export function captioned(words, purpose, elements) {
   return [...new Set(captions.map((it) => controlAfter(it, purpose)).filter(Boolean))];
 }
 
+export function standsOver(caption, field) {
+  const [upper, lower] = [boxOf(caption), boxOf(field)];
+  const gap = lower.top - upper.bottom;
+  return isField(field) && gap >= 0 && gap < HINT_HEIGHT / 2 && overlapAcross(upper, lower) > 0;
+}
+
 // The fields on the line that follows a caption, if nothing but the rest of its own line is between.
 function fieldsUnder(caption) {
   const inOrder = drawnIn(document.body);

@@ -18,6 +18,7 @@ export const CONTROL_ROLES = [
   "option",
   "treeitem",
 ];
+const MADE_UP_ID = /^(?=.+[A-Z])[\w-]{16,}$/;
 const ROLE_BY_TYPE = {
   button: "button",
   submit: "button",
@@ -238,7 +239,8 @@ export function labelOf(element) {
 }
 
 export function nameOf(element) {
-  const title = attribute(element, "title") || attribute(element, "data-tooltip");
+  const title =
+    attribute(element, "title") || attribute(element, "data-tooltip").replace(MADE_UP_ID, "");
   if (element.matches("input") && roleOf(element) === "button") {
     const standard = { submit: "Submit", reset: "Reset" }[element.type];
     return (

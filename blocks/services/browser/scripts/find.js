@@ -1,6 +1,13 @@
 // Ranks the elements that a target could mean.
 
-import { captioned, dropDownBefore, isFieldButton, isSegmented, placedUnder } from "./captions.js";
+import {
+  captioned,
+  dropDownBefore,
+  isFieldButton,
+  isSegmented,
+  placedUnder,
+  standsOver,
+} from "./captions.js";
 import {
   attribute,
   CELLS,
@@ -31,7 +38,7 @@ import {
 } from "./elements.js";
 import { isInModal, isInShutDrawer } from "./layers.js";
 import { numbersBelow } from "./layout.js";
-import { isBareControl, otherNameGrade } from "./other-names.js";
+import { isBareControl, isKnownTooltip, otherNameGrade, wasHovered } from "./other-names.js";
 import { headingOver, inRow } from "./rows.js";
 import {
   areOneAndTheSame,
@@ -244,13 +251,18 @@ function orItsDropDown(match) {
 // Where no field is called that, a caption may stand before an editor, a drop zone or a widget.
 function orCaptioned(fitting, target, purpose, elements) {
   const caption = target.words ?? target.label;
-  const isNamed = fitting.some(
+  const named = fitting.filter(
     ({ element, grade }) => grade >= NEARLY && !element.matches("label") && !leadsAway(element),
   );
-  if (isNamed || !SUITS[purpose] || !caption || !isOnlyCaption(target)) return fitting;
-  const controls = captioned(caption, purpose, elements);
+  const mayBeCaption = ({ element }) => !roleOf(element) && !element.hasAttribute("aria-haspopup");
+  if (!named.every(mayBeCaption) || !SUITS[purpose] || !caption || !isOnlyCaption(target))
+    return fitting;
+  // A caption may have a menu of its own, and then stands right over its field.
+  const isUnder = (it) => named.every(({ element }) => standsOver(element, it));
+  const controls = captioned(caption, purpose, elements).filter(isUnder);
   const found = controls.map((element) => ({ element, grade: NEARLY, isDirect: false, caption }));
   if (found.length) return found;
+  if (named.length) return fitting;
   if (!["fill", "select"].includes(purpose) || fitting.some(({ element }) => isField(element)))
     return fitting;
   const placed = placedUnder(caption, purpose, elements);
@@ -277,7 +289,8 @@ export function find(target, purpose) {
   }
   const meansField = ["fill", "select"].includes(purpose) && target.placeholder == null;
   const acts = !["read", "table", "see"].includes(purpose);
-  const isInReach = ({ element }) => !acts || element.type === "file" || !isInShutDrawer(element);
+  const isInReach = ({ element }) =>
+    !acts || element.type === "file" || !(isInShutDrawer(element) || isKnownTooltip(element));
   const named = found
     .filter((element) => isOffered(element, purpose))
     .map((element) => ({ element, ...fit(element, target, meansField || purpose === "check") }))
@@ -360,8 +373,9 @@ export function placesToHover(target) {
   const { row, also, line } = target;
   const whole = { found: [], fits: isShown, onlyRow: true };
   const rows = row == null ? [] : inRow({ row, also, line }, elements, whole)[0];
-  let icons = elements.filter((it) => isBareControl(it) && isShown(it));
+  let icons = elements.filter((it) => isBareControl(it) && isShown(it) && !wasHovered(it));
   if (row != null) [icons] = inRow(target, elements, { found: icons, fits: isShown });
+  else icons = icons.filter((it) => !closest(it, "tbody, [role=row]"));
   const isClear = row == null || rows.length === 1;
   return isClear ? { rows: rows.map(describe), icons: icons.map(describe) } : null;
 }

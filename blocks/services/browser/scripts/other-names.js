@@ -56,13 +56,14 @@ function mainWordsOf(element) {
 
 // One that shows only a picture.
 export const isBareControl = (element) =>
-  !element.textContent.trim() &&
+  (!element.textContent.trim() || element.matches("a, button, [role=button]")) &&
   !isField(element) &&
   isControl(element) &&
   !closest(parentOf(element), "a[href], button") &&
   !nameOf(element);
 
 const hoveredTips = new WeakMap();
+const tipsSeen = new Set();
 
 // A script that draws a tooltip keeps its text in an attribute, or in a hidden element.
 export function tooltipsOf(control) {
@@ -73,19 +74,33 @@ export function tooltipsOf(control) {
   return [...kept.map((it) => it.value), described?.textContent, hoveredTips.get(control)];
 }
 
-// Whether a bubble with just these words is open.
-export function showsTooltip(words) {
-  const isTip = (it) => {
-    const bubble = hasOwnText(it) && likeness(textOf(it), words) >= NEARLY && popUpAround(it);
-    if (!bubble || !it.checkVisibility({ opacityProperty: true, visibilityProperty: true }))
-      return false;
-    return textOf(bubble) === textOf(it) && !drawnIn(bubble).some(isControl);
-  };
-  return drawnIn(document.body).some(isTip);
+// A bubble with a control in it is a menu.
+function isTooltip(element) {
+  const bubble = hasOwnText(element) && element.textContent.length < 80 && popUpAround(element);
+  return (
+    Boolean(bubble) &&
+    element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
+    textOf(bubble) === textOf(element) &&
+    !drawnIn(bubble).some(isControl)
+  );
 }
+
+export const openTooltips = () =>
+  drawnIn(document.body)
+    .filter(isTooltip)
+    .map((it) => textOf(it));
+
+// Such a bubble names its control, and is not there to be clicked.
+export const isKnownTooltip = (element) =>
+  !isControl(element) &&
+  tipsSeen.has(textOf(element)) &&
+  textOf(popUpAround(element) ?? document.body) === textOf(element);
+
+export const wasHovered = (control) => hoveredTips.has(control);
 
 export function nameByTooltip(control, words) {
   hoveredTips.set(control, words);
+  if (words) tipsSeen.add(words);
 }
 
 function isIconOf(control, wanted) {

@@ -10,8 +10,14 @@ const ENTRIES = "select, textarea, input:is([type=text], [type=search], :not([ty
 const FILTERING = /filt[er]|search|such|recherche|busca|cerca|zoek/i;
 const SORTING = /^(sort|tri\b|orden|ordina)/i;
 
+const isPlaced = (row) => getComputedStyle(row).position === "absolute";
+
 function rowsOf(table) {
-  return [...table.rows].filter((row) => isShown(row) && !row.parentElement.matches("tfoot"));
+  const rows = [...table.rows].filter((row) => isShown(row) && !row.parentElement.matches("tfoot"));
+  // A script that uses its rows again as they scroll leaves them in any order.
+  const placed = new Set(rows.slice(0, 5).some(isPlaced) ? rows.filter(isPlaced) : []);
+  const inOrder = [...placed].sort((a, b) => boxOf(a).top - boxOf(b).top);
+  return rows.map((row) => (placed.has(row) ? inOrder.shift() : row));
 }
 
 function gridOf(rows) {

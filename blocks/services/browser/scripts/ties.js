@@ -20,12 +20,29 @@ const NAVIGATION = "nav, aside, [role=navigation], [role=complementary], [role=m
 
 export function likeliest(matches, purpose) {
   if (["read", "table", "see"].includes(purpose)) return matches;
-  return orWhereTyped(orJustOpened(orInFrontWindow(matches)), purpose);
+  return orWhereTyped(orJustOpened(orOnTop(orInFrontWindow(matches))), purpose);
 }
 
 function orOnly(matches, isMeant) {
   const meant = matches.filter(isMeant);
   return meant.length ? meant : matches;
+}
+
+// One may lie under the box that holds another.
+function orOnTop(matches) {
+  const isUnderAnother = ({ element }) => {
+    const { left, right, top, bottom } = boxOf(element);
+    const cover = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
+    const isBuried = cover && !isInside(cover, element) && !isInside(element, cover);
+    const popUp = isBuried && popUpAround(cover);
+    const isRival = (other) => other.element !== element && isInside(other.element, popUp);
+    return (
+      popUp &&
+      (shownSince(cover) > shownSince(element) || popUpAround(element)) &&
+      matches.some(isRival)
+    );
+  };
+  return orOnly(matches, (it) => !isUnderAnother(it));
 }
 
 // A menu, a drawer or a question that a click has brought up over the others.
