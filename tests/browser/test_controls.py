@@ -324,3 +324,13 @@ def test_answer_that_nothing_marks_as_an_error(engine, web, answer, said):
     )
     assert (run.status, run.warnings) == ("failed" if said else "completed", [])
     assert said in (run.failure_reason or "")
+
+
+@pytest.mark.parametrize(("then", "status"), [("who.value = ''", "completed"), ("", "failed")])
+def test_form_that_is_emptied_after_saving_may_ask_again(engine, web, then, status):
+    web.routes["/api"] = {"id": 7}
+    web.routes["/"] = f"""<label>Name <input id=who></label><p id=said class=error></p>
+      <button onclick="fetch('/api', {{method: 'POST', body: who.value}})
+        .then(() => {{ {then}; said.textContent = 'Required' }})">Save</button>"""
+    actions = [fill("Name", "Ida"), click("Save")]
+    assert engine.run([step("navigation", url=web.url, actions=actions)]).status == status

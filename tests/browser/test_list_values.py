@@ -227,3 +227,13 @@ def test_rows_that_a_script_places_are_read_as_they_stand(engine, web):
     )
     page = f"<table><thead><tr><th>No<th>Name<tbody>{rows}</table>"
     assert [row["No"] for row in read(engine, web, page).result] == ["0", "1", "2"]
+
+
+def test_row_of_boxes_may_lay_one_cell_out_with_a_table(engine, web):
+    def row(*cells):
+        boxes = "".join(f"<div style='width: 150px'>{cell}</div>" for cell in cells)
+        return f"<div style='display: flex'>{boxes}</div>"
+
+    rows = "".join(row(f"<table><tr><td width=9><td>Topic {n}</table>", n, 9) for n in range(3))
+    page = f"{row('Topic', 'Replies', 'Views')}<div>{rows}</div>"
+    assert read(engine, web, page).result[2] == {"Topic": "Topic 2", "Replies": "2", "Views": "9"}

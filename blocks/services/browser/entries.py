@@ -143,6 +143,14 @@ async def still_stand(browser: BlockSession) -> bool:
     return True
 
 
+async def were_reset(browser: BlockSession) -> bool:
+    """Whether a field that was given a text or a choice no longer shows it."""
+    for entry in browser.tab.entries:
+        if entry.step.do in ("fill", "select") and await _mismatch(browser, entry) is not None:
+            return True
+    return False
+
+
 async def _fill(
     browser: BlockSession, entry: Entry, from_way: int = 0, *, leaves: bool = False
 ) -> None:

@@ -167,6 +167,8 @@ async def _by_messages(
     errors = [it for it in errors if not any(it["text"] in value for value in click.values)]
     if not (is_new_page or click.is_final or click.submits) and _opened_a_form(tab, click, after):
         errors = [it for it in errors if not STILL_EMPTY.search(it["text"])]
+    if errors and own and all(it.is_json for it in own) and await _was_only_reset(browser, errors):
+        errors = []
     words = quoted(errors) or await _refusing_dialog(tab, click)
     for exchange in own:
         words = words or await exchange.complaint()
@@ -210,6 +212,13 @@ async def _by_messages(
 def _is_only_red(error: dict[str, Any]) -> bool:
     """Like the state "Never contacted" of the record that was saved."""
     return not (error["is_worded"] or error["is_notice"] or error["field"])
+
+
+async def _was_only_reset(browser: BlockSession, errors: list[dict[str, Any]]) -> bool:
+    """A script that empties its form after saving may at once ask for its fields again."""
+    captions = {it.element.called for it in browser.tab.entries}
+    only_asks = all(it["text"] in captions or STILL_EMPTY.search(it["text"]) for it in errors)
+    return only_asks and await entries.were_reset(browser)
 
 
 def _opened_a_form(tab: Tab, click: Click, after: Report) -> bool:

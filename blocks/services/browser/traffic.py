@@ -81,10 +81,13 @@ class Exchange:
         parts = urlsplit(self.request.url)
         return not self.is_page and bool(BEACON.search(f"{parts.hostname}{parts.path}"))
 
+    @property
+    def is_json(self) -> bool:
+        return bool(self.reply and "json" in self.reply.headers.get("content-type", ""))
+
     async def complaint(self) -> str:
         """What a JSON reply gives as its error. Many refuse with 200."""
-        kind = self.reply.headers.get("content-type", "") if self.reply else ""
-        if not (self.reply and self.has_ended and "json" in kind):
+        if not (self.has_ended and self.is_json):
             return ""
         text = await self.text()
         try:

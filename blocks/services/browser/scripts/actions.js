@@ -158,7 +158,8 @@ const PLAIN_TYPES = ["text", "email", "search", "tel", "url", "textarea"];
 // Makes an ordinary text field ready to have its text replaced, and says whether it is one.
 export function beginTyping(field) {
   const isPlain = field.matches("input, textarea") && PLAIN_TYPES.includes(field.type);
-  const isReady = isShown(field) && !field.readOnly && !isDisabled(field);
+  const isReady =
+    field.checkVisibility({ visibilityProperty: true }) && !field.readOnly && !isDisabled(field);
   if (!isPlain || !isReady || codeBoxes(field).length) return false;
   field.select();
   field.focus();

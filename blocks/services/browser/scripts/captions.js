@@ -30,6 +30,8 @@ import {
 import { holdersOf, NEARLY, nameLikeness } from "./words.js";
 
 const CAPTIONS = `label, ${HEADINGS}, dt`;
+const NO_CAPTIONS =
+  "a[href], button:not([aria-expanded=true]), option, [role=option], [role=tab], nav";
 const HINT_HEIGHT = 60;
 const MOST_BETWEEN = 3; // Such as a hint and a toolbar.
 
@@ -187,9 +189,7 @@ function controlAfter(caption, purpose) {
 // The controls that stand after a caption with exactly these words.
 export function captioned(words, purpose, elements) {
   const captions = holdersOf(words, elements).filter(
-    (it) =>
-      nameLikeness(textOf(it), words) >= NEARLY &&
-      !closest(it, "a[href], button, option, [role=option], [role=tab], nav"),
+    (it) => nameLikeness(textOf(it), words) >= NEARLY && (it.control || !closest(it, NO_CAPTIONS)),
   );
   return [...new Set(captions.map((it) => controlAfter(it, purpose)).filter(Boolean))];
 }

@@ -27,6 +27,7 @@ import {
   isShown,
   isTyped,
   labelOf,
+  labelsOf,
   nameOf,
   parentOf,
   ROWS,
@@ -116,6 +117,9 @@ function looksLike(element, role) {
 export function isOffered(element, purpose) {
   if (isShown(element)) return true;
   if (purpose === "upload" && element.type === "file") return true;
+  // It may have no height until it has the focus.
+  if (purpose === "fill" && isTyped(element) && element.offsetWidth > 20)
+    return element.checkVisibility({ visibilityProperty: true }) && labelsOf(element).some(isShown);
   const isRestyled =
     element.matches("[type=checkbox], [type=radio]") ||
     (purpose === "select" && element.matches("select"));

@@ -51,8 +51,22 @@ export function markedParts(elements) {
     else if (!row?.parentElement?.matches("tfoot")) part.body.push(cellOf(element, row));
   }
   return [...parts.values()].filter(
-    (part) => part.head.length + part.body.length && !isFoldedAway(part.element),
+    (part) =>
+      part.head.length + part.body.length && !isFoldedAway(part.element) && !laysOutCell(part),
   );
+}
+
+// A table of one line may only arrange an icon and a text, in a row that is made of boxes.
+function laysOutCell({ element, head, body }) {
+  if (head.length || element.rows?.length !== 1) return false;
+  const isPlainCell = (it) =>
+    textOf(it) && !it.matches(TABLES) && !it.querySelector(`${TABLES}, ${CELLS}`);
+  const hasNeighbours = (box) => {
+    const boxes = boxesIn(parentOf(box));
+    const isRowHigh = boxOf(parentOf(box)).height < body[0].band.height * 2;
+    return isRowHigh && boxes.filter(isPlainCell).length > 1 && standSideBySide(boxes.map(boxOf));
+  };
+  return [element, ...ancestorsOf(element).slice(0, 2)].filter(parentOf).some(hasNeighbours);
 }
 
 // Like a row's details, until they are opened.

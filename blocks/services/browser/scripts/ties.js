@@ -85,8 +85,9 @@ function leadToOnePlace(elements) {
   if (!links.every(Boolean) || !elements.every(isPart)) return false;
   const isPlain = (link) => leadsToPage(link) && !link.onclick && link.href === links[0].href;
   const rows = links.filter((link) => !isInNavigation(link)).map((link) => closest(link, ROWS));
-  const areInOneRow = rows.length < 2 || (rows[0] && new Set(rows).size === 1);
-  return new Set(links).size === 1 || (links.every(isPlain) && areInOneRow);
+  const lists = new Set(rows.map((row) => row?.parentElement));
+  const areApart = rows.length < 2 || (rows.every(Boolean) && lists.size === new Set(rows).size);
+  return new Set(links).size === 1 || (links.every(isPlain) && areApart);
 }
 
 // The same button above a form's fields and below them.
