@@ -237,3 +237,9 @@ def test_row_of_boxes_may_lay_one_cell_out_with_a_table(engine, web):
     rows = "".join(row(f"<table><tr><td width=9><td>Topic {n}</table>", n, 9) for n in range(3))
     page = f"{row('Topic', 'Replies', 'Views')}<div>{rows}</div>"
     assert read(engine, web, page).result[2] == {"Topic": "Topic 2", "Replies": "2", "Views": "9"}
+
+
+@pytest.mark.parametrize("count", ["0 kB/s", "0 alerts"])
+def test_zero_of_something_else_does_not_make_a_list_empty(engine, web, count):
+    cards = "".join(f"<li><h3>File {n}</h3><p>Paused</p>" for n in range(12))
+    assert len(read(engine, web, f"<p>{count}</p><ul>{cards}</ul>").result) == 12

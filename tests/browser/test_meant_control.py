@@ -128,3 +128,16 @@ def test_tick_boxes_and_fields_follow_their_captions(engine, web):
     assert sent_by(engine, web, page, *steps, click({"role": "button", "name": "Save"})) == [
         {"l": "on", "q": "", "p": "2", "n": "", "c": "Oslo", "k": "4000--Sales"}
     ]
+
+
+def test_captions_may_follow_their_fields(engine, web):
+    page = form("<p><input name=h> Hours <input name=m> Minutes</p><button>Save</button>")
+    steps = [fill("Hours", "3"), fill("Minutes", "30"), click("Save")]
+    assert sent_by(engine, web, page, *steps) == [{"h": "3", "m": "30"}]
+
+
+def test_two_captions_that_lead_to_one_field_are_a_warning(engine, web):
+    web.routes["/"] = "<label>First and last name <input></label>"
+    steps = [fill("First", "Ann"), fill("last name", "Lee")]
+    [warning] = engine.run([step("navigation", url=web.url, actions=steps)]).warnings
+    assert '"First" and "last name" led to the same field' in str(warning)

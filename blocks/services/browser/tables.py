@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from functools import partial
+from itertools import pairwise
 from typing import Any
 from urllib.parse import urldefrag
 
@@ -152,7 +153,10 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
         if card_names:
             card_names.apply(sheet)
         before_pager, pager = pager, await pages.pager()
-        is_past_end = _is_another(before, sheet) and await browser.tab.ask_frames("saysItIsEmpty")
+        was_last = before_pager.last and before_pager.last == before_pager.total
+        is_past_end = _is_another(before, sheet) and (
+            was_last or await browser.tab.ask_frames("saysItIsEmpty")
+        )
         if is_past_end or not sheet.rows or (turn == "more" and sheet.texts == before.texts):
             sheet = before
             break
@@ -175,6 +179,10 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
     has_more = pager.says_more and len(rows) != stated
     if has_more or pager.is_doubtful or len(rows) < stated or lines < (sheet.stated or 0):
         raise _cut_short(len(rows), stated or sheet.stated, PAGER_HINT)
+    if len(rows) > stated > 0 and any(a[-1:] == b[:1] for a, b in pairwise(earlier)):
+        browser.ctx.warn(
+            f"Read {len(rows):,} rows of {stated:,}: the site shows a row on two pages."
+        )
     if pager.next and len(sheet.rows) >= len(earlier[0]) and not (pager.total or pager.pages):
         link = Element(pages.listing.root.frame, pager.next)
         browser.ctx.warn(f"The {link} brought no more rows, so the list may be incomplete.")

@@ -5,8 +5,6 @@ import { knobOf } from "./captions.js";
 import {
   all,
   closest,
-  describe,
-  elementNumbered,
   everything,
   FIELDS,
   faceOf,
@@ -17,14 +15,14 @@ import {
   isShown,
   isTyped,
   nameOf,
-  numberOf,
   parentOf,
-  textBeside,
   textOf,
   tidy,
   UNREAD,
   widgetOf,
 } from "./elements.js";
+import { describe, elementNumbered, numberOf } from "./facts.js";
+import { textBeside } from "./nearby-text.js";
 import { hasTimerRunning, isAtRest, stir } from "./stillness.js";
 import { likeness } from "./words.js";
 

@@ -7,7 +7,6 @@ import {
   childrenOf,
   classesOf,
   closest,
-  describe,
   isControl,
   isDisabled,
   isInside,
@@ -16,10 +15,10 @@ import {
   labelOf,
   nameOf,
   parentOf,
-  textBeside,
   textOf,
   widgetOf,
 } from "./elements.js";
+import { describe } from "./facts.js";
 import {
   ancestorsOf,
   boxOf,
@@ -29,6 +28,7 @@ import {
   middleOf,
   numbersBelow,
 } from "./layout.js";
+import { textBeside } from "./nearby-text.js";
 
 const LANGUAGES = ["en", "de", "fr", "es", "it", "nl", "pt", "sv", "da", "pl"];
 const PART = "(dd?|tt|jj|gg|mm?|yyyy|jjjj|aaaa|yy|aa)";

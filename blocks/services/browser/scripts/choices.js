@@ -3,7 +3,6 @@
 import {
   childrenOf,
   closest,
-  describe,
   everything,
   FIELDS,
   isControl,
@@ -17,6 +16,7 @@ import {
   tidy,
   widgetOf,
 } from "./elements.js";
+import { describe } from "./facts.js";
 import {
   ancestorsOf,
   boxesIn,

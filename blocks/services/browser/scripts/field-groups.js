@@ -1,15 +1,8 @@
 // Several plain fields that stand for one value: radio buttons, or a date in three lists.
 
-import {
-  describe,
-  FIELDS,
-  faceOf,
-  isShown,
-  labelsOf,
-  nameOf,
-  textBeside,
-  textOf,
-} from "./elements.js";
+import { FIELDS, faceOf, isShown, labelsOf, nameOf, textOf } from "./elements.js";
+import { describe } from "./facts.js";
+import { textBeside } from "./nearby-text.js";
 
 const fieldsIn = (box) => [...box.querySelectorAll(FIELDS)].filter((it) => isShown(faceOf(it)));
 

@@ -7,11 +7,11 @@ import {
   FIELDS,
   isInside,
   isShown,
-  numberOf,
   parentOf,
   textOf,
   tidy,
 } from "./elements.js";
+import { numberOf } from "./facts.js";
 import { cellOf } from "./grid-parts.js";
 import {
   ancestorsOf,

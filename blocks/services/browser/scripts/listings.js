@@ -192,10 +192,12 @@ function mainListing() {
 }
 
 // A notice at the side of a wide list is about something else, such as a basket.
-function speaksFor(notice, { root }) {
+function speaksFor(notice, { root, lines }) {
   const box = boxOf(root);
   const isBeside = box.width > innerWidth / 2 && overlapAcross(boxOf(notice), box) <= 0;
-  return !isInside(notice, root) && !isBeside;
+  // A bare count, like "0 alerts", says less than a page full of records.
+  const isOutweighed = /^0/.test(textOf(notice)) && box.width > innerWidth / 2 && lines.length > 9;
+  return !isInside(notice, root) && !isBeside && !isOutweighed;
 }
 
 function listingAt(anchor, wanted) {

@@ -6,8 +6,6 @@ import {
   CELLS,
   classesOf,
   closest,
-  columnOf,
-  elementNumbered,
   everything,
   FIELDS,
   isDisabled,
@@ -16,13 +14,14 @@ import {
   isShown,
   nameOf,
   parentOf,
-  textBeside,
   textOf,
   tidy,
   widgetOf,
 } from "./elements.js";
+import { elementNumbered } from "./facts.js";
 import { dateIn } from "./field-groups.js";
 import { hasOwnText } from "./layout.js";
+import { columnOf, textBeside } from "./nearby-text.js";
 import { countHandOvers } from "./stillness.js";
 
 const ANNOUNCED = "[role=alert], [role=alertdialog], [role=status], [aria-live], output";
@@ -115,6 +114,7 @@ function toneOf(element, text) {
   if (SUCCESS_MARK.test(marks) && !ERROR_MARK.test(marks)) return "good";
   if (BADGE.test(marks) || !/\p{L}{2}/u.test(text) || element.matches("label:not([class*=error])"))
     return "";
+  if (/^(none|no errors?|ok)\.?$/i.test(text)) return "";
   if (ASKS_IF_SURE.test(text) && !REFUSAL.test(text)) return "";
   if (ERROR_MARK.test(marks)) return "error";
   const style = getComputedStyle(element);

@@ -4,7 +4,7 @@ import { closest, isShown, textOf } from "./elements.js";
 import { drawnIn, hasOwnText, isAside } from "./layout.js";
 
 const WORDINGS = [
-  /0 (?!selected)\p{L}/u,
+  /0 (?!selected|bytes|seconds|minutes|hours|days|.?i?b\b)\p{L}{3}/u,
   /(sorry,? )?(there (are|is|were) |you have |we found )?no\b.*\b(found|match\w*|results?|records?|rows?|data|items?|entries|to (display|show)|available|yet)\b/u,
   /(there (are|is)|you have) no \p{L}/u,
   /you (have|do|did)( not|n['’]t) (\p{L}+ )?any \p{L}/u,

@@ -3,7 +3,6 @@
 import {
   attribute,
   closest,
-  FIELDS,
   isControl,
   isField,
   isShown,

@@ -6,9 +6,7 @@ import {
   CELLS,
   childrenOf,
   closest,
-  describe,
   FIELDS,
-  fingerprint,
   HEADINGS,
   isControl,
   isShown,
@@ -21,6 +19,7 @@ import {
   textOf,
   UNREAD,
 } from "./elements.js";
+import { describe, fingerprint } from "./facts.js";
 import { isOffered } from "./find.js";
 import { ASIDES, ancestorsOf } from "./layout.js";
 import { readValue } from "./values.js";

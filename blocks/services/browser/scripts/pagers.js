@@ -4,7 +4,6 @@ import {
   attribute,
   childrenOf,
   closest,
-  describe,
   isControl,
   isInside,
   isShown,
@@ -14,6 +13,7 @@ import {
   textOf,
   tidy,
 } from "./elements.js";
+import { describe } from "./facts.js";
 import {
   ancestorsOf,
   boxOf,

@@ -6,7 +6,6 @@ import { floatsAbove, isNew, offeredBy, standInFor } from "./choices.js";
 import {
   childrenOf,
   closest,
-  elementNumbered,
   isInside,
   isShown,
   isTyped,
@@ -15,6 +14,7 @@ import {
   tidy,
   widgetOf,
 } from "./elements.js";
+import { elementNumbered } from "./facts.js";
 import { ancestorsOf, boxOf, drawnIn, hasOwnText } from "./layout.js";
 import { meaning } from "./recorder.js";
 

@@ -3,8 +3,6 @@
 import {
   attribute,
   closest,
-  describe,
-  elementNumbered,
   FIELDS,
   isControl,
   isInside,
@@ -13,6 +11,7 @@ import {
   roleOf,
   textOf,
 } from "./elements.js";
+import { describe, elementNumbered } from "./facts.js";
 import { isBareTickBox } from "./grids.js";
 import {
   ancestorsOf,

@@ -5,11 +5,9 @@ import { captionsBefore } from "./captions.js";
 import {
   all,
   closest,
-  elementNumbered,
   everything,
   FIELDS,
   faceOf,
-  fingerprint,
   HEADINGS,
   isControl,
   isField,
@@ -18,17 +16,16 @@ import {
   isTyped,
   labelOf,
   nameOf,
-  numberOf,
   parentOf,
   roleOf,
   TICKED_ROLES,
-  textBeside,
-  textNextTo,
   textOf,
   tidy,
 } from "./elements.js";
+import { elementNumbered, fingerprint, numberOf } from "./facts.js";
 import { ancestorsOf, MENUS } from "./layout.js";
 import { listingAround, namesOf } from "./listings.js";
+import { textBeside, textNextTo } from "./nearby-text.js";
 import { open, valuesIn } from "./reading.js";
 import { formOf, mentions, offersSignOut, signInForm } from "./sign-in.js";
 import { readValue } from "./values.js";

@@ -1,10 +1,8 @@
 // The row that a target names, and what is in it.
 
 import {
-  cellTexts,
   childrenOf,
   closest,
-  elementNumbered,
   everything,
   isControl,
   isField,
@@ -15,6 +13,7 @@ import {
   ROWS,
   textOf,
 } from "./elements.js";
+import { cellTexts, elementNumbered } from "./facts.js";
 import { isNear } from "./layout.js";
 import { listingsIn, namesOf, opened, redrawn } from "./listings.js";
 import { frameOf } from "./panes.js";

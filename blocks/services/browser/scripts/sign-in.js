@@ -5,7 +5,6 @@ import {
   all,
   attribute,
   closest,
-  describe,
   everything,
   FIELDS,
   HEADINGS,
@@ -18,11 +17,12 @@ import {
   nameOf,
   parentOf,
   roleOf,
-  textBeside,
   textOf,
   tidy,
   UNREAD,
 } from "./elements.js";
+import { describe } from "./facts.js";
+import { textBeside } from "./nearby-text.js";
 
 const SIGN_IN =
   /\b(sign|log)[ -]?(in|on)\b|anmelden|einloggen|connexion|se connecter|iniciar sesi|acceder|accedi|inloggen|entrar/i;

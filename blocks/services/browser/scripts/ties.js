@@ -3,6 +3,7 @@
 import {
   closest,
   FIELDS,
+  isControl,
   isField,
   isInside,
   isShown,
@@ -36,11 +37,10 @@ function orOnTop(matches) {
     const isBuried = cover && !isInside(cover, element) && !isInside(element, cover);
     const popUp = isBuried && popUpAround(cover);
     const isRival = (other) => other.element !== element && isInside(other.element, popUp);
-    return (
-      popUp &&
-      (shownSince(cover) > shownSince(element) || popUpAround(element)) &&
-      matches.some(isRival)
-    );
+    const isItsButton = (other) => other.element === cover && isControl(cover);
+    if (isBuried && !roleOf(element) && matches.some(isItsButton)) return true;
+    // A fixed bar that the page scrolls under was there all along.
+    return popUp && shownSince(cover) > shownSince(element) && matches.some(isRival);
   };
   return orOnly(matches, (it) => !isUnderAnother(it));
 }

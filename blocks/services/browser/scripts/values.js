@@ -1,19 +1,10 @@
 // Reads the value that a field holds, or that stands beside a caption.
 
-import {
-  CELLS,
-  closest,
-  columnOf,
-  FIELDS,
-  isShown,
-  parentOf,
-  TABLES,
-  textOf,
-  tidy,
-} from "./elements.js";
+import { CELLS, closest, FIELDS, isShown, parentOf, TABLES, textOf, tidy } from "./elements.js";
 import { isBoldOverPlain } from "./grids.js";
 import { boxesIn, boxOf, lookOf, overlapDown } from "./layout.js";
 import { markIn } from "./marks.js";
+import { columnOf } from "./nearby-text.js";
 import { fold, likeness, PARTLY } from "./words.js";
 
 // In a list of pairs, the other half of a caption's line is its value even when it is blank.

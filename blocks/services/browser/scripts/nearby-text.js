@@ -1,0 +1,110 @@
+// The text that serves as a label where no markup gives one.
+
+import {
+  CELLS,
+  childrenOf,
+  closest,
+  FIELDS,
+  isShown,
+  parentOf,
+  roleOf,
+  TABLES,
+  TICKED_ROLES,
+  textOf,
+} from "./elements.js";
+
+// The nearest text on one side of a node, unless another field comes first.
+export function textNextTo(node, side) {
+  for (let next = node[side]; next; next = next[side]) {
+    if (next.nodeType === Node.ELEMENT_NODE) {
+      if (!isShown(next) || next.getBoundingClientRect().height < 2) continue;
+      if (next.matches(FIELDS) || [...next.querySelectorAll(FIELDS)].some(isShown)) return null;
+      if (next.matches("button") || next.control) return null;
+    }
+    const text = textOf(next);
+    if (/[\p{L}\p{N}]/u.test(text)) return text;
+  }
+  return "";
+}
+
+// A `<label>` that is tied to nothing, just before the box that holds this field alone.
+function looseLabelOf(field) {
+  for (let node = field, depth = 0; parentOf(node) && depth < 10; node = parentOf(node), depth++) {
+    if ([...node.querySelectorAll(FIELDS)].some((it) => it !== field && isShown(it))) break;
+    const before = node.previousElementSibling;
+    if (before && [...before.querySelectorAll(FIELDS)].some(isShown)) break; // It has its own.
+    const label = before?.matches("label") ? before : before?.querySelector("label");
+    if (label && textOf(label) === textOf(before))
+      return !label.control && isShown(label) ? label : null;
+    if (node.matches(CELLS)) break;
+  }
+  return null;
+}
+
+const UNIT = /^(?!(and|until|through|bis|und)$)\p{L}{3,}$/iu;
+const holdsField = (node) => Boolean(node.matches?.(FIELDS) || node.querySelector?.(FIELDS));
+
+// In a line like "Active [ ] Locked [ ]" captions come first, and in "[ ] Hours [ ] Minutes" last.
+function isCaptionedAfter(field) {
+  const isAlone = parentOf(field).matches(CELLS) && !textOf(parentOf(field));
+  const line = parentOf(isAlone ? parentOf(field) : field);
+  const isText = (it) => textOf(it) && !it.matches?.("button");
+  const parts = childrenOf(line).length < 30 ? childrenOf(line) : [];
+  const kindOf = (it) => (holdsField(it) ? "F" : UNIT.test(textOf(it)) ? "u" : "t");
+  const pattern = parts
+    .filter((it) => holdsField(it) || isText(it))
+    .map(kindOf)
+    .join("");
+  if (/^([tu]F)+$/.test(pattern)) return false;
+  return /^(Fu){2,}$/.test(pattern) || TICKED_ROLES.includes(roleOf(field));
+}
+
+// A line of fields may stand under a line of their captions.
+function captionOver(cell) {
+  const [row, above] = [cell.parentElement, cell.parentElement?.previousElementSibling];
+  const isPaired = row?.cells?.length > 1 && above?.cells?.length === row.cells.length;
+  return isPaired && holdsField(row.cells[0]) && !textOf(row) && !holdsField(above)
+    ? textOf(above.cells[cell.cellIndex])
+    : "";
+}
+
+// What serves as the label of a field that has none.
+export function textBeside(field) {
+  const sides = ["previousSibling", "nextSibling"];
+  const isTickBox = TICKED_ROLES.includes(roleOf(field));
+  if (isCaptionedAfter(field)) sides.reverse();
+  const label = isTickBox ? null : looseLabelOf(field);
+  if (label) return textOf(label);
+  for (let node = field, depth = 0; node && depth < 5; node = parentOf(node), depth++) {
+    const over = node.matches(CELLS) && (columnOf(node) || captionOver(node));
+    if (over) return over;
+    const [first, second] = sides.map((side) => textNextTo(node, side));
+    const others = [...(node.parentNode?.querySelectorAll(FIELDS) ?? [])].filter(
+      (it) => it !== field && isShown(it),
+    );
+    const text = first || (others.length && !isTickBox ? "" : second);
+    if (text) return text.length <= 120 ? text : "";
+    if (first === null) break;
+  }
+  return "";
+}
+
+export function columnOf(cell) {
+  const row = closest(cell, "tr, [role=row]");
+  const first = closest(cell, TABLES)?.querySelector("tr, [role=row]");
+  const top = first?.offsetHeight === 0 ? (first.nextElementSibling ?? first) : first;
+  if (!row || !top || top === row || top.children.length !== row.children.length) return "";
+  const isHeader = [...top.children].every(
+    (it) => it.matches("th, thead td, [role=columnheader]") || !textOf(it),
+  );
+  // Grids draw their cells in any order, so the heading is the one that stands over the cell.
+  const { left, right } = cell.getBoundingClientRect();
+  const isOver = (it) => {
+    const box = it.getBoundingClientRect();
+    return box.left <= (left + right) / 2 && box.right >= (left + right) / 2;
+  };
+  const header = row.cells
+    ? top.children[[...row.children].indexOf(cell)]
+    : [...top.children].find(isOver);
+  return isHeader && header ? textOf(header) : "";
+}
