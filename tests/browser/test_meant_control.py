@@ -141,3 +141,9 @@ def test_two_captions_that_lead_to_one_field_are_a_warning(engine, web):
     steps = [fill("First", "Ann"), fill("last name", "Lee")]
     [warning] = engine.run([step("navigation", url=web.url, actions=steps)]).warnings
     assert '"First" and "last name" led to the same field' in str(warning)
+
+
+def test_icon_stands_in_for_no_optional_or_late_button(engine, web):
+    page = f"""<a href=/other>{ICON("fa-trash")}</a>
+      <a id=late href=/meant hidden>Delete</a><script>setTimeout(() => late.hidden = false, 2500)</script>"""
+    assert sent_by(engine, web, page, click("Remove") | {"optional": True}, click("Delete")) == [{}]

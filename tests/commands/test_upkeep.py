@@ -55,6 +55,7 @@ def test_what_is_no_backup_is_refused(tmp_path):
     assert (done.returncode, "could not be restored" in done.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_doctor_says_what_works_and_how_to_mend_the_rest(tmp_path, mail):
     def findings(**variables):
         done = blockwright(tmp_path, "doctor", **variables)

@@ -11,6 +11,7 @@ from runs.demo import portal
 from tests.editor.driving import Editor
 from tests.support.pages import ADMIN, PASSWORD, sign_in, watched_page
 
+pytestmark = pytest.mark.slow
 AXE = Path(__file__).parents[1] / "vendor" / "axe" / "axe.min.js"
 FLOW = """
     title: Orders  # As sales calls it.
@@ -33,7 +34,6 @@ FLOW = """
 """
 
 
-@pytest.mark.slow
 def test_the_invoice_job_is_built_from_nothing_without_typing_an_expression(editor, page, server):
     account = {"username": portal.USERNAME, "password": portal.password()}
     server.command("credential", "set", "portal", stdin=json.dumps(account))

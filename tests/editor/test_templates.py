@@ -50,6 +50,7 @@ def test_open_invoices_are_mailed_once_approved_and_only_once(engine, mail):
     assert names == ["INV-2042.pdf", "INV-2044.pdf", "INV-2046.pdf"]
 
 
+@pytest.mark.slow
 def test_rows_are_typed_into_a_form_and_the_next_run_does_only_the_failures(engine, web, mail):
     web.routes["/"] = """<form method="post" action="/send"><label>Name <input name="n"></label>
         <label>Email <input name="e"></label><button>Submit</button></form>"""

@@ -42,6 +42,7 @@ def bill(total="£120.00", caption="Invoice number", date="31 Jan 2026", number=
     )
 
 
+@pytest.mark.slow
 def test_printed_layouts_are_mostly_read_and_never_wrongly():
     verdicts = defaultdict(list)
     for name, truth, content in printed(*sorted(Path(__file__).parent.glob("*.txt"))):

@@ -11,6 +11,7 @@ from tests.support.mail import Mail
 from tests.support.model import Model
 from tests.support.pages import ADMIN, sign_in, watched_page
 
+pytestmark = pytest.mark.slow
 PHONE = {"viewport": {"width": 390, "height": 800}, "is_mobile": True}
 PASSWORD = "another long password"
 PAYMENT = """

@@ -1,6 +1,7 @@
 import re
 
 import httpx
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.pages import sign_in, watched_page
@@ -13,6 +14,7 @@ def test_from_elsewhere_the_first_account_takes_the_printed_link(server):
         assert "Create account" in httpx.get(link, headers=headers).text
 
 
+@pytest.mark.slow
 def test_a_new_user_creates_the_admin_and_sees_the_demo_through(browser, server):
     with watched_page(browser, server, signed_in=False) as page:
         sign_in(page)

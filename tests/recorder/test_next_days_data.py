@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.engine import eventually
 
+pytestmark = pytest.mark.slow
 SUPPLIER = """<form method=post action=/saved><p><label>Name <input name=name></label>
 <p><label>Country <select name=country><option>Chile<option>France</select></label>
 <p><label><input type=checkbox name=approved>Approved</label>
@@ -16,7 +17,6 @@ SUPPLIER = """<form method=post action=/saved><p><label>Name <input name=name></
 <p><button>Save</button></form>"""
 
 
-@pytest.mark.slow
 def test_values_in_a_loop_follow_their_columns_and_the_confirmation_is_expected(
     hand, web, impatient
 ):

@@ -12,6 +12,8 @@ from tests.support.model import Model
 from tests.support.server import Server
 from tests.support.web import Reply
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def drafter():
@@ -26,7 +28,6 @@ def server(tmp_path_factory, drafter):
         yield server
 
 
-@pytest.mark.slow
 def test_recorder_signs_in_reads_the_table_and_downloads_every_row(recorder, server):
     screen, twin = recorder.screen, recorder.twin
     recorder.new().press("Record")

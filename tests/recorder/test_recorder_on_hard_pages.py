@@ -4,6 +4,8 @@ import base64
 from datetime import timedelta
 from io import BytesIO
 
+import pytest
+
 from accounts.credentials import credential_names, find_credential
 from runs.live import viewer_sessions
 from runs.models import LiveMessage, Viewing
@@ -11,6 +13,8 @@ from runs.storage import store_upload
 from tests.browser.portal import PASSWORD, PDF, redirect
 from tests.support.engine import eventually
 from tests.support.web import Reply
+
+pytestmark = pytest.mark.slow
 
 
 def forms_sent(web, path):

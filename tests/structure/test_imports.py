@@ -98,6 +98,7 @@ def installed_with(name, extras=(), seen=None):
     return {name for name, _ in seen}
 
 
+@pytest.mark.slow
 def test_it_all_loads_without_what_only_the_tests_install(graph, tmp_path):
     installed = installed_with("blockwright")
     providers = packages_distributions()

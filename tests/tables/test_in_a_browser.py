@@ -1,10 +1,13 @@
 """The Tables page as a person uses it, on PostgreSQL, which sorts JSON in its own way."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.pages import watched_page
 from tests.support.server import Server
 from tests.support.services import Postgres
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_list_of_suppliers_and_a_ledger_show_who_is_missing(browser, tmp_path):

@@ -210,7 +210,7 @@ async def _enter(browser: BlockSession, step: Step, element: Element) -> None:
     tab, entry = browser.tab, Entry(step, element)
     for earlier in (it.step for it in tab.entries if it.element.is_same(element)):
         if earlier.path == step.path and earlier.field != step.field and step.do == "fill":
-            browser.ctx.warn(f'"{earlier.field}" and "{step.field}" led to the same field.')
+            browser.ctx.warn(f"{earlier.field} and {step.field} led to the same field.")
     tab.entries = [it for it in tab.entries if not it.element.is_same(element)]
     await entries.leave_last(browser)
     if element.facts["role"] == "radio":

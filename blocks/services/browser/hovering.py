@@ -13,10 +13,9 @@ TOOLTIP_SECONDS = 1.0
 Line = tuple[int, float] | None
 
 
-async def hover_row(tab: Tab, target: Target, line: Line = None) -> bool:
-    """False if the target's row is not on the page."""
-    rows = await _places(tab, target, line, "rows")
-    return bool(rows) and await _hover(tab, rows[0])
+async def hover_row(tab: Tab, target: Target, line: Line = None) -> None:
+    if rows := await _places(tab, target, line, "rows"):
+        await _hover(tab, rows[0])
 
 
 async def read_tooltips(tab: Tab, target: Target, line: Line = None) -> None:

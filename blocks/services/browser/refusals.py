@@ -164,7 +164,9 @@ async def _by_messages(
     is_new_page = after.each("document") != before.each("document")
     errors = after.new("errors", _without(before, tab.refusals if is_new_page else []))
     errors = [it for it in errors if click.is_final or not NOTHING_FOUND.search(it["text"])]
-    errors = [it for it in errors if not any(it["text"] in value for value in click.values)]
+    errors = [
+        it for it in errors if not any(it["text"] in value.splitlines() for value in click.values)
+    ]
     if not (is_new_page or click.is_final or click.submits) and _opened_a_form(tab, click, after):
         errors = [it for it in errors if not STILL_EMPTY.search(it["text"])]
     if errors and own and all(it.is_json for it in own) and await _was_only_reset(browser, errors):

@@ -58,9 +58,12 @@ async def look(
     purpose: Purpose,
     page: Page | None = None,
     line: tuple[int, float] | None = None,
+    *,
+    by_icon: bool = False,
 ) -> Matches:
     """The best matches on one page, as it is now. `line` stands for a row that was scrolled to."""
     wanted = target.model_dump(exclude_none=True) | ({"line": line} if line else {})
+    wanted |= {"by_icon": True} if by_icon else {}
     answers = await tab.ask_frames("find", wanted, purpose, page=page)
     if any("bad_selector" in answer for _, answer in answers):
         kind = "CSS selector" if target.css else "XPath"
@@ -92,8 +95,9 @@ async def find(
 ) -> Element:
     """Wait for the one element that `target` means. With `any_one`, several are as good."""
     patience = PATIENCE if seconds is None else seconds
-    seeker = _seeker(tab, target, purpose, any_one=any_one)
-    seek_at, may_hover = 0.0, purpose == "click" and seconds is None
+    may_hover = purpose == "click" and patience >= PATIENCE  # Not for an optional step.
+    seeker = _seeker(tab, target, purpose, any_one=any_one, may_hover=may_hover)
+    seek_at = 0.0
     async for spent in tab.poll(patience):
         matches = await look(tab, target, purpose)
         is_calm = spent >= min(SECOND_LOOK, patience) and not tab.is_busy(patience)
@@ -112,7 +116,7 @@ async def find(
             if sought := await _unless_gone(seeker.seek()):
                 return sought
             seek_at = spent + max(SEEK_EVERY, 3 * (time.monotonic() - began))
-            found = found and (await look(tab, target, purpose)).meant_by(target)
+            found = found and (await look(tab, target, purpose, by_icon=True)).meant_by(target)
         if found and (found.facts["exact"] or is_calm or spent >= patience):
             tab.bring_forward(found.frame.page)
             return found
@@ -128,12 +132,14 @@ async def find(
     raise miss
 
 
-def _seeker(tab: Tab, target: Target, purpose: Purpose, *, any_one: bool) -> Seeker | None:
+def _seeker(
+    tab: Tab, target: Target, purpose: Purpose, *, any_one: bool, may_hover: bool
+) -> Seeker | None:
     hovered: set[hovering.Line] = set()
 
     async def look_in(line: tuple[int, float] | None) -> Element | None:
         matches = await look(tab, target, purpose, line=line)
-        if not matches.count and purpose == "click" and line not in hovered:
+        if may_hover and not matches.count and line not in hovered:
             hovered.add(line)
             matches = await _under_pointer(tab, target, line)
         is_any = matches.count == 1 or (any_one and matches.count)
@@ -143,12 +149,13 @@ def _seeker(tab: Tab, target: Target, purpose: Purpose, *, any_one: bool) -> See
 
 
 async def _under_pointer(tab: Tab, target: Target, line: hovering.Line = None) -> Matches:
-    if await hovering.hover_row(tab, target, line):
-        matches = await look(tab, target, "click", line=line)
-        if matches.count:
-            return matches
+    """The last resort, for a control that shows no words."""
+    await hovering.hover_row(tab, target, line)
+    matches = await look(tab, target, "click", line=line, by_icon=True)
+    if matches.count == 1:
+        return matches
     await hovering.read_tooltips(tab, target, line)
-    return await look(tab, target, "click", line=line)
+    return await look(tab, target, "click", line=line, by_icon=True)
 
 
 async def _unless_gone(search: Awaitable[Element | None]) -> Element | None:

@@ -228,7 +228,7 @@ function fit(element, target, isFieldMeant = false) {
       key === "words" && likeness(inCode(), target.words) > PARTLY ? PARTLY / 2 : 0;
     const own = Math.max(direct, nearby, lastResort);
     const isCalled = own < NEARLY && ["words", "name", "label"].includes(key);
-    const other = isCalled ? otherNameGrade(element, target[key], own) : 0;
+    const other = isCalled ? otherNameGrade(element, target[key], own, target.by_icon) : 0;
     if (other && !own) caption = target[key];
     grade = Math.min(grade, Math.max(own, other));
     isDirect &&= direct >= nearby;

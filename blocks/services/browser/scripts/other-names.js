@@ -4,6 +4,7 @@ import {
   attribute,
   closest,
   isControl,
+  isDisabled,
   isField,
   isShown,
   labelsOf,
@@ -64,13 +65,20 @@ export const isBareControl = (element) =>
 const hoveredTips = new WeakMap();
 const tipsSeen = new Set();
 
+// "Pause" may turn into "Resume", so a tooltip holds only while its control looks the same.
+const stateOf = (control) => `${isDisabled(control)} ${control.innerHTML}`;
+function hoveredTip(control) {
+  const { words, state } = hoveredTips.get(control) ?? {};
+  return state === stateOf(control) ? words : undefined;
+}
+
 // A script that draws a tooltip keeps its text in an attribute, or in a hidden element.
 export function tooltipsOf(control) {
   const wrapper = parentOf(control);
   const parts = [...drawnIn(control), ...(wrapper?.children.length === 1 ? [wrapper] : [])];
   const described = control.getRootNode().getElementById(attribute(control, "aria-describedby"));
   const kept = parts.flatMap((it) => [...it.attributes]).filter((it) => TOOLTIP.test(it.name));
-  return [...kept.map((it) => it.value), described?.textContent, hoveredTips.get(control)];
+  return [...kept.map((it) => it.value), described?.textContent, hoveredTip(control)];
 }
 
 // A bubble with a control in it is a menu.
@@ -95,10 +103,10 @@ export const isKnownTooltip = (element) =>
   tipsSeen.has(textOf(element)) &&
   textOf(popUpAround(element) ?? document.body) === textOf(element);
 
-export const wasHovered = (control) => hoveredTips.has(control);
+export const wasHovered = (control) => hoveredTip(control) !== undefined;
 
 export function nameByTooltip(control, words) {
-  hoveredTips.set(control, words);
+  hoveredTips.set(control, { words, state: stateOf(control) });
   if (words) tipsSeen.add(words);
 }
 
@@ -122,9 +130,9 @@ function isIconOf(control, wanted) {
 }
 
 // `grade` is how well the element's own name fits.
-export function otherNameGrade(element, wanted, grade) {
+export function otherNameGrade(element, wanted, grade, byIcon) {
   if (grade === PARTLY) return nameLikeness(mainWordsOf(element), wanted) >= NEARLY ? MAINLY : 0;
   if (!isBareControl(element)) return 0;
   const tip = Math.max(...tooltipsOf(element).map((text) => likeness(text, wanted)));
-  return Math.min(tip, MAINLY) || (isIconOf(element, wanted) ? MENTIONED : 0);
+  return Math.min(tip, MAINLY) || (byIcon && isIconOf(element, wanted) ? MENTIONED : 0);
 }
