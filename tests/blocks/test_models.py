@@ -104,6 +104,7 @@ def test_a_models_failure_is_explained(engine, model, reply, words):
     assert words in failure_of(engine, "text_prompt", prompt="x")
 
 
+@pytest.mark.slow
 def test_anthropic_and_google_are_spoken_to_in_their_own_protocols(engine, web, monkeypatch):
     web.routes["/v1/messages"] = {
         "id": "m",

@@ -1,5 +1,7 @@
 import time
 
+import pytest
+
 from blocks.services.browser import downloads
 from tests.browser.portal import FORM, PDF, click, step
 from tests.support.web import Reply
@@ -27,6 +29,7 @@ def file_for(request):
     return Reply(PDF + way.encode(), headers=headers)
 
 
+@pytest.mark.slow
 def test_each_file_arrives_once_however_the_site_hands_it_over(engine, web):
     controls = (control.format(url=f"/a.pdf?way={way}") for way, control in WAYS.items())
     web.routes |= {"/a.pdf": file_for, "/": f"{' '.join(controls)}<iframe id=viewer></iframe>"}

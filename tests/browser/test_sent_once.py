@@ -128,6 +128,7 @@ def test_choices_are_made_again_after_an_approval_and_a_restart(engine, web):
 
 @pytest.mark.parametrize("style", STYLES)
 @pytest.mark.parametrize("pays_apart", [False, True])
+@pytest.mark.slow
 def test_retry_keys_the_refused_item_again_and_gives_it_its_own_confirmation(
     engine, web, style, pays_apart
 ):

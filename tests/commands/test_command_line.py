@@ -22,6 +22,7 @@ def file_of(tmp_path):
     return write
 
 
+@pytest.mark.slow
 def test_run_takes_typed_inputs_a_local_file_and_a_credential(home, file_of, tmp_path, web):
     secret = json.dumps({"secret_value": "t0ken-value"})
     assert blockwright(home, "credential", "set", "token", stdin=secret).returncode == 0

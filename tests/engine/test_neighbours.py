@@ -211,6 +211,7 @@ def stored_size(run):
     )
 
 
+@pytest.mark.slow
 def test_growing_state_takes_room_in_step_with_its_data_and_comes_back_whole(engine):
     def flow(count):
         add = step("set", values={"rows": "$ state.get('rows', []) + [str(current_item) * 30]"})

@@ -153,6 +153,7 @@ def test_no_run_is_lost_and_no_effect_repeated_on_postgresql_and_redis(tmp_path,
         storm.check_the_end()
 
 
+@pytest.mark.slow
 def test_a_worker_frozen_inside_a_transaction_holds_up_no_other(tmp_path):
     with Postgres() as postgres, Server(tmp_path, DATABASE_URL=postgres.url) as server:
         asking = server.publish("- {block_type: wait_for_input, label: ask}")

@@ -1,10 +1,12 @@
 import oidc_provider_mock
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.pages import ADMIN, watched_page
 from tests.support.server import Server
 
 
+@pytest.mark.slow
 def test_only_an_invited_and_verified_address_gets_in(browser, tmp_path, monkeypatch):
     monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
     claims = {

@@ -46,6 +46,7 @@ def crawl(client, addresses):
     return pages
 
 
+@pytest.mark.slow
 def test_markup_stays_text_on_every_page_and_in_every_email(engine, web, mail):
     web.routes["/"] = (
         f"<title>{escape(MARKUP)}</title><table><th>{escape(MARKUP)}<th>b<tr><td>1<td>2"
