@@ -45,7 +45,8 @@ export function coverOf(control) {
       ? null
       : (top ?? undefined);
   };
-  if (hit() === null || isDisabled(control)) return null;
+  // A control that is switched off lets the pointer through. An inert one does lie under something.
+  if (hit() === null || (isDisabled(control) && !closest(control, "[inert]"))) return null;
   element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   const top = hit();
   if (!top) return null;
