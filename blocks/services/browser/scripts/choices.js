@@ -5,6 +5,7 @@ import {
   closest,
   everything,
   FIELDS,
+  isClear,
   isControl,
   isDisabled,
   isInside,
@@ -39,7 +40,6 @@ const ADDING = /^(?:add|create|use|new)(?: new)?(?: tag| option| item)?:? ["“'
 let shownBefore = new WeakSet();
 
 const isSeen = (it) => isShown(it) && boxOf(it).height > 2 && boxOf(it).width > 2;
-const isClear = (it) => it.checkVisibility({ opacityProperty: true, visibilityProperty: true });
 export const isNew = (element) => !shownBefore.has(element);
 
 // What shows from now on has been opened by the next click.

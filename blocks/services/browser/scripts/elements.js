@@ -117,6 +117,10 @@ export function isShown(element) {
   return box.width > 0 && box.height > 0 && !isParked(element, box);
 }
 
+// Neither hidden nor faded away.
+export const isClear = (it) =>
+  it.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+
 // Put far off the page in order to hide it, and not merely scrolled away.
 function isParked(element, { right, bottom }) {
   if (right >= -500 && bottom >= -5000) return false;

@@ -1,6 +1,6 @@
 // What lies in front of the page, and what has been put away beside it.
 
-import { closest, everything, isInside, textOf } from "./elements.js";
+import { closest, everything, isClear, isInside, textOf } from "./elements.js";
 import { ancestorsOf, boxOf } from "./layout.js";
 
 const TRANSLUCENT = /[,/] 0\.\d+\)$/;
@@ -69,8 +69,7 @@ export const shownSince = (element) => firstSeenAt.get(element) ?? presses;
 
 function noteWhatIsInSight(event) {
   if (!event.isTrusted) return;
-  const clear = { opacityProperty: true, visibilityProperty: true };
-  const inSight = everything().filter((it) => it.checkVisibility(clear));
+  const inSight = everything().filter(isClear);
   firstSeenAt = new WeakMap(inSight.map((it) => [it, shownSince(it)]));
   presses++;
 }

@@ -3,6 +3,7 @@
 import {
   attribute,
   closest,
+  isClear,
   isControl,
   isDisabled,
   isField,
@@ -86,7 +87,7 @@ function isTooltip(element) {
   const bubble = hasOwnText(element) && element.textContent.length < 80 && popUpAround(element);
   return (
     Boolean(bubble) &&
-    element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
+    isClear(element) &&
     textOf(bubble) === textOf(element) &&
     !drawnIn(bubble).some(isControl)
   );

@@ -4,6 +4,7 @@ import {
   attribute,
   closest,
   FIELDS,
+  isClear,
   isControl,
   isInside,
   isShown,
@@ -170,12 +171,7 @@ function isLoading({ root, lines }, frame) {
     (hasOwnText(it) && it.textContent.length < 60 && LOADING.test(textOf(it)));
   const isInRow = (it) => [...rows].some((row) => isInside(it, row));
   return drawnIn(root.parentElement ?? root).some(
-    (it) =>
-      isSign(it) &&
-      it.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
-      boxOf(it).height > 1 &&
-      isOver(it) &&
-      !isInRow(it),
+    (it) => isSign(it) && isClear(it) && boxOf(it).height > 1 && isOver(it) && !isInRow(it),
   );
 }
 

@@ -47,6 +47,7 @@ const isHeaderLine = ({ cells }) =>
     (cell) =>
       !cell || cell.matches("th:not([scope=row]), thead td, [role=columnheader]") || !textOf(cell),
   );
+const filledIn = ({ cells }) => [...new Set(cells)].filter((cell) => cell && textOf(cell));
 const textsOf = ({ cells }) => cells.map((cell) => (cell ? textOf(cell) : ""));
 
 function looksLikeHeader(line) {
@@ -60,7 +61,6 @@ function looksLikeHeader(line) {
 
 // A title, a tool bar or a pager may stand in the table, above its headings.
 function withoutTitles(lines) {
-  const filledIn = ({ cells }) => [...new Set(cells)].filter((cell) => cell && textOf(cell));
   const isBar = (line) => statesPlace(textOf(line.row)) || /^showing \d/i.test(textOf(line.row));
   const isTitle = (line) =>
     isBar(line) ||
@@ -136,8 +136,8 @@ function toolsAtop(body) {
 
 // A last line for adding a record, or for what to do with the ticked ones.
 function isForActing(line, body) {
+  if (line !== body.at(-1) || body.length < 2 || !asks(line.row)) return false;
   const others = body.slice(0, -1);
-  if (line !== body.at(-1) || !others.length || !asks(line.row)) return false;
   if (others.some(({ row }) => asks(row))) return false;
   const words = textOf(line.row, false, (part) => part.matches("button, a"));
   const isSpanned = others.every(({ cells }) => new Set(cells).size > new Set(line.cells).size);
@@ -164,7 +164,7 @@ function onlyTurnsPages(row) {
 
 // More about the record above, set in under it.
 function isRemark({ cells }) {
-  const filled = [...new Set(cells)].filter((cell) => cell && textOf(cell));
+  const filled = filledIn({ cells });
   return (
     filled.length === 1 &&
     filled[0] !== cells[0] &&
