@@ -27,8 +27,13 @@ class Offer:
 
 
 async def select(browser: BlockSession, element: Element, options: list[str]) -> None:
-    if radio := await radio_for(element, options):
-        return await controls.tick(browser, radio, wanted=True)
+    if boxes := await boxes_for(element, options):
+        for box in boxes:
+            await controls.tick(browser, box, wanted=True)
+        return None
+    if element.facts["tag"] == "input" and options[0] in await element.call("suggestionsOf"):
+        await controls.fill(browser, element, options[0])
+        return None
     if element.facts["tag"] != "select":
         return await _select_in_widget(browser, element, options)
     # A widget that stands in for a `<select>` may not notice that being set.
@@ -52,18 +57,23 @@ async def select(browser: BlockSession, element: Element, options: list[str]) ->
     return None
 
 
-async def radio_for(element: Element, options: list[str]) -> Element | None:
-    """Where the element is a box of radio buttons."""
-    if element.facts["tag"] in ("select", "input") or len(options) != 1:
-        return None
-    radios = [Element(element.frame, facts) for facts in await element.call("radiosIn")]
-    same = [it for it in radios if fit_of(options[0], [it.called]) is Fit.SAME]
-    if len(same) == 1:
-        return same[0]
-    if radios and element.facts["role"] not in ALWAYS_OPEN:
-        alike = [it.called for it in same]
-        raise _no_option(element, options[0], alike, [it.called for it in radios])
-    return None
+async def boxes_for(element: Element, options: list[str]) -> list[Element]:
+    """What to tick, where the element is a group of radio buttons or tick boxes."""
+    if element.facts["tag"] in ("select", "input"):
+        return []
+    boxes = [Element(element.frame, facts) for facts in await element.call("choicesIn")]
+    if not boxes or (len(options) != 1 and boxes[0].facts["type"] == "radio"):
+        return []
+    wanted = []
+    for option in options:
+        same = [it for it in boxes if fit_of(option, [it.called]) is Fit.SAME]
+        if len(same) != 1 and element.facts["role"] in (*ALWAYS_OPEN, "combobox"):
+            return []
+        if len(same) != 1:
+            alike = [it.called for it in same]
+            raise _no_option(element, option, alike, [it.called for it in boxes])
+        wanted += same
+    return wanted
 
 
 async def add_tag(browser: BlockSession, element: Element, text: str) -> bool:

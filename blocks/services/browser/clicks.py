@@ -57,6 +57,7 @@ class Click:
     expect: Target | None
     was_expected: bool  # `expect` was on the page already, and so proves nothing.
     is_entry: bool  # It only chooses or moves on, which like typing can always be redone.
+    text_marks: str | None  # What `marksOfText` in the scripts says, if it is on no control.
     dialogs: list[str] = field(default_factory=list)
     judged_writes: int = 0
     was_held_back: bool = False  # The page offered to undo it before it had sent anything.

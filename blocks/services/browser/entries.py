@@ -233,8 +233,8 @@ async def _compare(browser: BlockSession, entry: Entry) -> str | None:
     options = [to_text(option) for option in (value if isinstance(value, list) else [value])]
     if element.facts["tag"] == "select":
         return None if await element.call("hasChosen", options) else ", ".join(shown["chosen"])
-    if radio := await choices.radio_for(element, options):
-        return None if radio.facts["is_chosen"] else "another choice"
+    if boxes := await choices.boxes_for(element, options):
+        return None if all(box.facts["is_chosen"] for box in boxes) else "another choice"
     if element.facts["role"] not in SHOWS_ITS_CHOICE:
         return None  # It is a menu, whose entries do something and are not shown afterwards.
     seen = " ".join(f"{shown['own']} {shown['around']}".casefold().split())

@@ -18,8 +18,14 @@ async def read_fields(browser: BlockSession, fields: dict[str, Target]) -> dict[
 
 
 async def read_text(browser: BlockSession, target: Target, seconds: float | None = None) -> str:
-    element = await targets.find(browser.tab, target, "read", seconds)
-    return str(await element.call("readValue", target.words or target.label))
+    async for _ in browser.tab.poll(targets.PATIENCE):
+        element = await targets.find(browser.tab, target, "read", seconds)
+        value = await element.call("valueFor", target.words or target.label)
+        if not value["is_awaited"]:
+            break
+    else:
+        browser.ctx.warn(f"The page seemed to be still loading the value of {target}.")
+    return str(value["text"])
 
 
 async def read_pages(

@@ -12,7 +12,7 @@ from blocks.language.values import to_text
 from blocks.services.browser import entries, targets
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.clicks import SENDS, Click, Report
-from blocks.services.browser.inpage import call
+from blocks.services.browser.inpage import GoneError, call
 from blocks.services.browser.reactions import (
     await_reaction,
     awaits_socket,
@@ -292,13 +292,24 @@ async def _without_a_write(browser: BlockSession, click: Click, after: Report) -
         tab.traffic.exchanges or click.dialogs or tab.downloads or tab.page.url != click.url
     )
     looks = [(report.each("look"), report.each("storage")) for report in (before, after)]
-    if click.is_final and not has_reacted and looks[0] == looks[1] and not click.expect:
+    is_unchanged = not has_reacted and looks[0] == looks[1] and not click.expect
+    if is_unchanged and await _was_on_dead_text(click):
+        reason = "It is no link or button, and the page did not change."
+        return Verdict("nothing", warning=f'After the click on "{click.called[:80]}": {reason}')
+    if is_unchanged and click.is_final:
         standing = quoted([it for it in after.all("errors") if it["field"]])
         reason = "Nothing was sent, and the page did not change."
         if click.values:
             return Verdict("refused", f'{reason} It says: "{standing}"' if standing else reason)
         return Verdict("nothing", warning=f'After the click on "{click.called}": {reason}')
     return Verdict("nothing")
+
+
+async def _was_on_dead_text(click: Click) -> bool:
+    with suppress(GoneError):
+        if click.element and click.text_marks:
+            return bool(await click.element.call("marksOfText") == click.text_marks)
+    return False
 
 
 async def _refusing_dialog(tab: Tab, click: Click) -> str:

@@ -61,6 +61,8 @@ async def prepare(
     was_expected = bool(expect and (await targets.look(tab, expect, "see")).count)
     # Many links are called "Create…" or "Pay…" and only lead to the form.
     is_button = is_button and not (element and await element.call("leadsToPage"))
+    # Clicking beside a field is a common way to leave it.
+    is_on_text = step.do == "click" and not (is_button or tab.entries)
     return Click(
         element,
         called,
@@ -72,6 +74,7 @@ async def prepare(
         expect,
         was_expected,
         is_entry=_is_entry(step, element),
+        text_marks=await element.call("marksOfText") if element and is_on_text else None,
     )
 
 

@@ -53,6 +53,7 @@ class SignIn:
                 self.remember(site)
             return False
         self.refuse_known_refusal()
+        form = await self._past_token_form(form)
         done: list[str] = []
         while form:
             self.signatures.append(form.signature)
@@ -123,6 +124,19 @@ class SignIn:
             f"There is no sign-in form on {tab.page.url}{status}.",
             hint="Give the address of the sign-in page, or add the steps that lead to it.",
         )
+
+    async def _past_token_form(self, form: Form) -> Form:
+        browser, field = self.browser, form.parts.get("password")
+        has_user = browser.ctx.secrets.credential(self.credential).username
+        if not field or "user" in form.parts or not has_user:
+            return form
+        if not (way := await field.call("wayToPassword")):
+            return form
+        await perform_unproven(browser, "click", partial(_given, Element(field.frame, way)))
+        async for _ in browser.tab.poll(targets.PATIENCE):
+            if (now := await form_on(browser)) and "user" in now.parts:
+                return now
+        raise NoFormError(f"{browser.tab.page.url} asks for a token, and not for a user name.")
 
     async def _pass(self, form: Form, done: list[str]) -> Form | None:
         """Fill in and send one step. The answer is the next step, if there is one."""

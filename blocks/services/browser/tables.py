@@ -40,11 +40,8 @@ async def read_table(browser: BlockSession, options: TableOptions) -> Rows:
 async def _read(browser: BlockSession, options: TableOptions) -> Rows:
     if (listing := await _wait_for_listing(browser, options)) is None:
         return []
-    if listing.root.facts["twins"] and _means_main(options):
-        browser.ctx.warn(
-            "The page has several tables with these columns, and only the biggest was read."
-            " Name each table by its heading."
-        )
+    if _means_main(options):
+        _warn_of_others(browser, listing)
     pages = Pages(listing, partial(_open, browser, options, 0), partial(_use, browser))
     if options.pages == "all":
         return await _read_all(browser, pages, options)
@@ -61,6 +58,21 @@ async def _read(browser: BlockSession, options: TableOptions) -> Rows:
     elif options.pages is None:
         _warn_of_count(browser, len(sheet.rows), pager)
     return sheet.as_objects()
+
+
+def _warn_of_others(browser: BlockSession, listing: Listing) -> None:
+    facts = listing.root.facts
+    if facts["twins"]:
+        kind = "list" if facts["is_cards"] else "table"
+        browser.ctx.warn(
+            f"The page has several {kind}s with these columns, and only the biggest was read."
+            f" Name each {kind} by its heading."
+        )
+    if facts["rival"]:
+        browser.ctx.warn(
+            f"The page also has a longer list, with {_listed(facts['rival'])}, which was not read."
+            " Say which one is meant, by its heading or its columns."
+        )
 
 
 def _means_main(options: TableOptions) -> bool:
@@ -179,6 +191,11 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
     has_more = pager.says_more and len(rows) != stated
     if has_more or pager.is_doubtful or len(rows) < stated or lines < (sheet.stated or 0):
         raise _cut_short(len(rows), stated or sheet.stated, PAGER_HINT)
+    if pager.leaves_out_rows(len(rows)):
+        raise IncompleteError(
+            f'Only {len(rows):,} rows could be read. The page says: "{pager.cut_short}"',
+            hint=sweep.SCROLLING_HINT,
+        )
     if len(rows) > stated > 0 and any(a[-1:] == b[:1] for a, b in pairwise(earlier)):
         browser.ctx.warn(
             f"Read {len(rows):,} rows of {stated:,}: the site shows a row on two pages."
@@ -197,9 +214,11 @@ def _warn_of_count(browser: BlockSession, read: int, pager: Pager) -> None:
     """A list with no pager may just stop, and then it does so at a round number."""
     if read in (*pager.counts, pager.total):
         return
-    if pager.has_odd_arrows and not pager.is_there:
+    if pager.leaves_out_rows(read):
+        browser.ctx.warn(f'Read {read:,} rows, and the page says: "{pager.cut_short}"')
+    if pager.untried and not pager.is_there:
         browser.ctx.warn(
-            f"Read {read:,} rows. The buttons under them may lead to more, and were not tried."
+            f"Read {read:,} rows. {pager.untried} may lead to more, which was not tried."
             f" {PAGER_HINT}"
         )
     if not pager.counts:

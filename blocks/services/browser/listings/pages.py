@@ -31,7 +31,9 @@ class Pager:
     list: dict[str, Any] | None  # A drop-down of page numbers.
     adds_rows: bool
     is_doubtful: bool  # There is a "Next", but it sends a form.
-    has_odd_arrows: bool  # Buttons under the list that say nothing, and may be a pager's.
+    untried: str  # What may lead to more rows, such as buttons that say nothing.
+    cut_short: str  # The page's own words, if it says that it leaves rows out.
+    limit: int  # The most rows that it says it shows, or 0.
     first: int | None
     last: int | None
     total: int | None
@@ -52,6 +54,9 @@ class Pager:
     @property
     def says_earlier(self) -> bool:
         return (self.first or self.page or 1) > 1
+
+    def leaves_out_rows(self, read: int) -> bool:
+        return bool(self.cut_short) and read >= self.limit and read != self.total
 
     @property
     def is_there(self) -> bool:

@@ -19,6 +19,8 @@ SCROLLING_HINT = "Narrow the list down first, or use the site's export."
 
 async def read_page(listing: Listing, *, every_column: bool = True) -> Sheet:
     first = await to_start(listing)
+    if first.unfilled:
+        first = await listing.filled()
     is_wide = every_column and await hides_columns(listing, first)
     last = await _at_end(listing, first)
     is_kept = last.texts[: len(first.rows)] == first.texts

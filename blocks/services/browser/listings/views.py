@@ -13,6 +13,7 @@ Direction = Literal["down", "across"]
 FAR = 10_000_000  # Pixels that reach either end.
 LOADING_SECONDS = 10
 MOST_FRAMES = 30
+FILLING_SECONDS = 3  # For a spinner in a cell, with no request under way.
 DRAWING_SECONDS = 1.5  # For rows that the page shows no sign of fetching.
 
 
@@ -66,6 +67,7 @@ class View:
     columns: list[Column]
     rows: list[Line]
     others: list[int]  # The numbers of lines that are no rows, such as a group's heading.
+    unfilled: int  # Rows with a spinner or the like in place of a value.
     blanks: int  # Lines in sight with nothing in them.
     banners: int
     stated: int | None  # How many lines the listing says it has.
@@ -140,6 +142,15 @@ class Listing:
         """True if a script, and not the browser, did the scrolling."""
         is_scripted = await self.root.call("scrollListing", direction, round(pixels))
         return bool(is_scripted)
+
+    async def filled(self) -> View:
+        """The view, once its cells have their values. A spinner may also be a row's state."""
+        async for spent in self.tab.poll(LOADING_SECONDS):
+            view = await self.view()
+            is_late = spent > FILLING_SECONDS and not self.tab.is_busy(LOADING_SECONDS)
+            if not view.unfilled or is_late:
+                break
+        return view
 
     async def drawn(self) -> View:
         """The view, once what was scrolled into sight is there."""

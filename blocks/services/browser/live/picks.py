@@ -148,7 +148,8 @@ async def name_value(tab: Tab, pointed: Element) -> Value:
     tries += [(name, parts) for parts in by_code(element)]
     for caption, parts in tries:
         found = await only_match(tab, parts, "read")
-        read = found and await found.call("readValue", parts.get("words") or parts.get("label"))
+        value = found and await found.call("valueFor", parts.get("words") or parts.get("label"))
+        read = value["text"] if value else ""
         if read and read in (text, text.partition(":")[2].strip()):
             return Value(caption, read, Named(parts), row if "row" in parts else None)
     if named := await by_place(tab, element, "read"):

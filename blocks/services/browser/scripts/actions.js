@@ -1,13 +1,13 @@
 // Small services for actions, waits and screenshots.
 
 import { isLeftOpen } from "./calendars.js";
-import { knobOf } from "./captions.js";
 import {
   all,
   closest,
   everything,
   FIELDS,
   faceOf,
+  isClickable,
   isControl,
   isDisabled,
   isField,
@@ -22,6 +22,7 @@ import {
   widgetOf,
 } from "./elements.js";
 import { describe, elementNumbered, numberOf } from "./facts.js";
+import { ancestorsOf } from "./layout.js";
 import { textBeside } from "./nearby-text.js";
 import { hasTimerRunning, isAtRest, stir } from "./stillness.js";
 import { likeness } from "./words.js";
@@ -114,16 +115,6 @@ export function choose(select, wanted) {
   );
   const best = Math.max(0, ...grades);
   return grades.flatMap((grade, index) => (best && grade === best ? [index] : []));
-}
-
-export function isTicked(element) {
-  const stated =
-    element.checked ?? element.getAttribute("aria-checked") ?? element.getAttribute("aria-pressed");
-  const knob = stated === null && knobOf(element);
-  if (!knob) return String(stated) === "true";
-  const [box, own] = [element.getBoundingClientRect(), knob.getBoundingClientRect()];
-  const isRight = own.left - box.left > box.right - own.right;
-  return isRight === (getComputedStyle(element).direction === "ltr");
 }
 
 // Clicks what is drawn for a hidden tick box, since scripts may listen there and not on the input.
@@ -290,8 +281,6 @@ export async function readBlob(url) {
   });
   return { type: blob.type, data: String(reader.result).split(",").at(-1) };
 }
-export const isClickable = (element) =>
-  isControl(element) || getComputedStyle(element).cursor === "pointer";
 
 export function hasChosen(select, wanted) {
   const chosen = [...select.selectedOptions].map((option) => option.index);
@@ -302,4 +291,11 @@ export function hasChosen(select, wanted) {
       ? select.nextElementSibling && likeness(textOf(select.nextElementSibling), text)
       : choose(select, text).some((index) => chosen.includes(index));
   return chosen.length === wanted.length && wanted.every(isChosen);
+}
+
+// How a text that is no control is marked, as when a click selects its row. Null for a control.
+export function marksOfText(element) {
+  if (isClickable(element) || closest(element, "label, a, button, summary")) return null;
+  const marks = (it) => ["class", "style", "aria-selected"].map((name) => it.getAttribute(name));
+  return JSON.stringify([element, ...ancestorsOf(element)].map(marks));
 }

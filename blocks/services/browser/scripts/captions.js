@@ -1,9 +1,11 @@
 // The control that a caption stands for, where no markup ties the two together.
 
+import { isIconBox, knobOf } from "./drawn-switches.js";
 import {
   childrenOf,
   closest,
   FIELDS,
+  faceOf,
   HEADINGS,
   isControl,
   isField,
@@ -13,11 +15,13 @@ import {
   isTyped,
   labelOf,
   parentOf,
+  ROWS,
   roleOf,
   TICKED_ROLES,
   textOf,
 } from "./elements.js";
-import { isDateBox, isRadioBox } from "./field-groups.js";
+import { cellTexts } from "./facts.js";
+import { isChoiceBox, isDateBox } from "./field-groups.js";
 import {
   ancestorsOf,
   boxesIn,
@@ -46,19 +50,6 @@ export const segmentsOf = (element) =>
   drawnIn(element).filter((it) => isSeen(it) && roleOf(it) === "spinbutton");
 export const isSegmented = (element) =>
   roleOf(element) === "group" && segmentsOf(element).length > 2;
-
-// The knob of a switch that has no role: a round thing at one end of a small pill.
-export function knobOf(element) {
-  const { width, height } = boxOf(element);
-  const isPill =
-    height < 40 &&
-    width > height * 1.4 &&
-    width < height * 4 &&
-    parseFloat(getComputedStyle(element).borderTopLeftRadius) >= height / 2 - 1;
-  const isKnob = (box) => Math.abs(box.width - box.height) < 2 && box.height > height / 2;
-  if (!isPill || !isControl(element)) return undefined;
-  return boxesIn(element).find((it) => isKnob(boxOf(it)) && !it.matches("svg, img") && !textOf(it));
-}
 
 // A button that is drawn as a field: wide, with its value or hint at the start and room after it.
 export function isFieldButton(element) {
@@ -100,7 +91,7 @@ const outermost = (elements) =>
 // For each purpose, the kinds of control to look for in a box, from the likeliest.
 const KINDS = {
   fill: [isEditor, isSegmented, isTyped, (it) => it.hasAttribute("aria-haspopup"), isFieldButton],
-  check: [(it) => TICKED_ROLES.includes(roleOf(it)), knobOf],
+  check: [(it) => TICKED_ROLES.includes(roleOf(it)), knobOf, isIconBox],
   select: [
     (it) => it.matches("select, [role=combobox]"),
     (it) => it.matches("[aria-haspopup], [role=listbox], [role=radiogroup]") || isTyped(it),
@@ -111,7 +102,7 @@ const KINDS = {
 };
 
 const isGroupFor = (box, purpose) =>
-  (purpose === "select" && isRadioBox(box)) || (purpose === "fill" && isDateBox(box));
+  (purpose === "select" && isChoiceBox(box)) || (purpose === "fill" && isDateBox(box));
 
 function controlIn(box, purpose) {
   if (isGroupFor(box, purpose)) return box;
@@ -147,6 +138,25 @@ function isCaptioned(control, box, caption) {
 }
 const isPlainField = (control) => control.type !== "file" && isField(control) && !isEditor(control);
 
+const firstPartOf = (box) =>
+  childrenOf(box).find(
+    (it) => it.matches?.(FIELDS) || (it.nodeType !== Node.COMMENT_NODE && textOf(it)),
+  );
+
+// The one tick box of the row that begins with these words.
+function boxOfRow(caption) {
+  const row = closest(caption, ROWS);
+  const isTickBox = (it) =>
+    (TICKED_ROLES.includes(roleOf(it)) || isIconBox(it)) && isShown(faceOf(it));
+  const isItsName =
+    row &&
+    !closest(caption, "thead, th, [role=columnheader]") &&
+    cellTexts(row).slice(0, 2).includes(textOf(caption));
+  const boxes = isItsName ? outermost(drawnIn(row).filter(isTickBox)) : [];
+  const isFirst = boxes.length === 1 && boxOf(faceOf(boxes[0])).left < boxOf(caption).left;
+  return isFirst ? boxes[0] : null;
+}
+
 function controlAfter(caption, purpose) {
   const hidden = closest(caption, "label")?.control;
   const group = ancestorsOf(hidden ?? caption)
@@ -154,7 +164,8 @@ function controlAfter(caption, purpose) {
     .find((box) => isGroupFor(box, purpose));
   const isOption =
     hidden?.type === "radio" && hidden.labels.length === 1 && isInside(caption, group);
-  if (group && !isOption && (hidden || purpose === "fill")) return group;
+  const leadsGroup = group && firstPartOf(group) === caption && !closest(caption, "label");
+  if (group && !isOption && (hidden || leadsGroup || purpose === "fill")) return group;
   if (hidden && isSeen(hidden) && hidden.matches(FIELDS) && !closest(hidden, "[aria-hidden=true]"))
     return null;
   if (purpose === "fill" && hidden?.matches("button[aria-haspopup]") && isSeen(hidden))
@@ -167,6 +178,7 @@ function controlAfter(caption, purpose) {
   const start = isWhole && purpose !== "check" ? label : caption;
   let between = 0;
   for (let node = start, depth = 0; parentOf(node) && depth < 5; node = parentOf(node), depth++) {
+    if (purpose === "check" && node.matches(ROWS)) break; // The next row's box is not this one's.
     const siblings = boxesIn(parentOf(node));
     for (const box of siblings.slice(siblings.indexOf(node) + 1)) {
       const control = controlIn(box, purpose);
@@ -188,10 +200,16 @@ function controlAfter(caption, purpose) {
 
 // The controls that stand after a caption with exactly these words.
 export function captioned(words, purpose, elements) {
-  const captions = holdersOf(words, elements).filter(
-    (it) => nameLikeness(textOf(it), words) >= NEARLY && (it.control || !closest(it, NO_CAPTIONS)),
-  );
-  return [...new Set(captions.map((it) => controlAfter(it, purpose)).filter(Boolean))];
+  const holders = holdersOf(words, elements);
+  const saysIt = (node) => nameLikeness(textOf(node), words) >= NEARLY;
+  const captions = holders.filter((it) => saysIt(it) && (it.control || !closest(it, NO_CAPTIONS)));
+  const after = captions.map((it) => controlAfter(it, purpose)).filter(Boolean);
+  if (after.length) return [...new Set(after)];
+  if (purpose === "check")
+    return [...new Set(holders.filter(saysIt).map(boxOfRow).filter(Boolean))];
+  const isLedByIt = (box) =>
+    firstPartOf(box)?.nodeType === Node.TEXT_NODE && saysIt(firstPartOf(box));
+  return holders.filter((box) => isLedByIt(box) && isGroupFor(box, purpose));
 }
 
 export function standsOver(caption, field) {

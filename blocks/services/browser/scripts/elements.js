@@ -190,6 +190,9 @@ export function isControl(element) {
   return points(element) && !points(parentOf(element));
 }
 
+export const isClickable = (element) =>
+  isControl(element) || getComputedStyle(element).cursor === "pointer";
+
 // The "⋮" beside a caption, which has a pop-up but is no field.
 export const isIconMenu = (element) =>
   element.matches("[aria-haspopup=menu]") && !isField(element) && element.offsetWidth < 48;

@@ -1,4 +1,4 @@
-// Several plain fields that stand for one value: radio buttons, or a date in three lists.
+// Several plain fields that stand for one value: radio buttons, tick boxes, or a date in three lists.
 
 import { FIELDS, faceOf, isShown, labelsOf, nameOf, textOf } from "./elements.js";
 import { describe } from "./facts.js";
@@ -6,22 +6,21 @@ import { textBeside } from "./nearby-text.js";
 
 const fieldsIn = (box) => [...box.querySelectorAll(FIELDS)].filter((it) => isShown(faceOf(it)));
 
-export function isRadioBox(box) {
+export function isChoiceBox(box) {
   const fields = fieldsIn(box);
-  return (
-    fields.length > 1 && fields.every((it) => it.type === "radio" && it.name === fields[0].name)
-  );
+  const isOfGroup = (it) => ["radio", "checkbox"].includes(it.type) && it.name === fields[0].name;
+  return fields.length > 1 && fields.every(isOfGroup);
 }
 
 // The group's caption may be tied to its first button too.
-function optionName(radio) {
+export function optionName(radio) {
   const label = labelsOf(radio).at(-1);
   return (label && textOf(label)) || nameOf(radio) || textBeside(radio);
 }
 
-export function radiosIn(box) {
-  const radios = isRadioBox(box) ? fieldsIn(box) : [];
-  return radios.map((it) => ({ ...describe(it), name: optionName(it), is_chosen: it.checked }));
+export function choicesIn(box) {
+  const choices = isChoiceBox(box) ? fieldsIn(box) : [];
+  return choices.map((it) => ({ ...describe(it), name: optionName(it), is_chosen: it.checked }));
 }
 
 const isNumber = (option) => /^\d+\.?$/.test(option.label.trim());
@@ -60,3 +59,6 @@ export function dateIn(box) {
   const place = valuesOf(month).indexOf(month.selectedOptions[0]) + 1;
   return `${numberIn(year)}-${place}-${numberIn(day)}`;
 }
+
+// What the browser itself offers under a text field.
+export const suggestionsOf = (field) => [...(field.list?.options ?? [])].map((it) => it.value);

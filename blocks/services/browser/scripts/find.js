@@ -8,6 +8,7 @@ import {
   placedUnder,
   standsOver,
 } from "./captions.js";
+import { isIconBox } from "./drawn-switches.js";
 import {
   attribute,
   CELLS,
@@ -17,6 +18,7 @@ import {
   FIELDS,
   faceOf,
   HEADINGS,
+  isClickable,
   isControl,
   isField,
   isIconMenu,
@@ -36,7 +38,7 @@ import { describe } from "./facts.js";
 import { isInModal, isInShutDrawer } from "./layers.js";
 import { numbersBelow } from "./layout.js";
 import { columnOf, textBeside } from "./nearby-text.js";
-import { isBareControl, isKnownTooltip, otherNameGrade } from "./other-names.js";
+import { buttonBeside, isBareControl, isKnownTooltip, otherNameGrade } from "./other-names.js";
 import { headingOver, inRow } from "./rows.js";
 import {
   areOneAndTheSame,
@@ -66,7 +68,9 @@ export const SUITS = {
     isSegmented(element) ||
     (isTyped(element) && !closest(element, "[aria-hidden=true][tabindex='-1']")),
   check: (element) =>
-    TICKED_ROLES.includes(roleOf(element)) || element.hasAttribute("aria-pressed"),
+    TICKED_ROLES.includes(roleOf(element)) ||
+    element.hasAttribute("aria-pressed") ||
+    isIconBox(element),
   select: (element) =>
     element.matches("select, fieldset, [role=radiogroup], [aria-haspopup]") ||
     isOneControl(element),
@@ -236,6 +240,8 @@ function fit(element, target, isFieldMeant = false) {
   return { grade, isDirect, caption };
 }
 
+const standsBeforeValue = (element) =>
+  Boolean(closest(element, "dt, label, th:first-child:has(+ td)"));
 const isOnlyCaption = (target) => Object.keys(target).every((key) => CAPTION_PARTS.includes(key));
 const leadsAway = (element) =>
   !isField(element) &&
@@ -247,6 +253,11 @@ function orItsDropDown(match) {
   const element = dropDownBefore(match.element);
   const caption = nameOf(match.element) || textBeside(match.element);
   return element ? { ...match, element, caption } : match;
+}
+
+function orItsButton(match) {
+  const element = !isClickable(match.element) && buttonBeside(match.element);
+  return element ? { ...match, element, caption: textOf(match.element) } : match;
 }
 
 // Where no field is called that, a caption may stand before an editor, a drop zone or a widget.
@@ -301,7 +312,7 @@ export function find(target, purpose) {
     fitting = [...new Map(fitting.map(orItsDropDown).map((it) => [it.element, it])).values()];
   const ranked = [];
   for (const { element, grade, isDirect, caption } of fitting) {
-    const usable = !acts || isControl(element) || getComputedStyle(element).cursor === "pointer";
+    const usable = !acts || isClickable(element);
     const isCaption = !usable && closest(element, HEADINGS);
     // From the most telling to the least.
     const merits = {
@@ -314,6 +325,7 @@ export function find(target, purpose) {
       isInOpenDialog: isInModal(element),
       isAnnounced: !element.matches("select[aria-hidden=true]"),
       isDirect,
+      isCaptionToRead: purpose === "read" && standsBeforeValue(element),
       isNoHeadingToClick: !(acts && element.matches(HEADINGS)),
       isNoFieldToClick: !(acts && isField(element) && !SUITS[purpose] && purpose !== "option"),
     };
@@ -348,6 +360,7 @@ export function find(target, purpose) {
     inner = likeliest(inner, purpose);
     if (purpose === "click" && areOneAndTheSame(inner)) inner.length = 1;
   }
+  if (purpose === "click" && !isSelected) inner = inner.map(orItsButton);
   const wanted = Math.max(20, (target.nth ?? 0) + 1);
   return {
     count: inner.length,

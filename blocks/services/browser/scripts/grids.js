@@ -41,12 +41,22 @@ const withoutArrows = (text) => text.replace(/[▲▼△▽▴▾▵▿↑↓⇅
 const wholeText = (cell) => withoutArrows(textOf(cell) || attribute(cell, "aria-label"));
 const headingText = (cell) => withoutArrows(seenTextOf(cell)) || wholeText(cell);
 
+const iconName = (cell) =>
+  textOf(cell, true) ||
+  drawnIn(cell)
+    .map((it) => attribute(it, "title"))
+    .find(Boolean);
+
 // What a column is called under these headings, and what else a workflow may ask for it by.
 export function namesUnder(headings) {
   const joined = (texts) => tidy(texts.join(" "));
   return {
     name: joined(headings.map(headingText)),
-    aliases: [joined(headings.slice(-1).map(headingText)), joined(headings.map(wholeText))],
+    aliases: [
+      joined(headings.slice(-1).map(headingText)),
+      joined(headings.map(wholeText)),
+      joined(headings.map(iconName)),
+    ],
   };
 }
 

@@ -2,8 +2,10 @@
 
 export * from "./actions.js";
 export * from "./calendars.js";
+export * from "./captioned-values.js";
 export * from "./choices.js";
 export * from "./drafts.js";
+export * from "./drawn-switches.js";
 export * from "./elements.js";
 export * from "./embeds.js";
 export * from "./facts.js";

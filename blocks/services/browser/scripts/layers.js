@@ -62,15 +62,20 @@ export function popUpAround(element) {
 }
 
 let presses = 0;
+let pressed = null;
 let firstSeenAt = new WeakMap();
 
 // How many times the mouse had been pressed when the element came into sight.
 export const shownSince = (element) => firstSeenAt.get(element) ?? presses;
 
+export const isJustShown = (element) => presses > 0 && !firstSeenAt.has(element);
+export const lastPressed = () => pressed;
+
 function noteWhatIsInSight(event) {
   if (!event.isTrusted) return;
   const inSight = everything().filter(isClear);
   firstSeenAt = new WeakMap(inSight.map((it) => [it, shownSince(it)]));
+  [pressed] = event.composedPath();
   presses++;
 }
 addEventListener("pointerdown", noteWhatIsInSight, { capture: true, passive: true });

@@ -9,11 +9,13 @@ import { closest, FIELDS, isInside, isShown, TABLES, textOf, tidy } from "./elem
 import { markedParts, unmarkedParts } from "./grid-parts.js";
 import { families, gridFrom } from "./grids.js";
 import {
+  ancestorsOf,
   boxesIn,
   boxOf,
   drawnIn,
   hasOwnText,
   isAside,
+  isNear,
   lookOf,
   MENUS,
   overlapAcross,
@@ -118,6 +120,16 @@ export function namesOf({ columns }) {
 const areTwins = (one, other) =>
   one.root !== other.root && one.isHeaded && namesOf(one).join() === namesOf(other).join();
 
+// Lists of like cards, one under the other, as when each month has its own.
+const areGroups = (one, other) =>
+  one.isCards &&
+  other.isCards &&
+  one.root !== other.root &&
+  one.columns[0]?.key === other.columns[0]?.key &&
+  namesOf(one).join() === namesOf(other).join() &&
+  ancestorsOf(one.root).length === ancestorsOf(other.root).length &&
+  isNear(boxOf(one.root).left, boxOf(other.root).left);
+
 function sharedColumns(listing, wanted) {
   const names = namesOf(listing).map(plain);
   return wanted.filter((name) => names.includes(name)).length;
@@ -160,9 +172,9 @@ export function worthOf(listing) {
 }
 
 function byWorth(listings) {
-  const filled = listings.filter((it) => it.isHeaded && it.lines.length);
+  const filled = listings.filter((it) => it.lines.length);
   const twinsOf = (listing) =>
-    listing.isHeaded ? filled.filter((other) => areTwins(listing, other)).length : 0;
+    filled.filter((other) => areTwins(listing, other) || areGroups(listing, other)).length;
   return listings
     .map((listing) => ({ ...listing, worth: worthOf(listing), twins: twinsOf(listing) }))
     .sort((a, b) => b.worth - a.worth);
@@ -179,8 +191,38 @@ const isMain = (it) => it.worth && !isAside(it.root);
 const isSureTable = (it) =>
   isMain(it) && (it.isMarked ? it.lines.length : !it.root.querySelector("select, input"));
 
+const FEW_ROWS = 3;
+const cellsIn = ({ lines }) => lines.flatMap((line) => [...line.cells.values()].filter(Boolean));
+
+// A legend, or figures about the list, with nothing to click.
+function isSummary(table) {
+  const hasWords = cellsIn(table).some((cell) => /\p{L}{4}/u.test(textOf(cell)));
+  const hasControl = table.root.querySelector(`a[href], button, ${FIELDS}`);
+  return table.lines.length === 1 && !hasControl && !(table.isMarked && hasWords);
+}
+
+// A list that outweighs a small table by far, above or under it.
+function rivalOf(table, listings) {
+  const box = boxOf(table.root);
+  const isApart = ({ root }) => !isInside(root, table.root) && !isInside(table.root, root);
+  const outweighs = (it) =>
+    it.lines.length > FEW_ROWS &&
+    cellsIn(it).length >= 3 * cellsIn(table).length &&
+    boxOf(it.root).width > innerWidth / 2 &&
+    overlapAcross(boxOf(it.root), box) > 0;
+  const isSmall = table.lines.length > 0 && table.lines.length <= FEW_ROWS;
+  return isSmall ? listings.find((it) => isMain(it) && isApart(it) && outweighs(it)) : undefined;
+}
+
 function mainListing() {
-  const listings = listingsIn(document.body, [], (marked) => marked.some(isSureTable));
+  const isBig = (it) => isSureTable(it) && it.lines.length > FEW_ROWS;
+  const listings = listingsIn(document.body, [], (marked) => marked.some(isBig));
+  const best = likeliestOf(listings);
+  const rival = best && rivalOf(best, listings);
+  return rival && isSummary(best) ? rival : best && { ...best, rival };
+}
+
+function likeliestOf(listings) {
   const isEmptyTable = (it) => isMain(it) && it.isMarked;
   const best =
     listings.find((it) => isMain(it) && (it.isMarked || it.isTable)) ??

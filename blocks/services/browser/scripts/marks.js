@@ -19,6 +19,8 @@ export function markIn(cell) {
     (it) => isShown(it) && !closest(it, "a, button, [role=button]"),
   );
   const marks = icons.map(marksOf).join(" ");
-  const [isYes, isNo] = [TICK.test(marks), CROSS.test(marks)];
+  const signs = icons.map((it) => getComputedStyle(it, "::before").content).join();
+  const isYes = TICK.test(marks) || /[✓✔☑✅]/.test(signs);
+  const isNo = CROSS.test(marks) || /[✗✘✕☐❌]/.test(signs);
   return isYes === isNo ? "" : String(isYes);
 }

@@ -15,7 +15,7 @@ import {
 } from "./elements.js";
 import { popUpAround } from "./layers.js";
 import { drawnIn, hasOwnText } from "./layout.js";
-import { isUnseen } from "./seen-text.js";
+import { isUnseen, seenTextOf } from "./seen-text.js";
 import { fold, likeness, MAINLY, MENTIONED, NEARLY, nameLikeness, PARTLY } from "./words.js";
 
 const ORNAMENTS = /^[\p{S}«»‹›\s]+|[\p{So}«»‹›>→\s]+$/gu;
@@ -79,7 +79,9 @@ export function tooltipsOf(control) {
   const parts = [...drawnIn(control), ...(wrapper?.children.length === 1 ? [wrapper] : [])];
   const described = control.getRootNode().getElementById(attribute(control, "aria-describedby"));
   const kept = parts.flatMap((it) => [...it.attributes]).filter((it) => TOOLTIP.test(it.name));
-  return [...kept.map((it) => it.value), described?.textContent, hoveredTip(control)];
+  const drawn = ["::before", "::after"].map((side) => getComputedStyle(control, side).content);
+  const written = drawn.map((content) => content.match(/^"(.*\p{L}{2}.*)"$/u)?.[1]);
+  return [...kept.map((it) => it.value), ...written, described?.textContent, hoveredTip(control)];
 }
 
 // A bubble with a control in it is a menu.
@@ -123,11 +125,20 @@ function isIconOf(control, wanted) {
       ...(it.matches("use") ? ["href", "xlink:href"] : []),
     ].map((name) => attribute(it, name).slice(0, 200)),
   );
-  const words = marks
+  const words = [...marks, textOf(control)]
     .join(" ")
     .replace(/([a-z])([A-Z])/g, "$1 $2")
     .replace(/[-_\d]/g, " ");
   return Boolean(icon?.test(words.toLowerCase()));
+}
+
+// "Add phone" may be plain text beside a "+". The bin beside a name is not what that name means.
+export function buttonBeside(caption) {
+  const [verb] = textOf(caption).split(" ");
+  const beside = [caption.previousElementSibling, caption.nextElementSibling].filter(Boolean);
+  const showsIt = (it) => !seenTextOf(it).replace(/^[a-z_]+$/, "") && isIconOf(it, verb);
+  const buttons = beside.filter((it) => isControl(it) && !isField(it) && showsIt(it));
+  return buttons.length === 1 ? buttons[0] : null;
 }
 
 // `grade` is how well the element's own name fits.

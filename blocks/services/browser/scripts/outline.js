@@ -1,6 +1,7 @@
 // The page as compact text for a model: what it says, with its controls in their places.
 
-import { isTicked, optionsOf, secretFields } from "./actions.js";
+import { optionsOf, secretFields } from "./actions.js";
+import { isTicked } from "./drawn-switches.js";
 import {
   attribute,
   CELLS,

@@ -28,7 +28,7 @@ import {
 } from "./layout.js";
 import { tooltipsOf } from "./other-names.js";
 import { isUsable, nextByAddress, pageList, pageNumbers } from "./page-numbers.js";
-import { statedCounts, statementsAbout } from "./stated-sizes.js";
+import { saysCutShort, statedCounts, statementsAbout } from "./stated-sizes.js";
 
 const ARROWS = /[-=]+>|<[-=]+|[‹›«»<>←→⟨⟩❮❯◀▶◄►|…]|\.\.\./g;
 const NEXT =
@@ -38,6 +38,7 @@ const BACK =
 const LAST = /^last( page)?$/i;
 const MORE =
   /^((load|show|view|see|fetch) (\d+ )?(more|older|next)\b.{0,30}|more( results| rows| items)?|(mehr|weitere)( \p{L}+)? (laden|anzeigen)|(afficher|voir|charger) plus.*|(cargar|mostrar|ver) más.*|(carica|mostra) altr[oi].*|meer (laden|tonen))$/iu;
+const ALL = /^((show|view|see|list|display) all( \p{L}+)?|alle anzeigen|tout afficher)$/iu;
 const NOT_ROWS = /filter|option|detail|info|action|setting|about|column/i;
 const ARROW_ON = /next|(chevron|angle|arrow|caret).?(right|forward)/i;
 const BAR_REACH = 90; // Pixels under a list, in which its pager stands.
@@ -217,6 +218,19 @@ function loadsMore(control, { lines, root }) {
   );
 }
 
+// What may lead to more rows, but could as well change what the list is of.
+function untriedIn({ controls, looksFull, isUnder }) {
+  const under = looksFull ? controls.filter(isUnder) : [];
+  if (areOffThenOn(under)) return "The buttons under them";
+  const toAll = under.find((it) => says(it, ALL));
+  if (toAll) return `"${nameOf(toAll)}"`;
+  const letters = controls.filter((it) => /^\p{Lu}$/u.test(textOf(it)));
+  const isOpen = (it) => closest(it, "[aria-current], .active, .selected, .current");
+  const hasAll = controls.some((it) => /^(all|alle|tous|todos|\*)$/i.test(textOf(it)));
+  const initials = new Set(letters.filter((it) => !isOpen(it)).map((it) => textOf(it)));
+  return initials.size > 3 && !hasAll ? "The letters of the alphabet" : "";
+}
+
 // `others` are the page's other listings.
 export function pagerOf(listing, others) {
   const near = surroundings(listing, others);
@@ -234,7 +248,8 @@ export function pagerOf(listing, others) {
     list: list ? describe(list) : null,
     adds_rows: Boolean(next) && next === more,
     is_doubtful: isDoubtful,
-    has_odd_arrows: !on && bar.looksFull && areOffThenOn(controls.filter(bar.isUnder)),
+    untried: on ? "" : untriedIn(bar),
+    ...saysCutShort(near),
     first: isRange ? first : null,
     last: isRange ? last : null,
     total: isRange ? total : null,

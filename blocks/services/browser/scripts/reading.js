@@ -30,44 +30,12 @@ import { emptyNotices } from "./notices.js";
 import { pagerOf } from "./pagers.js";
 import { ACROSS, DOWN, frameOf, paneOf, roomBelow, scrollPane } from "./panes.js";
 import { seenTextOf } from "./seen-text.js";
-import { readValue } from "./values.js";
+import { awaitsValue, cellValue } from "./values.js";
 
 const LINKS = "a[href]:not([href^='javascript:']):not([href='#'])";
 const LOADING =
   /^(loading|please wait|processing|fetching|wird geladen|chargement|cargando)\b.{0,30}$/i;
 const PLACEHOLDER = /^(loading\W*|\.\.\.|…)?$/i;
-
-export function cellValue(cell) {
-  const text = seenTextOf(cell) || textOf(cell);
-  if (text) return inFull(text, cell);
-  const field = [...cell.querySelectorAll(FIELDS)].find(
-    (it) => isShown(it) && it.type !== "password",
-  );
-  const filled = field && (roleOf(field) === "button" ? nameOf(field) : readValue(field));
-  return filled || stateIn(cell) || textOf(cell, true) || markIn(cell) || iconNameIn(cell);
-}
-
-// A text that the page has cut short may be whole in its tooltip.
-function inFull(text, cell) {
-  const start = text.match(/^(.+?) ?(…|\.\.\.)$/)?.[1];
-  const titles = start ? drawnIn(cell).map((it) => attribute(it, "title")) : [];
-  return titles.find((title) => title.startsWith(start) && title.length > start.length) ?? text;
-}
-
-// A switch or a bar that a script draws.
-function stateIn(cell) {
-  const widget = [...cell.querySelectorAll("[aria-checked], [aria-valuenow]")].find(isShown);
-  return widget ? attribute(widget, "aria-checked") || attribute(widget, "aria-valuenow") : "";
-}
-
-// What an icon says when it is pointed at, unless it is there to be clicked.
-function iconNameIn(cell) {
-  const icons = [...cell.querySelectorAll(":is(i, span):is([title], [aria-label])")];
-  return icons
-    .filter((it) => isShown(it) && !isControl(it) && !closest(it, "a, button, [role=button]"))
-    .map((it) => attribute(it, "aria-label") || attribute(it, "title"))
-    .join(", ");
-}
 
 // A line's values as `{ key: [text, link] }`.
 export function valuesIn({ cells, texts }, columns) {
@@ -84,12 +52,13 @@ export function valuesIn({ cells, texts }, columns) {
 
 export function open(listing) {
   opened.set(listing.root, listing);
-  const { root, worth, shared = 0, twins = 0 } = listing;
+  const { root, worth, shared = 0, twins = 0, rival = null } = listing;
   return {
     ...describe(root),
     worth,
     shared,
     twins,
+    rival: rival && namesOf(rival),
     is_headed: Boolean(listing.isHeaded),
     is_cards: Boolean(listing.isCards),
   };
@@ -205,6 +174,10 @@ export function viewOf(root) {
     Object.entries(values).some(
       ([key, [text, link]]) => !PLACEHOLDER.test(text) || (link && showsLink(line.cells.get(key))),
     );
+  const awaitsValues = ({ line, values }) =>
+    Object.entries(values).some(
+      ([key, [text]]) => PLACEHOLDER.test(text) && awaitsValue(line.cells.get(key)),
+    );
   const filled = read.filter(isFilled);
   const others = read.filter((it) => !isFilled(it)).map(({ line }) => line);
   const height = median((filled.length ? filled : read).map(({ line }) => line.box.height));
@@ -226,6 +199,7 @@ export function viewOf(root) {
       values,
     })),
     others: others.map((line) => line.index).filter(Number.isFinite),
+    unfilled: read.filter(awaitsValues).length,
     blanks: others.filter(isBlank).length,
     banners: others.filter((line) => line.isBanner).length,
     stated: stated > 0 ? stated : null,

@@ -1,7 +1,9 @@
 // What a person points at or types in, for the recorder. None of this runs until it is asked.
 
-import { isTicked, optionsOf } from "./actions.js";
+import { optionsOf } from "./actions.js";
+import { valueFor } from "./captioned-values.js";
 import { captionsBefore } from "./captions.js";
+import { isTicked } from "./drawn-switches.js";
 import {
   all,
   closest,
@@ -28,7 +30,6 @@ import { listingAround, namesOf } from "./listings.js";
 import { textBeside, textNextTo } from "./nearby-text.js";
 import { open, valuesIn } from "./reading.js";
 import { formOf, mentions, offersSignOut, signInForm } from "./sign-in.js";
-import { readValue } from "./values.js";
 
 const PRIVATE_FIELD =
   /passw|passphrase|secret|\bpin\b|api.?key|token|one.?time|\bcc-(number|csc)|\bcv[vc]\b|card.?number/i;
@@ -217,7 +218,7 @@ const isFloating = (element) =>
 
 // A value on the page, and the texts that may be its caption, nearest first.
 export function valueAt(element) {
-  const text = readValue(element);
+  const { text } = valueFor(element);
   const captions = element.matches(FIELDS)
     ? [nameOf(element) || textBeside(element)]
     : [text.match(/^([^:\d]{2,40}):\s*\S/)?.[1]];

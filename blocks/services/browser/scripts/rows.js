@@ -14,11 +14,13 @@ import {
   textOf,
 } from "./elements.js";
 import { cellTexts, elementNumbered } from "./facts.js";
+import { isJustShown, lastPressed, popUpAround } from "./layers.js";
 import { isNear } from "./layout.js";
 import { listingsIn, namesOf, opened, redrawn } from "./listings.js";
 import { frameOf } from "./panes.js";
-import { EXACTLY, fold, holdersOf, likeness, MENTIONED, PARTLY } from "./words.js";
+import { EXACTLY, fold, holdersOf, likeness, MENTIONED, NEARLY, PARTLY } from "./words.js";
 
+const LEVELS = ["h1", "h2", "h3", "h4", "h5", "h6"];
 let headings = new Map(); // Over the cells of the lines that were last looked in.
 
 export function headingOver(element) {
@@ -157,7 +159,62 @@ export function inRow(target, elements, { found, fits, onlyRow = false, wantsCel
   const isPlain = holders.every((holder) => closest(holder, "tr, li, article"));
   const [first, second] = isPlain ? [byMarkup, byLayout] : [byLayout, byMarkup];
   const answer = first();
-  return answer[0].some(fits) ? answer : second();
+  if (answer[0].some(fits)) return answer;
+  const other = second();
+  if (other[0].some(fits) || onlyRow) return other;
+  const named = rowsWith(target, holders, rowInMarkup);
+  const further = [
+    () => within({ ...named, rows: named.rows.map(withOtherLines) }),
+    () => within(sectionsUnder(target, holders)),
+    () => [openedFrom(named.rows, found), named.grade],
+  ];
+  for (const look of further) {
+    const wider = look();
+    if (wider[0].some(fits)) return wider;
+  }
+  return other;
+}
+
+// Each record may have a second line that spans its columns, either all under it or all above.
+function withOtherLines(row) {
+  const [own] = row.elements;
+  if (!own.matches("tbody > tr")) return row;
+  const isData = (it) => isShown(it) && it.querySelector("td");
+  const lines = [...own.parentElement.children].filter(isData);
+  const widthAt = (at) => lines[at].cells.length;
+  const arePairs =
+    lines.length > 1 &&
+    lines.length % 2 === 0 &&
+    widthAt(0) !== widthAt(1) &&
+    lines.every((_, at) => widthAt(at) === widthAt(at % 2));
+  const start = lines.indexOf(own) - (lines.indexOf(own) % 2);
+  return arePairs && lines.includes(own)
+    ? { ...row, elements: lines.slice(start, start + 2) }
+    : row;
+}
+
+// What follows a heading with just that text, up to the next heading like it.
+function sectionsUnder(target, holders) {
+  const sectionOf = (heading) => {
+    let start = heading;
+    while (textOf(parentOf(start)) === textOf(heading)) start = parentOf(start);
+    const equalOrHigher = LEVELS.slice(0, LEVELS.indexOf(heading.localName) + 1).join();
+    const begins = (it) => it.matches(equalOrHigher) || it.querySelector(equalOrHigher);
+    const elements = [];
+    for (let next = start.nextElementSibling; next && !begins(next); next = next.nextElementSibling)
+      elements.push(next);
+    return { elements };
+  };
+  const named = holders
+    .map((it) => closest(it, LEVELS.slice(1).join()))
+    .filter((it) => it && target.also == null && likeness(textOf(it), target.row) > PARTLY);
+  return { rows: named.map(sectionOf), grade: NEARLY };
+}
+
+// A row's menu may be drawn at the page's end. It is the row's if the last click was in that row.
+function openedFrom(rows, found) {
+  const isOpener = rows.length === 1 && isInside(lastPressed(), rows[0].elements[0]);
+  return isOpener ? found.filter((it) => isJustShown(it) && popUpAround(it)) : [];
 }
 
 function cardOf(holder) {

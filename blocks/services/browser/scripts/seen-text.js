@@ -51,16 +51,25 @@ function liesOn(one, other) {
 // A button, a help sign or a filter that follows a cell's or a heading's own words.
 function isTool(part, { cursor }) {
   const isButton = part.matches("button, [role=button]");
-  if (isButton && TOOL_WORDS.test(textOf(part))) return true;
+  if (isLoneTool(part)) return true;
+  if (part.matches("a") && TOOL_WORDS.test(textOf(part).match(/^[([](.*)[)\]]$/)?.[1])) return true;
   if (part.matches("[role=combobox]")) return Boolean(closest(part, "th, [role=columnheader]"));
   return (isButton || cursor === "help" || part.matches("a")) && /^[?×✕ⓘ⋮⋯]$/.test(textOf(part));
 }
+
+export const isLoneTool = (element) =>
+  element.matches("button, [role=button]") && TOOL_WORDS.test(textOf(element));
+
+// The arrow that unfolds a row.
+const isUnfolder = (part) =>
+  part.matches("button, [role=button], [aria-expanded]") && /^[▸▾▶▼►▹▿]$/.test(textOf(part));
 
 export function seenTextOf(element) {
   const seen = [];
   const hasWords = () => hasOwnText(element) || seen.some((it) => !TOOL_WORDS.test(textOf(it)));
   return textOf(element, false, (part, style) => {
-    if (isUnseen(part, element, style) || (isTool(part, style) && hasWords())) return true;
+    if (isUnseen(part, element, style) || isUnfolder(part)) return true;
+    if (isTool(part, style) && hasWords()) return true;
     if (!hasOwnText(part)) return false;
     if (seen.some((other) => liesOn(part, other))) return true;
     seen.push(part);

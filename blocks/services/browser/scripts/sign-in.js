@@ -213,6 +213,17 @@ export function signInForm() {
   };
 }
 
+// A site may ask for a token first, and keep its form for passwords behind a link.
+export function wayToPassword(field) {
+  if (!mentions(field, /token|api.?key/i) || mentions(field, /password.+token|token.+password/i))
+    return null;
+  const leadsThere = (it) => /user ?name|password|credentials/i.test(nameOf(it));
+  const way = buttonsIn(document).find(
+    (it) => leadsThere(it) && !/forgot|reset|show|hide/i.test(nameOf(it)),
+  );
+  return way ? describe(way) : null;
+}
+
 export function signInLink() {
   const links = buttonsIn(document).filter(
     (it) => SIGN_IN.test(nameOf(it)) && nameOf(it).length < 30 && !SIDETRACK.test(nameOf(it)),

@@ -1,7 +1,7 @@
 // What a page says of a listing's size, and of the part of it that is open.
 
 import { childrenOf, isControl, isInside, parentOf, textOf, tidy } from "./elements.js";
-import { ancestorsOf, boxOf, hasOwnText, overlapDown } from "./layout.js";
+import { ancestorsOf, boxOf, hasOwnText, isAside, overlapDown } from "./layout.js";
 import { controlAround, numberIn } from "./page-numbers.js";
 
 const COUNT = "(\\d{1,3}(?:[.,' ]\\d{3})+|\\d+)";
@@ -19,6 +19,23 @@ const COUNTED = new RegExp(
 
 const BARE_PAGE = /^(?:page )?(\d{1,5}) ?(?:of|\/|von|sur|de) ?(\d{1,5})(?: pages)?$/i;
 const SHOWS_ALL = new RegExp(`^(?:show|view|see|display) all \\(?${COUNT}\\b`, "i");
+
+const NUMBERED = new RegExp(
+  `^${COUNT} (?!(?:second|minute|hour|day|week|month|year|byte)s)\\p{L}+s$`,
+  "iu",
+);
+const TITLED = new RegExp(`^\\p{L}[\\p{L} ]+ \\(${COUNT}\\)$`, "u");
+const ROWS = "(?:results|rows|records|entries|items|matches|hits)";
+const CUT_SHORT = new RegExp(
+  [
+    `\\bonly the (?:first|last|latest|top) ${COUNT}`,
+    `\\b(?:showing|displaying) only (?:the )?(?:first )?${COUNT}`,
+    `\\b(?:list|${ROWS}) (?:is|are|was|were|has been|have been) (?:truncated|cut off)`,
+    `\\btoo many ${ROWS}`,
+    `^(?:…|\\.\\.\\.) ?and \\d+ more\\b`,
+  ].join("|"),
+  "i",
+);
 
 export const statesPlace = (text) => RANGE.test(text) || PAGE.test(text);
 
@@ -59,9 +76,25 @@ function barePlace({ elements, ours }, controls) {
 // Sizes stated with no range, like "130 items" or "Total: 130". The nearest first.
 export function statedCounts({ elements, ours }) {
   const short = elements.filter((it) => hasOwnText(it) && it.textContent.length < 200);
-  const stated = (it) => textOf(it).match(controlAround(it) ? SHOWS_ALL : COUNTED);
+  const patternsFor = (it) =>
+    controlAround(it)
+      ? [SHOWS_ALL]
+      : [COUNTED, NUMBERED, ...(it.matches("h1, h2") ? [TITLED] : [])];
+  const stated = (it) =>
+    patternsFor(it)
+      .map((pattern) => textOf(it).match(pattern))
+      .find(Boolean);
   const isCount = (it) => /\d/.test(it.textContent) && stated(it);
   return ours(short.filter(isCount)).map((it) => numberIn(stated(it).slice(1).find(Boolean)));
+}
+
+// Words like "Only the first 100 results are shown".
+export function saysCutShort(near) {
+  const isSaid = (it) =>
+    hasOwnText(it) && it.textContent.length < 300 && CUT_SHORT.test(textOf(it));
+  const [notice] = near.ours(near.elements.filter((it) => isSaid(it) && !isAside(it)));
+  const limit = notice && textOf(notice).match(CUT_SHORT).slice(1).find(Boolean);
+  return { cut_short: notice ? textOf(notice) : "", limit: limit ? numberIn(limit) : 0 };
 }
 
 // `range` is like "1–50 of 300", and `place` like "Page 1 of 6". `arrows` stand under the list.
