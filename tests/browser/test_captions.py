@@ -68,3 +68,33 @@ def test_window_in_front_counts_and_a_shut_drawer_does_not(engine, web):
       <button type=button onclick="added.value = 'yes'; parentNode.remove()">Add</button></div>"""
     got = sent(engine, web, form, [click("Add"), fill("City", "Bern")])
     assert (got["added"], got["city"], got.get("filter", "")) == ("yes", "Bern", "")
+
+
+def test_choices_in_a_line_of_text_tick_boxes_and_suggestions(engine, web):
+    sizes = (
+        "<input type=radio name={0} value=s>Small <input type=radio name={0} value=l>Large".format
+    )
+    form = f"""<p>Plate: {sizes("plate")}</p><p>Cup: {sizes("cup")}</p><p><b>Bowl</b> {sizes("bowl")}</p>
+      <div>Roles</div><div><label><input type=checkbox name=role value=a>Admin</label>
+      <label><input type=checkbox name=role value=c>Clerk</label></div>
+      <label>Land <input name=land list=lands></label><datalist id=lands><option>France</datalist>"""
+    choices = {"Cup": "Large", "Bowl": "Small", "Roles": "Clerk", "Land": "France"}
+    got = sent(engine, web, form, [select(*it) for it in choices.items()])
+    assert got == {"cup": "l", "bowl": "s", "role": "c", "land": "France"}
+
+
+def test_rows_name_means_its_own_tick_box(engine, web):
+    rows = "".join(f"<tr><td><input type=checkbox name={it}><td>1<td>{it}" for it in "AB")
+    drawn = """<tr><td><div style='cursor: pointer; width: 20px; height: 20px' class=checkbox-blank
+      onclick="className = 'checkbox-marked'; c.value = 'on'"></div><td>2<td>Cy"""
+    form = f"<input type=hidden id=c name=C><table>{rows}{drawn}</table>"
+    steps = [{"do": "check", "target": it} for it in ("A", {"row": "Cy"})]
+    assert sent(engine, web, form, steps) == {"A": "on", "C": "on"}
+
+
+def test_row_may_be_a_section_under_its_heading(engine, web):
+    form = "".join(
+        f"<h2>{it}</h2><p><label>City <input name={it}></label>" for it in ("From", "To")
+    )
+    steps = [fill({"words": "City", "row": "From"}, "Oslo")]
+    assert sent(engine, web, form, steps) == {"From": "Oslo", "To": ""}

@@ -65,3 +65,13 @@ def test_what_is_not_the_file_fails_the_block_and_is_not_kept(engine, web, monke
     for number, words in enumerate([*replies, "No file arrived"]):
         assert words in run.blocks[f"try_{number}"].failure_reason
     assert not run.downloaded_files
+
+
+def test_list_of_exports_that_resets_itself_and_a_site_that_would_ask_where_to_save(engine, web):
+    export = "window.showSaveFilePicker ? showSaveFilePicker() : location = '/a.pdf?way=Attachment'"
+    web.routes["/a.pdf"] = file_for
+    web.routes["/"] = f"""<label>Export <select onchange="{export}; selectedIndex = 0">
+      <option>Choose<option>PDF</select></label>"""
+    choose = {"do": "select", "target": "Export", "value": "PDF"}
+    run = engine.run([step("file_download", url=web.url, actions=[choose])])
+    assert [run.read(file) for file in run.result] == [PDF + b"Attachment"]

@@ -244,3 +244,35 @@ def test_row_of_boxes_may_lay_one_cell_out_with_a_table(engine, web):
 def test_zero_of_something_else_does_not_make_a_list_empty(engine, web, count):
     cards = "".join(f"<li><h3>File {n}</h3><p>Paused</p>" for n in range(12))
     assert len(read(engine, web, f"<p>{count}</p><ul>{cards}</ul>").result) == 12
+
+
+def test_cells_that_are_still_loading_are_waited_for(engine, web):
+    spinner = "<div role=progressbar style='height: 4px'></div>"
+    page = f"""<table><tr><th>Name<th>Owner<tr><td>Bolt<td id=owner>{spinner}</table>
+      <script>setTimeout(() => owner.textContent = 'Ann', 900)</script>"""
+    assert read(engine, web, page).result == [{"Name": "Bolt", "Owner": "Ann"}]
+
+
+def test_column_under_an_icon_goes_by_its_tooltip_when_asked_for(engine, web):
+    page = """<meta charset=utf-8><style>.yes::before { content: '✓' }</style>
+      <table><tr><th>Name<th><i title=Paid></i><tr><td><button>▸</button> Bolt<td><i class=yes></i></table>"""
+    assert read(engine, web, page, columns=["Paid"]).result == [{"Name": "Bolt", "Paid": "true"}]
+
+
+def customers(numbers):
+    return "".join(f"<li><h3>Firm {n}</h3><p>Oslo</p><time>2026-01-01</time>" for n in numbers)
+
+
+@pytest.mark.parametrize(
+    ("other", "count", "warning"),
+    [
+        ("<table><tr><th>Total<th>Open<tr><td>6<td>2</table>", 6, ""),
+        ("<table><tr><th>Buyer<th>City<tr><td>Alder<td>Oslo</table>", 1, "also has a longer list"),
+        (f"<h2>Closed</h2><ul>{customers([7, 8])}</ul>", 6, "several lists with these columns"),
+    ],
+    ids=["figures", "a short table", "another group"],
+)
+def test_list_that_is_passed_over_is_a_warning(engine, web, other, count, warning):
+    run = read(engine, web, f"{other}<h2>Open</h2><ul>{customers(range(6))}</ul>")
+    assert len(run.result) == count
+    assert [warning in str(it) for it in run.warnings] == [True] * bool(warning)

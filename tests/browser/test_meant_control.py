@@ -147,3 +147,27 @@ def test_icon_stands_in_for_no_optional_or_late_button(engine, web):
     page = f"""<a href=/other>{ICON("fa-trash")}</a>
       <a id=late href=/meant hidden>Delete</a><script>setTimeout(() => late.hidden = false, 2500)</script>"""
     assert sent_by(engine, web, page, click("Remove") | {"optional": True}, click("Delete")) == [{}]
+
+
+def test_rows_button_in_its_second_line(engine, web):
+    line = "<tr><td>{0}<td>Oslo<tr><td colspan=2><a href=/meant?who={0}>Delete</a>".format
+    page = f"<table><tr><th>Name<th>City{line('Ann')}{line('Bob')}{line('Eve')}</table>"
+    assert sent_by(engine, web, page, DELETE_BOB) == [{"who": "Bob"}]
+
+
+@pytest.mark.parametrize("opener", ["Bob", "Ann"])
+def test_menu_at_the_pages_end_is_the_rows_that_opened_it(engine, web, impatient, opener):
+    opens = "<button onclick=\"menu.hidden = false; menu.href = '/meant?who=WHO'\">More</button>"
+    page = f"{people(opens)}<a id=menu {OVER}>Delete</a>"
+    sent = sent_by(engine, web, page, click({"words": "More", "row": opener}), DELETE_BOB)
+    assert sent == [{"who": "Bob"}] if opener == "Bob" else "Could not find" in sent
+
+
+def test_text_stands_for_the_icon_beside_it_only_if_they_say_the_same(engine, web):
+    web.routes["/"] = f"""<p><span>Bob</span><a href=/other>{ICON("fa fa-trash")}</a>
+      <p><a href=/meant>{ICON("fa fa-plus")}</a><span>Add phone</span>"""
+    web.routes["/meant"] = "Added."
+    run = engine.run([step("navigation", url=web.url, actions=[click("Bob"), click("Add phone")])])
+    assert (len(web.at("/meant")), web.at("/other")) == (1, [])
+    [warning] = run.warnings
+    assert "It is no link or button" in str(warning)

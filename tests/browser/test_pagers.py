@@ -71,6 +71,8 @@ def test_pager_in_the_last_line_is_no_row(engine, web):
     [
         (between_pictures(1, ""), "The buttons under them may lead to more"),
         (link(3, "Show all 23").replace("p=", "all="), "the page speaks of 23"),
+        ("<p><a href=/all>Show all</a>", "may lead to more"),
+        ("".join(f"<a href=/{it}>{it}</a> " for it in "BCDEF"), "letters of the alphabet"),
     ],
 )
 def test_way_to_more_rows_that_is_not_taken_is_a_warning(engine, web, pager, warning):
@@ -95,3 +97,9 @@ def test_next_record_with_the_same_lines_is_not_joined_on(engine, web):
         return f"{link(at + 1, 'Next')}<table><tr><th>Kind<th>Sum{lines}</table>"
 
     assert "it is another record's" in read(engine, web, page, pages="all").failure_reason
+
+
+def test_list_that_says_it_is_cut_short_fails_once_it_reaches_its_limit(engine, web):
+    page = f"<p>Only the first {{}} results are shown.</p>{table_at(1)}</table>".format
+    assert "Only the first 10 results" in read(engine, web, page(10), pages="all").failure_reason
+    assert len(read(engine, web, page(500), pages="all").result) == 10

@@ -256,3 +256,13 @@ def test_way_out_that_is_drawn_before_the_form_is_no_proof_of_a_sign_in(engine, 
       <script>setTimeout(() => document.body.innerHTML += `{FORM}`, 1200)</script>"""
     engine.result([portal.login | {"url": f"{web.url}/app"}])
     assert len(portal.attempts) == 1
+
+
+def test_password_is_not_typed_into_a_token_field_that_is_shown_first(engine, web):
+    portal = Portal(web, engine)
+    web.routes[
+        "/token"
+    ] = """<form method=post action=/tokens><label>Token <input type=password name=t></label>
+      <button>Sign in</button></form><a href=/login>Sign in with your password</a>"""
+    engine.result([portal.login | {"url": f"{web.url}/token"}])
+    assert (len(portal.attempts), web.at("/tokens")) == (1, [])

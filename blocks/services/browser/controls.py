@@ -210,6 +210,11 @@ async def _type(
         await element.call("conceal")
     if await handle.get_attribute("readonly") is not None and not await _unlocks(browser, element):
         await element.call("assign", text)
+        if not await element.call("isSentWithForm"):
+            browser.ctx.warn(
+                f"The {element} takes no typing, and no picker opened. Its text was set directly,"
+                " which the site may not notice."
+            )
         return
     if not by_keys:
         await handle.fill(text, timeout=_patience_ms())

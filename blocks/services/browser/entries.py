@@ -28,7 +28,7 @@ async def enter(browser: BlockSession, entry: Entry) -> None:
     element, value = entry.element, entry.step.value
     if entry.step.do == "fill":
         return await _fill(browser, entry)
-    before = None
+    before, downloads = None, len(browser.tab.downloads)
     if entry.step.do == "select":
         options = [to_text(option) for option in (value if isinstance(value, list) else [value])]
         is_widget = element.facts["tag"] != "select"
@@ -41,6 +41,9 @@ async def enter(browser: BlockSession, entry: Entry) -> None:
     await browser.tab.settle()
     async for _ in browser.tab.poll(CATCH_UP_SECONDS):
         if (got := await _mismatch(browser, entry)) is None:
+            return None
+        if len(browser.tab.downloads) > downloads:  # A list of exports goes back to its prompt.
+            entry.is_provable = False
             return None
     # A widget that never shows its choice must at least have put it into the form.
     if (

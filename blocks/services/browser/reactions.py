@@ -12,6 +12,7 @@ from blocks.services.browser.tab import PAGE_SECONDS, Tab
 
 UNDO_SECONDS = 35  # The longest that sites hold a step back while they offer to undo it.
 BOAST_SECONDS = 6  # For a page that says "Saved" to send something.
+SOCKET_SECONDS = 3
 START_SECONDS = 1.2  # For a button that has sent nothing yet to begin.
 
 
@@ -19,6 +20,7 @@ async def await_reaction(browser: BlockSession, click: Click) -> Report:
     """Wait for the answers to what the click sent, and for the page to show them."""
     tab, rejected = browser.tab, []
     await tab.settle()
+    await _await_socket_answer(tab, click)
     busy_at, seen = 0.0, -1
     async for spent in tab.poll(PAGE_SECONDS):
         own = tab.traffic.own_writes(click.url, click.values)
@@ -49,6 +51,16 @@ async def await_reaction(browser: BlockSession, click: Click) -> Report:
         after.parts[0]["rejected"] = list(dict.fromkeys(rejected))
     click.dialogs += tab.dialogs
     return after
+
+
+async def _await_socket_answer(tab: Tab, click: Click) -> None:
+    """A dialog may close at once, and the site refuse what it sent only afterwards."""
+    if not (click.is_button and click.values and tab.traffic.socket_messages):
+        return
+    async for _ in tab.poll(SOCKET_SECONDS):
+        if tab.traffic.is_socket_answered:
+            await tab.settle()
+            return
 
 
 def _offers_undo(click: Click, after: Report) -> bool:

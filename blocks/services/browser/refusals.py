@@ -26,6 +26,7 @@ from blocks.services.browser.traffic import GATEWAY_ERRORS, Exchange
 NOTHING_FOUND = re.compile(r"\bno (results?|match\w*|\w+ found)|nothing (was )?found", re.I)
 STILL_EMPTY = re.compile(r"\b(empty|blank|required|mandatory)\b", re.I)
 ADDS = re.compile(r"\b(add|hinzufügen|ajouter|añadir|aggiungi|toevoegen)\b", re.I)
+LOOKS_UP = re.compile(r"\b(search|find|filter|go|show|view|open|next|more|refresh|suchen)\b", re.I)
 OUTAGES = (408, 425, 429, 503)  # The site says that it did nothing, and to come back.
 UNCONFIRMED = (
     "the form came back as it was filled in, with no word that it was saved. Check on the site, "
@@ -186,6 +187,8 @@ async def _by_messages(
         was_typed = any(it.step.do == "fill" and it.step.value for it in tab.entries)
         if has_good_news or await is_newly_expected(tab, click):
             return Verdict("sent")
+        if said := await _flat_refusal(tab, click, after, was_redirected=was_redirected):
+            return Verdict("failed", f'The page says: "{said}"')
         if not (form_came_back and was_typed):
             is_an_answer = is_new_page and not was_redirected
             return _by_next_page(click, after, is_an_answer=is_an_answer)
@@ -209,6 +212,20 @@ async def _by_messages(
         return Verdict("failed", f'The form is gone, and the page says: "{words}"')
     tab.refusals = [it["text"] for it in errors]
     return Verdict("refused", f'It says: "{words}"')
+
+
+async def _flat_refusal(
+    tab: Tab, click: Click, after: Report, *, was_redirected: bool = False
+) -> str:
+    """New words like "It already exists" that nothing marks as an error."""
+    if not click.is_button or LOOKS_UP.search(click.called):
+        return ""
+    typed = " ".join(click.values).casefold()
+    new = after.new("flat_refusals", click.before)
+    said = [it for it in new if it["wording"].casefold() not in typed]
+    if said and was_redirected and await _always_says(tab, said, "flat_refusals"):
+        return ""
+    return quoted(said)
 
 
 def _is_only_red(error: dict[str, Any]) -> bool:
@@ -288,6 +305,9 @@ async def _without_a_write(browser: BlockSession, click: Click, after: Report) -
         has_worked = after.new("good_news", before) or await is_newly_expected(tab, click)
         if words and came_back and not has_worked and not NOTHING_FOUND.search(words):
             return Verdict("refused", f'It says: "{words}"')
+        said = "" if has_worked or is_new_page else await _flat_refusal(tab, click, after)
+        if said and click.values:
+            return Verdict("failed", f'The page says: "{said}"')
     has_reacted = (
         tab.traffic.exchanges or click.dialogs or tab.downloads or tab.page.url != click.url
     )
@@ -327,13 +347,13 @@ async def _quoted_by_validation(browser: BlockSession) -> str:
     return to_text(await found[0].call("readValue")) if found else ""
 
 
-async def _always_says(tab: Tab, errors: list[dict[str, Any]]) -> bool:
+async def _always_says(tab: Tab, errors: list[dict[str, Any]], kind: str = "errors") -> bool:
     """A refusal that comes by a redirect is shown once. A standing notice is there again."""
     with suppress(Error):
         async with await tab.page.context.new_page() as again:
             await again.goto(tab.page.url, timeout=PAGE_SECONDS * 1000)
-            report = await call(again.main_frame, "pageReport") or {"errors": []}
-            return {it["text"] for it in errors} <= {it["text"] for it in report["errors"]}
+            report = await call(again.main_frame, "pageReport") or {kind: []}
+            return {it["text"] for it in errors} <= {it["text"] for it in report[kind]}
     return True
 
 

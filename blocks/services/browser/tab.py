@@ -111,7 +111,7 @@ class Tab:
         page.on("crash", self._crashed)
         page.on("download", lambda download: self.downloads.append(download))
         page.on("dialog", self._answer)
-        page.on("websocket", lambda it: it.on("framesent", self.traffic.socket_message_sent))
+        page.on("websocket", self.traffic.watch_socket)
         page.on("framenavigated", self._navigated)
         if len(self.pages) > MOST_PAGES:
             self._discard(self.pages[1])

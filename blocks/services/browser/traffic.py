@@ -6,7 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import unquote_plus, urlsplit
 
-from playwright.async_api import Error, Request, Response
+from playwright.async_api import Error, Request, Response, WebSocket
+
+from blocks.services.browser.replies import complaint_in
 
 READS = ("GET", "HEAD", "OPTIONS")
 BEACON = re.compile(
@@ -17,7 +19,6 @@ BEACON = re.compile(
 NEVER_CONNECTED = ("ERR_SOCKS", "ERR_PROXY", "ERR_CERT", "ERR_SSL", "ERR_BLOCKED", "ERR_UNSAFE")
 GATEWAY_ERRORS = (502, 504)  # The site behind the gateway may well have done it.
 MAX_REMEMBERED = 500
-MAX_BODY = 20_000
 
 
 @dataclass(eq=False)
@@ -86,27 +87,17 @@ class Exchange:
         return bool(self.reply and "json" in self.reply.headers.get("content-type", ""))
 
     async def complaint(self) -> str:
-        """What a JSON reply gives as its error. Many refuse with 200."""
-        if not (self.has_ended and self.is_json):
-            return ""
-        text = await self.text()
-        try:
-            body = json.loads(text) if len(text) <= MAX_BODY else None
-        except ValueError:
-            return ""
-        if not isinstance(body, dict):
-            return ""
-        said = body.get("errors") or body.get("error")
-        is_negative = body.get("success") is False or body.get("ok") is False
-        if not (said or is_negative or self.status >= 400):
-            return ""
-        return " ".join(_texts_in(body.get("message") or said or body))[:400] or "no reason"
+        kind = self.reply.headers.get("content-type", "") if self.reply and self.has_ended else ""
+        is_text = "html" not in kind and any(it in kind for it in ("json", "xml", "text/plain"))
+        text = await self.text() if is_text else ""
+        return complaint_in(text, kind, is_refusal=self.status >= 400)
 
 
 class Traffic:
     def __init__(self) -> None:
         self.exchanges: list[Exchange] = []
         self.socket_messages = 0
+        self.is_socket_answered = True
         self.is_clicking = False
         self._by_request: dict[Request, Exchange] = {}
         self._routine: dict[tuple[str, int], None] = {}
@@ -149,8 +140,16 @@ class Traffic:
         if exchange and (request.failure or not 300 <= exchange.status < 400):
             exchange.has_ended, exchange.failure = True, request.failure or ""
 
-    def socket_message_sent(self, _: object) -> None:
+    def watch_socket(self, socket: WebSocket) -> None:
+        socket.on("framesent", self._socket_message_sent)
+        socket.on("framereceived", self._socket_message_came)
+
+    def _socket_message_sent(self, _: object) -> None:
         self.socket_messages += 1
+        self.is_socket_answered = False
+
+    def _socket_message_came(self, _: object) -> None:
+        self.is_socket_answered = True
 
     def unanswered_writes(self, place: tuple[str, int]) -> list[Exchange]:
         return [
@@ -191,11 +190,3 @@ def _body_of(request: Request) -> str:
     with suppress(Error):
         return (request.post_data_buffer or b"")[:1_000_000].decode(errors="replace")
     return ""
-
-
-def _texts_in(value: object) -> list[str]:
-    if isinstance(value, dict):
-        return [text for part in value.values() for text in _texts_in(part)]
-    if isinstance(value, list):
-        return [text for part in value for text in _texts_in(part)]
-    return [value] if isinstance(value, str) else []

@@ -177,6 +177,8 @@ export function assign(field, value) {
   for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
 }
 
+export const isSentWithForm = (field) => Boolean(field.form && field.name);
+
 export const secretFields = new WeakSet();
 export function conceal(field) {
   secretFields.add(field);

@@ -7,6 +7,7 @@ import {
   childrenOf,
   classesOf,
   closest,
+  FIELDS,
   isControl,
   isDisabled,
   isInside,
@@ -73,7 +74,9 @@ export function calendarButton(field) {
       ["class", "name", "aria-label", "title"].map((name) => attribute(part, name)),
     );
   const widget = widgetOf(field);
-  const box = field.readOnly && widget === field ? parentOf(field) : widget;
+  const holdsNoOther = (it) => it.querySelectorAll(FIELDS).length === 1;
+  const outer = ancestorsOf(widget).slice(0, 2).findLast(holdsNoOther);
+  const box = field.readOnly ? (outer ?? parentOf(field)) : widget;
   const buttons = drawnIn(box).filter(
     (it) => isShown(it) && isControl(it) && !isTyped(it) && !isInside(field, it),
   );

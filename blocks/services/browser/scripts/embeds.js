@@ -17,3 +17,6 @@ export function embeddedFiles() {
   const fresh = addresses().filter((address) => !shownBefore.includes(address));
   return fresh.length ? fresh : null;
 }
+
+// Nobody is there to answer "Save as", and without it sites offer a plain download.
+Reflect.deleteProperty(window, "showSaveFilePicker");

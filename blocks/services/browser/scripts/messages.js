@@ -14,6 +14,7 @@ import {
   isShown,
   nameOf,
   parentOf,
+  ROWS,
   textOf,
   tidy,
   widgetOf,
@@ -23,43 +24,40 @@ import { dateIn } from "./field-groups.js";
 import { hasOwnText } from "./layout.js";
 import { columnOf, textBeside } from "./nearby-text.js";
 import { countHandOvers } from "./stillness.js";
+import {
+  ASKS_IF_SURE,
+  AT_WORK,
+  DENIAL,
+  FAILURE,
+  FLAT_REFUSAL,
+  GOOD_NEWS,
+  LEFT_UNDONE,
+  NOT_DONE,
+  OBJECTION,
+  OUTCRY,
+  PROGRESS,
+  REFUSAL,
+  SIGNED_OUT,
+  UNDO,
+  YES,
+} from "./wordings.js";
 
 const ANNOUNCED = "[role=alert], [role=alertdialog], [role=status], [aria-live], output";
 const CLASS_WORDS =
   "error danger destructive invalid negative critical fail success alert notice toast flash message warning red";
+const STATED_ERROR = ["data-type", "data-variant", "data-severity", "variant", "theme"]
+  .flatMap((name) => [`[${name}=error]`, `[${name}=danger]`])
+  .join(", ");
 const MARKED = [
   ANNOUNCED,
   "[id*=error i], [style*=color], font[color]",
+  STATED_ERROR,
   ...CLASS_WORDS.split(" ").map((word) => `[class*=${word} i]`),
 ].join(", ");
 const ERROR_MARK = /(?<!no[-_]?)(error|danger(?!ous)|invalid|negative|critical|fail)/i;
 const SUCCESS_MARK = /success|positive/i;
 const BADGE = /badge|chip|pill|(^|[\s_-])tag\b/i;
-const REFUSAL =
-  /\b(errors?|invalid|incorrect|wrong|fail(s|ed|ure)|refused|rejected|denied|declined|unable|cannot|can.t|could ?n.t|could not|not (be )?(valid|saved|allowed|accepted|permitted|sent)|required|must|already (exists?|taken|been|in use)|duplicate|unknown|sorry|(is|are) (closed|locked)|exceeds?|insufficient|nothing (was|has been) (saved|sent)|please (correct|enter|fill|fix|choose|select))\b|fehler|ungültig|fehlgeschlagen|erforderlich|abgelehnt|erreur|invalide|obligatoire|échec|refusé|inválid|obligatori|rechazad|errore|non valid|ongeldig|mislukt|verplicht/i;
-const GOOD_NEWS =
-  /\bthank(s| you)\b|\bsuccess|\b(has|have) been (saved|sent|created|added|updated|submitted|booked|received|paid)|\bwas (saved|sent|created|added|updated|submitted|booked|received)\b|^(saved|booked|paid|done|sent)\b|erfolgreich|vielen dank|gespeichert|avec succès|enregistrée?\b|con éxito|correctamente|con successo|succesvol|opgeslagen/i;
-// A warning is no refusal, unless it says so.
-const NOT_DONE =
-  /\b(not|nothing (was|has been)|n.t( be)?) (been )?(saved|sent|created|booked)|could not|already exists|rejected/i;
-const LEFT_UNDONE =
-  /\b(not|n.t) (be |been )?(saved|updated|changed|created|added|deleted|removed)\b|\bdo(es)?( not|n.t) match\b/i;
-const FAILURE =
-  /\b(fail(ed|ure)|sorry|unable to|invalid|an error|errors? occurred)\b|fehlgeschlagen|ungültig|échec|échoué|invalide|inválid|non valid|mislukt|ongeldig/i;
-const OUTCRY =
-  /^(could ?n.t|could not|unable to|failed to|cannot|(an? |fatal |database |sql )?error\b.{9}|(access|permission) denied|you (do not|don.t) have (the )?(permission|access|right))/i;
-const OBJECTION =
-  /\b(error|invalid|(is|are) (required|needed|missing|mandatory|wrong|incorrect)|must (be|not|have|contain)|may not|not (allowed|valid|permitted|possible)|cannot|already (exists|taken|in use)|too (long|short|large))\b/i;
-const ASKS_IF_SURE = /\b(are you sure|do you (really )?want)\b.*\?/i;
-const SIGNED_OUT =
-  /\b(been|are( now)?|were) (automatically )?(logged|signed) (out|off)|\bare not (logged|signed) in|nicht angemeldet|\bsession (has |is )?(expired|timed out|ended)|sitzung (ist )?abgelaufen|wurden (automatisch )?abgemeldet|session (a )?expiré|sesión (ha )?(caducad|expirad)|sessione (è )?scaduta|sessie (is )?verlopen/i;
-const AT_WORK =
-  /^[\p{L} ]{3,40}(\.\.\.|…)|\bplease wait\b|\bbitte warten\b|\bveuillez patienter\b/iu;
-const PROGRESS = /ing\b|wait|wird|warten|en cours|patienter|ando\b|endo\b|bezig/i;
-const UNDO = /^(undo|rückgängig( machen)?|annuler l.envoi|deshacer|ongedaan maken)$/i;
-const YES = /^(ok(ay)?|yes|confirm|ja|bestätigen|oui|confirmer|s[íì]|confirmar|conferma)(,|$)/i;
 const DIALOGS = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
-const DENIAL = /\b(not|nothing|never|nicht|pas|niet|non)\b|n.t\b/i;
 const LONGEST_MESSAGE = 600;
 const LONGEST_QUESTION = 250;
 
@@ -84,7 +82,7 @@ function painted(colour) {
 
 function isRed(colour) {
   const [red, green, blue, alpha] = painted(colour);
-  return alpha > 76 && red > 140 && green < red * 0.45 && blue < red * 0.5;
+  return alpha > 76 && red > 125 && green < red * 0.45 && blue < red * 0.5;
 }
 
 // The classes of the element, and of the boxes that hold nothing but its text.
@@ -116,7 +114,7 @@ function toneOf(element, text) {
     return "";
   if (/^(none|no errors?|ok)\.?$/i.test(text)) return "";
   if (ASKS_IF_SURE.test(text) && !REFUSAL.test(text)) return "";
-  if (ERROR_MARK.test(marks)) return "error";
+  if (ERROR_MARK.test(marks) || element.matches(STATED_ERROR)) return "error";
   const style = getComputedStyle(element);
   const isStressed = isInSentence(element) && !REFUSAL.test(text);
   if (!isStressed && (isRed(style.color) || isRed(style.backgroundColor))) return "error";
@@ -214,6 +212,27 @@ function plainlySaid(sentences, wording) {
   return worded.filter((line) => holdersInSight(line).some(says));
 }
 
+// A record in a list may be called anything, and a line of help says what would happen "if".
+function flatRefusals(sentences) {
+  const isRecord = (it) => {
+    const row = closest(it, `${ROWS}, pre, blockquote`);
+    return (
+      Boolean(row) && (row.querySelector("a[href], time") !== null || row.matches("blockquote"))
+    );
+  };
+  const isRefusal = (line) =>
+    FLAT_REFUSAL.test(line) && !/\b(if|when|unless|wenn|si)\b/i.test(line);
+  const isSaid = (it) => !isDataOrControl(it) && !isRecord(it) && !closest(it, "label, th");
+  return sentences
+    .filter((line) => isRefusal(line) && holdersInSight(line).some(isSaid))
+    .slice(0, 5)
+    .map((text) => ({
+      text,
+      wording: text.match(FLAT_REFUSAL)[0],
+      field: "",
+    }));
+}
+
 const isProgress = (line) =>
   AT_WORK.test(line) &&
   PROGRESS.test(line) &&
@@ -284,6 +303,7 @@ export function pageReport() {
     ],
     complaints: sentences.filter((line) => REFUSAL.test(line)).slice(0, 50),
     failures: sentences.filter((line) => FAILURE.test(line) || NOT_DONE.test(line)).slice(0, 50),
+    flat_refusals: flatRefusals(sentences),
     outcries: plainlySaid(sentences, OUTCRY),
     objections: plainlySaid(sentences, OBJECTION),
     fields_shown: all(FIELDS).filter(isShown).length,
@@ -307,7 +327,8 @@ export function pageReport() {
   };
 }
 
-export const soundsLikeRefusal = (text) => REFUSAL.test(text) && !isGoodNews(text);
+export const soundsLikeRefusal = (text) =>
+  (REFUSAL.test(text) || FLAT_REFUSAL.test(text)) && !isGoodNews(text);
 
 // Whether a click on this sends its form.
 export const submitsForm = (element) =>

@@ -100,6 +100,14 @@ const isBareArrow = (button) =>
   /^[‹›«»<>]+$/.test(tidy(button.matches("input") ? button.value : textOf(button))) &&
   [...button.form.elements].every((it) => it === button || !isShown(it));
 
+// Some pagers leave out the arrow that could lead nowhere.
+function loneArrow(arrow, statement, isFirst) {
+  const [own, said] = [arrow, statement].map(boxOf);
+  const gap = isFirst ? own.left - said.right : said.left - own.right;
+  if (gap < 0 || gap > 40 || overlapDown(own, said) <= 0) return {};
+  return isFirst ? { on: arrow } : { back: arrow };
+}
+
 // Pictures that tell nothing, beside "Page 2 of 3": half lead back and half on. They are only
 // believed if just those are switched off that could lead nowhere from here.
 function namelessArrows(controls, { element }, isFirst, isLast) {
@@ -108,6 +116,7 @@ function namelessArrows(controls, { element }, isFirst, isLast) {
   const boxes = [element, ...ancestorsOf(element).slice(0, 2)];
   const found = boxes.map(inBox).find((it) => it.length) ?? [];
   const [arrows = []] = inLines(found, boxOf);
+  if (found.length === 1 && isFirst !== isLast) return loneArrow(found[0], element, isFirst);
   const half = arrows.length / 2;
   const fits = (it, x) => isUsable(it) !== (x < half ? isFirst : isLast);
   const arePaired = [2, 4].includes(found.length) && arrows.length === found.length;

@@ -78,20 +78,28 @@ export function frameOf(pane) {
   return new DOMRect(left + clientLeft, top + clientTop, clientWidth, clientHeight);
 }
 
-// The blank height that a pane keeps below the last line, for lines that it has not drawn.
-export function roomBelow(pane, { lines }) {
-  if (!overflows(pane.element, DOWN) || !lines.length) return 0;
+// Where the lines end, with all else that `limit` holds beside them.
+function filledTo(lines, limit) {
   const rows = lines.flatMap((line) => line.elements);
   let bottom = around(lines.map((line) => line.box)).bottom;
   const holdsRows = (box) => rows.some((row) => isInside(row, box));
   for (const outer of ancestorsOf(rows.at(-1))) {
-    if (!isInside(outer, pane.window)) break;
+    if (!isInside(outer, limit)) break;
     const others = outer === parentOf(rows.at(-1)) && rows.length > 200 ? [] : boxesIn(outer);
     for (const box of others.filter((it) => isShown(it) && !holdsRows(it) && textOf(it, true)))
       bottom = Math.max(bottom, boxOf(box).bottom);
   }
+  return bottom;
+}
+
+// The blank height that is kept below the last line, for lines that have not been drawn.
+export function roomBelow(pane, { root, lines }) {
+  if (!overflows(pane.element, DOWN) || !lines.length) return 0;
   const { scrollTop, scrollHeight } = pane.element;
-  return Math.max(0, frameOf(pane).top - scrollTop + scrollHeight - bottom);
+  const inPane = frameOf(pane).top - scrollTop + scrollHeight - filledTo(lines, pane.window);
+  // A page may go on under the listing, as with its footer.
+  const isTall = !pane.isOwn && boxOf(root).height > pane.element.clientHeight;
+  return Math.max(0, inPane, isTall ? boxOf(root).bottom - filledTo(lines, root) : 0);
 }
 
 const nextFrame = requestAnimationFrame.bind(window);

@@ -206,7 +206,7 @@ export function viewOf(root) {
     is_loading: isLoading(listing, frame),
     height: frame.height,
     covered: Math.max(0, Math.min((listing.headBottom ?? 0) - frame.top, frame.height / 2)),
-    room: roomBelow(down, { lines: [...filled.map(({ line }) => line), ...rows] }),
+    room: roomBelow(down, { root, lines: [...filled.map(({ line }) => line), ...rows] }),
     down: measures(down, DOWN),
     across: measures(across, ACROSS),
   });

@@ -20,15 +20,22 @@ function rowsOf(table) {
   return rows.map((row) => (placed.has(row) ? inOrder.shift() : row));
 }
 
+// A script may put links into a row in place of cells.
+function isCell(child) {
+  const { display } = getComputedStyle(child);
+  return child.matches("td, th") ? display !== "none" : display === "table-cell";
+}
+
 function gridOf(rows) {
   const grid = rows.map(() => []);
   rows.forEach((row, y) => {
     let x = 0;
-    for (const cell of [...row.cells].filter((it) => getComputedStyle(it).display !== "none")) {
+    for (const cell of [...row.children].filter(isCell)) {
+      const { rowSpan = 1, colSpan = 1 } = cell;
       while (grid[y][x]) x++;
-      for (const line of grid.slice(y, y + (cell.rowSpan || rows.length)))
-        for (let step = 0; step < cell.colSpan; step++) line[x + step] = cell;
-      x += cell.colSpan;
+      for (const line of grid.slice(y, y + (rowSpan || rows.length)))
+        for (let step = 0; step < colSpan; step++) line[x + step] = cell;
+      x += colSpan;
     }
   });
   // A span like 100 only means "the rest": a column is there only if some cell starts in it.

@@ -1,0 +1,71 @@
+"""The error that a reply's body names. Many sites refuse with the status 200."""
+
+import json
+import re
+from typing import Any
+
+MAX_BODY = 20_000
+ERROR_KEYS = ("errors", "error", "errormessage", "errormsg", "usererrors", "validationerrors")
+SUCCESS_KEYS = ("success", "ok", "issuccess", "succeeded")
+OUTCOME_KEYS = ("status", "result")
+NO_ERROR = ("false", "0", "none", "null", "ok", "success")
+FAILED = ("error", "fail", "failed", "failure", "ko")
+SHOUTED = re.compile(r"\s*(?:ERROR|Error):? +(\S.*)")
+IN_XML = re.compile(r"<(?:status|result)>(?:error|fail\w*)</|<error>[^<]*[a-z]{3} \w", re.I)
+
+
+def complaint_in(text: str, content_type: str, *, is_refusal: bool) -> str:
+    """With `is_refusal`, the status has said so already, and only the reason is sought."""
+    if len(text) > MAX_BODY:
+        return ""
+    if "xml" in content_type and "html" not in content_type and IN_XML.search(text[:300]):
+        return " ".join(re.sub(r"<[^>]*>", " ", text).split())[:400]
+    if content_type.startswith("text/plain") and SHOUTED.fullmatch(text.strip()):
+        return text.strip()[:400]
+    try:
+        body = json.loads(text) if "json" in content_type else None
+    except ValueError:
+        return ""
+    for answer in _answers_in(body):
+        said = _error_of(answer)
+        if said or is_refusal or _says_no(answer):
+            return " ".join(_texts_in(answer.get("message") or said or answer))[:400] or "no reason"
+    return ""
+
+
+def _answers_in(body: Any) -> list[dict[str, Any]]:
+    """The body, a batch of one call, or a GraphQL mutation's result. Keys are made plain."""
+    is_batch = isinstance(body, list) and len(body) == 1 and isinstance(body[0], dict)
+    if is_batch and body[0].keys() <= {"error", "errors", "result", "data"}:
+        [body] = body
+    if not isinstance(body, dict):
+        return []
+    data = body.get("data")
+    results = list(data.values()) if isinstance(data, dict) and len(data) == 1 else []
+    answers = [body, *(it for it in results if isinstance(it, dict) and "id" not in it)]
+    return [{key.lower().replace("_", ""): part for key, part in it.items()} for it in answers]
+
+
+def _error_of(answer: dict[str, Any]) -> Any:
+    # A record may have an error message of its own, such as its last delivery's.
+    keys = ERROR_KEYS[:2] if "id" in answer else ERROR_KEYS
+    said = [answer[key] for key in keys if answer.get(key)]
+    named = [it for it in said if str(it).lower() not in NO_ERROR]
+    return next((it for it in named if _texts_in(it)), next(iter(named), None))
+
+
+def _says_no(answer: dict[str, Any]) -> bool:
+    if any(answer.get(key) is False for key in SUCCESS_KEYS):
+        return True
+    if str(answer.get("typename", "")).endswith("Error"):
+        return True
+    is_record = "id" in answer or len(answer) > 4
+    return not is_record and any(str(answer.get(key)).lower() in FAILED for key in OUTCOME_KEYS)
+
+
+def _texts_in(value: object) -> list[str]:
+    if isinstance(value, dict):
+        return [text for part in value.values() for text in _texts_in(part)]
+    if isinstance(value, list):
+        return [text for part in value for text in _texts_in(part)]
+    return [value] if isinstance(value, str) else []

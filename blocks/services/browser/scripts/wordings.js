@@ -1,0 +1,45 @@
+// The words by which pages refuse, ask, report success or say that they are at work.
+
+export const REFUSAL =
+  /\b(errors?|invalid|incorrect|wrong|fail(s|ed|ure)|refused|rejected|denied|declined|unable|cannot|can.t|could ?n.t|could not|not (be )?(valid|saved|allowed|accepted|permitted|sent)|required|must|already (exists?|taken|been|in use)|duplicate|unknown|sorry|(is|are) (closed|locked)|exceeds?|insufficient|nothing (was|has been) (saved|sent)|please (correct|enter|fill|fix|choose|select))\b|fehler|ungültig|fehlgeschlagen|erforderlich|abgelehnt|erreur|invalide|obligatoire|échec|refusé|inválid|obligatori|rechazad|errore|non valid|ongeldig|mislukt|verplicht/i;
+export const GOOD_NEWS =
+  /\bthank(s| you)\b|\bsuccess|\b(has|have) been (saved|sent|created|added|updated|submitted|booked|received|paid)|\bwas (saved|sent|created|added|updated|submitted|booked|received)\b|^(saved|booked|paid|done|sent)\b|erfolgreich|vielen dank|gespeichert|avec succès|enregistrée?\b|con éxito|correctamente|con successo|succesvol|opgeslagen/i;
+// A warning is no refusal, unless it says so.
+export const NOT_DONE =
+  /\b(not|nothing (was|has been)|n.t( be)?) (been )?(saved|sent|created|booked)|could not|already exists|rejected/i;
+export const LEFT_UNDONE =
+  /\b(not|n.t) (be |been )?(saved|updated|changed|created|added|deleted|removed)\b|\bdo(es)?( not|n.t) match\b/i;
+export const FAILURE =
+  /\b(fail(ed|ure)|sorry|unable to|invalid|an error|errors? occurred)\b|fehlgeschlagen|ungültig|échec|échoué|invalide|inválid|non valid|mislukt|ongeldig/i;
+export const OUTCRY =
+  /^(could ?n.t|could not|unable to|failed to|cannot|(an? |fatal |database |sql )?error\b.{9}|(access|permission) denied|you (do not|don.t) have (the )?(permission|access|right))/i;
+export const OBJECTION =
+  /\b(error|invalid|(is|are) (required|needed|missing|mandatory|wrong|incorrect)|must (be|not|have|contain)|may not|not (allowed|valid|permitted|possible)|cannot|already (exists|taken|in use)|too (long|short|large))\b/i;
+export const ASKS_IF_SURE = /\b(are you sure|do you (really )?want)\b.*\?/i;
+export const SIGNED_OUT =
+  /\b(been|are( now)?|were) (automatically )?(logged|signed) (out|off)|\bare not (logged|signed) in|nicht angemeldet|\bsession (has |is )?(expired|timed out|ended)|sitzung (ist )?abgelaufen|wurden (automatisch )?abgemeldet|session (a )?expiré|sesión (ha )?(caducad|expirad)|sessione (è )?scaduta|sessie (is )?verlopen/i;
+export const AT_WORK =
+  /^[\p{L} ]{3,40}(\.\.\.|…)|\bplease wait\b|\bbitte warten\b|\bveuillez patienter\b/iu;
+export const PROGRESS = /ing\b|wait|wird|warten|en cours|patienter|ando\b|endo\b|bezig/i;
+export const UNDO = /^(undo|rückgängig( machen)?|annuler l.envoi|deshacer|ongedaan maken)$/i;
+export const YES =
+  /^(ok(ay)?|yes|confirm|ja|bestätigen|oui|confirmer|s[íì]|confirmar|conferma)(,|$)/i;
+export const DENIAL = /\b(not|nothing|never|nicht|pas|niet|non)\b|n.t\b/i;
+
+// So plain a refusal that it needs no colour or mark.
+const FLAT_REFUSALS = [
+  /\balready (exists?|(been )?(taken|registered|used)|in use)\b/,
+  /\b(is|name) (taken|in use)\b/,
+  /\bwith (this|that|the same) \w+ exists\b/,
+  /\bduplicate (entry|key|value)\b/,
+  /\b(access|permission) (is |was )?denied\b/,
+  /\byou( are|.re) not (authori[sz]ed|allowed|permitted)\b/,
+  /\byou (do not|don.t) have (the |sufficient )?(permission|access|right)/,
+  /\byou (did not|didn.t|forgot to) (enter|give|specify|select|choose|fill)\b/,
+  /\bplease (enter|provide|specify|choose) (a valid|another|a different)\b/,
+  /\bsomething went wrong\b/,
+  /^(could ?n.t|could not|unable to|failed to|invalid \w+) \w/,
+  /^(traceback \(most recent|(fatal|software|database|internal server) error\b)/,
+  /bereits (vergeben|vorhanden)|existiert bereits|keine berechtigung|existe déjà|ya existe/,
+];
+export const FLAT_REFUSAL = new RegExp(FLAT_REFUSALS.map((it) => it.source).join("|"), "i");

@@ -1,0 +1,37 @@
+"""The value that a caption stands for, in `fields`."""
+
+from tests.browser.portal import step
+
+UNSEEN = "style='position: absolute; clip: rect(0, 0, 0, 0)'"
+
+
+def values(engine, web, page, *captions):
+    web.routes["/"] = f"<meta charset=utf-8>{page}"
+    run = engine.run([step("extraction", url=web.url, fields={it: it for it in captions})])
+    assert (run.status, run.warnings) == ("completed", []), run.failure_reason
+    return list(run.result.values())
+
+
+def test_value_is_what_is_seen_without_its_tools(engine, web):
+    page = f"""<h2>Status</h2><dl><dt>Key<dd>abc <button>Copy</button>
+      <dt>Owner<dd><span {UNSEEN}>Picture of</span>Ann <a href=/>(edit)</a>
+      <dt>Readers<dd>Bob<dd>Eve<dt>Status<dd>Open</dl>
+      <div><div><h4>Address</h4><button>Edit</button></div><div>Quay 1</div></div>"""
+    captions = ["Key", "Owner", "Readers", "Status", "Address"]
+    assert values(engine, web, page, *captions) == ["abc", "Ann", "Bob, Eve", "Open", "Quay 1"]
+
+
+def test_value_of_a_group_or_a_widget_is_its_choice(engine, web):
+    page = """<table><tr><th>Plan<td><label><input type=radio name=p>Free</label>
+      <label><input type=radio name=p checked>Pro</label></table>
+      <div><label for=a>Buyer</label><div><span>Ann</span><input id=a role=combobox style='border: 0'></div></div>
+      <div><label for=b>Seller</label><div><span class=placeholder>Choose</span><input id=b role=combobox style='border: 0'></div></div>
+      <div><label>City</label><p class=help>Where it goes.</p><input value=Oslo></div>"""
+    captions = ["Plan", "Buyer", "Seller", "City"]
+    assert values(engine, web, page, *captions) == ["Pro", "Ann", "", "Oslo"]
+
+
+def test_value_that_is_still_loading_is_waited_for(engine, web):
+    page = """<dl><dt>Owner<dd id=owner>Loading…</dl>
+      <script>setTimeout(() => owner.textContent = 'Ann', 900)</script>"""
+    assert values(engine, web, page, "Owner") == ["Ann"]

@@ -1,0 +1,41 @@
+"""Refusals that have only their words to show for it."""
+
+import pytest
+
+from tests.browser.portal import click, fill, redirect, step
+from tests.browser.test_proofs import by_script, form, shown_once
+
+MENU = "<nav>" + "<a href=/>Another entry of the menu</a> " * 80 + "</nav>"
+TAKEN = "<p>That customer already exists.</p>"
+
+
+def saved(engine, web, email="ada"):
+    actions = [fill("Email", email), click("Save")]
+    return engine.run([step("navigation", url=web.url, actions=actions)])
+
+
+@pytest.mark.parametrize(
+    "routes",
+    [
+        {"/": form(), "/save": MENU + TAKEN + form()},
+        {"/": form(), "/save": redirect("/list"), "/list": shown_once(MENU + TAKEN, MENU)},
+        {"/": by_script(f"out.innerHTML = '{TAKEN}'"), "/save": ""},
+    ],
+    ids=["over a blank form", "after a redirect", "by a script"],
+)
+def test_plain_words_fail_the_step(engine, web, routes):
+    web.routes |= routes
+    run = saved(engine, web)
+    assert run.status == "failed"
+    assert "That customer already exists." in run.failure_reason
+    assert len(web.at("/save")) == 1
+
+
+def test_such_words_in_a_record_or_a_standing_text_are_no_refusal(engine, web):
+    standing = f"{MENU}<p>You are not allowed to see the salaries.</p>"
+    news = """<h1>Access denied at gate 4</h1><p>If it already exists, it is replaced.</p>
+      <ul><li>Something went wrong at the printer <a href=/>Open</a></ul>"""
+    web.routes |= {"/": form(), "/save": redirect("/list")}
+    web.routes["/list"] = shown_once(standing + news, standing)
+    run = saved(engine, web, "Access denied at gate 4")
+    assert (run.status, run.warnings) == ("completed", [])

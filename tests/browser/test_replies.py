@@ -1,0 +1,50 @@
+"""The error that a reply with the status 200 names."""
+
+import json
+
+import pytest
+
+from blocks.services.browser.replies import complaint_in
+
+
+def said(body, kind="application/json"):
+    return complaint_in(body if isinstance(body, str) else json.dumps(body), kind, is_refusal=False)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"errors": [{"message": "Taken"}]},
+        {"status": "error", "msg": "Taken"},
+        {"result": "FAIL", "reason": "Taken"},
+        {"IsSuccess": False, "Message": "Taken"},
+        {"Error": 9999, "ErrorMessage": "Taken"},
+        [{"error": {"json": {"message": "Taken"}}}],
+        {"data": {"create": {"__typename": "ConflictError", "message": "Taken"}}},
+        {"data": {"create": {"record": None, "userErrors": [{"message": "Taken"}]}}},
+    ],
+)
+def test_json_names_its_error(body):
+    assert "Taken" in said(body)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"errors": [], "error": None, "success": True},
+        {"error": "false"},
+        {"id": 3, "status": "failed", "error_message": "The last delivery bounced"},
+        {"data": {"job": {"id": 3, "status": "failed"}}},
+        [{"name": "Backup", "error": "Disk full"}],
+        "not json",
+    ],
+)
+def test_record_or_empty_error_is_no_complaint(body):
+    assert said(body) == ""
+
+
+def test_xml_and_plain_text():
+    assert said("<r><status>error</status><why>Taken</why></r>", "text/xml") == "error Taken"
+    assert said("<r><status>ok</status><error>0</error></r>", "text/xml") == ""
+    assert said("ERROR: Taken", "text/plain") == "ERROR: Taken"
+    assert said("Error 1\nError 2", "text/plain") == ""
