@@ -302,6 +302,7 @@ async def _without_a_write(browser: BlockSession, click: Click, after: Report) -
             if (it["field"] or not it["is_in_dialog"]) and (click.is_final or it["is_worded"])
         ]
         words = quoted(errors) or await _refusing_dialog(tab, click)
+        words = words or await _alert_in_place_of_saving(tab, click, after)
         has_worked = after.new("good_news", before) or await is_newly_expected(tab, click)
         if words and came_back and not has_worked and not NOTHING_FOUND.search(words):
             return Verdict("refused", f'It says: "{words}"')
@@ -330,6 +331,20 @@ async def _was_on_dead_text(click: Click) -> bool:
         if click.element and click.text_marks:
             return bool(await click.element.call("marksOfText") == click.text_marks)
     return False
+
+
+async def _alert_in_place_of_saving(tab: Tab, click: Click, after: Report) -> str:
+    """A script's own check may object in any words."""
+    has_done_something = (
+        any(it.is_page or it.carries(click.values) for it in tab.traffic.exchanges)
+        or tab.traffic.socket_messages
+        or after.each("storage") != click.before.each("storage")
+        or after.each("fields_shown") != click.before.each("fields_shown")
+    )
+    alerts = [text for text in click.dialogs if text in tab.alerts]
+    if has_done_something or not (alerts and click.is_final and click.values):
+        return ""
+    return "" if await call(tab.page.main_frame, "isGoodNews", alerts[0]) else alerts[0]
 
 
 async def _refusing_dialog(tab: Tab, click: Click) -> str:

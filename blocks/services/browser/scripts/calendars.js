@@ -20,6 +20,7 @@ import {
   widgetOf,
 } from "./elements.js";
 import { describe } from "./facts.js";
+import { clearVeil } from "./layers.js";
 import {
   ancestorsOf,
   boxOf,
@@ -271,7 +272,9 @@ export function dayAt(element) {
 
 // Whether what covers a control is a calendar or a list that an earlier field has left open.
 export function isLeftOpen(cover) {
-  const boxes = [cover, ...ancestorsOf(cover)].filter((it) => floatsAbove(it) === it);
+  const near =
+    cover === clearVeil() ? drawnIn(parentOf(cover)).filter(isShown) : ancestorsOf(cover);
+  const boxes = [cover, ...near].filter((it) => floatsAbove(it) === it);
   const isList = (box) => box.matches("[role=listbox]") || box.querySelector("[role=listbox]");
   return boxes.some(
     (box) =>

@@ -18,6 +18,7 @@ import {
   widgetOf,
 } from "./elements.js";
 import { describe } from "./facts.js";
+import { clearVeil } from "./layers.js";
 import {
   ancestorsOf,
   boxesIn,
@@ -194,7 +195,8 @@ export function revealOption(option) {
 export function clickOnNothing() {
   let focused = document.activeElement;
   while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
-  const place = closest(focused, "dialog, [role=dialog]:has(form), form") ?? document.body;
+  const place =
+    clearVeil() ?? closest(focused, "dialog, [role=dialog]:has(form), form") ?? document.body;
   if (focused instanceof HTMLElement) focused.blur();
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])
     place.dispatchEvent(new PointerEvent(type, { bubbles: true, composed: true }));

@@ -108,8 +108,10 @@ function looksLike(element, role) {
   const own = roleOf(element);
   if (role === "checkbox" || role === "switch") return own === "checkbox" || own === "switch";
   if (role === "textbox") return own === "combobox" && element.matches("input");
+  const saysNothing = () => ["", "listitem", "cell"].includes(own) && isOneControl(element);
+  if (["link", "button", "tab", "menuitem"].includes(role) && saysNothing()) return true;
   if (role === "tab") return own === "link" && Boolean(closest(element, "[class*=tabs]"));
-  if (role !== "button" || !["link", ""].includes(own) || !isControl(element)) return false;
+  if (role !== "button" || own !== "link") return false;
   const { backgroundColor, borderTopStyle } = getComputedStyle(element);
   const isBoxed = backgroundColor !== "rgba(0, 0, 0, 0)" || borderTopStyle !== "none";
   return isBoxed && element.offsetHeight < 70 && !isInNavigation(element);

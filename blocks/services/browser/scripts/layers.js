@@ -23,6 +23,16 @@ export function isInModal(element) {
   return [veil, ...ancestorsOf(veil)].some((it) => isTinted(it) && isInside(element, it));
 }
 
+// A layer over the whole page that is not seen, and takes the click that closes a pop-up.
+export function clearVeil() {
+  const veil = document.elementFromPoint(1, 1);
+  if (!veil || veil.matches("html, body") || veil.children.length) return null;
+  const { width, height } = boxOf(veil);
+  const { backgroundColor, opacity } = getComputedStyle(veil);
+  const isUnseen = backgroundColor === "rgba(0, 0, 0, 0)" || opacity === "0";
+  return isUnseen && width > innerWidth * 0.9 && height > innerHeight * 0.9 ? veil : null;
+}
+
 // A box that floats over the middle of the page, clear of its sides, and needs no veil.
 export function frontWindow() {
   const [top, ...under] = document.elementsFromPoint(innerWidth / 2, innerHeight / 2);

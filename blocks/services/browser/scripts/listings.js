@@ -164,9 +164,12 @@ function isMonth({ columns, lines }) {
 export function worthOf(listing) {
   const { root, lines, columns, isLayout, isMarked, isHeaded, isCards } = listing;
   if (isLayout || (isCards && !holdsRecords(listing))) return 0;
+  const isFilled = (cell) =>
+    cell.textContent.trim() ||
+    (isMarked && cell.querySelector("[type=text], input:not([type])")?.value);
   let filled = columns.length;
   for (const { cells, isBanner } of lines)
-    for (const cell of isBanner ? [] : cells.values()) filled += cell?.textContent.trim() ? 1 : 0;
+    for (const cell of isBanner ? [] : cells.values()) filled += cell && isFilled(cell) ? 1 : 0;
   const sureness = isMarked ? 20 : isHeaded && !listing.isTable ? 3 : 1;
   return isMonth(listing) ? 0.01 : filled * sureness * (isAside(root) ? 0.05 : 1);
 }

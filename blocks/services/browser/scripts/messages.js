@@ -124,7 +124,8 @@ function toneOf(element, text) {
   return isAnnounced && REFUSAL.test(text) ? "error" : "";
 }
 
-const isGoodNews = (text) => GOOD_NEWS.test(text) && !DENIAL.test(text) && !REFUSAL.test(text);
+export const isGoodNews = (text) =>
+  GOOD_NEWS.test(text) && !DENIAL.test(text) && !REFUSAL.test(text);
 
 // The name of the one field that a message stands beside.
 function fieldBeside(message) {

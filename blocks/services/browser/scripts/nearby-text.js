@@ -68,6 +68,16 @@ function captionOver(cell) {
     : "";
 }
 
+// A caption's cell may go on with a tick box of its own, like "Override".
+function captionInFirstCell(cell) {
+  const [first, second] = cell.parentElement.children;
+  const fields = cell === second ? [...first.querySelectorAll(FIELDS)] : [];
+  const isOnlyTickBox = fields.length === 1 && fields[0].type === "checkbox";
+  return (
+    (isOnlyTickBox && textNextTo(closest(fields[0], "label") ?? fields[0], "previousSibling")) || ""
+  );
+}
+
 // What serves as the label of a field that has none.
 export function textBeside(field) {
   const sides = ["previousSibling", "nextSibling"];
@@ -76,7 +86,8 @@ export function textBeside(field) {
   const label = isTickBox ? null : looseLabelOf(field);
   if (label) return textOf(label);
   for (let node = field, depth = 0; node && depth < 5; node = parentOf(node), depth++) {
-    const over = node.matches(CELLS) && (columnOf(node) || captionOver(node));
+    const over =
+      node.matches(CELLS) && (columnOf(node) || captionOver(node) || captionInFirstCell(node));
     if (over) return over;
     const [first, second] = sides.map((side) => textNextTo(node, side));
     const others = [...(node.parentNode?.querySelectorAll(FIELDS) ?? [])].filter(

@@ -8,6 +8,7 @@ import { statesPlace } from "./stated-sizes.js";
 
 const ENTRIES = "select, textarea, input:is([type=text], [type=search], :not([type]))";
 const FILTERING = /filt[er]|search|such|recherche|busca|cerca|zoek/i;
+const SELECTS_ALL = /^((select|check|mark) all|alle (auswählen|markieren))\b/i;
 const SORTING = /^(sort|tri\b|orden|ordina)/i;
 
 const isPlaced = (row) => getComputedStyle(row).position === "absolute";
@@ -154,6 +155,14 @@ function isForActing(line, body) {
   return isBlank && (!words || (isSpanned && !/\d/.test(words)));
 }
 
+// "Select all", and a wide button for the ticked rows, above them or below.
+function isForSelecting(line, body) {
+  const isAtEdge = line === body[0] || line === body.at(-1);
+  const isSpanned = () => body.some(({ cells }) => new Set(cells).size > new Set(line.cells).size);
+  if (!isAtEdge || !line.row.querySelector("[type=checkbox]") || !isSpanned()) return false;
+  return SELECTS_ALL.test(textOf(line.row, false, (part) => part.matches("button")));
+}
+
 const isPager = (line, body) =>
   (line === body[0] || line === body.at(-1)) &&
   (onlyTurnsPages(line.row) ||
@@ -211,6 +220,7 @@ export function tableFrom(table, before) {
     repeatsHead(line) ||
     tools.includes(line) ||
     isPager(line, body) ||
+    isForSelecting(line, body) ||
     isForActing(line, body);
   const counted = closest(table, "[aria-rowcount]");
   return {
