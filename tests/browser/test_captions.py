@@ -98,3 +98,21 @@ def test_row_may_be_a_section_under_its_heading(engine, web):
     )
     steps = [fill({"words": "City", "row": "From"}, "Oslo")]
     assert sent(engine, web, form, steps) == {"From": "Oslo", "To": ""}
+
+
+def test_caption_whose_cell_has_a_tick_box_of_its_own(engine, web):
+    line = "<tr><td><a href=/>{0}</a><br><input type=checkbox> Override<td><input name={0}>".format
+    form = f"<table>{line('Period')}{line('Count')}</table>"
+    assert sent(engine, web, form, [fill("Count", "3")]) == {"Period": "", "Count": "3"}
+
+
+def test_date_that_can_only_be_set_directly_is_a_warning(engine, web):
+    web.routes["/"] = "<label>Date <input readonly></label>"
+    run = engine.run([step("navigation", url=web.url, actions=[fill("Date", "2027-03-31")])])
+    assert "the site may not notice" in str(run.warnings)
+
+
+def test_drop_down_that_is_typed_into_names_the_right_step(engine, web, impatient):
+    web.routes["/"] = "<label>Land <select><option>France</select></label>"
+    run = engine.run([step("navigation", url=web.url, actions=[fill("Land", "France")])])
+    assert "It is a drop-down" in run.failure_reason

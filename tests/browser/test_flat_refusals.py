@@ -1,6 +1,10 @@
 """Refusals that have only their words to show for it."""
 
+import threading
+import time
+
 import pytest
+from websockets.sync.server import serve
 
 from tests.browser.portal import click, fill, redirect, step
 from tests.browser.test_proofs import by_script, form, shown_once
@@ -9,8 +13,8 @@ MENU = "<nav>" + "<a href=/>Another entry of the menu</a> " * 80 + "</nav>"
 TAKEN = "<p>That customer already exists.</p>"
 
 
-def saved(engine, web, email="ada"):
-    actions = [fill("Email", email), click("Save")]
+def saved(engine, web, email="ada", button="Save"):
+    actions = [fill("Email", email), click(button)]
     return engine.run([step("navigation", url=web.url, actions=actions)])
 
 
@@ -39,3 +43,23 @@ def test_such_words_in_a_record_or_a_standing_text_are_no_refusal(engine, web):
     web.routes["/list"] = shown_once(standing + news, standing)
     run = saved(engine, web, "Access denied at gate 4")
     assert (run.status, run.warnings) == ("completed", [])
+
+
+def test_alert_in_place_of_saving_is_a_refusal_in_any_words(engine, web):
+    web.routes["/"] = by_script("", before="return alert('The two are different')")
+    assert "The two are different" in saved(engine, web).failure_reason
+
+
+def test_refusal_that_comes_over_a_socket_after_the_dialog_has_closed(engine, web):
+    def refuse(socket):
+        for _ in socket:
+            time.sleep(0.7)
+            socket.send("That customer already exists.")
+
+    with serve(refuse, "127.0.0.1", 0) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        web.routes["/"] = f"""<p id=note></p><div id=box><label>Email <input></label>
+          <button onclick="line.send('save'); box.remove()">OK</button></div>
+          <script>line = new WebSocket('ws://127.0.0.1:{server.socket.getsockname()[1]}');
+          line.onmessage = (it) => note.textContent = it.data</script>"""
+        assert "already exists" in saved(engine, web, button="OK").failure_reason

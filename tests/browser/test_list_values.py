@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.browser.portal import step
+from tests.browser.portal import click, step
 from tests.browser.test_tables import numbers_in, only_numbers, read, table_of
 
 
@@ -276,3 +276,53 @@ def test_list_that_is_passed_over_is_a_warning(engine, web, other, count, warnin
     run = read(engine, web, f"{other}<h2>Open</h2><ul>{customers(range(6))}</ul>")
     assert len(run.result) == count
     assert [warning in str(it) for it in run.warnings] == [True] * bool(warning)
+
+
+def test_tables_that_are_folded_faded_or_slid_away_are_not_read(engine, web):
+    old = table_of(range(9))
+    page = f"""<div style='height: 0; overflow: hidden'>{old}</div>
+      <div style='position: absolute; opacity: 0'>{old}</div>
+      <div style='width: 400px; overflow: hidden'><div style='display: flex; width: 800px'>
+      <div style='width: 400px'>{table_of([20, 21])}</div>{old}</div></div>"""
+    assert numbers_in(read(engine, web, page)) == [20, 21]
+
+
+def test_table_in_a_dialog_that_was_opened_comes_before_the_pages(engine, web):
+    web.routes["/"] = f"""{table_of(range(9))}<button onclick=lines.showModal()>Lines</button>
+      <dialog id=lines><table><tr><th>Item<th>Count<tr><td>Bolt<td>2</table></dialog>"""
+    blocks = [
+        step("navigation", url=web.url, actions=[click("Lines")]),
+        step("extraction", table=True),
+    ]
+    assert engine.result(blocks) == [{"Item": "Bolt", "Count": "2"}]
+
+
+def test_links_in_place_of_cells_and_a_line_for_selecting_all(engine, web):
+    page = """<table><tr><th>Name<th>City<th>Size<tr id=first><tr><td>Bob<td>Rome<td>2
+      <tr><td><input type=checkbox> Select all<td colspan=2><button>Restore</button></table><script>
+      for (const text of ['Ann', 'Oslo', '1'])
+        first.append(Object.assign(document.createElement('a'), {text, style: 'display: table-cell'}))</script>"""
+    rows = read(engine, web, page).result
+    assert [list(row.values()) for row in rows] == [["Ann", "Oslo", "1"], ["Bob", "Rome", "2"]]
+
+
+def test_list_of_bare_names_and_a_table_of_fields(engine, web):
+    names = "".join(
+        f"<li><a href=/foods/{n}/view>{it}</a>" for n, it in enumerate(["Rice", "Oats"])
+    )
+    assert read(engine, web, f"<ul>{names}</ul>").result == [{"Title": "Rice"}, {"Title": "Oats"}]
+    fields = "<tr><td><input value=key><td><input value=on>" * 9
+    page = f"{table_of([1, 2])}<hr><p>Settings<table><tr><th>Key<th>Value{fields}</table>"
+    assert read(engine, web, page).result == [{"Key": "key", "Value": "on"}] * 9
+
+
+def test_row_is_found_where_the_page_draws_rows_late_and_has_a_footer(engine, web):
+    web.routes["/open"] = "Open"
+    web.routes["/"] = """<div style='height: 3000px'><table style='display: block; height: 3000px'>
+      <thead><tr><th>Name<th>Action<tbody id=rows></table></div><footer>Imprint</footer><script>
+      const row = (_, n) => `<tr style='height: 28px'><td>Firm ${n}<td><a href=/open?n=${n}>Open</a>`;
+      (onscroll = () => rows.innerHTML = [...Array(scrollY > 500 ? 95 : 45)].map(row).join(''))()</script>"""
+    engine.result(
+        [step("navigation", url=web.url, actions=[click({"words": "Open", "row": "Firm 90"})])]
+    )
+    assert [it.query for it in web.at("/open")] == [{"n": "90"}]

@@ -171,3 +171,9 @@ def test_text_stands_for_the_icon_beside_it_only_if_they_say_the_same(engine, we
     assert (len(web.at("/meant")), web.at("/other")) == (1, [])
     [warning] = run.warnings
     assert "It is no link or button" in str(warning)
+
+
+def test_control_with_no_role_passes_for_a_link_and_its_icon_is_no_word(engine, web):
+    page = """<table><tr><th>Users</table><ul><li style='cursor: pointer' onclick="location = '/meant'">
+      <i style='font-family: Some Icons'>group</i> Users</ul>"""
+    assert sent_by(engine, web, page, click({"role": "link", "name": "Users"})) == [{}]

@@ -44,6 +44,10 @@ PAGERS = {
     "drop-down": drop_down,
     "slash": lambda page: between_pictures(page, f"{page} / 3"),
     "box": lambda page: between_pictures(page, f"Page <input value={page} size=2> of 3"),
+    "lone arrow": lambda page: (
+        f"{button(page - 1, PICTURE('')) * (page > 1)} <span>Page {page} of 3</span> "
+        + button(page + 1, PICTURE("")) * (page < 3)
+    ),
     "chevron": lambda page: between_pictures(page, "", on="chevron-right"),
 }
 

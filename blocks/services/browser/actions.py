@@ -161,6 +161,8 @@ async def _do(
         browser.last_clicked = click.called
         await sends.send(browser, step, click, partial(_act_or_explain, browser, step, element))
 
+    if tab.entries and step.do not in (*ONLY_LOOK, *ENTERS):
+        await tab.wait_out_delay("typing")
     tab.accepts_dialogs = step.dialog == "accept"
     try:
         await _on_element(browser, step.do, find, act)

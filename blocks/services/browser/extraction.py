@@ -13,6 +13,7 @@ from blocks.services.browser.inpage import Element
 
 
 async def read_fields(browser: BlockSession, fields: dict[str, Target]) -> dict[str, str]:
+    await browser.tab.wait_out_delay("typing", "click")
     await browser.tab.settle(targets.PATIENCE)
     return {name: await read_text(browser, target) for name, target in fields.items()}
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from playwright.async_api import Dialog, Download, Error, Frame, Page, Request, Response
 
@@ -17,6 +17,7 @@ from blocks.services.browser.trail import Step
 
 MOST_PAGES = 8
 PAGE_SECONDS = 60  # For a page to start arriving.
+DELAYED_DATA_SECONDS = 10
 LULL = 0.3  # Of a wait: for that long after an answer, the page may still be drawing it.
 FILE_TYPES = ("pdf", "zip", "csv", "octet-stream", "vnd.ms-", "officedocument", "opendocument")
 
@@ -194,6 +195,12 @@ class Tab:
             is_calm = answer is not None and loads == self.loads and not self.is_busy(data_seconds)
             if is_calm or elapsed > data_seconds:
                 return
+
+    async def wait_out_delay(self, *causes: Literal["typing", "click"]) -> None:
+        """Wait for what the page's scripts have put off, such as a search as you type."""
+        if delays := await self.ask_frames("delayLeft", causes):
+            await asyncio.sleep(max(ms for _, ms in delays) / 1000 + 0.02)
+            await self.settle(DELAYED_DATA_SECONDS)
 
     async def poll(self, seconds: float) -> AsyncIterator[float]:
         """Yields the time spent, for `seconds`, and up to three times that while the page loads."""

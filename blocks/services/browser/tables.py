@@ -28,6 +28,7 @@ PAGER_HINT = "Name the link to the next page (next_page), or use the site's expo
 
 
 async def read_table(browser: BlockSession, options: TableOptions) -> Rows:
+    await browser.tab.wait_out_delay("typing", "click")
     for tries_left in reversed(range(3)):
         try:
             return _as_rows(await _read(browser, options), options)

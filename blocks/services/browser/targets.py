@@ -194,8 +194,18 @@ async def _miss(tab: Tab, target: Target, purpose: Purpose, matches: Matches) ->
         elements = [Element(frame, it) for frame, offer in offers for it in offer["controls"]]
         named = {it.called: str(it) for it in elements if 0 < len(it.called) <= 200}
         wanted = target.words or target.name or target.label or target.text or ""
-        hint = _nearest(wanted, named, "The page has")
+        hint = await _other_kind(tab, target, purpose) or _nearest(wanted, named, "The page has")
     return NotFoundError(f"Could not find {target} on {tab.page.url}.", hint=hint.strip())
+
+
+async def _other_kind(tab: Tab, target: Target, purpose: Purpose) -> str:
+    """The field is there, but is not one for this step."""
+    if purpose not in ("fill", "check"):
+        return ""
+    found = (await look(tab, target, "select")).elements
+    if found and found[0].facts["exact"] and found[0].facts["tag"] == "select":
+        return 'It is a drop-down, so use "Choose from a list" (select).'
+    return ""
 
 
 def _with_place(element: Element) -> str:

@@ -157,12 +157,20 @@ function bySelector(target, elements) {
   );
 }
 
+// A code editor's box holds the one text area that takes its keys.
+function orItsEditor(box) {
+  const [field, ...others] = box.querySelectorAll(`${FIELDS}, [contenteditable=true]`);
+  const isEditor = field && !others.length && isTyped(field) && !field.matches("input");
+  return isEditor && !isTyped(box) ? field : box;
+}
+
 // A cell is read by its column's heading, and clicked by it to edit it in place.
 const meansCell = (target, purpose) =>
   target.row != null && (purpose === "read" || (purpose === "click" && target.label != null));
 
 function candidates(target, purpose, elements) {
-  if (target.css || target.xpath) return bySelector(target, elements);
+  if (target.css || target.xpath)
+    return bySelector(target, elements).map((it) => (purpose === "fill" ? orItsEditor(it) : it));
   if (target.role === "text")
     return candidates({ ...target, role: null }, purpose, elements).filter((it) => !isField(it));
   const role = target.role?.toLowerCase();
@@ -323,8 +331,8 @@ export function find(target, purpose) {
       hasVeryRole: !target.role || hasRole(element, target.role.toLowerCase()),
       isPreferredKind: PREFERS[purpose]?.(element) ?? false,
       usable,
-      textFitsExactly: grade,
       isInOpenDialog: isInModal(element),
+      textFitsExactly: grade,
       isAnnounced: !element.matches("select[aria-hidden=true]"),
       isDirect,
       isCaptionToRead: purpose === "read" && standsBeforeValue(element),

@@ -2,6 +2,7 @@
 // A part is `{ element, head, body, isMarked }`, and a cell `{ element, box, row, band }`.
 
 import { CELLS, closest, isShown, parentOf, TABLES, textOf } from "./elements.js";
+import { isPutAway } from "./layers.js";
 import {
   ancestorsOf,
   boxesIn,
@@ -51,8 +52,7 @@ export function markedParts(elements) {
     else if (!row?.parentElement?.matches("tfoot")) part.body.push(cellOf(element, row));
   }
   return [...parts.values()].filter(
-    (part) =>
-      part.head.length + part.body.length && !isFoldedAway(part.element) && !laysOutCell(part),
+    (part) => part.head.length + part.body.length && !isPutAway(part.element) && !laysOutCell(part),
   );
 }
 
@@ -68,13 +68,6 @@ function laysOutCell({ element, head, body }) {
   };
   return [element, ...ancestorsOf(element).slice(0, 2)].filter(parentOf).some(hasNeighbours);
 }
-
-// Like a row's details, until they are opened.
-const isFoldedAway = (table) =>
-  ancestorsOf(table).some(
-    (it) =>
-      it.offsetHeight === 0 && getComputedStyle(it).overflowY === "hidden" && closest(it, CELLS),
-  );
 
 // What a box holds, seen through the wrappers that hold only one thing.
 function contentsOf(box) {

@@ -1,7 +1,7 @@
 // What lies in front of the page, and what has been put away beside it.
 
 import { closest, everything, isClear, isInside, textOf } from "./elements.js";
-import { ancestorsOf, boxOf } from "./layout.js";
+import { ancestorsOf, boxOf, overlapAcross } from "./layout.js";
 
 const TRANSLUCENT = /[,/] 0\.\d+\)$/;
 
@@ -60,6 +60,28 @@ export function isInShutDrawer(element) {
     // Inside a transformed box, a fixed one scrolls along.
     ancestorsOf(box).every((it) => getComputedStyle(it).transform === "none");
   return isOffScreen(boxOf(element)) && ancestorsOf(element).some(isShut);
+}
+
+// Like a row's details until they are opened, or a tab that has slid to the side.
+export function isFoldedAway(element) {
+  const own = boxOf(element);
+  const hides = (box) => {
+    if (box.matches("html, body") || getComputedStyle(box).overflowY !== "hidden") return false;
+    const isBeside = overlapAcross(box.getBoundingClientRect(), own) <= 0;
+    return box.offsetHeight === 0 || (isBeside && getComputedStyle(box).overflowX === "hidden");
+  };
+  const outOfFlow = [element, ...ancestorsOf(element)].findIndex((it) =>
+    /fixed|absolute/.test(getComputedStyle(it).position),
+  );
+  // What is taken out of the flow may stand outside the boxes around it.
+  return ancestorsOf(element)
+    .slice(0, outOfFlow < 0 ? undefined : outOfFlow)
+    .some(hides);
+}
+
+export function isPutAway(element) {
+  const hasFaded = (it) => getComputedStyle(it).opacity === "0" && !it.getAnimations().length;
+  return isFoldedAway(element) || [element, ...ancestorsOf(element)].some(hasFaded);
 }
 
 // The menu, drawer or bubble that an element is in.

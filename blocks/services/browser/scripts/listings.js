@@ -8,6 +8,7 @@ import { listFrom, listsIn, loneCards } from "./cards.js";
 import { closest, FIELDS, isInside, isShown, TABLES, textOf, tidy } from "./elements.js";
 import { markedParts, unmarkedParts } from "./grid-parts.js";
 import { families, gridFrom } from "./grids.js";
+import { isInModal, shownSince } from "./layers.js";
 import {
   ancestorsOf,
   boxesIn,
@@ -151,7 +152,15 @@ export function holdsRecords({ lines, columns }) {
   const looks = new Set(lines.map((line) => lookOf(line.elements[0])));
   const isMessage = lines.length === 2 && looks.size === 2 && !lines[0].elements[0].matches("li");
   const isRecord = (line) => /\d|\.\w{3,4}$/.test(textsOf(line));
-  return usual.length === 1 && lines.every(isRecord) && !isMessage;
+  return usual.length === 1 && (lines.every(isRecord) || leadToRecords(lines)) && !isMessage;
+}
+
+// Bare names are records if each links to an address of one form, with a number in it.
+function leadToRecords(lines) {
+  const linkOf = ({ elements: [box] }) => (box.href ? box : box.querySelector("a[href]"));
+  const formOf = (line) => linkOf(line)?.href.match(/^(.*?[/=])\d+([/&-]|$)/)?.[1];
+  const forms = new Set(lines.map(formOf));
+  return forms.size === 1 && !forms.has(undefined);
 }
 
 // A small calendar beside the list.
@@ -220,8 +229,10 @@ function rivalOf(table, listings) {
 function mainListing() {
   const isBig = (it) => isSureTable(it) && it.lines.length > FEW_ROWS;
   const listings = listingsIn(document.body, [], (marked) => marked.some(isBig));
-  const best = likeliestOf(listings);
-  const rival = best && rivalOf(best, listings);
+  const isOpened = ({ root, isHeaded, worth }) =>
+    worth && isHeaded && shownSince(root) > 0 && isInModal(root);
+  const best = listings.find(isOpened) ?? likeliestOf(listings);
+  const rival = best && !isOpened(best) ? rivalOf(best, listings) : undefined;
   return rival && isSummary(best) ? rival : best && { ...best, rival };
 }
 

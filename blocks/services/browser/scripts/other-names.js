@@ -15,7 +15,7 @@ import {
 } from "./elements.js";
 import { popUpAround } from "./layers.js";
 import { drawnIn, hasOwnText } from "./layout.js";
-import { isUnseen, seenTextOf } from "./seen-text.js";
+import { isIconWord, isUnseen, seenTextOf } from "./seen-text.js";
 import { fold, likeness, MAINLY, MENTIONED, NEARLY, nameLikeness, PARTLY } from "./words.js";
 
 const ORNAMENTS = /^[\p{S}«»‹›\s]+|[\p{So}«»‹›>→\s]+$/gu;
@@ -143,7 +143,11 @@ export function buttonBeside(caption) {
 
 // `grade` is how well the element's own name fits.
 export function otherNameGrade(element, wanted, grade, byIcon) {
-  if (grade === PARTLY) return nameLikeness(mainWordsOf(element), wanted) >= NEARLY ? MAINLY : 0;
+  if (grade === PARTLY) {
+    const withoutIcons = likeness(textOf(element, false, isIconWord), wanted);
+    if (withoutIcons > PARTLY && !isField(element)) return withoutIcons;
+    return nameLikeness(mainWordsOf(element), wanted) >= NEARLY ? MAINLY : 0;
+  }
   if (!isBareControl(element)) return 0;
   const tip = Math.max(...tooltipsOf(element).map((text) => likeness(text, wanted)));
   return Math.min(tip, MAINLY) || (byIcon && isIconOf(element, wanted) ? MENTIONED : 0);

@@ -235,7 +235,7 @@ function untriedIn({ controls, looksFull, isUnder }) {
   if (toAll) return `"${nameOf(toAll)}"`;
   const letters = controls.filter((it) => /^\p{Lu}$/u.test(textOf(it)));
   const isOpen = (it) => closest(it, "[aria-current], .active, .selected, .current");
-  const hasAll = controls.some((it) => /^(all|alle|tous|todos|\*)$/i.test(textOf(it)));
+  const hasAll = controls.some((it) => /^((show )?all|alle|tous|todos|\*)$/i.test(textOf(it)));
   const initials = new Set(letters.filter((it) => !isOpen(it)).map((it) => textOf(it)));
   return initials.size > 3 && !hasAll ? "The letters of the alphabet" : "";
 }

@@ -8,10 +8,13 @@ const TOOL_WORDS = /^(copy( to clipboard)?|edit|delete|remove|refresh|filter|sor
 const CLIPPED_AWAY = /rect\(([01]px,? ?){4}\)|inset\((50|100)%\)|matrix\(\d, 0, 0, 0,/;
 const FOLDED = "details:not([open]) > :not(summary)";
 
+export const isIconWord = (part, { fontFamily }) =>
+  /^[^,]*(icons?|symbols)\b/i.test(fontFamily) && /^[a-z_]+$/.test(part.textContent.trim());
+
 // Letters that are drawn as a picture: an icon font's word, or the initials before a name.
-function isPicture(part, holder, { fontFamily, borderTopLeftRadius }) {
-  if (/^[^,]*(icons?|symbols)\b/i.test(fontFamily))
-    return /^[a-z_]+$/.test(part.textContent.trim());
+function isPicture(part, holder, style) {
+  const { borderTopLeftRadius } = style;
+  if (isIconWord(part, style)) return true;
   if (borderTopLeftRadius === "0px" || !/^\s*\p{Lu}{1,3}\s*$/u.test(part.textContent)) return false;
   const { width, height } = part.getBoundingClientRect();
   const initials = part.textContent.trim();

@@ -28,6 +28,18 @@ function noteTimer(kind, delay) {
 }
 export const hasTimerRunning = () => performance.now() < timersEndAt + LATE_TIMER_MS;
 
+// A field may pass its text on only after a pause, and a click may take effect a moment later.
+const LONGEST_DELAY_MS = 1000;
+const CAUSES = { input: "typing", keyup: "typing", change: "typing", click: "click" };
+const delayedUntil = { typing: 0, click: 0 };
+function noteDelay(kind, delay) {
+  const cause = CAUSES[window.event?.type];
+  if (cause && /^set/.test(kind) && delay > 2 * REACTION_MS && delay <= LONGEST_DELAY_MS)
+    delayedUntil[cause] = Math.max(delayedUntil[cause], performance.now() + Number(delay));
+}
+export const delayLeft = (causes) =>
+  Math.max(0, ...causes.map((cause) => delayedUntil[cause] - performance.now()));
+
 // Some pages keep a change in a worker or in the browser's database, and send it later.
 let handOvers = 0;
 export const countHandOvers = () => handOvers;
@@ -55,6 +67,7 @@ for (const [holder, names] of STIRRING_CALLS) {
       apply(original, self, given) {
         stir();
         noteTimer(name, given[1]);
+        noteDelay(name, given[1]);
         if (handsOver(name, given)) handOvers++;
         return Reflect.apply(original, self, given);
       },

@@ -12,7 +12,7 @@ import {
   ROWS,
   roleOf,
 } from "./elements.js";
-import { frontWindow, popUpAround, shownSince } from "./layers.js";
+import { frontWindow, isFoldedAway, popUpAround, shownSince } from "./layers.js";
 import { ancestorsOf, boxOf, commonAncestor, overlapAcross } from "./layout.js";
 import { leadsToPage, submitsForm } from "./messages.js";
 import { fold } from "./words.js";
@@ -21,13 +21,20 @@ const NAVIGATION = "nav, aside, [role=navigation], [role=complementary], [role=m
 
 export function likeliest(matches, purpose) {
   if (["read", "table", "see"].includes(purpose)) return matches;
-  return orWhereTyped(orJustOpened(orOnTop(orInFrontWindow(matches))), purpose);
+  return orWhereTyped(orJustOpened(orOnTop(orInFrontWindow(orOnShow(matches)))), purpose);
 }
 
 function orOnly(matches, isMeant) {
   const meant = matches.filter(isMeant);
   return meant.length ? meant : matches;
 }
+
+// A page marks what lies behind its drawer as hidden.
+const orOnShow = (matches) =>
+  orOnly(
+    matches,
+    ({ element }) => !isFoldedAway(element) && !closest(element, "body > [aria-hidden=true]"),
+  );
 
 // One may lie under the box that holds another.
 function orOnTop(matches) {
