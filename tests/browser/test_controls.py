@@ -308,7 +308,7 @@ def test_menu_item_wins_over_a_heading_and_an_open_menu_over_what_it_covers(engi
     ("answer", "said"),
     [
         ("<div class=messages>Password not updated.</div>", "refused"),
-        ("<b>Could not perform the change.</b>", "The page that followed says"),
+        ("<b>Could not perform the change.</b>", "Could not perform the change."),
         ("The surname is needed. <a href=/>Go back</a>", "The surname is needed."),
         ("<p>Step 2. A phone is required.<input><input>", ""),
         ("<p>Shall I <font color=red>add</font> her? <a href=/>Coming events...</a>", ""),
