@@ -62,6 +62,19 @@ def one_block(
     return runnable(document, data | {"blocks": top}), pins
 
 
+def outdate_for(inputs: dict[str, Any], document: Document, samples: Samples) -> None:
+    """A sample is of no use once an input that it came from is another."""
+    stale = {
+        key
+        for key, it in inputs.items()
+        if it is not None and str(it) != str(samples.inputs.get(key))
+    }
+    for block in sorted(document.blocks.values(), key=lambda it: it.number):
+        if stale & set(re.findall(r"\w+", str(block.data))):
+            stale |= {block.label, f"{block.label}_output"}
+            samples.outdated.add(block.label)
+
+
 def uses_browser(blocks: list[Found]) -> bool:
     return any(class_of(it.data).uses_browser(it.data) for it in blocks)
 

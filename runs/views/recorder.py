@@ -52,7 +52,10 @@ def start(request: HttpRequest, workflow_id: str) -> HttpResponse:
         is_explained = isinstance(error, RefusedError)
         return JsonResponse({"refused": str(error) if is_explained else "Reload the page first."})
     document, leading = approach.document, approach.leading_blocks
-    how = request.POST.get(HOW) if leading else "empty"
+    loops = loops_around(document, approach.holder)
+    # An empty browser has no row, so every value would be recorded as fixed.
+    needs_row = not where.block and any(it.data.get("block_type") == "for_loop" for it in loops)
+    how = request.POST.get(HOW) if leading or needs_row else "empty"
     parameters = parameters_of(document)
     form = parameter_form(parameters, request)
     if how is None:
@@ -66,6 +69,8 @@ def start(request: HttpRequest, workflow_id: str) -> HttpResponse:
             samples_for(workflow, document, approach.holder),
             pins_of(workflow),
         )
+        if how and form.is_valid():
+            test_plans.outdate_for(form.given(), document, samples)
         for block in leading:  # A pinned result does not bring the browser anywhere.
             pins.pop(block.label, None)
         loaded, pins = test_plans.one_block(document, approach.holder, samples, pins)
@@ -74,7 +79,6 @@ def start(request: HttpRequest, workflow_id: str) -> HttpResponse:
         try:
             with transaction.atomic():
                 given, user = {} if how == "empty" else form.given(), user_of(request)
-                loops = loops_around(document, approach.holder)
                 run = start_trial(
                     workflow,
                     loaded,
@@ -90,7 +94,11 @@ def start(request: HttpRequest, workflow_id: str) -> HttpResponse:
         else:
             shown = {"run": run, "mode": approach.wish.mode, "how": how, "portal": portal}
             return JsonResponse({"pane": render_to_string("runs/live/recorder.html", shown)})
-    context |= {"where": where.model_dump_json(), "picks": bool(where.block)}
+    context |= {
+        "where": where.model_dump_json(),
+        "picks": bool(where.block),
+        "needs_row": needs_row,
+    }
     return JsonResponse({"dialog": render_to_string("runs/live/start.html", context, request)})
 
 

@@ -116,3 +116,9 @@ def test_drop_down_that_is_typed_into_names_the_right_step(engine, web, impatien
     web.routes["/"] = "<label>Land <select><option>France</select></label>"
     run = engine.run([step("navigation", url=web.url, actions=[fill("Land", "France")])])
     assert "It is a drop-down" in run.failure_reason
+
+
+def test_number_field_takes_an_amount_as_people_write_it(engine, web):
+    form = "".join(f"<label>{it} <input type=number step=any name={it}></label>" for it in "AB")
+    steps = [fill("A", "1,234.50"), fill("B", "1.234,50")]
+    assert sent(engine, web, form, steps) == {"A": "1234.50", "B": "1234.50"}

@@ -48,6 +48,12 @@ PAGERS = {
         f"{button(page - 1, PICTURE('')) * (page > 1)} <span>Page {page} of 3</span> "
         + button(page + 1, PICTURE("")) * (page < 3)
     ),
+    "word for screen readers": lambda page: " ".join(
+        f"<span>{n} <i style='position: absolute; clip: rect(0, 0, 0, 0)'>(current)</i></span>"
+        if n == page
+        else link(n, n)
+        for n in (1, 2, 3)
+    ),
     "chevron": lambda page: between_pictures(page, "", on="chevron-right"),
 }
 

@@ -167,3 +167,36 @@ def test_choices_in_a_widget_that_takes_several_are_one_step(hand, web, caption)
     assert (chosen["do"], chosen["value"]) == ("select", ["Green", "Blue"])
     hand.replay()
     assert [it.body for it in web.at("/saved")] == [b"tag=Green&tag=Blue"] * 2
+
+
+def test_table_is_known_by_the_title_over_it_and_no_other_stands_in(hand, web, impatient):
+    box = (
+        "<div><div>{}</div><table><tr><th>Ticket<th>Queue<tr><td>{}<td>Billing</table></div>".format
+    )
+    web.routes["/"] = box("Submitted by you", "T-1") + box("Assigned to you", "T-2")
+    hand.record(web.url)
+    hand.do("point", text="table")
+    hand.click("text=T-1")
+    assert hand.finish()[-1]["table"] == "Submitted by you"
+    web.routes["/"] = box("Assigned to you", "T-2")
+    assert 'Could not find "Submitted by you"' in hand.engine.run(hand.source).failure_reason
+
+
+def test_value_goes_by_its_caption_and_a_green_badge_is_not_expected(hand, web):
+    pair = "<div style='width: 200px'><small>{}</small><p>{}</p></div>".format
+    lines = [
+        "<b style='width: 200px'>Ticket</b><b>Number</b>",
+        pair("Priority", "1. High") + pair("Status", "Open"),
+        pair("Queue", "Billing") + pair("Due", "3 May"),
+    ]
+    grid = "".join(f"<div style='display: flex'>{it}</div>" for it in lines)
+    web.routes["/ticket"] = f"<div>{grid}</div><span class='badge bg-success'>To submitter</span>"
+    web.routes["/"] = "<button onclick=\"location = '/ticket'\">Open</button>"
+    hand.record(web.url)
+    hand.click("text=Open")
+    hand.spot("text=Billing")
+    hand.do("point", text="value")
+    hand.click("text=Billing")
+    _, opened, read = hand.finish()
+    assert read["fields"] == {"queue": "Queue"}
+    assert "expect" not in opened["actions"][0]

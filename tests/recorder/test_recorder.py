@@ -113,6 +113,21 @@ def test_recorder_in_a_loop_shows_the_row_and_where_each_value_comes_from(record
     assert [action["value"] for action in actions] == values
 
 
+def test_recorder_in_an_empty_loop_has_the_row_of_the_input_that_it_is_given(recorder, server):
+    loop = step("for_loop", loop_over="{{ rows.output }}", loop_blocks=[])
+    blocks = [step("evaluate", "rows", value=[{"Name": "{{ who }}"}]), loop]
+    source = source_of(blocks, title="Suppliers", parameters=[{"key": "who"}])
+    recorder.open(source).card("for_loop").click()
+    for name in ("Acme", "Bolt"):
+        recorder.press("Record")
+        expect(recorder.dialog).not_to_contain_text("empty browser")
+        recorder.dialog.get_by_label("Who").fill(name)
+        recorder.press("Record with the first row")
+        recorder.screen.ready()
+        recorder.says(f"Name: {name}")
+        recorder.finish()
+
+
 def test_a_failed_block_is_mended_by_picking_on_the_page(recorder, page, server, web):
     rows = "".join(f"<tr><td>A-{n}<td><a href=/seen?n={n}>Look</a>" for n in (1, 2))
     web.routes |= {"/": f"<table><tr><th>Order<th>Link{rows}</table>", "/seen": "Seen"}

@@ -14,6 +14,7 @@ from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 from blocks.context import Context, File, Resource
 from blocks.errors import BlockError
 from blocks.language.dates import to_date
+from blocks.language.numbers import to_number
 from blocks.secrets import PLACEHOLDER
 from blocks.services.browser import targets
 from blocks.services.browser.block_session import BlockSession
@@ -22,6 +23,7 @@ from blocks.services.files import files_in, flat_name
 
 CODE_PERIOD, CODE_MARGIN = 30, 3  # Seconds that a code lasts, and that it needs to get there.
 FADING_SECONDS = 1
+GROUPED_WITH_CENTS = re.compile(r"-?\d{1,3}((,\d{3})+\.|(\.\d{3})*,)\d\d?")
 TAKING_SECONDS = 1.5
 
 
@@ -239,7 +241,9 @@ async def type_keys(element: Element, text: str) -> None:
 
 
 def in_format(text: str, kind: str) -> str:
-    """Date and time fields take one format, whatever they show."""
+    """Number, date and time fields take one format, whatever they show."""
+    if kind == "number" and GROUPED_WITH_CENTS.fullmatch(text):
+        return str(to_number(text))
     if not text or kind not in ("date", "time", "month", "datetime-local"):
         return text
     try:

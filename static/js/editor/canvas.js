@@ -30,6 +30,11 @@ export function gapAfter(block) {
   );
 }
 
+export function gapInEmptyLoop(block) {
+  const loop = cardOf(block)?.dataset.blockType === "for_loop" && cardOf(block).closest("li");
+  return loop && loop.querySelectorAll(".card").length === 1 ? loop.querySelector(".gap") : null;
+}
+
 /** `cards` maps a label to the HTML of its status in the current test. */
 export function showStatuses(cards) {
   statuses = cards;

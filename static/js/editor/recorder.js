@@ -1,7 +1,7 @@
 // The browser beside the canvas, in which a person records steps or picks a target.
 
 import "../live/browser.js";
-import { gapAfter, placeOf } from "./canvas.js";
+import { gapAfter, gapInEmptyLoop, placeOf } from "./canvas.js";
 import { addresses, ask, byId, onAction, showDialog, tell, tellFailure } from "./common.js";
 import { change, saved, selected } from "./draft.js";
 import { fieldOf } from "./panel.js";
@@ -149,7 +149,7 @@ byId("dialog").addEventListener("submit", (event) => {
 });
 
 onAction({
-  record: () => record(placeOf(gapAfter(selected()))),
+  record: () => record(placeOf(gapInEmptyLoop(selected()) ?? gapAfter(selected()))),
   "pick-target": (button) => start(fieldOf(button)),
   "finish-recording": finish,
   "hand-back": () => open.browser.send({ do: "finish" }),

@@ -54,7 +54,8 @@ class Intentions:
         do = "click" if facts["ticked"] is None else "check"
         unticks = facts["ticked"] and "radio" not in facts["role"]
         aim = await self.aim(element, "uncheck" if unticks else do)
-        if facts["role"] in ("button", "menuitem", "link", "") and not self.picking:
+        may_save = facts["role"] in ("button", "menuitem", "link", "") and not self.picking
+        if may_save and not await element.call("leadsToPage"):
             aim.news_before = await self.transcript.notices.note_page()
         if facts["opener"]:
             opener = Element(element.frame, facts["opener"])

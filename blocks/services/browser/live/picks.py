@@ -110,7 +110,7 @@ class Table:
         """True for the page's main table. Otherwise a target, or None if it has none."""
         if as_main and not self.element.facts["twins"] and self._is(await main_listing(tab, [])):
             return True
-        for words in filter(None, (self.element.facts["name"], self.facts["heading"])):
+        for words in filter(None, (self.element.facts["name"], *self.facts["titles"])):
             anchor = await only_match(tab, {"words": words}, "table")
             if anchor and self._is(await listing_at(tab, anchor, [])):
                 return {"words": words}
@@ -143,7 +143,9 @@ async def name_value(tab: Tab, pointed: Element) -> Value:
     row = table.row() if table and table.facts["column"] is not None else None
     if table and row and table.facts["named"][table.facts["column"]]:  # Not beside a caption.
         column = table.facts["headers"][table.facts["column"]]
-        tries, captions = [(column, {"label": column} | row.parts)], [column]
+        # Captions over their values may line up as a grid does.
+        paired = tries[:1] if element.facts["is_paired"] else []
+        tries, captions = [*paired, (column, {"label": column} | row.parts)], [column]
     name = next(iter(captions), "Value")
     tries += [(name, parts) for parts in by_code(element)]
     for caption, parts in tries:

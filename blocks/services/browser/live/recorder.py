@@ -223,6 +223,7 @@ class Recorder(Pointer):
                 steps.ReadTable(table=target, heading=heading, columns=table.columns)
             )
             await self.say(f"Read {len(table.rows)} rows of {headers}. A run reads all its pages.")
+            await self.transcript.mention_table_by_place(target)
         else:
             value = await name_value(self.tab, element)
             await self.transcript.step(steps.ReadValue(name=value.name, target=value.named.target))

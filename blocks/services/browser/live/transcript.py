@@ -39,6 +39,7 @@ class Transcript:
                 self.notices.entered.add(action.value)
             if aim.row and aim.place:
                 self.rows.used(aim.row, aim.place)
+                await self.mention_table_by_place(aim.row.table)
             await self.mention_place(aim.named)
         else:
             await self.driver.say(f"{NO_TARGET}, so it was not recorded.", "error")
@@ -80,6 +81,13 @@ class Transcript:
         if named and named.is_by_place:
             risk = "so check this step if the site changes"
             await self.driver.say(f"That could only be recorded by its place, {risk}.", "warning")
+
+    async def mention_table_by_place(self, target: object) -> None:
+        if isinstance(target, dict) and "nth" in target:
+            await self.say_once(
+                "That table has no title, so it is recorded by its place."
+                " On a day when it is missing, a run may read the next one."
+            )
 
     async def say_once(self, text: str, tone: str = "warning") -> None:
         if text not in self._said:

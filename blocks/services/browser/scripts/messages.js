@@ -109,9 +109,9 @@ const isInSentence = ({ previousSibling, nextSibling }) =>
 function toneOf(element, text) {
   const marks = marksOf(element, text);
   const isAnnounced = Boolean(closest(element, ANNOUNCED)) || /alert|toast|flash/i.test(marks);
+  if (BADGE.test(marks)) return "";
   if (SUCCESS_MARK.test(marks) && !ERROR_MARK.test(marks)) return "good";
-  if (BADGE.test(marks) || !/\p{L}{2}/u.test(text) || element.matches("label:not([class*=error])"))
-    return "";
+  if (!/\p{L}{2}/u.test(text) || element.matches("label:not([class*=error])")) return "";
   if (/^(none|no errors?|ok)\.?$/i.test(text)) return "";
   if (ASKS_IF_SURE.test(text) && !REFUSAL.test(text)) return "";
   if (ERROR_MARK.test(marks) || element.matches(STATED_ERROR)) return "error";

@@ -2,6 +2,7 @@
 
 import { attribute, closest, isControl, isDisabled, nameOf, parentOf, textOf } from "./elements.js";
 import { ancestorsOf, boxOf, hasOwnText, inLines, isElement } from "./layout.js";
+import { seenTextOf } from "./seen-text.js";
 
 const NUMBER = /^[[(]?(?:(?:page|seite|página|pagina) )?\d{1,6}[\])]?,?$/i;
 const SPAN = /^\[?(\d{1,6}) ?[-–] ?(\d{1,6})\]?$/;
@@ -42,17 +43,23 @@ function bareNumbersBeside(element) {
 // It may also be in a box, for typing another.
 const isInput = (node) => node.localName === "input" && ["text", "number"].includes(node.type);
 
+function shownBy(node) {
+  if (isInput(node)) return node.value;
+  return isElement(node) ? seenTextOf(node) : textOf(node);
+}
+
 // The page numbers, as `{ number, element, control }`, and the one that is open.
 export function pageNumbers({ elements, ours }) {
   const marked = elements
-    .filter((it) => hasOwnText(it) && it.textContent.length < 200 && NUMBER.test(textOf(it)))
+    .filter((it) => hasOwnText(it) && it.textContent.length < 200 && /\d/.test(it.textContent))
+    .filter((it) => NUMBER.test(seenTextOf(it)))
     .filter((it) => !closest(it, "[role=listbox], [role=combobox], [role=tab], [role=gridcell]"));
   const typed = elements.filter((it) => isInput(it) && /^\d{1,6}$/.test(it.value));
   const bare = new Set(marked.flatMap(bareNumbersBeside));
   const spans = spansAmong(elements);
   const numbers = ours([...marked, ...bare, ...typed, ...spans.keys()]).map((element) => ({
     element,
-    number: spans.get(element) ?? numberIn(isInput(element) ? element.value : textOf(element)),
+    number: spans.get(element) ?? numberIn(shownBy(element)),
     control: isElement(element) && !isInput(element) ? controlAround(element) : undefined,
     box: boxOf(element),
   }));

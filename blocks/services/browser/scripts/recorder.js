@@ -6,6 +6,7 @@ import { captionsBefore } from "./captions.js";
 import { isTicked } from "./drawn-switches.js";
 import {
   all,
+  CELLS,
   closest,
   everything,
   FIELDS,
@@ -25,7 +26,7 @@ import {
   tidy,
 } from "./elements.js";
 import { elementNumbered, fingerprint, numberOf } from "./facts.js";
-import { ancestorsOf, MENUS } from "./layout.js";
+import { ancestorsOf, boxOf, MENUS, overlapDown, SLACK } from "./layout.js";
 import { listingAround, namesOf } from "./listings.js";
 import { textBeside, textNextTo } from "./nearby-text.js";
 import { open, valuesIn } from "./reading.js";
@@ -188,6 +189,8 @@ export function tableAround(element) {
     named: columns.map(({ name }) => Boolean(name)),
     rows: JSON.stringify(lines.filter((texts) => texts.some(Boolean))),
     heading: heading ? textOf(heading) : "",
+    // A title need not be marked as a heading.
+    titles: [heading && textOf(heading), ...captionsBefore(root).filter((it) => !/\d/.test(it))],
     cells: line && !line.isBanner ? textsOf(valuesIn(line, listing.columns)) : null,
     column: column < 0 ? null : column,
     is_cards: Boolean(listing.isCards),
@@ -216,6 +219,20 @@ const isFloating = (element) =>
     .concat(element)
     .some((it) => getComputedStyle(it).position === "absolute" && it.clientWidth < innerWidth / 3);
 
+function standsUnderCaption(value) {
+  const caption = value.previousElementSibling;
+  if (!caption)
+    return (
+      parentOf(value) &&
+      textOf(parentOf(value)) === textOf(value) &&
+      standsUnderCaption(parentOf(value))
+    );
+  const isAlone = textOf(parentOf(value)) === `${textOf(caption)} ${textOf(value)}`;
+  return (
+    isAlone && !/\d/.test(textOf(caption)) && overlapDown(boxOf(caption), boxOf(value)) < SLACK
+  );
+}
+
 // A value on the page, and the texts that may be its caption, nearest first.
 export function valueAt(element) {
   const { text } = valueFor(element);
@@ -229,6 +246,7 @@ export function valueAt(element) {
     ...fingerprint(element),
     text,
     captions: usable,
+    is_paired: !closest(element, CELLS) && standsUnderCaption(element),
     is_secret: element.type === "password" || passwordFields.has(element),
   };
 }
