@@ -63,3 +63,11 @@ def test_refusal_that_comes_over_a_socket_after_the_dialog_has_closed(engine, we
           <script>line = new WebSocket('ws://127.0.0.1:{server.socket.getsockname()[1]}');
           line.onmessage = (it) => note.textContent = it.data</script>"""
         assert "already exists" in saved(engine, web, button="OK").failure_reason
+
+
+def test_block_that_reads_the_answer_still_gets_it(engine, web):
+    web.routes |= {"/": form(), "/save": MENU + TAKEN}
+    save = step("navigation", url=web.url, actions=[fill("Email", "ada"), click("Save")])
+    run = engine.run([save, step("extraction", fields={"said": {"css": "p"}})])
+    assert run.result == {"said": "That customer already exists."}
+    assert "already exists" in str(run.warnings)

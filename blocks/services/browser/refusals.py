@@ -188,7 +188,7 @@ async def _by_messages(
         if has_good_news or await is_newly_expected(tab, click):
             return Verdict("sent")
         if said := await _flat_refusal(tab, click, after, was_redirected=was_redirected):
-            return Verdict("failed", f'The page says: "{said}"')
+            return _objected(browser, said, "sent")
         if not (form_came_back and was_typed):
             is_an_answer = is_new_page and not was_redirected
             return _by_next_page(click, after, is_an_answer=is_an_answer)
@@ -226,6 +226,16 @@ async def _flat_refusal(
     if said and was_redirected and await _always_says(tab, said, "flat_refusals"):
         return ""
     return quoted(said)
+
+
+def _objected(browser: BlockSession, said: str, otherwise: Literal["sent", "nothing"]) -> Verdict:
+    """A workflow that goes on after a refusal may be there to read it."""
+    words = f'The page says: "{said}"'
+    return (
+        Verdict("failed", words)
+        if browser.on_refusal == "fail"
+        else Verdict(otherwise, warning=words)
+    )
 
 
 def _is_only_red(error: dict[str, Any]) -> bool:
@@ -308,7 +318,7 @@ async def _without_a_write(browser: BlockSession, click: Click, after: Report) -
             return Verdict("refused", f'It says: "{words}"')
         said = "" if has_worked or is_new_page else await _flat_refusal(tab, click, after)
         if said and click.values:
-            return Verdict("failed", f'The page says: "{said}"')
+            return _objected(browser, said, "nothing")
     has_reacted = (
         tab.traffic.exchanges or click.dialogs or tab.downloads or tab.page.url != click.url
     )

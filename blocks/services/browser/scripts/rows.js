@@ -8,6 +8,7 @@ import {
   isField,
   isInside,
   isShown,
+  isTyped,
   nameOf,
   parentOf,
   ROWS,
@@ -165,7 +166,7 @@ export function inRow(target, elements, { found, fits, onlyRow = false, wantsCel
   const named = rowsWith(target, holders, rowInMarkup);
   const further = [
     () => within({ ...named, rows: named.rows.map(withOtherLines) }),
-    () => within(sectionsUnder(target, holders)),
+    () => outsideRows(within(sectionsUnder(target, holders))),
     () => [openedFrom(named.rows, found), named.grade],
   ];
   for (const look of further) {
@@ -209,6 +210,12 @@ function sectionsUnder(target, holders) {
     .map((it) => closest(it, LEVELS.slice(1).join()))
     .filter((it) => it && target.also == null && likeness(textOf(it), target.row) > PARTLY);
   return { rows: named.map(sectionOf), grade: NEARLY };
+}
+
+// A list under the heading has other records, which are not meant.
+function outsideRows(answer) {
+  const [found, grade] = answer;
+  return [found.filter((it) => isTyped(it) || !closest(it, ROWS)), grade];
 }
 
 // A row's menu may be drawn at the page's end. It is the row's if the last click was in that row.
