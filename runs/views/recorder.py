@@ -57,10 +57,10 @@ def start(request: HttpRequest, workflow_id: str) -> HttpResponse:
     needs_row = not where.block and any(it.data.get("block_type") == "for_loop" for it in loops)
     how = request.POST.get(HOW) if leading or needs_row else "empty"
     parameters = parameters_of(document)
-    form = parameter_form(parameters, request)
+    earlier = last_inputs(workflow, parameters, workflow.runs.filter(pk=where.run).first())
+    form = parameter_form(parameters, request, earlier)
     if how is None:
-        failed = workflow.runs.filter(pk=where.run).first()
-        form = ParameterForm(parameters, values=last_inputs(workflow, parameters, failed))
+        form = ParameterForm(parameters, values=earlier)
     pins: test_plans.Pins = {}
     if how == "empty":
         loaded = approach.from_nowhere()

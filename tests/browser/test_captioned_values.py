@@ -13,9 +13,10 @@ def values(engine, web, page, *captions):
 
 
 def test_value_is_what_is_seen_without_its_tools(engine, web):
-    page = f"""<h2>Status</h2><dl><dt>Key<dd>abc <button>Copy</button>
+    page = f"""<ul><li><a href=/>Key</a><li><a href=/>People</a></ul><h2>Status</h2><dl><dt>Key:<dd>abc <button>Copy</button>
       <dt>Owner<dd><span {UNSEEN}>Picture of</span>Ann <a href=/>(edit)</a>
       <dt>Readers<dd>Bob<dd>Eve<dt>Status<dd>Open</dl>
+      <table><tr><th>Lost<th>Count<tr><td>Key<td>2</table>
       <div><div><h4>Address</h4><button>Edit</button></div><div>Quay 1</div></div>"""
     captions = ["Key", "Owner", "Readers", "Status", "Address"]
     assert values(engine, web, page, *captions) == ["abc", "Ann", "Bob, Eve", "Open", "Quay 1"]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.browser.portal import click, step
 from tests.browser.test_tables import read
 
 PICTURE = "<svg width=9 height=9 class='{}'></svg>".format
@@ -113,3 +114,18 @@ def test_list_that_says_it_is_cut_short_fails_once_it_reaches_its_limit(engine, 
     page = f"<p>Only the first {{}} results are shown.</p>{table_at(1)}</table>".format
     assert "Only the first 10 results" in read(engine, web, page(10), pages="all").failure_reason
     assert len(read(engine, web, page(500), pages="all").result) == 10
+
+
+def test_row_is_found_from_a_last_page_that_has_only_one(engine, web):
+    def draw(request):
+        at = int(request.query.get("p", 1))
+        names = ["Ann Lee", "Kim Lee"] if at == 1 else ["Zoe Ray"]
+        rows = "".join(f"<tr><td>{it}<td><a href='/open?who={it}'>Open</a>" for it in names)
+        turner = "<a href=?p=2>Next</a>" if at == 1 else "<a href=?p=1>Previous</a>"
+        return f"<table><tr><th>Name<th>Action{rows}</table>Page {at} of 2 {turner}"
+
+    web.routes |= {"/": draw, "/open": "Open"}
+    engine.result(
+        [step("navigation", url=web.url, actions=[click({"words": "Open", "row": "Kim"})])]
+    )
+    assert [it.query for it in web.at("/open")] == [{"who": "Kim Lee"}]

@@ -8,6 +8,7 @@ from blocks.errors import BlockError
 from blocks.language.dates import to_date
 from blocks.language.values import to_text
 from blocks.services.browser.live.steps import Done, Row
+from blocks.services.browser.option_names import Fit, fit_of
 from blocks.services.browser.values import is_same, is_yes
 from blocks.services.files import is_file
 
@@ -47,6 +48,7 @@ def followed(done: Done, item: Row) -> Done:
     cells = item.cells or item.values
     formats = {column: _format_of(done, cell) for column, cell in cells.items()}
     fitting = [column for column in cells if formats[column] or _fits(done, column, item)]
+    fitting = fitting or [column for column in cells if _names_option(done, column, cells[column])]
     column = max(fitting, key=lambda it: _shared_words(it, done.called), default=None)
     if column is None and done.do == "fill" and _holds(str(done.value), item.key):
         column = next(iter(item.values))
@@ -70,6 +72,14 @@ def _fits(done: Done, column: str, item: Row) -> bool:
     if not (cell and done.value):
         return cell == done.value and _shared_words(column, done.called) > 0
     return is_same(cell, done.value)
+
+
+def _names_option(done: Done, column: str, cell: str) -> bool:
+    """As "Iris Freight" does "C-48: Iris Freight", which a run would choose for it."""
+    is_telling = _shared_words(column, done.called) > 0 or len(cell) > LONGEST_COMMON_WORD
+    if done.do != "select" or not (isinstance(done.value, str) and cell.strip() and is_telling):
+        return False
+    return fit_of(cell, [done.value]) is not Fit.OTHER
 
 
 def _format_of(done: Done, cell: str) -> str:

@@ -72,7 +72,8 @@ class Table:
             return None
         seconds = [] if first in unique else [x for x in usable if self._tells_apart(first, x)]
         pointed = self.facts["column"]
-        varies = pointed is not None and len({row[pointed] for row in self.rows}) > 1
+        # A menu that is open gives only this row's cell a text.
+        varies = pointed is not None and len({row[pointed] for row in self.rows} - {""}) > 1
         own = dict.fromkeys([first, *seconds[:1], *unique, *([pointed] if varies else [])])
         return Row(
             values={headers[x]: cells[x] for x in own},

@@ -98,7 +98,8 @@ def _by_words(element: Element, purpose: Purpose) -> Iterator[Parts]:
 
 def _in_row(element: Element, purpose: Purpose) -> Iterator[Parts]:
     """Only what the same control has in the other rows too."""
-    yield from _by_words(element, purpose)
+    if not element.facts["holds_menu"]:  # Its words would be the menu's, which is mostly shut.
+        yield from _by_words(element, purpose)
     if element.facts["role"]:
         yield {"role": element.facts["role"]}
     yield {"css": re.sub(r".*\btr(:nth-of-type\(\d+\))? > ", "tr > ", element.facts["path"])}

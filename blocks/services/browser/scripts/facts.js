@@ -121,6 +121,7 @@ export function fingerprint(element) {
           .slice(0, 30)
           .map((text) => text.slice(0, 200))
       : [],
+    holds_menu: roleOf(element) === "button" && Boolean(element.querySelector("a[href]")),
     in_table: Boolean(columnOf(closest(element, CELLS))),
   };
 }

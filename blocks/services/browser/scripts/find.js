@@ -85,7 +85,8 @@ const PREFERS = {
     ["option", "menuitem", "menuitemradio", "treeitem", "radio"].includes(roleOf(element)),
   read: (element) =>
     Number(isField(element)) +
-    Number(!closest(element, "nav, [role=navigation], [role=tab], button")),
+    Number(!closest(element, "nav, [role=navigation], [role=tab], button, li > a[href]")) +
+    Number(!(closest(element, "td") && columnOf(closest(element, "td")))),
   table: (element) => element.matches(`${TABLES}, ${HEADINGS}`),
 };
 const SAME_ROLES = [

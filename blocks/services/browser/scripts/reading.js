@@ -78,7 +78,7 @@ export function openListingAround(element) {
 export function openListings() {
   const listings = document.body ? listingsIn(document.body) : [];
   const likely = listings.filter(
-    (it) => it.worth && it.lines.length > 1 && !closest(it.root, MENUS),
+    (it) => it.worth && it.lines.length > (it.isHeaded ? 0 : 1) && !closest(it.root, MENUS),
   );
   const headed = likely.filter((it) => it.isHeaded);
   return (headed.length ? headed.slice(0, 3) : likely.slice(0, 1)).map(open);

@@ -70,7 +70,7 @@ export function awaitsValue(box) {
 
 // A text that the page has cut short may be whole in its tooltip.
 function inFull(text, cell) {
-  const start = text.match(/^(.+?) ?(…|\.\.\.)$/)?.[1];
+  const start = text.match(/^(.+?) ?\[?(…|\.\.\.)\]?$/)?.[1];
   const titles = start ? drawnIn(cell).map((it) => attribute(it, "title")) : [];
   return titles.find((title) => title.startsWith(start) && title.length > start.length) ?? text;
 }
