@@ -116,13 +116,18 @@ def test_list_that_says_it_is_cut_short_fails_once_it_reaches_its_limit(engine, 
     assert len(read(engine, web, page(500), pages="all").result) == 10
 
 
-def test_row_is_found_from_a_last_page_that_has_only_one(engine, web):
+def test_row_is_found_from_a_last_page_of_one_row_beside_another_table(engine, web):
     def draw(request):
         at = int(request.query.get("p", 1))
         names = ["Ann Lee", "Kim Lee"] if at == 1 else ["Zoe Ray"]
         rows = "".join(f"<tr><td>{it}<td><a href='/open?who={it}'>Open</a>" for it in names)
         turner = "<a href=?p=2>Next</a>" if at == 1 else "<a href=?p=1>Previous</a>"
-        return f"<table><tr><th>Name<th>Action{rows}</table>Page {at} of 2 {turner}"
+        other = (
+            "<aside><table><tr><th>Team<th>Size<tr><td>Sales<td>3<tr><td>Yard<td>2</table></aside>"
+        )
+        return (
+            f"<div><table><tr><th>Name<th>Action{rows}</table>Page {at} of 2 {turner}</div>{other}"
+        )
 
     web.routes |= {"/": draw, "/open": "Open"}
     engine.result(

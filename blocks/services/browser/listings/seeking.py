@@ -1,8 +1,9 @@
 """Brings the row that a target names into sight, in a listing that scrolls or has pages."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import count
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -76,16 +77,21 @@ class Seeker:
     async def _in_any_listing(self) -> Element | None:
         # Rows are mostly named by their first columns, and reading the others takes long.
         for self.reads_every_column in (False, True):
-            for listing in await self._listings():
+            async for listing in self._listings():
                 if self.reads_every_column and not await _is_wide(listing):
                     continue
                 if found := await self._in_page(listing) or await self._in_other_pages(listing):
                     return found
         return None
 
-    async def _listings(self) -> list[Listing]:
-        found = await self.tab.ask_frames("openListings")
-        return [Listing(self.tab, Element(frame, it)) for frame, roots in found for it in roots]
+    async def _listings(self) -> AsyncIterator[Listing]:
+        """Each is opened in its turn, since turning the pages of one replaces the others."""
+        for place in count():
+            found = await self.tab.ask_frames("openListings")
+            roots = [Element(frame, it) for frame, in_frame in found for it in in_frame]
+            if place >= len(roots):
+                return
+            yield Listing(self.tab, roots[place])
 
     async def _in_page(self, listing: Listing) -> Element | None:
         view = await listing.view()
