@@ -1,17 +1,6 @@
 // What Python asks about a listing while it reads it. A listing goes by the number of its root.
 
-import {
-  attribute,
-  closest,
-  FIELDS,
-  isClear,
-  isControl,
-  isInside,
-  isShown,
-  nameOf,
-  roleOf,
-  textOf,
-} from "./elements.js";
+import { closest, isClear, isInside, textOf } from "./elements.js";
 import { describe, elementNumbered } from "./facts.js";
 import { isBareTickBox } from "./grids.js";
 import {
@@ -25,11 +14,9 @@ import {
   overlapDown,
 } from "./layout.js";
 import { chooseListing, listingAround, listingsIn, namesOf, opened, redrawn } from "./listings.js";
-import { markIn } from "./marks.js";
 import { emptyNotices } from "./notices.js";
 import { pagerOf } from "./pagers.js";
 import { ACROSS, DOWN, frameOf, paneOf, roomBelow, scrollPane } from "./panes.js";
-import { seenTextOf } from "./seen-text.js";
 import { awaitsValue, cellValue } from "./values.js";
 
 const LINKS = "a[href]:not([href^='javascript:']):not([href='#'])";
