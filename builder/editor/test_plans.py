@@ -70,7 +70,7 @@ def outdate_for(inputs: dict[str, Any], document: Document, samples: Samples) ->
         if it is not None and str(it) != str(samples.inputs.get(key))
     }
     for block in sorted(document.blocks.values(), key=lambda it: it.number):
-        if stale & set(re.findall(r"\w+", str(block.data))):
+        if stale & _words_in([block]):
             stale |= {block.label, f"{block.label}_output"}
             samples.outdated.add(block.label)
 
@@ -84,8 +84,12 @@ def _would_stop(document: Document, block: Found) -> bool:
     return block.id in document.problems or class_of(block.data).spec.waits_for_person
 
 
+def _words_in(blocks: list[Found]) -> set[str]:
+    return set(re.findall(r"\w+", str([block.data for block in blocks])))
+
+
 def _is_used(blocks: list[Found], users: list[Found]) -> bool:
-    words = set(re.findall(r"\w+", str([user.data for user in users])))
+    words = _words_in(users)
     return any({it.label, f"{it.label}_output"} & words for it in blocks)
 
 

@@ -1,13 +1,10 @@
 """Refusals that have only their words to show for it."""
 
-import threading
-import time
 
 import pytest
-from websockets.sync.server import serve
 
 from tests.browser.portal import click, fill, redirect, step
-from tests.browser.test_proofs import by_script, form, shown_once
+from tests.browser.test_proofs import by_script, form, shown_once, socket_answering
 
 MENU = "<nav>" + "<a href=/>Another entry of the menu</a> " * 80 + "</nav>"
 TAKEN = "<p>That customer already exists.</p>"
@@ -51,16 +48,10 @@ def test_alert_in_place_of_saving_is_a_refusal_in_any_words(engine, web):
 
 
 def test_refusal_that_comes_over_a_socket_after_the_dialog_has_closed(engine, web):
-    def refuse(socket):
-        for _ in socket:
-            time.sleep(0.7)
-            socket.send("That customer already exists.")
-
-    with serve(refuse, "127.0.0.1", 0) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    with socket_answering("That customer already exists.", after=0.7) as address:
         web.routes["/"] = f"""<p id=note></p><div id=box><label>Email <input></label>
           <button onclick="line.send('save'); box.remove()">OK</button></div>
-          <script>line = new WebSocket('ws://127.0.0.1:{server.socket.getsockname()[1]}');
+          <script>line = new WebSocket('{address}');
           line.onmessage = (it) => note.textContent = it.data</script>"""
         assert "already exists" in saved(engine, web, button="OK").failure_reason
 

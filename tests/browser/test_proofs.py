@@ -2,6 +2,7 @@
 
 import threading
 import time
+from contextlib import contextmanager
 
 import pytest
 from websockets.sync.server import serve
@@ -28,6 +29,18 @@ def by_script(then, before=""):
         + f"""<script>f.onsubmit = async (event) => {{ event.preventDefault(); {before}
       const reply = await fetch('/save', {{method: 'POST', body: JSON.stringify({{email: f.email.value}})}}); {then} }}</script>"""
     )
+
+
+@contextmanager
+def socket_answering(words, after):
+    def answer(socket):
+        for _ in socket:
+            time.sleep(after)
+            socket.send(words)
+
+    with serve(answer, "127.0.0.1", 0) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"ws://127.0.0.1:{server.socket.getsockname()[1]}"
 
 
 def shown_once(first, later):
@@ -213,16 +226,10 @@ def test_question_in_a_bubble_must_be_answered(engine, web, button):
 
 
 def test_late_refusal_over_a_socket_is_waited_for(engine, web):
-    def refuse(socket):
-        for _ in socket:
-            time.sleep(2)
-            socket.send("The address is invalid")
-
-    with serve(refuse, "127.0.0.1", 0) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    with socket_answering("The address is invalid", after=2) as address:
         page = f"""<label>Email <input></label><p id=note role=alert></p>
           <button onclick="line.send('save')">Save</button>
-          <script>line = new WebSocket('ws://127.0.0.1:{server.socket.getsockname()[1]}');
+          <script>line = new WebSocket('{address}');
           line.onmessage = (it) => note.textContent = it.data</script>"""
         assert "The address is invalid" in run_save(engine, web, page, "").failure_reason
 

@@ -18,7 +18,7 @@ def complaint_in(text: str, content_type: str, *, is_refusal: bool) -> str:
     """With `is_refusal`, the status has said so already, and only the reason is sought."""
     if len(text) > MAX_BODY:
         return ""
-    if "xml" in content_type and "html" not in content_type and IN_XML.search(text[:300]):
+    if "xml" in content_type and IN_XML.search(text[:300]):
         return " ".join(re.sub(r"<[^>]*>", " ", text).split())[:400]
     if content_type.startswith("text/plain") and SHOUTED.fullmatch(text.strip()):
         return text.strip()[:400]
