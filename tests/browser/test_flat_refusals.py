@@ -1,6 +1,5 @@
 """Refusals that have only their words to show for it."""
 
-
 import pytest
 
 from tests.browser.portal import click, fill, redirect, step
@@ -62,3 +61,9 @@ def test_block_that_reads_the_answer_still_gets_it(engine, web):
     run = engine.run([save, step("extraction", fields={"said": {"css": "p"}})])
     assert run.result == {"said": "That customer already exists."}
     assert "already exists" in str(run.warnings)
+
+
+def test_alert_after_a_save_by_get_is_no_refusal(engine, web):
+    saves = "await fetch('/note?email=' + f.email.value); return alert('Record updated')"
+    web.routes |= {"/": by_script("", before=saves), "/note": "ok"}
+    assert (saved(engine, web).status, len(web.at("/note"))) == ("completed", 1)

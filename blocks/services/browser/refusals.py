@@ -346,7 +346,7 @@ async def _was_on_dead_text(click: Click) -> bool:
 async def _alert_in_place_of_saving(tab: Tab, click: Click, after: Report) -> str:
     """A script's own check may object in any words."""
     has_done_something = (
-        any(it.is_page or it.carries(click.values) for it in tab.traffic.exchanges)
+        any(not it.is_routine for it in tab.traffic.exchanges)
         or tab.traffic.socket_messages
         or after.each("storage") != click.before.each("storage")
         or after.each("fields_shown") != click.before.each("fields_shown")
