@@ -7,6 +7,7 @@ from blocks.fields import BlockData
 from blocks.language.evaluation import is_dynamic
 from blocks.language.shapes import parts
 from blocks.services.browser.live import steps
+from blocks.services.browser.live.following import date_formats
 from blocks.services.browser.live.steps import Done, Row, Step
 from blocks.services.browser.templating import literal
 from builder.editor.document import Document, Found, Place, RefusedError, free_name
@@ -175,8 +176,9 @@ class Follow(Operation):
         was = action_of(self.action, self.item)
         changes = {"column": self.column, "is_fixed": self.column is None}
         done = self.action.model_copy(update=changes)
-        if self.column is None or not re.match(r"\d{4}-", self.item.cells.get(self.column, "")):
-            done.date_format = ""
+        cell = "" if self.column is None else self.item.cells.get(self.column, "")
+        kept = done.date_format if re.match(r"\d{4}-", cell) else ""
+        done.date_format = next(iter(date_formats(done, cell)), kept)
         for _, action in reversed(list(parts(document.block(self.block).data.get("actions")))):
             if isinstance(action, dict) and all(
                 action.get(it) == was.get(it) for it in ("do", "target")

@@ -6,12 +6,14 @@ from typing import Any
 from blocks.fields import BlockData
 from blocks.language.evaluation import is_dynamic
 from blocks.language.shapes import parts
-from blocks.services.browser.live.following import around_key
+from blocks.services.browser.live.following import around_values
 from blocks.services.browser.live.steps import Done, Row
 from blocks.services.browser.templating import literal
 from builder.editor.picker import step_to
 
 TEXTS = ("words", "name", "label", "text", "placeholder", "row", "also")
+HAS_DECIMAL_COMMA = re.compile(r"-?[\d.]+,\d\d?")
+HAS_NO_COMMA = re.compile(r"-?\d+(\.\d+)?")
 
 
 def action_of(done: Done, item: Row | None) -> dict[str, Any]:
@@ -19,12 +21,12 @@ def action_of(done: Done, item: Row | None) -> dict[str, Any]:
     if done.target:
         action["target"] = target_of(done.target, item)
     if done.is_choice and done.target and (done.column is not None or done.is_fixed):
-        words = literal(done.target["words"]) if done.column is None else _of_item(done.column)
+        words = _followed(done.target["words"], done, item)
         written = action["target"]
         action["target"] = written | {"words": words} if isinstance(written, dict) else words
     elif done.column is not None and item:
         action["do"] = "check" if done.do == "uncheck" else done.do
-        action["value"] = _followed(done, done.column, item)
+        action["value"] = _followed(str(done.value), done, item)
     elif done.secret:
         action["value"] = f"{{{{ secrets{step_to(done.secret)} }}}}"
     elif done.value is not None:
@@ -39,12 +41,25 @@ def _value_of(value: str | list[str] | dict[str, Any], item: Row | None) -> Any:
     return target_of(value, item) if isinstance(value, dict) else text_of(value, item)
 
 
-def _followed(done: Done, column: str, item: Row) -> str:
+def _followed(text: str, done: Done, item: Row | None) -> str:
+    if done.column is None or item is None:
+        return literal(text)
+    cells, value = item.cells or item.values, f"current_item{_step(done.column)}"
     if done.date_format:
-        return f"{{{{ format_date(current_item{_step(column)}, '{done.date_format}') }}}}"
-    is_key = done.do == "fill" and column == next(iter(item.values))
-    pieces = around_key(str(done.value), item.key) if is_key else []
-    return _of_item(column).join(map(literal, pieces)) if len(pieces) > 1 else _of_item(column)
+        return f"{{{{ format_date({value}, '{done.date_format}') }}}}"
+    if done.column in done.parts[:1]:
+        return _composed(text, {column: cells[column] for column in done.parts})
+    if HAS_DECIMAL_COMMA.fullmatch(text) and HAS_NO_COMMA.fullmatch(cells[done.column]):
+        return f"{{{{ {value} | replace('.', ',') }}}}"
+    return _of_item(done.column)
+
+
+def _composed(text: str, cells: dict[str, str]) -> str:
+    columns = {cell: column for column, cell in reversed(cells.items())}
+    pieces = around_values(text, list(columns))
+    return "".join(
+        _of_item(columns[piece]) if at % 2 else literal(piece) for at, piece in enumerate(pieces)
+    )
 
 
 def target_of(target: Any, item: Row | None) -> Any:
@@ -55,9 +70,10 @@ def target_of(target: Any, item: Row | None) -> Any:
         for key, part in target.items()
     }
     # A row may be named by a word so common that nothing else is taken to follow it.
-    for column, cell in item.cells.items() if item else ():
-        if target.get("row") == cell and not is_dynamic(written["row"]):
-            written["row"] = _of_item(column)
+    if item and target.get("row") not in item.values.values():
+        for column, cell in reversed(item.cells.items()):
+            if target.get("row") == cell:
+                written["row"] = _of_item(column)
     return written["words"] if list(written) == ["words"] else written
 
 
@@ -68,7 +84,7 @@ def text_of(text: str, item: Row | None) -> str:
     for column, value in item.values.items():
         if text == value:
             return _of_item(column)
-    return _of_item(next(iter(item.values))).join(map(literal, around_key(text, item.key)))
+    return _composed(text, {next(iter(item.values)): item.key})
 
 
 def encoded(address: str) -> str:

@@ -143,7 +143,9 @@ class Hand:
                 before = self.last
                 self.steps.append(event["step"])
                 self.last = self.change(op="record", place=self.place, after=before, **event)
-                if event["step"].get("row"):
+                if event["step"].get("is_same_row"):
+                    self.row["row"] = event["step"]["row"]
+                elif event["step"].get("row"):
                     self.row = {"first": self.last, "row": event["step"]["row"]}
                 elif (
                     event["step"]["did"] == "download" and self.row and self.row["first"] == before

@@ -2,8 +2,9 @@
 
 import pytest
 
-from blocks.services.browser.live.following import followed, row_of
+from blocks.services.browser.live.following import followed, is_order_open, row_of
 from blocks.services.browser.live.steps import Done
+from builder.editor.recorded_values import action_of
 
 ROW = row_of({"Customer": "Iris Freight", "Land": "DE"})
 
@@ -20,3 +21,41 @@ ROW = row_of({"Customer": "Iris Freight", "Land": "DE"})
 def test_option_follows_the_column_for_which_a_run_would_choose_it(option, column):
     done = followed(Done(do="select", value=option, called="Customer:"), ROW)
     assert (done.column, done.is_fixed) == (column, column is None)
+
+
+def test_option_follows_the_column_that_has_its_code():
+    assert followed(Done(do="select", value="Germany", code="DE"), ROW).column == "Land"
+
+
+@pytest.mark.parametrize(
+    ("item", "typed", "written"),
+    [
+        ({"A": "Ada", "B": "Kim"}, "Kim, Ada", "{{ current_item.B }}, {{ current_item.A }}"),
+        ({"A": "1001", "B": "Acme"}, "For Acme", "For {{ current_item.B }}"),
+        ({"A": 12.5}, "12,50", "{{ current_item.A | replace('.', ',') }}"),
+        ({"A": "12,50"}, "12,50", "{{ current_item.A }}"),
+        ({"A": "2026-03-19"}, "3/19/2026", "{{ format_date(current_item.A, '%m/%d/%Y') }}"),
+    ],
+)
+def test_typed_text_is_written_as_the_next_row_needs_it(item, typed, written):
+    row = row_of(item)
+    assert action_of(followed(Done(do="fill", value=typed), row), row)["value"] == written
+
+
+def test_of_two_columns_with_one_value_the_unused_one_is_taken_as_a_guess():
+    row, typed = row_of({"Qty": "250", "Received": "250"}), Done(do="fill", value="250")
+    second = followed(typed, row, frozenset({"Qty"}))
+    assert (second.column, second.is_guess) == ("Received", True)
+    assert not followed(typed.model_copy(update={"called": "Received"}), row).is_guess
+
+
+@pytest.mark.parametrize(("words", "column"), [("Large", "Size"), ("Open", None)])
+def test_click_on_a_value_is_a_choice_that_follows_unless_it_is_a_command(words, column):
+    click = Done(do="click", target={"words": words, "role": "button"})
+    done = followed(click, row_of({"Size": "Large", "Status": "Open"}))
+    assert (done.is_choice, done.column) == (True, column)
+
+
+def test_date_with_equal_day_and_month_does_not_show_their_order():
+    assert is_order_open(Done(do="fill", value="01/01/2026"), "2026-01-01")
+    assert not is_order_open(Done(do="fill", value="02/01/2026"), "2026-01-02")

@@ -60,7 +60,7 @@ async def follow_one(browser: BlockSession, action: Action) -> None:
         do = "uncheck"
     target = action.target.model_dump(exclude_none=True) if action.target else None
     step = _step(browser, do, action.value).model_copy(
-        update={"target": target, "dialog": action.dialog}
+        update={"target": target, "dialog": action.dialog, "answer": action.answer}
     )
     if action.harmless and do not in ENTERS:
         step.policy, step.is_harmless = "retry", True
@@ -163,12 +163,12 @@ async def _do(
 
     if tab.entries and step.do not in (*ONLY_LOOK, *ENTERS):
         await tab.wait_out_delay("typing")
-    tab.accepts_dialogs = step.dialog == "accept"
+    tab.accepts_dialogs, tab.answer = step.dialog == "accept", step.answer
     try:
         await _on_element(browser, step.do, find, act)
     finally:
         _log_dialogs(browser)
-        tab.accepts_dialogs = True
+        tab.accepts_dialogs, tab.answer = True, None
     if expect and step.do in (*ONLY_LOOK, *ENTERS):
         await sends.await_expected(browser, step, expect)
 
@@ -287,6 +287,9 @@ async def _act(browser: BlockSession, step: Step, element: Element | None) -> No
 
 def _log_dialogs(browser: BlockSession) -> None:
     tab = browser.tab
+    while tab.unanswered:
+        asked = tab.unanswered.pop(0)
+        browser.ctx.warn(f'The page asked "{asked}", and the step has no answer to give it.')
     while tab.dialogs:
         said = tab.dialogs.pop(0)
         answer = "OK" if tab.accepts(said) or said in tab.alerts else "Cancel"

@@ -8,6 +8,7 @@ from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element, GoneError, call
 from blocks.services.browser.option_names import Fit, fit_of
+from blocks.services.browser.values import is_same_answer
 
 ALWAYS_OPEN = ("listbox", "group", "radiogroup")
 OPENING_SECONDS = 0.6
@@ -57,6 +58,19 @@ async def select(browser: BlockSession, element: Element, options: list[str]) ->
     return None
 
 
+async def as_offered(element: Element, options: list[str]) -> list[str]:
+    """A spreadsheet's TRUE is a list's "Yes"."""
+    if element.facts["tag"] != "select" or len(options) != 1:
+        return options
+    labels = [it["label"] for it in await element.call("optionsOf")]
+    alike = [label for label in labels if is_same_answer(options[0], label)]
+    return alike if len(alike) == 1 and not await element.call("choose", options[0]) else options
+
+
+async def can_be_blank(element: Element) -> bool:
+    return element.facts["tag"] == "select" and bool(await element.call("choose", ""))
+
+
 async def boxes_for(element: Element, options: list[str]) -> list[Element]:
     """What to tick, where the element is a group of radio buttons or tick boxes."""
     if element.facts["tag"] in ("select", "input"):
@@ -67,6 +81,7 @@ async def boxes_for(element: Element, options: list[str]) -> list[Element]:
     wanted = []
     for option in options:
         same = [it for it in boxes if fit_of(option, [it.called]) is Fit.SAME]
+        same = same or [it for it in boxes if is_same_answer(option, it.called)]
         if len(same) != 1 and element.facts["role"] in (*ALWAYS_OPEN, "combobox"):
             return []
         if len(same) != 1:

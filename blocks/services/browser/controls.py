@@ -83,6 +83,7 @@ async def click(browser: BlockSession, element: Element, do: str = "click") -> N
         return
     is_under_own = await uncover(browser, element)
     handle = await element.handle(face=True)
+    is_guarded = await element.call("guardPress")
     # Waiting for what follows is left to the tab: a timeout here would hide that it was clicked.
     await handle.click(
         timeout=_patience_ms(),
@@ -91,6 +92,8 @@ async def click(browser: BlockSession, element: Element, do: str = "click") -> N
         button="right" if do == "right_click" else "left",
         click_count=2 if do == "double_click" else 1,
     )
+    if is_guarded and await call(element.frame, "endGuard"):
+        raise GoneError
 
 
 async def _click_if_steady(browser: BlockSession, element: Element) -> bool:

@@ -30,8 +30,11 @@ async def enter(browser: BlockSession, entry: Entry) -> None:
         return await _fill(browser, entry)
     before, downloads = None, len(browser.tab.downloads)
     if entry.step.do == "select":
-        options = [to_text(option) for option in (value if isinstance(value, list) else [value])]
+        options = await _options_of(entry)
         is_widget = element.facts["tag"] != "select"
+        if options == [""] and not await choices.can_be_blank(element):
+            entry.is_provable = False
+            return browser.ctx.warn(f"The value for the {element} is blank, so it was left alone.")
         before = (await element.call("shownValue"), await browser.digests()) if is_widget else None
         await choices.select(browser, element, options)
     elif entry.step.do == "upload":
@@ -55,6 +58,12 @@ async def enter(browser: BlockSession, entry: Entry) -> None:
         entry.is_provable = False
         return None
     raise _not_taken(entry, got or "")
+
+
+async def _options_of(entry: Entry) -> list[str]:
+    value = entry.step.value
+    options = [to_text(option) for option in (value if isinstance(value, list) else [value])]
+    return await choices.as_offered(entry.element, options)
 
 
 def note(browser: BlockSession, entry: Entry) -> None:
@@ -233,7 +242,7 @@ async def _compare(browser: BlockSession, entry: Entry) -> str | None:
         )
         became_a_tag = not shown["own"] and wanted.strip() and wanted.strip() in shown["around"]
         return None if is_same(wanted, shown["own"]) or became_a_tag else str(shown["own"])
-    options = [to_text(option) for option in (value if isinstance(value, list) else [value])]
+    options = await _options_of(entry)
     if element.facts["tag"] == "select":
         return None if await element.call("hasChosen", options) else ", ".join(shown["chosen"])
     if boxes := await choices.boxes_for(element, options):

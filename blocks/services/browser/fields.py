@@ -115,6 +115,9 @@ class Action(Model):
     dialog: Annotated[Literal["accept", "dismiss"], Advanced()] = Field(
         "accept", title="If the page asks OK or Cancel"
     )
+    answer: Annotated[str | None, Advanced()] = Field(
+        None, title="If the page asks for a text, answer"
+    )
     when: Annotated[Condition, Advanced()] = Field(None, title="Only when")
     optional: Annotated[bool, Advanced()] = Field(False, title="Skip it if it is not on the page")
     harmless: Annotated[bool, Advanced()] = Field(

@@ -327,7 +327,8 @@ async def _without_a_write(browser: BlockSession, click: Click, after: Report) -
     if is_unchanged and await _was_on_dead_text(click):
         reason = "It is no link or button, and the page did not change."
         return Verdict("nothing", warning=f'After the click on "{click.called[:80]}": {reason}')
-    if is_unchanged and click.is_final:
+    adds_entries = click.is_button and click.values and ADDS.match(click.called)
+    if is_unchanged and (click.is_final or adds_entries):
         standing = quoted([it for it in after.all("errors") if it["field"]])
         reason = "Nothing was sent, and the page did not change."
         if click.values:

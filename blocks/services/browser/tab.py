@@ -52,6 +52,8 @@ class Tab:
         self.dialogs: list[str] = []
         self.alerts: list[str] = []  # Those of the dialogs that only told something.
         self.accepts_dialogs = True
+        self.answer: str | None = None  # For a dialog that asks for a text.
+        self.unanswered: list[str] = []  # Those that got none.
         self.agreed: list[str] | None = None  # If set, the only questions that get OK.
         self.declined: list[str] = []  # The questions that were not among those.
         self.traffic = Traffic()
@@ -276,7 +278,9 @@ class Tab:
             self.declined.append(dialog.message)
         with suppress(Error):
             if self.accepts(dialog.message) or dialog.type == "beforeunload":
-                await dialog.accept(dialog.default_value)
+                if dialog.type == "prompt" and self.answer is None:
+                    self.unanswered.append(dialog.message)
+                await dialog.accept(dialog.default_value if self.answer is None else self.answer)
             else:
                 await dialog.dismiss()
 

@@ -31,6 +31,7 @@ class Step(BaseModel):
     target: dict[str, Any] | None = None
     value: Any = None
     dialog: Literal["accept", "dismiss"] = "accept"
+    answer: str | None = None  # To a dialog that asks for a text.
     # "sent": it caused a request that may write, and the site did not turn that down.
     outcome: Literal["", "sent", "refused"] = ""
     policy: OnInterrupt = "ask"  # The `on_interrupt` of its block.

@@ -37,6 +37,12 @@ def is_yes(value: object) -> bool:
     )
 
 
+def is_same_answer(one: str, other: str) -> bool:
+    """Whether both say yes, or both say no. A digit may be a number, and is taken for neither."""
+    words = {_plain(one).casefold(), _plain(other).casefold()}
+    return all(map(str.isalpha, words)) and (words <= set(YES) or words <= set(NO) - {"none"})
+
+
 def is_same(wanted: str, shown: str) -> bool:
     """`1,234.50` is `1234.5`, and a mask may add to a text, but nothing may go missing."""
     wanted, shown = _plain(wanted), _plain(shown)

@@ -19,6 +19,12 @@ function fixedValue(action) {
   return `always “${shortened([action.value].flat().join(", "))}”`;
 }
 
+function sourceName(column, { parts = [] }) {
+  if (!column) return "From the item";
+  if (parts.length > 1 && parts[0] === column) return `From the columns ${parts.join(" + ")}`;
+  return `From the column ${column}`;
+}
+
 /** Shows the row that the loop is at, or nothing outside a loop. */
 export function showItem(cells) {
   const note = byId("recorder-item");
@@ -34,6 +40,27 @@ export function showItem(cells) {
 export class RecordedValues {
   #values = []; // {block, action, item}, with no item outside a loop.
   #rowStart = 0; // Where the values begin that "Do this for every row" takes along.
+  #given; // The item of the loop around the recording.
+  #targets = []; // Of all steps, as text. A row or an address may be one of the item's values.
+
+  noteStep(step, item) {
+    if (item && !item.table) this.#given = item;
+    const rows = [step, ...(step.actions ?? [])].map((it) => it.target?.row);
+    this.#targets.push(step.url, ...rows);
+    this.#draw();
+  }
+
+  /** The columns of the loop's item that no recorded step draws on. */
+  unusedColumns() {
+    const follows = ({ action }, column) =>
+      action.column === column ||
+      (action.column === action.parts?.[0] && action.parts.includes(column));
+    const isUsed = ([column, cell]) =>
+      this.#values.some((it) => follows(it, column)) ||
+      (cell && this.#targets.some((text) => text?.includes(cell)));
+    const cells = Object.entries(this.#given ? cellsOf(this.#given) : {});
+    return cells.filter((it) => it[0] && !isUsed(it)).map(([column]) => column);
+  }
 
   add(block, action, item) {
     if (action.secret || !(VERBS.includes(action.do) || action.is_choice)) return;
@@ -66,7 +93,8 @@ export class RecordedValues {
           .slice(1)
           .some((rest) => /^[^\p{L}\p{N}]/u.test(rest));
       const column = whole ?? (holdsKey ? keyColumn : null);
-      value.action = { ...value.action, column, is_fixed: column === null };
+      const parts = holdsKey && !whole ? [keyColumn] : [];
+      value.action = { ...value.action, column, parts, is_fixed: column === null };
       value.item = row;
     }
     this.#draw();
@@ -84,6 +112,9 @@ export class RecordedValues {
     const inLoop = this.#values.filter((it) => it.item);
     sources.replaceChildren(...inLoop.map((value) => this.#sourceOf(value)));
     sources.hidden = !inLoop.length;
+    const unused = this.unusedColumns();
+    byId("recorder-unused").hidden = !unused.length;
+    byId("recorder-unused").querySelector("b").textContent = unused.join(", ");
     const isAskable = ({ action }) =>
       ["fill", "select"].includes(action.do) && typeof action.value === "string" && action.value;
     const fixed = this.#values.filter((it) => isAskable(it) && it.action.column === null);
@@ -100,20 +131,24 @@ export class RecordedValues {
       "select",
       {},
       option(`Fixed: ${fixedValue(action)}`, FIXED),
-      ...columns.map((column, x) =>
-        option(column ? `From the column ${column}` : "From the item", x),
-      ),
+      ...columns.map((column, x) => option(sourceName(column, action), x)),
     );
     list.value = action.column === null ? FIXED : String(columns.indexOf(action.column));
     list.addEventListener("change", async () => {
       const column = list.value === FIXED ? null : columns[Number(list.value)];
       const { refused } = await change({ op: "follow", block: value.block, action, column, item });
-      if (!refused) value.action = { ...action, column, is_fixed: column === null };
+      if (!refused)
+        value.action = { ...action, column, is_fixed: column === null, is_guess: false };
       this.#draw();
     });
-    const className = `recorder__value${action.column === null ? " recorder__value--fixed" : ""}`;
+    const className = `recorder__value${action.column === null || action.is_guess ? " recorder__value--fixed" : ""}`;
     const name = action.is_choice ? `The choice “${action.called}”` : action.called || "Value";
-    return element("label", { className }, element("span", {}, name), list);
+    return element(
+      "label",
+      { className },
+      element("span", {}, name, action.is_guess ? ": is this right?" : ""),
+      list,
+    );
   }
 
   #offerFor(value) {

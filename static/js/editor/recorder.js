@@ -53,8 +53,10 @@ async function close(closing = open) {
   open = null;
   pane.replaceChildren();
   showPane(false);
-  if (await closing.recording?.hasSteps())
-    tell("Your steps are in the draft. Choose Test run to see them work.");
+  if (!(await closing.recording?.hasSteps())) return;
+  const unused = closing.recording.unusedColumns().join(", ");
+  if (unused) tell(`Your steps are in the draft, but none of them uses ${unused}.`, "warning");
+  else tell("Your steps are in the draft. Choose Test run to see them work.");
 }
 
 /** The worker reports what is still under way, and then its run ends. */

@@ -40,6 +40,10 @@ export class Recording {
     return this.#count > 0;
   }
 
+  unusedColumns() {
+    return this.#values.unusedColumns();
+  }
+
   async #add(step, item) {
     const before = this.#last;
     const { made } = await change({ op: "record", step, item, place: this.#place, after: before });
@@ -48,7 +52,8 @@ export class Recording {
     // A download gives its block a new label.
     if (step.did === "download" && made) this.#relabel(before, made);
     if (step.did === "sign_in") this.#show("practice", false);
-    if (step.row && made) {
+    if (step.is_same_row && this.#row) this.#row.row = step.row;
+    else if (step.row && made) {
       this.#row = { first: made, row: step.row };
       this.#values.beginRow();
       const [key] = Object.values(step.row.values);
@@ -57,6 +62,7 @@ export class Recording {
         .replaceChildren(`That was in the row “${key}”, one of ${step.row.count}.`);
     }
     if (step.did === "leave_row") this.#show("row", false);
+    this.#values.noteStep(step, item);
     for (const action of step.actions ?? (step.action ? [step.action] : []))
       if (made) this.#values.add(made, action, item);
   }

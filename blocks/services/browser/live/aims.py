@@ -20,8 +20,10 @@ class Aim:
     row: Row | None
     opener: Named | None = None
     place: tuple[Page, str] | None = None  # Of its row: the tab, and its address then.
+    as_click: "Aim | None" = None  # If a click turns out not to switch it on or off.
     for_upload: Named | None = None
     value: Any = None
+    code: str = ""  # What the form sends for the option that was chosen.
     reported: Any = None
     changed_at: float = 0
     news_before: list[str] | None = None  # The confirmations that the page had already.

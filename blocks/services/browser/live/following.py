@@ -7,14 +7,22 @@ from typing import Any
 from blocks.errors import BlockError
 from blocks.language.dates import to_date
 from blocks.language.values import to_text
+from blocks.services.browser.clicks import SENDS
 from blocks.services.browser.live.steps import Done, Row
 from blocks.services.browser.option_names import Fit, fit_of
-from blocks.services.browser.values import is_same, is_yes
+from blocks.services.browser.values import is_same, is_same_answer, is_yes
 from blocks.services.files import is_file
 
 SHORTEST_PART = 3  # Anything shorter turns up inside other text by chance.
 LONGEST_COMMON_WORD = 8
-DATE_FORMATS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%Y/%m/%d", "%d %B %Y", "%d %b %Y")
+DATE_FORMATS = (
+    "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%Y/%m/%d", "%d/%m/%y", "%m/%d/%y",
+    "%d.%m.%y", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y",
+)  # fmt: skip
+COMMANDS = re.compile(
+    r"open|view|show|edit|details|download|print|remove|cancel|reject|close|new|add|ok|yes|no", re.I
+)
+SAYS_NOTHING = re.compile(r"Column \d+|Actions?")  # As the heading over a list's buttons.
 
 
 def row_of(item: Any) -> Row | None:
@@ -41,19 +49,61 @@ def has_value(done: Done) -> bool:
     return takes_one and not done.secret
 
 
-def followed(done: Done, item: Row) -> Done:
-    """The action with the column that it follows, or marked as fixed."""
+def followed(done: Done, item: Row, taken: frozenset[str] = frozenset()) -> Done:
+    """The action with the column that it follows, or marked as fixed.
+
+    Other fields follow the columns in `taken` already.
+    """
+    if _clicks_a_value(done, item):
+        return _as_choice(done, item, taken)
     if not has_value(done):
         return done
     cells = item.cells or item.values
-    formats = {column: _format_of(done, cell) for column, cell in cells.items()}
+    formats = {column: date_formats(done, cell) for column, cell in cells.items()}
     fitting = [column for column in cells if formats[column] or _fits(done, column, item)]
     fitting = fitting or [column for column in cells if _names_option(done, column, cells[column])]
-    column = max(fitting, key=lambda it: _shared_words(it, done.called), default=None)
-    if column is None and done.do == "fill" and _holds(str(done.value), item.key):
-        column = next(iter(item.values))
-    found = {"column": column, "is_fixed": column is None}
-    return done.model_copy(update=found | {"date_format": formats.get(column or "", "")})
+    if not fitting:
+        parts = columns_in(str(done.value), item) if done.do == "fill" else []
+        found = {"column": next(iter(parts), None), "is_fixed": not parts, "parts": parts}
+        return done.model_copy(update=found)
+    column, is_guess = _likeliest(fitting, done, cells, taken)
+    date_format = next(iter(formats[column]), "")
+    return done.model_copy(
+        update={"column": column, "is_guess": is_guess, "date_format": date_format}
+    )
+
+
+def _likeliest(
+    fitting: list[str], done: Done, cells: dict[str, str], taken: frozenset[str]
+) -> tuple[str, bool]:
+    """The column, and whether that is only a guess."""
+    shared = {column: _shared_words(column, done.called) for column in fitting}
+    best = [column for column in fitting if shared[column] == max(shared.values())]
+    column = next((it for it in best if it not in taken), best[0])
+    is_chance = column != "" and len(cells[column]) < SHORTEST_PART and not shared[column]
+    return column, len(best) > 1 or is_chance
+
+
+def _clicks_a_value(done: Done, item: Row) -> bool:
+    """As on a customer's name in a list, or on "Large" among sizes."""
+    words = (done.target or {}).get("words")
+    is_click = done.do in ("click", "double_click", "right_click")
+    if done.is_choice or not words or item.table is not None:
+        return False
+    if words in item.cells.values():
+        return is_click or done.do == "check"
+    return is_click and bool(columns_in(words, item))
+
+
+def _as_choice(done: Done, item: Row, taken: frozenset[str]) -> Done:
+    words = (done.target or {})["words"]
+    whole = [column for column, cell in item.cells.items() if cell == words]
+    parts = [] if whole else columns_in(words, item)
+    column, is_guess = _likeliest(whole, done, item.cells, taken) if whole else (parts[0], False)
+    cell = item.cells[column]
+    is_command = COMMANDS.fullmatch(cell) or SENDS.fullmatch(cell) or SAYS_NOTHING.fullmatch(column)
+    found = {"is_fixed": True} if is_command else {"column": column, "is_guess": is_guess}
+    return done.model_copy(update={"is_choice": True, "called": words, "parts": parts, **found})
 
 
 def _fits(done: Done, column: str, item: Row) -> bool:
@@ -62,16 +112,20 @@ def _fits(done: Done, column: str, item: Row) -> bool:
         return done.called.casefold() == cell.strip().casefold()
     if done.do == "upload":
         return column in item.files or ("://" in cell and cell.endswith(f"/{done.value}"))
+    is_alike = _shared_words(column, done.called) > 0
     if done.do in ("check", "uncheck"):
         # Any two columns of yes and no agree half the time, so the heading must fit too.
         with suppress(BlockError):
-            return _shared_words(column, done.called) > 0 and is_yes(cell) == (done.do == "check")
+            return is_alike and is_yes(cell) == (done.do == "check")
         return False
     if not isinstance(done.value, str):
         return False
     if not (cell and done.value):
-        return cell == done.value and _shared_words(column, done.called) > 0
-    return is_same(cell, done.value)
+        return cell == done.value and is_alike
+    if done.do == "select" and is_alike and is_same_answer(cell, done.value):
+        return True
+    is_its_code = cell == done.code and (is_alike or not cell.isdecimal())
+    return is_its_code or is_same(cell, done.value)
 
 
 def _names_option(done: Done, column: str, cell: str) -> bool:
@@ -82,13 +136,22 @@ def _names_option(done: Done, column: str, cell: str) -> bool:
     return fit_of(cell, [done.value]) is not Fit.OTHER
 
 
-def _format_of(done: Done, cell: str) -> str:
-    """The format in which a column's date was typed, where that is not the column's own."""
+def date_formats(done: Done, cell: str) -> list[str]:
+    """Those in which a column's date may have been typed, where that is not the column's own."""
     if done.do == "fill" and re.match(r"\d{4}-\d\d-\d\d", cell):
         with suppress(ValueError):
-            day = to_date(cell)
-            return next((it for it in DATE_FORMATS if day.strftime(it) == done.value), "")
-    return ""
+            day, typed = to_date(cell), _unpadded(str(done.value))
+            return [it for it in DATE_FORMATS if _unpadded(day.strftime(it)) == typed]
+    return []
+
+
+def is_order_open(done: Done, cell: str) -> bool:
+    """Whether the date was typed as it would be both with the day first and with the month."""
+    return {"%d", "%m"} <= {it[:2] for it in date_formats(done, cell)}
+
+
+def _unpadded(date: str) -> str:
+    return re.sub(r"\b0(?=\d\b)", "", date)
 
 
 def _shared_words(heading: str, label: str) -> float:
@@ -96,12 +159,16 @@ def _shared_words(heading: str, label: str) -> float:
     return len(one & other) / max(len(one | other), 1)
 
 
-def around_key(text: str, key: str) -> list[str]:
-    """What stands before, between and after the places where `text` has the key as a whole word."""
-    if len(key) < SHORTEST_PART:
+def around_values(text: str, values: list[str]) -> list[str]:
+    """`text` in pieces, of which every second is one of the values, as whole words."""
+    telling = sorted((it for it in values if len(it) >= SHORTEST_PART), key=len, reverse=True)
+    if not telling:
         return [text]
-    return re.split(rf"(?<![^\W_]){re.escape(key)}(?![^\W_])", text)
+    return re.split(rf"(?<![^\W_])({'|'.join(map(re.escape, telling))})(?![^\W_])", text)
 
 
-def _holds(text: str, key: str) -> bool:
-    return len(around_key(text, key)) > 1
+def columns_in(text: str, item: Row) -> list[str]:
+    """Those whose values stand in the text, in its order."""
+    cells = item.values if item.table else item.cells or item.values
+    columns = {cell: column for column, cell in reversed(cells.items())}
+    return list(dict.fromkeys(columns[it] for it in around_values(text, list(columns))[1::2]))

@@ -1,5 +1,6 @@
 """Works out which step a click or a key is. Typing and choosing take several to make one."""
 
+import re
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -8,14 +9,16 @@ from blocks.live_channel import Gesture
 from blocks.services.browser.inpage import Element, GoneError
 from blocks.services.browser.live.aims import Aim
 from blocks.services.browser.live.hits import in_focus
-from blocks.services.browser.live.pickers import Picking
+from blocks.services.browser.live.pickers import SHOWING_SECONDS, Picking
 from blocks.services.browser.live.picks import Table
-from blocks.services.browser.live.selectors import name_control
+from blocks.services.browser.live.selectors import name_by_value, name_control, name_group
 from blocks.services.browser.live.transcript import Transcript
 from blocks.services.browser.targets import purpose_of
 
 TYPING_PAUSE = 0.7  # Seconds after which typed text is reported, to be corrected if more follows.
 MOVING_KEYS = ("Tab", "Arrow", "Page", "Home", "End")
+SAVING_KEYS = re.compile(r"(Control|Meta|ControlOrMeta|Alt)\+(Enter|s)")
+TAKING_KEYS = (",", ";", " ", "Enter", "Tab")  # They end a tag or a message.
 
 
 async def meaning_of(element: Element) -> Element:
@@ -34,9 +37,18 @@ class Intentions:
         row, rows = table.row() if table else None, self.transcript.rows
         if row and do in ("fill", "select") and row.key == element.facts["name"]:
             row = None  # Fields beside their labels line up like rows, but are a form.
-        named = await name_control(self.tab, element, purpose_of(do), row)
+        item, purpose = rows.given_item, purpose_of(do)
+        own_row = table.row_named_in(item) if table and item and (row or do == "click") else None
+        column = table.column if table else ""
+        named = await name_control(self.tab, element, purpose, own_row or row, column)
+        if own_row and named and named.target.get("row") == own_row.key:
+            return Aim(element, do, named, None)
+        if item and do == "click" and (by_value := await name_by_value(self.tab, element, item)):
+            return Aim(element, do, by_value, None)
         if table and row and named and "row" in named.target and not rows.repeats:
             row.table, row.count = await table.target(self.tab), await table.count()
+            if rows.row and rows.is_last_used(row):
+                row = rows.row.model_copy(update={"values": rows.row.values | row.values})
             if row.table and row != rows.row:
                 return Aim(element, do, named, row, place=(self.tab.page, self.tab.page.url))
         return Aim(element, do, named, None)
@@ -54,6 +66,10 @@ class Intentions:
         do = "click" if facts["ticked"] is None else "check"
         unticks = facts["ticked"] and "radio" not in facts["role"]
         aim = await self.aim(element, "uncheck" if unticks else do)
+        if do == "check" and not facts["is_tick_box"]:
+            aim.as_click = await self.aim(element, "click")
+        if facts["role"] == "radio" and (group := await name_group(self.tab, element)):
+            return Aim(element, "select", group, None, value=element.called)
         may_save = facts["role"] in ("button", "menuitem", "link", "") and not self.picking
         if may_save and not await element.call("leadsToPage"):
             aim.news_before = await self.transcript.notices.note_page()
@@ -77,9 +93,10 @@ class Intentions:
         is_field = facts["takes_text"] or facts["tag"] == "select"
         is_edited = facts["is_multiline"] or facts["tag"] == "select" or facts["type"] == "number"
         acts = ("Escape",) if is_edited else ("Escape", "Enter", "ArrowDown", "ArrowUp")
-        if key == "Escape" or (is_field and key in acts):
+        if key == "Escape" or (is_field and key in acts) or SAVING_KEYS.fullmatch(key):
             await self.turn_to(focused)
-            before = await self.transcript.notices.note_page() if key == "Enter" else None
+            may_save = key == "Enter" or SAVING_KEYS.fullmatch(key)
+            before = await self.transcript.notices.note_page() if may_save else None
             return Aim(element, "press", None, None, value=key, news_before=before)
         if is_field:
             if self.typing is None:
@@ -100,13 +117,20 @@ class Intentions:
     async def note_key(self, gesture: Gesture) -> None:
         """The page has had the key."""
         if typing := self.typing:
-            reading = "chosenIn" if typing.do == "select" else "readValue"
+            reading, before = "chosenIn" if typing.do == "select" else "readValue", typing.value
             try:
                 typing.value = await typing.element.call(reading)
             except GoneError:  # The last character sent the form.
                 typed = "" if gesture.do == "key" else gesture.text
                 typing.value = f"{typing.value}{typed}" if typing.do == "fill" else typing.value
             typing.changed_at = time.monotonic()
+            if gesture.do != "key" and gesture.text.strip():
+                typing.reported = None  # Typed over with the same text, which is a step too.
+            if typing.do == "fill" and before and not typing.value and gesture.text in TAKING_KEYS:
+                typing.value, self.typing = before, None
+                await self._report_typing(typing)
+                key = gesture.text.strip() or "Space"
+                await self.record(Aim(typing.element, "press", None, None, value=key))
 
     async def report_paused_typing(self) -> None:
         typing = self.typing
@@ -119,7 +143,7 @@ class Intentions:
         is_part = bool(element and self.picking and await self.picking.includes(element))
         await self.settle(keeps_picking=is_part)
         if element and not is_part:
-            self.picking = await Picking.begin(self.tab, element)
+            self.picking = await Picking.begin(self.tab, element, self.aim)
             if self.picking:
                 await self.picking.includes(element)
 
@@ -147,6 +171,8 @@ class Intentions:
 
     async def record(self, aim: Aim) -> None:
         picking = self.picking
+        if aim.as_click and not (aim.named and await self._has_switched(aim)):
+            aim = aim.as_click
         if picking is None or self.transcript.sign_in.covers(aim.element):
             return await self.transcript.write(aim)
         with suppress(GoneError):
@@ -156,6 +182,13 @@ class Intentions:
         if picking.holds_steps:
             return picking.held.append(replace(aim))
         return await self.transcript.write(aim)
+
+    async def _has_switched(self, aim: Aim) -> bool:
+        with suppress(GoneError):
+            async for _ in self.tab.poll(SHOWING_SECONDS):
+                if await aim.element.call("isTicked") == (aim.do == "check"):
+                    return True
+        return False
 
     async def _with_earlier_choices(self, choice: Aim) -> Aim:
         """A list that takes several options still shows the ones chosen before."""
@@ -170,5 +203,5 @@ class Intentions:
             shown = await choice.element.call("choicesShown")
             earlier = last.value if isinstance(last.value, list) else [last.value]
             kept = [it for it in earlier if it in shown and it != choice.value]
-            return replace(choice, named=last.named, value=[*kept, choice.value])
+            return replace(choice, named=last.named, row=None, value=[*kept, choice.value])
         return choice

@@ -1,14 +1,15 @@
 """Turns the clicks and keys that work a drop-down or a calendar into the one value chosen."""
 
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from blocks.services.browser.inpage import Element, call
 from blocks.services.browser.live.aims import Aim
-from blocks.services.browser.live.selectors import Named, name_control
 from blocks.services.browser.tab import Tab
 
 SHOWING_SECONDS = 0.6  # For a field to show what was chosen.
+Aimer = Callable[[Element, str], Awaitable[Aim]]
 
 
 @dataclass
@@ -17,7 +18,7 @@ class Picking:
 
     tab: Tab
     element: Element
-    names: dict[str, Named | None]  # Its target for "select" and for "fill", as it first looked.
+    aims: dict[str, Aim]  # For "select" and for "fill", as it first looked.
     shown: list[str]
     # The steps so far. They are recorded only if no choice comes of them.
     held: list[Aim] = field(default_factory=list)
@@ -25,13 +26,13 @@ class Picking:
     day: str = ""
 
     @classmethod
-    async def begin(cls, tab: Tab, used: Element) -> "Picking | None":
+    async def begin(cls, tab: Tab, used: Element, aim: Aimer) -> "Picking | None":
         if not (facts := await used.call("pickerAround")):
             return None
         element = Element(used.frame, facts)
-        names = {do: await name_control(tab, element, do) for do in ("select", "fill")}
+        aims = {do: await aim(element, do) for do in ("select", "fill")}
         await call(used.frame, "noteWhatShows")
-        return cls(tab, element, dict(names), await element.call("choicesShown"))
+        return cls(tab, element, aims, await element.call("choicesShown"))
 
     async def includes(self, used: Element) -> bool:
         """Whether that is the field, or in what the field has opened."""
@@ -48,9 +49,9 @@ class Picking:
 
     async def outcome(self, aim: Aim) -> Aim | None:
         """The step that all of it comes to, if this click or key has made the choice."""
-        part = self.part or {}
-        if part.get("option") and aim.do in ("click", "check") and self.names["select"]:
-            return Aim(self.element, "select", self.names["select"], None, value=part["option"])
+        part, select, fill = self.part or {}, self.aims["select"], self.aims["fill"]
+        if part.get("option") and aim.do in ("click", "check") and select.named:
+            return replace(select, value=part["option"])
         is_enter = aim.do == "press" and aim.value == "Enter" and part.get("offered")
         if not (is_enter or (part.get("is_calendar") and aim.do == "click")):
             return None
@@ -58,9 +59,9 @@ class Picking:
             now = await self.element.call("choicesShown")
             new = [text for text in now if text not in self.shown]
             chosen = next((text for text in new if text in part["offered"]), "")
-            if is_enter and chosen and self.names["select"]:
-                return Aim(self.element, "select", self.names["select"], None, value=chosen)
-            if not is_enter and new and self.names["fill"]:
+            if is_enter and chosen and select.named:
+                return replace(select, value=chosen)
+            if not is_enter and new and fill.named:
                 self.shown = now
-                return Aim(self.element, "fill", self.names["fill"], None, value=self.day or new[0])
+                return replace(fill, value=self.day or new[0])
         return None

@@ -10,6 +10,7 @@ from blocks.services.browser.inpage import Element
 from blocks.services.browser.listings.opening import listing_at, main_listing
 from blocks.services.browser.listings.pages import Pager
 from blocks.services.browser.listings.views import Listing
+from blocks.services.browser.live.following import COMMANDS, around_values
 from blocks.services.browser.live.selectors import (
     LONGEST_WORDS,
     Named,
@@ -24,6 +25,8 @@ from blocks.services.browser.tab import Tab
 MOST_COLUMNS = 4
 TICKS = ("true", "false")  # As a cell with only a tick box is read.
 AMOUNT_OR_DATE = re.compile(r"\d[.,]\d\d\D*$|^\d{1,4}[./-]\d\d?[./-]\d{2,4}\b")
+AGE = re.compile(r"\bago\b|^(in|vor|il y a|hace) \d|^(just now|today|yesterday)\b", re.I)
+COUNTS_LINES = re.compile(r"#|№|(no|nr|pos|row|line|rank|s/?n|s\. ?no)\.?|Column \d+", re.I)
 
 
 @dataclass
@@ -64,6 +67,8 @@ class Table:
             for x in range(len(headers))
             if all(0 < len(row[x]) <= LONGEST_WORDS and row[x] not in TICKS for row in self.rows)
         ]
+        lasting = [x for x in usable if not self._is_passing(x)]
+        usable = lasting if any(map(self._is_mostly_unique, lasting)) else usable
         unique = [x for x in usable if self._tells_apart(x)]
         # An invoice's number names it, also on a day when two suppliers have used the same.
         numbers = [x for x in usable if self._is_mostly_unique(x) and not self._is_amount(x)]
@@ -82,6 +87,35 @@ class Table:
             count=len(self.rows),
             columns=self.columns,
         )
+
+    def row_named_in(self, item: Row) -> Row | None:
+        """The row pointed at, by a value of the loop's item that no other row has."""
+        own = self.facts["cells"]
+        if own not in self.rows or self.facts["is_menu"]:
+            return None
+        names = [
+            (column, cell)
+            for column, cell in item.cells.items()
+            if not AMOUNT_OR_DATE.search(cell) and not COMMANDS.fullmatch(cell)
+        ]
+        for has in (_has_cell, _has_words):
+            for column, cell in names:
+                if cell and [row for row in self.rows if has(row, cell)] == [own]:
+                    return Row(values={column: cell})
+        return None
+
+    @property
+    def column(self) -> str:
+        """The heading over what was pointed at."""
+        x = self.facts["column"]
+        return self.facts["headers"][x] if x is not None and self.facts["named"][x] else ""
+
+    def _is_passing(self, x: int) -> bool:
+        """A line's number and "3 minutes ago" will soon be another record's."""
+        texts = [row[x] for row in self.rows]
+        is_counted = [it.rstrip(".") for it in texts] == [str(n + 1) for n in range(len(texts))]
+        is_place = is_counted and COUNTS_LINES.fullmatch(self.facts["headers"][x])
+        return bool(is_place) or any(map(AGE.search, texts))
 
     def _tells_apart(self, *columns: int) -> bool:
         """A target looks for each text in any cell of a row."""
@@ -125,6 +159,14 @@ class Table:
         return other is not None and other.root.is_same(self.element)
 
 
+def _has_cell(row: list[str], text: str) -> bool:
+    return text in row
+
+
+def _has_words(row: list[str], text: str) -> bool:
+    return any(len(around_values(cell, [text])) > 1 for cell in row)
+
+
 @dataclass
 class Value:
     name: str
@@ -133,7 +175,7 @@ class Value:
     row: Row | None = None
 
 
-async def name_value(tab: Tab, pointed: Element) -> Value:
+async def name_value(tab: Tab, pointed: Element, item: Row | None = None) -> Value:
     """It is never found by its own text, which will be another in the next run."""
     element = Element(pointed.frame, await pointed.call("valueAt"))
     text, captions = element.facts["text"], element.facts["captions"]
@@ -141,14 +183,15 @@ async def name_value(tab: Tab, pointed: Element) -> Value:
         raise BlockError("There is no value to read there.", hint="Point at its text.")
     tries: list[tuple[str, dict[str, Any]]] = [(it, {"words": it}) for it in captions]
     table = await Table.around(element)
-    row = table.row() if table and table.facts["column"] is not None else None
-    if table and row and table.facts["named"][table.facts["column"]]:  # Not beside a caption.
-        column = table.facts["headers"][table.facts["column"]]
+    row = table.row_named_in(item) if table and item else None
+    row = row or (table.row() if table else None)
+    if table and row and (column := table.column):  # Not beside a caption.
         # Captions over their values may line up as a grid does.
         paired = tries[:1] if element.facts["is_paired"] else []
         tries, captions = [*paired, (column, {"label": column} | row.parts)], [column]
     name = next(iter(captions), "Value")
-    tries += [(name, parts) for parts in by_code(element)]
+    # Where a value links to changes with it.
+    tries += [(name, parts) for parts in by_code(element) if "href" not in parts["css"]]
     for caption, parts in tries:
         found = await only_match(tab, parts, "read")
         value = found and await found.call("valueFor", parts.get("words") or parts.get("label"))

@@ -13,7 +13,7 @@ from blocks.services.browser.live.hits import under_pointer
 from blocks.services.browser.live.picks import Table, name_value
 from blocks.services.browser.live.remote_control import Driver
 from blocks.services.browser.live.selectors import name_control
-from blocks.services.browser.live.steps import Acted, Picked, Step, Uploaded
+from blocks.services.browser.live.steps import Acted, Done, Picked, Row, Step, Uploaded
 from blocks.services.browser.targets import purpose_of
 
 NO_TARGET = "That cannot be told from other things on the page"
@@ -25,16 +25,25 @@ class Pointer(Driver):
         self.pointing = ""  # "table", "value" or "control"; empty while clicks are clicks.
         item = browser.ctx.scope.look_up("current_item")
         self.item = None if item is MISSING else row_of(item)
+        self._columns_used: dict[str, str] = {}  # By the target that follows each.
 
     async def report(self, step: Step) -> None:
         if self.item and isinstance(step, Acted):
-            step.actions = [followed(action, self.item) for action in step.actions]
+            step.actions = [self._followed(action, self.item) for action in step.actions]
         elif self.item and isinstance(step, Uploaded):
-            step.action = followed(step.action, self.item)
+            step.action = self._followed(step.action, self.item)
         data = step.model_dump(mode="json")
         if PLACEHOLDER.search(str(self.browser.ctx.secrets.mask(data))):
             raise BlockError("That was not recorded, because it holds a password or secret.")
         await self.tell(step=data, item=self.item and self.item.model_dump())
+
+    def _followed(self, action: Done, item: Row) -> Done:
+        target = str(action.target)
+        self._columns_used.pop(target, None)
+        action = followed(action, item, frozenset(self._columns_used.values()))
+        if action.column is not None:
+            self._columns_used[target] = action.column
+        return action
 
     async def pointed_at(self, element: Element) -> None:
         raise NotImplementedError
@@ -107,7 +116,9 @@ class Picker(Pointer):
             table = await Table.around(control)
             row = table.row() if table else None
             purpose = purpose_of(self.purpose)
-            named = await name_control(self.tab, control, purpose, row)
+            named = await name_control(
+                self.tab, control, purpose, row, table.column if table else ""
+            )
             if named is None:
                 raise BlockError(f'That is nothing that a "{self.purpose}" step can use.')
             picked = Picked(target=named.target, row=row)

@@ -116,9 +116,10 @@ class Recorder(Pointer):
         if self.menu:
             await self.intentions.settle()
             aim = await self.intentions.aim(await meaning_of(self.menu), "select")
-            options = (await self.menu.call("menuOf"))["options"]
+            options = await self.menu.call("optionsOf")
             await super().on_choose(gesture)
-            for aim.value, _ in options[gesture.number :][:1]:
+            for option in options[gesture.number :][:1]:
+                aim.value, aim.code = option["label"], option["value"]
                 await self.intentions.record(aim)
 
     async def on_upload(self, gesture: Gesture) -> None:
@@ -225,7 +226,7 @@ class Recorder(Pointer):
             await self.say(f"Read {len(table.rows)} rows of {headers}. A run reads all its pages.")
             await self.transcript.mention_table_by_place(target)
         else:
-            value = await name_value(self.tab, element)
+            value = await name_value(self.tab, element, self.transcript.rows.given_item)
             await self.transcript.step(steps.ReadValue(name=value.name, target=value.named.target))
             await self.say(f"Read {value.name}: {value.text[:200]}")
             await self.transcript.mention_place(value.named)
@@ -235,6 +236,12 @@ class Recorder(Pointer):
 
     async def look_around(self) -> None:
         await super().look_around()
+        while self.tab.unanswered:
+            await self.say(
+                f'The page asked "{self.tab.unanswered.pop(0)}", which cannot be answered here.'
+                ' Write the answer into the step, under "If the page asks for a text".',
+                "warning",
+            )
         await self.intentions.report_paused_typing()
         if (now := time.monotonic()) - self._looked > LOOK_SECONDS:
             self._looked = now

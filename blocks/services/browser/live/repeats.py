@@ -22,6 +22,14 @@ class RowWatch:
     def repeats(self) -> bool:
         return self.driver.item is not self._outer_item
 
+    @property
+    def given_item(self) -> Row | None:
+        """What the loop around the recording is at, while no rows of the page repeat."""
+        return None if self.repeats else self._outer_item
+
+    def is_last_used(self, row: Row) -> bool:
+        return self.row is not None and (row.parts, row.table) == (self.row.parts, self.row.table)
+
     def used(self, row: Row, place: tuple[Page, str]) -> None:
         self.row, self._place, self._paths = row, place, {urlsplit(place[1]).path}
 

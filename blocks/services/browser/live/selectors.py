@@ -9,12 +9,15 @@ from typing import Any
 from blocks.services.browser import targets
 from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element
+from blocks.services.browser.live.following import around_values
 from blocks.services.browser.live.steps import Row
 from blocks.services.browser.tab import Tab
 from blocks.services.browser.targets import Purpose
 
 LONGEST_WORDS = 80
-TRAILING_COUNT = re.compile(r"\s*\(\d+\)$")  # As in "Inbox (3)", which changes by the day.
+TRAILING_COUNT = re.compile(r"\s*\(\d+\)$")
+LEADING_COUNT = re.compile(r"\d{1,3} ([^\W\d]+)")
+COUNT_OF_THINGS = re.compile(r"([^\W\d]+) \d{1,3} (?:selected )?(?:[a-z]+s|selected)")
 HAND_MADE = re.compile(r"[A-Za-z][A-Za-z_.\[\]-]*\d?")  # Generated ids have more digits.
 ENTERS = ("fill", "select", "check")
 Parts = dict[str, Any]
@@ -27,10 +30,10 @@ class Named:
 
 
 async def name_control(
-    tab: Tab, element: Element, purpose: Purpose, row: Row | None = None
+    tab: Tab, element: Element, purpose: Purpose, row: Row | None = None, column: str = ""
 ) -> Named | None:
-    """`element` has a fingerprint's facts. `row` is its row in a table or list."""
-    in_row = [parts | row.parts for parts in _in_row(element, purpose)] if row else []
+    """`element` has a fingerprint's facts. `row` and `column` are its place in a table or list."""
+    in_row = [parts | row.parts for parts in _in_row(element, purpose, row, column)] if row else []
     cells = [cell for cell in element.facts["cells"] if 0 < len(cell) <= LONGEST_WORDS]
     in_card = [
         parts | {"row": cell}
@@ -46,10 +49,29 @@ async def name_control(
     by_words = (
         [*by_words, *captions] if element.facts.get("is_labelled") else [*captions, *by_words]
     )
-    for parts in (*in_row, *by_words, *in_card, *by_code(element)):
+    for parts in (*in_row, *by_words, *in_card, *by_code(element), *_by_icon(element)):
         if await means(tab, parts, purpose, element):
             return Named(parts)
     return await by_place(tab, element, purpose, next(_by_words(element, purpose), None))
+
+
+async def name_by_value(tab: Tab, element: Element, item: Row) -> Named | None:
+    """A link like "#71 Acme" by the item's "Acme", since the next one has another number."""
+    pieces = around_values(element.called, list(item.cells.values()))
+    if len(pieces) == 1 or not any(char.isdigit() for char in "".join(pieces[::2])):
+        return None
+    parts = {"words": pieces[1], "role": element.facts["role"] or "text"}
+    return Named(parts) if await means(tab, parts, "click", element) else None
+
+
+async def name_group(tab: Tab, radio: Element) -> Named | None:
+    """The radio buttons that this is one of, by their caption."""
+    for words in await radio.call("groupCaptions"):
+        group = await only_match(tab, {"words": words}, "select")
+        choices = await group.call("choicesIn") if group and group.frame == radio.frame else []
+        if radio.facts["number"] in [it["number"] for it in choices]:
+            return Named({"words": words})
+    return None
 
 
 async def name_upload(tab: Tab, clicked: Element) -> Named | None:
@@ -87,21 +109,49 @@ def _by_words(element: Element, purpose: Purpose) -> Iterator[Parts]:
     facts, called = element.facts, element.called
     if len(called) > LONGEST_WORDS:
         called = called[:LONGEST_WORDS].rpartition(" ")[0]
-    for words in filter(None, dict.fromkeys([TRAILING_COUNT.sub("", called), called])):
+    for words in filter(None, dict.fromkeys([_without_count(called, facts), called])):
         # What is clicked keeps its kind, so that nothing else of that name can stand in for it.
         if purpose != "click":
             yield {"words": words}
         yield {"words": words, "role": facts["role"] or "text"}
     if facts["placeholder"]:
         yield {"placeholder": facts["placeholder"]}
+    for tooltip in facts.get("tooltips", []):
+        yield {"words": tooltip}
 
 
-def _in_row(element: Element, purpose: Purpose) -> Iterator[Parts]:
+def _without_count(called: str, facts: dict[str, Any]) -> str:
+    """As in "Inbox (3)", "12 Open" or "Pay 2 invoices", which change by the day."""
+    words = TRAILING_COUNT.sub("", called)
+    if facts.get("count") and words.endswith(f" {facts['count']}"):
+        return words.removesuffix(f" {facts['count']}")
+    counted = LEADING_COUNT.fullmatch(words) or COUNT_OF_THINGS.fullmatch(words)
+    return counted[1] if counted and facts["role"] in ("button", "link", "tab") else words
+
+
+def _by_icon(element: Element) -> Iterator[Parts]:
+    """A bin never stands in for a pencil, though it may take its place."""
+    if icon := element.facts.get("icon"):
+        yield {"css": icon}
+
+
+def _in_row(
+    element: Element, purpose: Purpose, row: Row | None = None, column: str = ""
+) -> Iterator[Parts]:
     """Only what the same control has in the other rows too."""
-    if not element.facts["holds_menu"]:  # Its words would be the menu's, which is mostly shut.
+    role = element.facts["role"]
+    if column and (role in ("cell", "gridcell") or purpose == "select"):
+        yield {"label": column}
+    # A number beside the row's name is that record's own.
+    rest = around_values(element.called, list(row.values.values())) if row else []
+    is_particular = len(rest) > 1 and any(char.isdigit() for char in "".join(rest[::2]))
+    # A menu's words are not there while it is shut, and a drop-down is called what it shows.
+    is_unlabelled = purpose == "select" and not element.facts.get("is_labelled")
+    if not (element.facts["holds_menu"] or is_particular or is_unlabelled):
         yield from _by_words(element, purpose)
-    if element.facts["role"]:
-        yield {"role": element.facts["role"]}
+    yield from _by_icon(element)
+    if role:
+        yield {"role": role}
     yield {"css": re.sub(r".*\btr(:nth-of-type\(\d+\))? > ", "tr > ", element.facts["path"])}
 
 

@@ -38,7 +38,10 @@ class Done(BaseModel):
     # Inside a loop: the item's column that gives the value, or that none does.
     column: str | None = None
     is_fixed: bool = False
+    is_guess: bool = False  # Another column fits as well, or this one may fit by chance.
+    parts: list[str] = []  # The columns whose values stand in a longer text.
     date_format: str = ""  # In which the column's date is typed.
+    code: str = ""  # What the form sends for the option that was chosen.
 
 
 class Opened(BaseModel):
@@ -49,7 +52,8 @@ class Opened(BaseModel):
 class Acted(BaseModel):
     did: Literal["act"] = "act"
     actions: list[Done] = Field(min_length=1)
-    row: Row | None = None  # Set by the first action in a row.
+    row: Row | None = None  # Set by the first action in a row, and by one that uses more of it.
+    is_same_row: bool = False
 
 
 class SignedIn(BaseModel):

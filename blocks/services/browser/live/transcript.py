@@ -3,6 +3,7 @@
 from blocks.services.browser import downloads
 from blocks.services.browser.live import steps
 from blocks.services.browser.live.aims import Aim
+from blocks.services.browser.live.following import columns_in, is_order_open
 from blocks.services.browser.live.notices import NoticeWatch
 from blocks.services.browser.live.pointer import NO_TARGET, Pointer
 from blocks.services.browser.live.repeats import RowWatch
@@ -32,7 +33,9 @@ class Transcript:
                 action.value, action.secret = None, await self._keep_secret(aim)
             hover = [Done(do="hover", target=aim.opener.target)] if aim.opener else []
             is_open = self.last and self.last.named == aim.opener  # A click has opened the menu.
-            await self.step(Acted(actions=[*([] if is_open else hover), action], row=aim.row))
+            actions = [*([] if is_open else hover), action]
+            is_same_row = bool(aim.row and self.rows.is_last_used(aim.row))
+            await self.step(Acted(actions=actions, row=aim.row, is_same_row=is_same_row))
             self.last = aim
             self.notices.watch(aim.news_before)
             if aim.do in ("fill", "select") and isinstance(action.value, str):
@@ -41,6 +44,7 @@ class Transcript:
                 self.rows.used(aim.row, aim.place)
                 await self.mention_table_by_place(aim.row.table)
             await self.mention_place(aim.named)
+            await self._mention_doubts(action)
         else:
             await self.driver.say(f"{NO_TARGET}, so it was not recorded.", "error")
 
@@ -56,7 +60,14 @@ class Transcript:
         if aim.do in ("fill", "select") and target and "words" in target:
             called = target["words"]
         is_choice = aim.element.facts["role"] in ("radio", "option") and "words" in (target or {})
-        return Done(do=aim.do, target=target, value=value, called=called[:60], is_choice=is_choice)
+        return Done(
+            do=aim.do,
+            target=target,
+            value=value,
+            called=called[:60],
+            is_choice=is_choice and aim.do != "select",
+            code=aim.code,
+        )
 
     async def _note_sign_in(self, aim: Aim) -> None:
         if aim.do == "fill":
@@ -76,6 +87,21 @@ class Transcript:
         name = await self.driver.line.keep_credential(like, [site], secret_value=text)
         await self.driver.say(f'What you typed is stored, encrypted, as the secret "{name}".')
         return name
+
+    async def _mention_doubts(self, action: Done) -> None:
+        """What holds for this item, and may not for the next."""
+        item, row = self.rows.given_item, (action.target or {}).get("row")
+        if item is None:
+            return
+        if row and row not in item.cells.values() and not columns_in(row, item):
+            await self.say_once(
+                f"No value of this item names the row “{row}”, so every item will use that row."
+            )
+        if any(is_order_open(action, cell) for cell in item.cells.values()):
+            await self.say_once(
+                "This date's day and month are equal, so a run will type the day first."
+                " If the site wants the month first, swap %d and %m in the step."
+            )
 
     async def mention_place(self, named: Named | None) -> None:
         if named and named.is_by_place:

@@ -24,6 +24,7 @@ import {
 import { describe, elementNumbered, numberOf } from "./facts.js";
 import { ancestorsOf } from "./layout.js";
 import { textBeside } from "./nearby-text.js";
+import { isReused } from "./reuse.js";
 import { hasTimerRunning, isAtRest, stir } from "./stillness.js";
 import { likeness } from "./words.js";
 
@@ -73,6 +74,7 @@ export function steadyPoint(control, isHovered) {
   const box = [...face.getClientRects()].find((it) => it.width && it.height);
   const isMoving = document.getAnimations().some((it) => it.playState === "running");
   if (!box || isMoving || isDisabled(control) || !(isHovered || isAtRest())) return null;
+  if (isReused(control)) return null;
   if (hasTimerRunning()) return null; // It may move the control between this look and the click.
   const point = [box.x + box.width / 2, box.y + box.height / 2];
   const top = face.getRootNode().elementFromPoint(...point);
@@ -165,10 +167,10 @@ export function focusEditorProxy(field) {
   return isUnseen && field.getRootNode().activeElement === field;
 }
 
-// Older scripts listen for nothing else.
+// Older scripts listen for nothing but keys.
 export function releaseKey(field) {
   const reach = { bubbles: true, cancelable: true, composed: true };
-  field.dispatchEvent(new KeyboardEvent("keyup", reach));
+  for (const type of ["keydown", "keyup"]) field.dispatchEvent(new KeyboardEvent(type, reach));
 }
 
 // For fields that only a date picker fills.

@@ -31,7 +31,7 @@ function isEmptyPartner(part, caption) {
 }
 
 // A tile has its figure first, and then what it counts.
-function standsUnderFigure(caption) {
+export function standsUnderFigure(caption) {
   const figure = caption.previousElementSibling;
   const isPair = figure && textOf(parentOf(caption)) === `${textOf(figure)} ${textOf(caption)}`;
   return (

@@ -19,6 +19,7 @@ import {
   roleOf,
   TICKED_ROLES,
   textOf,
+  widgetOf,
 } from "./elements.js";
 import { cellTexts } from "./facts.js";
 import { isChoiceBox, isDateBox } from "./field-groups.js";
@@ -212,10 +213,13 @@ export function captioned(words, purpose, elements) {
   return holders.filter((box) => isLedByIt(box) && isGroupFor(box, purpose));
 }
 
-export function standsOver(caption, field) {
-  const [upper, lower] = [boxOf(caption), boxOf(field)];
-  const gap = lower.top - upper.bottom;
-  return isField(field) && gap >= 0 && gap < HINT_HEIGHT / 2 && overlapAcross(upper, lower) > 0;
+// Right over the field, or right before it.
+export function standsAt(caption, field) {
+  const [own, its] = [boxOf(caption), boxOf(field)];
+  const isSmall = (gap) => gap >= 0 && gap < HINT_HEIGHT / 2;
+  const isOver = isSmall(its.top - own.bottom) && overlapAcross(own, its) > 0;
+  const isBefore = isSmall(boxOf(widgetOf(field)).left - own.right) && overlapDown(own, its) > 0;
+  return isField(field) && (isOver || isBefore);
 }
 
 // The fields on the line that follows a caption, if nothing but the rest of its own line is between.
@@ -252,6 +256,15 @@ export function placedUnder(words, purpose, elements) {
       nameLikeness(textOf(it), words) >= NEARLY && !closest(it, "button, thead, [role=tab], nav"),
   );
   return [...new Set(captions.map((it) => fieldUnder(it, purpose)).filter(Boolean))];
+}
+
+// The texts that may be the caption of a radio button's group.
+export function groupCaptions(radio) {
+  const box = ancestorsOf(radio).slice(0, 5).find(isChoiceBox);
+  if (!box) return [];
+  const lead = firstPartOf(box);
+  const isCaption = !lead.matches?.(FIELDS) && !lead.querySelector?.(FIELDS);
+  return [...(isCaption ? [textOf(lead).replace(/[\s:*]+$/, "")] : []), ...captionsBefore(box)];
 }
 
 // The texts that may be an element's caption, nearest first.

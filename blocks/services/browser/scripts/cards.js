@@ -180,7 +180,9 @@ export function repeatsIn(element) {
     const shared = [...own].filter((it) => shape.has(it)).length / Math.max(own.size, shape.size);
     return isAkin ? shared >= 0.25 : shared >= 0.6 || (box.matches(ITEMS) && own.size > 1);
   };
-  const alike = sameTag.filter(isAlike);
+  // A bar that stays put above the cards is none of them.
+  const staysPut = (box) => /sticky|fixed/.test(getComputedStyle(box).position);
+  const alike = sameTag.filter((box) => isAlike(box) && staysPut(box) === staysPut(model));
   return alike.length > 1 && alike.length >= filled.length / 3 ? alike : [];
 }
 

@@ -6,7 +6,7 @@ import {
   isFieldButton,
   isSegmented,
   placedUnder,
-  standsOver,
+  standsAt,
 } from "./captions.js";
 import { isIconBox } from "./drawn-switches.js";
 import {
@@ -39,6 +39,7 @@ import { isInModal, isInShutDrawer } from "./layers.js";
 import { numbersBelow } from "./layout.js";
 import { columnOf, textBeside } from "./nearby-text.js";
 import { buttonBeside, isBareControl, isKnownTooltip, otherNameGrade } from "./other-names.js";
+import { noteMatch } from "./reuse.js";
 import { headingOver, inRow } from "./rows.js";
 import {
   areOneAndTheSame,
@@ -280,9 +281,9 @@ function orCaptioned(fitting, target, purpose, elements) {
   const mayBeCaption = ({ element }) => !roleOf(element) && !element.hasAttribute("aria-haspopup");
   if (!named.every(mayBeCaption) || !SUITS[purpose] || !caption || !isOnlyCaption(target))
     return fitting;
-  // A caption may have a menu of its own, and then stands right over its field.
-  const isUnder = (it) => named.every(({ element }) => standsOver(element, it));
-  const controls = captioned(caption, purpose, elements).filter(isUnder);
+  // A caption may have a menu of its own, and then stands right at its field.
+  const isAtIt = (it) => named.every(({ element }) => standsAt(element, it));
+  const controls = captioned(caption, purpose, elements).filter(isAtIt);
   const found = controls.map((element) => ({ element, grade: NEARLY, isDirect: false, caption }));
   if (found.length) return found;
   if (named.length) return fitting;
@@ -373,6 +374,7 @@ export function find(target, purpose) {
   }
   if (purpose === "click" && !isSelected) inner = inner.map(orItsButton);
   const wanted = Math.max(20, (target.nth ?? 0) + 1);
+  for (const { element } of inner.slice(0, wanted)) noteMatch(element, target);
   return {
     count: inner.length,
     matches: inner.slice(0, wanted).map(({ element, rank, exact, caption }) => ({

@@ -3,6 +3,7 @@
 export * from "./actions.js";
 export * from "./calendars.js";
 export * from "./captioned-values.js";
+export * from "./captions.js";
 export * from "./choices.js";
 export * from "./drafts.js";
 export * from "./drawn-switches.js";
@@ -19,6 +20,7 @@ export * from "./outline.js";
 export * from "./pickers.js";
 export * from "./reading.js";
 export * from "./recorder.js";
+export * from "./reuse.js";
 export * from "./rows.js";
 export * from "./sign-in.js";
 export * from "./stillness.js";

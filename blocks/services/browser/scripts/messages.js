@@ -57,6 +57,7 @@ const MARKED = [
 const ERROR_MARK = /(?<!no[-_]?)(error|danger(?!ous)|invalid|negative|critical|fail)/i;
 const SUCCESS_MARK = /success|positive/i;
 const BADGE = /badge|chip|pill|(^|[\s_-])tag\b/i;
+const NAME_AND_COUNT = /^\p{L}+( \p{L}+)? ?\(?\d+\)?$/u;
 const DIALOGS = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
 const LONGEST_MESSAGE = 600;
 const LONGEST_QUESTION = 250;
@@ -98,6 +99,8 @@ function marksOf(element, text) {
 // A red "Overdue" in a list is data, and a red "Delete" is a button.
 function isDataOrControl(element) {
   if (closest(element, "a[href], button, [role=button], .btn, option, nav")) return true;
+  const tab = element.querySelector("a[href], button");
+  if (tab && textOf(tab) === textOf(element) && NAME_AND_COUNT.test(textOf(tab))) return true;
   const cell = closest(element, CELLS);
   const isInList = cell && columnOf(cell) && !shownFields(parentOf(cell)).length;
   return isInList || element.matches(FIELDS) || shownFields(element).length > 0;

@@ -132,6 +132,29 @@ function isIconOf(control, wanted) {
   return Boolean(icon?.test(words.toLowerCase()));
 }
 
+const ICON_CLASS = /icon|glyph|^(fa|bi|mdi|ri|ti|pi|ph|la|bx|feather|lucide|octicon)-/i;
+
+// What tells one picture from another, as a selector.
+function markOf(part) {
+  const classes = [...part.classList].filter((it) => ICON_CLASS.test(it));
+  const stated = ["data-icon", "data-testid", "icon", "src", "d"]
+    .concat(part.matches("use") ? ["href"] : [])
+    .filter((name) => attribute(part, name))
+    .map((name) => {
+      const start = part.getAttribute(name).split("?")[0].slice(0, 80);
+      return `[${name}^=${JSON.stringify(start)}]`;
+    });
+  return classes.map((it) => `.${CSS.escape(it)}`).join("") + (stated[0] ?? "");
+}
+
+// A selector for the controls that show the same picture as this one.
+export function iconSelectorOf(control) {
+  const [own, ...inner] = [control, ...control.querySelectorAll("*")].map(markOf);
+  const marks = inner.filter(Boolean).slice(0, 2);
+  const parts = marks.map((mark) => `:has(${mark})`).join("");
+  return own || parts ? control.localName + own + parts : "";
+}
+
 // "Add phone" may be plain text beside a "+". The bin beside a name is not what that name means.
 export function buttonBeside(caption) {
   const [verb] = textOf(caption).split(" ");

@@ -1,9 +1,9 @@
 // What a person points at or types in, for the recorder. None of this runs until it is asked.
 
 import { optionsOf } from "./actions.js";
-import { valueFor } from "./captioned-values.js";
+import { standsUnderFigure, valueFor } from "./captioned-values.js";
 import { captionsBefore } from "./captions.js";
-import { isTicked } from "./drawn-switches.js";
+import { isIconBox, isTicked, knobOf } from "./drawn-switches.js";
 import {
   all,
   CELLS,
@@ -12,6 +12,7 @@ import {
   FIELDS,
   faceOf,
   HEADINGS,
+  isClickable,
   isControl,
   isField,
   isInside,
@@ -26,9 +27,10 @@ import {
   tidy,
 } from "./elements.js";
 import { elementNumbered, fingerprint, numberOf } from "./facts.js";
-import { ancestorsOf, boxOf, MENUS, overlapDown, SLACK } from "./layout.js";
+import { ancestorsOf, boxOf, drawnIn, MENUS, overlapDown, SLACK } from "./layout.js";
 import { listingAround, namesOf } from "./listings.js";
 import { textBeside, textNextTo } from "./nearby-text.js";
+import { iconSelectorOf, isBareControl, tooltipsOf } from "./other-names.js";
 import { open, valuesIn } from "./reading.js";
 import { formOf, mentions, offersSignOut, signInForm } from "./sign-in.js";
 
@@ -64,13 +66,19 @@ export const menuOf = (select) => ({
   chosen: select.selectedIndex,
 });
 
+// A row that takes clicks is clicked in the same column each time, where there is no link.
+function orItsCell(control, hit) {
+  const cell = closest(hit, CELLS);
+  return roleOf(control) === "row" && isInside(cell, control) ? cell : control;
+}
+
 function controlAround(element) {
   for (let node = element; node && node !== document.body; node = parentOf(node)) {
     // A script may listen for clicks on a whole grid or page.
     if (node !== element && !roleOf(node) && textOf(node).length > 300) break;
     if (node.localName === "label" && node.control) return node.control;
     if (node.localName === "option") return closest(node, "select") ?? node;
-    if (isControl(node)) return node;
+    if (isControl(node)) return orItsCell(node, element);
   }
   return element;
 }
@@ -111,15 +119,31 @@ function openerOf(element) {
   return null;
 }
 
+// The number that a badge or a tab shows after its name.
+function countIn(control) {
+  const number = drawnIn(control).at(-1);
+  if (number === control || !/^\d+\+?$/.test(textOf(number))) return "";
+  const isBadge = getComputedStyle(number).backgroundColor !== "rgba(0, 0, 0, 0)";
+  return isBadge || closest(control, "nav, [role=tab]") ? textOf(number) : "";
+}
+
+const isToggle = (element) =>
+  element.hasAttribute("aria-pressed") || isIconBox(element) || Boolean(knobOf(element));
+
 // The control that a click or a key on this element is meant for.
 export function meaning(hit) {
   const element = controlAround(hit);
   const signIn = signInPartOf(element);
   const typed = isTyped(element) && !element.readOnly && element.type !== "range";
+  const isBox = TICKED_ROLES.includes(roleOf(element));
   const opener = isField(element) ? null : openerOf(element);
   return {
     ...fingerprint(element),
+    is_control: isClickable(element),
     captions: captionsBefore(element),
+    count: countIn(element),
+    tooltips: isBareControl(element) ? tooltipsOf(element).map(tidy).filter(Boolean) : [],
+    icon: isBareControl(element) ? iconSelectorOf(element) : "",
     is_labelled:
       Boolean(labelOf(element) && !element.isContentEditable) ||
       Boolean(element.matches(FIELDS) && textBeside(element)),
@@ -142,7 +166,8 @@ export function meaning(hit) {
       Boolean(closest(element, ".g-recaptcha, .h-captcha, .cf-turnstile")) ||
       (typed && mentions(element, ROBOT_CHECK)),
     is_drawn: element.matches("canvas, video, embed, object, input[type=range], input[type=color]"),
-    ticked: TICKED_ROLES.includes(roleOf(element)) ? isTicked(element) : null,
+    ticked: isBox || isToggle(element) ? isTicked(element) : null,
+    is_tick_box: isBox,
     opener: opener && fingerprint(opener),
   };
 }
@@ -241,12 +266,15 @@ export function valueAt(element) {
     : [text.match(/^([^:\d]{2,40}):\s*\S/)?.[1]];
   for (let node = element, depth = 0; node && depth < 3; node = parentOf(node), depth++)
     captions.push(textNextTo(node, "previousSibling"));
+  const under = element.nextElementSibling;
+  const isTile = Boolean(under) && standsUnderFigure(under);
+  if (isTile) captions.unshift(textOf(under));
   const usable = captions.filter((it) => it && it.length < 60).map((it) => it.replace(/\s*:$/, ""));
   return {
     ...fingerprint(element),
     text,
     captions: usable,
-    is_paired: !closest(element, CELLS) && standsUnderCaption(element),
+    is_paired: isTile || (!closest(element, CELLS) && standsUnderCaption(element)),
     is_secret: element.type === "password" || passwordFields.has(element),
   };
 }

@@ -30,10 +30,19 @@ export const hasTimerRunning = () => performance.now() < timersEndAt + LATE_TIME
 
 // A field may pass its text on only after a pause, and a click may take effect a moment later.
 const LONGEST_DELAY_MS = 1000;
-const CAUSES = { input: "typing", keyup: "typing", change: "typing", click: "click" };
+const CAUSES = {
+  input: "typing",
+  keydown: "typing",
+  keyup: "typing",
+  change: "typing",
+  click: "click",
+};
 const delayedUntil = { typing: 0, click: 0 };
+let typedAt = -Infinity; // An editor may notice its new text only after the event.
+addEventListener("input", () => (typedAt = performance.now()), true);
 function noteDelay(kind, delay) {
-  const cause = CAUSES[window.event?.type];
+  const hasJustTyped = performance.now() - typedAt < 2 * REACTION_MS;
+  const cause = CAUSES[window.event?.type] ?? (hasJustTyped ? "typing" : undefined);
   if (cause && /^set/.test(kind) && delay > 2 * REACTION_MS && delay <= LONGEST_DELAY_MS)
     delayedUntil[cause] = Math.max(delayedUntil[cause], performance.now() + Number(delay));
 }

@@ -16,10 +16,12 @@ import {
 import { optionName } from "./field-groups.js";
 import { drawnIn } from "./layout.js";
 import { markIn } from "./marks.js";
+import { columnOf } from "./nearby-text.js";
 import { seenTextOf } from "./seen-text.js";
 
 const TICK_BOXES = "[type=checkbox], [type=radio]";
 const LOADING = /^(loading|please wait|wird geladen|chargement|cargando) ?(\.{2,3}|…)$/i;
+const UNIT = /^(\p{Sc}|%|[A-Z]{3}|\p{Ll}{1,3}\.?)$/u;
 const STAND_IN = /skeleton|shimmer|spinner/i;
 
 export function readValue(element) {
@@ -50,12 +52,25 @@ export function valueOfFields(box) {
 
 export function cellValue(cell) {
   const text = seenTextOf(cell) || textOf(cell);
-  if (text) return inFull(text, cell);
+  if (text) return withFields(inFull(text, cell), cell);
   const field = [...cell.querySelectorAll(FIELDS)].find(
     (it) => isShown(it) && it.type !== "password",
   );
   const filled = field && (roleOf(field) === "button" ? nameOf(field) : readValue(field));
   return filled || stateIn(cell) || textOf(cell, true) || markIn(cell) || iconNameIn(cell);
+}
+
+// A cell's words may be only the options of its buttons, or the unit after its field.
+function withFields(text, cell) {
+  if (!cell.querySelector("input")) return text;
+  const fields = drawnIn(cell).filter((it) => it.matches(FIELDS) && isShown(faceOf(it)));
+  if (fields.length > 1 && fields.every((it) => it.matches(TICK_BOXES)))
+    return fields.map(optionName).join(" ") === text ? valueOfFields(cell) : text;
+  const [field] = fields;
+  if (fields.length !== 1 || !field.matches("input")) return text;
+  if (field.matches(TICK_BOXES)) return text === columnOf(cell) ? readValue(field) : text;
+  const isUnit = field.matches(":not([type]), [type=text], [type=number]") && UNIT.test(text);
+  return isUnit ? field.value && `${field.value} ${text}` : text;
 }
 
 // A spinner or a grey bar, where the value is still to come.

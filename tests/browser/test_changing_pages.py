@@ -1,0 +1,90 @@
+"""Pages that change under a step, or ask for more than it has."""
+
+import pytest
+
+from tests.browser.portal import click, fill, step
+
+# As when a framework sorts a list by writing other records into the same elements.
+REUSED = """<ul id=list onpointerover="if (!this.sorted) [sorted, this.sorted] = [draw(['Bolt', 'Acme']), 1]">
+  <li><a></a> <button>Open</button><li><a></a> <button>Open</button></ul>
+<script>function draw(names) {
+  for (const [at, name] of names.entries()) {
+    const [link, button] = list.children[at].children;
+    [link.textContent, link.href] = [name, '/record?name=' + name];
+    button.onclick = () => location = link.href;
+  }
+}
+draw(['Acme', 'Bolt'])</script>"""
+
+
+@pytest.mark.parametrize("target", ["Acme", {"words": "Open", "row": "Acme"}])
+def test_element_that_has_become_another_records_is_not_clicked(engine, web, target):
+    web.routes |= {"/": REUSED, "/record": "A record"}
+    engine.result([step("navigation", url=web.url, actions=[click(target)])])
+    assert [it.query for it in web.at("/record")] == [{"name": "Acme"}]
+
+
+@pytest.mark.parametrize(("answer", "warnings"), [("Too late", 0), (None, 1)])
+def test_question_for_a_text_gets_the_steps_answer_or_a_warning(engine, web, answer, warnings):
+    web.routes["/"] = (
+        """<button onclick="location = '/done?why=' + prompt('Why?')">Reject</button>"""
+    )
+    web.routes["/done"] = "Rejected"
+    run = engine.run(
+        [step("navigation", url=web.url, actions=[click("Reject") | {"answer": answer}])]
+    )
+    assert (web.at("/done")[0].query, len(run.warnings)) == ({"why": answer or ""}, warnings)
+
+
+def test_editor_that_checks_its_text_late_is_not_outrun(engine, web):
+    web.routes["/"] = """<label>Options <textarea id=options></textarea></label>
+      <button onclick="isWrong || fetch('/add', {method: 'POST'})">Add</button>
+      <script>isWrong = false
+      options.oninput = () => requestAnimationFrame(() => setTimeout(() => isWrong = true, 700))</script>"""
+    run = engine.run(
+        [step("navigation", url=web.url, actions=[fill("Options", "{"), click("Add")])]
+    )
+    assert "Nothing was sent" in run.failure_reason
+    assert not web.at("/add")
+
+
+def test_tab_that_counts_failed_records_is_no_refusal(engine, web):
+    web.routes["/retry"] = {}
+    web.routes["/"] = """<ul><li class=failed><a href=/>Failed <b id=count>35</b></a></ul>
+      <button onclick="fetch('/retry', {method: 'POST'}).then(() => count.textContent = 34)">Confirm</button>"""
+    run = engine.run([step("navigation", url=web.url, actions=[click("Confirm")])])
+    assert (run.status, run.warnings) == ("completed", [])
+
+
+def test_cell_gives_what_its_fields_hold_and_not_only_the_words_beside_them(engine, web):
+    web.routes["/"] = """<table><tr><th>Order<th>Status<th>Price<th>Active
+      <tr><td>7<td><label><input type=radio name=s>Open</label>
+        <label><input type=radio name=s checked>Paid</label>
+      <td><input value=12.50> EUR<td><label><input type=checkbox>Active</label></table>"""
+    rows = engine.result([step("extraction", url=web.url, table=True)])
+    assert rows == [{"Order": "7", "Status": "Paid", "Price": "12.50 EUR", "Active": "false"}]
+
+
+def test_bar_that_stays_put_above_cards_is_no_card(engine, web):
+    card = "<div class=box {}><h3>{}</h3><p>{}</p></div>"
+    bar = card.format("style='position: sticky; top: 0'", "Waiting", "3 jobs")
+    cards = "".join(card.format("", f"Job {n}", f"Mail {n}") for n in range(3))
+    web.routes["/"] = f"<section>{bar}{cards}</section>"
+    rows = engine.result([step("extraction", url=web.url, table=True)])
+    assert [row["Title"] for row in rows] == ["Job 0", "Job 1", "Job 2"]
+
+
+def test_blank_choice_leaves_its_buttons_alone_and_true_is_yes(engine, web):
+    web.routes["/save"] = "Saved."
+    web.routes[
+        "/"
+    ] = """<form action=/save><label>Paid <select name=paid><option>No<option>Yes</select></label>
+      <fieldset><legend>Speed</legend><label><input type=radio name=speed>Post</label>
+      <label><input type=radio name=speed>Express</label></fieldset><button>Save</button></form>"""
+    choices = [
+        {"do": "select", "target": target, "value": value}
+        for target, value in (("Paid", True), ("Speed", ""))
+    ]
+    run = engine.run([step("navigation", url=web.url, actions=[*choices, click("Save")])])
+    assert [it.query for it in web.at("/save")] == [{"paid": "Yes"}]
+    assert "left alone" in str(run.warnings)

@@ -1,0 +1,127 @@
+"""A recording must mean the same record, control and state when the page or the item differs."""
+
+import pytest
+
+from tests.support.engine import eventually
+
+pytestmark = pytest.mark.slow
+TELL = "<script>tell = (what) => fetch('/told', {method: 'POST', body: what})</script>"
+ICONS = "<style>i {display: inline-block; width: 20px; height: 20px; cursor: pointer}</style>"
+STATES = """<ul id=states hidden role=listbox style="position: absolute; top: 150px"
+  onclick="hidden = true; field.textContent = event.target.textContent; tell(number)">
+  <li role=option>Open<li role=option>Paid</ul>"""
+SECOND = "tr:nth-child(3)"
+
+
+def table(customers, cell, first="Number"):
+    """The first column counts the lines. In `cell`, @ is the row's customer."""
+    rows = (f"<tr><td>{n}<td>{it}<td>{cell.replace('@', it)}" for n, it in enumerate(customers, 1))
+    return f"{TELL}<table><tr><th>{first}<th>Customer<th>State{''.join(rows)}</table>"
+
+
+def replayed(hand, web, page=None, **inputs):
+    """What the site is told by a run of the recording."""
+    hand.finish()
+    web.routes["/"] = page or web.routes["/"]
+    recorded = len(web.at("/told"))
+    hand.replay(**inputs)
+    return [it.body.decode() for it in web.at("/told")[recorded:]]
+
+
+@pytest.fixture(autouse=True)
+def listener(web):
+    web.routes["/told"] = "Saved."
+
+
+def test_icon_is_known_by_its_picture_and_a_row_not_by_its_line_number(hand, web):
+    eye, pencil, bin_ = (
+        f"<i class=fa-{it} onclick=\"tell('{it} @')\"></i>" for it in ("eye", "pencil", "trash")
+    )
+    web.routes["/"] = ICONS + table(["Acme", "Bolt"], eye + pencil + bin_, first="#")
+    hand.record(web.url)
+    hand.click(f"{SECOND} .fa-pencil")
+    tomorrow = ICONS + table(["Bolt", "Cyan"], pencil + bin_, first="#")
+    assert replayed(hand, web, tomorrow) == ["pencil Bolt"]
+
+
+def test_every_step_in_a_row_repeats_also_a_scripted_drop_down(hand, web):
+    cell = """<div role=combobox onclick="states.hidden = false; field = this; number = '@'">Open</div>
+      <td><a href=# onclick="tell('mail @')">@@example.org</a>""".replace("@@", "@ at ")
+    web.routes["/"] = table(["Acme", "Bolt"], cell, first="#") + STATES
+    hand.record(web.url)
+    hand.click(f"{SECOND} [role=combobox]")
+    hand.click("text=Paid")
+    hand.click(f"{SECOND} a")
+    hand.do("repeat", number=1)
+    tomorrow = table(["Cyan", "Dora"], cell, first="#") + STATES
+    assert replayed(hand, web, tomorrow) == ["Cyan", "mail Cyan", "Dora", "mail Dora"]
+
+
+def test_in_a_loop_a_row_is_found_by_the_items_own_value(hand, web):
+    web.routes["/"] = table(["Acme", "Bolt"], "<button onclick=\"tell('@')\">Edit</button>")
+    rows = [{"Phone": "555 12", "Name": "Acme"}, {"Phone": "555 34", "Name": "Bolt"}]
+    hand.record_for_each(rows, web.url)
+    hand.click("button")
+    assert replayed(hand, web, rows=rows[1:]) == ["Bolt"]
+
+
+def test_in_a_loop_a_row_that_the_item_does_not_name_is_pointed_out(hand, web):
+    web.routes["/"] = table(["Acme", "Bolt"], "<button>Edit</button>", first="#")
+    hand.record_for_each([{"Name": "Cyan"}], web.url)
+    hand.click("button")
+    hand.hears("every item will use that row")
+    assert "Acme" in str(hand.finish())
+
+
+def test_in_a_loop_buttons_and_equal_radio_groups_follow_their_columns(hand, web):
+    answers = "".join(
+        f"<label><input type=radio name=@ value={it}>{it}</label>" for it in ("Yes", "No")
+    )
+    web.routes["/"] = f"""<form method=post action=/told><input type=hidden name=size id=size>
+      <p>Paid {answers.replace("@", "paid")}<p>Sent {answers.replace("@", "sent")}
+      <p onclick="size.value = event.target.textContent">
+        <button type=button>Small</button><button type=button>Large</button>
+      <p><label>Copies <input name=copies value=1></label> <button>Save</button></form>"""
+    first = {"Paid": True, "Sent": True, "Size": "Small", "Copies": 1}
+    hand.record_for_each([first], web.url)
+    for selector in ("[name=paid]", "[name=sent]", "text=Small", "[name=copies]"):
+        hand.click(selector)
+    hand.do("key", text="Control+a")
+    hand.do("type", text="1")
+    hand.click("text=Save")
+    rows = [{"Paid": False, "Sent": True, "Size": "Large", "Copies": 4}]
+    assert replayed(hand, web, rows=rows) == ["size=Large&paid=No&sent=Yes&copies=4"]
+
+
+def test_toggle_is_set_and_keys_that_take_or_send_a_text_are_pressed(hand, web):
+    def page(is_urgent):
+        return f"""{TELL}<script>tags = []</script>
+          <button id=urgent aria-pressed={is_urgent}
+            onclick="ariaPressed = ariaPressed != 'true'">Urgent</button>
+          <label>Tags <input onkeyup="if (value.endsWith(',')) [tags[tags.length], value] = [value, '']"></label>
+          <label>Note <textarea onkeydown="if (event.ctrlKey && event.key == 'Enter')
+            tell([urgent.ariaPressed, ...tags, value].join(' '))"></textarea></label>"""
+
+    web.routes["/"] = page("false")
+    hand.record(web.url)
+    hand.click("button")
+    hand.type("input", "red,blue,")
+    hand.type("textarea", "Rush")
+    hand.do("key", text="Control+Enter")
+    eventually(lambda: web.at("/told"))
+    assert replayed(hand, web, page("true")) == ["true red, blue, Rush"]
+
+
+def test_counts_in_a_buttons_name_and_a_tiles_figure_may_change(hand, web):
+    def page(count):
+        return f"""{TELL}<button onclick="tell('paid')">Pay {count} invoices</button>
+          <div style="display: flex"><div><h2>12</h2><p>Open orders</div>
+          <div><h2 id=late>{count}</h2><p>Late orders</div></div>"""
+
+    web.routes["/"] = page(2)
+    hand.record(web.url)
+    hand.click("button")
+    hand.do("point", text="value")
+    hand.click("#late")
+    assert replayed(hand, web, page(5)) == ["paid"]
+    assert hand.replay().result == {"late_orders": "5"}
