@@ -56,15 +56,6 @@ def test_tab_that_counts_failed_records_is_no_refusal(engine, web):
     assert (run.status, run.warnings) == ("completed", [])
 
 
-def test_cell_gives_what_its_fields_hold_and_not_only_the_words_beside_them(engine, web):
-    web.routes["/"] = """<table><tr><th>Order<th>Status<th>Price<th>Active
-      <tr><td>7<td><label><input type=radio name=s>Open</label>
-        <label><input type=radio name=s checked>Paid</label>
-      <td><input value=12.50> EUR<td><label><input type=checkbox>Active</label></table>"""
-    rows = engine.result([step("extraction", url=web.url, table=True)])
-    assert rows == [{"Order": "7", "Status": "Paid", "Price": "12.50 EUR", "Active": "false"}]
-
-
 def test_bar_that_stays_put_above_cards_is_no_card(engine, web):
     card = "<div class=box {}><h3>{}</h3><p>{}</p></div>"
     bar = card.format("style='position: sticky; top: 0'", "Waiting", "3 jobs")
@@ -88,3 +79,58 @@ def test_blank_choice_leaves_its_buttons_alone_and_true_is_yes(engine, web):
     run = engine.run([step("navigation", url=web.url, actions=[*choices, click("Save")])])
     assert [it.query for it in web.at("/save")] == [{"paid": "Yes"}]
     assert "left alone" in str(run.warnings)
+
+
+@pytest.mark.parametrize(
+    ("takes_tags", "sent", "warnings"), [(True, "hr,remote,", 0), (False, "remote", 1)]
+)
+def test_second_text_for_a_field_does_not_drop_the_first_unnoticed(
+    engine, web, takes_tags, sent, warnings
+):
+    on_blur = "if (value) { tags.textContent += value + ','; value = '' }" if takes_tags else ""
+    web.routes["/save"] = "Saved."
+    web.routes[
+        "/"
+    ] = f"""<div><label for=tag>Tags</label> <span id=tags></span><input id=tag onblur="{on_blur}"></div>
+      <button onclick="location = '/save?tags=' + tags.textContent + tag.value">Save</button>"""
+    actions = [fill("Tags", "hr"), fill("Tags", "remote"), click("Save")]
+    run = engine.run([step("navigation", url=web.url, actions=actions)])
+    assert (web.at("/save")[0].query, len(run.warnings)) == ({"tags": sent}, warnings)
+
+
+@pytest.mark.parametrize(("box", "title", "text"), [("dl", "dt", "dd"), ("div", "h3", "p")])
+def test_results_with_no_box_of_their_own_are_cards(engine, web, box, title, text):
+    names = ("Rates", "Policy", "Guide")
+    results = (f"<{title}><a href=/{it}>{it}</a></{title}><{text}>On {it}</{text}>" for it in names)
+    web.routes["/"] = f"<h1>Results</h1><{box}>{''.join(results)}</{box}>"
+    rows = engine.result([step("extraction", url=web.url, table=True)])
+    assert rows == [{"Title": it, "Text": f"On {it}"} for it in names]
+
+
+def test_drop_down_that_keeps_a_longer_option_has_not_taken_the_choice(engine, web):
+    web.routes[
+        "/"
+    ] = """<div role=combobox aria-label=State onclick="list.hidden = false">Inactive</div>
+      <ul id=list role=listbox hidden onclick="hidden = true"><li role=option>Active<li role=option>Inactive</ul>"""
+    choice = {"do": "select", "target": "State", "value": "Active"}
+    run = engine.run([step("navigation", url=web.url, actions=[choice])])
+    assert 'should show "Active", but shows "Inactive"' in run.failure_reason
+
+
+@pytest.mark.parametrize(
+    ("button", "script", "said"),
+    [
+        ("Save", "fetch('/save', {method: 'POST'}).then(() => setTimeout(complain, 600))", "taken"),
+        ("Next", "who.ariaInvalid = true", 'marks "Name" as wrong'),
+    ],
+)
+def test_late_or_wordless_refusal_is_noticed(engine, web, button, script, said):
+    web.routes["/save"] = {}
+    web.routes[
+        "/"
+    ] = f"""<label>Name <input id=who></label><button onclick="{script}">{button}</button>
+      <div><p class=error id=said></div><script>complain = () => said.append('It is already taken')</script>"""
+    run = engine.run(
+        [step("navigation", url=web.url, actions=[fill("Name", "Ada"), click(button)])]
+    )
+    assert said in run.failure_reason

@@ -213,6 +213,7 @@ async def _enter(browser: BlockSession, step: Step, element: Element) -> None:
     for earlier in (it.step for it in tab.entries if it.element.is_same(element)):
         if earlier.path == step.path and earlier.field != step.field and step.do == "fill":
             browser.ctx.warn(f"{earlier.field} and {step.field} led to the same field.")
+    await entries.before_another_value(browser, entry)
     tab.entries = [it for it in tab.entries if not it.element.is_same(element)]
     await entries.leave_last(browser)
     if element.facts["role"] == "radio":

@@ -1,6 +1,6 @@
 """Chooses in a `<select>`, or in a drop-down that a script draws, searches or fills bit by bit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from blocks.errors import BlockError
 from blocks.services.browser import controls, targets
@@ -27,14 +27,15 @@ class Offer:
         return {match.called for match in self.matches}
 
 
-async def select(browser: BlockSession, element: Element, options: list[str]) -> None:
+async def select(browser: BlockSession, element: Element, options: list[str]) -> list[str]:
+    """Gives the other options that a scripted list offered with the same words in them."""
     if boxes := await boxes_for(element, options):
         for box in boxes:
             await controls.tick(browser, box, wanted=True)
-        return None
+        return []
     if element.facts["tag"] == "input" and options[0] in await element.call("suggestionsOf"):
         await controls.fill(browser, element, options[0])
-        return None
+        return []
     if element.facts["tag"] != "select":
         return await _select_in_widget(browser, element, options)
     # A widget that stands in for a `<select>` may not notice that being set.
@@ -47,7 +48,7 @@ async def select(browser: BlockSession, element: Element, options: list[str]) ->
                 raise
         else:
             if await element.call("hasChosen", options):
-                return None
+                return []
     indexes = [await _option_index(browser, element, option) for option in options]
     await (await element.handle()).select_option(index=indexes, force=True)
     if stand_in:
@@ -55,7 +56,7 @@ async def select(browser: BlockSession, element: Element, options: list[str]) ->
         shown = (await widget.call("shownValue"))["around"].casefold()
         if not all(it.casefold() in shown for it in await element.call("chosenIn")):
             raise BlockError(f'The {element} does not show "{options[0]}".', retryable=False)
-    return None
+    return []
 
 
 async def as_offered(element: Element, options: list[str]) -> list[str]:
@@ -108,11 +109,19 @@ async def add_tag(browser: BlockSession, element: Element, text: str) -> bool:
     return False
 
 
-async def _select_in_widget(browser: BlockSession, element: Element, options: list[str]) -> None:
+async def _select_in_widget(
+    browser: BlockSession, element: Element, options: list[str]
+) -> list[str]:
     await call(element.frame, "noteWhatShows")
+    rivals: set[str] = set()
+    chosen: list[str] = []
     for option in options:
-        await DropDown(browser, element, option).choose()
+        drop_down = DropDown(browser, element, option)
+        await drop_down.choose()
         await browser.tab.settle()
+        rivals |= drop_down.alike
+        chosen.append(drop_down.chosen or option)
+    return [it for it in rivals if not any(it.casefold() in own.casefold() for own in chosen)]
 
 
 async def _option_index(browser: BlockSession, element: Element, option: str) -> int:
@@ -154,6 +163,8 @@ class DropDown:
     browser: BlockSession
     element: Element
     option: str
+    alike: set[str] = field(default_factory=set)  # The options seen that have its text in them.
+    chosen: str = ""
 
     async def choose(self) -> None:
         offer = first = await self.open()
@@ -182,6 +193,7 @@ class DropDown:
             alike = [match.called for match in offer.matches]
             raise _no_option(self.element, self.option, alike, first.names or offer.names)
         [match] = offer.matches
+        self.chosen = match.called
         if not offer.is_exact:
             _check_is_meant(self.browser, self.element, self.option, await match.call("linesOf"))
         if not await self._is_chosen(match):
@@ -208,6 +220,7 @@ class DropDown:
     async def _offer(self) -> Offer:
         found = await self.element.call("optionsLike", self.option)
         matches = [Element(self.element.frame, facts) for facts in found["matches"]]
+        self.alike |= {it for it in found["names"] if self.option.casefold() in it.casefold()}
         return Offer(matches, found["is_exact"], found["names"])
 
     async def open(self) -> Offer:

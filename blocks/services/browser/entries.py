@@ -1,6 +1,7 @@
 """What was typed, chosen or ticked on the page, and the proof that it still stands there."""
 
 import asyncio
+import re
 from contextlib import suppress
 
 from playwright.async_api import Error
@@ -36,7 +37,7 @@ async def enter(browser: BlockSession, entry: Entry) -> None:
             entry.is_provable = False
             return browser.ctx.warn(f"The value for the {element} is blank, so it was left alone.")
         before = (await element.call("shownValue"), await browser.digests()) if is_widget else None
-        await choices.select(browser, element, options)
+        entry.rivals = await choices.select(browser, element, options)
     elif entry.step.do == "upload":
         await controls.upload(browser, element, value)
     else:
@@ -84,6 +85,27 @@ async def leave_last(browser: BlockSession) -> None:
             entry.has_focus = False
             if await _after_leaving(browser, entry) is not None:
                 await _fill(browser, entry, from_way=entry.way + 1, leaves=True)
+
+
+async def before_another_value(browser: BlockSession, entry: Entry) -> None:
+    """A tag field takes its text when it is left. Other fields lose it to the next."""
+    last = next(reversed(browser.tab.entries), None)
+    if not (last and last.element.is_same(entry.element) and last.step.do == entry.step.do):
+        return
+    if last.has_focus:
+        await _after_leaving(browser, last)
+    earlier, later = to_text(last.step.value), to_text(entry.step.value)
+    facts = entry.element.facts
+    is_replaced = entry.step.do == "fill" or (facts["tag"], facts["role"]) == ("select", "listbox")
+    is_twice = (last.step.path, last.step.field) == (entry.step.path, entry.step.field)
+    if (
+        is_twice
+        and is_replaced
+        and later
+        and earlier not in later
+        and await entry.element.call("readValue")
+    ):
+        browser.ctx.warn(f"Two steps gave {entry.step.field} a value, and only the second stays.")
 
 
 async def leave_for(browser: BlockSession, clicked: Element) -> None:
@@ -240,7 +262,8 @@ async def _compare(browser: BlockSession, entry: Entry) -> str | None:
         wanted = controls.in_format(
             browser.ctx.secrets.reveal(to_text(value)), element.facts["type"]
         )
-        became_a_tag = not shown["own"] and wanted.strip() and wanted.strip() in shown["around"]
+        as_a_word = rf"(?<![^\W_]){re.escape(wanted.strip())}(?![a-z])"
+        became_a_tag = not shown["own"] and wanted.strip() and re.search(as_a_word, shown["around"])
         return None if is_same(wanted, shown["own"]) or became_a_tag else str(shown["own"])
     options = await _options_of(entry)
     if element.facts["tag"] == "select":
@@ -250,6 +273,8 @@ async def _compare(browser: BlockSession, entry: Entry) -> str | None:
     if element.facts["role"] not in SHOWS_ITS_CHOICE:
         return None  # It is a menu, whose entries do something and are not shown afterwards.
     seen = " ".join(f"{shown['own']} {shown['around']}".casefold().split())
+    for rival in sorted(entry.rivals, key=len, reverse=True):  # "Inactive" does not show "Active".
+        seen = seen.replace(rival.casefold(), "\n")
     is_shown = all(" ".join(option.casefold().split()) in seen for option in options)
     return None if is_shown or is_same(options[0], shown["own"]) else str(shown["own"])
 

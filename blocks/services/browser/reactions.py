@@ -45,7 +45,8 @@ async def await_reaction(browser: BlockSession, click: Click) -> Report:
             click.saw_expected = click.saw_expected or await is_newly_expected(tab, click)
         elif seen == len(tab.traffic.exchanges):
             may_yet_send = not (own or rejected) and _may_yet_send(tab, click, after)
-            if not may_yet_send or spent - busy_at > START_SECONDS:
+            may_yet_answer = own and _may_yet_answer(tab, click, after)
+            if not (may_yet_send or may_yet_answer) or spent - busy_at > START_SECONDS:
                 break
     if after.parts:
         after.parts[0]["rejected"] = list(dict.fromkeys(rejected))
@@ -87,6 +88,15 @@ def only_boasts(tab: Tab, click: Click, after: Report) -> bool:
 
 def _may_yet_send(tab: Tab, click: Click, after: Report) -> bool:
     return click.was_held_back or (click.is_final and not _has_ended(tab, click, after))
+
+
+def _may_yet_answer(tab: Tab, click: Click, after: Report) -> bool:
+    """A form that stands as it was may show the site's verdict only after a pause."""
+    is_as_it_was = after.each("look") == click.before.each("look") and tab.page.url == click.url
+    is_waiting = is_as_it_was and any(after.each("has_timer"))
+    return (
+        bool(click.is_final and click.values) and is_waiting and not _has_ended(tab, click, after)
+    )
 
 
 def _has_ended(tab: Tab, click: Click, after: Report) -> bool:

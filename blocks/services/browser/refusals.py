@@ -26,6 +26,7 @@ from blocks.services.browser.traffic import GATEWAY_ERRORS, Exchange
 NOTHING_FOUND = re.compile(r"\bno (results?|match\w*|\w+ found)|nothing (was )?found", re.I)
 STILL_EMPTY = re.compile(r"\b(empty|blank|required|mandatory)\b", re.I)
 ADDS = re.compile(r"\b(add|hinzufügen|ajouter|añadir|aggiungi|toevoegen)\b", re.I)
+ENDS_A_FORM = re.compile(rf"(ok|next|continue|done|weiter|suivant)\b|{ADDS.pattern}", re.I)
 LOOKS_UP = re.compile(r"\b(search|find|filter|go|show|view|open|next|more|refresh|suchen)\b", re.I)
 OUTAGES = (408, 425, 429, 503)  # The site says that it did nothing, and to come back.
 UNCONFIRMED = (
@@ -319,6 +320,11 @@ async def _without_a_write(browser: BlockSession, click: Click, after: Report) -
         said = "" if has_worked or is_new_page else await _flat_refusal(tab, click, after)
         if said and click.values:
             return _objected(browser, said, "nothing")
+    ends_entries = click.is_button and bool(click.values and ENDS_A_FORM.match(click.called))
+    is_same_form = not is_new_page and after.each("fields_shown") == before.each("fields_shown")
+    marked = after.new("wrong_fields", before) if is_same_form and not reads else []
+    if marked and (ends_entries or click.is_final) and not after.new("good_news", before):
+        return Verdict("refused", f'It marks "{", ".join(marked)}" as wrong.')
     has_reacted = (
         tab.traffic.exchanges or click.dialogs or tab.downloads or tab.page.url != click.url
     )
@@ -327,11 +333,10 @@ async def _without_a_write(browser: BlockSession, click: Click, after: Report) -
     if is_unchanged and await _was_on_dead_text(click):
         reason = "It is no link or button, and the page did not change."
         return Verdict("nothing", warning=f'After the click on "{click.called[:80]}": {reason}')
-    adds_entries = click.is_button and click.values and ADDS.match(click.called)
-    if is_unchanged and (click.is_final or adds_entries):
+    if is_unchanged and (click.is_final or ends_entries):
         standing = quoted([it for it in after.all("errors") if it["field"]])
         reason = "Nothing was sent, and the page did not change."
-        if click.values:
+        if click.values and (click.is_final or ADDS.match(click.called)):
             return Verdict("refused", f'{reason} It says: "{standing}"' if standing else reason)
         return Verdict("nothing", warning=f'After the click on "{click.called}": {reason}')
     return Verdict("nothing")

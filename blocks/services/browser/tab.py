@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from playwright.async_api import Dialog, Download, Error, Frame, Page, Request, Response
@@ -37,6 +37,7 @@ class Entry:
     step: Step
     element: Element
     group: str = ""  # The name that a radio button shares with its rivals.
+    rivals: list[str] = field(default_factory=list)  # Other options with its text in theirs.
     way: int = 0  # Which of the ways to type it was last tried.
     has_focus: bool = False
     is_provable: bool = True

@@ -1,5 +1,6 @@
 // Reads the value that stands beside a caption, or under it.
 
+import { cellValue } from "./cells.js";
 import {
   attribute,
   CELLS,
@@ -16,7 +17,7 @@ import { boxesIn, boxOf, lookOf, overlapDown } from "./layout.js";
 import { markIn } from "./marks.js";
 import { columnOf } from "./nearby-text.js";
 import { isLoneTool, isUnseen, seenTextOf } from "./seen-text.js";
-import { awaitsValue, cellValue, fieldValue, readValue, valueOfFields } from "./values.js";
+import { awaitsValue, fieldValue, readValue, valueOfFields } from "./values.js";
 import { fold, likeness, PARTLY } from "./words.js";
 
 const HELP = /help|hint|description/i;

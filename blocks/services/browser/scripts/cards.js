@@ -2,6 +2,7 @@
 
 import { BUTTONS, piecesOf, TITLES } from "./card-pieces.js";
 import { attribute, CELLS, closest, isShown, parentOf, textOf } from "./elements.js";
+import { flatCardsIn } from "./flat-cards.js";
 import { boxesIn, boxOf, drawnIn, hasOwnText, inLines, MENUS } from "./layout.js";
 
 const ITEMS = "li, article, [role=listitem], [role=article]";
@@ -96,7 +97,8 @@ function captionTest(cards, wanted) {
   return ({ element, text, isJoined = false }, next = null) => {
     if (isJoined) return isUsual(text) && !closest(element, TITLES) && !isButtonText(element);
     if (text.length > 40) return false;
-    if (text.endsWith(":") || closest(element, "dt")) return true;
+    if (text.endsWith(":")) return true;
+    if (closest(element, "dt")) return !closest(element, "a[href]");
     if (!next || element.matches(BUTTONS) || next.element.matches(BUTTONS)) return false;
     if (wanted.includes(text.toLowerCase())) return true;
     // The same words on every card, in a box with one value that differs.
@@ -129,13 +131,17 @@ function isAction(values) {
 }
 
 // `wanted` are the columns asked for, in lower case. On a lone card, only they show what is a caption.
-export function listFrom(root, boxes, wanted = []) {
-  const placed = boxes.map((element) => ({ element, box: boxOf(element) }));
+// `partsOf` gives the elements of a card that has no box of its own.
+export function listFrom(root, boxes, wanted = [], partsOf = (box) => [box]) {
+  const placed = boxes.map((element) => ({ element, box: boxAround(partsOf(element)) }));
   const cards = inLines(placed, (card) => card.box).flat();
   const telling = tellingClasses(boxes);
-  const pieces = cards.map(({ element: card }) =>
-    piecesOf(card).map((it) => ({ ...it, card, place: placeOf(it.element, card, telling) })),
-  );
+  const piecesIn = (card, at) =>
+    piecesOf(card).map((it) => {
+      const place = placeOf(it.element, card, telling) + (at ? `<${card.localName}` : "");
+      return { ...it, card, place };
+    });
+  const pieces = cards.map(({ element }) => partsOf(element).flatMap(piecesIn));
   const isCaption = captionTest(pieces, wanted);
   const rows = pieces.map((own) => valuesOf(own, isCaption));
   const fullest = [...rows].sort((a, b) => b.size - a.size);
@@ -153,11 +159,18 @@ export function listFrom(root, boxes, wanted = []) {
       texts: new Map([...rows[y]].map(([key, value]) => [key, value.text])),
       index: Number(attribute(element, "aria-posinset")) || null,
       box,
-      elements: [element],
+      elements: partsOf(element),
     })),
     isCards: true,
     stated: Number(attribute(boxes[0], "aria-setsize")),
   };
+}
+
+function boxAround(parts) {
+  const [first, last] = [boxOf(parts[0]), boxOf(parts.at(-1))];
+  return parts.length === 1
+    ? first
+    : new DOMRect(first.left, first.top, first.width, last.bottom - first.top);
 }
 
 function shapeOf(box) {
@@ -217,7 +230,9 @@ export function listsIn(elements, wanted) {
   for (const element of elements) {
     if (element.localName === "slot" || element.matches("svg, svg *, html")) continue;
     if (hasOwnText(element) || closest(element, `${MENUS}, [role=alert]`)) continue;
-    const boxes = repeatsIn(element);
+    const flat = flatCardsIn(element);
+    if (flat.size) lists.push(listFrom(element, [...flat.keys()], wanted, (it) => flat.get(it)));
+    const boxes = flat.size ? [] : repeatsIn(element);
     if (!boxes.length || isToolbar(boxes)) continue;
     const isForm = boxes.some((box) => box.querySelector("form, table, [type=password]"));
     const hasMore = boxes.filter((box) => box.querySelector("h1, main, nav")).length > 0;

@@ -230,6 +230,13 @@ export function textOf(node, withPictures = false, isLeftOut = (_part, _style) =
     }
     const inner = childrenOf(part).map(walk).join("");
     if (!inner && part.offsetWidth > 0) return " "; // A separator that the style sheet draws.
+    // Cents or a footnote's number are no further digits.
+    if (
+      part.localName === "sup" &&
+      /^\d/.test(inner) &&
+      /\d$/.test(part.previousSibling?.textContent)
+    )
+      return ` ${inner}`;
     const flows = ["inline", "contents"].includes(style.display) && part.localName !== "br";
     return flows && !isSpacedOut(part, style) ? inner : ` ${inner} `;
   };

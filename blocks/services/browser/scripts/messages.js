@@ -23,7 +23,7 @@ import { elementNumbered } from "./facts.js";
 import { dateIn } from "./field-groups.js";
 import { hasOwnText } from "./layout.js";
 import { columnOf, textBeside } from "./nearby-text.js";
-import { countHandOvers } from "./stillness.js";
+import { countHandOvers, hasTimerRunning } from "./stillness.js";
 import {
   ASKS_IF_SURE,
   AT_WORK,
@@ -287,6 +287,7 @@ export function pageReport() {
     ...pageDigests(text),
     storage: digest(storedValues()),
     hand_overs: countHandOvers(),
+    has_timer: hasTimerRunning(),
     errors: messages
       .filter((it) => it.tone === "error")
       .map((it) => ({

@@ -1,5 +1,6 @@
 // What Python asks about a listing while it reads it. A listing goes by the number of its root.
 
+import { cellValue } from "./cells.js";
 import { closest, isClear, isInside, textOf } from "./elements.js";
 import { describe, elementNumbered } from "./facts.js";
 import { isBareTickBox } from "./grids.js";
@@ -17,7 +18,7 @@ import { chooseListing, listingAround, listingsIn, namesOf, opened, redrawn } fr
 import { emptyNotices } from "./notices.js";
 import { pagerOf } from "./pagers.js";
 import { ACROSS, DOWN, frameOf, paneOf, roomBelow, scrollPane } from "./panes.js";
-import { awaitsValue, cellValue } from "./values.js";
+import { awaitsValue } from "./values.js";
 
 const LINKS = "a[href]:not([href^='javascript:']):not([href='#'])";
 const LOADING =

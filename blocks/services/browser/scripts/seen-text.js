@@ -67,11 +67,19 @@ export const isLoneTool = (element) =>
 const isUnfolder = (part) =>
   part.matches("button, [role=button], [aria-expanded]") && /^[▸▾▶▼►▹▿]$/.test(textOf(part));
 
+// A price or a date that is struck out beside the one that holds.
+function isSuperseded(part, holder, { textDecorationLine }) {
+  if (!textDecorationLine.includes("line-through")) return false;
+  const own = textOf(part);
+  return /^\D{0,4}\d[\d.,'/ -]*\D{0,4}$/.test(own) && /\d/.test(textOf(holder).replace(own, ""));
+}
+
 export function seenTextOf(element) {
   const seen = [];
   const hasWords = () => hasOwnText(element) || seen.some((it) => !TOOL_WORDS.test(textOf(it)));
   return textOf(element, false, (part, style) => {
     if (isUnseen(part, element, style) || isUnfolder(part)) return true;
+    if (isSuperseded(part, element, style)) return true;
     if (isTool(part, style) && hasWords()) return true;
     if (!hasOwnText(part)) return false;
     if (seen.some((other) => liesOn(part, other))) return true;

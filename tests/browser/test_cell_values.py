@@ -1,0 +1,32 @@
+"""Cells whose words are not their value."""
+
+from tests.browser.portal import step
+
+RADIO = "<label><input type=radio name=state {}>{}</label>"
+CELLS = {
+    RADIO.format("", "Open") + RADIO.format("checked", "Paid"): "Paid",
+    "<button aria-pressed=false>Open</button><button aria-pressed=true>Paid</button>": "Paid",
+    "<label><input type=checkbox checked><span>On</span> <span>Off</span></label>": "true",
+    "<label><input type=checkbox>Buy stamps</label>": "Buy stamps",
+    "<input value=12.50> EUR": "12.50 EUR",
+    "<button>-</button><input value=5><button>+</button>": "5",
+    "<select><option>Open<option selected>Paid</select> <button>Save</button>": "Paid",
+    "<input value=2027-03-31> <input value=09:30>": "2027-03-31 09:30",
+    "<s>20.00</s> 15.00": "15.00",
+    "<s>20.00</s>": "20.00",
+    "120<sup>1</sup>": "120 1",
+    "12 m<sup>2</sup>": "12 m2",
+    "<div style='display: flex'><span>12</span><span>.50</span></div>": "12.50",
+    "<span data-before=->12.00</span>": "-12.00",
+    "<span data-before=Paid></span>": "Paid",
+    "<span role=img aria-label='3 of 5'>★★★★★</span>": "3 of 5",
+    "<progress value=3 max=10></progress>": "3",
+}
+
+
+def test_cell_gives_the_value_that_a_person_takes_from_it(engine, web):
+    rows = "".join(f"<tr><td>Row {n}<td>{cell}" for n, cell in enumerate(CELLS))
+    style = "<style>[data-before]::before {content: attr(data-before)}</style>"
+    web.routes["/"] = f"{style}<table><tr><th>Name<th>Value{rows}</table>"
+    read = engine.result([step("extraction", url=web.url, table=True)])
+    assert dict(zip(CELLS, (row["Value"] for row in read), strict=True)) == CELLS
