@@ -7,7 +7,7 @@ from blocks.fields import BlockData
 from blocks.language.evaluation import is_dynamic
 from blocks.language.shapes import parts
 from blocks.services.browser.live import steps
-from blocks.services.browser.live.following import date_formats
+from blocks.services.browser.live.following import around_values, date_formats, date_parts
 from blocks.services.browser.live.steps import Done, Row, Step
 from blocks.services.browser.templating import literal
 from builder.editor.document import Document, Found, Place, RefusedError, free_name
@@ -72,11 +72,11 @@ class Record(Operation):
         if not isinstance(last, dict) or last.get("do") in ENDS_A_BLOCK or step.row:
             first = step.actions[-1]
             kind = "action" if first.do in ENDS_A_BLOCK else "navigation"
-            words = f"{first.do} {first.called}"
-            title = _title(choice_words(first.do), first.called)
+            called = _for_any_item(first.called, self.item)
+            words, title = f"{first.do} {called}", _title(choice_words(first.do), called)
             given = {"title": title, "actions": actions, "on_refusal": "fail"}
             return self._add(document, words, block_type=kind, **given)
-        _name_after_send(own, step.actions[-1])
+        _name_after_send(own, step.actions[-1], self.item)
         own["actions"] += actions
         return str(own["label"])
 
@@ -136,6 +136,8 @@ class RepeatForRows(Operation):
             name_loop(document, block.data, loop_around(document, block))
             Delete(block=block.id).apply(document)
             use_item(block.data, self.row)
+            if isinstance(title := block.data.get("title"), str):
+                block.data["title"] = _for_any_item(title, self.row)
         rows = before["label"] if is_read else _add(document, self.place, table)
         loop = {"block_type": "for_loop", "title": "For every row"}
         loop["loop_over"] = f"{{{{ {rows}.output }}}}"
@@ -178,7 +180,7 @@ class Follow(Operation):
         done = self.action.model_copy(update=changes)
         cell = "" if self.column is None else self.item.cells.get(self.column, "")
         kept = done.date_format if re.match(r"\d{4}-", cell) else ""
-        done.date_format = next(iter(date_formats(done, cell)), kept)
+        done.date_format = next(iter(date_formats(done, cell) + date_parts(done, cell)), kept)
         for _, action in reversed(list(parts(document.block(self.block).data.get("actions")))):
             if isinstance(action, dict) and all(
                 action.get(it) == was.get(it) for it in ("do", "target")
@@ -272,13 +274,20 @@ def _drop_unused_file(document: Document, value: Any) -> None:
                 del parameters[index]
 
 
+def _for_any_item(text: str, item: Row | None) -> str:
+    """The sample's "Ada Jansen" is no name for a step that serves each item."""
+    columns = {value: column or "item" for column, value in item.values.items()} if item else {}
+    pieces = around_values(text, list(columns))
+    return "".join(f"the {columns[it]}" if at % 2 else it for at, it in enumerate(pieces))
+
+
 def _title(verb: str, called: str) -> str:
     # A count or a row's number will be another one tomorrow.
     lasting = [word for word in called.split() if not re.search(r"\d", word)]
     return " ".join([verb, *lasting])[:70]
 
 
-def _name_after_send(block: BlockData, last: Done) -> None:
+def _name_after_send(block: BlockData, last: Done, item: Row | None) -> None:
     """A question about a block is about what it sends. A title that a person gave it stays."""
     verbs = tuple(
         choice_words(str(it.get("do"))) for it in block["actions"] if isinstance(it, dict)
@@ -288,7 +297,7 @@ def _name_after_send(block: BlockData, last: Done) -> None:
     if last.do == "press" and last.value == "Enter":
         block["title"] = "Fill in and press Enter"
     elif last.do == "click" and (last.target or {}).get("role") != "text":
-        block["title"] = _title("Fill in and click", last.called)
+        block["title"] = _title("Fill in and click", _for_any_item(last.called, item))
 
 
 def _add_parameter(document: Document, title: str, **fields: Any) -> str:

@@ -266,3 +266,11 @@ def test_password_is_not_typed_into_a_token_field_that_is_shown_first(engine, we
       <button>Sign in</button></form><a href=/login>Sign in with your password</a>"""
     engine.result([portal.login | {"url": f"{web.url}/token"}])
     assert (len(portal.attempts), web.at("/tokens")) == (1, [])
+
+
+def test_form_that_lingers_after_the_address_has_changed_is_no_refusal(engine, web):
+    web.routes["/"] = """<form onsubmit="history.pushState(0, '', '/home');
+        setTimeout(() => document.body.innerHTML = '<a href=/out>Sign out</a>', 2000); return false">
+      <label>Email <input></label><label>Password <input type=password></label><button>Sign in</button></form>"""
+    engine.credential("shop", username="ada", password="open sesame")
+    assert engine.run([step("login", url=web.url, credential="shop")]).status == "completed"

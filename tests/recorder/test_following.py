@@ -42,6 +42,17 @@ def test_typed_text_is_written_as_the_next_row_needs_it(item, typed, written):
     assert action_of(followed(Done(do="fill", value=typed), row), row)["value"] == written
 
 
+@pytest.mark.parametrize(
+    ("called", "typed", "date_format"),
+    [("Month", "3", "%-m"), ("Due", "March", "%B"), ("At", "14:30", "%H:%M"), ("Copies", "3", "")],
+)
+def test_field_for_one_part_of_a_date_follows_that_part(called, typed, date_format):
+    done = followed(
+        Done(do="fill", value=typed, called=called), row_of({"Due": "2027-03-09 14:30"})
+    )
+    assert (done.date_format, done.is_fixed) == (date_format, not date_format)
+
+
 def test_of_two_columns_with_one_value_the_unused_one_is_taken_as_a_guess():
     row, typed = row_of({"Qty": "250", "Received": "250"}), Done(do="fill", value="250")
     second = followed(typed, row, frozenset({"Qty"}))

@@ -125,3 +125,47 @@ def test_counts_in_a_buttons_name_and_a_tiles_figure_may_change(hand, web):
     hand.click("#late")
     assert replayed(hand, web, page(5)) == ["paid"]
     assert hand.replay().result == {"late_orders": "5"}
+
+
+def test_search_result_is_a_row_and_a_longer_name_never_stands_in(hand, web, impatient):
+    def page(*numbers):
+        row = """<div role=row style="position: absolute; top: ${30 * at + 30}px; cursor: pointer"
+          onclick="tell('${it}')"><span role=gridcell>${it}</span> <span role=gridcell>Open</span></div>"""
+        return f"""{TELL}<input type=search aria-label=Search oninput="draw(value)">
+          <div role=grid style="position: relative; height: 200px">
+          <div role=row><span role=columnheader>Number</span> <span role=columnheader>State</span></div>
+          <div id=rows></div></div><style>span {{display: inline-block; width: 200px}}</style>
+          <script>draw = (text) => rows.innerHTML = {list(numbers)}
+            .filter((it) => it.includes(text)).map((it, at) => `{row}`).join('')</script>"""
+
+    web.routes["/"] = page("SO-1", "SO-2")
+    hand.record_for_each([{"Number": "SO-1"}], web.url)
+    hand.type("input", "SO-1")
+    hand.click("text=SO-1")
+    assert replayed(hand, web, rows=[{"Number": "SO-2"}]) == ["SO-2"]
+    web.routes["/"] = page("SO-3 (old)")
+    missing = hand.engine.run(hand.source, {"rows": [{"Number": "SO-3"}]})
+    assert 'No row has "SO-3"' in missing.failure_reason
+    assert len(web.at("/told")) == 2
+
+
+def test_date_in_segments_and_a_drop_down_called_by_its_value_follow_their_columns(hand, web):
+    def page(state):
+        segment = "<span role=spinbutton contenteditable aria-label={0} id={0}></span>"
+        return f"""{TELL}<style>span {{display: inline-block; width: 60px; height: 20px}}</style>
+          <p id=due>Due</p><div role=group aria-labelledby=due>
+          {" / ".join(map(segment.format, ("month", "day", "year")))}</div>
+          <p id=caption>State</p><button aria-haspopup=listbox aria-labelledby="value caption"
+            onclick="states.hidden = false"><b id=value>{state}</b></button>
+          <ul id=states hidden role=listbox style="position: absolute" onclick="hidden = true;
+            document.all.value.textContent = event.target.textContent"><li role=option>Paid<li role=option>Lost</ul>
+          <p><button onclick="tell([year, month, day, document.all.value].map((it) => it.textContent))">Save</button>"""
+
+    web.routes["/"] = page("Open")
+    hand.record_for_each([{"Due": "2027-03-09", "State": "Paid"}], web.url)
+    for part, digits in {"month": "03", "day": "09", "year": "2027"}.items():
+        hand.type(f"#{part}", digits)
+    for selector in ("#value", "text=Paid", "text=Save"):
+        hand.click(selector)
+    rows = [{"Due": "2028-02-29", "State": "Lost"}]
+    assert replayed(hand, web, page("New"), rows=rows) == ["2028,02,29,Lost"]

@@ -149,7 +149,12 @@ def test_a_failed_block_is_mended_by_picking_on_the_page(recorder, page, server,
     expect(recorder.pane).to_be_hidden()
     mended = recorder.data["blocks"][1]["loop_blocks"][0]["actions"][1]
     assert mended == gone | {
-        "target": {"words": "Look", "role": "link", "row": "{{ current_item.Order }}"}
+        "target": {
+            "words": "Look",
+            "role": "link",
+            "row": "{{ current_item.Order }}",
+            "exact": True,
+        }
     }
     assert web.at("/seen") == []
 

@@ -69,7 +69,8 @@ async def as_offered(element: Element, options: list[str]) -> list[str]:
 
 
 async def can_be_blank(element: Element) -> bool:
-    return element.facts["tag"] == "select" and bool(await element.call("choose", ""))
+    is_plain = element.facts["tag"] == "select" and not await element.call("standInFor")
+    return is_plain and bool(await element.call("choose", ""))
 
 
 async def boxes_for(element: Element, options: list[str]) -> list[Element]:

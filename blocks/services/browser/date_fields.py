@@ -53,6 +53,12 @@ async def enter(browser: BlockSession, element: Element, day: date) -> str | Non
     raise _not_taken(element, day, shown)
 
 
+async def numbers_in(element: Element, parts: dict[str, Any]) -> dict[str, int]:
+    """What the year, the month and the day show. One that is empty gives 0."""
+    shown = {part: await _shown(Element(element.frame, facts)) for part, facts in parts.items()}
+    return {part: next(iter(_numbers(text)), 0) for part, text in shown.items()}
+
+
 async def _shown(element: Element) -> str:
     return str((await element.call("shownValue"))["own"])
 

@@ -34,8 +34,7 @@ async def enter(browser: BlockSession, entry: Entry) -> None:
         options = await _options_of(entry)
         is_widget = element.facts["tag"] != "select"
         if options == [""] and not await choices.can_be_blank(element):
-            entry.is_provable = False
-            return browser.ctx.warn(f"The value for the {element} is blank, so it was left alone.")
+            return _leave_alone(browser, entry)
         before = (await element.call("shownValue"), await browser.digests()) if is_widget else None
         entry.rivals = await choices.select(browser, element, options)
     elif entry.step.do == "upload":
@@ -59,6 +58,11 @@ async def enter(browser: BlockSession, entry: Entry) -> None:
         entry.is_provable = False
         return None
     raise _not_taken(entry, got or "")
+
+
+def _leave_alone(browser: BlockSession, entry: Entry) -> None:
+    entry.is_provable = False
+    browser.ctx.warn(f"The value for the {entry.element} is blank, so it was left alone.")
 
 
 async def _options_of(entry: Entry) -> list[str]:
@@ -195,6 +199,9 @@ async def _fill(
             entry.was_shown = True
             return
     if not entry.element.facts["is_typed"]:
+        if not text:
+            _leave_alone(browser, entry)
+            return
         if entry.element.facts["role"] == "combobox" and await _add_tag(browser, entry):
             return
         hint = 'Write a date as 2027-03-31. If it has options, use "Choose from a list" (select).'

@@ -51,6 +51,12 @@ class Target(Model):
     also: Annotated[str | None, Advanced()] = Field(
         None, title="And with", description="A second cell, where two rows have the first."
     )
+    exact: Annotated[bool, Advanced()] = Field(
+        False,
+        title="Only the whole name",
+        description='So "Acme" never means the row or the link "Acme Holdings".',
+        exclude_if=lambda is_exact: not is_exact,
+    )
     css: Annotated[str | None, Advanced()] = Field(None, title="CSS selector")
     xpath: Annotated[str | None, Advanced()] = Field(None, title="XPath")
     nth: Annotated[int | None, Advanced()] = Field(
@@ -60,12 +66,12 @@ class Target(Model):
     @model_validator(mode="after")
     def _names_something(self) -> Self:
         # Ignoring a part that came out empty would widen the search to other rows' controls.
-        for part in sorted(self.model_fields_set - {"nth"}):
+        for part in sorted(self.model_fields_set - {"nth", "exact"}):
             if not (getattr(self, part) or "").strip():
                 raise ValueError(f'The target\'s "{part}" is empty. Fill it in or remove it.')
         if self.also and not self.row:
             raise ValueError('"also" narrows down a row. Give the row too.')
-        if not self.model_fields_set - {"nth"}:
+        if not self.model_fields_set - {"nth", "exact"}:
             raise ValueError("Say what to look for, such as the text on a button.")
         return self
 

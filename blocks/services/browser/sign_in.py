@@ -216,7 +216,9 @@ class SignIn:
                 raise BlockError(f"The site answered the sign-in with an error ({tab.status}).")
             if form and form.step == "user" != sent.step and form.signature not in self.signatures:
                 form = None  # Some other form with an email field.
-            if form and (said or (tab.loads != loads and spent > targets.SECOND_LOOK)):
+            # A script may change the address long before it takes its filled form away.
+            came_back = form and form.is_blank and tab.loads != loads
+            if form and (said or (came_back and spent > targets.SECOND_LOOK)):
                 break
             if not form and (tab.status >= 400 or (refusing and now["is_short"])):
                 break
@@ -229,6 +231,8 @@ class SignIn:
             if not form and sent.step != "user":
                 return None
         if not said:
+            if not await form_on(browser) and await offers_sign_out(browser):
+                return None
             await browser.refuse_wall()
         asks_again = form and form.step == "code" and sent.step == "code"
         if asks_again and 0 < codes_typed(browser.ctx) < MAX_CODES:

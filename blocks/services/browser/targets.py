@@ -187,7 +187,10 @@ async def _miss(tab: Tab, target: Target, purpose: Purpose, matches: Matches) ->
         )
     offers = await tab.ask_frames("offers", purpose)
     hint = ""
-    if target.row and not (await look(tab, Target(row=target.row), "see")).count:
+    if (
+        target.row
+        and not (await look(tab, Target(row=target.row, exact=target.exact), "see")).count
+    ):
         cells = {cell: f'"{cell}"' for _, offer in offers for cell in offer["cells"]}
         hint = f'No row has "{target.row}". {_nearest(target.row, cells, "Rows have")}'
     else:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from blocks.errors import BlockError
-from blocks.language.dates import to_date
+from blocks.language.dates import format_date, to_date
 from blocks.language.values import to_text
 from blocks.services.browser.clicks import SENDS
 from blocks.services.browser.live.steps import Done, Row
@@ -19,6 +19,13 @@ DATE_FORMATS = (
     "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%Y/%m/%d", "%d/%m/%y", "%m/%d/%y",
     "%d.%m.%y", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y",
 )  # fmt: skip
+# A part of a date, and the words by which its field says so. Names and times speak for themselves.
+DATE_PARTS = {
+    **dict.fromkeys(["%-d", "%d"], "day|tag|jour"),
+    **dict.fromkeys(["%-m", "%m"], "month|monat|mois"),
+    "%Y": "year|jahr|année",
+    **dict.fromkeys(["%B", "%b", "%H:%M", "%H:%M:%S"], ""),
+}
 COMMANDS = re.compile(
     r"open|view|show|edit|details|download|print|remove|cancel|reject|close|new|add|ok|yes|no", re.I
 )
@@ -62,6 +69,10 @@ def followed(done: Done, item: Row, taken: frozenset[str] = frozenset()) -> Done
     formats = {column: date_formats(done, cell) for column, cell in cells.items()}
     fitting = [column for column in cells if formats[column] or _fits(done, column, item)]
     fitting = fitting or [column for column in cells if _names_option(done, column, cells[column])]
+    if not fitting:
+        for column, cell in cells.items():
+            formats[column] = [it for it in date_parts(done, cell) if _is_field_for(it, done)]
+        fitting = [column for column in cells if formats[column]]
     if not fitting:
         parts = columns_in(str(done.value), item) if done.do == "fill" else []
         found = {"column": next(iter(parts), None), "is_fixed": not parts, "parts": parts}
@@ -143,6 +154,18 @@ def date_formats(done: Done, cell: str) -> list[str]:
             day, typed = to_date(cell), _unpadded(str(done.value))
             return [it for it in DATE_FORMATS if _unpadded(day.strftime(it)) == typed]
     return []
+
+
+def date_parts(done: Done, cell: str) -> list[str]:
+    """The parts of a column's date that the value may be, for a form with a field for each."""
+    if done.do in ("fill", "select") and re.match(r"\d{4}-\d\d-\d\d", cell):
+        with suppress(ValueError):
+            return [part for part in DATE_PARTS if format_date(cell, part) == done.value]
+    return []
+
+
+def _is_field_for(part: str, done: Done) -> bool:
+    return bool(re.search(DATE_PARTS[part], f"{done.called} {done.target}", re.I))
 
 
 def is_order_open(done: Done, cell: str) -> bool:

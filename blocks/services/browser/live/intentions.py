@@ -43,8 +43,10 @@ class Intentions:
         named = await name_control(self.tab, element, purpose, own_row or row, column)
         if own_row and named and named.target.get("row") == own_row.key:
             return Aim(element, do, named, None)
-        if item and do == "click" and (by_value := await name_by_value(self.tab, element, item)):
-            return Aim(element, do, by_value, None)
+        if item and named and do == "click":
+            by_value = await name_by_value(self.tab, element, item, named)
+            if by_value:
+                return Aim(element, do, by_value, None)
         if table and row and named and "row" in named.target and not rows.repeats:
             row.table, row.count = await table.target(self.tab), await table.count()
             if rows.row and rows.is_last_used(row):

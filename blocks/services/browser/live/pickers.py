@@ -1,14 +1,18 @@
 """Turns the clicks and keys that work a drop-down or a calendar into the one value chosen."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Any
 
+from blocks.services.browser import date_fields
 from blocks.services.browser.inpage import Element, call
 from blocks.services.browser.live.aims import Aim
 from blocks.services.browser.tab import Tab
 
 SHOWING_SECONDS = 0.6  # For a field to show what was chosen.
+FIRST_WHOLE_YEAR = 1000
 Aimer = Callable[[Element, str], Awaitable[Aim]]
 
 
@@ -50,6 +54,8 @@ class Picking:
     async def outcome(self, aim: Aim) -> Aim | None:
         """The step that all of it comes to, if this click or key has made the choice."""
         part, select, fill = self.part or {}, self.aims["select"], self.aims["fill"]
+        if aim.do == "fill" and fill.named and (day := await self._day_typed(aim.element)):
+            return replace(fill, value=day.isoformat())
         if part.get("option") and aim.do in ("click", "check") and select.named:
             return replace(select, value=part["option"])
         is_enter = aim.do == "press" and aim.value == "Enter" and part.get("offered")
@@ -64,4 +70,14 @@ class Picking:
             if not is_enter and new and fill.named:
                 self.shown = now
                 return replace(fill, value=self.day or new[0])
+        return None
+
+    async def _day_typed(self, segment: Element) -> date | None:
+        """Of a field that takes its date in parts, once it has them all."""
+        parts = await self.element.call("dateParts") or {}
+        if segment.facts["number"] not in [it["number"] for it in parts.values()]:
+            return None
+        with suppress(ValueError):
+            day = date(**await date_fields.numbers_in(self.element, parts))
+            return day if day.year >= FIRST_WHOLE_YEAR else None
         return None

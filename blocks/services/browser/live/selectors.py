@@ -51,12 +51,20 @@ async def name_control(
     )
     for parts in (*in_row, *by_words, *in_card, *by_code(element), *_by_icon(element)):
         if await means(tab, parts, purpose, element):
-            return Named(parts)
+            return Named(await exactly(tab, parts, purpose, element) if "row" in parts else parts)
     return await by_place(tab, element, purpose, next(_by_words(element, purpose), None))
 
 
-async def name_by_value(tab: Tab, element: Element, item: Row) -> Named | None:
-    """A link like "#71 Acme" by the item's "Acme", since the next one has another number."""
+async def exactly(tab: Tab, parts: Parts, purpose: Purpose, element: Element) -> Parts:
+    """A record that is named whole today must not give way to one with a longer name."""
+    whole = parts | {"exact": True}
+    return whole if await means(tab, whole, purpose, element) else parts
+
+
+async def name_by_value(tab: Tab, element: Element, item: Row, named: Named) -> Named | None:
+    """A link by the item's "Acme", also if it is "#71 Acme": the next one has another number."""
+    if "row" not in named.target and named.target.get("words") in item.cells.values():
+        return Named(await exactly(tab, named.target, "click", element), named.is_by_place)
     pieces = around_values(element.called, list(item.cells.values()))
     if len(pieces) == 1 or not any(char.isdigit() for char in "".join(pieces[::2])):
         return None
@@ -102,7 +110,11 @@ async def only_match(tab: Tab, parts: Parts, purpose: Purpose) -> Element | None
 
 async def means(tab: Tab, parts: Parts, purpose: Purpose, element: Element) -> bool:
     found = await only_match(tab, parts, purpose)
-    return found is not None and found.is_same(element)
+    if found is None or found.frame != element.frame:
+        return False
+    return found.is_same(element) or await element.call(
+        "doesTheSameAs", found.facts["number"], purpose
+    )
 
 
 def _by_words(element: Element, purpose: Purpose) -> Iterator[Parts]:

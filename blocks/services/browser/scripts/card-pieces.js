@@ -79,7 +79,15 @@ function loosePiece(element, run) {
   return /[\p{L}\p{N}]/u.test(text) ? [{ element, text }] : [];
 }
 
+// Each value of a big box asks for all the others. The page cannot change within one task.
+const known = new Map();
 export function piecesOf(element) {
+  if (!known.size) queueMicrotask(() => known.clear());
+  if (!known.has(element)) known.set(element, piecesIn(element));
+  return known.get(element);
+}
+
+function piecesIn(element) {
   const inner = childrenOf(element).filter((it) => isElement(it) && !it.matches("svg"));
   const isTags = TAGS.test(attribute(element, "class"));
   if (!isTags && isOneText(element, inner)) return [{ element, text: seenTextOf(element) }];

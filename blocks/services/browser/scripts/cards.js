@@ -3,7 +3,7 @@
 import { BUTTONS, piecesOf, TITLES } from "./card-pieces.js";
 import { attribute, CELLS, closest, isShown, parentOf, textOf } from "./elements.js";
 import { flatCardsIn } from "./flat-cards.js";
-import { boxesIn, boxOf, drawnIn, hasOwnText, inLines, MENUS } from "./layout.js";
+import { around, boxesIn, boxOf, drawnIn, hasOwnText, inLines, MENUS } from "./layout.js";
 
 const ITEMS = "li, article, [role=listitem], [role=article]";
 const TOOLBAR_HEIGHT = 48;
@@ -133,7 +133,7 @@ function isAction(values) {
 // `wanted` are the columns asked for, in lower case. On a lone card, only they show what is a caption.
 // `partsOf` gives the elements of a card that has no box of its own.
 export function listFrom(root, boxes, wanted = [], partsOf = (box) => [box]) {
-  const placed = boxes.map((element) => ({ element, box: boxAround(partsOf(element)) }));
+  const placed = boxes.map((element) => ({ element, box: around(partsOf(element).map(boxOf)) }));
   const cards = inLines(placed, (card) => card.box).flat();
   const telling = tellingClasses(boxes);
   const piecesIn = (card, at) =>
@@ -164,13 +164,6 @@ export function listFrom(root, boxes, wanted = [], partsOf = (box) => [box]) {
     isCards: true,
     stated: Number(attribute(boxes[0], "aria-setsize")),
   };
-}
-
-function boxAround(parts) {
-  const [first, last] = [boxOf(parts[0]), boxOf(parts.at(-1))];
-  return parts.length === 1
-    ? first
-    : new DOMRect(first.left, first.top, first.width, last.bottom - first.top);
 }
 
 function shapeOf(box) {

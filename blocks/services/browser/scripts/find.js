@@ -59,8 +59,8 @@ import {
   PARTLY,
 } from "./words.js";
 
-const CAPTION_PARTS = ["words", "label", "nth"];
-const ROW_PARTS = ["row", "also", "nth", "line"];
+const CAPTION_PARTS = ["words", "label", "nth", "exact"];
+const ROW_PARTS = ["row", "also", "nth", "line", "exact"];
 // A script may listen for clicks on a whole form, which does not make that a control.
 const isOneControl = (element) =>
   isControl(element) && (roleOf(element) !== "" || element.querySelectorAll(FIELDS).length < 2);
@@ -315,10 +315,11 @@ export function find(target, purpose) {
   const acts = !["read", "table", "see"].includes(purpose);
   const isInReach = ({ element }) =>
     !acts || element.type === "file" || !(isInShutDrawer(element) || isKnownTooltip(element));
+  const least = target.exact && target.row == null ? NEARLY : MENTIONED;
   const named = found
     .filter((element) => isOffered(element, purpose))
     .map((element) => ({ element, ...fit(element, target, meansField || purpose === "check") }))
-    .filter((match) => match.grade && isInReach(match));
+    .filter((match) => match.grade >= least && isInReach(match));
   let fitting = orCaptioned(named, target, purpose, elements).filter(isInReach);
   if (purpose === "select" && isOnlyCaption(target))
     fitting = [...new Map(fitting.map(orItsDropDown).map((it) => [it.element, it])).values()];

@@ -10,6 +10,7 @@ import {
   isShown,
   isTyped,
   parentOf,
+  TABLES,
   textOf,
   tidy,
   widgetOf,
@@ -17,6 +18,7 @@ import {
 import { elementNumbered } from "./facts.js";
 import { ancestorsOf, boxOf, drawnIn, hasOwnText } from "./layout.js";
 import { meaning } from "./recorder.js";
+import { areOneAndTheSame } from "./ties.js";
 
 const PICKERS = "[role=combobox]:not(select), [aria-haspopup=listbox], input[readonly]";
 const WIDGET_HEIGHT = 110;
@@ -71,7 +73,8 @@ export function choicesShown(field) {
 export function partOfPicker(element, fieldNumber) {
   const field = elementNumbered(fieldNumber);
   if (!field?.isConnected) return null;
-  const popup = isNew(element) ? floatsAbove(element) : null;
+  // A grid may place its rows freely, and what a search finds there is no option.
+  const popup = isNew(element) ? floatsAbove(closest(element, TABLES) ?? element) : null;
   const isInPopup =
     Boolean(closest(element, "[role=option]")) || Boolean(popup && !isInside(field, popup));
   if (!isInPopup && !isInside(element, faceOfPicker(field))) return null;
@@ -97,4 +100,12 @@ export function sharesWidgetWith(clicked, number) {
     .slice(0, 4)
     .find((it) => isInside(clicked, it));
   return isInside(clicked, field) || box?.querySelectorAll("[type=file]").length === 1;
+}
+
+// A twin link to the same address, or the hidden `<select>` that a widget stands in for.
+export function doesTheSameAs(element, number, purpose) {
+  const other = elementNumbered(number);
+  if (purpose === "click") return areOneAndTheSame([{ element }, { element: other }]);
+  const standIn = purpose === "select" && other.localName === "select" && standInFor(other);
+  return Boolean(standIn) && isInside(element, elementNumbered(standIn.number));
 }

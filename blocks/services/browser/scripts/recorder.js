@@ -127,6 +127,13 @@ function countIn(control) {
   return isBadge || closest(control, "nav, [role=tab]") ? textOf(number) : "";
 }
 
+// A drop-down may be labelled by its value and its caption together.
+function captionBesideValue(element) {
+  const [label, value] = [labelOf(element), element.matches(FIELDS) ? "" : textOf(element)];
+  const isJoined = value && element.hasAttribute("aria-haspopup") && label.includes(value);
+  return isJoined ? [tidy(label.replace(value, ""))].filter(Boolean) : [];
+}
+
 const isToggle = (element) =>
   element.hasAttribute("aria-pressed") || isIconBox(element) || Boolean(knobOf(element));
 
@@ -140,13 +147,14 @@ export function meaning(hit) {
   return {
     ...fingerprint(element),
     is_control: isClickable(element),
-    captions: captionsBefore(element),
+    captions: [...captionBesideValue(element), ...captionsBefore(element)],
     count: countIn(element),
     tooltips: isBareControl(element) ? tooltipsOf(element).map(tidy).filter(Boolean) : [],
     icon: isBareControl(element) ? iconSelectorOf(element) : "",
     is_labelled:
-      Boolean(labelOf(element) && !element.isContentEditable) ||
-      Boolean(element.matches(FIELDS) && textBeside(element)),
+      Boolean(
+        labelOf(element) && !element.isContentEditable && !captionBesideValue(element).length,
+      ) || Boolean(element.matches(FIELDS) && textBeside(element)),
     may_be_in_row:
       !element.matches("html, body") && !closest(element, MENUS.replace(", select", "")),
     sign_in: signIn,

@@ -58,7 +58,8 @@ function partlyGrade(texts, wanted, neighbours) {
   return isUsual ? PARTLY : MENTIONED;
 }
 
-function gradeOf(own, { texts, neighbours }, { row, also }) {
+function gradeOf(own, { texts, neighbours }, { row, also, exact }) {
+  if (exact && own < NEARLY) return 0;
   const grade = own === PARTLY ? partlyGrade(texts(), row, neighbours) : own;
   return also == null ? grade : Math.min(grade, bestGrade(texts(), also));
 }
