@@ -134,3 +134,11 @@ def test_late_or_wordless_refusal_is_noticed(engine, web, button, script, said):
         [step("navigation", url=web.url, actions=[fill("Name", "Ada"), click(button)])]
     )
     assert said in run.failure_reason
+
+
+def test_one_line_of_cards_in_links_is_no_tool_bar(engine, web):
+    card = """<a href=/r/{0}><div style="display: inline-block; width: 150px">
+      <h3>Request {0}</h3><p><b>2{0}</b> <i>ms</i><p><b>{0}</b> <i>queries</i></div></a>"""
+    web.routes["/"] = f"<div>{''.join(map(card.format, range(4)))}</div>"
+    rows = engine.result([step("extraction", url=web.url, table=True)])
+    assert [row["Title"] for row in rows] == [f"Request {n}" for n in range(4)]

@@ -194,6 +194,7 @@ export function repeatsIn(element) {
 
 // Cards may stand in lines or under headings, a few in each box.
 function throughGroups(boxes) {
+  if (boxes.every((box) => box.matches("a[href]"))) return boxes;
   const inner = boxes.map((box) => {
     const groups = [box, ...boxesIn(box).filter((it) => it.matches("ul, ol, div"))];
     const isCard = (it) => piecesOf(it).length > 1 && !piecesOf(it)[0].text.endsWith(":");
@@ -212,10 +213,13 @@ function throughGroups(boxes) {
   return areCards ? cards : boxes;
 }
 
+// A link is only one line high, whatever it holds.
+const isLow = (box) => [box, ...boxesIn(box)].every((it) => boxOf(it).height < TOOLBAR_HEIGHT);
+
 // Low boxes in one line, such as "Watch 3" beside "Star 12".
 const isToolbar = (boxes) =>
   boxes.length > 1 &&
-  boxes.every((box) => boxOf(box).height < TOOLBAR_HEIGHT && boxOf(box).width < innerWidth / 4) &&
+  boxes.every((box) => isLow(box) && boxOf(box).width < innerWidth / 4) &&
   inLines(boxes, boxOf).length === 1;
 
 export function listsIn(elements, wanted) {

@@ -10,6 +10,7 @@ import {
   isDisabled,
   isInside,
   isShown,
+  isTuckedAway,
   isTyped,
   parentOf,
   roleOf,
@@ -59,7 +60,9 @@ export function standInFor(select) {
   const opens = (it) => isSeen(it) && it.matches("[role=combobox], [aria-haspopup]");
   const isBox = next && !next.matches(`${FIELDS}, label`) && boxOf(next).height < 120;
   const isWidget = isBox && drawnIn(next).some((it) => isSeen(it) && isControl(it));
-  const widget = ancestorsOf(select).slice(0, 3).find(opens) ?? (isWidget ? next : null);
+  const around =
+    isTuckedAway(select) && drawnIn(widgetOf(select)).some(opens) ? widgetOf(select) : null;
+  const widget = ancestorsOf(select).slice(0, 3).find(opens) ?? (isWidget ? next : around);
   return widget && describe(widget);
 }
 

@@ -131,7 +131,7 @@ function isParked(element, { right, bottom }) {
 }
 
 // A widget may keep its input in a box of one pixel, for screen readers and the keyboard.
-function isTuckedAway(field) {
+export function isTuckedAway(field) {
   const box = parentOf(field);
   return Boolean(box) && box.offsetHeight <= 2 && getComputedStyle(box).overflow === "hidden";
 }

@@ -121,7 +121,7 @@ export function namesOf({ columns }) {
 const areTwins = (one, other) =>
   one.root !== other.root && one.isHeaded && namesOf(one).join() === namesOf(other).join();
 
-// Lists of like cards, one under the other, as when each month has its own.
+// Lists of like cards, as when each month or each column of a board has its own.
 const areGroups = (one, other) =>
   one.isCards &&
   other.isCards &&
@@ -129,7 +129,7 @@ const areGroups = (one, other) =>
   one.columns[0]?.key === other.columns[0]?.key &&
   namesOf(one).join() === namesOf(other).join() &&
   ancestorsOf(one.root).length === ancestorsOf(other.root).length &&
-  isNear(boxOf(one.root).left, boxOf(other.root).left);
+  ["left", "top"].some((edge) => isNear(boxOf(one.root)[edge], boxOf(other.root)[edge]));
 
 function sharedColumns(listing, wanted) {
   const names = namesOf(listing).map(plain);

@@ -43,6 +43,12 @@ function bareNumbersBeside(element) {
 // It may also be in a box, for typing another.
 const isInput = (node) => node.localName === "input" && ["text", "number"].includes(node.type);
 
+// Such as the number of rows on a page.
+const isInDropDown = (element) =>
+  ancestorsOf(element)
+    .slice(0, 2)
+    .some((it) => textOf(it).length < 5 && it.querySelector("[aria-haspopup=listbox]"));
+
 function shownBy(node) {
   if (isInput(node)) return node.value;
   return isElement(node) ? seenTextOf(node) : textOf(node);
@@ -57,7 +63,8 @@ export function pageNumbers({ elements, ours }) {
   const typed = elements.filter((it) => isInput(it) && /^\d{1,6}$/.test(it.value));
   const bare = new Set(marked.flatMap(bareNumbersBeside));
   const spans = spansAmong(elements);
-  const numbers = ours([...marked, ...bare, ...typed, ...spans.keys()]).map((element) => ({
+  const shown = [...marked, ...bare, ...typed].filter((it) => !isInDropDown(it));
+  const numbers = ours([...shown, ...spans.keys()]).map((element) => ({
     element,
     number: spans.get(element) ?? numberIn(shownBy(element)),
     control: isElement(element) && !isInput(element) ? controlAround(element) : undefined,
