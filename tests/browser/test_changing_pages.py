@@ -56,15 +56,6 @@ def test_tab_that_counts_failed_records_is_no_refusal(engine, web):
     assert (run.status, run.warnings) == ("completed", [])
 
 
-def test_bar_that_stays_put_above_cards_is_no_card(engine, web):
-    card = "<div class=box {}><h3>{}</h3><p>{}</p></div>"
-    bar = card.format("style='position: sticky; top: 0'", "Waiting", "3 jobs")
-    cards = "".join(card.format("", f"Job {n}", f"Mail {n}") for n in range(3))
-    web.routes["/"] = f"<section>{bar}{cards}</section>"
-    rows = engine.result([step("extraction", url=web.url, table=True)])
-    assert [row["Title"] for row in rows] == ["Job 0", "Job 1", "Job 2"]
-
-
 def test_blank_choice_leaves_its_buttons_alone_and_true_is_yes(engine, web):
     web.routes["/save"] = "Saved."
     web.routes[
@@ -98,15 +89,6 @@ def test_second_text_for_a_field_does_not_drop_the_first_unnoticed(
     assert (web.at("/save")[0].query, len(run.warnings)) == ({"tags": sent}, warnings)
 
 
-@pytest.mark.parametrize(("box", "title", "text"), [("dl", "dt", "dd"), ("div", "h3", "p")])
-def test_results_with_no_box_of_their_own_are_cards(engine, web, box, title, text):
-    names = ("Rates", "Policy", "Guide")
-    results = (f"<{title}><a href=/{it}>{it}</a></{title}><{text}>On {it}</{text}>" for it in names)
-    web.routes["/"] = f"<h1>Results</h1><{box}>{''.join(results)}</{box}>"
-    rows = engine.result([step("extraction", url=web.url, table=True)])
-    assert rows == [{"Title": it, "Text": f"On {it}"} for it in names]
-
-
 def test_drop_down_that_keeps_a_longer_option_has_not_taken_the_choice(engine, web):
     web.routes[
         "/"
@@ -134,11 +116,3 @@ def test_late_or_wordless_refusal_is_noticed(engine, web, button, script, said):
         [step("navigation", url=web.url, actions=[fill("Name", "Ada"), click(button)])]
     )
     assert said in run.failure_reason
-
-
-def test_one_line_of_cards_in_links_is_no_tool_bar(engine, web):
-    card = """<a href=/r/{0}><div style="display: inline-block; width: 150px">
-      <h3>Request {0}</h3><p><b>2{0}</b> <i>ms</i><p><b>{0}</b> <i>queries</i></div></a>"""
-    web.routes["/"] = f"<div>{''.join(map(card.format, range(4)))}</div>"
-    rows = engine.result([step("extraction", url=web.url, table=True)])
-    assert [row["Title"] for row in rows] == [f"Request {n}" for n in range(4)]

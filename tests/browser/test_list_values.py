@@ -267,7 +267,7 @@ def customers(numbers):
     ("other", "count", "warning"),
     [
         ("<table><tr><th>Total<th>Open<tr><td>6<td>2</table>", 6, ""),
-        ("<table><tr><th>Buyer<th>City<tr><td>Alder<td>Oslo</table>", 1, "also has a longer list"),
+        ("<table><tr><th>Buyer<th>City<tr><td>Alder<td>Oslo</table>", 1, "also has another list"),
         (f"<h2>Closed</h2><ul>{customers([7, 8])}</ul>", 6, "several lists with these columns"),
     ],
     ids=["figures", "a short table", "another group"],

@@ -71,7 +71,7 @@ def _warn_of_others(browser: BlockSession, listing: Listing) -> None:
         )
     if facts["rival"]:
         browser.ctx.warn(
-            f"The page also has a longer list, with {_listed(facts['rival'])}, which was not read."
+            f"The page also has another list, with {_listed(facts['rival'])}, which was not read."
             " Say which one is meant, by its heading or its columns."
         )
 

@@ -170,6 +170,11 @@ function shapeOf(box) {
   return new Set(drawnIn(box).map((it) => `${parentOf(it).localName}>${it.localName}`));
 }
 
+const innerOf = (box) =>
+  boxesIn(box)
+    .map((it) => it.localName)
+    .join();
+
 // The biggest set of an element's children that are built alike.
 export function repeatsIn(element) {
   const boxes = boxesIn(element).filter((box) => !box.matches(`${CELLS}, tr, tbody, thead`));
@@ -180,15 +185,20 @@ export function repeatsIn(element) {
   const model = sameTag[sameTag.length >> 1];
   if (!model) return [];
   const shape = shapeOf(model);
+  const isAkin = (box) => [...box.classList].some((name) => model.classList.contains(name));
   const isAlike = (box) => {
     const own = shapeOf(box);
-    const isAkin = [...box.classList].some((name) => model.classList.contains(name));
     const shared = [...own].filter((it) => shape.has(it)).length / Math.max(own.size, shape.size);
-    return isAkin ? shared >= 0.25 : shared >= 0.6 || (box.matches(ITEMS) && own.size > 1);
+    return isAkin(box) ? shared >= 0.25 : shared >= 0.6 || (box.matches(ITEMS) && own.size > 1);
   };
   // A bar that stays put above the cards is none of them.
   const staysPut = (box) => /sticky|fixed/.test(getComputedStyle(box).position);
-  const alike = sameTag.filter((box) => isAlike(box) && staysPut(box) === staysPut(model));
+  // One card may be a link or an article where the others are plain boxes.
+  const isOdd = (box) =>
+    (isAkin(box) && innerOf(box) === innerOf(model)) ||
+    (box.matches("article") && sameTag.length > 1);
+  const isCard = (box) => (box.localName === model.localName ? isAlike(box) : isOdd(box));
+  const alike = filled.filter((box) => isCard(box) && staysPut(box) === staysPut(model));
   return alike.length > 1 && alike.length >= filled.length / 3 ? alike : [];
 }
 
@@ -205,7 +215,14 @@ function throughGroups(boxes) {
   const startOf = (card) => piecesOf(card)[0].text;
   const kindOf = (card) => `${card.localName} ${card.classList[0]}`;
   const sizeOf = (all) => all.reduce((sum, box) => sum + piecesOf(box).length, 0);
+  // Each box having "12 open" and "3 closed" makes those its values.
+  const wordsOf = (set) => set.map((it) => textOf(it).replace(/[\d.,]/g, "")).join();
+  const areFigures =
+    boxes.length > 2 &&
+    new Set(inner.map(wordsOf)).size === 1 &&
+    new Set(inner[0].map((it) => wordsOf([it]))).size > 1;
   const areCards =
+    !areFigures &&
     cards.length > boxes.length &&
     new Set(cards.map(kindOf)).size === 1 &&
     new Set(cards.map(startOf)).size > cards.length * 0.8 &&
@@ -222,6 +239,20 @@ const isToolbar = (boxes) =>
   boxes.every((box) => isLow(box) && boxOf(box).width < innerWidth / 4) &&
   inLines(boxes, boxOf).length === 1;
 
+// A first or last box with a button and none of the others' values, such as "Add a person".
+function withoutBars(list, wanted) {
+  const { lines, root } = list;
+  const isUsual = (key) => lines.filter((it) => it.cells.has(key)).length > lines.length / 2;
+  const isBar = ({ cells, elements: [box] }) =>
+    cells.size < 3 &&
+    ![...cells.keys()].some(isUsual) &&
+    box.querySelector(BUTTONS) &&
+    !box.querySelector(TITLES);
+  const bars = lines.length > 3 ? [lines[0], lines.at(-1)].filter(isBar) : [];
+  const kept = lines.filter((it) => !bars.includes(it)).map((it) => it.elements[0]);
+  return bars.length ? listFrom(root, kept, wanted) : list;
+}
+
 export function listsIn(elements, wanted) {
   const lists = [];
   for (const element of elements) {
@@ -234,7 +265,7 @@ export function listsIn(elements, wanted) {
     const isForm = boxes.some((box) => box.querySelector("form, table, [type=password]"));
     const hasMore = boxes.filter((box) => box.querySelector("h1, main, nav")).length > 0;
     if (hasMore || (isForm && boxes.length < 3 && !boxes[0].matches(ITEMS))) continue;
-    lists.push(listFrom(element, throughGroups(boxes), wanted));
+    lists.push(withoutBars(listFrom(element, throughGroups(boxes), wanted), wanted));
   }
   return lists;
 }

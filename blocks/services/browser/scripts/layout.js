@@ -4,7 +4,7 @@ import { childrenOf, closest, isInside, isShown, parentOf, UNREAD } from "./elem
 
 export const SLACK = 3; // Pixels by which edges that line up may differ.
 export const ASIDES =
-  "nav, aside, footer, header, [role=navigation], [role=complementary], [role=banner], [role=contentinfo]";
+  "nav, aside, footer, header, [role=navigation], [role=complementary], [role=banner], [role=contentinfo], div.footer, div#footer";
 export const MENUS = "nav, [role=navigation], [role=menu], [role=menubar], [role=tablist], select";
 
 export const isNear = (one, other) => Math.abs(one - other) <= SLACK;

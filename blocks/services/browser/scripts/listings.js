@@ -22,6 +22,7 @@ import {
   overlapAcross,
 } from "./layout.js";
 import { emptyNotices, holdsOnlyNotice } from "./notices.js";
+import { isNarrow, orMoreCentral } from "./side-lists.js";
 import { tableFrom } from "./tables.js";
 
 // The listings that Python is reading, by their root.
@@ -204,6 +205,7 @@ const isSureTable = (it) =>
   isMain(it) && (it.isMarked ? it.lines.length : !it.root.querySelector("select, input"));
 
 const FEW_ROWS = 3;
+const MANY_ROWS = 20;
 const cellsIn = ({ lines }) => lines.flatMap((line) => [...line.cells.values()].filter(Boolean));
 
 // A legend, or figures about the list, with nothing to click.
@@ -227,13 +229,18 @@ function rivalOf(table, listings) {
 }
 
 function mainListing() {
-  const isBig = (it) => isSureTable(it) && it.lines.length > FEW_ROWS;
+  const fewest = (it) => (it.isHeaded && !isNarrow(it) ? FEW_ROWS : MANY_ROWS);
+  const isBig = (it) => isSureTable(it) && it.lines.length > fewest(it);
   const listings = listingsIn(document.body, [], (marked) => marked.some(isBig));
   const isOpened = ({ root, isHeaded, worth }) =>
     worth && isHeaded && shownSince(root) > 0 && isInModal(root);
-  const best = listings.find(isOpened) ?? likeliestOf(listings);
+  const likeliest = listings.find(isOpened) ?? likeliestOf(listings);
+  const best =
+    likeliest && !isOpened(likeliest)
+      ? orMoreCentral(likeliest, listings.filter(isMain))
+      : likeliest;
   const rival = best && !isOpened(best) ? rivalOf(best, listings) : undefined;
-  return rival && isSummary(best) ? rival : best && { ...best, rival };
+  return rival && isSummary(best) ? rival : best && { ...best, rival: rival ?? best.passedOver };
 }
 
 function likeliestOf(listings) {
