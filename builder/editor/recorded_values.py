@@ -13,13 +13,16 @@ from builder.editor.picker import step_to
 
 TEXTS = ("words", "name", "label", "text", "placeholder", "row", "also")
 HAS_DECIMAL_COMMA = re.compile(r"-?[\d.]+,\d\d?")
-HAS_NO_COMMA = re.compile(r"-?\d+(\.\d+)?")
+BARE_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+AMOUNT = re.compile(r"([^\d(+-]*)(-?\d[\d.,]*)(\D*)")  # With its currency or unit.
 
 
 def action_of(done: Done, item: Row | None) -> dict[str, Any]:
     action: dict[str, Any] = {"do": done.do}
     if done.target:
         action["target"] = target_of(done.target, item)
+    if done.appends:
+        action["append"] = True
     if done.is_choice and done.target and (done.column is not None or done.is_fixed):
         words = _followed(done.target["words"], done, item)
         written = action["target"]
@@ -49,9 +52,13 @@ def _followed(text: str, done: Done, item: Row | None) -> str:
         return f"{{{{ format_date({value}, '{done.date_format}') }}}}"
     if done.column in done.parts[:1]:
         return _composed(text, {column: cells[column] for column in done.parts})
-    if HAS_DECIMAL_COMMA.fullmatch(text) and HAS_NO_COMMA.fullmatch(cells[done.column]):
-        return f"{{{{ {value} | replace('.', ',') }}}}"
-    return _of_item(done.column)
+    amount = AMOUNT.fullmatch(text)
+    if done.do == "fill" and amount and BARE_NUMBER.fullmatch(cells[done.column]):
+        before, number, after = amount.groups()
+        value += " | replace('.', ',')" if HAS_DECIMAL_COMMA.fullmatch(number) else ""
+        return f"{literal(before)}{{{{ {value} }}}}{literal(after)}"
+    gap = text[: -len(text.lstrip())] if done.appends else ""
+    return gap + _of_item(done.column)
 
 
 def _composed(text: str, cells: dict[str, str]) -> str:

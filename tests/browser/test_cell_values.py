@@ -20,6 +20,7 @@ CELLS = {
     "<span data-before=->12.00</span>": "-12.00",
     "<span data-before=Paid></span>": "Paid",
     "<span role=img aria-label='3 of 5'>★★★★★</span>": "3 of 5",
+    "<a title=a@b.org style='display: flex'><span>a</span><span>@b.org</span></a>": "a@b.org",
     "<progress value=3 max=10></progress>": "3",
 }
 

@@ -116,3 +116,21 @@ def test_late_or_wordless_refusal_is_noticed(engine, web, button, script, said):
         [step("navigation", url=web.url, actions=[fill("Name", "Ada"), click(button)])]
     )
     assert said in run.failure_reason
+
+
+def test_rows_are_found_in_a_form_with_a_field_called_children_and_behind_bare_arrows(engine, web):
+    def page(request):
+        start = int(request.query.get("at", 0))
+        row = "<tr><td><input type=checkbox name=children><td>Item {0}<td><a href=/open?n={0}>Open</a>"
+        on = "<form><input type=hidden name=at value=2><input type=submit value=→></form>" * (
+            not start
+        )
+        return f"""{on}<p>Showing rows {start} - {start + 1}, Total: 4</p>
+          <form><table><tr><th><th>Name<th>{row.format(start)}{row.format(start + 1)}</table></form>"""
+
+    web.routes |= {"/": page, "/open": "Item"}
+    assert len(engine.result([step("extraction", url=web.url, table=True, pages="all")])) == 4
+    engine.result(
+        [step("navigation", url=web.url, actions=[click({"words": "Open", "row": "Item 1"})])]
+    )
+    assert [it.query for it in web.at("/open")] == [{"n": "1"}]

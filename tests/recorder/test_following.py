@@ -33,6 +33,7 @@ def test_option_follows_the_column_that_has_its_code():
         ({"A": "Ada", "B": "Kim"}, "Kim, Ada", "{{ current_item.B }}, {{ current_item.A }}"),
         ({"A": "1001", "B": "Acme"}, "For Acme", "For {{ current_item.B }}"),
         ({"A": 12.5}, "12,50", "{{ current_item.A | replace('.', ',') }}"),
+        ({"A": 84.5}, "84.50 EUR", "{{ current_item.A }} EUR"),
         ({"A": "12,50"}, "12,50", "{{ current_item.A }}"),
         ({"A": "2026-03-19"}, "3/19/2026", "{{ format_date(current_item.A, '%m/%d/%Y') }}"),
     ],

@@ -169,3 +169,34 @@ def test_date_in_segments_and_a_drop_down_called_by_its_value_follow_their_colum
         hand.click(selector)
     rows = [{"Due": "2028-02-29", "State": "Lost"}]
     assert replayed(hand, web, page("New"), rows=rows) == ["2028,02,29,Lost"]
+
+
+@pytest.mark.parametrize(
+    "field", ["<textarea id=note>{}</textarea>", "<div id=note contenteditable><p>{}</p></div>"]
+)
+def test_text_typed_after_a_records_own_is_added_to_each_ones_own(hand, web, field):
+    def page(text):
+        return f"""{TELL}<label for=note>Note</label>{field.format(text)}
+          <button onclick="tell(note.value ?? note.textContent)">Save</button>"""
+
+    web.routes["/"] = page("Ask desk 100.")
+    hand.record_for_each([{"Remark": "Reviewed"}], web.url)
+    hand.click("#note")
+    hand.do("key", text="End")
+    hand.do("type", text=" Reviewed")
+    hand.click("text=Save")
+    assert replayed(hand, web, page("Ask Ada."), rows=[{"Remark": "Moved"}]) == ["Ask Ada. Moved"]
+
+
+def test_value_that_is_absent_is_not_read_from_a_text_that_mentions_its_caption(
+    hand, web, impatient
+):
+    web.routes["/"] = "<dl><dt>email<dd>ada@example.org</dl>"
+    hand.record(web.url)
+    hand.do("point", text="value")
+    hand.click("dd")
+    hand.finish()
+    web.routes["/"] = "<dl><dt>notes<dd>Send no email</dl>"
+    assert 'Could not find "email"' in hand.engine.run(hand.source).failure_reason
+    written = hand.engine.run(hand.source.replace("exact: true", "exact: false"))
+    assert "mentions it" in str(written.warnings)

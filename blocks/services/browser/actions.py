@@ -62,6 +62,7 @@ async def follow_one(browser: BlockSession, action: Action) -> None:
     step = _step(browser, do, action.value).model_copy(
         update={"target": target, "dialog": action.dialog, "answer": action.answer}
     )
+    step.appends = action.append and do == "fill"
     if action.harmless and do not in ENTERS:
         step.policy, step.is_harmless = "retry", True
     try:

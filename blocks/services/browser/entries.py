@@ -96,6 +96,8 @@ async def before_another_value(browser: BlockSession, entry: Entry) -> None:
     last = next(reversed(browser.tab.entries), None)
     if not (last and last.element.is_same(entry.element) and last.step.do == entry.step.do):
         return
+    if entry.step.appends:
+        return
     if last.has_focus:
         await _after_leaving(browser, last)
     earlier, later = to_text(last.step.value), to_text(entry.step.value)
@@ -193,6 +195,9 @@ async def _fill(
     browser: BlockSession, entry: Entry, from_way: int = 0, *, leaves: bool = False
 ) -> None:
     text = to_text(entry.step.value)
+    if entry.step.appends:
+        await _append(browser, entry, text)
+        return
     if day := date_fields.day_meant(text, entry.element):
         entry.shows = await date_fields.enter(browser, entry.element, day)
         if entry.shows is not None:
@@ -222,6 +227,21 @@ async def _fill(
             return
     if got or not await _add_tag(browser, entry):
         raise _not_taken(entry, got or "")
+
+
+async def _append(browser: BlockSession, entry: Entry, text: str) -> None:
+    """Only once: a second try would add the text twice."""
+    element = entry.element
+    if PLACEHOLDER.search(text):
+        raise BlockError("A secret cannot be added to a text.", retryable=False)
+    if entry.earlier_text is None:
+        entry.earlier_text, entry.has_focus = await element.call("readValue"), True
+        await (await element.handle()).focus()
+        await element.frame.page.keyboard.press("ControlOrMeta+End")
+        await element.frame.page.keyboard.insert_text(text)
+        await browser.tab.settle(still_ms=30)
+    if (got := await _mismatch(browser, entry)) is not None:
+        raise _not_taken(entry, got)
 
 
 async def _add_tag(browser: BlockSession, entry: Entry) -> bool:
@@ -265,6 +285,9 @@ async def _compare(browser: BlockSession, entry: Entry) -> str | None:
     shown = await element.call("shownValue")
     if entry.shows is not None:
         return None if shown["own"] == entry.shows else str(shown["own"])
+    if entry.earlier_text is not None:
+        own = str(await element.call("readValue"))
+        return None if is_same(entry.earlier_text + to_text(value), own) else own
     if do == "fill":
         wanted = controls.in_format(
             browser.ctx.secrets.reveal(to_text(value)), element.facts["type"]

@@ -26,7 +26,11 @@ async def read_text(browser: BlockSession, target: Target, seconds: float | None
             break
     else:
         browser.ctx.warn(f"The page seemed to be still loading the value of {target}.")
-    return str(value["text"])
+    text, caption = str(value["text"]), (target.words or target.label or "").casefold()
+    is_in_a_value = not element.facts["exact"] and element.facts["tag"] in ("dd", "td")
+    if is_in_a_value and caption and not target.row and text.casefold().find(caption) > 0:
+        browser.ctx.warn(f"The page has no caption {target}, so a text that mentions it was read.")
+    return text
 
 
 async def read_pages(

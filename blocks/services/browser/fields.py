@@ -115,6 +115,7 @@ class Action(Model):
         None, title="On", description="What you read on or beside it, such as Save."
     )
     value: Any = Field(None, title="Value", description="The text, option, key, file or address.")
+    append: Annotated[bool, Advanced()] = Field(False, title="Type after the text that is there")
     expect: Annotated[OptionalTarget, Advanced()] = Field(
         None, title="Afterwards the page must show", description="Such as: Thank you."
     )

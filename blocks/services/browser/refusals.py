@@ -272,7 +272,8 @@ def _by_next_page(click: Click, after: Report, *, is_an_answer: bool) -> Verdict
     if not (said and click.submits):
         return Verdict("sent")
     reason = f'The page that followed says: "{" ".join(said[:3])}"'
-    return Verdict("failed", reason) if is_short else Verdict("sent", warning=reason)
+    is_sure = is_short or said[0].startswith("ERROR:")
+    return Verdict("failed", reason) if is_sure else Verdict("sent", warning=reason)
 
 
 def _by_standing_form(click: Click, after: Report, *, is_asked_again: bool) -> Verdict:

@@ -38,6 +38,7 @@ class Entry:
     element: Element
     group: str = ""  # The name that a radio button shares with its rivals.
     rivals: list[str] = field(default_factory=list)  # Other options with its text in theirs.
+    earlier_text: str | None = None  # Of a field that was added to.
     way: int = 0  # Which of the ways to type it was last tried.
     has_focus: bool = False
     is_provable: bool = True

@@ -30,6 +30,7 @@ class Step(BaseModel):
     path: str = ""  # Of the block that did it.
     target: dict[str, Any] | None = None
     value: Any = None
+    appends: bool = False  # Its text goes after the one in the field.
     dialog: Literal["accept", "dismiss"] = "accept"
     answer: str | None = None  # To a dialog that asks for a text.
     # "sent": it caused a request that may write, and the site did not turn that down.

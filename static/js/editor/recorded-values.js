@@ -19,10 +19,11 @@ function fixedValue(action) {
   return `always “${shortened([action.value].flat().join(", "))}”`;
 }
 
-function sourceName(column, { parts = [] }) {
+function sourceName(column, { parts = [], appends }) {
+  if (column && appends) return `Added from the column ${column}`;
   if (!column) return "From the item";
   if (parts.length > 1 && parts[0] === column) return `From the columns ${parts.join(" + ")}`;
-  return `From the column ${column}`;
+  return `From the column ${column}${parts[0] === column ? ", in a fixed text" : ""}`;
 }
 
 /** Shows the row that the loop is at, or nothing outside a loop. */
@@ -48,6 +49,10 @@ export class RecordedValues {
     const rows = [step, ...(step.actions ?? [])].map((it) => it.target?.row);
     this.#targets.push(step.url, ...rows);
     this.#draw();
+  }
+
+  get hasEnteredItem() {
+    return Boolean(this.#given) && this.#values.length > 0;
   }
 
   /** The columns of the loop's item that no recorded step draws on. */

@@ -54,8 +54,8 @@ async function close(closing = open) {
   pane.replaceChildren();
   showPane(false);
   if (!(await closing.recording?.hasSteps())) return;
-  const unused = closing.recording.unusedColumns().join(", ");
-  if (unused) tell(`Your steps are in the draft, but none of them uses ${unused}.`, "warning");
+  const cautions = closing.recording.cautions().join(" ");
+  if (cautions) tell(`Your steps are in the draft. ${cautions}`, "warning");
   else tell("Your steps are in the draft. Choose Test run to see them work.");
 }
 
@@ -71,7 +71,7 @@ function finish(button) {
 pane.addEventListener("standing", ({ detail: { has_ended: hasEnded, reason, question } }) => {
   if (!open) return;
   if (hasEnded && open.isFinishing) return close();
-  byId("recorder-waiting").hidden = open.browser.isDriven || hasEnded;
+  byId("recorder-waiting").hidden = open.browser.isDriven || hasEnded || Boolean(open.isFinishing);
   byId("recorder-ended").hidden = !hasEnded;
   byId("recorder-ended").querySelector("p").textContent =
     reason || "It was not used for a while. What you recorded is in the draft.";

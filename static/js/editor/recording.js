@@ -40,8 +40,14 @@ export class Recording {
     return this.#count > 0;
   }
 
-  unusedColumns() {
-    return this.#values.unusedColumns();
+  /** What to know before the first run. */
+  cautions() {
+    const unused = this.#values.unusedColumns().join(", ");
+    return [
+      unused && `None of them uses ${unused}.`,
+      this.#values.hasEnteredItem &&
+        "What you saved for the first row is on the site: a run of that row would enter it again.",
+    ].filter(Boolean);
   }
 
   async #add(step, item) {

@@ -24,6 +24,7 @@ class Aim:
     for_upload: Named | None = None
     value: Any = None
     code: str = ""  # What the form sends for the option that was chosen.
+    earlier_text: str = ""  # What its field held, as long as the typing has kept some of it.
     reported: Any = None
     changed_at: float = 0
     news_before: list[str] | None = None  # The confirmations that the page had already.
@@ -31,3 +32,9 @@ class Aim:
     @property
     def is_private(self) -> bool:
         return bool(self.element.facts["is_secret"] or self.element.facts["sign_in"])
+
+    @property
+    def is_addition(self) -> bool:
+        """Whether text was only typed after what the field held."""
+        is_longer = self.do == "fill" and len(self.value) > len(self.earlier_text) > 0
+        return is_longer and self.value.startswith(self.earlier_text)

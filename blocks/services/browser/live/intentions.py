@@ -31,6 +31,7 @@ class Intentions:
         self.transcript, self.tab = transcript, transcript.driver.tab
         self.picking: Picking | None = None
         self.typing: Aim | None = None
+        self._typed_in: list[Element] = []
 
     async def aim(self, element: Element, do: str) -> Aim:
         table = await Table.around(element) if element.facts["may_be_in_row"] else None
@@ -105,6 +106,9 @@ class Intentions:
                 self.typing = await self.aim(element, "fill" if facts["takes_text"] else "select")
                 reading = "readValue" if facts["takes_text"] else "chosenIn"
                 self.typing.value = self.typing.reported = await element.call(reading)
+                if facts["takes_text"] and not any(map(element.is_same, self._typed_in)):
+                    self.typing.earlier_text = self.typing.value
+                    self._typed_in.append(element)
         elif facts["is_control"] and (key == "Enter" or gesture.text == " "):
             return await self.aim_to_click(element)
         elif facts["ticked"] is not None and key.startswith("Arrow"):
@@ -126,8 +130,12 @@ class Intentions:
                 typed = "" if gesture.do == "key" else gesture.text
                 typing.value = f"{typing.value}{typed}" if typing.do == "fill" else typing.value
             typing.changed_at = time.monotonic()
-            if gesture.do != "key" and gesture.text.strip():
-                typing.reported = None  # Typed over with the same text, which is a step too.
+            typed = "" if gesture.do == "key" else gesture.text.strip()
+            is_typed_over = typed and len(typing.value) < len(before) + len(typed)
+            if is_typed_over or len(typing.value) <= len(typing.earlier_text) // 2:
+                typing.earlier_text = ""
+            if typed:
+                typing.reported = None  # It is a step even if the field had that text already.
             if typing.do == "fill" and before and not typing.value and gesture.text in TAKING_KEYS:
                 typing.value, self.typing = before, None
                 await self._report_typing(typing)

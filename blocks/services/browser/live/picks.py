@@ -198,9 +198,10 @@ async def name_value(tab: Tab, pointed: Element, item: Row | None = None) -> Val
         value = found and await found.call("valueFor", parts.get("words") or parts.get("label"))
         read = value["text"] if value else ""
         if read and read in (text, text.partition(":")[2].strip()):
-            if found and "row" in parts:
-                return Value(caption, read, Named(await exactly(tab, parts, "read", found)), row)
-            return Value(caption, read, Named(parts))
+            whole = (
+                await exactly(tab, parts, "read", found) if found and "css" not in parts else parts
+            )
+            return Value(caption, read, Named(whole), row if "row" in parts else None)
     if named := await by_place(tab, element, "read"):
         return Value(name, text, named)
     raise BlockError("That value cannot be told from the others on the page.")

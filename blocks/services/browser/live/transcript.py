@@ -44,7 +44,7 @@ class Transcript:
                 self.rows.used(aim.row, aim.place)
                 await self.mention_table_by_place(aim.row.table)
             await self.mention_place(aim.named)
-            await self._mention_doubts(action)
+            await self._mention_doubts(aim, action)
         else:
             await self.driver.say(f"{NO_TARGET}, so it was not recorded.", "error")
 
@@ -60,10 +60,12 @@ class Transcript:
         if aim.do in ("fill", "select") and target and "words" in target:
             called = target["words"]
         is_choice = aim.element.facts["role"] in ("radio", "option") and "words" in (target or {})
+        appends = aim.is_addition and not aim.is_private
         return Done(
+            appends=appends,
             do=aim.do,
             target=target,
-            value=value,
+            value=value.removeprefix(aim.earlier_text) if appends else value,
             called=called[:60],
             is_choice=is_choice and aim.do != "select",
             code=aim.code,
@@ -88,9 +90,14 @@ class Transcript:
         await self.driver.say(f'What you typed is stored, encrypted, as the secret "{name}".')
         return name
 
-    async def _mention_doubts(self, action: Done) -> None:
+    async def _mention_doubts(self, aim: Aim, action: Done) -> None:
         """What holds for this item, and may not for the next."""
         item, row = self.rows.given_item, (action.target or {}).get("row")
+        if aim.earlier_text and not action.appends and self.driver.item:
+            await self.say_once(
+                f"Every item's {action.called} will get this whole text, with what this one held."
+                " To keep each one's own, only type at its end."
+            )
         if item is None:
             return
         if row and row not in item.cells.values() and not columns_in(row, item):

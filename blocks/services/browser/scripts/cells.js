@@ -87,11 +87,14 @@ function ratingIn(cell, text) {
   return picture ? attribute(picture, "aria-label") : "";
 }
 
-// A text that the page has cut short may be whole in its tooltip.
+// A text that the page has cut short, or in two for cutting, may be whole in its tooltip.
 function inFull(text, cell) {
   const start = text.match(/^(.+?) ?\[?(…|\.\.\.)\]?$/)?.[1];
-  const titles = start ? drawnIn(cell).map((it) => attribute(it, "title")) : [];
-  return titles.find((title) => title.startsWith(start) && title.length > start.length) ?? text;
+  const titles = [cell, ...cell.querySelectorAll("[title]")].map((it) => attribute(it, "title"));
+  const isLonger = (title) => start && title.startsWith(start) && title.length > start.length;
+  const isJoined = (title) =>
+    title.length === text.length - 1 && title.replaceAll(" ", "") === text.replaceAll(" ", "");
+  return titles.find((title) => isLonger(title) || isJoined(title)) ?? text;
 }
 
 // A switch or a bar that a script draws.

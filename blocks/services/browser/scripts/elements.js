@@ -83,6 +83,10 @@ export function labelsOf(element) {
   return !own.length && isFor(before, element) ? [before] : own;
 }
 
+// On a form, `children` is the field that has that name.
+export const elementsIn = (node) =>
+  [...node.childNodes].filter((it) => it.nodeType === Node.ELEMENT_NODE);
+
 export function childrenOf(node) {
   const slotted = node.localName === "slot" ? node.assignedNodes({ flatten: true }) : [];
   return slotted.length ? slotted : [...(node.shadowRoot ?? node).childNodes];

@@ -5,6 +5,7 @@ import {
   CELLS,
   childrenOf,
   closest,
+  elementsIn,
   everything,
   HEADINGS,
   isControl,
@@ -58,7 +59,7 @@ function sectionOf(element) {
 function pathOf(element) {
   const steps = [];
   for (let node = element; node?.parentElement; node = node.parentElement) {
-    const alike = [...node.parentElement.children].filter((it) => it.localName === node.localName);
+    const alike = elementsIn(node.parentElement).filter((it) => it.localName === node.localName);
     steps.unshift(
       CSS.escape(node.localName) +
         (alike.length > 1 ? `:nth-of-type(${alike.indexOf(node) + 1})` : ""),

@@ -66,7 +66,8 @@ const documentId = Math.random().toString(36).slice(2);
 let rejectedFields = [];
 addEventListener("invalid", (event) => rejectedFields.push(event.composedPath()[0]), true);
 
-const fieldName = (field) => (nameOf(field) || textBeside(field)).replace(/[\s:*]+$/, "");
+const fieldName = (field) =>
+  (nameOf(field) || textBeside(field) || attribute(field, "placeholder")).replace(/[\s:*]+$/, "");
 const shownFields = (box) => everything(box).filter((it) => isField(it) && isShown(it));
 
 // A colour may be written in any space, such as oklch(), so it is painted and then looked at.

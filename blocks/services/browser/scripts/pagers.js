@@ -96,8 +96,8 @@ function pointsTo(control, glyphs, words) {
 }
 
 // An arrow that is all there is to its form.
-const isBareArrow = (button) =>
-  /^[‹›«»<>]+$/.test(tidy(button.matches("input") ? button.value : textOf(button))) &&
+const isBareArrow = (button, glyphs = /^[‹›«»<>←→]+$/) =>
+  glyphs.test(tidy(button.matches("input") ? button.value : textOf(button))) &&
   [...button.form.elements].every((it) => it === button || !isShown(it));
 
 // Some pagers leave out the arrow that could lead nowhere.
@@ -195,6 +195,7 @@ function turnersIn(bar) {
   const [from, to, end] = place ? [place.numbers[0], ...place.numbers] : [first, last, total];
   const nameless =
     place || range ? namelessArrows(controls, place ?? range, from === 1, to === end) : {};
+  const formArrow = (glyphs) => range && controls.find((it) => it.form && isBareArrow(it, glyphs));
   const on = [
     named && !sendsForm(named) && (!current || isInPager(named) || isUnder(named)) && named,
     current && numbered(current.number + 1),
@@ -202,6 +203,7 @@ function turnersIn(bar) {
     arrow(/^(»|>>)$/, /^$/),
     controls.find((it) => isEllipsis(it) && isAfterPages(it) && current === pages.at(-1)),
     nameless.on,
+    formArrow(/^[›>→]$/),
     nextByAddress(controls, bar.rowCount),
     looseArrow,
   ].find(Boolean);
@@ -211,6 +213,7 @@ function turnersIn(bar) {
     arrow(/^[‹<←⟨❮◀◄]$/, /prev|left|back/i, on && on === looseArrow ? isUnder : isInPager),
     current && numbered(current.number - 1),
     nameless.back,
+    formArrow(/^[‹<←]$/),
   ];
   return { on, backs, isDoubtful: Boolean(named && sendsForm(named) && isUsable(named)) };
 }

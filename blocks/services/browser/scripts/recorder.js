@@ -6,6 +6,7 @@ import { captionsBefore } from "./captions.js";
 import { isIconBox, isTicked, knobOf } from "./drawn-switches.js";
 import {
   all,
+  attribute,
   CELLS,
   closest,
   everything,
@@ -134,6 +135,21 @@ function captionBesideValue(element) {
   return isJoined ? [tidy(label.replace(value, ""))].filter(Boolean) : [];
 }
 
+// A hint like "Search…" that says what the field is for, and is no example of its value.
+function isNamedByHint(field) {
+  const [hint] =
+    attribute(field, "placeholder")
+      .toLowerCase()
+      .match(/^\p{L}{4,}/u) ?? [];
+  const inCode = ["name", "id", "type"].map((it) => attribute(field, it).toLowerCase()).join(" ");
+  return (
+    Boolean(hint) &&
+    !labelOf(field) &&
+    inCode.includes(hint) &&
+    !textBeside(field).toLowerCase().includes(hint)
+  );
+}
+
 const isToggle = (element) =>
   element.hasAttribute("aria-pressed") || isIconBox(element) || Boolean(knobOf(element));
 
@@ -146,6 +162,7 @@ export function meaning(hit) {
   const opener = isField(element) ? null : openerOf(element);
   return {
     ...fingerprint(element),
+    ...(isNamedByHint(element) && { beside: "" }),
     is_control: isClickable(element),
     captions: [...captionBesideValue(element), ...captionsBefore(element)],
     count: countIn(element),

@@ -7,7 +7,7 @@ import { controlAround, numberIn } from "./page-numbers.js";
 const COUNT = "(\\d{1,3}(?:[.,' ]\\d{3})+|\\d+)";
 const OF = "(?:\\p{L}+ )?(?:of|out of|/|von|sur|de|di|van|av|af|z|из)";
 const RANGE = new RegExp(
-  `(?<![\\d/.-])${COUNT} ?(?:[-–—~]|to|through|bis|à|al?|tot) ?${COUNT} ?${OF} ?${COUNT}(?![\\d/])`,
+  `(?<![\\d/.-])${COUNT} ?(?:[-–—~]|to|through|bis|à|al?|tot) ?${COUNT} ?(?:${OF}|[,(] ?total:?) ?${COUNT}(?![\\d/])`,
   "iu",
 );
 const SHOWN = new RegExp(`(?:showing|displaying|viewing|loaded) ${COUNT} ${OF} ${COUNT}`, "iu");

@@ -1,6 +1,6 @@
 // Compares the texts on a page with the words that a target gives.
 
-import { isShown, textOf, tidy, UNREAD } from "./elements.js";
+import { elementsIn, isShown, textOf, tidy, UNREAD } from "./elements.js";
 
 export const MENTIONED = 0.5;
 export const PARTLY = 1;
@@ -42,7 +42,7 @@ export function holdersOf(wanted, elements) {
   const needle = squeeze(wanted);
   const found = [];
   const descend = (node) => {
-    const inner = [...node.children].filter(
+    const inner = elementsIn(node).filter(
       (it) => !it.matches(UNREAD) && squeeze(it.textContent).includes(needle),
     );
     const before = found.length;
