@@ -105,9 +105,12 @@ def test_recorder_in_a_loop_shows_the_row_and_where_each_value_comes_from(record
         ["From the column Name", "Fixed: always “New”", "Fixed: always ticked"]
     )
     expect(recorder.pane.locator("#recorder-typed button")).to_have_text(["Note"])
+    recorder.says("Not used yet: Approved.")
     sources.get_by_label("Checked").select_option("From the column Approved")
     expect(sources.locator(".recorder__value--fixed")).to_have_count(1)
+    expect(recorder.pane.get_by_text("Not used yet")).to_be_hidden()
     recorder.finish()
+    expect(recorder.page.get_by_text("would enter it again")).to_be_visible()
     actions = recorder.data["blocks"][0]["loop_blocks"][1]["actions"]
     values = ["{{ current_item.Name }}", "New", "{{ current_item.Approved }}"]
     assert [action["value"] for action in actions] == values

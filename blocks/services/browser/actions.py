@@ -13,6 +13,7 @@ from playwright.async_api import Error
 from blocks.errors import BlockError
 from blocks.language.conditions import holds
 from blocks.language.values import to_text
+from blocks.secrets import PLACEHOLDER
 from blocks.services.browser import controls, drafts, entries, proofs, sends, targets
 from blocks.services.browser.block_session import BlockSession, web_address
 from blocks.services.browser.fields import (
@@ -58,6 +59,8 @@ async def follow_one(browser: BlockSession, action: Action) -> None:
         return ctx.log(f"Skipped, as its condition is false: {action}")
     if do == "check" and "value" in action.model_fields_set and not is_yes(action.value):
         do = "uncheck"
+    if PLACEHOLDER.search(action.answer or ""):
+        raise BlockError("A secret cannot be the answer to a dialog.", retryable=False)
     target = action.target.model_dump(exclude_none=True) if action.target else None
     step = _step(browser, do, action.value).model_copy(
         update={"target": target, "dialog": action.dialog, "answer": action.answer}

@@ -68,11 +68,6 @@ async def as_offered(element: Element, options: list[str]) -> list[str]:
     return alike if len(alike) == 1 and not await element.call("choose", options[0]) else options
 
 
-async def can_be_blank(element: Element) -> bool:
-    is_plain = element.facts["tag"] == "select" and not await element.call("standInFor")
-    return is_plain and bool(await element.call("choose", ""))
-
-
 async def boxes_for(element: Element, options: list[str]) -> list[Element]:
     """What to tick, where the element is a group of radio buttons or tick boxes."""
     if element.facts["tag"] in ("select", "input"):

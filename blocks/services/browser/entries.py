@@ -33,7 +33,7 @@ async def enter(browser: BlockSession, entry: Entry) -> None:
     if entry.step.do == "select":
         options = await _options_of(entry)
         is_widget = element.facts["tag"] != "select"
-        if options == [""] and not await choices.can_be_blank(element):
+        if is_widget and options == [""]:
             return _leave_alone(browser, entry)
         before = (await element.call("shownValue"), await browser.digests()) if is_widget else None
         entry.rivals = await choices.select(browser, element, options)
@@ -94,24 +94,17 @@ async def leave_last(browser: BlockSession) -> None:
 async def before_another_value(browser: BlockSession, entry: Entry) -> None:
     """A tag field takes its text when it is left. Other fields lose it to the next."""
     last = next(reversed(browser.tab.entries), None)
-    if not (last and last.element.is_same(entry.element) and last.step.do == entry.step.do):
-        return
-    if entry.step.appends:
+    step, element = entry.step, entry.element
+    if not last or not last.element.is_same(element) or last.step.do != step.do or step.appends:
         return
     if last.has_focus:
         await _after_leaving(browser, last)
-    earlier, later = to_text(last.step.value), to_text(entry.step.value)
-    facts = entry.element.facts
-    is_replaced = entry.step.do == "fill" or (facts["tag"], facts["role"]) == ("select", "listbox")
-    is_twice = (last.step.path, last.step.field) == (entry.step.path, entry.step.field)
-    if (
-        is_twice
-        and is_replaced
-        and later
-        and earlier not in later
-        and await entry.element.call("readValue")
-    ):
-        browser.ctx.warn(f"Two steps gave {entry.step.field} a value, and only the second stays.")
+    earlier, later = to_text(last.step.value), to_text(step.value)
+    is_list = (element.facts["tag"], element.facts["role"]) == ("select", "listbox")
+    is_twice = (last.step.path, last.step.field) == (step.path, step.field)
+    drops_earlier = (step.do == "fill" or is_list) and later and earlier not in later
+    if is_twice and drops_earlier and await element.call("readValue"):
+        browser.ctx.warn(f"Two steps gave {step.field} a value, and only the second stays.")
 
 
 async def leave_for(browser: BlockSession, clicked: Element) -> None:
@@ -236,6 +229,9 @@ async def _append(browser: BlockSession, entry: Entry, text: str) -> None:
         raise BlockError("A secret cannot be added to a text.", retryable=False)
     if entry.earlier_text is None:
         entry.earlier_text, entry.has_focus = await element.call("readValue"), True
+        if browser.is_redoing and str(entry.earlier_text).endswith(text.strip()):
+            entry.is_provable = False  # The form has saved it by itself.
+            return
         await (await element.handle()).focus()
         await element.frame.page.keyboard.press("ControlOrMeta+End")
         await element.frame.page.keyboard.insert_text(text)

@@ -5,6 +5,8 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 
+from playwright.async_api import Frame
+
 from blocks.live_channel import Gesture
 from blocks.services.browser.inpage import Element, GoneError
 from blocks.services.browser.live.aims import Aim
@@ -31,7 +33,7 @@ class Intentions:
         self.transcript, self.tab = transcript, transcript.driver.tab
         self.picking: Picking | None = None
         self.typing: Aim | None = None
-        self._typed_in: list[Element] = []
+        self._typed_in: set[tuple[int, Frame, int]] = set()  # Fields, each with its page's load.
 
     async def aim(self, element: Element, do: str) -> Aim:
         table = await Table.around(element) if element.facts["may_be_in_row"] else None
@@ -106,9 +108,10 @@ class Intentions:
                 self.typing = await self.aim(element, "fill" if facts["takes_text"] else "select")
                 reading = "readValue" if facts["takes_text"] else "chosenIn"
                 self.typing.value = self.typing.reported = await element.call(reading)
-                if facts["takes_text"] and not any(map(element.is_same, self._typed_in)):
+                field = self.tab.loads, element.frame, facts["number"]
+                if facts["takes_text"] and field not in self._typed_in:
                     self.typing.earlier_text = self.typing.value
-                    self._typed_in.append(element)
+                    self._typed_in.add(field)
         elif facts["is_control"] and (key == "Enter" or gesture.text == " "):
             return await self.aim_to_click(element)
         elif facts["ticked"] is not None and key.startswith("Arrow"):
@@ -122,25 +125,26 @@ class Intentions:
 
     async def note_key(self, gesture: Gesture) -> None:
         """The page has had the key."""
-        if typing := self.typing:
-            reading, before = "chosenIn" if typing.do == "select" else "readValue", typing.value
-            try:
-                typing.value = await typing.element.call(reading)
-            except GoneError:  # The last character sent the form.
-                typed = "" if gesture.do == "key" else gesture.text
-                typing.value = f"{typing.value}{typed}" if typing.do == "fill" else typing.value
-            typing.changed_at = time.monotonic()
-            typed = "" if gesture.do == "key" else gesture.text.strip()
-            is_typed_over = typed and len(typing.value) < len(before) + len(typed)
-            if is_typed_over or len(typing.value) <= len(typing.earlier_text) // 2:
-                typing.earlier_text = ""
-            if typed:
-                typing.reported = None  # It is a step even if the field had that text already.
-            if typing.do == "fill" and before and not typing.value and gesture.text in TAKING_KEYS:
-                typing.value, self.typing = before, None
-                await self._report_typing(typing)
-                key = gesture.text.strip() or "Space"
-                await self.record(Aim(typing.element, "press", None, None, value=key))
+        if not (typing := self.typing):
+            return
+        before, typed = typing.value, "" if gesture.do == "key" else gesture.text
+        try:
+            typing.value = await typing.element.call(
+                "readValue" if typing.do == "fill" else "chosenIn"
+            )
+        except GoneError:  # The last character sent the form.
+            typing.value = f"{before}{typed}" if typing.do == "fill" else before
+        typing.changed_at = time.monotonic()
+        is_typed_over = typed.strip() and len(typing.value) < len(before) + len(typed.strip())
+        if is_typed_over or len(typing.value) <= len(typing.earlier_text) // 2:
+            typing.earlier_text = ""
+        if typed.strip():
+            typing.reported = None  # It is a step even if the field had that text already.
+        if typing.do == "fill" and before and not typing.value and gesture.text in TAKING_KEYS:
+            typing.value, self.typing = before, None
+            await self._report_typing(typing)
+            key = gesture.text.strip() or "Space"
+            await self.record(Aim(typing.element, "press", None, None, value=key))
 
     async def report_paused_typing(self) -> None:
         typing = self.typing
