@@ -59,7 +59,7 @@ def test_every_step_in_a_row_repeats_also_a_scripted_drop_down(hand, web):
 
 def test_in_a_loop_a_row_is_found_by_the_items_own_value(hand, web):
     web.routes["/"] = table(["Acme", "Bolt"], "<button onclick=\"tell('@')\">Edit</button>")
-    rows = [{"Phone": "555 12", "Name": "Acme"}, {"Phone": "555 34", "Name": "Bolt"}]
+    rows = [{"Copies": 1, "Name": "Acme"}, {"Copies": 1, "Name": "Bolt"}]
     hand.record_for_each(rows, web.url)
     hand.click("button")
     assert replayed(hand, web, rows=rows[1:]) == ["Bolt"]
@@ -183,7 +183,10 @@ def test_text_typed_after_a_records_own_is_added_to_each_ones_own(hand, web, fie
     hand.record_for_each([{"Remark": "Reviewed"}], web.url)
     hand.click("#note")
     hand.do("key", text="End")
-    hand.do("type", text=" Reviewed")
+    hand.do("type", text=" Rev")
+    hand.click("#note")
+    hand.do("key", text="End")
+    hand.do("type", text="iewed")
     hand.click("text=Save")
     assert replayed(hand, web, page("Ask Ada."), rows=[{"Remark": "Moved"}]) == ["Ask Ada. Moved"]
 

@@ -33,7 +33,7 @@ class Intentions:
         self.transcript, self.tab = transcript, transcript.driver.tab
         self.picking: Picking | None = None
         self.typing: Aim | None = None
-        self._typed_in: set[tuple[int, Frame, int]] = set()  # Fields, each with its page's load.
+        self._typed_in: dict[tuple[int, Frame, int], Aim] = {}  # By the page's load and the field.
 
     async def aim(self, element: Element, do: str) -> Aim:
         table = await Table.around(element) if element.facts["may_be_in_row"] else None
@@ -108,10 +108,8 @@ class Intentions:
                 self.typing = await self.aim(element, "fill" if facts["takes_text"] else "select")
                 reading = "readValue" if facts["takes_text"] else "chosenIn"
                 self.typing.value = self.typing.reported = await element.call(reading)
-                field = self.tab.loads, element.frame, facts["number"]
-                if facts["takes_text"] and field not in self._typed_in:
-                    self.typing.earlier_text = self.typing.value
-                    self._typed_in.add(field)
+                if facts["takes_text"]:
+                    self._note_earlier_text(self.typing)
         elif facts["is_control"] and (key == "Enter" or gesture.text == " "):
             return await self.aim_to_click(element)
         elif facts["ticked"] is not None and key.startswith("Arrow"):
@@ -122,6 +120,15 @@ class Intentions:
             # It may be a password that missed its field.
             await self.transcript.driver.say("Keys outside a field are not recorded.", "warning")
         return None
+
+    def _note_earlier_text(self, typing: Aim) -> None:
+        """What the person typed there before is no text of the record's own."""
+        field = self.tab.loads, typing.element.frame, typing.element.facts["number"]
+        before, self._typed_in[field] = self._typed_in.get(field), typing
+        if before and before is self.transcript.last:  # This step will take that one's place.
+            typing.earlier_text = before.earlier_text
+        elif before is None or before.earlier_text:
+            typing.earlier_text = typing.value
 
     async def note_key(self, gesture: Gesture) -> None:
         """The page has had the key."""

@@ -10,7 +10,7 @@ from blocks.services.browser.inpage import Element
 from blocks.services.browser.listings.opening import listing_at, main_listing
 from blocks.services.browser.listings.pages import Pager
 from blocks.services.browser.listings.views import Listing
-from blocks.services.browser.live.following import COMMANDS, around_values
+from blocks.services.browser.live.following import COMMANDS, SHORTEST_PART, around_values
 from blocks.services.browser.live.selectors import (
     LONGEST_WORDS,
     Named,
@@ -99,6 +99,7 @@ class Table:
             for column, cell in item.cells.items()
             if not AMOUNT_OR_DATE.search(cell) and not COMMANDS.fullmatch(cell)
         ]
+        names.sort(key=lambda it: len(it[1]) < SHORTEST_PART)  # A "2" may be there by chance.
         for has in (_has_cell, _has_words):
             for column, cell in names:
                 if cell and [row for row in self.rows if has(row, cell)] == [own]:
