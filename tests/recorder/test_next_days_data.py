@@ -198,5 +198,5 @@ def test_value_goes_by_its_caption_and_a_green_badge_is_not_expected(hand, web):
     hand.do("point", text="value")
     hand.click("text=Billing")
     _, opened, read = hand.finish()
-    assert read["fields"] == {"queue": "Queue"}
+    assert read["fields"] == {"queue": {"words": "Queue", "exact": True}}
     assert "expect" not in opened["actions"][0]
