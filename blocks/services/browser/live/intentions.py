@@ -36,7 +36,14 @@ class Intentions:
         self._typed_in: dict[tuple[int, Frame, int], Aim] = {}  # By the page's load and the field.
 
     async def aim(self, element: Element, do: str) -> Aim:
+        return (await self.aims(element, [do]))[do]
+
+    async def aims(self, element: Element, verbs: list[str]) -> dict[str, Aim]:
+        """Finding the table around an element is slow, so that is done once for all verbs."""
         table = await Table.around(element) if element.facts["may_be_in_row"] else None
+        return {do: await self._aim_in(table, element, do) for do in verbs}
+
+    async def _aim_in(self, table: Table | None, element: Element, do: str) -> Aim:
         row, rows = table.row() if table else None, self.transcript.rows
         if row and do in ("fill", "select") and row.key == element.facts["name"]:
             row = None  # Fields beside their labels line up like rows, but are a form.
@@ -164,7 +171,7 @@ class Intentions:
         is_part = bool(element and self.picking and await self.picking.includes(element))
         await self.settle(keeps_picking=is_part)
         if element and not is_part:
-            self.picking = await Picking.begin(self.tab, element, self.aim)
+            self.picking = await Picking.begin(self.tab, element, self.aims)
             if self.picking:
                 await self.picking.includes(element)
 

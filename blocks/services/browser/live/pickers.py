@@ -13,7 +13,7 @@ from blocks.services.browser.tab import Tab
 
 SHOWING_SECONDS = 0.6  # For a field to show what was chosen.
 FIRST_WHOLE_YEAR = 1000
-Aimer = Callable[[Element, str], Awaitable[Aim]]
+Aimer = Callable[[Element, list[str]], Awaitable[dict[str, Aim]]]
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Picking:
         if not (facts := await used.call("pickerAround")):
             return None
         element = Element(used.frame, facts)
-        aims = {do: await aim(element, do) for do in ("select", "fill")}
+        aims = await aim(element, ["select", "fill"])
         await call(used.frame, "noteWhatShows")
         return cls(tab, element, aims, await element.call("choicesShown"))
 

@@ -3,7 +3,7 @@
 import { BUTTONS, piecesOf, TITLES } from "./card-pieces.js";
 import { attribute, CELLS, closest, isShown, parentOf, textOf } from "./elements.js";
 import { flatCardsIn } from "./flat-cards.js";
-import { around, boxesIn, boxOf, drawnIn, hasOwnText, inLines, MENUS } from "./layout.js";
+import { around, boxesIn, boxOf, drawnIn, hasOwnText, inLines, kindOf, MENUS } from "./layout.js";
 
 const ITEMS = "li, article, [role=listitem], [role=article]";
 const TOOLBAR_HEIGHT = 48;
@@ -35,9 +35,10 @@ function tellingClasses(cards) {
   const unmarked = cards
     .flatMap((card) => drawnIn(card).slice(1))
     .filter((it) => !markOf(it, usual) && it.textContent.trim());
-  const kindOf = (it) => `${it.localName}<${parentOf(it).localName}.${markOf(parentOf(it), usual)}`;
+  const nestingOf = (it) =>
+    `${it.localName}<${parentOf(it).localName}.${markOf(parentOf(it), usual)}`;
   // Values that some cards lack would otherwise take each other's place.
-  for (const alike of Map.groupBy(unmarked, kindOf).values()) {
+  for (const alike of Map.groupBy(unmarked, nestingOf).values()) {
     const names = firstClasses(alike);
     if (names.length === 1) telling.add(names[0]);
     const sideBySide = [...Map.groupBy(alike, parentOf).values()].map(firstClasses);
@@ -213,7 +214,6 @@ function throughGroups(boxes) {
   });
   const cards = inner.flat();
   const startOf = (card) => piecesOf(card)[0].text;
-  const kindOf = (card) => `${card.localName} ${card.classList[0]}`;
   const sizeOf = (all) => all.reduce((sum, box) => sum + piecesOf(box).length, 0);
   // Each box having "12 open" and "3 closed" makes those its values.
   const wordsOf = (set) => set.map((it) => textOf(it).replace(/[\d.,]/g, "")).join();

@@ -2,12 +2,11 @@
 
 import { piecesOf } from "./card-pieces.js";
 import { textOf } from "./elements.js";
-import { boxesIn } from "./layout.js";
+import { boxesIn, kindOf } from "./layout.js";
 
 const TITLES = "dt, h2, h3, h4, h5";
 const MOST_PARTS = 5;
 
-const kindOf = (box) => `${box.localName} ${box.classList[0]}`;
 const isAllLink = (box) => {
   const link = box.querySelector("a[href]:not([href^='#'])");
   return Boolean(link) && textOf(link) !== "" && textOf(link) === textOf(box);

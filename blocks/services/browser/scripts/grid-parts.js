@@ -10,6 +10,7 @@ import {
   hasOwnText,
   inLines,
   isNear,
+  kindOf,
   MENUS,
   overlapAcross,
   standSideBySide,
@@ -112,7 +113,6 @@ function boxForEachRow(boxes) {
 function boxForEachColumn(boxes) {
   if (boxes.length < 2 || !standSideBySide(boxes.map(boxOf))) return [];
   const columns = boxes.map(contentsOf);
-  const kindOf = (cell) => `${cell.localName} ${cell.classList[0]}`;
   const isEven = (cells) =>
     cells.length > 2 &&
     cells.length === columns[0].length &&

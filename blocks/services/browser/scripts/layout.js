@@ -68,6 +68,8 @@ export function drawnIn(element, found = []) {
   return found;
 }
 
+export const kindOf = (box) => `${box.localName} ${box.classList[0]}`;
+
 export function lookOf(element) {
   const style = getComputedStyle(drawnIn(element).find(hasOwnText) ?? element);
   return [style.fontWeight, style.fontSize, style.textTransform, style.color].join();
