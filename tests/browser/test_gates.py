@@ -80,6 +80,31 @@ def test_http_password_goes_to_no_other_site_and_outlasts_a_restart(engine, web)
     assert [request.headers["Authorization"] for request in other.at("/")] == [None]
 
 
+def test_only_the_named_authority_is_trusted_and_only_for_the_right_name(
+    engine, monkeypatch, tmp_path
+):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    engine.worker.stop(grace=1)  # Chromium learns of authorities as it starts.
+    engine.start_worker()
+
+    def read_from_site_with(certificate):
+        site, tls = Web(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        certificate.configure_cert(tls)
+        site._server.socket = tls.wrap_socket(
+            site._server.socket, server_side=True, do_handshake_on_connect=False
+        )
+        site.routes["/"] = HOME
+        url = site.url.replace("http://127.0.0.1", "https://localhost")
+        with site:
+            return engine.run([READ | {"url": url}], allow="127.0.0.1,localhost")
+
+    assert read_from_site_with(authority.issue_cert("localhost")).result == {"total": "42.00"}
+    for wrong in (trustme.CA().issue_cert("localhost"), authority.issue_cert("other.example")):
+        assert "certificate" in read_from_site_with(wrong).failure_reason
+
+
 def test_site_with_a_private_authority_takes_the_credentials_certificate(
     engine, monkeypatch, tmp_path
 ):

@@ -40,7 +40,11 @@ def _own_authorities() -> dict[str, Any]:
     path = Path(os.environ.get("SSL_CERT_FILE", ""))
     pem = path.read_text(errors="replace") if path.is_file() else ""
     certificates = ["".join(it.splitlines()[1:-1]) for it in CERTIFICATE.findall(pem)]
-    return {"certificates": {"ca_certificates": certificates}}
+    # A company's policy that adds its own authority takes the place of one of these two lists.
+    anywhere = {"permitted_cidrs": ["0.0.0.0/0", "::/0"]}
+    constrained = [{"certificate": it, "constraints": anywhere} for it in certificates]
+    lists = {"ca_certificates": certificates, "ca_certificates_with_constraints": constrained}
+    return {"certificates": lists}
 
 
 class Chromium:
