@@ -166,7 +166,7 @@ async def _do(
         await sends.send(browser, step, click, partial(_act_or_explain, browser, step, element))
 
     if tab.entries and step.do not in (*ONLY_LOOK, *ENTERS):
-        await tab.wait_out_delay("typing")
+        await tab.wait_out_delay("typing", "loading")
     tab.accepts_dialogs, tab.answer = step.dialog == "accept", step.answer
     try:
         await _on_element(browser, step.do, find, act)

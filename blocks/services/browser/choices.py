@@ -105,6 +105,20 @@ async def add_tag(browser: BlockSession, element: Element, text: str) -> bool:
     return False
 
 
+async def take_suggestion(browser: BlockSession, element: Element, text: str) -> list[str]:
+    """Types the text again, and picks the suggestion that has just that text. Gives them all."""
+    await call(element.frame, "noteWhatShows")
+    await controls.type_keys(element, text)
+    await browser.tab.wait_out_delay("typing")
+    await browser.tab.settle(targets.PATIENCE)
+    found = await element.call("optionsLike", text)
+    if found["is_exact"] and len(found["matches"]) == 1:
+        await controls.click(browser, Element(element.frame, found["matches"][0]))
+    await element.call("leaveField")
+    await browser.tab.settle()
+    return [name for name in found["names"] if text.casefold() in name.casefold()]
+
+
 async def _select_in_widget(
     browser: BlockSession, element: Element, options: list[str]
 ) -> list[str]:
@@ -127,9 +141,17 @@ async def _option_index(browser: BlockSession, element: Element, option: str) ->
             break
     offered = await element.call("optionsOf")
     labels = [it["label"] for it in offered]
+    # A list may repeat its commonest options on top. Two values under one name are two records.
+    alike = [offered[index] for index in indexes]
+    if len({it["label"] for it in alike}) == 1 and len({it["value"] for it in alike}) > 1:
+        names = ", ".join(f'"{it["in_group"] or it["value"]}"' for it in alike[:12])
+        raise targets.NotFoundError(
+            f'The {element} has {len(alike)} options called "{alike[0]["label"]}".',
+            hint=f"Say which one, by its group or its code: {names}.",
+        )
     if len({labels[index] for index in indexes}) != 1:
         raise _no_option(element, option, [labels[index] for index in indexes], labels)
-    if offered[indexes[0]]["value"] != option:
+    if option not in (alike[0]["value"], alike[0]["in_group"]):
         _check_is_meant(browser, element, option, [labels[indexes[0]]])
     return indexes[0]
 

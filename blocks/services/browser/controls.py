@@ -27,6 +27,10 @@ GROUPED_WITH_CENTS = re.compile(r"-?\d{1,3}((,\d{3})+\.|(\.\d{3})*,)\d\d?")
 TAKING_SECONDS = 1.5
 
 
+class CoveredError(BlockError):
+    """Something has stayed over a control."""
+
+
 class UnderDialogError(GoneError):
     """A dialog has come up since the control was found, and may have the one that is meant."""
 
@@ -62,7 +66,7 @@ async def uncover(browser: BlockSession, element: Element) -> bool:
         if cover is None:
             return False
     what = f'"{cover["text"]}"' if cover["text"] else "something else"
-    raise BlockError(
+    raise CoveredError(
         f"The {element} is covered by {what}.", hint="Add a step before this one that closes it."
     )
 
@@ -81,7 +85,12 @@ async def _put_away(browser: BlockSession, element: Element, *, by_key: bool) ->
 async def click(browser: BlockSession, element: Element, do: str = "click") -> None:
     if do == "click" and await _click_if_steady(browser, element):
         return
-    is_under_own = await uncover(browser, element)
+    position, is_under_own = None, False
+    try:
+        is_under_own = await uncover(browser, element)
+    except CoveredError:
+        if not (position := await element.call("uncoveredPoint")):
+            raise
     handle = await element.handle(face=True)
     is_guarded = await element.call("guardPress")
     # Waiting for what follows is left to the tab: a timeout here would hide that it was clicked.
@@ -89,6 +98,7 @@ async def click(browser: BlockSession, element: Element, do: str = "click") -> N
         timeout=_patience_ms(),
         no_wait_after=True,
         force=is_under_own,
+        position=position,
         button="right" if do == "right_click" else "left",
         click_count=2 if do == "double_click" else 1,
     )

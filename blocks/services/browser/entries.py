@@ -89,6 +89,24 @@ async def leave_last(browser: BlockSession) -> None:
             entry.has_focus = False
             if await _after_leaving(browser, entry) is not None:
                 await _fill(browser, entry, from_way=entry.way + 1, leaves=True)
+            await _take_suggestion(browser, entry)
+
+
+async def _take_suggestion(browser: BlockSession, entry: Entry) -> None:
+    """A field may show the text, while its form sends only the record that was picked for it."""
+    element, text = entry.element, to_text(entry.step.value)
+    if entry.step.appends or PLACEHOLDER.search(text):
+        return
+    with suppress(GoneError):
+        if not await element.call("lacksItsRecord"):
+            return
+        offered = await choices.take_suggestion(browser, element, text)
+        if offered and await element.call("lacksItsRecord"):
+            listed = ", ".join(f'"{name}"' for name in offered[:5])
+            browser.ctx.warn(
+                f"The {element} suggests {listed}, and none of them was picked."
+                ' If one is meant, use "Choose from a list" (select).'
+            )
 
 
 async def before_another_value(browser: BlockSession, entry: Entry) -> None:

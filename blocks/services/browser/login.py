@@ -92,6 +92,8 @@ async def log_in(browser: BlockSession, job: Job, credential: str | None, url: s
         await browser.refuse_wall()
         goal = f"{job.goal}\nSign in once, with {ctx.secrets.placeholders(name)}."
         return await act(browser, replace(job, actions=[], goal=goal))
+    if sign_in.is_in_doubt:
+        return ctx.summarize("Sent the sign-in")
     return ctx.summarize("Signed in" if is_new or browser.was_handed_back else "Still signed in")
 
 

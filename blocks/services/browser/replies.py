@@ -8,6 +8,10 @@ MAX_BODY = 20_000
 ERROR_KEYS = ("errors", "error", "errormessage", "errormsg", "usererrors", "validationerrors")
 SUCCESS_KEYS = ("success", "ok", "issuccess", "succeeded")
 OUTCOME_KEYS = ("status", "result")
+# These may also be a record's own, or the answer to a question.
+VERDICT_KEYS = ("valid", "isvalid", "saved", "status")
+CODE_KEYS = ("code", "status", "statuscode")
+REASON_KEYS = ("message", "msg")
 NO_ERROR = ("false", "0", "none", "null", "ok", "success")
 FAILED = ("error", "fail", "failed", "failure", "ko")
 SHOUTED = re.compile(r"\s*(?:ERROR|Error):? +(\S.*)")
@@ -29,7 +33,7 @@ def complaint_in(text: str, content_type: str, *, is_refusal: bool) -> str:
     for answer in _answers_in(body):
         said = _error_of(answer)
         if said or is_refusal or _says_no(answer):
-            return " ".join(_texts_in(answer.get("message") or said or answer))[:400] or "no reason"
+            return " ".join(_texts_in(_reason_of(answer) or said or answer))[:400] or "no reason"
     return ""
 
 
@@ -55,12 +59,26 @@ def _error_of(answer: dict[str, Any]) -> Any:
 
 
 def _says_no(answer: dict[str, Any]) -> bool:
-    if any(answer.get(key) is False for key in SUCCESS_KEYS):
+    if any(str(answer.get(key)).lower() in ("false", "0") for key in SUCCESS_KEYS):
         return True
     if str(answer.get("typename", "")).endswith("Error"):
         return True
-    is_record = "id" in answer or len(answer) > 4
-    return not is_record and any(str(answer.get(key)).lower() in FAILED for key in OUTCOME_KEYS)
+    if "id" in answer or len(answer) > 4:  # It is a record.
+        return False
+    if any(str(answer.get(key)).lower() in FAILED for key in OUTCOME_KEYS):
+        return True
+    is_all_it_says = answer in ({"valid": False}, {"isvalid": False})
+    return is_all_it_says or (bool(_reason_of(answer)) and _is_marked_as_error(answer))
+
+
+def _is_marked_as_error(answer: dict[str, Any]) -> bool:
+    has_code = any(answer.get(key) in range(400, 600) for key in CODE_KEYS)
+    is_denied = any(answer.get(key) is False for key in VERDICT_KEYS)
+    return has_code or is_denied or answer.get("type") == "error"
+
+
+def _reason_of(answer: dict[str, Any]) -> Any:
+    return next((answer[key] for key in REASON_KEYS if answer.get(key)), None)
 
 
 def _texts_in(value: object) -> list[str]:

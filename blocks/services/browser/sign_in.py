@@ -34,6 +34,7 @@ class SignIn:
     codes: CodeSource
     signatures: list[str] = field(default_factory=list)
     form_urls: list[str] = field(default_factory=list)
+    is_in_doubt: bool = False
 
     @property
     def _who(self) -> str:
@@ -61,6 +62,29 @@ class SignIn:
             done.append(form.step)
             form = await self._pass(form, done)
         self.remember(site)
+        await self._warn_of_doubt()
+        return True
+
+    async def _warn_of_doubt(self) -> None:
+        """The blocks that follow may be there to give what the site still asks for."""
+        tab = self.browser.tab
+        signs = await call(tab.page.main_frame, "signsOfFailure")
+        if signs and signs["demand"]:
+            doubt = f'It says: "{signs["demand"]}"'
+        elif signs and signs["offers_sign_in"] and await self._keeps_offering():
+            doubt = "It still offers to sign in."
+        else:
+            return
+        self.is_in_doubt = True
+        self.browser.ctx.warn(f"The site may not have finished the sign-in. {doubt}")
+
+    async def _keeps_offering(self) -> bool:
+        """A script may draw its menu anew only after it has asked who the user is."""
+        tab = self.browser.tab
+        async for _ in tab.poll(min(DOUBT_SECONDS, targets.PATIENCE)):
+            signs = await call(tab.page.main_frame, "signsOfFailure")
+            if (signs and not signs["offers_sign_in"]) or await offers_sign_out(self.browser):
+                return False
         return True
 
     def remember(self, *sites: str) -> None:
@@ -154,6 +178,8 @@ class SignIn:
                     hint="Add it on the Credentials page.",
                     retryable=False,
                 )
+        elif done == ["password"] and values["user"]:
+            await self._choose_account(form.parts["password"], values["user"])
         await self._wait_out_wall()
         if "code" in form.parts:
             values["code"] = await one_time_code(browser, self.credential, self.codes)
@@ -166,11 +192,23 @@ class SignIn:
         if form.step != "code" or (
             now and now.step == "code" and not now.is_blank and tab.loads == loads
         ):
+            if now and now.step == form.step == "password":
+                await _refuse_unmet_field(now.parts["password"])
             if now and "submit" in now.parts:
                 await self._use(now, "click", "submit")
             else:
                 await self._use(form, "press", form.step, "Enter")
         return await self._outcome(form, done, before, loads)
+
+    async def _choose_account(self, password: Element, username: str) -> None:
+        if not (facts := await password.call("accountBeside")):
+            return
+        account = Element(password.frame, facts)
+        fitting = await account.call("choose", username) if facts["tag"] == "select" else []
+        if len(fitting) == 1:
+            await (await account.handle()).select_option(index=fitting)
+        elif username.casefold() not in (shown := await account.call("readValue")).casefold():
+            self.browser.ctx.warn(f'The form signs in as "{shown}", and not as "{username}".')
 
     async def _use(self, form: Form, do: Verb, part: str, value: str | None = None) -> None:
         async def current() -> Element:
@@ -204,7 +242,8 @@ class SignIn:
             old = [] if tab.loads != loads else before["marked"] + before["refusing"]
             refusing = [text for text in now["refusing"] if text not in old]
             said = refusing or [text for text in now["marked"] if text not in old]
-            is_out = not await offers_sign_out(browser)
+            is_back = form and form.step == "password" and form.signature == sent.signature
+            is_out = not await tab.ask_frames("showsSignOut" if is_back else "offersSignOut")
             steps_ahead = {"code", "password"} if is_out else {"code"}
             if form and form.step in steps_ahead - set(done) and not refusing:
                 return form
@@ -220,7 +259,12 @@ class SignIn:
             came_back = form and form.is_blank and tab.loads != loads
             if form and (said or (came_back and spent > targets.SECOND_LOOK)):
                 break
-            if not form and (tab.status >= 400 or (refusing and now["is_short"])):
+            signs = None if form else await call(tab.page.main_frame, "signsOfFailure")
+            if signs and signs["denial"]:
+                said = [signs["denial"]]
+                break
+            is_telling = now["is_short"] or (signs and signs["offers_sign_in"])
+            if not form and (tab.status >= 400 or (refusing and is_telling)):
                 break
             is_between = await call(tab.page.main_frame, "isBetweenSteps")
             if not form and sent.step != "user" and not is_between:
@@ -250,6 +294,15 @@ class SignIn:
         reason = f'{site} refused {what} "{self.credential}". {why}'
         ctx.kept.setdefault("refused", {})[f"{ctx.run.id} {self._who} {site}"] = reason
         return BlockError(reason, hint="Check it on the Credentials page.", status="terminated")
+
+
+async def _refuse_unmet_field(password: Element) -> None:
+    if name := await password.call("unmetField"):
+        raise BlockError(
+            f'The sign-in form also needs "{name}".',
+            hint="Add a step for it to this block's actions.",
+            retryable=False,
+        )
 
 
 async def _given(element: Element) -> Element:

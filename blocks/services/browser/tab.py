@@ -200,7 +200,7 @@ class Tab:
             if is_calm or elapsed > data_seconds:
                 return
 
-    async def wait_out_delay(self, *causes: Literal["typing", "click"]) -> None:
+    async def wait_out_delay(self, *causes: Literal["typing", "click", "loading"]) -> None:
         """Wait for what the page's scripts have put off, such as a search as you type."""
         if delays := await self.ask_frames("delayLeft", causes):
             await asyncio.sleep(max(ms for _, ms in delays) / 1000 + 0.02)

@@ -26,7 +26,7 @@ import { ancestorsOf } from "./layout.js";
 import { textBeside } from "./nearby-text.js";
 import { isReused } from "./reuse.js";
 import { hasTimerRunning, isAtRest, stir } from "./stillness.js";
-import { likeness } from "./words.js";
+import { likeness, MAINLY, NEARLY, PARTLY } from "./words.js";
 
 const holdsTwin = (dialog, control) =>
   Boolean(dialog) &&
@@ -68,6 +68,20 @@ export function coverOf(control) {
   };
 }
 
+// Where a control can still be clicked, if something lies over its middle but not over all of it.
+export function uncoveredPoint(control) {
+  const cover = coverOf(control);
+  if (!cover || cover.own || cover.is_left_open || cover.has_twin) return null;
+  const face = faceOf(control);
+  const { left, top, width, height } = face.getBoundingClientRect();
+  const points = [0.5, 0.2, 0.8].flatMap((across) =>
+    [0.5, 0.2, 0.8].map((down) => ({ x: width * across, y: height * down })),
+  );
+  // Not on something inside it, which may be another control.
+  const isFree = ({ x, y }) => face.getRootNode().elementFromPoint(left + x, top + y) === face;
+  return points.find(isFree) ?? null;
+}
+
 // Where a click lands on the control, if nothing is moving that could take its place.
 export function steadyPoint(control, isHovered) {
   const face = faceOf(control);
@@ -104,17 +118,33 @@ export function consent() {
   return button ? describe(button) : null;
 }
 
+const withGroup = ({ parentElement: group, label }) =>
+  group.matches("optgroup") ? tidy(`${group.label}: ${label}`) : "";
+// The dashes that set an option in under another.
+const INDENT = /^[-–—»·.|└├─\s]+\s(?=\p{L})/u;
+
+function gradeOfOption(option, wanted) {
+  const label = tidy(option.label);
+  const isCalledSo = [withGroup(option), label.replace(INDENT, "")].some(
+    (name) => likeness(name, wanted) > PARTLY,
+  );
+  return Math.max(
+    likeness(label, wanted),
+    isCalledSo ? NEARLY : 0,
+    option.value === wanted ? MAINLY : 0,
+  );
+}
+
 export const optionsOf = (select) =>
   [...select.options].map((it) => ({
     label: tidy(it.label),
     value: it.value,
+    in_group: withGroup(it),
     disabled: it.disabled,
   }));
 
 export function choose(select, wanted) {
-  const grades = [...select.options].map((it) =>
-    it.disabled ? 0 : Math.max(likeness(tidy(it.label), wanted), it.value === wanted ? 1.5 : 0),
-  );
+  const grades = [...select.options].map((it) => (it.disabled ? 0 : gradeOfOption(it, wanted)));
   const best = Math.max(0, ...grades);
   return grades.flatMap((grade, index) => (best && grade === best ? [index] : []));
 }

@@ -1,7 +1,7 @@
 // The pieces that grids are built of: a header, a body, a block of pinned columns, a row.
 // A part is `{ element, head, body, isMarked }`, and a cell `{ element, box, row, band }`.
 
-import { CELLS, closest, isShown, parentOf, TABLES, textOf } from "./elements.js";
+import { CELLS, closest, isInside, isShown, parentOf, TABLES, textOf } from "./elements.js";
 import { isPutAway } from "./layers.js";
 import {
   ancestorsOf,
@@ -13,10 +13,12 @@ import {
   kindOf,
   MENUS,
   overlapAcross,
+  overlapDown,
   standSideBySide,
 } from "./layout.js";
 
 const HEADING_CELLS = "[role=columnheader], thead th, thead td";
+const DEEPEST_BRANCH = 4;
 const LAYOUT_ONLY = "[role=presentation], [role=none]";
 const OWNERS = `:is(${TABLES}):not(${LAYOUT_ONLY})`;
 
@@ -84,29 +86,97 @@ const lineUp = (one, other) =>
       overlapAcross(box, other[x].box) > 0,
   );
 
-// The lines that have the commonest number of cells, if they are most of all and line up.
-function regularLines(lines) {
+function commonestSized(lines) {
   const bySize = Map.groupBy(lines, (line) => line.length);
   const alike = [...bySize.values()].sort(
     (a, b) => b.length * b[0].length - a.length * a[0].length,
   );
-  const regular = alike[0] ?? [];
-  const model = regular[regular.length >> 1];
-  return regular.length >= lines.length / 2 && regular.every((line) => lineUp(line, model))
-    ? regular
-    : [];
+  return alike[0]?.length >= lines.length / 2 ? alike[0] : [];
+}
+
+// The lines that have the commonest number of cells, if they are most of all and line up.
+function regularLines(lines) {
+  const regular = commonestSized(lines);
+  return regular.every((line) => lineUp(line, regular[regular.length >> 1])) ? regular : [];
+}
+
+// A few rows may be shifted a little, as by the mark of the selected one.
+function regularRows(lines) {
+  const alike = commonestSized(lines);
+  const [middle, last] = [alike[alike.length >> 1], alike.at(-1)];
+  const [regular] = [middle, last]
+    .map((model) => alike.filter((line) => lineUp(line, model)))
+    .sort((a, b) => b.length - a.length);
+  const isShifted = (line) => line.every(({ box }, x) => isMostlyUnder(box, regular[0][x].box));
+  return regular.length >= alike.length * 0.75 && alike.every(isShifted) ? alike : [];
+}
+
+const isMostlyUnder = (one, other) =>
+  overlapAcross(one, other) > Math.min(one.width, other.width) / 2;
+const lineIn = (row) => contentsOf(row).map((cell) => cellOf(cell, row));
+const isLevel = (line) => line.length > 1 && standSideBySide(line.map(boxOfCell));
+
+// The lines of a box that is no row itself: a group, a branch, or a row with its details.
+function linesInside(box, depth = 0) {
+  const line = lineIn(box);
+  if (isLevel(line)) return [line];
+  const clips = (it) => /auto|scroll/.test(getComputedStyle(it).overflowY);
+  const inner = contentsOf(box);
+  const panes = inner.length ? ancestorsOf(inner[0]).filter((it) => isInside(it, box)) : [];
+  if (depth > DEEPEST_BRANCH || panes.some(clips)) return [];
+  return inner.flatMap((it) => linesInside(it, depth + 1));
+}
+
+// With the rows that stand in boxes of their own, between the others or all under one header.
+function withNestedRows(lines, boxes) {
+  const level = lines.filter(isLevel);
+  const model = level[level.length >> 1];
+  if (!model || level.length === lines.length) return lines;
+  const isRow = (line) => lineUp(line, model);
+  const nested = lines.map((line, y) => (isLevel(line) ? [] : linesInside(boxes[y]).filter(isRow)));
+  const groups = nested.filter((rows) => rows.length);
+  const areAmongRows = level.length > 2 || (level.length === 2 && isLevel(lines[1]));
+  const areGroups = level.length === 1 && isLevel(lines[0]) && groups.length > 1;
+  if (!areAmongRows && !areGroups) return lines;
+  return lines.flatMap((line, y) => (nested[y].length ? nested[y] : [line]));
+}
+
+// A row may keep several cells in one box, under a header that does not.
+function splitUnderFirst(lines) {
+  const [first] = lines;
+  const spansSeveral = ({ box }) => first.filter((it) => isMostlyUnder(it.box, box)).length > 1;
+  const partsOf = (cell) =>
+    spansSeveral(cell) ? contentsOf(cell.element).map((it) => cellOf(it, cell.row)) : [cell];
+  return lines.map((line) => {
+    const isShort = isLevel(line) && line.length < first.length;
+    const split = isShort ? line.flatMap(partsOf) : line;
+    return isShort && lineUp(split, first) ? split : line;
+  });
 }
 
 function boxForEachRow(boxes) {
-  const lines = boxes.map((row) => contentsOf(row).map((cell) => cellOf(cell, row)));
-  const level = lines.filter((line) => line.length > 1 && standSideBySide(line.map(boxOfCell)));
-  if (level.length < boxes.length / 2 || inLines(boxes, boxOf).length < boxes.length) return [];
-  // A row with an empty cell, which takes up no room, is still a row.
-  const regular = regularLines(level);
+  const own = boxes.map(lineIn);
+  if (!own.some(isLevel) || inLines(boxes, boxOf).length < boxes.length) return [];
+  const lines = splitUnderFirst(withNestedRows(own, boxes));
+  const level = lines.filter(isLevel);
+  const regular = level.length < lines.length / 2 ? [] : regularRows(level);
+  if (!regular.length) return [];
+  const model = regular.at(-1);
+  // A row may have an empty cell, which takes up no room, or a button or a badge more.
   const fits = ({ box }) => regular[0].some((it) => isNear(it.box.left, box.left));
-  return regular.length
-    ? lines.filter((line) => regular.includes(line) || (line.length && line.every(fits)))
-    : [];
+  const isSparse = (line) =>
+    line.length && standSideBySide(line.map(boxOfCell)) && line.every(fits);
+  const isAkin = (line) =>
+    line.length > 1 &&
+    model[0].row.classList.length > 0 &&
+    kindOf(line[0].row) === kindOf(model[0].row) &&
+    isNear(line[0].box.left, model[0].box.left) &&
+    line.filter((cell) => overlapDown(cell.box, line[0].box) > 0).length >= model.length;
+  const hasMore = (line) =>
+    model.every(({ box }) => line.some((it) => isNear(it.box.left, box.left)));
+  return lines.filter(
+    (line) => regular.includes(line) || isSparse(line) || isAkin(line) || hasMore(line),
+  );
 }
 
 // Cards side by side look much the same, but the lines of a card are not alike.

@@ -30,6 +30,7 @@ import {
   overlapDown,
   SLACK,
 } from "./layout.js";
+import { markedIfNoRecords } from "./other-lines.js";
 import { seenTextOf } from "./seen-text.js";
 
 const HEADER_GAP = 60; // Pixels between a header and its body, where a line of filters may be.
@@ -374,7 +375,7 @@ export function gridFrom(parts) {
   if (copies.length)
     rows = rowsFrom(rows.flatMap((row) => row.cells).filter((cell) => !copies.includes(cell)));
   const columns = columnsFrom(namingCells(head), parts);
-  const lines = rows.map((row) => lineFrom(row, columns));
+  const lines = markedIfNoRecords(rows.map((row) => lineFrom(row, columns)));
   const root = rootOf(head);
   const counted = body.map((cell) => closest(cell.element, "[aria-rowcount]")).find(Boolean);
   const apart = inLines(head, (cell) => cell.band).length + rowsFrom(body).length - rows.length;

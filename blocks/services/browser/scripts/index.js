@@ -23,5 +23,7 @@ export * from "./recorder.js";
 export * from "./reuse.js";
 export * from "./rows.js";
 export * from "./sign-in.js";
+export * from "./sign-in-outcome.js";
 export * from "./stillness.js";
+export * from "./suggestions.js";
 export * from "./values.js";

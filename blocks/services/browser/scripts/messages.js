@@ -377,14 +377,4 @@ export const leadsToPage = (element) =>
 export const submitsOnEnter = (field) =>
   Boolean(field.form) && field.matches("input:not([role=combobox], [aria-autocomplete], [list])");
 
-// Whether an element may be one of the suggestions that a field offers while it has the focus.
-export function isSuggestionFor(element, fieldNumber) {
-  const field = elementNumbered(fieldNumber);
-  if (!field || closest(element, "[role=option], [role=listbox], [role=menu]")) return true;
-  for (let node = element; node && !isInside(field, node); node = parentOf(node)) {
-    if (["absolute", "fixed"].includes(getComputedStyle(node).position)) return true;
-  }
-  return Boolean(field.value) && textOf(element).toLowerCase().includes(field.value.toLowerCase());
-}
-
 export const isSwitchedOff = (element) => isDisabled(element) && isShown(element);

@@ -18,21 +18,27 @@ import { chooseListing, listingAround, listingsIn, namesOf, opened, redrawn } fr
 import { emptyNotices } from "./notices.js";
 import { pagerOf } from "./pagers.js";
 import { ACROSS, DOWN, frameOf, paneOf, roomBelow, scrollPane } from "./panes.js";
-import { awaitsValue } from "./values.js";
+import { awaitsValue, TICK_BOXES } from "./values.js";
 
 const LINKS = "a[href]:not([href^='javascript:']):not([href='#'])";
 const LOADING =
   /^(loading|please wait|processing|fetching|wird geladen|chargement|cargando)\b.{0,30}$/i;
 const PLACEHOLDER = /^(loading\W*|\.\.\.|…)?$/i;
 
+// Before a row and under no heading, such a box is there to select the row.
+const isUnticked = (cell) =>
+  Boolean(cell.querySelector(`${TICK_BOXES}, [role=checkbox]`)) && cellValue(cell) === "false";
+
 // A line's values as `{ key: [text, link] }`.
 export function valuesIn({ cells, texts }, columns) {
   const selecting = columns.filter((it) => it.selectsRows).map((it) => it.key);
+  const leading = columns[0]?.name === "" ? columns[0].key : null;
   const values = {};
   for (const [key, cell] of cells) {
     if (!cell) continue;
     const link = cell.querySelector(LINKS) ?? closest(cell, LINKS);
-    const isSelection = selecting.includes(key) && isBareTickBox(cell);
+    const isSelection =
+      (selecting.includes(key) && isBareTickBox(cell)) || (key === leading && isUnticked(cell));
     values[key] = [isSelection ? "" : (texts?.get(key) ?? cellValue(cell)), link?.href ?? null];
   }
   return values;

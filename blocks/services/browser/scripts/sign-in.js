@@ -1,4 +1,4 @@
-// Recognises sign-in forms, their complaints, and walls against robots.
+// Recognises sign-in forms.
 
 import { codeBoxes, pageText } from "./actions.js";
 import {
@@ -19,7 +19,6 @@ import {
   roleOf,
   textOf,
   tidy,
-  UNREAD,
 } from "./elements.js";
 import { describe } from "./facts.js";
 import { textBeside } from "./nearby-text.js";
@@ -33,11 +32,15 @@ const GO_ON =
   /^(next|continue|submit|verify|confirm|ok|go|enter|unlock|weiter|suivant|continuar)\b/i;
 const SIDETRACK =
   /forgot|reset|cancel|back\b|show|hide|resend|passkey|\bwith (?!password|e-?mail)|\bsso\b/i;
+const AS_GUEST = /\b(guest|demo|anonymous\w*|gast)\b/i;
+const PASSWORD = /^\W*(password|passwort|kennwort|mot de passe|contraseña|wachtwoord)\W*$/i;
+const USES_PASSWORD = /^(use|continue with) (a |your |my )?(e-?mail and )?password$/i;
+const USER_NAME = /user|login|e-?mail|benutzer|usuario/i;
 const USER = /user|login|e-?mail|account|customer|member|identifi|benutzer|kunden|usuario|\bid\b/i;
 const CODE =
   /one.?time|\bt?otp\b|2fa|mfa|two.?(factor|step)|passcode|authenticat|verification|(security|sms|login|access|digit).?code|^\W*(enter )?(the |your )?code\b/i;
-const COMPLAINT =
-  /invalid|incorrect|wrong|not (valid|correct|recogni[sz]ed|found|match)|(do|did)(es)?n.t match|(log|sign).?in failed|authentication failed|denied|locked|too many|unknown user|falsch|ungültig|fehlgeschlagen|incorrecte?|inválid/i;
+
+const SENDS_A_CODE = /\b(sent|verif|authenticat|sms|digits?|two.?(factor|step)|one.?time|2fa)/i;
 
 const hintsOf = (field) => [
   labelOf(field) || textBeside(field),
@@ -77,6 +80,7 @@ function submitOf(field) {
     const named = SIGN_IN.test(name) ? 4 : GO_ON.test(name) ? 3 : 0;
     const submits = button.form && ["submit", "image"].includes(button.type) ? 2 : 0;
     const follows = field.compareDocumentPosition(button) & Node.DOCUMENT_POSITION_FOLLOWING;
+    if (AS_GUEST.test(name)) return named + submits ? 1 : 0;
     return (
       named + submits && named + submits + (follows ? 3 : 0) + (roleOf(button) === "button" ? 1 : 0)
     );
@@ -92,9 +96,20 @@ function submitOf(field) {
   );
 }
 
+// Some forms hide the password by a style, to keep the browser from storing it.
+const isMasked = (field) =>
+  getComputedStyle(field).getPropertyValue("-webkit-text-security") !== "none" &&
+  mentions(field, PASSWORD);
+
+// A field that nobody sees, which catches robots or the browser's own filling in.
+function isDecoy(field) {
+  const isFaded = getComputedStyle(field).opacity === "0";
+  return field.tabIndex < 0 && (isFaded || field.clientHeight < 4);
+}
+
 function passwordStep(fields) {
   const passwords = fields.filter(
-    (it) => it.type === "password" && !mentions(it, /one.?time|\bt?otp\b/i),
+    (it) => (it.type === "password" || isMasked(it)) && !mentions(it, /one.?time|\bt?otp\b/i),
   );
   const alone = passwords.filter(
     (it) => passwords.filter((other) => formOf(other) === formOf(it)).length === 1,
@@ -112,7 +127,7 @@ function passwordStep(fields) {
   if (!password) return null;
   const others = fields.filter(
     (it) =>
-      (it.type !== "password" && isInside(it, formOf(password))) ||
+      (it.type !== "password" && it !== password && isInside(it, formOf(password))) ||
       (it.form && it.form === password.form && it !== password),
   );
   const before = others
@@ -120,11 +135,14 @@ function passwordStep(fields) {
       (it) => fields.indexOf(it) < fields.indexOf(password) && !mentions(it, /search|captcha/i),
     )
     .reverse();
+  const needed = before.filter((it) => !mentions(it, /optional/i));
   const user =
     before.find((it) => it.autocomplete === "username") ??
-    before.find((it) => mentions(it, USER)) ??
-    before.find((it) => mentions(it, /^\W*name\W*$/i)) ??
-    before[0];
+    needed.find((it) => USER_NAME.test(hintsOf(it)[0])) ??
+    needed.find((it) => mentions(it, USER)) ??
+    needed.find((it) => mentions(it, /^\W*name\W*$/i)) ??
+    before[0] ??
+    others.find((it) => mentions(it, /^\W*user ?(name)?\W*$/i));
   const code = others.find((it) => it !== user && mentions(it, CODE) && !mentions(it, /captcha/i));
   return { step: "password", user, password, code };
 }
@@ -138,7 +156,10 @@ function codeStep(fields) {
         (codeBoxes(it).length && /code/i.test(pageText())) ||
         (fields.length === 1 && mentions(it, /code|token|\bpin\b/i) && isAsked())),
   );
-  return code && { step: "code", code };
+  // Once signed in, a plain "Code" is a record's, unless the page says where to get it.
+  const isPlain = code && !mentions(code, /one.?time|t?otp|2fa|mfa|verif|auth|security|sms/i);
+  const isExplained = () => codeBoxes(code).length || SENDS_A_CODE.test(pageText());
+  return code && (!isPlain || !offersSignOut() || isExplained()) && { step: "code", code };
 }
 
 // A page that has nothing but an address to give and a way on.
@@ -190,6 +211,7 @@ export function signInForm() {
       isTyped(it) &&
       isShown(it) &&
       !it.disabled &&
+      !isDecoy(it) &&
       !(it.readOnly && (it.value || it.hasAttribute("aria-haspopup"))) && // Some unlock on focus.
       !closest(it, "[aria-hidden=true]"),
   );
@@ -217,7 +239,11 @@ export function signInForm() {
 export function wayToPassword(field) {
   if (!mentions(field, /token|api.?key/i) || mentions(field, /password.+token|token.+password/i))
     return null;
-  const leadsThere = (it) => /user ?name|password|credentials/i.test(nameOf(it));
+  return wayToPasswordForm(/user ?name|password|credentials/i);
+}
+
+function wayToPasswordForm(words) {
+  const leadsThere = (it) => words.test(nameOf(it));
   const way = buttonsIn(document).find(
     (it) => leadsThere(it) && !/forgot|reset|show|hide/i.test(nameOf(it)),
   );
@@ -228,61 +254,27 @@ export function signInLink() {
   const links = buttonsIn(document).filter(
     (it) => SIGN_IN.test(nameOf(it)) && nameOf(it).length < 30 && !SIDETRACK.test(nameOf(it)),
   );
-  return links.length ? describe(links[0]) : null;
+  return links.length ? describe(links[0]) : wayToPasswordForm(USES_PASSWORD);
 }
 
 // Menus often hide the way out, so hidden controls count too.
-export const offersSignOut = () =>
-  all("a, button, [type=submit], [role=menuitem]").some((it) =>
+export const waysOut = () =>
+  all("a, button, [type=submit], [role=menuitem]").filter((it) =>
     SIGN_OUT.test(`${tidy(it.textContent).slice(0, 40)} ${it.value ?? ""}`),
   );
+export const offersSignOut = () => waysOut().length > 0;
+export const showsSignOut = () => waysOut().some(isShown);
 
-// Messages that are marked as errors (`marked`), or that read like a refusal (`refusing`).
-export function complaints() {
-  const short = (elements) => [
-    ...new Set(
-      elements
-        .filter(isShown)
-        .map((it) => textOf(it))
-        .filter((text) => text && text.length < 300),
-    ),
-  ];
-  const marked = all(
-    "[role=alert], [class*=error i], [id*=error i], [class*=danger], [class*=invalid], [class*=negative]",
-  );
-  const worded = everything().filter(
-    (it) =>
-      !it.matches(UNREAD) &&
-      !closest(it, "td, a") &&
-      [...it.childNodes].some(
-        (node) => node.nodeType === Node.TEXT_NODE && COMPLAINT.test(node.data),
-      ),
-  );
-  const said = short(marked.filter((it) => !it.querySelector(FIELDS) && !it.matches("label")));
-  return {
-    marked: said,
-    refusing: [...new Set([...said.filter((text) => COMPLAINT.test(text)), ...short(worded)])],
-    is_short: pageText().length < 600,
-  };
+// A user's name that the form has chosen or fixed, where none can be typed.
+export function accountBeside(password) {
+  const isFixed = (it) => it.matches("select, input[readonly]") && it.value && isShown(it);
+  const field = everything(formOf(password)).find((it) => isFixed(it) && mentions(it, USER_NAME));
+  return field ? describe(field) : null;
 }
 
-// What kind of wall this frame shows, or "".
-export function wall() {
-  const isSolved = all("[name$=captcha-response], [name=cf-turnstile-response]").some(
-    (it) => it.value,
-  );
-  const widgets = all(
-    "iframe[src*=captcha]:not([src*='size=invisible']), iframe[title*=captcha i]:not([src*='size=invisible']), iframe[src*='challenges.'], .cf-turnstile, .h-captcha, div.g-recaptcha:not([data-size=invisible]), img[src*=captcha i], img[alt*=captcha i], input[name*=captcha i]",
-  );
-  if (!isSolved && widgets.some(isShown)) return "a CAPTCHA";
-  const text = `${document.title} ${pageText()}`;
-  const asks =
-    /(verify|confirm|prove) (that )?you(.re| are) (a )?(human|not a (ro)?bot)|i.m not a robot|are you a (ro)?bot|checking your browser|unusual traffic|automated (access|requests|traffic)/i;
-  return !isSolved && text.length < 1500 && asks.test(text) ? "a check against robots" : "";
+// The name of a field without which the browser will not send the form.
+export function unmetField({ form }) {
+  const fields = form && !form.noValidate ? [...form.elements] : [];
+  const field = fields.find((it) => it.willValidate && it.validity.valueMissing && isShown(it));
+  return field ? hintsOf(field).find(Boolean) : "";
 }
-
-// A form that is disabled or a spinner, while the site makes up its mind.
-export const isBetweenSteps = () =>
-  pageText().length < 600 &&
-  (all("[type=password]:disabled, [aria-busy=true], [role=progressbar]").some(isShown) ||
-    /\b(signing|logging) (you )?in\b|redirecting|please wait|loading/i.test(pageText()));

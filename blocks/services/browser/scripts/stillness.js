@@ -28,7 +28,8 @@ function noteTimer(kind, delay) {
 }
 export const hasTimerRunning = () => performance.now() < timersEndAt + LATE_TIMER_MS;
 
-// A field may pass its text on only after a pause, and a click may take effect a moment later.
+// A field may pass its text on only after a pause, a click may take effect a moment later, and a
+// form may be given its values only after it has loaded.
 const LONGEST_DELAY_MS = 1000;
 const CAUSES = {
   input: "typing",
@@ -36,13 +37,16 @@ const CAUSES = {
   keyup: "typing",
   change: "typing",
   click: "click",
+  DOMContentLoaded: "loading",
+  load: "loading",
 };
-const delayedUntil = { typing: 0, click: 0 };
+const delayedUntil = { typing: 0, click: 0, loading: 0 };
 let typedAt = -Infinity; // An editor may notice its new text only after the event.
 addEventListener("input", () => (typedAt = performance.now()), true);
 function noteDelay(kind, delay) {
   const hasJustTyped = performance.now() - typedAt < 2 * REACTION_MS;
-  const cause = CAUSES[window.event?.type] ?? (hasJustTyped ? "typing" : undefined);
+  const isLoading = document.readyState !== "complete" && kind === "setTimeout";
+  const cause = CAUSES[window.event?.type] ?? (hasJustTyped ? "typing" : isLoading && "loading");
   if (cause && /^set/.test(kind) && delay > 2 * REACTION_MS && delay <= LONGEST_DELAY_MS)
     delayedUntil[cause] = Math.max(delayedUntil[cause], performance.now() + Number(delay));
 }

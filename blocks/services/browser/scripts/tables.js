@@ -3,13 +3,8 @@
 import { closest, HEADINGS, isShown, textOf } from "./elements.js";
 import { isBareTickBox, isBoldOverPlain, namesUnder } from "./grids.js";
 import { around, boxOf, numbersBelow } from "./layout.js";
-import { turnsPages } from "./pagers.js";
+import { asks, filledIn, otherLinesOfTable } from "./other-lines.js";
 import { statesPlace } from "./stated-sizes.js";
-
-const ENTRIES = "select, textarea, input:is([type=text], [type=search], :not([type]))";
-const FILTERING = /filt[er]|search|such|recherche|busca|cerca|zoek/i;
-const SELECTS_ALL = /^((select|check|mark) all|alle (auswählen|markieren))\b/i;
-const SORTING = /^(sort|tri\b|orden|ordina)/i;
 
 const isPlaced = (row) => getComputedStyle(row).position === "absolute";
 
@@ -55,7 +50,6 @@ const isHeaderLine = ({ cells }) =>
     (cell) =>
       !cell || cell.matches("th:not([scope=row]), thead td, [role=columnheader]") || !textOf(cell),
   );
-const filledIn = ({ cells }) => [...new Set(cells)].filter((cell) => cell && textOf(cell));
 const textsOf = ({ cells }) => cells.map((cell) => (cell ? textOf(cell) : ""));
 
 function looksLikeHeader(line) {
@@ -103,89 +97,54 @@ function headAndBody(table, before) {
     : { head, body, isMarked: false };
 }
 
-// Each record may take several lines, in a `<tbody>` of its own, under as many lines of headings.
+// How a line is made, and not what it says.
+const buildOf = ({ cells, row }) =>
+  cells
+    .map((cell) => cell?.parentElement === row && `${cell.colSpan} ${cell.querySelector("a") && 1}`)
+    .join();
+const digitsOf = (line) => textsOf(line).map((text) => (text ? /\d/.test(text) : undefined));
+
+// Whether the first lines of these records are of one kind, and their second lines of another.
+function alternate(records) {
+  const [firsts, seconds] = [0, 1].map((y) => records.map((lines) => lines[y]));
+  const shared = (values) => {
+    const known = new Set(values.filter((it) => it !== undefined));
+    return known.size === 1 ? [...known][0] : undefined;
+  };
+  const differ = (read) => {
+    const [one, other] = [firsts, seconds].map((lines) => shared(lines.map(read)));
+    return one !== undefined && other !== undefined && one !== other;
+  };
+  const differIn = (_, x) => differ((line) => digitsOf(line)[x]);
+  return differ(buildOf) || (records.length > 2 && firsts[0].cells.some(differIn));
+}
+
+// The lines of each record, if it has one for each line of headings.
+function stacksIn(head, body) {
+  const areWhole = (records) => records.every((lines) => lines.length === head.length);
+  const bodies = [...Map.groupBy(body, (line) => line.row.parentElement).values()];
+  const areApart =
+    bodies.length > 1 || head[0].row.parentElement.matches("tbody:not(:only-of-type)");
+  if (areWhole(bodies) && areApart) return bodies;
+  const runs = [...Map.groupBy(body, (_, y) => Math.floor(y / head.length)).values()];
+  return runs.length > 1 && areWhole(runs) && alternate(runs) ? runs : null;
+}
+
+// Each record may take several lines, under as many lines of headings.
 function unstacked({ head, body, isMarked }) {
-  const records = [...Map.groupBy(body, (line) => line.row.parentElement).values()];
-  const headings = head.flatMap((line) => line.cells);
-  const isStacked =
-    head.length > 1 &&
-    new Set(headings).size === headings.length &&
-    head.every(looksLikeHeader) &&
-    records.every((lines) => lines.length === head.length) &&
-    (records.length > 1 || head[0].row.parentElement.matches("tbody:not(:only-of-type)"));
-  if (!isStacked) return { head, body, isMarked };
+  const hasGroups = head.some(({ cells }) => new Set(cells).size < cells.length);
+  const mayStack = head.length > 1 && !hasGroups && head.every(looksLikeHeader);
+  const records = mayStack && stacksIn(head, body);
+  if (!records) return { head, body, isMarked };
+  const isOwn = (y, x) => head[y].cells[x] !== head[y - 1]?.cells[x];
   const joined = (lines) => ({
     ...lines[0],
-    cells: lines.flatMap((line, y) => head[y].cells.map((_, x) => line.cells[x])),
+    cells: lines.flatMap((line, y) =>
+      head[y].cells.map((_, x) => line.cells[x]).filter((_, x) => isOwn(y, x)),
+    ),
     rows: lines.map((line) => line.row),
   });
   return { head: [joined(head)], body: records.map(joined), isMarked };
-}
-
-const asks = (row) => [...row.querySelectorAll(ENTRIES)].some(isShown);
-
-// Filters or sort arrows under the headings, with at most a caption before them.
-function isTools({ cells, row }, later) {
-  const [caption, ...rest] = cells.filter(Boolean);
-  const entries = [...row.querySelectorAll(ENTRIES)];
-  if (rest.some((cell) => textOf(cell)) || /\d/.test(textOf(caption))) return false;
-  if (!asks(row)) return rest.length > 2 && SORTING.test(textOf(caption));
-  const names = entries.map((it) => `${it.name} ${it.placeholder ?? ""}`);
-  const isBlank = entries.every((it) => it.selectedIndex === 0 || !it.value);
-  const looksSo = isBlank && !textOf(caption) && later.length > 0;
-  const saysSo = FILTERING.test(textOf(caption)) || names.every((it) => FILTERING.test(it));
-  return (looksSo || saysSo) && !later.some((line) => asks(line.row));
-}
-
-function toolsAtop(body) {
-  const count = body.findIndex((line, y) => !isTools(line, body.slice(y + 1)));
-  return count < 0 ? body : body.slice(0, count);
-}
-
-// A last line for adding a record, or for what to do with the ticked ones.
-function isForActing(line, body) {
-  if (line !== body.at(-1) || body.length < 2 || !asks(line.row)) return false;
-  const others = body.slice(0, -1);
-  if (others.some(({ row }) => asks(row))) return false;
-  const words = textOf(line.row, false, (part) => part.matches("button, a"));
-  const isSpanned = others.every(({ cells }) => new Set(cells).size > new Set(line.cells).size);
-  const isBlank = [...line.row.querySelectorAll(ENTRIES)].every(
-    (it) => it.selectedIndex === 0 || !it.value,
-  );
-  return isBlank && (!words || (isSpanned && !/\d/.test(words)));
-}
-
-// "Select all", and a wide button for the ticked rows, above them or below.
-function isForSelecting(line, body) {
-  const isAtEdge = line === body[0] || line === body.at(-1);
-  const isSpanned = () => body.some(({ cells }) => new Set(cells).size > new Set(line.cells).size);
-  if (!isAtEdge || !line.row.querySelector("[type=checkbox]") || !isSpanned()) return false;
-  return SELECTS_ALL.test(textOf(line.row, false, (part) => part.matches("button")));
-}
-
-const isPager = (line, body) =>
-  (line === body[0] || line === body.at(-1)) &&
-  (onlyTurnsPages(line.row) ||
-    (line.cells.some((cell) => cell?.colSpan > 1) &&
-      body.some(({ cells }) => new Set(cells).size > new Set(line.cells).size) &&
-      statesPlace(textOf(line.row))));
-
-function onlyTurnsPages(row) {
-  const isTurner = (it) => it.matches("a, button") && turnsPages(it);
-  return (
-    [...row.querySelectorAll("a, button")].some(isTurner) &&
-    !/[\p{L}\p{N}]/u.test(textOf(row, false, isTurner).replace(/prev(ious)?|next/gi, ""))
-  );
-}
-
-// More about the record above, set in under it.
-function isRemark({ cells }) {
-  const filled = filledIn({ cells });
-  return (
-    filled.length === 1 &&
-    filled[0] !== cells[0] &&
-    filled[0].colSpan > Math.max(1, cells.length / 2)
-  );
 }
 
 // Fields beside their captions, or a bar of filters, may be laid out with heading cells.
@@ -213,15 +172,8 @@ export function tableFrom(table, before) {
   const names = named.map((it) => it.name);
   const keyAt = (x) => `${names[x]} ${names.slice(0, x).filter((it) => it === names[x]).length}`;
   const keys = names.map((_, x) => keyAt(x));
-  const tools = toolsAtop(body);
-  const isNoRecord = (line) =>
-    isBanner(line) ||
-    isRemark(line) ||
-    repeatsHead(line) ||
-    tools.includes(line) ||
-    isPager(line, body) ||
-    isForSelecting(line, body) ||
-    isForActing(line, body);
+  const others = otherLinesOfTable(body);
+  const isNoRecord = (line) => isBanner(line) || others.has(line) || repeatsHead(line);
   const counted = closest(table, "[aria-rowcount]");
   return {
     root: table,

@@ -4,6 +4,7 @@ import {
   closest,
   FIELDS,
   isControl,
+  isDisabled,
   isField,
   isInside,
   isShown,
@@ -21,7 +22,10 @@ const NAVIGATION = "nav, aside, [role=navigation], [role=complementary], [role=m
 
 export function likeliest(matches, purpose) {
   if (["read", "table", "see"].includes(purpose)) return matches;
-  return orWhereTyped(orJustOpened(orOnTop(orInFrontWindow(orOnShow(matches)))), purpose);
+  const left = orWhereTyped(orJustOpened(orOnTop(orInFrontWindow(orOnShow(matches)))), purpose);
+  // The row or the button that is meant may well be the one that is switched off.
+  const areInRows = left.some(({ element }) => closest(element, ROWS));
+  return areInRows || purpose === "click" ? left : orOnly(left, (it) => !isDisabled(it.element));
 }
 
 function orOnly(matches, isMeant) {

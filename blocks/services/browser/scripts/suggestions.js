@@ -1,0 +1,26 @@
+// Text fields that suggest records, and keep the one that is picked in a hidden field.
+
+import { attribute, closest, isInside, parentOf, textOf } from "./elements.js";
+import { elementNumbered } from "./facts.js";
+
+// Whether an element may be one of the suggestions that a field offers while it has the focus.
+export function isSuggestionFor(element, fieldNumber) {
+  const field = elementNumbered(fieldNumber);
+  if (!field || closest(element, "[role=option], [role=listbox], [role=menu]")) return true;
+  for (let node = element; node && !isInside(field, node); node = parentOf(node)) {
+    if (["absolute", "fixed"].includes(getComputedStyle(node).position)) return true;
+  }
+  return Boolean(field.value) && textOf(element).toLowerCase().includes(field.value.toLowerCase());
+}
+
+// Whether a field has a text, and the hidden one that goes with it has nothing yet.
+export function lacksItsRecord(field) {
+  if (!field.matches("input:is([type=text], [type=search], :not([type]))") || !field.value)
+    return false;
+  const beside = [field, closest(field, "label")].flatMap((it) =>
+    it ? [it.previousElementSibling, it.nextElementSibling] : [],
+  );
+  const own = attribute(field, "name");
+  const goesWithIt = (hidden) => !own || own.includes(hidden.name) || hidden.name.includes(own);
+  return beside.some((it) => it?.matches("[type=hidden][name]") && !it.value && goesWithIt(it));
+}
