@@ -36,3 +36,9 @@ def test_value_that_is_still_loading_is_waited_for(engine, web):
     page = """<dl><dt>Owner<dd id=owner>Loading…</dl>
       <script>setTimeout(() => owner.textContent = 'Ann', 900)</script>"""
     assert values(engine, web, page, "Owner") == ["Ann"]
+
+
+def test_caption_in_running_text_wins_over_a_menus_word_but_not_over_a_caption(engine, web):
+    page = """<nav><span>Running</span> <span>Paused</span></nav><div>Running: 0<br>Pending: 12</div>
+      <dl><dt>Status:<dd>Open</dl><p>Status: changed by Ann</p>"""
+    assert values(engine, web, page, "Running", "Pending", "Status") == ["0", "12", "Open"]

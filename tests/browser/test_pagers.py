@@ -70,6 +70,18 @@ def test_every_page_is_read(engine, web, pager):
     assert found == ([str(n) for n in range(1, 24)], [])
 
 
+def test_arrows_over_a_list_turn_its_pages_only_in_a_pager(engine, web):
+    def draw(at, box):
+        icon = "<i class=icon-{} style='display: block; width: 9px; height: 9px'></i>".format
+        arrows = button(at - 1, icon("backward")) + button(at + 1, icon("forward"))
+        return f"<div id={box}>{arrows}</div>{table_at(at)}</table>"
+
+    assert len(numbers_read(engine, web, lambda at: draw(at, "pageNav"))[0]) == 23
+    numbers, [said] = numbers_read(engine, web, lambda at: draw(at, "records"))
+    assert len(numbers) == 10
+    assert "The arrows over them may lead to more" in str(said)
+
+
 def test_pager_in_the_last_line_is_no_row(engine, web):
     def draw(at):
         return f"{table_at(at)}<tr><td>{link(at - 1, 'Previous')}<td>{link(at + 1, 'Next')}</table>"
@@ -82,6 +94,7 @@ def test_pager_in_the_last_line_is_no_row(engine, web):
     [
         (between_pictures(1, ""), "The buttons under them may lead to more"),
         (link(3, "Show all 23").replace("p=", "all="), "the page speaks of 23"),
+        ("<p>Type: list (23 items)", "the page speaks of 23"),
         ("<p><a href=/all>Show all</a>", "may lead to more"),
         ("".join(f"<a href=/{it}>{it}</a> " for it in "BCDEF"), "letters of the alphabet"),
     ],

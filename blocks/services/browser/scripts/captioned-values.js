@@ -63,14 +63,20 @@ function withRestOfLine(first, caption) {
   return tidy(text);
 }
 
+// biome-ignore lint/performance/useDomNodeTextContent: its lines count.
+const linesIn = (element) => (element.innerText ?? "").split("\n").map(tidy);
+const isLedBy = (caption, line) =>
+  line.toLowerCase().startsWith(fold(caption)) && /^ ?:/.test(line.slice(fold(caption).length));
+
+// As in "Running: 3", where caption and value are one text.
+export const hasLineFor = (caption, element) =>
+  linesIn(element).some((line) => isLedBy(caption, line));
+
 // In a text of several lines, from the caption's line up to the next line that has a caption.
 function restAfter(caption, element, own) {
-  // biome-ignore lint/performance/useDomNodeTextContent: its lines count.
-  const lines = (element.innerText ?? "").split("\n").map(tidy);
+  const lines = linesIn(element);
   const begins = (text) => text.toLowerCase().startsWith(fold(caption));
-  const start = lines.findIndex(
-    (line) => begins(line) && /^ ?:/.test(line.slice(fold(caption).length)),
-  );
+  const start = lines.findIndex((line) => isLedBy(caption, line));
   const end = lines.findIndex((line, at) => at > start && /^\p{L}[\p{L} ]{0,30}:( |$)/u.test(line));
   const isOneOfMany = start > 0 || (start === 0 && end > 0);
   const text = isOneOfMany ? tidy(lines.slice(start, end < 0 ? undefined : end).join(" ")) : own;

@@ -1,5 +1,7 @@
 // Ranks the elements that a target could mean.
 
+import { candidates, hasRole, isOffered, meansCell, SUITS } from "./candidates.js";
+import { hasLineFor } from "./captioned-values.js";
 import {
   captioned,
   dropDownBefore,
@@ -8,37 +10,28 @@ import {
   placedUnder,
   standsAt,
 } from "./captions.js";
-import { isIconBox } from "./drawn-switches.js";
 import {
   attribute,
   CELLS,
-  CONTROL_ROLES,
   closest,
   everything,
   FIELDS,
-  faceOf,
   HEADINGS,
   isClickable,
   isControl,
   isField,
   isIconMenu,
   isInside,
-  isShown,
-  isTyped,
   labelOf,
-  labelsOf,
   nameOf,
-  parentOf,
   roleOf,
   TABLES,
-  TICKED_ROLES,
   textOf,
 } from "./elements.js";
 import { describe } from "./facts.js";
 import { isInModal, isInShutDrawer } from "./layers.js";
-import { numbersBelow } from "./layout.js";
 import { columnOf, textBeside } from "./nearby-text.js";
-import { buttonBeside, isBareControl, isKnownTooltip, otherNameGrade } from "./other-names.js";
+import { buttonBeside, isKnownTooltip, otherNameGrade } from "./other-names.js";
 import { noteMatch } from "./reuse.js";
 import { headingOver, inRow } from "./rows.js";
 import {
@@ -48,35 +41,10 @@ import {
   orButtonOfField,
   rivalsInContent,
 } from "./ties.js";
-import {
-  EXACTLY,
-  holdersOf,
-  likeness,
-  MAINLY,
-  MENTIONED,
-  NEARLY,
-  nameLikeness,
-  PARTLY,
-} from "./words.js";
+import { EXACTLY, likeness, MAINLY, MENTIONED, NEARLY, nameLikeness, PARTLY } from "./words.js";
 
 const CAPTION_PARTS = ["words", "label", "nth", "exact"];
 const ROW_PARTS = ["row", "also", "nth", "line", "exact"];
-// A script may listen for clicks on a whole form, which does not make that a control.
-const isOneControl = (element) =>
-  isControl(element) && (roleOf(element) !== "" || element.querySelectorAll(FIELDS).length < 2);
-export const SUITS = {
-  fill: (element) =>
-    isSegmented(element) ||
-    (isTyped(element) && !closest(element, "[aria-hidden=true][tabindex='-1']")),
-  check: (element) =>
-    TICKED_ROLES.includes(roleOf(element)) ||
-    element.hasAttribute("aria-pressed") ||
-    isIconBox(element),
-  select: (element) =>
-    element.matches("select, fieldset, [role=radiogroup], [aria-haspopup]") ||
-    isOneControl(element),
-  upload: isOneControl,
-};
 const PREFERS = {
   fill: isSegmented, // A date's parts may all be called what the whole is.
   select: (element) =>
@@ -90,120 +58,6 @@ const PREFERS = {
     Number(!(closest(element, "td") && columnOf(closest(element, "td")))),
   table: (element) => element.matches(`${TABLES}, ${HEADINGS}`),
 };
-const SAME_ROLES = [
-  ["textbox", "searchbox"],
-  ["cell", "gridcell"],
-  ["table", "grid", "treegrid"],
-  ["img", "image"],
-  ["dialog", "alertdialog"],
-];
-
-function hasRole(element, role) {
-  const own = roleOf(element);
-  if (role === "combobox" && element.matches("input[list]") && hasRole(element, "textbox"))
-    return true;
-  return own === role || SAME_ROLES.some((group) => group.includes(own) && group.includes(role));
-}
-
-// What a person would take it for, where the markup says otherwise.
-function looksLike(element, role) {
-  const own = roleOf(element);
-  if (role === "checkbox" || role === "switch") return own === "checkbox" || own === "switch";
-  if (role === "textbox") return own === "combobox" && element.matches("input");
-  const saysNothing = () => ["", "listitem", "cell"].includes(own) && isOneControl(element);
-  if (["link", "button", "tab", "menuitem"].includes(role) && saysNothing()) return true;
-  if (role === "tab") return own === "link" && Boolean(closest(element, "[class*=tabs]"));
-  if (role !== "button" || own !== "link") return false;
-  const { backgroundColor, borderTopStyle } = getComputedStyle(element);
-  const isBoxed = backgroundColor !== "rgba(0, 0, 0, 0)" || borderTopStyle !== "none";
-  return isBoxed && element.offsetHeight < 70 && !isInNavigation(element);
-}
-
-export function isOffered(element, purpose) {
-  if (isShown(element)) return true;
-  if (purpose === "upload" && element.type === "file") return true;
-  // It may have no height until it has the focus.
-  if (purpose === "fill" && isTyped(element) && element.offsetWidth > 20)
-    return element.checkVisibility({ visibilityProperty: true }) && labelsOf(element).some(isShown);
-  const isRestyled =
-    element.matches("[type=checkbox], [type=radio]") ||
-    (purpose === "select" && element.matches("select"));
-  return isRestyled && isShown(faceOf(element));
-}
-
-// Text stands for the control that it is part of, or labels.
-function controlOf(element) {
-  for (
-    let node = element, depth = 0;
-    node && node !== document.body && depth < 5;
-    node = parentOf(node), depth++
-  ) {
-    if (node.localName === "label" && node.control)
-      return isShown(node.control) || node.control.checked !== undefined ? node.control : node;
-    if (isControl(node)) return likeness(nameOf(node), textOf(element)) > PARTLY ? node : element;
-  }
-  return element;
-}
-
-function bySelector(target, elements) {
-  if (target.css) return elements.filter((element) => element.matches(target.css));
-  const found = document.evaluate(
-    target.xpath,
-    document,
-    null,
-    XPathResult.ORDERED_NODE_SNAPSHOT_TYPE,
-  );
-  const nodes = numbersBelow(found.snapshotLength).map((index) => found.snapshotItem(index));
-  return nodes.map((node) =>
-    node instanceof Element ? node : node instanceof Attr ? node.ownerElement : node.parentElement,
-  );
-}
-
-// A code editor's box holds the one text area that takes its keys.
-function orItsEditor(box) {
-  const [field, ...others] = box.querySelectorAll(`${FIELDS}, [contenteditable=true]`);
-  const isEditor = field && !others.length && isTyped(field) && !field.matches("input");
-  return isEditor && !isTyped(box) ? field : box;
-}
-
-// A cell is read by its column's heading, and clicked by it to edit it in place.
-const meansCell = (target, purpose) =>
-  target.row != null && (purpose === "read" || (purpose === "click" && target.label != null));
-
-function candidates(target, purpose, elements) {
-  if (target.css || target.xpath)
-    return bySelector(target, elements).map((it) => (purpose === "fill" ? orItsEditor(it) : it));
-  if (target.role === "text")
-    return candidates({ ...target, role: null }, purpose, elements).filter((it) => !isField(it));
-  const role = target.role?.toLowerCase();
-  if (role) return elements.filter((element) => hasRole(element, role) || looksLike(element, role));
-  if (SUITS[purpose])
-    return elements.filter((element) => isShownOrField(element) && SUITS[purpose](element));
-  const wanted = target.words ?? target.text ?? target.name ?? target.label;
-  const holders = wanted ? holdersOf(wanted, elements) : [];
-  const found = new Set(
-    purpose === "read"
-      ? holders.filter((it) => !closest(it, "label")?.control)
-      : holders.map(controlOf),
-  );
-  const isNamed = (element) =>
-    CONTROL_ROLES.includes(roleOf(element)) ||
-    element.matches("[aria-label], [aria-labelledby], [title], [alt]");
-  const wantsCell = meansCell(target, purpose);
-  for (const element of elements) {
-    if (isNamed(element)) found.add(element.matches("img, svg, i") ? pictured(element) : element);
-    else if (wantsCell && element.matches(CELLS)) found.add(element);
-    else if (purpose === "click" && isBareControl(element)) found.add(element);
-  }
-  return elements.filter((element) => found.has(element));
-}
-
-const isShownOrField = (element) => element.matches(FIELDS) || element.checkVisibility();
-const pictured = (picture) => {
-  const control = closest(picture, "a[href], button, [role=button]");
-  return control && !textOf(control) && nameOf(control) ? control : picture;
-};
-
 // How well an element fits the target's texts, and whether only thanks to text nearby.
 function fit(element, target, isFieldMeant = false) {
   const compare = isFieldMeant ? nameLikeness : likeness;
@@ -327,10 +181,12 @@ export function find(target, purpose) {
   for (const { element, grade, isDirect, caption } of fitting) {
     const usable = !acts || isClickable(element);
     const isCaption = !usable && closest(element, HEADINGS);
+    const leadsLine =
+      purpose === "read" && target.words && grade === PARTLY && hasLineFor(target.words, element);
     // From the most telling to the least.
     const merits = {
       rowFits: Math.min(rowGrade, NEARLY),
-      textFits: isCaption ? PARTLY : Math.min(grade, NEARLY),
+      textFits: isCaption ? PARTLY : Math.min(leadsLine ? NEARLY : grade, NEARLY),
       hasVeryRole: !target.role || hasRole(element, target.role.toLowerCase()),
       isPreferredKind: PREFERS[purpose]?.(element) ?? false,
       usable,

@@ -19,7 +19,6 @@ import {
   tidy,
   widgetOf,
 } from "./elements.js";
-import { elementNumbered } from "./facts.js";
 import { dateIn } from "./field-groups.js";
 import { hasOwnText } from "./layout.js";
 import { columnOf, textBeside } from "./nearby-text.js";

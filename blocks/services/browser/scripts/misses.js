@@ -1,5 +1,6 @@
 // What there is to try or to say where a target was not found.
 
+import { SUITS } from "./candidates.js";
 import {
   closest,
   everything,
@@ -11,7 +12,6 @@ import {
   textOf,
 } from "./elements.js";
 import { cellTexts, describe } from "./facts.js";
-import { SUITS } from "./find.js";
 import { isBareControl, wasHovered } from "./other-names.js";
 import { inRow } from "./rows.js";
 

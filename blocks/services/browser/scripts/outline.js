@@ -1,6 +1,7 @@
 // The page as compact text for a model: what it says, with its controls in their places.
 
 import { optionsOf, secretFields } from "./actions.js";
+import { isOffered } from "./candidates.js";
 import { isTicked } from "./drawn-switches.js";
 import {
   attribute,
@@ -21,7 +22,6 @@ import {
   UNREAD,
 } from "./elements.js";
 import { describe, fingerprint } from "./facts.js";
-import { isOffered } from "./find.js";
 import { ASIDES, ancestorsOf } from "./layout.js";
 import { readValue } from "./values.js";
 

@@ -41,6 +41,8 @@ const MORE =
 const ALL = /^((show|view|see|list|display) all( \p{L}+)?|alle anzeigen|tout afficher)$/iu;
 const NOT_ROWS = /filter|option|detail|info|action|setting|about|column/i;
 const ARROW_ON = /next|(chevron|angle|arrow|caret).?(right|forward)/i;
+const EITHER_WAY = /prev|next|left|right|back|forward/i;
+const PAGER_ID = /pag(er|in|e.?nav)/i;
 const BAR_REACH = 90; // Pixels under a list, in which its pager stands.
 
 export const turnsPages = (control) => says(control, NEXT) || says(control, BACK);
@@ -161,7 +163,7 @@ function barOf(listing, near) {
   const marksAround = (it) =>
     ancestorsOf(it)
       .slice(0, 3)
-      .map((box) => labelOf(box) + attribute(box, "class"));
+      .map((box) => labelOf(box) + attribute(box, "class") + attribute(box, "id").match(PAGER_ID));
   const isInPager = (it) =>
     signs.some((box) => overlapDown(box, boxOf(it)) > 0) ||
     /pag(e|in)/i.test(marksAround(it).join());
@@ -172,6 +174,7 @@ function barOf(listing, near) {
     rowCount: rows.length,
     looksFull: rows.length >= 5 && (rows.length % 5 === 0 || rows.length % 4 === 0),
     isUnder,
+    isOver: (it) => boxOf(it).top < frame.top && overlapAcross(boxOf(it), frame) > 0,
     isInPager,
   };
 }
@@ -231,9 +234,11 @@ function loadsMore(control, { lines, root }) {
 }
 
 // What may lead to more rows, but could as well change what the list is of.
-function untriedIn({ controls, looksFull, isUnder }) {
+function untriedIn({ controls, looksFull, isUnder, isOver }) {
   const under = looksFull ? controls.filter(isUnder) : [];
   if (areOffThenOn(under)) return "The buttons under them";
+  const isArrow = (it) => isOver(it) && pointsTo(it, /^[‹›«»<>←→]+$/, EITHER_WAY);
+  if (looksFull && areOffThenOn(controls.filter(isArrow))) return "The arrows over them";
   const toAll = under.find((it) => says(it, ALL));
   if (toAll) return `"${nameOf(toAll)}"`;
   const letters = controls.filter((it) => /^\p{Lu}$/u.test(textOf(it)));

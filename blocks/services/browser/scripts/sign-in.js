@@ -6,7 +6,6 @@ import {
   attribute,
   closest,
   everything,
-  FIELDS,
   HEADINGS,
   isControl,
   isField,

@@ -26,6 +26,7 @@ const NUMBERED = new RegExp(
 );
 const TITLED = new RegExp(`^\\p{L}[\\p{L} ]+ \\(${COUNT}\\)$`, "u");
 const ROWS = "(?:results|rows|records|entries|items|matches|hits)";
+const IN_BRACKETS = new RegExp(`\\(${COUNT} (?:${ROWS}|members)\\)`, "i");
 const CUT_SHORT = new RegExp(
   [
     `\\bonly the (?:first|last|latest|top) ${COUNT}`,
@@ -79,7 +80,7 @@ export function statedCounts({ elements, ours }) {
   const patternsFor = (it) =>
     controlAround(it)
       ? [SHOWS_ALL]
-      : [COUNTED, NUMBERED, ...(it.matches("h1, h2") ? [TITLED] : [])];
+      : [COUNTED, NUMBERED, IN_BRACKETS, ...(it.matches("h1, h2") ? [TITLED] : [])];
   const stated = (it) =>
     patternsFor(it)
       .map((pattern) => textOf(it).match(pattern))

@@ -77,7 +77,14 @@ function withoutTitles(lines) {
 function headAndBody(table, before) {
   const whole = gridOf(rowsOf(table));
   const lines = withoutTitles(whole.filter((line) => !isBanner(line)));
-  const count = lines.findIndex((line) => !isHeaderLine(line));
+  const namesGroup = (line, y) =>
+    y > 0 &&
+    line.cells.length > 2 &&
+    !line.row.closest("thead") &&
+    filledIn(line).length === 1 &&
+    filledIn(line)[0].parentElement === line.row &&
+    filledIn(line)[0] === line.cells[0];
+  const count = lines.findIndex((line, y) => !isHeaderLine(line) || namesGroup(line, y));
   const head = lines.slice(0, count < 0 ? lines.length : count);
   const body = whole.slice(head.length ? whole.indexOf(head.at(-1)) + 1 : 0);
   if (head.length) return { head, body, isMarked: true };

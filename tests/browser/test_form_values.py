@@ -1,0 +1,73 @@
+"""Forms that would send something else than they show."""
+
+import pytest
+
+from tests.browser.portal import click, fill, step
+
+
+def save(engine, web, fields, *actions):
+    web.routes["/"] = f"<form method=post action=/save>{fields}<button>Save</button></form>"
+    web.routes["/save"] = "Saved"
+    run = engine.run([step("navigation", url=web.url, actions=[*actions, click("Save")])])
+    return run, [it.form for it in web.at("/save")]
+
+
+def choose(value):
+    return {"do": "select", "target": "Account", "value": value}
+
+
+ACCOUNTS = """<label>Account <select name=account><option value=7>Cash
+  <optgroup label=Sales><option value=1>Other<option value=3>-- Fees<option value=4>-- Fees EU</optgroup>
+  <optgroup label=Costs><option value=2>Other<option value=7>Cash</optgroup></select></label>"""
+
+
+def test_two_options_of_one_name_are_an_error(engine, web):
+    run, sent = save(engine, web, ACCOUNTS, choose("Other"))
+    assert '2 options called "Other"' in run.failure_reason
+    assert '"Sales: Other", "Costs: Other"' in run.failure_reason
+    assert sent == []
+
+
+@pytest.mark.parametrize(("value", "code"), [("Costs: Other", "2"), ("Cash", "7"), ("Fees", "3")])
+def test_option_in_a_group_repeated_or_set_in(engine, web, value, code):
+    run, sent = save(engine, web, ACCOUNTS, choose(value))
+    assert (sent, run.warnings) == ([{"account": code}], [])
+
+
+SUGGESTS = """<label>Customer <input id=box></label><input type=hidden name=customer id=code>
+<ul id=list hidden style="position: absolute; background: white"></ul><script>
+box.oninput = () => setTimeout(() => {
+  list.hidden = false;
+  list.innerHTML = ['Acme Ltd', 'Acme North'].map((name, at) => name.includes(box.value) ?
+    `<li onmousedown="[box.value, code.value] = ['${name}', ${at + 1}]">${name}` : '').join('');
+}, 150);
+box.onblur = () => setTimeout(() => list.hidden = true, 200);
+</script>"""
+
+
+def test_suggestion_with_the_typed_text_is_picked(engine, web):
+    run, sent = save(engine, web, SUGGESTS, fill("Customer", "Acme North"))
+    assert (sent, run.warnings) == ([{"customer": "2"}], [])
+
+
+def test_suggestions_of_which_none_is_picked_are_a_warning(engine, web):
+    run, _ = save(engine, web, SUGGESTS, fill("Customer", "Acme"))
+    assert 'suggests "Acme Ltd", "Acme North"' in str(run.warnings)
+
+
+def test_form_that_gets_its_values_a_moment_after_loading(engine, web):
+    fields = """<label>Name <input name=name id=who></label><input name=city id=city>
+      <script>setTimeout(() => [who.value, city.value] = ['Old', 'Oslo'], 900)</script>"""
+    assert save(engine, web, fields, fill("Name", "New"))[1] == [{"name": "New", "city": "Oslo"}]
+
+
+def test_field_that_is_switched_off_is_no_rival(engine, web):
+    fields = "<label>Name <input disabled></label><label>Name <input name=name></label>"
+    assert save(engine, web, fields, fill("Name", "Ann"))[1] == [{"name": "Ann"}]
+
+
+@pytest.mark.usefixtures("impatient")
+def test_button_is_clicked_where_it_is_not_covered(engine, web):
+    fields = """<style>button {position: absolute; left: 0; top: 0; width: 200px}</style>
+      <div style="position: absolute; left: 60px; top: 0; width: 300px; height: 40px; z-index: 1">Help</div>"""
+    assert save(engine, web, fields)[1] == [{}]

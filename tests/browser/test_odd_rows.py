@@ -1,0 +1,88 @@
+"""Lists in which not every row is built like the others, and not every line is a row."""
+
+import pytest
+
+from tests.browser.test_tables import read
+
+PEOPLE = [
+    ("Ann", "Oslo", "12.50"),
+    ("Bob", "Rome", "7.00"),
+    ("Cy", "", "3.10"),
+    ("Di", "Bern", "8.00"),
+    ("Ed", "Kyiv", "99.00"),
+]
+RECORDS = [dict(zip(("Name", "City", "Total"), it, strict=True)) for it in PEOPLE]
+STYLE = (
+    "<style>.row {display: flex; width: 810px} .row > * {flex: 1} .head {font-weight: bold}</style>"
+)
+
+
+def line(*cells, more="", style=""):
+    boxes = "".join(f"<div>{cell}</div>" for cell in cells)
+    return f"<div class=row style='{style}'>{boxes}{more}</div>"
+
+
+HEAD = line("Name", "City", "Total").replace("class=row", "class='row head'")
+ANN, BOB, CY, DI, ED = (line(*it) for it in PEOPLE)
+DETAILS = "<div><p>Call first</p><p>Since 2020</p></div>"
+GRIDS = {
+    "badge": [ANN, line(*PEOPLE[1], more="<i style='position: absolute; left: 850px'></i>"), CY, DI, ED],
+    "button": [ANN, line(*PEOPLE[1], more="<a style='flex: 0 0 40px; height: 9px'></a>"), CY, DI, ED],
+    "selected": [ANN, BOB, line(*PEOPLE[2], style="border-left: 6px solid"), DI, ED],
+    "details after": [ANN, BOB, DETAILS, CY, DI, ED],
+    "details inside": [ANN, f"<div>{BOB}{DETAILS}</div>", CY, DI, ED],
+    "branch": [ANN, BOB, f"<div>{CY}{DI}</div>", ED],
+    "groups": [f"<div><h4>North</h4>{ANN}{BOB}{CY}</div><div><h4>South</h4>{DI}{ED}</div>"],
+    "cells in one box": [
+        f"<div class=row><div>{name}</div>{line(*rest, style='flex: 2')}</div>" for name, *rest in PEOPLE
+    ],
+    "filters": [line("<input>", "<select><option>All</select>", "<input>"), ANN, BOB, CY, DI, ED],
+    "pager": [ANN, BOB, CY, DI, ED, line("Rows: 10", "1-5 of 5", "<button disabled>Next</button>")],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("rows", GRIDS.values(), ids=GRIDS)
+def test_grid_without_markup_gives_each_record_once(engine, web, rows):
+    run = read(engine, web, f"{STYLE}<div>{HEAD}{''.join(rows)}</div>", pages="all")
+    assert (run.result, run.warnings) == (RECORDS, [])
+
+
+ONE_LINE, ROW = "<tr><th>Name<th>City<th>Total", "<tr><td>{0}<td>{1}<td>{2}"
+TABLES = {
+    "wide group": (ONE_LINE, "<tr><td colspan=2>Group<td>" + ROW),
+    "group as a heading": (ONE_LINE, "<tr><th>Group<th><th>" + ROW),
+    "group in one cell": (ONE_LINE, "<tr><td>Group" + ROW),
+    "second line": (ONE_LINE, ROW + "<tr><td colspan=2>A note<td><a href=/>Edit</a>"),
+    "two lines": (
+        "<tr><th rowspan=2>Name<th>City<tr><th>Total",
+        "<tr><td rowspan=2>{0}<td>{1}<tr><td>{2}",
+    ),
+}
+
+
+@pytest.mark.parametrize(("head", "record"), TABLES.values(), ids=TABLES)
+def test_table_gives_each_record_once(engine, web, head, record):
+    body = "".join(record.format(*it) for it in PEOPLE)
+    assert read(engine, web, f"<table><thead>{head}<tbody>{body}</table>").result == RECORDS
+
+
+def test_two_lines_of_headings_are_two_lines_of_a_record_only_if_the_rows_alternate(engine, web):
+    head = "<table><thead><tr><th>Name<th>Total<tr><th>Phone<th>City<tbody>"
+    pairs = "".join(
+        f"<tr><td>{name}<td>{total}<tr><td>55<td>{city}" for name, city, total in PEOPLE
+    )
+    assert read(engine, web, head + pairs).result == [it | {"Phone": "55"} for it in RECORDS]
+    single = "".join(f"<tr><td>{name}<td>{total}" for name, _, total in PEOPLE[:4])
+    assert len(read(engine, web, head + single).result) == 4
+
+
+def test_record_with_only_a_name_is_a_row(engine, web):
+    page = f"<table>{ONE_LINE}<tr><td>Zed<td><td>{ROW.format(*PEOPLE[0])}</table>"
+    assert [row["Name"] for row in read(engine, web, page).result] == ["Zed", "Ann"]
+
+
+def test_box_under_no_heading_has_a_value_only_if_it_is_ticked(engine, web):
+    row = "<tr><td><input type=checkbox {}><td>Ann<td><input type=checkbox>".format
+    page = f"<table><tr><th><th>Name<th>Paid{row('')}{row('checked')}</table>"
+    read_boxes = [(it["Column 1"], it["Paid"]) for it in read(engine, web, page).result]
+    assert read_boxes == [("", "false"), ("true", "false")]
