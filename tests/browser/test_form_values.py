@@ -71,3 +71,26 @@ def test_button_is_clicked_where_it_is_not_covered(engine, web):
     fields = """<style>button {position: absolute; left: 0; top: 0; width: 200px}</style>
       <div style="position: absolute; left: 60px; top: 0; width: 300px; height: 40px; z-index: 1">Help</div>"""
     assert save(engine, web, fields)[1] == [{}]
+
+
+def test_field_that_shows_its_text_only_after_a_pause_gets_it_once(engine, web):
+    fields = """<label>Search <input name=q id=box></label><script>let taken = '';
+      box.oninput = () => { const typed = box.value; box.value = taken;
+        setTimeout(() => box.value = taken = typed, 300) }</script>"""
+    assert save(engine, web, fields, fill("Search", "Moreau"))[1] == [{"q": "Moreau"}]
+
+
+def test_panel_over_a_veil_has_the_field_that_is_meant(engine, web):
+    fields = """<label>Name <input name=behind></label>
+      <div style="position: fixed; inset: 0; background: rgb(0 0 0 / 0.5)"></div>
+      <div style="position: fixed; inset: 0 0 0 50%; background: white">
+        <label>Name <input name=panel></label><button>Save</button></div>"""
+    assert save(engine, web, fields, fill("Name", "Ann"))[1] == [{"behind": "", "panel": "Ann"}]
+
+
+@pytest.mark.usefixtures("impatient")
+@pytest.mark.parametrize(("words", "sent"), [("Invoice Birch", [{"id": "2"}]), ("Late", [])])
+def test_part_of_a_rows_name_ticks_it_and_a_later_cell_does_not(engine, web, words, sent):
+    row = "<tr><td><input type=checkbox name=id value={}><td>Invoice {} (2)<td>May<td>{}".format
+    fields = f"<table>{row(1, 'Alder', 'Late')}{row(2, 'Birch', 'Paid')}</table>"
+    assert save(engine, web, fields, {"do": "check", "target": words})[1] == sent

@@ -10,7 +10,6 @@ PASSWORD = "<label>Password <input type=password name=password></label>"
 BUTTON = "<button>Sign in</button>"
 UNSEEN = "tabindex=-1 style='position: absolute; opacity: 0'"
 SENT = {"user": "ada", "password": "open sesame"}
-pytestmark = pytest.mark.usefixtures("impatient")
 
 
 def sign_in(engine, web, form=USER + PASSWORD + BUTTON, then=HOME):
@@ -66,6 +65,7 @@ def test_field_that_the_form_still_needs_is_named(engine, web):
     ],
     ids=["disabled", "sorry", "crash", "long page", "hidden way out"],
 )
+@pytest.mark.usefixtures("impatient")
 def test_page_that_turns_the_user_away_is_a_refusal(engine, web, page, quoted):
     run = sign_in(engine, web, then=page)
     assert (run.status, len(sent_to(web))) == ("terminated", 1)
@@ -81,10 +81,11 @@ def test_page_that_turns_the_user_away_is_a_refusal(engine, web, page, quoted):
     ],
     ids=["question", "new password", "still offered"],
 )
+@pytest.mark.usefixtures("impatient")
 def test_unfinished_sign_in_is_not_called_one(engine, web, page):
     run = sign_in(engine, web, then=page)
     assert "may not have finished the sign-in" in str(run.warnings)
-    assert run.blocks["login"].description == "Sent the sign-in"
+    assert run.row.blocks.get().summary == "Sent the sign-in"
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,8 @@ async def leave_last(browser: BlockSession) -> None:
     for entry in browser.tab.entries:
         if entry.has_focus:
             entry.has_focus = False
-            if await _after_leaving(browser, entry) is not None:
+            is_off = await _after_leaving(browser, entry) is not None
+            if is_off and await _after_a_pause(browser, entry) is not None:
                 await _fill(browser, entry, from_way=entry.way + 1, leaves=True)
             await _take_suggestion(browser, entry)
 
@@ -231,6 +232,8 @@ async def _fill(
         await browser.tab.settle(still_ms=30)
         entry.has_focus = not leaves
         got = await (_after_leaving(browser, entry) if leaves else _mismatch(browser, entry))
+        if by_keys or got is not None:
+            got = await _after_a_pause(browser, entry)
         if got is not None and not leaves:  # Some fields only tidy their text when they are left.
             entry.has_focus, leaves = False, True
             got = await _after_leaving(browser, entry)
@@ -264,6 +267,12 @@ async def _add_tag(browser: BlockSession, entry: Entry) -> bool:
         return False
     was_offered = await choices.add_tag(browser, entry.element, text)
     return was_offered and await _after_leaving(browser, entry) is None
+
+
+async def _after_a_pause(browser: BlockSession, entry: Entry) -> str | None:
+    """A field may show what its page has made of the text, which that does a moment later."""
+    await browser.tab.wait_out_delay("typing")
+    return await _mismatch(browser, entry)
 
 
 async def _after_leaving(browser: BlockSession, entry: Entry) -> str | None:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Awaitable
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
@@ -127,9 +128,22 @@ async def find(
             and matches.elements[0].facts["exact"]
         ):
             break
+    is_only_words = target.model_dump(exclude_none=True).keys() == {"words"}
+    may_name_row = purpose == "check" and is_only_words and patience >= PATIENCE
+    if may_name_row and not matches.count and (box := await _box_of_row(tab, str(target.words))):
+        return box
     miss = await _miss(tab, target, purpose, matches)
     miss.target = target
     raise miss
+
+
+async def _box_of_row(tab: Tab, name: str) -> Element | None:
+    """The words may name a row that is out of sight, or be only a part of its name."""
+    with suppress(NotFoundError, GoneError):
+        box = await find(tab, Target(role="checkbox", row=name), "check", 2 * SECOND_LOOK)
+        if await box.call("leadsRow", name):
+            return box
+    return None
 
 
 def _seeker(

@@ -16,6 +16,7 @@ import {
   isTyped,
   nameOf,
   parentOf,
+  roleOf,
   textOf,
   tidy,
   UNREAD,
@@ -27,6 +28,8 @@ import { textBeside } from "./nearby-text.js";
 import { isReused } from "./reuse.js";
 import { hasTimerRunning, isAtRest, stir } from "./stillness.js";
 import { likeness, MAINLY, NEARLY, PARTLY } from "./words.js";
+
+const FIELD_HEIGHT = 80;
 
 const holdsTwin = (dialog, control) =>
   Boolean(dialog) &&
@@ -52,7 +55,15 @@ export function coverOf(control) {
   element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   const top = hit();
   if (!top) return null;
+  // A caption may lie in its widget's blank place for a value.
+  const isInOneWidget =
+    !roleOf(element) &&
+    !textOf(top) &&
+    !closest(top, "button, a[href]") &&
+    isInside(top, parentOf(element)) &&
+    parentOf(element).offsetHeight < FIELD_HEIGHT;
   const isOwn =
+    isInOneWidget ||
     closest(top, "label")?.control === element ||
     (isField(element) &&
       isInside(top, parentOf(element)) &&

@@ -32,7 +32,7 @@ import {
   overlapAcross,
   overlapDown,
 } from "./layout.js";
-import { holdersOf, NEARLY, nameLikeness } from "./words.js";
+import { holdersOf, likeness, NEARLY, nameLikeness } from "./words.js";
 
 const CAPTIONS = `label, ${HEADINGS}, dt`;
 const NO_CAPTIONS =
@@ -109,7 +109,10 @@ function controlIn(box, purpose) {
   if (isGroupFor(box, purpose)) return box;
   const menus = drawnIn(box).filter(isIconMenu);
   const inner = drawnIn(box).filter(
-    (it) => (isSeen(it) || it.type === "file") && !menus.some((menu) => isInside(it, menu)),
+    (it) =>
+      (isSeen(it) || it.type === "file") &&
+      roleOf(it) !== "columnheader" &&
+      !menus.some((menu) => isInside(it, menu)),
   );
   for (const isKind of KINDS[purpose]) {
     const found = outermost(inner.filter(isKind));
@@ -143,6 +146,14 @@ const firstPartOf = (box) =>
   childrenOf(box).find(
     (it) => it.matches?.(FIELDS) || (it.nodeType !== Node.COMMENT_NODE && textOf(it)),
   );
+
+// Whether a tick box stands before these words, which are among the first of its line.
+export function leadsRow(box, words) {
+  const row = ancestorsOf(box).find((it) => likeness(textOf(it), words));
+  const texts = row ? drawnIn(row).filter((it) => hasOwnText(it) && isSeen(it)) : [];
+  const name = texts.slice(0, 2).find((it) => likeness(textOf(it), words));
+  return Boolean(name) && boxOf(faceOf(box)).left < boxOf(name).left;
+}
 
 // The one tick box of the row that begins with these words.
 function boxOfRow(caption) {

@@ -20,7 +20,14 @@ export function isInModal(element) {
   const menu = closest(element, "[role=menu]");
   if (isClear && menu && isInside(menu, layer) && textOf(menu) === textOf(layer)) return true;
   const isTinted = (it) => TRANSLUCENT.test(getComputedStyle(it).backgroundColor);
+  if (isClear && isTinted(veil) && liesOver(popUpAround(element), veil)) return true;
   return [veil, ...ancestorsOf(veil)].some((it) => isTinted(it) && isInside(element, it));
+}
+
+function liesOver(panel, veil) {
+  if (!panel || isInside(veil, panel)) return false;
+  const { left, right, top, bottom } = boxOf(panel);
+  return isInside(document.elementFromPoint((left + right) / 2, (top + bottom) / 2), panel);
 }
 
 // A layer over the whole page that is not seen, and takes the click that closes a pop-up.

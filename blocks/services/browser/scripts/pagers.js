@@ -210,10 +210,18 @@ function turnersIn(bar) {
     nextByAddress(controls, bar.rowCount),
     looseArrow,
   ].find(Boolean);
+  const namedBacks = controls.filter(
+    (it) => it.matches("[rel~=prev]") || (says(it, BACK) && !sendsForm(it)),
+  );
   const backs = [
     current?.number > 1 && numbered(1),
-    ...controls.filter((it) => it.matches("[rel~=prev]") || (says(it, BACK) && !sendsForm(it))),
-    arrow(/^[‹<←⟨❮◀◄]$/, /prev|left|back/i, on && on === looseArrow ? isUnder : isInPager),
+    ...namedBacks,
+    !namedBacks.some(isInPager) &&
+      arrow(
+        /^[‹<←⟨❮◀◄]$/,
+        /prev|left|back(?!drop|ground)/i,
+        on && on === looseArrow ? isUnder : isInPager,
+      ),
     current && numbered(current.number - 1),
     nameless.back,
     formArrow(/^[‹<←]$/),

@@ -60,10 +60,14 @@ function orOnTop(matches) {
 function orJustOpened(matches) {
   const latest = Math.max(...matches.map(({ element }) => shownSince(element)));
   const newest = matches.filter(({ element }) => shownSince(element) === latest);
-  const popUp = popUpAround(newest[0].element);
+  // A list behind it may have been drawn anew as well.
+  const isInNewPopUp = ({ element }) =>
+    popUpAround(element) && shownSince(popUpAround(element)) > 0;
+  const opened = orOnly(newest, isInNewPopUp);
+  const popUp = popUpAround(opened[0].element);
   const inside = matches.filter(({ element }) => isInside(element, popUp));
-  return inside.length === newest.length && newest.every((it) => inside.includes(it))
-    ? newest
+  return inside.length === opened.length && opened.every((it) => inside.includes(it))
+    ? opened
     : matches;
 }
 
