@@ -14,6 +14,7 @@ from builder.editor.document import Document, Found, Place, RefusedError, free_n
 from builder.editor.field_operations import SetField
 from builder.editor.loop_items import loop_around, name_loop
 from builder.editor.operations import Delete, Operation
+from builder.editor.recorded_results import collect_what_it_reads, collects_what_it_reads
 from builder.editor.recorded_values import action_of, encoded, target_of, text_of, use_item
 from builder.editor.wording import choice_words
 
@@ -31,6 +32,14 @@ class Record(Operation):
     item: Row | None = None  # What the loop around `place` is at.
 
     def apply(self, document: Document) -> str | None:
+        owner = document.blocks.get(self.place.owner)
+        is_collecting = owner and collects_what_it_reads(owner.data)
+        label = self._write(document)
+        if owner and is_collecting:
+            collect_what_it_reads(owner.data)
+        return label
+
+    def _write(self, document: Document) -> str | None:
         last = _blocks_above(document, self.place)[-1:]
         own = last[0].data if last and last[0].id == self.after else {}
         step = self.step
@@ -139,9 +148,10 @@ class RepeatForRows(Operation):
             if isinstance(title := block.data.get("title"), str):
                 block.data["title"] = _for_any_item(title, self.row)
         rows = before["label"] if is_read else _add(document, self.place, table)
-        loop = {"block_type": "for_loop", "title": "For every row"}
-        loop["loop_over"] = f"{{{{ {rows}.output }}}}"
-        return _add(document, self.place, _block(document, "each row", **loop, loop_blocks=inner))
+        given = {"title": "For every row", "loop_over": f"{{{{ {rows}.output }}}}"}
+        loop = _block(document, "each row", "for_loop", **given, loop_blocks=inner)
+        collect_what_it_reads(loop)
+        return _add(document, self.place, loop)
 
 
 class AskFor(Operation):

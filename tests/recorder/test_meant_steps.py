@@ -203,3 +203,50 @@ def test_value_that_is_absent_is_not_read_from_a_text_that_mentions_its_caption(
     assert 'Could not find "email"' in hand.engine.run(hand.source).failure_reason
     written = hand.engine.run(hand.source.replace("exact: true", "exact: false"))
     assert "mentions it" in str(written.warnings)
+
+
+def test_in_a_loop_a_password_follows_its_column_and_a_switch_its_caption(hand, web):
+    web.routes["/"] = """<form method=post action=/told><a href=/out>Sign out</a>
+      <p><label>Password <input type=password name=key></label>
+      <p><label>Repeat <input type=password name=again></label>
+      <div><div><label>Active</label></div><div><label><input type=checkbox name=active
+        onchange="state.textContent = checked ? 'Yes' : 'No'"><span id=state>No</span></label></div></div>
+      <button>Save</button></form>"""
+    hand.record_for_each([{"Password": "First-Day-77", "Active": "yes"}], web.url)
+    hand.type("[name=key]", "First-Day-77")
+    hand.click("[name=active]")
+    hand.click("text=Save")
+    rows = [{"Password": "Own-11", "Active": "no"}, {"Password": "Own-33", "Active": "yes"}]
+    assert replayed(hand, web, rows=rows) == ["key=Own-11&again=", "key=Own-33&again=&active=on"]
+
+
+def test_menu_that_opens_under_the_pointer_repeats_for_every_row(hand, web):
+    cell = """<div class=more><div><button aria-haspopup=true><i class=dots></i></button></div>
+      <div role=menu><a href=# onclick="tell('@')">Archive</a></div></div>"""
+    style = """<style>.more {position: relative} .more:not(:hover) [role=menu] {display: none}
+      [role=menu] {position: absolute; z-index: 1; background: white}</style>"""
+    web.routes["/"] = ICONS + style + table(["Acme", "Bolt"], cell, first="#")
+    hand.record(web.url)
+    hand.do("move", **hand.spot(f"{SECOND} button"))
+    hand.click(f"{SECOND} a")
+    hand.do("repeat", number=1)
+    tomorrow = ICONS + style + table(["Cyan", "Dora"], cell, first="#")
+    assert replayed(hand, web, tomorrow) == ["Cyan", "Dora"]
+
+
+def test_what_a_loop_reads_is_in_its_result_whatever_follows(hand, web):
+    def record(request):
+        roles = {"Acme": ["Sales", "Stock"], "Bolt": ["Audit"]}[request.query["name"]]
+        return f"""{TELL}<div><label>Roles</label><div><div><ul><li>{"<li>".join(roles)}</ul></div></div></div>
+          <button onclick="tell('done')">Save</button>"""
+
+    web.routes["/"] = table(["Acme", "Bolt"], "<a href=/record?name=@>Open</a>", first="#")
+    web.routes["/record"] = record
+    hand.record(web.url)
+    hand.click("a")
+    hand.do("repeat", number=1)
+    hand.do("point", text="value")
+    hand.click("text=Stock")
+    hand.click("text=Save")
+    hand.finish()
+    assert hand.replay().result == [{"roles": "Sales Stock"}, {"roles": "Audit"}]

@@ -139,7 +139,10 @@ class Action(Model):
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
         if self.target is None and self.do not in NEEDS_NO_TARGET:
-            raise ValueError('This step needs "On" (target): the text on or beside the control.')
+            raise ValueError(
+                'This step needs "On" (target): the text on or beside the control.'
+                " If that comes from a column, its cell is blank."
+            )
         if self.do in NEEDS_VALUE and "value" not in self.model_fields_set:
             raise ValueError(f"This step needs a value: {NEEDS_VALUE[self.do]}.")
         return self

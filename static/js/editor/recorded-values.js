@@ -12,6 +12,9 @@ const isSameField = (one, other) => JSON.stringify(one.target) === JSON.stringif
 const shortened = (text) => (text.length > 40 ? `${text.slice(0, 39)}…` : text);
 
 function fixedValue(action) {
+  if (action.secret) return "always the stored secret";
+  if (action.appends) return `always adds “${shortened(action.value.trim())}”`;
+  if (action.repeats_text) return `replaces each one's own text with “${shortened(action.value)}”`;
   if (action.is_choice) return `always “${shortened(action.called)}”`;
   if (action.do === "upload") return "always the file given at the start";
   if (action.do === "check" || action.do === "uncheck")
@@ -68,7 +71,7 @@ export class RecordedValues {
   }
 
   add(block, action, item) {
-    if (action.secret || !(VERBS.includes(action.do) || action.is_choice)) return;
+    if ((action.secret && !item) || !(VERBS.includes(action.do) || action.is_choice)) return;
     const earlier = this.#values.findIndex(
       (it) => it.block === block && isSameField(it.action, action),
     );

@@ -86,8 +86,8 @@ class Intentions:
         if may_save and not await element.call("leadsToPage"):
             aim.news_before = await self.transcript.notices.note_page()
         if facts["opener"]:
-            opener = Element(element.frame, facts["opener"])
-            aim.opener = await name_control(self.tab, opener, "click")
+            opener = await meaning_of(Element(element.frame, facts["opener"]))
+            aim.opener = (await self.aim(opener, "click")).named
         return aim
 
     async def aim_to_press(self, gesture: Gesture) -> Aim | None:

@@ -183,6 +183,8 @@ async def name_value(tab: Tab, pointed: Element, item: Row | None = None) -> Val
     text, captions = element.facts["text"], element.facts["captions"]
     if element.facts["is_secret"] or not text or element.facts["tag"] in ("html", "body"):
         raise BlockError("There is no value to read there.", hint="Point at its text.")
+    # The entry before it is no caption.
+    captions = [it for it in captions if it in text or it not in element.facts["list_text"]]
     tries: list[tuple[str, dict[str, Any]]] = [(it, {"words": it}) for it in captions]
     table = await Table.around(element)
     row = table.row_named_in(item) if table and item else None
@@ -198,7 +200,7 @@ async def name_value(tab: Tab, pointed: Element, item: Row | None = None) -> Val
         found = await only_match(tab, parts, "read")
         value = found and await found.call("valueFor", parts.get("words") or parts.get("label"))
         read = value["text"] if value else ""
-        if read and read in (text, text.partition(":")[2].strip()):
+        if read and read in (text, text.partition(":")[2].strip(), element.facts["list_text"]):
             whole = (
                 await exactly(tab, parts, "read", found) if found and "css" not in parts else parts
             )

@@ -19,6 +19,7 @@ TRAILING_COUNT = re.compile(r"\s*\(\d+\)$")
 LEADING_COUNT = re.compile(r"\d{1,3} ([^\W\d]+)")
 COUNT_OF_THINGS = re.compile(r"([^\W\d]+) \d{1,3} (?:selected )?(?:[a-z]+s|selected)")
 HAND_MADE = re.compile(r"[A-Za-z][A-Za-z_.\[\]-]*\d?")  # Generated ids have more digits.
+STATE = re.compile(r"yes|no|on|off|true|false|enabled|disabled|ja|nein|oui|non", re.I)
 ENTERS = ("fill", "select", "check")
 Parts = dict[str, Any]
 
@@ -46,13 +47,17 @@ async def name_control(
     ]
     # A drop-down with no label is called after what it shows, which changes with each choice.
     by_words = list(_by_words(element, purpose))
-    by_words = (
-        [*by_words, *captions] if element.facts.get("is_labelled") else [*captions, *by_words]
-    )
+    is_labelled = element.facts.get("is_labelled") and not shows_state(element)
+    by_words = [*by_words, *captions] if is_labelled else [*captions, *by_words]
     for parts in (*in_row, *by_words, *in_card, *by_code(element), *_by_icon(element)):
         if await means(tab, parts, purpose, element):
             return Named(await exactly(tab, parts, purpose, element) if "row" in parts else parts)
     return await by_place(tab, element, purpose, next(_by_words(element, purpose), None))
+
+
+def shows_state(element: Element) -> bool:
+    """A switch may be labelled "On" or "Off", whichever it is."""
+    return element.facts["role"] in ("checkbox", "switch") and bool(STATE.fullmatch(element.called))
 
 
 async def exactly(tab: Tab, parts: Parts, purpose: Purpose, element: Element) -> Parts:
@@ -159,7 +164,9 @@ def _in_row(
     is_particular = len(rest) > 1 and any(char.isdigit() for char in "".join(rest[::2]))
     # A menu's words are not there while it is shut, and a drop-down is called what it shows.
     is_unlabelled = purpose == "select" and not element.facts.get("is_labelled")
-    if not (element.facts["holds_menu"] or is_particular or is_unlabelled):
+    if column and shows_state(element):
+        yield {"label": column}
+    if not (element.facts["holds_menu"] or is_particular or is_unlabelled or shows_state(element)):
         yield from _by_words(element, purpose)
     yield from _by_icon(element)
     if role:

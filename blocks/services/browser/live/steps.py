@@ -35,6 +35,7 @@ class Done(BaseModel):
     secret: str = ""  # The name of the credential that holds the value.
     called: str = ""  # What people would call its control.
     appends: bool = False  # Its value was typed after the field's own text.
+    repeats_text: bool = False  # Its value has kept some of the field's own text.
     is_choice: bool = False  # Its target is its value, as a radio button's is.
     # Inside a loop: the item's column that gives the value, or that none does.
     column: str | None = None

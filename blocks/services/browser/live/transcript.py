@@ -7,7 +7,7 @@ from blocks.services.browser.live.following import columns_in, is_order_open
 from blocks.services.browser.live.notices import NoticeWatch
 from blocks.services.browser.live.pointer import NO_TARGET, Pointer
 from blocks.services.browser.live.repeats import RowWatch
-from blocks.services.browser.live.selectors import Named
+from blocks.services.browser.live.selectors import Named, shows_state
 from blocks.services.browser.live.sign_ins import SignInWatch
 from blocks.services.browser.live.steps import Acted, Done
 
@@ -30,6 +30,8 @@ class Transcript:
         elif aim.named or aim.do == "press":
             action = self._action(aim)
             if facts["is_secret"] and aim.do == "fill" and aim.value:
+                action.column = self._column_with(aim.value)
+                action.is_fixed = self.driver.item is not None and action.column is None
                 action.value, action.secret = None, await self._keep_secret(aim)
             hover = [Done(do="hover", target=aim.opener.target)] if aim.opener else []
             is_open = self.last and self.last.named == aim.opener  # A click has opened the menu.
@@ -48,6 +50,10 @@ class Transcript:
         else:
             await self.driver.say(f"{NO_TARGET}, so it was not recorded.", "error")
 
+    def _column_with(self, text: str) -> str | None:
+        cells = self.driver.item.cells if self.driver.item else {}
+        return next((column for column, cell in cells.items() if cell == text), None)
+
     async def step(self, step: steps.Step | None) -> None:
         for each in (*await self.sign_in.went_elsewhere(), step):
             if each:
@@ -57,12 +63,17 @@ class Transcript:
         value = aim.value[0] if isinstance(aim.value, list) and len(aim.value) == 1 else aim.value
         target = aim.named.target if aim.named else None
         called = aim.element.called or (target or {}).get("words", "")
-        if aim.do in ("fill", "select") and target and "words" in target:
+        if (
+            (aim.do in ("fill", "select") or shows_state(aim.element))
+            and target
+            and "words" in target
+        ):
             called = target["words"]
         is_choice = aim.element.facts["role"] in ("radio", "option") and "words" in (target or {})
         appends = aim.is_addition and not aim.is_private
         return Done(
             appends=appends,
+            repeats_text=bool(aim.earlier_text) and not (appends or aim.is_private),
             do=aim.do,
             target=target,
             value=value.removeprefix(aim.earlier_text) if appends else value,

@@ -115,7 +115,9 @@ function openerOf(element) {
       opener.getRootNode().elementFromPoint(own.x + own.width / 2, own.y + own.height / 2),
       opener,
     );
-    if (touches && isInReach && nameOf(opener) && nameOf(opener).length < 60) return opener;
+    const icon = nameOf(opener) ? null : drawnIn(opener).find(isControl);
+    if (touches && isInReach && (icon || nameOf(opener)) && nameOf(opener).length < 60)
+      return icon ?? opener;
   }
   return null;
 }
@@ -159,6 +161,7 @@ export function meaning(hit) {
   const signIn = signInPartOf(element);
   const typed = isTyped(element) && !element.readOnly && element.type !== "range";
   const isBox = TICKED_ROLES.includes(roleOf(element));
+  const menu = closest(element, MENUS.replace(", select", ""));
   const opener = isField(element) ? null : openerOf(element);
   return {
     ...fingerprint(element),
@@ -172,8 +175,7 @@ export function meaning(hit) {
       Boolean(
         labelOf(element) && !element.isContentEditable && !captionBesideValue(element).length,
       ) || Boolean(element.matches(FIELDS) && textBeside(element)),
-    may_be_in_row:
-      !element.matches("html, body") && !closest(element, MENUS.replace(", select", "")),
+    may_be_in_row: !element.matches("html, body") && (!menu || Boolean(closest(menu, CELLS))),
     sign_in: signIn,
     site: location.host || new URL(origin === "null" ? "about:blank" : origin).host,
     takes_text: typed,
@@ -291,6 +293,10 @@ export function valueAt(element) {
     : [text.match(/^([^:\d]{2,40}):\s*\S/)?.[1]];
   for (let node = element, depth = 0; node && depth < 3; node = parentOf(node), depth++)
     captions.push(textNextTo(node, "previousSibling"));
+  // One entry of a captioned list stands for all of it, since tomorrow it has others.
+  const list = closest(element, "li")?.parentElement;
+  const isEntry = list && textOf(closest(element, "li")) === text && !closest(list, MENUS);
+  if (isEntry) captions.push(...captionsBefore(list).slice(0, 1));
   const under = element.nextElementSibling;
   const isTile = Boolean(under) && standsUnderFigure(under);
   if (isTile) captions.unshift(textOf(under));
@@ -299,6 +305,7 @@ export function valueAt(element) {
     ...fingerprint(element),
     text,
     captions: usable,
+    list_text: isEntry ? valueFor(list).text : "",
     is_paired: isTile || (!closest(element, CELLS) && standsUnderCaption(element)),
     is_secret: element.type === "password" || passwordFields.has(element),
   };
