@@ -64,3 +64,34 @@ def test_card_with_another_tag_is_not_left_out(engine, web):
     first, *rest = (CARD.format(n=n, name=it) for n, it in enumerate(NAMES))
     web.routes["/"] = f"<div>{first.replace('div', 'section')}{''.join(rest)}</div>"
     assert_all_are_read(engine, web)
+
+
+def test_heading_means_the_list_under_it_and_not_one_in_the_next_column(engine, web):
+    items = "<ul><li><b>{0} 1</b> <i>May</i><li><b>{0} 2</b> <i>June</i></ul>".format
+    web.routes["/"] = f"""<div style="display: flex"><div style="flex: 2"><h3>History</h3>
+      <p style="height: 90px"></p>{items("Version")}</div>
+      <div style="flex: 1"><h3>Tips</h3>{items("Tip")}</div></div>"""
+    rows = engine.result([step("extraction", url=web.url, table="History")])
+    assert [row["Title"] for row in rows] == ["Version 1", "Version 2"]
+
+
+def test_cards_that_are_drawn_as_the_window_scrolls(engine, web):
+    web.routes["/"] = """<!doctype html><div style="position: relative">
+      <div id=list style="position: relative; overflow: hidden; height: 6000px"></div>
+      <div style="position: absolute; inset: 0; overflow: auto; visibility: hidden">
+        <div style="width: 200%; height: 200%"></div></div></div><script>
+      (onscroll = () => list.innerHTML = [...Array(60).keys()]
+        .filter((n) => Math.abs(n * 100 - scrollY - 400) < 700)
+        .map((n) => `<div style="position: absolute; top: ${n * 100}px; height: 100px">
+          <h3>Part ${n}</h3><p>In stock: ${n}</p></div>`).join(''))()</script>"""
+    rows = engine.result([step("extraction", url=web.url, table=True, pages="all")])
+    assert [row["Title"] for row in rows] == [f"Part {n}" for n in range(60)]
+
+
+def test_lines_of_a_card_are_no_cards_though_they_are_of_one_kind(engine, web):
+    card = """<div class=card><div class=line><b>{0}</b> <i>Desk</i></div>
+      <div class=line><span class=a>Tag of {0}</span> <span class=b>new</span></div></div>"""
+    web.routes["/"] = f"<div>{''.join(map(card.format, NAMES))}</div>"
+    assert [
+        row["Title"] for row in engine.result([step("extraction", url=web.url, table=True)])
+    ] == NAMES

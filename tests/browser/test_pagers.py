@@ -147,3 +147,21 @@ def test_row_is_found_from_a_last_page_of_one_row_beside_another_table(engine, w
         [step("navigation", url=web.url, actions=[click({"words": "Open", "row": "Kim"})])]
     )
     assert [it.query for it in web.at("/open")] == [{"who": "Kim Lee"}]
+
+
+@pytest.mark.usefixtures("impatient")
+@pytest.mark.parametrize("second", ["<tr><td>Cy<td>Hello<td><a href=/cy>Edit</a>", ""])
+def test_row_that_is_passed_over_is_come_back_to_in_a_pager_from_nought(engine, web, second):
+    first = """<tr><td>Ann<td>About order 41<td><a href=/ann>Edit</a>
+      <tr><td>Bob<td>Thanks<td><a href=/bob>Edit</a><tr><td>Di<td>Yes<td><a href=/di>Edit</a>"""
+
+    def page(request):
+        at = int(request.query.get("page", 0))
+        rows, arrow = [first, second][at], ["»", "«"][at]
+        pager = f"<div class=pager>Page {at} of 1 <a href=?page={1 - at}>{arrow}</a></div>"
+        return pager + f"<table><tr><th>Who<th>Text<th>{rows}</table>" * bool(rows)
+
+    web.routes |= {"/": page, "/ann": "Ann"}
+    action = {"do": "click", "target": {"words": "Edit", "row": "order 41"}}
+    engine.result([step("navigation", url=web.url, actions=[action])])
+    assert len(web.at("/ann")) == 1

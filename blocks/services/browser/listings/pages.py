@@ -22,6 +22,10 @@ Turn = Literal["page", "more"]
 Seen = TypeVar("Seen")
 
 
+class BlankPageError(IncompleteError):
+    """The next page came with no list, and the pager had not said that there was more."""
+
+
 @dataclass
 class Pager:
     """What `pagerOf` in the scripts says."""
@@ -152,7 +156,9 @@ class Pages:
             if is_quiet and not (pager.says_more and not has_moved and option):
                 break
         if view is None or view.is_loading:
-            raise IncompleteError("The list's next page did not appear.")
+            is_blank = view is None and tab.loads != loads and not pager.says_more
+            kind = BlankPageError if is_blank else IncompleteError
+            raise kind("The list's next page did not appear.")
         if has_moved and view.rows and len({tuple(row) for row in view.texts}) > 1:
             raise IncompleteError("The pager went on, but the list kept showing the same rows.")
         return has_moved or not view.rows

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 from typing import Any
+from urllib.parse import urldefrag
 from weakref import WeakKeyDictionary
 
 from blocks.errors import BlockError
@@ -12,10 +13,10 @@ from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element, call
 from blocks.services.browser.listings import sweep
 from blocks.services.browser.listings.opening import main_listing
-from blocks.services.browser.listings.pages import Pages, pager_of
+from blocks.services.browser.listings.pages import BlankPageError, Pages, pager_of
 from blocks.services.browser.listings.sheets import Sheet
 from blocks.services.browser.listings.views import FAR, LOADING_SECONDS, Line, Listing, View
-from blocks.services.browser.tab import Tab
+from blocks.services.browser.tab import PAGE_SECONDS, Tab
 
 MOST_PAGES = 200
 MOST_JUMPS = 12
@@ -147,17 +148,29 @@ class Seeker:
             return None
         headings = [column.name for column in (await listing.view()).columns]
         pages = Pages(listing, partial(main_listing, self.tab, headings), _use)
-        start = await pages.pager()
+        start, address = await pages.pager(), self.tab.page.url
         if found := await self._onwards(pages):
             return found
         if not (start.back or start.says_earlier):
+            await self._return_to(address)
             return None
         await pages.to_first()
         return await self._in_page(pages.listing) or await self._onwards(pages)
 
+    async def _return_to(self, address: str) -> None:
+        """For a row that was passed over. A pager may count from 0, or end in a blank page."""
+        if self.passed_over and urldefrag(self.tab.page.url).url != urldefrag(address).url:
+            await self.tab.page.goto(address, timeout=PAGE_SECONDS * 1000)
+            await self.tab.settle(LOADING_SECONDS)
+
     async def _onwards(self, pages: Pages) -> Element | None:
         for _ in range(MOST_PAGES):
-            if not await pages.to_next(await pages.pager()):
+            try:
+                if not await pages.to_next(await pages.pager()):
+                    break
+            except BlankPageError:
+                if not self.passed_over:
+                    raise
                 break
             if found := await self._in_page(pages.listing):
                 return await self.confirm(found)

@@ -3,7 +3,17 @@
 import { BUTTONS, piecesOf, TITLES } from "./card-pieces.js";
 import { attribute, CELLS, closest, isShown, parentOf, textOf } from "./elements.js";
 import { flatCardsIn } from "./flat-cards.js";
-import { around, boxesIn, boxOf, drawnIn, hasOwnText, inLines, kindOf, MENUS } from "./layout.js";
+import {
+  around,
+  boxesIn,
+  boxOf,
+  drawnIn,
+  hasOwnText,
+  inLines,
+  kindOf,
+  lookOf,
+  MENUS,
+} from "./layout.js";
 
 const ITEMS = "li, article, [role=listitem], [role=article]";
 const TOOLBAR_HEIGHT = 48;
@@ -221,8 +231,13 @@ function throughGroups(boxes) {
     boxes.length > 2 &&
     new Set(inner.map(wordsOf)).size === 1 &&
     new Set(inner[0].map((it) => wordsOf([it]))).size > 1;
+  // Each box having a title's line and then a line of tags makes those its parts.
+  const differ = ([first, second]) => second && lookOf(first) !== lookOf(second);
+  const isOfEach = new Set(inner.map((set) => set[0] && lookOf(set[0]))).size === 1;
+  const areParts = boxes.length > 1 && isOfEach && inner.every(differ);
   const areCards =
     !areFigures &&
+    !areParts &&
     cards.length > boxes.length &&
     new Set(cards.map(kindOf)).size === 1 &&
     new Set(cards.map(startOf)).size > cards.length * 0.8 &&

@@ -5,7 +5,7 @@
 // `stated` is how many lines the page says there are.
 
 import { listFrom, listsIn, loneCards } from "./cards.js";
-import { closest, FIELDS, isInside, isShown, TABLES, textOf, tidy } from "./elements.js";
+import { closest, FIELDS, isInside, isShown, parentOf, TABLES, textOf, tidy } from "./elements.js";
 import { markedParts, unmarkedParts } from "./grid-parts.js";
 import { families, gridFrom } from "./grids.js";
 import { isInModal, shownSince } from "./layers.js";
@@ -273,7 +273,11 @@ function listingAt(anchor, wanted) {
   const listings = listingsIn(document.body, wanted, own);
   const real = listings.filter((it) => it.worth && !(it.isCards && isHeadedBy(it, anchor)));
   const fitting = wanted.length ? real.filter((it) => sharedColumns(it, wanted)) : real;
-  const inOrder = fitting.filter(follows).sort((a, b) => boxOf(a.root).top - boxOf(b.root).top);
+  // A list in the page's next column may begin higher up than the heading's own.
+  const isAway = ({ root }) => Number(boxOf(root).left >= boxOf(parentOf(anchor) ?? anchor).right);
+  const inOrder = fitting
+    .filter(follows)
+    .sort((a, b) => isAway(a) - isAway(b) || boxOf(a.root).top - boxOf(b.root).top);
   const found =
     own(listings) ??
     fitting.find((it) => isInside(it.root, anchor)) ??

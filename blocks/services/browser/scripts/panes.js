@@ -38,6 +38,9 @@ const styleOf = (element, axis) => getComputedStyle(element)[axis.overflow];
 const scrolls = (element, axis) =>
   overflows(element, axis) && /auto|scroll/.test(styleOf(element, axis));
 
+const isSensor = (it) =>
+  !it.checkVisibility({ visibilityProperty: true }) && overflows(it, DOWN) && overflows(it, ACROSS);
+
 // A cell in the middle of what is drawn, where no column is pinned.
 function middleCell({ lines, root }) {
   const filled = lines.filter((line) => !line.isBanner && line.cells.size);
@@ -60,8 +63,12 @@ export function paneOf(listing, axis) {
   if (native && isSnug(native)) return { element: native, window: native, isOwn: true };
   const clips = above.filter((it) => isSnug(it) && styleOf(it, axis) !== "visible");
   if (!clips.length) return { element: native ?? page, window: native ?? page, isOwn: false };
+  // Scripts also keep hidden boxes that scroll, only to notice a change of size.
   const isScrollBar = (it) =>
-    scrolls(it, axis) && !textOf(it) && axis.beside(it.getBoundingClientRect(), shown) > 0;
+    scrolls(it, axis) &&
+    !textOf(it) &&
+    !isSensor(it) &&
+    axis.beside(it.getBoundingClientRect(), shown) > 0;
   const outer = above.findLast(isSnug);
   const bar = drawnIn(outer).find(isScrollBar);
   const cut = clips.find((it) => overflows(it, axis));
