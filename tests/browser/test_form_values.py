@@ -94,3 +94,33 @@ def test_part_of_a_rows_name_ticks_it_and_a_later_cell_does_not(engine, web, wor
     row = "<tr><td><input type=checkbox name=id value={}><td>Invoice {} (2)<td>May<td>{}".format
     fields = f"<table>{row(1, 'Alder', 'Late')}{row(2, 'Birch', 'Paid')}</table>"
     assert save(engine, web, fields, {"do": "check", "target": words})[1] == sent
+
+
+@pytest.mark.usefixtures("impatient")
+@pytest.mark.parametrize(
+    ("fields", "action"),
+    [
+        ("<button>Undo pay</button>", click("Pay")),
+        ("<label><input type=checkbox>Do not remind</label>", {"do": "check", "target": "Remind"}),
+        (
+            "<ul><li>Ann<ul><li>Bob <button>Pay</button></ul></ul>",
+            click({"words": "Pay", "row": "Ann"}),
+        ),
+    ],
+    ids=["undo", "do not", "a branch's"],
+)
+def test_control_that_means_something_else_is_not_used(engine, web, fields, action):
+    run, sent = save(engine, web, fields, action)
+    assert "Could not find" in run.failure_reason
+    assert sent == []
+
+
+@pytest.mark.parametrize(
+    ("fields", "action"),
+    [
+        ("<button type=button onclick=remove()>Archive all</button>", click("Archive")),
+        ("<input placeholder='Search by name'>", fill("Name", "Ann")),
+    ],
+)
+def test_control_that_may_do_something_else_is_a_warning(engine, web, fields, action):
+    assert "nothing is called just that" in str(save(engine, web, fields, action)[0].warnings)

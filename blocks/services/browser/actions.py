@@ -38,6 +38,8 @@ KEYS = {
     "pageup": "PageUp", "pagedown": "PageDown",
 }  # fmt: skip
 WAIT_FOR_SECONDS = 30
+SEARCHES = re.compile(r"(search|filter|find) (by|for) ")
+DOES_MORE = re.compile(r" (all\b|(and|&) (send|e-?mail|publish|pay|post|approve|delete)\b)")
 
 Finder = Callable[[], Awaitable[Element]]
 
@@ -156,17 +158,21 @@ async def _do(
             proofs.note(browser.proofs, Proof(step, "It was on the page." if element else "Done."))
             return
         await sends.check_late_writes(browser)
-        if element and element.facts.get("is_mention"):
-            browser.ctx.warn(f"{step}: no row is called that, so it took one that mentions it.")
+        if element and (doubt := _doubt_about(step, element)):
+            browser.ctx.warn(doubt)
         if element and step.do in ENTERS:
-            await _enter(browser, step, element)
+            with tab.lookups.of_a_step():
+                await _enter(browser, step, element)
             return
         click = await sends.prepare(browser, step, element, expect)
         browser.last_clicked = click.called
-        await sends.send(browser, step, click, partial(_act_or_explain, browser, step, element))
+        with tab.lookups.of_a_step():
+            await sends.send(browser, step, click, partial(_act_or_explain, browser, step, element))
 
     if tab.entries and step.do not in (*ONLY_LOOK, *ENTERS):
         await tab.wait_out_delay("typing", "loading")
+    if step.do not in ONLY_LOOK:
+        await tab.wait_for_lookups(targets.PATIENCE)
     tab.accepts_dialogs, tab.answer = step.dialog == "accept", step.answer
     try:
         await _on_element(browser, step.do, find, act)
@@ -175,6 +181,18 @@ async def _do(
         tab.accepts_dialogs, tab.answer = True, None
     if expect and step.do in (*ONLY_LOOK, *ENTERS):
         await sends.await_expected(browser, step, expect)
+
+
+def _doubt_about(step: Step, element: Element) -> str:
+    """Where the best match has the target's words, but may well be something else."""
+    if element.facts.get("is_mention"):
+        return f"{step}: no row is called that, so it took one that mentions it."
+    words = (step.target or {}).get("words") or (step.target or {}).get("name") or ""
+    before, found, after = element.called.casefold().partition(words.casefold() or "\n")
+    is_other = SEARCHES.fullmatch(before) if step.do == "fill" else DOES_MORE.match(after)
+    if found and is_other and not element.facts.get("exact", True):
+        return f"{step}: nothing is called just that, so it took the {element}."
+    return ""
 
 
 async def _on_element(
@@ -220,6 +238,7 @@ async def _enter(browser: BlockSession, step: Step, element: Element) -> None:
     await entries.before_another_value(browser, entry)
     tab.entries = [it for it in tab.entries if not it.element.is_same(element)]
     await entries.leave_last(browser)
+    await tab.wait_for_lookups(targets.PATIENCE)
     if element.facts["role"] == "radio":
         entry.group = (await element.call("fingerprint"))["field_name"]
     await drafts.before_typing(browser, step)

@@ -147,6 +147,7 @@ async def check_before_enter(browser: BlockSession) -> None:
 async def check_all(browser: BlockSession, button: Element | None = None) -> None:
     """Before the click that sends. What a later step has reset is entered once more."""
     await leave_last(browser)
+    await browser.tab.wait_for_lookups(targets.PATIENCE)
     for is_last_look in (False, True):
         entries = browser.tab.entries
         if button and entries:
@@ -276,9 +277,10 @@ async def _after_a_pause(browser: BlockSession, entry: Entry) -> str | None:
 
 
 async def _after_leaving(browser: BlockSession, entry: Entry) -> str | None:
-    with suppress(GoneError):
-        await entry.element.call("leaveField")
-    await browser.tab.settle(still_ms=0)
+    with browser.tab.lookups.of_a_step():
+        with suppress(GoneError):
+            await entry.element.call("leaveField")
+        await browser.tab.settle(still_ms=0)
     return await _mismatch(browser, entry)
 
 

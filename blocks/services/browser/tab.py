@@ -12,6 +12,7 @@ from playwright.async_api import Dialog, Download, Error, Frame, Page, Request, 
 from blocks.errors import OutcomeUnknownError
 from blocks.services.browser.autosaves import FormWatch
 from blocks.services.browser.inpage import LOADING, Element, call
+from blocks.services.browser.lookups import Lookups
 from blocks.services.browser.traffic import Traffic
 from blocks.services.browser.trail import Step
 
@@ -59,6 +60,7 @@ class Tab:
         self.agreed: list[str] | None = None  # If set, the only questions that get OK.
         self.declined: list[str] = []  # The questions that were not among those.
         self.traffic = Traffic()
+        self.lookups = Lookups()
         self.entries: list[Entry] = []
         self.form_watch: FormWatch | None = None
         self.refusals: list[str] = []  # The site's words when it last refused something.
@@ -142,6 +144,7 @@ class Tab:
     def request_began(self, request: Request) -> None:
         if request.resource_type in ("document", "xhr", "fetch", "script"):
             self._pending[request] = time.monotonic()
+        self.lookups.began(request)
         exchange = self.traffic.request_began(request)
         if exchange and self.form_watch:
             self.form_watch.add(exchange)
@@ -150,6 +153,7 @@ class Tab:
 
     def request_ended(self, request: Request) -> None:
         self.traffic.request_ended(request)
+        self.lookups.ended(request)
         self._request_ended.set()
         was_ours = self._pending.pop(request, None) is not None
         if was_ours and request.url.partition("?")[0] not in self._background:
@@ -163,9 +167,12 @@ class Tab:
     def reply_came(self, response: Response, page: Page | None) -> None:
         request, kind = response.request, response.headers.get("content-type", "")
         self.traffic.reply_came(response)
+        self.lookups.answered(response)
         is_document = request.is_navigation_request()
         if is_document and page and request.frame is page.main_frame:
             self._statuses[page] = response.status
+            if "html" in kind:
+                self.lookups.forget_page()
         is_file = any(mark in kind for mark in FILE_TYPES)
         if response.status == 200 and (is_file or (is_document and kind and "html" not in kind)):
             self.file_replies.append(response)
@@ -205,6 +212,12 @@ class Tab:
         if delays := await self.ask_frames("delayLeft", causes):
             await asyncio.sleep(max(ms for _, ms in delays) / 1000 + 0.02)
             await self.settle(DELAYED_DATA_SECONDS)
+
+    async def wait_for_lookups(self, seconds: float) -> None:
+        """Until the answers come, a form may still hold the last record, price or options."""
+        while self.lookups.are_awaited(seconds):
+            await asyncio.sleep(0.05)
+            await self.settle(0)
 
     async def poll(self, seconds: float) -> AsyncIterator[float]:
         """Yields the time spent, for `seconds`, and up to three times that while the page loads."""

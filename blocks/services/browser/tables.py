@@ -11,6 +11,7 @@ from blocks.errors import BlockError
 from blocks.services.browser import targets
 from blocks.services.browser.actions import perform
 from blocks.services.browser.block_session import BlockSession
+from blocks.services.browser.clicks import Report
 from blocks.services.browser.fields import MAIN_TABLE, Target
 from blocks.services.browser.inpage import Element, GoneError
 from blocks.services.browser.listings import opening, seeking, sweep
@@ -19,6 +20,7 @@ from blocks.services.browser.listings.pages import Pager, Pages, pager_of
 from blocks.services.browser.listings.sheets import Sheet
 from blocks.services.browser.listings.views import IncompleteError, Listing
 from blocks.services.browser.options import TableOptions
+from blocks.services.browser.refusals import quoted
 from blocks.services.browser.targets import NotFoundError
 
 Rows = list[dict[str, Any]]
@@ -31,11 +33,24 @@ async def read_table(browser: BlockSession, options: TableOptions) -> Rows:
     await browser.tab.wait_out_delay("typing", "click")
     for tries_left in reversed(range(3)):
         try:
-            return _as_rows(await _read(browser, options), options)
+            began = time.monotonic()
+            rows = _as_rows(await _read(browser, options), options)
+            await _check_lookups(browser, len(rows), began)
+            return rows
         except GoneError:  # The page drew the table anew.
             if not tries_left:
                 break
     raise BlockError("The page kept replacing the table while it was being read.")
+
+
+async def _check_lookups(browser: BlockSession, count: int, began: float) -> None:
+    """A list whose rows failed to come looks empty, or at its end."""
+    if not (failure := browser.tab.lookups.failure_since(began if count else 0)):
+        return
+    errors = (await Report.of(browser.tab)).all("errors")
+    if said := quoted([it for it in errors if it["is_worded"]]):
+        raise IncompleteError(f'The list did not load: {failure}. The page says: "{said}"')
+    browser.ctx.warn(f"Read {count:,} rows, but {failure}, so some may be missing.")
 
 
 async def _read(browser: BlockSession, options: TableOptions) -> Rows:

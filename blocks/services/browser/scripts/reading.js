@@ -22,7 +22,7 @@ import { awaitsValue, TICK_BOXES } from "./values.js";
 
 const LINKS = "a[href]:not([href^='javascript:']):not([href='#'])";
 const LOADING =
-  /^(loading|please wait|processing|fetching|wird geladen|chargement|cargando)\b.{0,30}$/i;
+  /^(loading|please wait|processing|fetching|wird geladen|chargement|cargando)\b.{0,30}$|^(generating|searching|calculating|updating|refreshing)\b.{0,30}(…|\.\.\.)$/i;
 const PLACEHOLDER = /^(loading\W*|\.\.\.|…)?$/i;
 
 // Before a row and under no heading, such a box is there to select the row.

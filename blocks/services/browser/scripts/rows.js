@@ -16,7 +16,7 @@ import {
 } from "./elements.js";
 import { cellTexts, elementNumbered } from "./facts.js";
 import { isJustShown, lastPressed, popUpAround } from "./layers.js";
-import { isNear } from "./layout.js";
+import { isNear, kindOf } from "./layout.js";
 import { listingsIn, namesOf, opened, redrawn } from "./listings.js";
 import { frameOf } from "./panes.js";
 import { EXACTLY, fold, holdersOf, likeness, MENTIONED, NEARLY, PARTLY } from "./words.js";
@@ -134,6 +134,14 @@ function heldRow([number, top]) {
   return { rows: lines.map((line) => rowInListing(listing, line)), grade: EXACTLY };
 }
 
+// In a tree, a row holds the rows of its branches, whose controls are not its own.
+function belongsTo(element, row) {
+  if (!isInside(element, row)) return false;
+  const own = closest(element, "li");
+  const isBranch = row.matches("li") && own !== row && kindOf(own) === kindOf(row);
+  return !isBranch || textOf(own) === textOf(element);
+}
+
 // Those of `found` that are in the target's row, and how well that row fits.
 export function inRow(target, elements, { found, fits, onlyRow = false, wantsCells = false }) {
   const within = ({ rows, grade }) => {
@@ -146,7 +154,7 @@ export function inRow(target, elements, { found, fits, onlyRow = false, wantsCel
     if (onlyRow) return [[...new Set(rows.map((row) => row.elements[0]))], grade];
     const boxes = rows.flatMap((row) => row.elements);
     const offered = new Set([...found, ...(wantsCells ? headings.keys() : [])]);
-    return [[...offered].filter((it) => boxes.some((box) => isInside(it, box))), grade];
+    return [[...offered].filter((it) => boxes.some((box) => belongsTo(it, box))), grade];
   };
   const holders = holdersOf(target.row, elements);
   if (target.line) {

@@ -56,3 +56,11 @@ export function holdersOf(wanted, elements) {
   }
   return found;
 }
+
+const REVERSES = /(^| )(not|don't|never|undo|cancel|revoke|stop|without|nicht|ne pas)( to)? $/;
+
+// "Do not pay" has the word "Pay", and is not what that means.
+export function saysTheOpposite(text, wanted) {
+  const at = fold(text).indexOf(fold(wanted));
+  return at > 0 && REVERSES.test(fold(text).slice(0, at));
+}
