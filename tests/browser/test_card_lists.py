@@ -95,3 +95,13 @@ def test_lines_of_a_card_are_no_cards_though_they_are_of_one_kind(engine, web):
     assert [
         row["Title"] for row in engine.result([step("extraction", url=web.url, table=True)])
     ] == NAMES
+
+
+def test_drawer_that_has_slid_off_the_screen_is_no_list(engine, web):
+    steps = "<div style='display: flex'><b style='flex: 1'>{0}.</b><p style='flex: 1'>Tap {0}</div>"
+    drawer = f"""<div style="position: fixed; top: 100%; width: 100%"><div style='display: flex'>
+      <b style='flex: 1'>Step</b><b style='flex: 1'>Help</b></div>{"".join(map(steps.format, range(6)))}</div>"""
+    cards = "".join(CARD.format(name=name, n=n) for n, name in enumerate(NAMES))
+    web.routes["/"] = f"<div>{cards}</div>{drawer}"
+    rows = engine.result([step("extraction", url=web.url, table=True)])
+    assert [row["Title"] for row in rows] == NAMES

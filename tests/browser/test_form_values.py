@@ -124,3 +124,13 @@ def test_control_that_means_something_else_is_not_used(engine, web, fields, acti
 )
 def test_control_that_may_do_something_else_is_a_warning(engine, web, fields, action):
     assert "nothing is called just that" in str(save(engine, web, fields, action)[0].warnings)
+
+
+@pytest.mark.usefixtures("impatient")
+@pytest.mark.parametrize(("shown", "sent"), [("Acme North", [{"customer": "2"}]), ("Acme Ltd", [])])
+def test_choice_that_is_listed_under_its_field(engine, web, shown, sent):
+    moves_it = f"""<p id=chosen></p><script>list.onclick = () => {{
+      [chosen.textContent, box.value, list.hidden] = ['{shown}', '', true] }}</script>"""
+    fields = f"<div>{SUGGESTS}{moves_it}</div>"
+    action = {"do": "select", "target": "Customer", "value": "Acme North"}
+    assert save(engine, web, fields, action)[1] == sent

@@ -48,15 +48,12 @@ async def enter(browser: BlockSession, entry: Entry) -> None:
         if len(browser.tab.downloads) > downloads:  # A list of exports goes back to its prompt.
             entry.is_provable = False
             return None
-    # A widget that never shows its choice must at least have put it into the form.
-    if (
-        before
-        and before[0]["own"] == got
-        and before[1][1] != (await browser.digests())[1]
-        and not element.facts["is_typed"]
-    ):
-        entry.is_provable = False
-        return None
+    # A widget that does not show its choice itself must at least have put it into the form.
+    if before and before[1][1] != (await browser.digests())[1]:
+        is_as_it_was = before[0]["own"] == got and not element.facts["is_typed"]
+        if is_as_it_was or all([await element.call("showsNearby", it) for it in options]):
+            entry.is_provable = False
+            return None
     raise _not_taken(entry, got or "")
 
 

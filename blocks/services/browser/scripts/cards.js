@@ -3,6 +3,7 @@
 import { BUTTONS, piecesOf, TITLES } from "./card-pieces.js";
 import { attribute, CELLS, closest, isShown, parentOf, textOf } from "./elements.js";
 import { flatCardsIn } from "./flat-cards.js";
+import { isInShutDrawer } from "./layers.js";
 import {
   around,
   boxesIn,
@@ -276,7 +277,7 @@ export function listsIn(elements, wanted) {
     const flat = flatCardsIn(element);
     if (flat.size) lists.push(listFrom(element, [...flat.keys()], wanted, (it) => flat.get(it)));
     const boxes = flat.size ? [] : repeatsIn(element);
-    if (!boxes.length || isToolbar(boxes)) continue;
+    if (!boxes.length || isToolbar(boxes) || isInShutDrawer(element)) continue;
     const isForm = boxes.some((box) => box.querySelector("form, table, [type=password]"));
     const hasMore = boxes.filter((box) => box.querySelector("h1, main, nav")).length > 0;
     if (hasMore || (isForm && boxes.length < 3 && !boxes[0].matches(ITEMS))) continue;

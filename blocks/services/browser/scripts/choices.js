@@ -39,6 +39,7 @@ const OPTIONS =
 const NO_OPTION =
   /^(add|create|new|no (results?|match\w*|options?|data)|nothing|search(ing)?|loading)\b/i;
 const ADDING = /^(?:add|create|use|new)(?: new)?(?: tag| option| item)?:? ["“']?(.+?)["”']?[.…]*$/i;
+const NEARBY_PIXELS = 150;
 let shownBefore = new WeakSet();
 
 const isSeen = (it) => isShown(it) && boxOf(it).height > 2 && boxOf(it).width > 2;
@@ -203,4 +204,18 @@ export function clickOnNothing() {
   if (focused instanceof HTMLElement) focused.blur();
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"])
     place.dispatchEvent(new PointerEvent(type, { bubbles: true, composed: true }));
+}
+
+// A field may give way to what was chosen in it, or list that under itself.
+export function showsNearby(field, chosen) {
+  const place = [field, ...ancestorsOf(field)].find(isSeen);
+  const wordsOf = (it) => (it.matches("[type=button]") && it.value) || textOf(it);
+  const showsIt = (it) =>
+    isNew(it) &&
+    isSeen(it) &&
+    overlapDown(boxOf(it), boxOf(place)) > -NEARBY_PIXELS &&
+    floatsAbove(it) === floatsAbove(place) &&
+    !closest(it, OPTIONS) &&
+    likeness(wordsOf(it), chosen) > PARTLY;
+  return Boolean(place) && everything().some(showsIt);
 }

@@ -2,7 +2,7 @@
 // A part is `{ element, head, body, isMarked }`, and a cell `{ element, box, row, band }`.
 
 import { CELLS, closest, isInside, isShown, parentOf, TABLES, textOf } from "./elements.js";
-import { isPutAway } from "./layers.js";
+import { isInShutDrawer, isPutAway } from "./layers.js";
 import {
   ancestorsOf,
   boxesIn,
@@ -222,7 +222,7 @@ export function unmarkedParts(elements) {
     for (const read of [boxForEachRow, boxForEachColumn, boxForEachCell, boxesInOneColumn]) {
       const lines = read(boxes);
       const body = lines.flat();
-      if (!body.some((cell) => textOf(cell.element))) continue;
+      if (!body.some((cell) => textOf(cell.element)) || isInShutDrawer(element)) continue;
       parts.push({ element, head: [], body, isMarked: false, height: lines.length });
       break;
     }

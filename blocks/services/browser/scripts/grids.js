@@ -179,6 +179,8 @@ function headingsAbove(parts, lines) {
   const isInBody = (it) => parts.some((part) => isInside(it, part.element));
   const scopes = [body, ...ancestorsOf(body).slice(0, 8)];
   const pane = ancestorsOf(body).find((it) => it.scrollTop > 0);
+  // What floats over the page is not headed by it.
+  const layer = ancestorsOf(body).find((it) => getComputedStyle(it).position === "fixed");
   const edge = Math.min(...parts.map((part) => part.frame.top));
   // They stay at the edge of the rows' pane, or have scrolled away inside it.
   const places = [
@@ -197,6 +199,7 @@ function headingsAbove(parts, lines) {
         (it) =>
           isShown(it.element) &&
           !isInBody(it.element) &&
+          (!layer || isInside(it.element, layer)) &&
           !closest(it.element, `${MENUS}, [role=toolbar]`),
       );
     for (const line of inLines(texts, (it) => it.box).reverse()) {

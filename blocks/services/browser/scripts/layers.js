@@ -88,6 +88,7 @@ export function isFoldedAway(element) {
 
 export function isPutAway(element) {
   const hasFaded = (it) => getComputedStyle(it).opacity === "0" && !it.getAnimations().length;
+  if (isInShutDrawer(element)) return true;
   return isFoldedAway(element) || [element, ...ancestorsOf(element)].some(hasFaded);
 }
 
