@@ -102,6 +102,6 @@ def test_drawer_that_has_slid_off_the_screen_is_no_list(engine, web):
     drawer = f"""<div style="position: fixed; top: 100%; width: 100%"><div style='display: flex'>
       <b style='flex: 1'>Step</b><b style='flex: 1'>Help</b></div>{"".join(map(steps.format, range(6)))}</div>"""
     cards = "".join(CARD.format(name=name, n=n) for n, name in enumerate(NAMES))
-    web.routes["/"] = f"<div>{cards}</div>{drawer}"
+    web.routes["/"] = f"<!doctype html><div>{cards}</div>{drawer}"
     rows = engine.result([step("extraction", url=web.url, table=True)])
     assert [row["Title"] for row in rows] == NAMES

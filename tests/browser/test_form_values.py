@@ -134,3 +134,14 @@ def test_choice_that_is_listed_under_its_field(engine, web, shown, sent):
     fields = f"<div>{SUGGESTS}{moves_it}</div>"
     action = {"do": "select", "target": "Customer", "value": "Acme North"}
     assert save(engine, web, fields, action)[1] == sent
+
+
+@pytest.mark.parametrize("marks", ["><tr class=invalid", "aria-live=polite><tr"])
+def test_row_of_the_list_that_follows_a_save_is_no_refusal(engine, web, marks):
+    form = "<form method=post><label>Name <input name=name></label><button>Save</button></form>"
+    listed = f"<table><thead><tr><th>Name<th>City<th>State<tbody {marks}><td>Bob<td>Oslo<td>invalid</table>"
+    web.routes["/"] = lambda request: form if request.method == "GET" else listed
+    run = engine.run(
+        [step("navigation", url=web.url, actions=[fill("Name", "Ann"), click("Save")])]
+    )
+    assert (run.status, run.warnings) == ("completed", []), run.failure_reason

@@ -250,3 +250,32 @@ def test_what_a_loop_reads_is_in_its_result_whatever_follows(hand, web):
     hand.click("text=Save")
     hand.finish()
     assert hand.replay().result == [{"roles": "Sales Stock"}, {"roles": "Audit"}]
+
+
+def test_option_that_is_reached_by_the_arrow_keys_is_one_choice(hand, web):
+    web.routes["/"] = f"""{TELL}<label>Priority <input id=box></label>
+      <ul id=list hidden style="position: absolute; background: white"></ul><script>
+      box.oninput = () => {{
+        list.hidden = false;
+        list.innerHTML = ['2 low', '4 high'].filter((it) => it.includes(box.value))
+          .map((it) => `<li role=treeitem><a href=#>${{it}}</a>`).join('');
+      }};
+      box.onkeydown = (event) => {{ if (event.key == 'ArrowDown') list.querySelector('a').focus() }};
+      list.onclick = (event) => [box.value, list.hidden] = [event.target.textContent, true];
+      </script><p><button onclick="tell(box.value)">Save</button>"""
+    hand.record_for_each([{"Priority": "4 high"}], web.url)
+    hand.type("input", "4 h")
+    hand.do("key", text="ArrowDown")
+    hand.do("key", text="Enter")
+    hand.click("button")
+    assert replayed(hand, web, rows=[{"Priority": "2 low"}]) == ["2 low"]
+
+
+def test_in_a_loop_a_fixed_day_or_file_name_is_pointed_out(hand, web):
+    web.routes["/"] = "<a href=#a>14</a> <a href=#b>Download order.csv</a>"
+    hand.record_for_each([{"Until": "2027-01-14"}], web.url)
+    hand.click("text=14")
+    hand.hears("not as the date in Until")
+    hand.click("text=Download")
+    hand.hears("look for the file “order.csv”")
+    assert "14" in str(hand.finish())

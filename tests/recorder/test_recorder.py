@@ -84,6 +84,38 @@ def test_recorder_goes_on_after_earlier_blocks_and_makes_a_parameter(recorder, s
     assert [it.query["q"] for it in web.at("/found")] == ["Müller & Söhne", "Ada"]
 
 
+def test_recorder_in_a_loop_shows_what_would_stay_as_it_is_today(recorder, web):
+    web.routes[
+        "/"
+    ] = """<a href=/out>Sign out</a><p><label>Day <input></label><p><label>Month <input></label>
+      <p><label>City <input value=Salem></label><p><label>New password <input type=password></label>
+      <p><label>Repeat <input type=password></label>"""
+    rows = [{"Due": "2027-03-18", "Key": "First-Day-77"}]
+    loop = step("for_loop", loop_over=rows, loop_blocks=[step("goto_url", url=web.url)])
+    screen, twin = recorder.screen, recorder.twin
+    recorder.open(source_of([loop], title="Users")).card("goto_url").click()
+    recorder.press("Record")
+    recorder.press("Run it, then record")
+    screen.ready()
+    twin.goto(web.url)
+    recorder.says("Due: 2027-03-18")
+    screen.type(twin.get_by_label("New password"), "First-Day-77")
+    screen.type(twin.get_by_label("Day"), "18")
+    screen.type(twin.get_by_label("Month"), "03")
+    screen.click(twin.get_by_label("City"))
+    recorder.page.keyboard.press("Home")
+    recorder.page.keyboard.type("North ")
+    sources = recorder.pane.get_by_role("group", name="Where each value comes from")
+    followed = [f"From the column {it}" for it in ("Key", "Due", "Due")]
+    expect(sources.locator("option:checked")).to_have_text(
+        [*followed, "Fixed: replaces each one's own text with “North Salem”"]
+    )
+    recorder.says("Not used yet: the year of Due.")
+    recorder.finish()
+    actions = recorder.data["blocks"][0]["loop_blocks"][1]["actions"]
+    assert actions[0]["value"] == "{{ current_item.Key }}"
+
+
 def test_recorder_in_a_loop_shows_the_row_and_where_each_value_comes_from(recorder, server, web):
     web.routes["/saved"] = "Done"
     web.routes["/"] = """<form action=/saved><p><label>Name <input name=name></label>

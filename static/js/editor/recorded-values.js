@@ -5,6 +5,7 @@ import { change } from "./draft.js";
 
 const MOST_OFFERS = 4;
 const FIXED = "fixed";
+const DATE_PARTS = { day: /%-?d/, month: /%-?[mbB]/, year: /%[yY]/ };
 const VERBS = ["fill", "select", "check", "uncheck", "upload"];
 
 const cellsOf = (item) => (Object.keys(item.cells ?? {}).length ? item.cells : item.values);
@@ -67,7 +68,18 @@ export class RecordedValues {
       this.#values.some((it) => follows(it, column)) ||
       (cell && this.#targets.some((text) => text?.includes(cell)));
     const cells = Object.entries(this.#given ? cellsOf(this.#given) : {});
-    return cells.filter((it) => it[0] && !isUsed(it)).map(([column]) => column);
+    return cells
+      .filter(([column]) => column)
+      .flatMap((it) => (isUsed(it) ? this.#unusedParts(it[0]) : [it[0]]));
+  }
+
+  /** Of a date that is entered in parts. A list that shows today's year is easily left alone. */
+  #unusedParts(column) {
+    const own = this.#values.filter((it) => it.action.column === column);
+    const formats = own.map((it) => it.action.date_format);
+    const lacking = Object.keys(DATE_PARTS).filter((it) => !DATE_PARTS[it].test(formats.join()));
+    const isInParts = formats.every(Boolean) && lacking.length < Object.keys(DATE_PARTS).length;
+    return isInParts ? lacking.map((part) => `the ${part} of ${column}`) : [];
   }
 
   add(block, action, item) {

@@ -164,6 +164,15 @@ def date_parts(done: Done, cell: str) -> list[str]:
     return []
 
 
+def day_clicked(words: str, item: Row) -> str:
+    """The column whose date has that day, as in a calendar that belongs to no one field."""
+    for column, cell in item.cells.items():
+        day = re.match(r"\d{4}-\d\d-0?(\d\d?)", cell)
+        if day and day[1] == words and words not in item.cells.values():
+            return column
+    return ""
+
+
 def _is_field_for(part: str, done: Done) -> bool:
     return bool(re.search(DATE_PARTS[part], f"{done.called} {done.target}", re.I))
 

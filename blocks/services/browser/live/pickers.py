@@ -12,6 +12,7 @@ from blocks.services.browser.live.aims import Aim
 from blocks.services.browser.tab import Tab
 
 SHOWING_SECONDS = 0.6  # For a field to show what was chosen.
+ARROWS = ("ArrowDown", "ArrowUp")
 FIRST_WHOLE_YEAR = 1000
 Aimer = Callable[[Element, list[str]], Awaitable[dict[str, Aim]]]
 
@@ -46,10 +47,11 @@ class Picking:
         self.day = (self.part and self.part["day"]) or self.day
         return self.part is not None
 
-    @property
-    def holds_steps(self) -> bool:
+    def holds(self, aim: Aim) -> bool:
         """An ordinary text field is recorded as it is typed in."""
-        return bool(self.element.facts["is_picker"] or (self.part and self.part["is_in_popup"]))
+        part = self.part or {}
+        moves_in_list = aim.do == "press" and aim.value in ARROWS and part.get("offered")
+        return bool(self.element.facts["is_picker"] or part.get("is_in_popup") or moves_in_list)
 
     async def outcome(self, aim: Aim) -> Aim | None:
         """The step that all of it comes to, if this click or key has made the choice."""

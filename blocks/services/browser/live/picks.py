@@ -110,7 +110,8 @@ class Table:
     def column(self) -> str:
         """The heading over what was pointed at."""
         x = self.facts["column"]
-        return self.facts["headers"][x] if x is not None and self.facts["named"][x] else ""
+        heading = self.facts["headers"][x] if x is not None and self.facts["named"][x] else ""
+        return heading if len(heading) <= LONGEST_WORDS else ""  # A page's layout may line up too.
 
     def _is_passing(self, x: int) -> bool:
         """A line's number and "3 minutes ago" will soon be another record's."""

@@ -1,15 +1,19 @@
 """Reports a recording's steps to the editor, with what the site did in answer to them."""
 
+import re
+
 from blocks.services.browser import downloads
 from blocks.services.browser.live import steps
 from blocks.services.browser.live.aims import Aim
-from blocks.services.browser.live.following import columns_in, is_order_open
+from blocks.services.browser.live.following import columns_in, day_clicked, is_order_open
 from blocks.services.browser.live.notices import NoticeWatch
 from blocks.services.browser.live.pointer import NO_TARGET, Pointer
 from blocks.services.browser.live.repeats import RowWatch
 from blocks.services.browser.live.selectors import Named, shows_state
 from blocks.services.browser.live.sign_ins import SignInWatch
 from blocks.services.browser.live.steps import Acted, Done
+
+FILE_NAME = re.compile(r"\S+\.(pdf|csv|xlsx?|docx?|zip|txt|xml|png|jpe?g)\b", re.I)
 
 
 class Transcript:
@@ -109,8 +113,20 @@ class Transcript:
                 f"Every item's {action.called} will get this whole text, with what this one held."
                 " To keep each one's own, only type at its end."
             )
+        words = str((action.target or {}).get("words", ""))
+        if self.driver.item and (name := _fixed_file_name(words, self.driver.item)):
+            await self.say_once(
+                f"Every item will look for the file “{name}”."
+                " If theirs have other names, shorten the step's words."
+            )
         if item is None:
             return
+        if action.do == "click" and (column := day_clicked(words, item)):
+            await self.driver.say(
+                f"That is recorded as a click on “{words}”, and not as the date in {column}."
+                " Undo it, and type the date or choose it in its lists.",
+                "error",
+            )
         if row and row not in item.cells.values() and not columns_in(row, item):
             await self.say_once(
                 f"No value of this item names the row “{row}”, so every item will use that row."
@@ -170,3 +186,8 @@ class Transcript:
             await self.driver.report(step)
             stored = f'Your password is stored, encrypted, as the credential "{step.credential}".'
             await self.driver.say(f"{stored} It is not in the workflow.")
+
+
+def _fixed_file_name(words: str, item: steps.Row) -> str:
+    name = FILE_NAME.search(words)
+    return name[0] if name and not columns_in(words, item) else ""

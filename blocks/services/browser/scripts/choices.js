@@ -209,13 +209,14 @@ export function clickOnNothing() {
 // A field may give way to what was chosen in it, or list that under itself.
 export function showsNearby(field, chosen) {
   const place = [field, ...ancestorsOf(field)].find(isSeen);
-  const wordsOf = (it) => (it.matches("[type=button]") && it.value) || textOf(it);
+  const saysIt = (it) =>
+    it.matches("input") ? likeness(it.value, chosen) > 0 : likeness(textOf(it), chosen) > PARTLY;
   const showsIt = (it) =>
     isNew(it) &&
     isSeen(it) &&
     overlapDown(boxOf(it), boxOf(place)) > -NEARBY_PIXELS &&
     floatsAbove(it) === floatsAbove(place) &&
     !closest(it, OPTIONS) &&
-    likeness(wordsOf(it), chosen) > PARTLY;
+    saysIt(it);
   return Boolean(place) && everything().some(showsIt);
 }

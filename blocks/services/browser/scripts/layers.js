@@ -66,7 +66,7 @@ export function isInShutDrawer(element) {
     !box.getAnimations().length &&
     // Inside a transformed box, a fixed one scrolls along.
     ancestorsOf(box).every((it) => getComputedStyle(it).transform === "none");
-  return isOffScreen(boxOf(element)) && ancestorsOf(element).some(isShut);
+  return isOffScreen(boxOf(element)) && [element, ...ancestorsOf(element)].some(isShut);
 }
 
 // Like a row's details until they are opened, or a tab that has slid to the side.

@@ -96,6 +96,14 @@ function marksOf(element, text) {
   return marks.join(" ");
 }
 
+// A row may be marked "invalid" for its record's state, and a list may announce its changes.
+function holdsRecords(element) {
+  const isList = element.matches("table, tbody") && !ERROR_MARK.test(classesOf(element));
+  if (!isList && !element.matches("tr, [role=row]")) return false;
+  const cells = [...element.querySelectorAll("td, [role=cell], [role=gridcell]")].slice(0, 8);
+  return cells.filter((it) => textOf(it) && columnOf(it)).length > 2;
+}
+
 // A red "Overdue" in a list is data, and a red "Delete" is a button.
 function isDataOrControl(element) {
   if (closest(element, "a[href], button, [role=button], .btn, option, nav")) return true;
@@ -103,7 +111,9 @@ function isDataOrControl(element) {
   if (tab && textOf(tab) === textOf(element) && NAME_AND_COUNT.test(textOf(tab))) return true;
   const cell = closest(element, CELLS);
   const isInList = cell && columnOf(cell) && !shownFields(parentOf(cell)).length;
-  return isInList || element.matches(FIELDS) || shownFields(element).length > 0;
+  return (
+    isInList || holdsRecords(element) || element.matches(FIELDS) || shownFields(element).length > 0
+  );
 }
 
 const isInSentence = ({ previousSibling, nextSibling }) =>
