@@ -111,6 +111,13 @@ def test_recorder_in_a_loop_shows_what_would_stay_as_it_is_today(recorder, web):
         [*followed, "Fixed: replaces each one's own text with “North Salem”"]
     )
     recorder.says("Not used yet: the year of Due.")
+    screen.type(twin.get_by_label("Repeat"), "Another-1")
+    screen.click(twin.get_by_label("Day"))
+    expect(sources.locator("option:checked").last).to_have_text("Fixed: always the stored secret")
+    recorder.says("To keep each one's own, only type at its end.")
+    expect(recorder.pane.get_by_text("To keep each one's own")).to_be_in_viewport()
+    recorder.press("OK")
+    expect(recorder.pane.get_by_text("To keep each one's own")).to_be_hidden()
     recorder.finish()
     actions = recorder.data["blocks"][0]["loop_blocks"][1]["actions"]
     assert actions[0]["value"] == "{{ current_item.Key }}"

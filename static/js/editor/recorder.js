@@ -103,10 +103,18 @@ pane.addEventListener("view", ({ target: browser, detail: view }) => {
   }
 });
 
+/** It stays until it is put away: whoever types is looking at the page, and soon at the next. */
+function showWarning({ note, tone }) {
+  const warning = byId("recorder-warning");
+  warning.querySelector("span").textContent = note;
+  Object.assign(warning, { className: `note note--${tone}`, hidden: false });
+}
+
 pane.addEventListener("told", async ({ detail }) => {
   if (!open) return;
   const note = byId("recorder-note");
-  if (detail.note)
+  if (detail.note && detail.tone !== "info" && open.recording) showWarning(detail);
+  else if (detail.note)
     Object.assign(note, {
       textContent: detail.note,
       className: `note text note--${detail.tone}`,
@@ -162,6 +170,7 @@ onAction({
   },
   "every-row": () => open.recording.repeat(true),
   "end-rows": () => open.recording.repeat(false),
+  "dismiss-warning": () => (byId("recorder-warning").hidden = true),
   "only-this-row": () => (byId("recorder-row").hidden = true),
 });
 
