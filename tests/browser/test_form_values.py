@@ -145,3 +145,9 @@ def test_row_of_the_list_that_follows_a_save_is_no_refusal(engine, web, marks):
         [step("navigation", url=web.url, actions=[fill("Name", "Ann"), click("Save")])]
     )
     assert (run.status, run.warnings) == ("completed", []), run.failure_reason
+
+
+def test_radio_buttons_under_a_label_that_is_tied_to_nothing(engine, web):
+    radio = "<div><label><input type=radio name=account value={0}>{0}</label></div>".format
+    fields = f"<div><label for=''>Account</label><p>Where it goes.</p>{radio('Cash')}{radio('Bank')}</div>"
+    assert save(engine, web, fields, choose("Bank"))[1] == [{"account": "Bank"}]

@@ -86,3 +86,11 @@ def test_box_under_no_heading_has_a_value_only_if_it_is_ticked(engine, web):
     page = f"<table><tr><th><th>Name<th>Paid{row('')}{row('checked')}</table>"
     read_boxes = [(it["Column 1"], it["Paid"]) for it in read(engine, web, page).result]
     assert read_boxes == [("", "false"), ("true", "false")]
+
+
+def test_header_in_a_table_of_its_own_that_scrolls_out_of_its_pane(engine, web):
+    table = "<div><table style='table-layout: fixed; width: 600px'>{}</table></div>".format
+    rows = "".join(f"<tr><td>{n}<td>Firm {n}" for n in range(90))
+    grid = table("<thead><tr><th>No<th>Name</thead>") + table(rows)
+    page = f"<div style='height: 400px; overflow: auto'><div>{grid}</div></div>"
+    assert [row["No"] for row in read(engine, web, page).result] == [str(n) for n in range(90)]

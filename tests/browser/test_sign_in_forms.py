@@ -31,6 +31,7 @@ FORMS = {
     "list of users": f"<select name=user><option>admin<option>ada</select>{PASSWORD}{BUTTON}",
     "masked by style": USER + PASSWORD.replace("type=password", "style=-webkit-text-security:disc") + BUTTON,
     "guest": f"{USER}{PASSWORD}<button name=guest value=1>Log in as guest</button>{BUTTON}",
+    "button of a script": f"{USER}{PASSWORD}<button type=button onclick=form.submit()>Ingia</button>",
     "password first": f"{PASSWORD}<input name=user placeholder=User>{BUTTON}",
     "behind a button": f"""<button type=button onclick="rest.hidden = false">Use password</button>
       <div id=rest hidden>{USER}{PASSWORD}{BUTTON}</div>""",

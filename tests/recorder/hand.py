@@ -157,6 +157,11 @@ class Hand:
             else:
                 self.place, self.last = {}, None
 
+    def pictures(self):
+        viewing = Viewing.objects.get(pk=self.run.id)
+        messages = viewer_sessions.messages_after(viewing, 0, drives=True, waits=False)
+        return [message for message in messages if message["topic"] == "picture"]
+
     def change(self, **change):
         return drafts.change(self.workflow_id, CHANGE.validate_python(change)).select
 

@@ -1,6 +1,7 @@
 """A recording must mean the same record, control and state when the page or the item differs."""
 
 import pytest
+from playwright.async_api._generated import Screencast
 
 from tests.support.engine import eventually
 
@@ -279,3 +280,18 @@ def test_in_a_loop_a_fixed_day_or_file_name_is_pointed_out(hand, web):
     hand.click("text=Download")
     hand.hears("look for the file “order.csv”")
     assert "14" in str(hand.finish())
+
+
+def test_pictures_that_failed_to_start_are_asked_for_again(hand, web, monkeypatch):
+    start, starts = Screencast.start, []
+
+    async def fail_once(screencast, **options):
+        starts.append(options)
+        if len(starts) > 1:
+            await start(screencast, **options)
+
+    monkeypatch.setattr(Screencast, "start", fail_once)
+    web.routes["/"] = "Hello"
+    hand.record(web.url)
+    assert eventually(lambda: hand.do("move", x=0.5, y=0.5) or hand.pictures(), 20)
+    hand.finish()

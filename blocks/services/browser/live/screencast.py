@@ -16,6 +16,7 @@ from blocks.services.browser.tab import Tab
 
 LOOK_SECONDS = 1  # Between two looks for a watcher.
 REPEAT_SECONDS = 3  # The view is sent again, which tells pages that the browser is still there.
+STALL_SECONDS = 2  # For the first picture of a page.
 DRIVER_PAUSE, WATCHER_PAUSE = 0.015, 0.25  # Between two pictures.
 logger = logging.getLogger(__name__)
 
@@ -29,7 +30,8 @@ class Cast:
         self._controls: dict[str, Any] = {}
         self._page: Page | None = None
         self._picture: bytes | None = None
-        self._painted_at = 0.0
+        self._painted_at = self._awaited_since = 0.0
+        self._address = ""
         self._view: tuple[dict[str, Any], float] = ({}, 0)
         self._changed = asyncio.Event()
         self._task = asyncio.create_task(self._run())
@@ -75,6 +77,8 @@ class Cast:
             if view != self._view[0] or time.monotonic() - self._view[1] > REPEAT_SECONDS:
                 self._view = (view, time.monotonic())
                 await self.line.send("view", view)
+        if self._is_stalled():
+            await self._follow(None)
         await self._follow(tab.page if tab and tab.pages else None)
         if self._picture:
             picture, self._picture = self._picture, None
@@ -83,11 +87,17 @@ class Cast:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._changed.wait(), 0.1)
 
+    def _is_stalled(self) -> bool:
+        """Playwright does not say when pictures fail to start, as they may while a page opens."""
+        if self._page and self._page.url != self._address:
+            self._address, self._awaited_since = self._page.url, time.monotonic()
+        return 0 < self._awaited_since < time.monotonic() - STALL_SECONDS
+
     async def _follow(self, page: Page | None) -> None:
         if page is self._page:
             return
         before, self._page, self._picture = self._page, page, None
-        self._painted_at = 0
+        self._painted_at, self._awaited_since = 0, time.monotonic() if page else 0
         with suppress(Error):  # Either may have closed.
             if before:
                 await before.screencast.stop()
@@ -98,6 +108,7 @@ class Cast:
                 )
 
     def _came(self, frame: ScreencastFrame) -> None:
+        self._awaited_since = 0
         # Chromium encodes frames side by side, so a plain one can overtake the one before it.
         if frame["timestamp"] >= self._painted_at:
             self._picture, self._painted_at = frame["data"], frame["timestamp"]

@@ -20,7 +20,7 @@ import {
   widgetOf,
 } from "./elements.js";
 import { describe } from "./facts.js";
-import { clearVeil } from "./layers.js";
+import { clearVeil, lastPressed } from "./layers.js";
 import {
   ancestorsOf,
   boxOf,
@@ -275,7 +275,10 @@ export function isLeftOpen(cover) {
   const near =
     cover === clearVeil() ? drawnIn(parentOf(cover)).filter(isShown) : ancestorsOf(cover);
   const boxes = [cover, ...near].filter((it) => floatsAbove(it) === it);
-  const isList = (box) => box.matches("[role=listbox]") || box.querySelector("[role=listbox]");
+  const wasChosenIn = (box) =>
+    isInside(closest(lastPressed(), "li"), box) && !box.querySelector("button, input");
+  const isList = (box) =>
+    box.matches("[role=listbox]") || box.querySelector("[role=listbox]") || wasChosenIn(box);
   return boxes.some(
     (box) =>
       boxOf(box).width < 750 &&

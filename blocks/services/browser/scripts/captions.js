@@ -176,7 +176,7 @@ function controlAfter(caption, purpose) {
     .find((box) => isGroupFor(box, purpose));
   const isOption =
     hidden?.type === "radio" && hidden.labels.length === 1 && isInside(caption, group);
-  const leadsGroup = group && firstPartOf(group) === caption && !closest(caption, "label");
+  const leadsGroup = group && firstPartOf(group) === caption && !hidden;
   if (group && !isOption && (hidden || leadsGroup || purpose === "fill")) return group;
   if (hidden && isSeen(hidden) && hidden.matches(FIELDS) && !closest(hidden, "[aria-hidden=true]"))
     return null;

@@ -108,7 +108,8 @@ function belongTogether(one, other) {
     return share(one.tops, other.tops) && !(areWhole && across < -SLACK);
   }
   if (down > SLACK) return share(one.tops, other.tops) || share(one.lefts, other.lefts);
-  const [upper, lower] = one.frame.top < other.frame.top ? [one, other] : [other, one];
+  // A header that has scrolled out of a pane is level with its body, at the pane's edge.
+  const [upper, lower] = one.frame.top <= other.frame.top ? [one, other] : [other, one];
   if (lower.head.length && upper.body.length) return false;
   if (upper.body.length && (down < -PINNED_GAP || upper.lefts.length !== lower.lefts.length))
     return false;

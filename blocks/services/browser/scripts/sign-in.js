@@ -23,7 +23,7 @@ import { describe } from "./facts.js";
 import { textBeside } from "./nearby-text.js";
 
 const SIGN_IN =
-  /\b(sign|log)[ -]?(in|on)\b|anmelden|einloggen|connexion|se connecter|iniciar sesi|acceder|accedi|inloggen|entrar/i;
+  /\b(sign|log)[ -]?(in|on)\b|anmelden|einloggen|connexion|se connecter|iniciar sesi|acceder|accedi|inloggen|entrar|zaloguj|logga in|войти|登录|登入|ログイン|로그인/i;
 const SIGN_OUT =
   /\b(sign|log)[ -]?(out|off)\b|abmelden|ausloggen|d[ée]connexion|se d[ée]connecter|cerrar sesi|uitloggen/i;
 const SIGN_UP = /\b(sign[ -]?up|regist|create (an |your )?account|subscribe|newsletter|search)/i;
@@ -31,6 +31,7 @@ const GO_ON =
   /^(next|continue|submit|verify|confirm|ok|go|enter|unlock|weiter|suivant|continuar)\b/i;
 const SIDETRACK =
   /forgot|reset|cancel|back\b|show|hide|resend|passkey|\bwith (?!password|e-?mail)|\bsso\b/i;
+const HELPS = /help|clear|language|keyboard|option/i;
 const AS_GUEST = /\b(guest|demo|anonymous\w*|gast)\b/i;
 const PASSWORD = /^\W*(password|passwort|kennwort|mot de passe|contraseña|wachtwoord)\W*$/i;
 const USES_PASSWORD = /^(use|continue with) (a |your |my )?(e-?mail and )?password$/i;
@@ -85,13 +86,20 @@ function submitOf(field) {
     );
   };
   const best = buttons.filter(merit).sort((a, b) => merit(b) - merit(a))[0];
-  // With no form, Enter may do nothing.
+  // With no button that sends a form, Enter may do nothing.
   const others = buttons.filter(
-    (it) => textOf(it) && !it.href && !SIDETRACK.test(nameOf(it)) && !SIGN_UP.test(nameOf(it)),
+    (it) =>
+      textOf(it) &&
+      !it.href &&
+      it.type !== "reset" &&
+      !SIDETRACK.test(nameOf(it)) &&
+      !SIGN_UP.test(nameOf(it)),
   );
   return (
     best ??
-    (field.type === "password" && !field.form && others.length === 1 ? others[0] : undefined)
+    (field.type === "password" && others.length === 1 && !HELPS.test(nameOf(others[0]))
+      ? others[0]
+      : undefined)
   );
 }
 
