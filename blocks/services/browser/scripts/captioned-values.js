@@ -16,7 +16,7 @@ import { isBoldOverPlain } from "./grids.js";
 import { boxesIn, boxOf, lookOf, overlapDown } from "./layout.js";
 import { markIn } from "./marks.js";
 import { columnOf } from "./nearby-text.js";
-import { isLoneTool, isUnseen, seenTextOf } from "./seen-text.js";
+import { isLoneTool, isUnseen, linesIn, seenTextOf } from "./seen-text.js";
 import { awaitsValue, fieldValue, readValue, valueOfFields } from "./values.js";
 import { fold, likeness, PARTLY } from "./words.js";
 
@@ -63,8 +63,6 @@ function withRestOfLine(first, caption) {
   return tidy(text);
 }
 
-// biome-ignore lint/performance/useDomNodeTextContent: its lines count.
-const linesIn = (element) => (element.innerText ?? "").split("\n").map(tidy);
 const isLedBy = (caption, line) =>
   line.toLowerCase().startsWith(fold(caption)) && /^ ?:/.test(line.slice(fold(caption).length));
 

@@ -1,6 +1,6 @@
 // The text that a person sees in a cell or a card.
 
-import { closest, textOf } from "./elements.js";
+import { closest, textOf, tidy } from "./elements.js";
 import { boxOf, hasOwnText, isNear, overlapAcross, overlapDown } from "./layout.js";
 
 const FAR_OFF = 500; // Pixels.
@@ -87,3 +87,6 @@ export function seenTextOf(element) {
     return false;
   });
 }
+
+// biome-ignore lint/performance/useDomNodeTextContent: its lines count.
+export const linesIn = (element) => (element.innerText ?? "").split("\n").map(tidy);

@@ -12,6 +12,7 @@ import {
   textOf,
   UNREAD,
 } from "./elements.js";
+import { linesIn } from "./seen-text.js";
 import { buttonsIn, waysOut } from "./sign-in.js";
 
 const SHORT_PAGE = 600; // Characters.
@@ -88,14 +89,14 @@ export const isBetweenSteps = () =>
 export function signsOfFailure() {
   const isShort = pageText().length < SHORT_PAGE;
   const isIn = waysOut().length > 0;
-  const lines = isShort ? (document.body?.innerText ?? "").split("\n") : [];
+  const lines = isShort && document.body ? linesIn(document.body) : [];
   const titles = all(HEADINGS)
     .filter(isShown)
     .map((it) => textOf(it));
   const wantsPassword = all("[type=password]").filter(isShown).length > 1;
   const demands = isIn ? (wantsPassword ? titles : []) : lines;
   return {
-    denial: (!isIn && lines.find((it) => TURNS_AWAY.test(it.trim()))) || "",
+    denial: (!isIn && lines.find((it) => TURNS_AWAY.test(it))) || "",
     demand: demands.find((it) => ASKS_MORE.test(it)) ?? "",
     offers_sign_in: !isIn && buttonsIn(document).some((it) => WAY_IN.test(nameOf(it))),
   };
