@@ -135,7 +135,10 @@ function withNestedRows(lines, boxes) {
   const isRow = (line) => lineUp(line, model);
   const nested = lines.map((line, y) => (isLevel(line) ? [] : linesInside(boxes[y]).filter(isRow)));
   const groups = nested.filter((rows) => rows.length);
-  const areAmongRows = level.length > 2 || (level.length === 2 && isLevel(lines[1]));
+  // A bar of tools may line up with the cards under it, but is of another kind.
+  const isAkin = ([cell]) => kindOf(cell.row) === kindOf(model[0].row);
+  const hasRows = level.length > 2 || (level.length === 2 && isLevel(lines[1]));
+  const areAmongRows = hasRows && groups.flat().every(isAkin);
   const areGroups = level.length === 1 && isLevel(lines[0]) && groups.length > 1;
   if (!areAmongRows && !areGroups) return lines;
   return lines.flatMap((line, y) => (nested[y].length ? nested[y] : [line]));
