@@ -118,7 +118,7 @@ def test_control_that_means_something_else_is_not_used(engine, web, fields, acti
 @pytest.mark.parametrize(
     ("fields", "action"),
     [
-        ("<button type=button onclick=remove()>Archive all</button>", click("Archive")),
+        ("<button type=button onclick=remove()>Export all</button>", click("Export")),
         ("<input placeholder='Search by name'>", fill("Name", "Ann")),
     ],
 )
@@ -151,3 +151,55 @@ def test_radio_buttons_under_a_label_that_is_tied_to_nothing(engine, web):
     radio = "<div><label><input type=radio name=account value={0}>{0}</label></div>".format
     fields = f"<div><label for=''>Account</label><p>Where it goes.</p>{radio('Cash')}{radio('Bank')}</div>"
     assert save(engine, web, fields, choose("Bank"))[1] == [{"account": "Bank"}]
+
+
+@pytest.mark.usefixtures("impatient")
+def test_button_for_all_records_is_not_taken_for_one(engine, web):
+    fields = "<button formaction=/all>Delete all</button>"
+    run, _ = save(engine, web, fields, click("Delete"))
+    assert "Could not find" in run.failure_reason
+    assert web.at("/all") == []
+
+
+COUNTRY = "<label>Country <select name=country><option>Spain<option>France</select></label>"
+ACTIVE = "<label>Active <select name=active><option>No<option>Yes</select></label>"
+BUTTONS = """<fieldset><legend>Active</legend><label><input type=radio name=active value=y>Yes</label>
+  <label><input type=radio name=active value=n>No</label></fieldset>"""
+CHECK, UNCHECK = ({"do": do, "target": "Active"} for do in ("check", "uncheck"))
+
+
+@pytest.mark.usefixtures("impatient")
+@pytest.mark.parametrize(
+    ("fields", "action", "sent"),
+    [
+        (COUNTRY, fill("Country", "France"), {"country": "France"}),
+        (f"<input aria-label='Country code'>{COUNTRY}", fill("Country", "France"), {"country": "France"}),
+        (f"<label><input type=checkbox name=x>Active user</label>{ACTIVE}", CHECK, {"active": "Yes"}),
+        (BUTTONS, CHECK | {"value": "no"}, {"active": "n"}),
+        (BUTTONS, UNCHECK, {"active": "n"}),
+    ],
+)  # fmt: skip
+def test_list_is_chosen_from_when_it_is_filled_or_ticked(engine, web, fields, action, sent):
+    assert save(engine, web, fields, action)[1] == [sent]
+
+
+def test_folded_section_is_opened_for_its_field(engine, web):
+    fields = """<label>Phone type <input name=kind></label>
+      <details><summary>More</summary><label>Phone: <input name=phone></label></details>"""
+    assert save(engine, web, fields, fill("Phone", "1"))[1] == [{"kind": "", "phone": "1"}]
+
+
+@pytest.mark.parametrize("target", ["Shipping city", {"words": "City", "row": "Shipping address"}])
+def test_field_is_named_with_its_group(engine, web, target):
+    group = "<fieldset><legend>{0} address</legend><label>City <input name={0}></label></fieldset>"
+    fields = group.format("Billing") + group.format("Shipping")
+    assert save(engine, web, fields, fill(target, "Oslo"))[1] == [
+        {"Billing": "", "Shipping": "Oslo"}
+    ]
+
+
+@pytest.mark.parametrize(("clock", "warnings"), [("14:30", 1), ("00:00:00", 0)])
+def test_time_that_a_date_field_drops_is_a_warning(engine, web, clock, warnings):
+    fields = "<label>Due <input type=date name=due></label>"
+    run, sent = save(engine, web, fields, fill("Due", f"2027-03-31 {clock}"))
+    assert (sent, len(run.warnings)) == ([{"due": "2027-03-31"}], warnings)

@@ -177,3 +177,25 @@ def test_control_with_no_role_passes_for_a_link_and_its_icon_is_no_word(engine, 
     page = """<table><tr><th>Users</table><ul><li style='cursor: pointer' onclick="location = '/meant'">
       <i style='font-family: Some Icons'>group</i> Users</ul>"""
     assert sent_by(engine, web, page, click({"role": "link", "name": "Users"})) == [{}]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "shown", "is_doubted"),
+    [
+        ("Alder", "Alder Holdings", True),
+        ("SO-26", "SO-26 (old)", True),
+        ("Alder", "Alder (10023)", False),
+        ("Alder", "Alder<br>Oslo", False),
+        ("SO-26", "Order SO-26", False),
+    ],
+)
+def test_row_with_a_longer_name_may_be_another_record(engine, web, wanted, shown, is_doubted):
+    row = "<tr><td>{}<td>5<td><a href=/meant>Open</a>".format
+    web.routes["/"] = f"<table><tr><th>Name<th>Sum<th>{row('Birch')}{row(shown)}</table>"
+    web.routes["/meant"] = "Opened."
+    reading = step("extraction", url=web.url, fields={"sum": {"label": "Sum", "row": wanted}})
+    run = engine.run(
+        [reading, step("navigation", actions=[click({"name": "Open", "row": wanted})])]
+    )
+    assert run.status == "completed"
+    assert [f'took "{shown}"' in str(it) for it in run.warnings] == [True, True] * is_doubted

@@ -79,8 +79,9 @@ def test_page_that_turns_the_user_away_is_a_refusal(engine, web, page, quoted):
         "<h1>Security question</h1><label>Your first pet <input></label>",
         "<a href=/out>Sign out</a><h1>You must change your password</h1>" + PASSWORD * 2,
         "<h1>Welcome</h1><a href=/>Log in</a>",
+        "<div id=app></div>",
     ],
-    ids=["question", "new password", "still offered"],
+    ids=["question", "new password", "still offered", "blank"],
 )
 @pytest.mark.usefixtures("impatient")
 def test_unfinished_sign_in_is_not_called_one(engine, web, page):

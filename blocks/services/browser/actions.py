@@ -16,6 +16,7 @@ from blocks.language.values import to_text
 from blocks.secrets import PLACEHOLDER
 from blocks.services.browser import controls, drafts, entries, proofs, sends, targets
 from blocks.services.browser.block_session import BlockSession, web_address
+from blocks.services.browser.doubts import doubt_about
 from blocks.services.browser.fields import (
     ENTERS,
     ONLY_LOOK,
@@ -28,7 +29,7 @@ from blocks.services.browser.fields import (
 from blocks.services.browser.inpage import Element, GoneError, call
 from blocks.services.browser.proofs import Proof
 from blocks.services.browser.tab import Entry
-from blocks.services.browser.targets import NotFoundError, purpose_of
+from blocks.services.browser.targets import ChoiceError, NotFoundError, purpose_of
 from blocks.services.browser.trail import Step
 from blocks.services.browser.values import is_yes
 
@@ -38,8 +39,6 @@ KEYS = {
     "pageup": "PageUp", "pagedown": "PageDown",
 }  # fmt: skip
 WAIT_FOR_SECONDS = 30
-SEARCHES = re.compile(r"(search|filter|find) (by|for) ")
-DOES_MORE = re.compile(r" (all\b|(and|&) (send|e-?mail|publish|pay|post|approve|delete)\b)")
 
 Finder = Callable[[], Awaitable[Element]]
 
@@ -72,6 +71,9 @@ async def follow_one(browser: BlockSession, action: Action) -> None:
         step.policy, step.is_harmless = "retry", True
     try:
         await _do(browser, step, _finder(browser, action), action.expect)
+    except ChoiceError:
+        value = action.value if do == "fill" else do == "check"
+        return await follow_one(browser, action.model_copy(update={"do": "select", "value": value}))
     except NotFoundError as miss:
         if not (action.optional and action.target and miss.target is action.target):
             raise
@@ -158,8 +160,8 @@ async def _do(
             proofs.note(browser.proofs, Proof(step, "It was on the page." if element else "Done."))
             return
         await sends.check_late_writes(browser)
-        if element and (doubt := _doubt_about(step, element)):
-            browser.ctx.warn(doubt)
+        if element and (doubt := await doubt_about(step.do, step.target or {}, element)):
+            browser.ctx.warn(f"{step}: {doubt}")
         if element and step.do in ENTERS:
             with tab.lookups.of_a_step():
                 await _enter(browser, step, element)
@@ -181,18 +183,6 @@ async def _do(
         tab.accepts_dialogs, tab.answer = True, None
     if expect and step.do in (*ONLY_LOOK, *ENTERS):
         await sends.await_expected(browser, step, expect)
-
-
-def _doubt_about(step: Step, element: Element) -> str:
-    """Where the best match has the target's words, but may well be something else."""
-    if element.facts.get("is_mention"):
-        return f"{step}: no row is called that, so it took one that mentions it."
-    words = (step.target or {}).get("words") or (step.target or {}).get("name") or ""
-    before, found, after = element.called.casefold().partition(words.casefold() or "\n")
-    is_other = SEARCHES.fullmatch(before) if step.do == "fill" else DOES_MORE.match(after)
-    if found and is_other and not element.facts.get("exact", True):
-        return f"{step}: nothing is called just that, so it took the {element}."
-    return ""
 
 
 async def _on_element(

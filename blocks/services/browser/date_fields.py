@@ -18,6 +18,11 @@ TURNING_SECONDS = 2
 MOST_TURNS = 1300
 
 
+def has_time(text: str) -> bool:
+    clock = re.search(r"(\d\d?):(\d\d)", text)
+    return clock is not None and any(map(int, clock.groups()))
+
+
 def day_meant(text: str, element: Element) -> date | None:
     """Text in a format of its own is typed as it is, where the field takes typing."""
     if element.facts["type"] not in ("", "text", "tel") or element.facts["tag"] == "textarea":

@@ -208,6 +208,8 @@ async def _fill(
     if entry.step.appends:
         await _append(browser, entry, text)
         return
+    if entry.element.facts["type"] == "date" and date_fields.has_time(text):
+        browser.ctx.warn(f"The {entry.element} takes only a day, so the time was left out.")
     if day := date_fields.day_meant(text, entry.element):
         entry.shows = await date_fields.enter(browser, entry.element, day)
         if entry.shows is not None:

@@ -8,14 +8,25 @@ from blocks.errors import BlockError
 from blocks.services.browser import targets
 from blocks.services.browser.actions import perform
 from blocks.services.browser.block_session import BlockSession
+from blocks.services.browser.doubts import doubt_about
 from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element
+
+COUNTING_SECONDS = 5
 
 
 async def read_fields(browser: BlockSession, fields: dict[str, Target]) -> dict[str, str]:
     await browser.tab.wait_out_delay("typing", "click")
     await browser.tab.settle(targets.PATIENCE)
-    return {name: await read_text(browser, target) for name, target in fields.items()}
+    values: dict[str, str] = {}
+    async for _ in browser.tab.poll(COUNTING_SECONDS):
+        before = values
+        values = {name: await read_text(browser, target) for name, target in fields.items()}
+        if values == before or not await browser.tab.let_timers_run():
+            return values
+    moving = ", ".join(f'"{name}"' for name in values if values[name] != before.get(name))
+    browser.ctx.warn(f"The page kept changing {moving}, so that is only a moment's value.")
+    return values
 
 
 async def read_text(browser: BlockSession, target: Target, seconds: float | None = None) -> str:
@@ -26,6 +37,8 @@ async def read_text(browser: BlockSession, target: Target, seconds: float | None
             break
     else:
         browser.ctx.warn(f"The page seemed to be still loading the value of {target}.")
+    if target.row and (doubt := await doubt_about("read", {"row": target.row}, element)):
+        browser.ctx.warn(f"Read {target}: {doubt}")
     text, caption = str(value["text"]), (target.words or target.label or "").casefold()
     is_in_a_value = not element.facts["exact"] and element.facts["tag"] in ("dd", "td")
     if is_in_a_value and caption and not target.row and text.casefold().find(caption) > 0:

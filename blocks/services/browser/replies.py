@@ -5,13 +5,17 @@ import re
 from typing import Any
 
 MAX_BODY = 20_000
-ERROR_KEYS = ("errors", "error", "errormessage", "errormsg", "usererrors", "validationerrors")
+ERROR_KEYS = (
+    "errors", "error", "errormessage", "errormsg", "usererrors", "validationerrors",
+    "fielderrors", "formerrors", "nonfielderrors", "exception", "exceptionmessage",
+)  # fmt: skip
+ERROR_CODE_KEYS = ("errorcode", "errcode", "errno")
 SUCCESS_KEYS = ("success", "ok", "issuccess", "succeeded")
 OUTCOME_KEYS = ("status", "result")
 # These may also be a record's own, or the answer to a question.
 VERDICT_KEYS = ("valid", "isvalid", "saved", "status")
 CODE_KEYS = ("code", "status", "statuscode")
-REASON_KEYS = ("message", "msg")
+REASON_KEYS = ("message", "msg", "errmsg")
 NO_ERROR = ("false", "0", "none", "null", "ok", "success")
 FAILED = ("error", "fail", "failed", "failure", "ko")
 SHOUTED = re.compile(r"\s*(?:ERROR|Error):? +(\S.*)")
@@ -67,8 +71,15 @@ def _says_no(answer: dict[str, Any]) -> bool:
         return False
     if any(str(answer.get(key)).lower() in FAILED for key in OUTCOME_KEYS):
         return True
+    if any(_is_error_code(answer.get(key)) for key in ERROR_CODE_KEYS):
+        return True
     is_all_it_says = answer in ({"valid": False}, {"isvalid": False})
     return is_all_it_says or (bool(_reason_of(answer)) and _is_marked_as_error(answer))
+
+
+def _is_error_code(code: object) -> bool:
+    """Some sites give a code on success too, such as 200 or 0000."""
+    return bool(code) and not (str(code).lower() in NO_ERROR or re.fullmatch(r"0+|20\d", str(code)))
 
 
 def _is_marked_as_error(answer: dict[str, Any]) -> bool:

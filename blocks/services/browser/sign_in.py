@@ -73,10 +73,19 @@ class SignIn:
             doubt = f'It says: "{signs["demand"]}"'
         elif signs and signs["offers_sign_in"] and await self._keeps_offering():
             doubt = "It still offers to sign in."
+        elif await self._stays_blank():
+            doubt = "Its page stayed blank."
         else:
             return
         self.is_in_doubt = True
         self.browser.ctx.warn(f"The site may not have finished the sign-in. {doubt}")
+
+    async def _stays_blank(self) -> bool:
+        tab = self.browser.tab
+        async for _ in tab.poll(targets.PATIENCE):
+            if tab.downloads or await tab.ask_frames("showsAnything"):
+                return False
+        return True
 
     async def _keeps_offering(self) -> bool:
         """A script may draw its menu anew only after it has asked who the user is."""

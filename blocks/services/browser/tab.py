@@ -213,6 +213,12 @@ class Tab:
             await asyncio.sleep(max(ms for _, ms in delays) / 1000 + 0.02)
             await self.settle(DELAYED_DATA_SECONDS)
 
+    async def let_timers_run(self) -> bool:
+        """A script may add rows one by one, or count a figure up. False if none can be at it."""
+        if delays := await self.ask_frames("nextTurnIn"):
+            await asyncio.sleep(max(ms for _, ms in delays) / 1000 + 0.05)
+        return bool(delays)
+
     async def wait_for_lookups(self, seconds: float) -> None:
         """Until the answers come, a form may still hold the last record, price or options."""
         while self.lookups.are_awaited(seconds):

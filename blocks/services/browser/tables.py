@@ -122,6 +122,7 @@ async def _wait_for_listing(browser: BlockSession, options: TableOptions) -> Lis
             is_whole = listing.root.facts["shared"] == len(options.columns) or view.across.scrolls
             is_ready = (is_whole and not view.has_gap) or spent >= grace
             if view.rows and is_ready and not view.is_loading:
+                await _wait_while_growing(browser, listing, len(view.rows))
                 return listing
             is_empty = listing.root.facts["is_headed"] and not (view.rows or view.is_loading)
         else:
@@ -138,6 +139,16 @@ async def _wait_for_listing(browser: BlockSession, options: TableOptions) -> Lis
         f"There is no table{having} on {tab.page.url}.",
         "Open the page that shows it first, or read single values with fields.",
     )
+
+
+async def _wait_while_growing(browser: BlockSession, listing: Listing, count: int) -> None:
+    async for _ in browser.tab.poll(targets.PATIENCE):
+        if not await browser.tab.let_timers_run():
+            return
+        before, count = count, len((await listing.view()).rows)
+        if count <= before:
+            return
+    browser.ctx.warn("The page was still adding rows, so some may be missing.")
 
 
 async def _read_page(listing: Listing, options: TableOptions) -> Sheet:

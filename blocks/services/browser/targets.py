@@ -42,6 +42,10 @@ class NotFoundError(BlockError):
     target: Target | None = None  # As the block has it, so that a person can pick it anew.
 
 
+class ChoiceError(NotFoundError):
+    """What was to be typed in or ticked is a list or a group of buttons to choose from."""
+
+
 @dataclass
 class Matches:
     elements: list[Element]  # The first few.
@@ -98,11 +102,15 @@ async def find(
     patience = PATIENCE if seconds is None else seconds
     may_hover = purpose == "click" and patience >= PATIENCE  # Not for an optional step.
     seeker = _seeker(tab, target, purpose, any_one=any_one, may_hover=may_hover)
+    may_unfold = purpose not in ("see", "option") and patience >= PATIENCE and _is_caption(target)
     seek_at = 0.0
     async for spent in tab.poll(patience):
         matches = await look(tab, target, purpose)
         is_calm = spent >= min(SECOND_LOOK, patience) and not tab.is_busy(patience)
         if is_calm and not (matches.count and matches.elements[0].facts["exact"]):
+            if may_unfold and await tab.ask_frames("unfoldFor", target.words or target.label):
+                may_unfold = False
+                continue
             matches = await _on_other_pages(tab, target, purpose, matches)
         if may_hover and is_calm and spent > patience * HOVER_AFTER and not matches.count:
             matches, may_hover = await _under_pointer(tab, target), False
@@ -119,6 +127,8 @@ async def find(
             seek_at = spent + max(SEEK_EVERY, 3 * (time.monotonic() - began))
             found = found and (await look(tab, target, purpose, by_icon=True)).meant_by(target)
         if found and (found.facts["exact"] or is_calm or spent >= patience):
+            if not found.facts["exact"]:
+                await _refuse_choice(tab, target, purpose, found)
             tab.bring_forward(found.frame.page)
             return found
         if (
@@ -128,6 +138,8 @@ async def find(
             and matches.elements[0].facts["exact"]
         ):
             break
+    if not (matches.count and matches.elements[0].facts["exact"]):
+        await _refuse_choice(tab, target, purpose)
     is_only_words = target.model_dump(exclude_none=True).keys() == {"words"}
     may_name_row = purpose == "check" and is_only_words and patience >= PATIENCE
     if may_name_row and not matches.count and (box := await _box_of_row(tab, str(target.words))):
@@ -135,6 +147,25 @@ async def find(
     miss = await _miss(tab, target, purpose, matches)
     miss.target = target
     raise miss
+
+
+def _is_caption(target: Target) -> bool:
+    return target.model_dump(exclude_none=True).keys() - {"exact"} in ({"words"}, {"label"})
+
+
+async def _refuse_choice(
+    tab: Tab, target: Target, purpose: Purpose, in_part: Element | None = None
+) -> None:
+    """The drop-down "Country" is meant sooner than the text field "Country code"."""
+    words = target.words or target.label
+    if purpose not in ("fill", "check") or not words:
+        return
+    if in_part and in_part.called.casefold() == words.casefold():  # It stands after the list.
+        return
+    choice = (await look(tab, target, "select")).meant_by(target)
+    if choice and choice.facts["exact"] and await choice.call("isPlainChoice"):
+        hint = 'Use "Choose from a list" (select).'
+        raise ChoiceError(f"The {choice} is a list to choose from.", hint=hint)
 
 
 async def _box_of_row(tab: Tab, name: str) -> Element | None:
@@ -211,18 +242,8 @@ async def _miss(tab: Tab, target: Target, purpose: Purpose, matches: Matches) ->
         elements = [Element(frame, it) for frame, offer in offers for it in offer["controls"]]
         named = {it.called: str(it) for it in elements if 0 < len(it.called) <= 200}
         wanted = target.words or target.name or target.label or target.text or ""
-        hint = await _other_kind(tab, target, purpose) or _nearest(wanted, named, "The page has")
+        hint = _nearest(wanted, named, "The page has")
     return NotFoundError(f"Could not find {target} on {tab.page.url}.", hint=hint.strip())
-
-
-async def _other_kind(tab: Tab, target: Target, purpose: Purpose) -> str:
-    """The field is there, but is not one for this step."""
-    if purpose not in ("fill", "check"):
-        return ""
-    found = (await look(tab, target, "select")).elements
-    if found and found[0].facts["exact"] and found[0].facts["tag"] == "select":
-        return 'It is a drop-down, so use "Choose from a list" (select).'
-    return ""
 
 
 def _with_place(element: Element) -> str:

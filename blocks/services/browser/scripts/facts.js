@@ -25,7 +25,7 @@ import {
 import { columnOf, textBeside } from "./nearby-text.js";
 
 // A table row, a list item, or one of several cards that are built alike.
-function rowOf(element) {
+export function rowOf(element) {
   const row = closest(element, ROWS);
   if (row) return row;
   for (let node = parentOf(element); node?.parentElement; node = parentOf(node)) {

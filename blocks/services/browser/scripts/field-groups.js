@@ -12,6 +12,8 @@ export function isChoiceBox(box) {
   return fields.length > 1 && fields.every(isOfGroup);
 }
 
+export const isPlainChoice = (element) => element.matches("select") || isChoiceBox(element);
+
 // The group's caption may be tied to its first button too.
 export function optionName(radio) {
   const label = labelsOf(radio).at(-1);

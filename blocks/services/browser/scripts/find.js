@@ -46,10 +46,10 @@ import {
   likeness,
   MAINLY,
   MENTIONED,
+  meansSomethingElse,
   NEARLY,
   nameLikeness,
   PARTLY,
-  saysTheOpposite,
 } from "./words.js";
 
 const CAPTION_PARTS = ["words", "label", "nth", "exact"];
@@ -178,15 +178,15 @@ export function find(target, purpose) {
   const acts = !["read", "table", "see"].includes(purpose);
   const isInReach = ({ element }) =>
     !acts || element.type === "file" || !(isInShutDrawer(element) || isKnownTooltip(element));
-  const isOpposite = ({ element, grade }) =>
+  const isMisleading = ({ element, grade }) =>
     ["click", "check"].includes(purpose) &&
     grade < NEARLY &&
-    saysTheOpposite(nameOf(element), target.words ?? target.name ?? "");
+    meansSomethingElse(nameOf(element), target.words ?? target.name ?? "");
   const least = target.exact && target.row == null ? NEARLY : MENTIONED;
   const named = found
     .filter((element) => isOffered(element, purpose))
     .map((element) => ({ element, ...fit(element, target, meansField || purpose === "check") }))
-    .filter((match) => match.grade >= least && isInReach(match) && !isOpposite(match));
+    .filter((match) => match.grade >= least && isInReach(match) && !isMisleading(match));
   let fitting = orCaptioned(named, target, purpose, elements).filter(isInReach);
   if (purpose === "select" && isOnlyCaption(target))
     fitting = [...new Map(fitting.map(orItsDropDown).map((it) => [it.element, it])).values()];

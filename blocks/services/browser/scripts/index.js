@@ -12,6 +12,7 @@ export * from "./embeds.js";
 export * from "./facts.js";
 export * from "./field-groups.js";
 export * from "./find.js";
+export * from "./folds.js";
 export * from "./messages.js";
 export * from "./misses.js";
 export * from "./nearby-text.js";

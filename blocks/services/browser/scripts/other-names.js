@@ -164,6 +164,14 @@ export function buttonBeside(caption) {
   return buttons.length === 1 ? buttons[0] : null;
 }
 
+// "Shipping city" is the field "City" in the group "Shipping address".
+function isNamedWithGroup(field, wanted) {
+  const [name, words] = [fold(nameOf(field)), fold(wanted)];
+  if (!name || !words.endsWith(` ${name}`)) return false;
+  const legend = closest(field, "fieldset")?.querySelector(":scope > legend");
+  return Boolean(legend && likeness(textOf(legend), fold(words.slice(0, -name.length))));
+}
+
 // `grade` is how well the element's own name fits.
 export function otherNameGrade(element, wanted, grade, byIcon) {
   if (grade === PARTLY) {
@@ -171,6 +179,7 @@ export function otherNameGrade(element, wanted, grade, byIcon) {
     if (withoutIcons > PARTLY && !isField(element)) return withoutIcons;
     return nameLikeness(mainWordsOf(element), wanted) >= NEARLY ? MAINLY : 0;
   }
+  if (isField(element)) return isNamedWithGroup(element, wanted) ? MAINLY : 0;
   if (!isBareControl(element)) return 0;
   const tip = Math.max(...tooltipsOf(element).map((text) => likeness(text, wanted)));
   return Math.min(tip, MAINLY) || (byIcon && isIconOf(element, wanted) ? MENTIONED : 0);

@@ -14,11 +14,12 @@ import {
   ROWS,
   textOf,
 } from "./elements.js";
-import { cellTexts, elementNumbered } from "./facts.js";
+import { cellTexts, elementNumbered, rowOf } from "./facts.js";
 import { isJustShown, lastPressed, popUpAround } from "./layers.js";
 import { isNear, kindOf } from "./layout.js";
 import { listingsIn, namesOf, opened, redrawn } from "./listings.js";
 import { frameOf } from "./panes.js";
+import { linesIn } from "./seen-text.js";
 import { EXACTLY, fold, holdersOf, likeness, MENTIONED, NEARLY, PARTLY } from "./words.js";
 
 const LEVELS = ["h1", "h2", "h3", "h4", "h5", "h6"];
@@ -71,6 +72,15 @@ export function rowsNamed(rows, target) {
     gradeOf(bestGrade(rows[at], target.row), { texts: () => rows[at], neighbours }, target);
   const found = best([...rows.keys()], gradeAt);
   return { places: found.rows, grade: found.grade };
+}
+
+// The text of the element's row that has `wanted` only as a part, or "" if one is just that.
+export function longerRowName(element, wanted) {
+  const row = rowOf(element);
+  const texts = row ? [...cellTexts(row), ...linesIn(row)] : [];
+  const fitting = texts.filter((text) => likeness(text, wanted));
+  if (bestGrade(fitting, wanted) !== PARTLY) return "";
+  return fitting.sort((a, b) => a.length - b.length)[0];
 }
 
 // A row is `{ elements, texts, neighbours }`, and in a listing also `{ line, listing }`.
@@ -206,6 +216,7 @@ function withOtherLines(row) {
 // What follows a heading with just that text, up to the next heading like it.
 function sectionsUnder(target, holders) {
   const sectionOf = (heading) => {
+    if (heading.matches("legend")) return { elements: [parentOf(heading)] };
     let start = heading;
     while (textOf(parentOf(start)) === textOf(heading)) start = parentOf(start);
     const equalOrHigher = LEVELS.slice(0, LEVELS.indexOf(heading.localName) + 1).join();
@@ -216,7 +227,7 @@ function sectionsUnder(target, holders) {
     return { elements };
   };
   const named = holders
-    .map((it) => closest(it, LEVELS.slice(1).join()))
+    .map((it) => closest(it, `legend, ${LEVELS.slice(1)}`))
     .filter((it) => it && target.also == null && likeness(textOf(it), target.row) > PARTLY);
   return { rows: named.map(sectionOf), grade: NEARLY };
 }

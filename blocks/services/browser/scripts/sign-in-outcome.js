@@ -101,3 +101,6 @@ export function signsOfFailure() {
     offers_sign_in: !isIn && buttonsIn(document).some((it) => WAY_IN.test(nameOf(it))),
   };
 }
+
+export const showsAnything = () =>
+  Boolean(pageText().trim()) || all(`img, svg, canvas, embed, button, ${FIELDS}`).some(isShown);

@@ -41,6 +41,8 @@ const CAUSES = {
   load: "loading",
 };
 const delayedUntil = { typing: 0, click: 0, loading: 0 };
+const intervals = new Map(); // The short ones that are running, with their periods.
+let shortTimersEndAt = 0;
 let typedAt = -Infinity; // An editor may notice its new text only after the event.
 addEventListener("input", () => (typedAt = performance.now()), true);
 function noteDelay(kind, delay) {
@@ -52,6 +54,21 @@ function noteDelay(kind, delay) {
 }
 export const delayLeft = (causes) =>
   Math.max(0, ...causes.map((cause) => delayedUntil[cause] - performance.now()));
+
+function noteShortTimer(kind, delay, id) {
+  const isShort = delay > 0 && delay <= LONGEST_DELAY_MS;
+  if (kind === "setInterval" && isShort) intervals.set(id, Number(delay));
+  if (kind === "setTimeout" && isShort)
+    shortTimersEndAt = Math.max(shortTimersEndAt, performance.now() + Number(delay));
+}
+
+// How long until the short timers have had their turn, on a page that has only just changed.
+export function nextTurnIn() {
+  const now = performance.now();
+  if (now - changedAt > LONGEST_DELAY_MS) return 0;
+  const isMoving = now - changedAt < REACTION_MS * 2;
+  return Math.max(shortTimersEndAt - now, ...intervals.values(), isMoving ? REACTION_MS * 4 : 0);
+}
 
 // Some pages keep a change in a worker or in the browser's database, and send it later.
 let handOvers = 0;
@@ -82,10 +99,20 @@ for (const [holder, names] of STIRRING_CALLS) {
         noteTimer(name, given[1]);
         noteDelay(name, given[1]);
         if (handsOver(name, given)) handOvers++;
-        return Reflect.apply(original, self, given);
+        const result = Reflect.apply(original, self, given);
+        noteShortTimer(name, given[1], result);
+        return result;
       },
     });
   }
+}
+for (const name of ["clearInterval", "clearTimeout"]) {
+  window[name] = new Proxy(window[name], {
+    apply(original, self, given) {
+      intervals.delete(given[0]);
+      return Reflect.apply(original, self, given);
+    },
+  });
 }
 
 export const isAtRest = () =>

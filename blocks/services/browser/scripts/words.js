@@ -59,8 +59,13 @@ export function holdersOf(wanted, elements) {
 
 const REVERSES = /(^| )(not|don't|never|undo|cancel|revoke|stop|without|nicht|ne pas)( to)? $/;
 
-// "Do not pay" has the word "Pay", and is not what that means.
-export function saysTheOpposite(text, wanted) {
-  const at = fold(text).indexOf(fold(wanted));
-  return at > 0 && REVERSES.test(fold(text).slice(0, at));
+const HARD_TO_UNDO = /^(delete|remove|pay|approve|reject|send|archive|revoke|cancel|void)$/;
+const EVERY_RECORD = /^ all\b(?! (selected|checked|ticked|marked))/;
+
+// "Do not pay" and "Pay all" have the word "Pay", and are not what that means.
+export function meansSomethingElse(text, wanted) {
+  const [whole, part] = [fold(text), fold(wanted)];
+  const at = whole.indexOf(part);
+  if (at === 0) return HARD_TO_UNDO.test(part) && EVERY_RECORD.test(whole.slice(part.length));
+  return at > 0 && REVERSES.test(whole.slice(0, at));
 }

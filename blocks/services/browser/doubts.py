@@ -1,0 +1,38 @@
+"""Where the best match has the target's words, but may well be something else."""
+
+import re
+from typing import Any
+
+from blocks.services.browser.inpage import Element
+from blocks.services.browser.option_names import Fit, fit_of
+
+SEARCHES = re.compile(r"(search|filter|find) (by|for) ")
+DOES_MORE = re.compile(r" (all\b|(and|&) (send|e-?mail|publish|pay|post|approve|delete)\b)")
+ANOTHER_VERSION = re.compile(
+    r"\b(old|copy|duplicate|cancell?ed|void(ed)?|deleted|archived|obsolete|revers(al|ed))\b", re.I
+)
+
+
+async def doubt_about(do: str, target: dict[str, Any], element: Element) -> str:
+    if element.facts.get("is_mention"):
+        return "no row is called that, so it took one that mentions it."
+    if target.get("row") and (name := await _other_row(str(target["row"]), element)):
+        return (
+            f'no row is called just that, so it took "{name}". If that is meant, write it in full.'
+        )
+    words = target.get("words") or target.get("name") or ""
+    before, found, after = element.called.casefold().partition(words.casefold() or "\n")
+    is_other = SEARCHES.fullmatch(before) if do == "fill" else DOES_MORE.match(after)
+    if found and is_other and not element.facts.get("exact", True):
+        return f"nothing is called just that, so it took the {element}."
+    return ""
+
+
+async def _other_row(wanted: str, element: Element) -> str:
+    """A number names its record whatever stands beside it, but "Alder" is not "Alder Holdings"."""
+    name = str(await element.call("longerRowName", wanted))
+    if any(map(str.isdigit, wanted)):
+        is_other = bool(ANOTHER_VERSION.search(name.casefold().replace(wanted.casefold(), " ")))
+    else:
+        is_other = fit_of(wanted, [name]) is not Fit.SAME
+    return name if is_other else ""
