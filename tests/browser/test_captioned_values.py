@@ -1,5 +1,7 @@
 """The value that a caption stands for, in `fields`."""
 
+import pytest
+
 from tests.browser.portal import step
 
 UNSEEN = "style='position: absolute; clip: rect(0, 0, 0, 0)'"
@@ -42,3 +44,28 @@ def test_caption_in_running_text_wins_over_a_menus_word_but_not_over_a_caption(e
     page = """<nav><span>Running</span> <span>Paused</span></nav><div>Running: 0<br>Pending: 12</div>
       <dl><dt>Status:<dd>Open</dl><p>Status: changed by Ann</p>"""
     assert values(engine, web, page, "Running", "Pending", "Status") == ["0", "12", "Open"]
+
+
+LIST = "<table><tr><th>Name<th>Country<tr><td>Ann<td>Norway<tr><td>Bob<td>Spain</table>"
+SHOWN_IN_FIELDS = {
+    "after a blank list": "<table><tr><th>Country<td><select><option></select><td><input value=Spain></table>",
+    "button in a dialog over a list": f"""{LIST}<div role=dialog aria-modal=true>
+      <label for=it>Country</label><button id=it>Spain</button></div>""",
+    "caption inside its drop-down": """<div role=button aria-haspopup=listbox aria-labelledby="a b">
+      <span id=a>Country</span> <span id=b>Spain</span></div>""",
+}
+
+
+def read_country(engine, web, page):
+    web.routes["/"] = page
+    return engine.run([step("extraction", url=web.url, fields={"country": "Country"})])
+
+
+@pytest.mark.parametrize("page", SHOWN_IN_FIELDS.values(), ids=SHOWN_IN_FIELDS)
+def test_value_is_read_from_the_field_that_shows_it(engine, web, page):
+    run = read_country(engine, web, page)
+    assert (run.result, run.warnings) == ({"country": "Spain"}, [])
+
+
+def test_first_row_of_a_column_is_read_with_a_warning(engine, web):
+    assert "its first row was read" in str(read_country(engine, web, LIST).warnings)

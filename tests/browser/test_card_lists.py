@@ -3,6 +3,7 @@
 import pytest
 
 from tests.browser.portal import step
+from tests.browser.test_tables import read
 
 NAMES = ["Ann Lee", "Bob Ray", "Cy Young", "Di Moss"]
 CARD = "<div class=card><h3>{name}</h3><p>Desk {n}</p></div>"
@@ -105,3 +106,45 @@ def test_drawer_that_has_slid_off_the_screen_is_no_list(engine, web):
     web.routes["/"] = f"<!doctype html><div>{cards}</div>{drawer}"
     rows = engine.result([step("extraction", url=web.url, table=True)])
     assert [row["Title"] for row in rows] == NAMES
+
+
+def test_cards_in_groups_carry_their_groups_heading(engine, web):
+    days = {"Monday": NAMES[:1], "Tuesday": NAMES[1:]}
+    payment = "<li><b>{}</b> <span>7.50</span>".format
+    page = "".join(
+        f"<section><h3>{day}</h3><ul>{''.join(map(payment, names))}</ul></section>"
+        for day, names in days.items()
+    )
+    assert read(engine, web, page).result == [
+        {"Title": name, "Amount": "7.50", "Group": day} for day in days for name in days[day]
+    ]
+
+
+def test_headings_that_are_built_like_the_cards_name_their_values(engine, web):
+    def line(weight, *cells):
+        style = f"display: flex; justify-content: space-between; font-weight: {weight}"
+        return f"<div style='{style}'>{''.join(f'<span>{it}</span>' for it in cells)}</div>"
+
+    rows = [{"Name": it * (n + 1), "City": "Oslo", "Calls": f"{n}"} for n, it in enumerate(NAMES)]
+    page = line("bold", *rows[0]) + "".join(line("normal", *it.values()) for it in rows)
+    assert read(engine, web, f"<div>{page}</div>").result == rows
+
+
+def test_link_to_the_whole_list_is_no_card_but_a_warning(engine, web):
+    names = [*NAMES, "Ed Park"]
+    item = "<li><a href=/{0}>{0}</a> <span>Oslo</span>".format
+    page = f"<ul>{''.join(map(item, [*names, 'View all people']))}</ul>"
+    run = read(engine, web, page, pages="all")
+    assert [row["Title"] for row in run.result] == names
+    assert "may lead to more" in str(run.warnings)
+
+
+def test_web_servers_index_of_a_folder(engine, web):
+    page = """<pre><a href=../>../</a>
+<a href="May%202027/">May 2027/</a>     02-May-2027 10:00       -
+<a href="a%20long%20name.pdf">a long n..&gt;</a>   03-May-2027 11:30     512
+</pre>"""
+    assert read(engine, web, page).result == [
+        {"Name": "May 2027/", "Last modified": "02-May-2027 10:00", "Size": "-"},
+        {"Name": "a long name.pdf", "Last modified": "03-May-2027 11:30", "Size": "512"},
+    ]

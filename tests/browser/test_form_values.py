@@ -203,3 +203,41 @@ def test_time_that_a_date_field_drops_is_a_warning(engine, web, clock, warnings)
     fields = "<label>Due <input type=date name=due></label>"
     run, sent = save(engine, web, fields, fill("Due", f"2027-03-31 {clock}"))
     assert (sent, len(run.warnings)) == ([{"due": "2027-03-31"}], warnings)
+
+
+OPERATOR = "<select name=how><option>is<option>is not</select><script>let unread</script>"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"<table><tr><th>Owner<td>{OPERATOR}<td><input name=who></table>",
+        f"<fieldset><legend>Owner</legend><div>{OPERATOR}<input name=who></div></fieldset>",
+    ],
+)
+def test_text_goes_to_the_field_after_its_captions_list(engine, web, line):
+    assert save(engine, web, line, fill("Owner", "Ann"))[1] == [{"how": "is", "who": "Ann"}]
+
+
+def test_fields_that_show_only_a_prompt_or_stand_under_a_heading(engine, web):
+    fields = """<select name=payer aria-label=Payer><option>Any payer<option>Ann</select>
+      <h3><a href=#new>Add comment</a></h3><div><label>Markdown works <textarea name=text></textarea></label></div>
+      <input type=hidden name=q id=q><p><div contenteditable data-placeholder="Search term..."
+        oninput="q.value = textContent"></div>"""
+    steps = [choose("Ann") | {"target": "Any payer"}, fill("Add comment", "Hi")]
+    assert save(engine, web, fields, *steps, fill("Search term", "x"))[1] == [
+        {"payer": "Ann", "text": "Hi", "q": "x"}
+    ]
+
+
+def test_drop_down_in_a_dialog_that_is_still_fading_in(engine, web):
+    fields = """<div role=menuitem style='opacity: 0'>More</div>
+      <button type=button onclick="box.hidden = false; setTimeout(() => box.style.opacity = 1, 700)">New</button>
+      <div id=box hidden style='position: fixed; top: 99px; opacity: 0'>
+      <label>Count <input name=count></label><input type=hidden name=account id=kept>
+      <div id=field role=combobox aria-label=Account onclick="list.hidden = false">Cash</div></div>
+      <div id=list hidden style='position: fixed; top: 200px' onclick="hidden = true;
+        kept.value = field.textContent = event.target.textContent"><p>Cash</p><p>Sales</p></div>"""
+    assert save(engine, web, fields, click("New"), choose("Sales"))[1] == [
+        {"count": "", "account": "Sales"}
+    ]

@@ -199,3 +199,23 @@ def test_row_with_a_longer_name_may_be_another_record(engine, web, wanted, shown
     )
     assert run.status == "completed"
     assert [f'took "{shown}"' in str(it) for it in run.warnings] == [True, True] * is_doubted
+
+
+def test_place_in_a_list_is_no_part_of_a_name(engine, web):
+    page = "<a href=/meant>1. Open tickets</a> <a href=/other>2. Open tickets by owner</a>"
+    assert sent_by(engine, web, page, click("Open tickets")) == [{}]
+
+
+def test_calendars_arrows_that_share_one_picture(engine, web):
+    arrow = "<a class={} onclick='turn({})'><i class=arrow-right>&nbsp;·&nbsp;</i></a>".format
+    days = "".join(f"<span>{day}</span>" for day in range(1, 29))
+    page = form(f"""<label>Due <input name=due id=due readonly onclick="box.hidden = false"></label>
+      <div id=box hidden style='position: absolute; background: white'>
+      <p>{arrow("prev", -12)}{arrow("prev", -1)}<b id=month></b>{arrow("next", 1)}{arrow("next", 12)}</p>
+      <div style='display: grid; grid-template-columns: repeat(7, 40px)'
+        onclick="due.value = month.textContent + '-' + event.target.textContent; box.hidden = true">{days}</div></div>
+      <script>shown = new Date(Date.UTC(2027, 0, 9)); function turn(by) {{
+        shown.setUTCMonth(shown.getUTCMonth() + by); month.textContent = shown.toISOString().slice(0, 7)
+      }} turn(0)</script><button>Save</button>""")
+    for day in ("2027-03-15", "2026-11-20"):
+        assert sent_by(engine, web, page, fill("Due", day), click("Save"))[-1] == {"due": day}

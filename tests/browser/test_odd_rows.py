@@ -94,3 +94,28 @@ def test_header_in_a_table_of_its_own_that_scrolls_out_of_its_pane(engine, web):
     grid = table("<thead><tr><th>No<th>Name</thead>") + table(rows)
     page = f"<div style='height: 400px; overflow: auto'><div>{grid}</div></div>"
     assert [row["No"] for row in read(engine, web, page).result] == [str(n) for n in range(90)]
+
+
+def test_heading_over_an_icon_and_a_name_is_the_names(engine, web):
+    rows = "".join(f"<tr><td><svg width=9 height=9></svg><td>{it[0]}<td>{it[1]}" for it in PEOPLE)
+    run = read(engine, web, f"<table><tr><th colspan=2>Name<th>City{rows}</table>")
+    assert [row["Name"] for row in run.result] == [it[0] for it in PEOPLE]
+
+
+def test_heading_means_the_table_under_it_and_not_two_that_stand_side_by_side(engine, web):
+    def table(*names):
+        rows = "".join(f"<tr><td>{names[0]} {n}<td>{n}" for n in range(3))
+        return f"<table style='width: 300px; border-spacing: 0'><tr><th>{names[0]}<th>{names[1]}{rows}</table>"
+
+    page = f"""<div style='display: flex'><div>{table("Who", "Balance")}</div>
+      <div>{table("Paid", "Owed")}<h2>By month</h2>{table("Month", "Sum")}</div></div>"""
+    assert list(read(engine, web, page, table="By month").result[0]) == ["Month", "Sum"]
+
+
+def test_red_label_in_a_row_with_a_tick_box_is_no_refusal(engine, web):
+    row = "<tr><td><input type=checkbox><td>{}<td><span class=label-danger>{}</span>".format
+    head = "<table><tr><th><th>Name<th>Team"
+    web.routes["/2"] = f"{head}{row('Bob', 'Support')}</table>"
+    page = f"""<div id=list>{head}{row("Ann", "Sales")}</table></div><button
+      onclick="disabled = true; fetch('/2', {{method: 'POST'}}).then((it) => it.text()).then((it) => list.innerHTML = it)">Next</button>"""
+    assert [it["Name"] for it in read(engine, web, page, pages="all").result] == ["Ann", "Bob"]

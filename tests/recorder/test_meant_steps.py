@@ -295,3 +295,47 @@ def test_pictures_that_failed_to_start_are_asked_for_again(hand, web, monkeypatc
     hand.record(web.url)
     assert eventually(lambda: hand.do("move", x=0.5, y=0.5) or hand.pictures(), 20)
     hand.finish()
+
+
+def test_drop_down_that_holds_its_caption_is_known_by_that_alone(hand, web):
+    def page(state):
+        return f"""{TELL}<div role=button aria-haspopup=listbox aria-labelledby="caption shown"
+          onclick="states.hidden = false; field = shown; number = 'chosen'">
+          <span id=caption>Stage</span> <span id=shown>{state}</span></div>{STATES}"""
+
+    web.routes["/"] = page("Open")
+    hand.record(web.url)
+    hand.do("point", text="value")
+    for selector in ("#shown", "#shown", "text=Paid"):
+        hand.click(selector)
+    assert replayed(hand, web, page("Late")) == ["chosen"]
+    assert hand.replay().output["values_on_page_output"]["extracted_information"] == {
+        "stage": "Late"
+    }
+
+
+def test_calendars_button_is_no_step_and_an_icons_word_no_name(hand, web):
+    days = "".join(f"<span>{day}</span>" for day in range(1, 32))
+    web.routes["/"] = f"""{TELL}<label for=due>Due</label>
+      <span style='border: 1px solid'><input id=due style='border: 0'><button id=opens onclick="box.hidden = false">·</button></span>
+      <p><button id=save onclick="tell(due.value)"><i style='font-family: Some Icons'>check</i> Save</button>
+      <div id=box hidden style='position: absolute; background: white'><p>March 2027</p>
+      <div style='display: grid; grid-template-columns: repeat(7, 40px)'
+        onclick="due.value = '2027-03-' + event.target.textContent; box.hidden = true">{days}</div></div>"""
+    hand.record(web.url)
+    for selector in ("#opens", "text='15'", "#save"):
+        hand.click(selector)
+    fill, click = hand.finish()[-1]["actions"]
+    assert fill == {"do": "fill", "target": "Due", "value": "2027-03-15"}
+    assert click["target"] == {"words": "Save", "role": "button"}
+    assert hand.source.count("do: ") == 2
+
+
+def test_typing_in_a_rows_empty_note_says_that_other_notes_are_replaced(hand, web):
+    web.routes["/"] = table(["Acme", "Bolt"], "<a href=/record>Open</a>", first="#")
+    web.routes["/record"] = "<label>Note <textarea></textarea></label>"
+    hand.record(web.url)
+    hand.click(f"{SECOND} a")
+    hand.type("textarea", "Checked")
+    hand.finish()
+    assert "this step replaces it" in str(hand.notes)

@@ -6,7 +6,7 @@ from blocks.errors import BlockError
 from blocks.services.browser import controls, targets
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.fields import Target
-from blocks.services.browser.inpage import Element, GoneError, call
+from blocks.services.browser.inpage import Element, GoneError
 from blocks.services.browser.option_names import Fit, fit_of
 from blocks.services.browser.values import is_same_answer
 
@@ -90,7 +90,7 @@ async def boxes_for(element: Element, options: list[str]) -> list[Element]:
 
 async def add_tag(browser: BlockSession, element: Element, text: str) -> bool:
     """For a field that keeps text only once it is picked from its list. False if it offers none."""
-    await call(element.frame, "noteWhatShows")
+    await controls.note_what_shows(browser, element)
     await DropDown(browser, element, text).open()
     if not (box := await element.call("searchBox")):
         return False
@@ -107,7 +107,7 @@ async def add_tag(browser: BlockSession, element: Element, text: str) -> bool:
 
 async def take_suggestion(browser: BlockSession, element: Element, text: str) -> list[str]:
     """Types the text again, and picks the suggestion that has just that text. Gives them all."""
-    await call(element.frame, "noteWhatShows")
+    await controls.note_what_shows(browser, element)
     await controls.type_keys(element, text)
     await browser.tab.wait_out_delay("typing")
     await browser.tab.settle(targets.PATIENCE)
@@ -122,7 +122,7 @@ async def take_suggestion(browser: BlockSession, element: Element, text: str) ->
 async def _select_in_widget(
     browser: BlockSession, element: Element, options: list[str]
 ) -> list[str]:
-    await call(element.frame, "noteWhatShows")
+    await controls.note_what_shows(browser, element)
     rivals: set[str] = set()
     chosen: list[str] = []
     for option in options:
@@ -170,7 +170,9 @@ def _check_is_meant(browser: BlockSession, element: Element, option: str, lines:
 
 def _no_option(element: Element, option: str, alike: list[str], offered: list[str]) -> Exception:
     problem = "several options like" if alike else "no option"
-    listed = ", ".join(f'"{label}"' for label in (alike or offered)[:12])
+    labels = alike or offered
+    listed = ", ".join(f'"{label}"' for label in labels[:12])
+    listed += f" and {len(labels) - 12:,} more" if len(labels) > 12 else ""
     return targets.NotFoundError(
         f'The {element} has {problem} "{option}".', hint=f"It offers {listed}." if listed else ""
     )

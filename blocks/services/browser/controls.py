@@ -82,6 +82,14 @@ async def _put_away(browser: BlockSession, element: Element, *, by_key: bool) ->
             break
 
 
+async def note_what_shows(browser: BlockSession, field: Element) -> None:
+    """Its dialog must have come in first, or all of that would pass for what the field opens."""
+    async for _ in browser.tab.poll(FADING_SECONDS):
+        if not await field.call("isComingIn"):
+            break
+    await call(field.frame, "noteWhatShows")
+
+
 async def click(browser: BlockSession, element: Element, do: str = "click") -> None:
     if do == "click" and await _click_if_steady(browser, element):
         return

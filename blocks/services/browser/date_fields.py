@@ -114,7 +114,7 @@ async def _choose_parts(browser: BlockSession, element: Element, day: date) -> N
 
 async def _open_calendar(browser: BlockSession, element: Element) -> bool:
     await controls.uncover(browser, element)
-    await call(element.frame, "noteWhatShows")
+    await controls.note_what_shows(browser, element)
     button = await element.call("calendarButton")
     for opener in (element, *([Element(element.frame, button)] if button else [])):
         await controls.click(browser, opener)

@@ -8,6 +8,7 @@ from blocks.services.browser.option_names import Fit, fit_of
 
 SEARCHES = re.compile(r"(search|filter|find) (by|for) ")
 DOES_MORE = re.compile(r" (all\b|(and|&) (send|e-?mail|publish|pay|post|approve|delete)\b)")
+LEGAL_FORM = re.compile(r",? (Ltd|Limited|LLC|Inc|PLC|GmbH|AG|KG|S\.?A|B\.?V|AB|Oy)\.?$")
 ANOTHER_VERSION = re.compile(
     r"\b(old|copy|duplicate|cancell?ed|void(ed)?|deleted|archived|obsolete|revers(al|ed))\b", re.I
 )
@@ -34,5 +35,5 @@ async def _other_row(wanted: str, element: Element) -> str:
     if any(map(str.isdigit, wanted)):
         is_other = bool(ANOTHER_VERSION.search(name.casefold().replace(wanted.casefold(), " ")))
     else:
-        is_other = fit_of(wanted, [name]) is not Fit.SAME
+        is_other = fit_of(wanted, [LEGAL_FORM.sub("", name)]) is not Fit.SAME
     return name if is_other else ""

@@ -39,6 +39,8 @@ async def read_text(browser: BlockSession, target: Target, seconds: float | None
         browser.ctx.warn(f"The page seemed to be still loading the value of {target}.")
     if target.row and (doubt := await doubt_about("read", {"row": target.row}, element)):
         browser.ctx.warn(f"Read {target}: {doubt}")
+    if value.get("has_more_rows"):
+        browser.ctx.warn(f"{target} is a list's column, and its first row was read. Name the row.")
     text, caption = str(value["text"]), (target.words or target.label or "").casefold()
     is_in_a_value = not element.facts["exact"] and element.facts["tag"] in ("dd", "td")
     if is_in_a_value and caption and not target.row and text.casefold().find(caption) > 0:

@@ -5,7 +5,7 @@ from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from typing import Literal
+from typing import Literal, TypeVar
 
 from playwright.async_api import Page
 
@@ -16,6 +16,7 @@ from blocks.services.browser.inpage import Element, GoneError, call
 from blocks.services.browser.listings.seeking import Seeker
 from blocks.services.browser.tab import Tab
 
+Found = TypeVar("Found")
 Purpose = Literal["click", "fill", "select", "option", "check", "upload", "read", "table", "see"]
 PATIENCE = 10.0  # Seconds for something to appear on a page that shows no sign of loading.
 SECOND_LOOK = 0.6  # Seconds in which a better match may yet appear.
@@ -111,6 +112,8 @@ async def find(
             if may_unfold and await tab.ask_frames("unfoldFor", target.words or target.label):
                 may_unfold = False
                 continue
+            if purpose == "fill" and (field := await _text_field_after_list(tab, target)):
+                return field
             matches = await _on_other_pages(tab, target, purpose, matches)
         if may_hover and is_calm and spent > patience * HOVER_AFTER and not matches.count:
             matches, may_hover = await _under_pointer(tab, target), False
@@ -127,8 +130,8 @@ async def find(
             seek_at = spent + max(SEEK_EVERY, 3 * (time.monotonic() - began))
             found = found and (await look(tab, target, purpose, by_icon=True)).meant_by(target)
         if found and (found.facts["exact"] or is_calm or spent >= patience):
-            if not found.facts["exact"]:
-                await _refuse_choice(tab, target, purpose, found)
+            if not found.facts["exact"] and found.called != (target.words or target.label):
+                await _refuse_choice(tab, target, purpose)
             tab.bring_forward(found.frame.page)
             return found
         if (
@@ -153,17 +156,26 @@ def _is_caption(target: Target) -> bool:
     return target.model_dump(exclude_none=True).keys() - {"exact"} in ({"words"}, {"label"})
 
 
-async def _refuse_choice(
-    tab: Tab, target: Target, purpose: Purpose, in_part: Element | None = None
-) -> None:
-    """The drop-down "Country" is meant sooner than the text field "Country code"."""
-    words = target.words or target.label
-    if purpose not in ("fill", "check") or not words:
-        return
-    if in_part and in_part.called.casefold() == words.casefold():  # It stands after the list.
-        return
+async def _plain_choice(tab: Tab, target: Target) -> Element | None:
+    """The list or the group of buttons that is called just that."""
+    if not (target.words or target.label):
+        return None
     choice = (await look(tab, target, "select")).meant_by(target)
-    if choice and choice.facts["exact"] and await choice.call("isPlainChoice"):
+    is_one = choice and choice.facts["exact"] and await _unless_gone(choice.call("isPlainChoice"))
+    return choice if is_one else None
+
+
+async def _text_field_after_list(tab: Tab, target: Target) -> Element | None:
+    """One caption may serve a list of prefixes or operators, and the text field after it."""
+    choice = await _plain_choice(tab, target)
+    if not choice or not (facts := await _unless_gone(choice.call("textFieldAfter"))):
+        return None
+    return Element(choice.frame, facts | {"name": choice.called, "exact": True})
+
+
+async def _refuse_choice(tab: Tab, target: Target, purpose: Purpose) -> None:
+    """The drop-down "Country" is meant sooner than the text field "Country code"."""
+    if purpose in ("fill", "check") and (choice := await _plain_choice(tab, target)):
         hint = 'Use "Choose from a list" (select).'
         raise ChoiceError(f"The {choice} is a list to choose from.", hint=hint)
 
@@ -203,7 +215,7 @@ async def _under_pointer(tab: Tab, target: Target, line: hovering.Line = None) -
     return await look(tab, target, "click", line=line, by_icon=True)
 
 
-async def _unless_gone(search: Awaitable[Element | None]) -> Element | None:
+async def _unless_gone(search: Awaitable[Found]) -> Found | None:
     try:
         return await search
     except GoneError:

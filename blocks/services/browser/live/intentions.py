@@ -207,7 +207,7 @@ class Intentions:
             if choice := await picking.outcome(aim):
                 picking.held.clear()
                 return await self.transcript.write(await self._with_earlier_choices(choice))
-        if picking.holds(aim):
+        if picking.holds(aim) or await picking.has_opened_calendar(aim):
             return picking.held.append(replace(aim))
         return await self.transcript.write(aim)
 

@@ -53,6 +53,15 @@ class Picking:
         moves_in_list = aim.do == "press" and aim.value in ARROWS and part.get("offered")
         return bool(self.element.facts["is_picker"] or part.get("is_in_popup") or moves_in_list)
 
+    async def has_opened_calendar(self, aim: Aim) -> bool:
+        """A text field may have a button for its calendar, which a run does without."""
+        if aim.do != "click" or self.part is None:
+            return False
+        async for _ in self.tab.poll(SHOWING_SECONDS):
+            if await call(self.element.frame, "calendar", 1):
+                return True
+        return False
+
     async def outcome(self, aim: Aim) -> Aim | None:
         """The step that all of it comes to, if this click or key has made the choice."""
         part, select, fill = self.part or {}, self.aims["select"], self.aims["fill"]

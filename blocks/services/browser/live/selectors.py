@@ -126,7 +126,8 @@ def _by_words(element: Element, purpose: Purpose) -> Iterator[Parts]:
     facts, called = element.facts, element.called
     if len(called) > LONGEST_WORDS:
         called = called[:LONGEST_WORDS].rpartition(" ")[0]
-    for words in filter(None, dict.fromkeys([_without_count(called, facts), called])):
+    names = [_without_count(facts.get("plain_name") or called, facts), called]
+    for words in filter(None, dict.fromkeys(it for it in names if len(it) <= LONGEST_WORDS)):
         # What is clicked keeps its kind, so that nothing else of that name can stand in for it.
         if purpose != "click":
             yield {"words": words}

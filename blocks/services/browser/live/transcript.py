@@ -66,7 +66,8 @@ class Transcript:
     def _action(self, aim: Aim) -> Done:
         value = aim.value[0] if isinstance(aim.value, list) and len(aim.value) == 1 else aim.value
         target = aim.named.target if aim.named else None
-        called = aim.element.called or (target or {}).get("words", "")
+        called = aim.element.facts.get("plain_name") or aim.element.called
+        called = called or (target or {}).get("words", "")
         if (
             (aim.do in ("fill", "select") or shows_state(aim.element))
             and target
@@ -112,6 +113,12 @@ class Transcript:
             await self.say_once(
                 f"Every item's {action.called} will get this whole text, with what this one held."
                 " To keep each one's own, only type at its end."
+            )
+        is_note = action.do == "fill" and aim.element.facts["is_multiline"]
+        if is_note and self.rows.row and not (aim.earlier_text or action.appends):
+            await self.say_once(
+                f"Where a record's {action.called} has a text already, this step replaces it."
+                ' To keep that, tick "Type after the text that is there" in the step.'
             )
         words = str((action.target or {}).get("words", ""))
         if self.driver.item and (name := _fixed_file_name(words, self.driver.item)):

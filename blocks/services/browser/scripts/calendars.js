@@ -186,12 +186,19 @@ function arrowsOf({ box, top }) {
     back: /prev|back|left|zurück|précédent|[‹«<←]/i,
     on: /next|forward|right|weiter|suivant|[›»>→]/i,
   };
+  // One picture may serve both ways, turned round.
+  const wayMarksOf = (it) => {
+    const own = `${nameOf(it)} ${attribute(it, "title")} ${classesOf(it)}`;
+    return Object.values(ways).filter((words) => words.test(own)).length === 1 ? own : marksOf(it);
+  };
   const isYear = (it) => /year|super|double|d-arrow|jahr|année|[«»]/i.test(marksOf(it));
   const bare = controls.filter((it) => !/[\p{L}\p{N}]/u.test(textOf(it)));
   const byPlace = [...bare].sort((a, b) => boxOf(a).left - boxOf(b).left);
   const arrows = {};
   for (const [way, words] of Object.entries(ways)) {
-    const own = controls.filter((it) => words.test(marksOf(it)) && !/\d{4}/.test(textOf(it)));
+    const own = controls.filter((it) => words.test(wayMarksOf(it)) && !/\d{4}/.test(textOf(it)));
+    // Of two that look alike, the one for the month stands nearer to the middle.
+    own.sort((a, b) => (boxOf(a).left - boxOf(b).left) * (way === "back" ? -1 : 1));
     const guess = byPlace.length > 1 ? byPlace.at(way === "back" ? 0 : -1) : null;
     const month = own.find((it) => !isYear(it)) ?? own[0] ?? guess;
     const year = own.find((it) => isYear(it) && it !== month);

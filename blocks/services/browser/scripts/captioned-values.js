@@ -17,7 +17,14 @@ import { boxesIn, boxOf, lookOf, overlapDown } from "./layout.js";
 import { markIn } from "./marks.js";
 import { columnOf } from "./nearby-text.js";
 import { isLoneTool, isUnseen, linesIn, seenTextOf } from "./seen-text.js";
-import { awaitsValue, fieldValue, readValue, valueOfFields } from "./values.js";
+import {
+  awaitsValue,
+  captionedDropDown,
+  fieldValue,
+  readValue,
+  valueOfFields,
+  valueOfLine,
+} from "./values.js";
 import { fold, likeness, PARTLY } from "./words.js";
 
 const HELP = /help|hint|description/i;
@@ -98,6 +105,14 @@ function cellUnder(element) {
   return areCaptions && (isOverNumbers || isBoldOverPlain(upper, lower)) ? below : null;
 }
 
+// Then the caption is a list's heading, and the cell only the first record's.
+function hasRowUnder(cell) {
+  const next = cell.matches(CELLS) && closest(cell, "tr, [role=row]")?.nextElementSibling;
+  const below = next?.children?.[[...parentOf(cell).children].indexOf(cell)];
+  const isLikeIt = below?.localName === cell.localName && isShown(below) && textOf(below);
+  return Boolean(isLikeIt && columnOf(cell) && columnOf(below));
+}
+
 // Captions may be in one box and their values in the next, line for line.
 function valueInNextBox(caption) {
   const [box, next] = [parentOf(caption), parentOf(caption)?.nextElementSibling];
@@ -148,13 +163,15 @@ function valueAfter(caption) {
 
 // The value that a match stands for, as `{ text, is_awaited }`: its own, or its caption's.
 export function valueFor(element, caption) {
-  if (element.matches(FIELDS)) return valued(fieldValue(element));
+  if (element.matches(FIELDS)) return valued(caption ? valueOfLine(element) : fieldValue(element));
+  const dropDown = captionedDropDown(element);
+  if (dropDown) return valued(dropDown.choice);
   const own = readValue(element);
   if (!caption || !likeness(own, caption)) return valued(cellValue(element), element);
   const rest = likeness(own, caption) === PARTLY ? restAfter(caption, element, own) : null;
   if (rest !== null && !/^[?*ⓘ]$/.test(rest)) return valued(rest);
   const apart = cellUnder(element) ?? valueInNextBox(element);
-  if (apart) return valued(cellValue(apart), apart);
+  if (apart) return { ...valued(cellValue(apart), apart), has_more_rows: hasRowUnder(apart) };
   const isOnlyCaption = (box) => [textOf(box), seenTextOf(box)].map(bare).includes(bare(own));
   for (let node = element; node && isOnlyCaption(node); node = parentOf(node)) {
     if (standsUnderFigure(node)) return valued(textOf(node.previousElementSibling));

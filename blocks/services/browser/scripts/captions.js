@@ -269,6 +269,16 @@ export function placedUnder(words, purpose, elements) {
   return [...new Set(captions.map((it) => fieldUnder(it, purpose)).filter(Boolean))];
 }
 
+// A heading such as "Add a comment" over a part whose one field is for a long text.
+export function textAreasUnder(words, elements) {
+  const fieldsIn = (box) => (box ? drawnIn(box).filter((it) => isField(it) && isSeen(it)) : []);
+  return elements
+    .filter((it) => it.matches(HEADINGS) && isSeen(it) && likeness(textOf(it), words) >= NEARLY)
+    .map((heading) => fieldsIn(heading.nextElementSibling))
+    .filter((fields) => fields.length === 1 && fields[0].matches("textarea"))
+    .flat();
+}
+
 // The texts that may be the caption of a radio button's group.
 export function groupCaptions(radio) {
   const box = ancestorsOf(radio).slice(0, 5).find(isChoiceBox);

@@ -1,22 +1,15 @@
 // Lists that are not tables: boxes that repeat, such as cards, files and search results.
 
+import { throughGroups, underHeadings, withGroupNames } from "./card-groups.js";
 import { BUTTONS, piecesOf, TITLES } from "./card-pieces.js";
 import { attribute, CELLS, closest, isShown, parentOf, textOf } from "./elements.js";
+import { fileIndexIn } from "./file-index.js";
 import { flatCardsIn } from "./flat-cards.js";
 import { isInShutDrawer } from "./layers.js";
-import {
-  around,
-  boxesIn,
-  boxOf,
-  drawnIn,
-  hasOwnText,
-  inLines,
-  kindOf,
-  lookOf,
-  MENUS,
-} from "./layout.js";
+import { around, boxesIn, boxOf, drawnIn, hasOwnText, inLines, MENUS } from "./layout.js";
 
 const ITEMS = "li, article, [role=listitem], [role=article]";
+const LEADS_ON = /^(view|show|see|load) (all|more)\b/i;
 const TOOLBAR_HEIGHT = 48;
 // Words by which pages' authors commonly name a value.
 const FIELD_WORDS =
@@ -214,38 +207,6 @@ export function repeatsIn(element) {
   return alike.length > 1 && alike.length >= filled.length / 3 ? alike : [];
 }
 
-// Cards may stand in lines or under headings, a few in each box.
-function throughGroups(boxes) {
-  if (boxes.every((box) => box.matches("a[href]"))) return boxes;
-  const inner = boxes.map((box) => {
-    const groups = [box, ...boxesIn(box).filter((it) => it.matches("ul, ol, div"))];
-    const isCard = (it) => piecesOf(it).length > 1 && !piecesOf(it)[0].text.endsWith(":");
-    const sets = groups.map((group) => boxesIn(group).filter(isCard));
-    return sets.sort((a, b) => b.length - a.length)[0];
-  });
-  const cards = inner.flat();
-  const startOf = (card) => piecesOf(card)[0].text;
-  const sizeOf = (all) => all.reduce((sum, box) => sum + piecesOf(box).length, 0);
-  // Each box having "12 open" and "3 closed" makes those its values.
-  const wordsOf = (set) => set.map((it) => textOf(it).replace(/[\d.,]/g, "")).join();
-  const areFigures =
-    boxes.length > 2 &&
-    new Set(inner.map(wordsOf)).size === 1 &&
-    new Set(inner[0].map((it) => wordsOf([it]))).size > 1;
-  // Each box having a title's line and then a line of tags makes those its parts.
-  const differ = ([first, second]) => second && lookOf(first) !== lookOf(second);
-  const isOfEach = new Set(inner.map((set) => set[0] && lookOf(set[0]))).size === 1;
-  const areParts = boxes.length > 1 && isOfEach && inner.every(differ);
-  const areCards =
-    !areFigures &&
-    !areParts &&
-    cards.length > boxes.length &&
-    new Set(cards.map(kindOf)).size === 1 &&
-    new Set(cards.map(startOf)).size > cards.length * 0.8 &&
-    sizeOf(cards) >= sizeOf(boxes) - boxes.length;
-  return areCards ? cards : boxes;
-}
-
 // A link is only one line high, whatever it holds.
 const isLow = (box) => [box, ...boxesIn(box)].every((it) => boxOf(it).height < TOOLBAR_HEIGHT);
 
@@ -265,6 +226,8 @@ function withoutBars(list, wanted) {
     box.querySelector(BUTTONS) &&
     !box.querySelector(TITLES);
   const bars = lines.length > 3 ? [lines[0], lines.at(-1)].filter(isBar) : [];
+  const leadsOn = ({ elements: [box] }) => LEADS_ON.test(textOf(box));
+  if (lines.length > 2 && lines.findIndex(leadsOn) === lines.length - 1) bars.push(lines.at(-1));
   const kept = lines.filter((it) => !bars.includes(it)).map((it) => it.elements[0]);
   return bars.length ? listFrom(root, kept, wanted) : list;
 }
@@ -273,6 +236,8 @@ export function listsIn(elements, wanted) {
   const lists = [];
   for (const element of elements) {
     if (element.localName === "slot" || element.matches("svg, svg *, html")) continue;
+    const index = fileIndexIn(element);
+    if (index) lists.push(index);
     if (hasOwnText(element) || closest(element, `${MENUS}, [role=alert]`)) continue;
     const flat = flatCardsIn(element);
     if (flat.size) lists.push(listFrom(element, [...flat.keys()], wanted, (it) => flat.get(it)));
@@ -281,7 +246,8 @@ export function listsIn(elements, wanted) {
     const isForm = boxes.some((box) => box.querySelector("form, table, [type=password]"));
     const hasMore = boxes.filter((box) => box.querySelector("h1, main, nav")).length > 0;
     if (hasMore || (isForm && boxes.length < 3 && !boxes[0].matches(ITEMS))) continue;
-    lists.push(withoutBars(listFrom(element, throughGroups(boxes), wanted), wanted));
+    const list = withoutBars(listFrom(element, throughGroups(boxes), wanted), wanted);
+    lists.push(withGroupNames(underHeadings(list), boxes));
   }
   return lists;
 }

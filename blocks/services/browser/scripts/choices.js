@@ -50,6 +50,13 @@ export function noteWhatShows() {
   shownBefore = new WeakSet(everything().filter((it) => isClear(it) && isSeen(it)));
 }
 
+export function isComingIn(field) {
+  const moves = (box) => box.getAnimations().some((it) => it.playState === "running");
+  return ancestorsOf(field).some(
+    (box) => getComputedStyle(box).opacity === "0" || (moves(box) && floatsAbove(box)),
+  );
+}
+
 export const isExpanded = (field) =>
   [field, ...drawnIn(widgetOf(field))].some((it) => it.matches("[aria-expanded=true]"));
 
@@ -82,7 +89,7 @@ export function offeredBy(field) {
     " ",
   );
   const lists = ids.map((id) => field.getRootNode().getElementById(id)).filter(Boolean);
-  const isOwn = (it) => isNew(it) || lists.some((list) => isInside(it, list));
+  const isOwn = (it) => (isNew(it) && isClear(it)) || lists.some((list) => isInside(it, list));
   const pool = (own.some(hasOwnText) ? own : everything().filter(isOwn)).filter(isSeen);
   const marked = pool.filter((it) => it.matches(OPTIONS) && !it.querySelector(OPTIONS));
   // What is chosen may be drawn as an option too, in the field itself.

@@ -247,14 +247,28 @@ export function textOf(node, withPictures = false, isLeftOut = (_part, _style) =
   return tidy(walk(node));
 }
 
-export function labelOf(element) {
+export const DROP_DOWNS = "[aria-haspopup=listbox]:not(input), [role=combobox]:not(input, select)";
+
+// A drop-down may be labelled by its caption and then by the choice that it shows.
+export function labellersOf(element) {
   const ids = attribute(element, "aria-labelledby").split(" ").filter(Boolean);
-  const named = ids
+  const isChoice = (it, at) => at > 0 && element.matches(DROP_DOWNS) && isInside(it, element);
+  return ids
     .map((id) => element.getRootNode().getElementById(id))
-    .filter((it) => it && it !== element);
+    .filter((it, at) => it && it !== element && !isChoice(it, at));
+}
+
+export function labelOf(element) {
+  const named = labellersOf(element);
   const text = (parts) => tidy(parts.map((part) => textOf(part, true)).join(" "));
   return text(named) || attribute(element, "aria-label") || text(labelsOf(element));
 }
+
+// An editor keeps its hint where its style sheet can draw it.
+export const hintOf = (element) =>
+  attribute(element, "placeholder") ||
+  attribute(element, "aria-placeholder") ||
+  (element.isContentEditable ? attribute(element, "data-placeholder") : "");
 
 export function nameOf(element) {
   const title =

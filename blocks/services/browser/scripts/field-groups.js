@@ -1,8 +1,24 @@
 // Several plain fields that stand for one value: radio buttons, tick boxes, or a date in three lists.
 
-import { FIELDS, faceOf, isShown, labelsOf, nameOf, textOf } from "./elements.js";
+import {
+  childrenOf,
+  closest,
+  FIELDS,
+  faceOf,
+  hintOf,
+  isShown,
+  isTyped,
+  labelOf,
+  labelsOf,
+  nameOf,
+  parentOf,
+  textOf,
+} from "./elements.js";
 import { describe } from "./facts.js";
+import { boxOf, commonAncestor, drawnIn, overlapDown } from "./layout.js";
 import { textBeside } from "./nearby-text.js";
+
+const WIDEST_GAP = 60;
 
 const fieldsIn = (box) => [...box.querySelectorAll(FIELDS)].filter((it) => isShown(faceOf(it)));
 
@@ -10,6 +26,38 @@ export function isChoiceBox(box) {
   const fields = fieldsIn(box);
   const isOfGroup = (it) => ["radio", "checkbox"].includes(it.type) && it.name === fields[0].name;
   return fields.length > 1 && fields.every(isOfGroup);
+}
+
+// The fields that follow one on its line, with no words of their own, as in "Owner [is] [    ]".
+export function fieldsAfter(first) {
+  const fields = fieldsIn(closest(first, "tr") ?? parentOf(parentOf(first)) ?? first);
+  const found = [];
+  for (const next of fields.includes(first) ? fields.slice(fields.indexOf(first) + 1) : []) {
+    const last = found.at(-1) ?? first;
+    const isLevel = overlapDown(boxOf(next), boxOf(first)) > 0;
+    const isOwn = ["", labelOf(first)].includes(labelOf(next)) && !hintOf(next);
+    const isEntry = isTyped(next) || next.matches("select");
+    const isNear = boxOf(next).left - boxOf(last).right < WIDEST_GAP;
+    if (!isLevel || !isOwn || !isEntry || !isNear || hasWordsBetween(last, next)) break;
+    found.push(next);
+  }
+  return found;
+}
+
+function hasWordsBetween(one, other) {
+  const range = new Range();
+  range.setStartAfter(one);
+  range.setEndBefore(other);
+  const isWords = (node) => node.nodeType === Node.TEXT_NODE && /[\p{L}\p{N}]/u.test(node.data);
+  return drawnIn(commonAncestor([one, other]))
+    .filter(isShown)
+    .flatMap(childrenOf)
+    .some((node) => isWords(node) && range.intersectsNode(node));
+}
+
+export function textFieldAfter(list) {
+  const fields = list.matches("select") ? fieldsAfter(list).filter(isTyped) : [];
+  return fields.length === 1 ? describe(fields[0]) : null;
 }
 
 export const isPlainChoice = (element) => element.matches("select") || isChoiceBox(element);

@@ -9,6 +9,7 @@ import {
   isSegmented,
   placedUnder,
   standsAt,
+  textAreasUnder,
 } from "./captions.js";
 import {
   attribute,
@@ -17,12 +18,14 @@ import {
   everything,
   FIELDS,
   HEADINGS,
+  hintOf,
   isClickable,
   isControl,
   isField,
   isIconMenu,
   isInside,
   labelOf,
+  labelsOf,
   nameOf,
   roleOf,
   TABLES,
@@ -54,6 +57,9 @@ import {
 
 const CAPTION_PARTS = ["words", "label", "nth", "exact"];
 const ROW_PARTS = ["row", "also", "nth", "line", "exact"];
+const NO_CAPTIONS = "nav, [role=navigation], [role=tab], button, li > a[href]";
+// A button that has a label is a drop-down or a switch.
+const isLabelled = (element) => element.matches("button, output") && labelsOf(element).length > 0;
 const PREFERS = {
   fill: isSegmented, // A date's parts may all be called what the whole is.
   select: (element) =>
@@ -62,8 +68,8 @@ const PREFERS = {
   option: (element) =>
     ["option", "menuitem", "menuitemradio", "treeitem", "radio"].includes(roleOf(element)),
   read: (element) =>
-    Number(isField(element)) +
-    Number(!closest(element, "nav, [role=navigation], [role=tab], button, li > a[href]")) +
+    Number(isField(element) || isLabelled(element)) +
+    Number(isLabelled(element) || !closest(element, NO_CAPTIONS)) +
     Number(!(closest(element, "td") && columnOf(closest(element, "td")))),
   table: (element) => element.matches(`${TABLES}, ${HEADINGS}`),
 };
@@ -78,7 +84,12 @@ function fit(element, target, isFieldMeant = false) {
     if (field) return labelOf(element) ? "" : heading || textBeside(element);
     return heading || (element.matches(CELLS) && target.row ? columnOf(element) : "");
   };
-  const hint = () => attribute(element, "placeholder");
+  const hint = () => hintOf(element);
+  // A plain list may show only what it asks for, like "Any payer".
+  const prompt = () =>
+    isFieldMeant && element.matches("select") && element.selectedIndex === 0
+      ? element.options[0].label
+      : "";
   const name = () => nameOf(element);
   // What the browser itself writes on a file input.
   const drawn = () => (element.type === "file" ? `Choose File${element.multiple ? "s" : ""}` : "");
@@ -103,8 +114,8 @@ function fit(element, target, isFieldMeant = false) {
     const [direct, nearby] = groups.map((group) =>
       Math.max(0, ...group.map((read) => compare(read(), target[key]))),
     );
-    const lastResort =
-      key === "words" && likeness(inCode(), target.words) > PARTLY ? PARTLY / 2 : 0;
+    const isHinted = (read) => likeness(read(), target.words) > PARTLY;
+    const lastResort = key === "words" && [inCode, prompt].some(isHinted) ? MENTIONED : 0;
     const own = Math.max(direct, nearby, lastResort);
     const isCalled = own < NEARLY && ["words", "name", "label"].includes(key);
     const other = isCalled ? otherNameGrade(element, target[key], own, target.by_icon) : 0;
@@ -153,6 +164,7 @@ function orCaptioned(fitting, target, purpose, elements) {
   if (!["fill", "select"].includes(purpose) || fitting.some(({ element }) => isField(element)))
     return fitting;
   const placed = placedUnder(caption, purpose, elements);
+  if (!placed.length && purpose === "fill") placed.push(...textAreasUnder(caption, elements));
   const guessed = placed.map((element) => ({ element, grade: MAINLY, isDirect: false, caption }));
   return guessed.length ? guessed : fitting;
 }
@@ -201,6 +213,7 @@ export function find(target, purpose) {
       rowFits: Math.min(rowGrade, NEARLY),
       textFits: isCaption ? PARTLY : Math.min(leadsLine ? NEARLY : grade, NEARLY),
       hasVeryRole: !target.role || hasRole(element, target.role.toLowerCase()),
+      isReadInDialog: purpose === "read" && isInModal(element),
       isPreferredKind: PREFERS[purpose]?.(element) ?? false,
       usable,
       isInOpenDialog: isInModal(element),

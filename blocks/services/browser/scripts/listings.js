@@ -5,7 +5,17 @@
 // `stated` is how many lines the page says there are.
 
 import { listFrom, listsIn, loneCards } from "./cards.js";
-import { closest, FIELDS, isInside, isShown, parentOf, TABLES, textOf, tidy } from "./elements.js";
+import {
+  closest,
+  FIELDS,
+  HEADINGS,
+  isInside,
+  isShown,
+  parentOf,
+  TABLES,
+  textOf,
+  tidy,
+} from "./elements.js";
 import { markedParts, unmarkedParts } from "./grid-parts.js";
 import { families, gridFrom } from "./grids.js";
 import { isInModal, shownSince } from "./layers.js";
@@ -281,11 +291,15 @@ function listingAt(anchor, wanted) {
   const found =
     own(listings) ??
     fitting.find((it) => isInside(it.root, anchor)) ??
-    fitting.find((it) => isInside(anchor, it.root) && !it.isCards) ??
+    fitting.find((it) => isInside(anchor, it.root) && !it.isCards && !endsAbove(it, anchor)) ??
     inOrder.find((it) => !it.isCards || it.lines.length > 1 || wanted.length) ??
     fitting.find((it) => isInside(anchor, it.root));
   return found && !isInside(anchor, found.root) && isCutOff(anchor, found) ? null : found;
 }
+
+// A grid in several parts has a root that holds other things too.
+const endsAbove = ({ lines }, anchor) =>
+  anchor.matches(HEADINGS) && lines.length > 0 && lines.at(-1).box.bottom <= boxOf(anchor).top;
 
 // Sections that each begin with a heading repeat too, but the list that is meant is inside one.
 const isHeadedBy = (list, anchor) =>

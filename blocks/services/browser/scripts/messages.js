@@ -15,6 +15,8 @@ import {
   nameOf,
   parentOf,
   ROWS,
+  roleOf,
+  TICKED_ROLES,
   textOf,
   tidy,
   widgetOf,
@@ -104,13 +106,15 @@ function holdsRecords(element) {
   return cells.filter((it) => textOf(it) && columnOf(it)).length > 2;
 }
 
+const isTickBox = (field) => TICKED_ROLES.includes(roleOf(field));
+
 // A red "Overdue" in a list is data, and a red "Delete" is a button.
 function isDataOrControl(element) {
   if (closest(element, "a[href], button, [role=button], .btn, option, nav")) return true;
   const tab = element.querySelector("a[href], button");
   if (tab && textOf(tab) === textOf(element) && NAME_AND_COUNT.test(textOf(tab))) return true;
   const cell = closest(element, CELLS);
-  const isInList = cell && columnOf(cell) && !shownFields(parentOf(cell)).length;
+  const isInList = cell && columnOf(cell) && shownFields(parentOf(cell)).every(isTickBox);
   return (
     isInList || holdsRecords(element) || element.matches(FIELDS) || shownFields(element).length > 0
   );

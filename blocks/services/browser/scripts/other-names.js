@@ -21,6 +21,7 @@ import { fold, likeness, MAINLY, MENTIONED, NEARLY, nameLikeness, PARTLY } from 
 const ORNAMENTS = /^[\p{S}«»‹›\s]+|[\p{So}«»‹›>→\s]+$/gu;
 const COUNT_OR_UNIT =
   /\s*[([]([^\p{L}]+|[A-Z]{3}|\p{Ll}{1,2}|(in )?(min|hour|day)\w*)[)\]][\s:*]*$/u;
+const ORDINAL = /^([[({]\d{1,2}[\])}]|\d{1,2}[.)]) /;
 const TOOLTIP = /(title|tooltip|-tip|tip(py)?-(content|text))$/;
 // By what a person calls an icon, the words that icon sets commonly name it with.
 const ICONS = [
@@ -40,7 +41,7 @@ const ICONS = [
   [/^print$/, /\bprint(er)?\b/],
 ];
 
-// Without a count, a shortcut, a unit or a second line that explains.
+// Without a place in a list, a count, a shortcut, a unit or a second line that explains.
 function mainWordsOf(element) {
   const holder = isField(element) ? labelsOf(element).find(isShown) : element;
   let hasBegun = Boolean(holder) && hasOwnText(holder);
@@ -52,7 +53,7 @@ function mainWordsOf(element) {
     return false;
   };
   const text = (holder && textOf(holder, false, isTrimming)) || nameOf(element);
-  return text.replace(COUNT_OR_UNIT, "").replace(ORNAMENTS, "");
+  return text.replace(ORDINAL, "").replace(COUNT_OR_UNIT, "").replace(ORNAMENTS, "");
 }
 
 // One that shows only a picture.

@@ -33,7 +33,9 @@ import { listingAround, namesOf } from "./listings.js";
 import { textBeside, textNextTo } from "./nearby-text.js";
 import { iconSelectorOf, isBareControl, tooltipsOf } from "./other-names.js";
 import { open, valuesIn } from "./reading.js";
+import { isIconWord } from "./seen-text.js";
 import { formOf, mentions, offersSignOut, signInForm } from "./sign-in.js";
+import { captionedDropDown } from "./values.js";
 
 const PRIVATE_FIELD =
   /passw|passphrase|secret|\bpin\b|api.?key|token|one.?time|\bcc-(number|csc)|\bcv[vc]\b|card.?number/i;
@@ -152,6 +154,12 @@ function isNamedByHint(field) {
   );
 }
 
+// Without the word that an icon font draws as a picture. Empty if it has no such word.
+function plainNameOf(element) {
+  const words = isField(element) || labelOf(element) ? "" : textOf(element, false, isIconWord);
+  return words === textOf(element) ? "" : words;
+}
+
 const isToggle = (element) =>
   element.hasAttribute("aria-pressed") || isIconBox(element) || Boolean(knobOf(element));
 
@@ -169,6 +177,7 @@ export function meaning(hit) {
     is_control: isClickable(element),
     captions: [...captionBesideValue(element), ...captionsBefore(element)],
     count: countIn(element),
+    plain_name: plainNameOf(element),
     tooltips: isBareControl(element) ? tooltipsOf(element).map(tidy).filter(Boolean) : [],
     icon: isBareControl(element) ? iconSelectorOf(element) : "",
     is_labelled:
@@ -290,7 +299,7 @@ export function valueAt(element) {
   const { text } = valueFor(element);
   const captions = element.matches(FIELDS)
     ? [nameOf(element) || textBeside(element)]
-    : [text.match(/^([^:\d]{2,40}):\s*\S/)?.[1]];
+    : [captionedDropDown(element)?.caption, text.match(/^([^:\d]{2,40}):\s*\S/)?.[1]];
   for (let node = element, depth = 0; node && depth < 3; node = parentOf(node), depth++)
     captions.push(textNextTo(node, "previousSibling"));
   // One entry of a captioned list stands for all of it, since tomorrow it has others.

@@ -162,6 +162,8 @@ function isForm(table) {
   return !table.tHead && isBar && rows.filter(asks).length > rows.length / 2;
 }
 
+const isIcon = (cell) => Boolean(cell?.querySelector("img, svg, i")) && !cell.textContent.trim();
+
 export function tableFrom(table, before) {
   const { head, body, isMarked } = unstacked(headAndBody(table, before));
   const filled = [...head, ...body.filter((line) => !isBanner(line))];
@@ -181,11 +183,16 @@ export function tableFrom(table, before) {
   const keys = names.map((_, x) => keyAt(x));
   const others = otherLinesOfTable(body);
   const isNoRecord = (line) => isBanner(line) || others.has(line) || repeatsHead(line);
+  const records = body.filter((line) => !isNoRecord(line));
+  // One heading may stand over an icon and the name after it.
+  const isIconColumn = (x) =>
+    names[x] === names[x + 1] && records.length > 0 && records.every((it) => isIcon(it.cells[x]));
   const counted = closest(table, "[aria-rowcount]");
   return {
     root: table,
     columns: named.map((it, x) => ({
       ...it,
+      ...(isIconColumn(x) && { name: "" }),
       key: keys[x],
       selectsRows: isBareTickBox(head[0]?.cells[x]),
     })),

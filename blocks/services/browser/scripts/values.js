@@ -1,7 +1,19 @@
 // The value that a field holds, or that a box shows.
 
-import { attribute, FIELDS, faceOf, isShown, textOf, tidy, widgetOf } from "./elements.js";
-import { optionName } from "./field-groups.js";
+import {
+  attribute,
+  closest,
+  DROP_DOWNS,
+  FIELDS,
+  faceOf,
+  isInside,
+  isShown,
+  labellersOf,
+  textOf,
+  tidy,
+  widgetOf,
+} from "./elements.js";
+import { fieldsAfter, optionName } from "./field-groups.js";
 import { drawnIn } from "./layout.js";
 
 export const TICK_BOXES = "[type=checkbox], [type=radio]";
@@ -25,11 +37,26 @@ export function fieldValue(field) {
   return textOf(widgetOf(field), false, isNoChoice).replace(/\s*[×✕▾▼]/g, "");
 }
 
+// The drop-down that an element is in, if that holds its caption as well as its choice.
+export function captionedDropDown(element) {
+  const box = closest(element, DROP_DOWNS);
+  const [caption] = box ? labellersOf(box) : [];
+  const hasChoice = box && attribute(box, "aria-labelledby").includes(" ");
+  if (!caption || !hasChoice || !isInside(caption, box)) return null;
+  return { caption: textOf(caption), choice: textOf(box, false, (part) => part === caption) };
+}
+
+// A value may be in parts, such as a prefix and a number, or an amount and its currency.
+export function valueOfLine(first) {
+  const parts = first.matches(TICK_BOXES) ? [first] : [first, ...fieldsAfter(first)];
+  return parts.map(fieldValue).filter(Boolean).join(" ");
+}
+
 // What the fields in a box hold, or null if it has none.
 export function valueOfFields(box) {
   const fields = drawnIn(box).filter((it) => it.matches(FIELDS) && isShown(faceOf(it)));
   if (fields.length < 2 || !fields.every((it) => it.matches(TICK_BOXES)))
-    return fields.length ? fieldValue(fields[0]) : null;
+    return fields.length ? valueOfLine(fields[0]) : null;
   const ticked = fields.filter((it) => it.checked);
   return ticked.map(optionName).join(", ");
 }

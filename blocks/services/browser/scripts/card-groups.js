@@ -1,0 +1,74 @@
+// What stands around a list's cards: boxes that group them, and a line of headings.
+
+import { piecesOf } from "./card-pieces.js";
+import { isInside, textOf } from "./elements.js";
+import { boxesIn, kindOf, lookOf } from "./layout.js";
+
+// Cards may stand in lines or under headings, a few in each box.
+export function throughGroups(boxes) {
+  if (boxes.every((box) => box.matches("a[href]"))) return boxes;
+  const inner = boxes.map((box) => {
+    const groups = [box, ...boxesIn(box).filter((it) => it.matches("ul, ol, div"))];
+    const isCard = (it) => piecesOf(it).length > 1 && !piecesOf(it)[0].text.endsWith(":");
+    const sets = groups.map((group) => boxesIn(group).filter(isCard));
+    return sets.reverse().sort((a, b) => b.length - a.length)[0];
+  });
+  const cards = inner.flat();
+  const startOf = (card) => piecesOf(card)[0].text;
+  const sizeOf = (all) => all.reduce((sum, box) => sum + piecesOf(box).length, 0);
+  // Each box having "12 open" and "3 closed" makes those its values.
+  const wordsOf = (set) => set.map((it) => textOf(it).replace(/[\d.,]/g, "")).join();
+  const areFigures =
+    boxes.length > 2 &&
+    new Set(inner.map(wordsOf)).size === 1 &&
+    new Set(inner[0].map((it) => wordsOf([it]))).size > 1;
+  // Each box having a title's line and then a line of tags makes those its parts.
+  const differ = ([first, second]) => second && lookOf(first) !== lookOf(second);
+  const isOfEach = new Set(inner.map((set) => set[0] && lookOf(set[0]))).size === 1;
+  const areParts = boxes.length > 1 && isOfEach && inner.every(differ);
+  const areCards =
+    !areFigures &&
+    !areParts &&
+    cards.length > boxes.length &&
+    new Set(cards.map(kindOf)).size === 1 &&
+    new Set(cards.map(startOf)).size > cards.length * 0.8 &&
+    sizeOf(cards) >= sizeOf(boxes) - boxes.length;
+  return areCards ? cards : boxes;
+}
+
+// A group's heading, such as the day over its payments, is a value of each of its cards.
+export function withGroupNames(list, groups) {
+  const cards = list.lines.map((line) => line.elements[0]);
+  const isInCard = ({ element }) => cards.some((card) => isInside(element, card));
+  if (cards.some((card) => groups.includes(card))) return list;
+  const headings = groups.map((group) => piecesOf(group)[0]);
+  if (headings.some((piece) => !piece || isInCard(piece))) return list;
+  for (const { elements, cells, texts } of list.lines) {
+    const heading = headings[groups.findIndex((group) => isInside(elements[0], group))];
+    cells.set("group", heading.element);
+    texts.set("group", heading.text);
+  }
+  return { ...list, columns: [...list.columns, { key: "group", name: "Group" }] };
+}
+
+// Headings may be built like the cards under them, where the values do not line up in columns.
+export function underHeadings(list) {
+  const [first, ...rest] = list.lines;
+  const keys = list.columns.map((column) => column.key);
+  if (rest.length < 2 || keys.length < 2 || first.cells.size < keys.length) return list;
+  const looksOf = (lines) => new Set(lines.map((line) => lookOf(line.elements[0])));
+  const hasFigures = (key) => rest.every((line) => /\d/.test(line.texts.get(key)));
+  const isName = (text) => text.length < 30 && !/\d/.test(text);
+  const areHeadings =
+    looksOf(rest).size === 1 &&
+    looksOf(list.lines).size === 2 &&
+    [...first.texts.values()].every(isName) &&
+    !first.elements[0].querySelector("a[href]") &&
+    keys.some(hasFigures);
+  if (!areHeadings) return list;
+  return {
+    ...list,
+    columns: keys.map((key) => ({ key, name: first.texts.get(key) })),
+    lines: rest,
+  };
+}
