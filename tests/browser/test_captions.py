@@ -112,10 +112,11 @@ def test_date_that_can_only_be_set_directly_is_a_warning(engine, web):
     assert "the site may not notice" in str(run.warnings)
 
 
-def test_drop_down_that_is_typed_into_names_the_right_step(engine, web, impatient):
+def test_drop_down_filled_with_what_it_lacks_names_its_options(engine, web, impatient):
     web.routes["/"] = "<label>Land <select><option>France</select></label>"
-    run = engine.run([step("navigation", url=web.url, actions=[fill("Land", "France")])])
-    assert "It is a drop-down" in run.failure_reason
+    run = engine.run([step("navigation", url=web.url, actions=[fill("Land", "Spain")])])
+    assert "Spain" in run.failure_reason
+    assert "France" in run.failure_reason
 
 
 def test_number_field_takes_an_amount_as_people_write_it(engine, web):
