@@ -18,6 +18,8 @@ need redis-server redis-server
 need pgbouncer pgbouncer
 need mariadbd mariadb-server
 ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || need initdb postgresql
+# The sample invoices are printed in these, and wrap differently in others.
+fc-list 2>/dev/null | grep -q "Liberation Sans" || missing="$missing fontconfig fonts-liberation"
 
 if [ -n "$missing" ]; then
     if ! command -v apt-get >/dev/null; then
