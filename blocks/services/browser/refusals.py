@@ -6,13 +6,19 @@ from dataclasses import dataclass
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from playwright.async_api import Error
-
-from blocks.language.values import to_text
-from blocks.services.browser import entries, targets
+from blocks.services.browser import entries
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.clicks import SENDS, Click, Report
-from blocks.services.browser.inpage import GoneError, call
+from blocks.services.browser.inpage import GoneError
+from blocks.services.browser.objections import (
+    alert_in_place_of_saving,
+    always_says,
+    flat_refusal,
+    own_words,
+    quoted,
+    quoted_by_validation,
+    refusing_dialog,
+)
 from blocks.services.browser.reactions import (
     await_reaction,
     awaits_socket,
@@ -27,14 +33,11 @@ NOTHING_FOUND = re.compile(r"\bno (results?|match\w*|\w+ found)|nothing (was )?f
 STILL_EMPTY = re.compile(r"\b(empty|blank|required|mandatory)\b", re.I)
 ADDS = re.compile(r"\b(add|hinzufügen|ajouter|añadir|aggiungi|toevoegen)\b", re.I)
 ENDS_A_FORM = re.compile(rf"(ok|next|continue|done|weiter|suivant)\b|{ADDS.pattern}", re.I)
-LOOKS_UP = re.compile(r"\b(search|find|filter|go|show|view|open|next|more|refresh|suchen)\b", re.I)
 OUTAGES = (408, 425, 429, 503)  # The site says that it did nothing, and to come back.
 UNCONFIRMED = (
     "the form came back as it was filled in, with no word that it was saved. Check on the site, "
     "and give the step something to expect."
 )
-SHORT_VALUE = 4  # Characters. So short a one may stand in any sentence.
-LONG_MESSAGE = 200  # Characters.
 ERROR_PAGE = 1500  # Characters, with its menus.
 SHORT_PAGE = 80  # Characters beside its message.
 
@@ -148,7 +151,7 @@ async def _by_answers(
         return Verdict(
             "unknown", "It was answered with the sign-in form, so it may not have counted."
         )
-    if is_watching and (said := _own_words(after, "lapses", click)):
+    if is_watching and (said := own_words(after, "lapses", click)):
         return Verdict("unknown", f'It may not have counted, since the page says: "{said[0]}"')
     for it in own:
         if it.status >= 400:
@@ -173,7 +176,7 @@ async def _by_messages(
         errors = [it for it in errors if not STILL_EMPTY.search(it["text"])]
     if errors and own and all(it.is_json for it in own) and await _was_only_reset(browser, errors):
         errors = []
-    words = quoted(errors) or await _refusing_dialog(tab, click)
+    words = quoted(errors) or await refusing_dialog(tab, click)
     for exchange in own:
         words = words or await exchange.complaint()
     was_redirected = any(it.is_page and it.is_redirected for it in own)
@@ -181,14 +184,14 @@ async def _by_messages(
     is_asked_again = is_new_page and form_came_back and not was_redirected
     if not words and is_asked_again:
         words = " ".join(after.new("complaints", before)[:3])
-    words = words or await _quoted_by_validation(browser)
+    words = words or await quoted_by_validation(browser)
     has_good_news = after.new("good_news", before)
     if not words:
         # A form with nothing typed into it cannot be told from the next page.
         was_typed = any(it.step.do == "fill" and it.step.value for it in tab.entries)
         if has_good_news or await is_newly_expected(tab, click):
             return Verdict("sent")
-        if said := await _flat_refusal(tab, click, after, was_redirected=was_redirected):
+        if said := await flat_refusal(tab, click, after, was_redirected=was_redirected):
             return _objected(browser, said, "sent")
         if not (form_came_back and was_typed):
             is_an_answer = is_new_page and not was_redirected
@@ -199,7 +202,7 @@ async def _by_messages(
     if has_good_news or await is_newly_expected(tab, click):
         return Verdict("sent", warning=f'The site took it, but also says: "{words}"')
     went_elsewhere = urlsplit(tab.page.url).path != urlsplit(click.url).path
-    if errors and was_redirected and await _always_says(tab, errors):
+    if errors and was_redirected and await always_says(tab, errors):
         is_notice = any(it["is_notice"] for it in errors)
         is_all_it_says = is_notice and sum(after.each("length")) < len(words) + SHORT_PAGE
         if is_all_it_says or any(it["is_worded"] for it in errors):
@@ -213,20 +216,6 @@ async def _by_messages(
         return Verdict("failed", f'The form is gone, and the page says: "{words}"')
     tab.refusals = [it["text"] for it in errors]
     return Verdict("refused", f'It says: "{words}"')
-
-
-async def _flat_refusal(
-    tab: Tab, click: Click, after: Report, *, was_redirected: bool = False
-) -> str:
-    """New words like "It already exists" that nothing marks as an error."""
-    if not click.is_button or LOOKS_UP.search(click.called):
-        return ""
-    typed = " ".join(click.values).casefold()
-    new = after.new("flat_refusals", click.before)
-    said = [it for it in new if it["wording"].casefold() not in typed]
-    if said and was_redirected and await _always_says(tab, said, "flat_refusals"):
-        return ""
-    return quoted(said)
 
 
 def _objected(browser: BlockSession, said: str, otherwise: Literal["sent", "nothing"]) -> Verdict:
@@ -257,18 +246,12 @@ def _opened_a_form(tab: Tab, click: Click, after: Report) -> bool:
     return (has_more_fields or tab.page.url != click.url) and not click.values
 
 
-def _own_words(after: Report, kind: str, click: Click) -> list[str]:
-    """New sentences of that kind, but for those that repeat an entry like "Login failed"."""
-    entered = [value for value in click.values if len(value) > SHORT_VALUE]
-    return [it for it in after.new(kind, click.before) if not any(one in it for one in entered)]
-
-
 def _by_next_page(click: Click, after: Report, *, is_an_answer: bool) -> Verdict:
     """It has no good news, and no message marked as an error."""
     is_short = sum(after.each("length")) < ERROR_PAGE
-    said = _own_words(after, "outcries", click)
+    said = own_words(after, "outcries", click)
     if is_short and is_an_answer and sum(after.each("fields_shown")) < 2:
-        said = said or _own_words(after, "objections", click)
+        said = said or own_words(after, "objections", click)
     if not (said and click.submits):
         return Verdict("sent")
     reason = f'The page that followed says: "{" ".join(said[:3])}"'
@@ -280,7 +263,7 @@ def _by_standing_form(click: Click, after: Report, *, is_asked_again: bool) -> V
     """The form still holds its values, with no good news and no message marked as an error."""
     if not (click.is_final or ADDS.search(click.called)):
         return Verdict("sent")
-    said = " ".join(_own_words(after, "failures", click)[:3])[:800]
+    said = " ".join(own_words(after, "failures", click)[:3])[:800]
     if fields := after.new("wrong_fields", click.before):
         marked = f'It marks "{", ".join(fields)}" as wrong'
         return Verdict("refused", f'{marked}, and says: "{said}"' if said else f"{marked}.")
@@ -313,12 +296,12 @@ async def _without_a_write(browser: BlockSession, click: Click, after: Report) -
             for it in after.new("errors", before)
             if (it["field"] or not it["is_in_dialog"]) and (click.is_final or it["is_worded"])
         ]
-        words = quoted(errors) or await _refusing_dialog(tab, click)
-        words = words or await _alert_in_place_of_saving(tab, click, after)
+        words = quoted(errors) or await refusing_dialog(tab, click)
+        words = words or await alert_in_place_of_saving(tab, click, after)
         has_worked = after.new("good_news", before) or await is_newly_expected(tab, click)
         if words and came_back and not has_worked and not NOTHING_FOUND.search(words):
             return Verdict("refused", f'It says: "{words}"')
-        said = "" if has_worked or is_new_page else await _flat_refusal(tab, click, after)
+        said = "" if has_worked or is_new_page else await flat_refusal(tab, click, after)
         if said and click.values:
             return _objected(browser, said, "nothing")
     ends_entries = click.is_button and bool(click.values and ENDS_A_FORM.match(click.called))
@@ -350,45 +333,6 @@ async def _was_on_dead_text(click: Click) -> bool:
     return False
 
 
-async def _alert_in_place_of_saving(tab: Tab, click: Click, after: Report) -> str:
-    """A script's own check may object in any words."""
-    has_done_something = (
-        any(not it.is_routine for it in tab.traffic.exchanges)
-        or tab.traffic.socket_messages
-        or after.each("storage") != click.before.each("storage")
-        or after.each("fields_shown") != click.before.each("fields_shown")
-    )
-    alerts = [text for text in click.dialogs if text in tab.alerts]
-    if has_done_something or not (alerts and click.is_final and click.values):
-        return ""
-    return "" if await call(tab.page.main_frame, "isGoodNews", alerts[0]) else alerts[0]
-
-
-async def _refusing_dialog(tab: Tab, click: Click) -> str:
-    for text in click.dialogs:
-        if text in tab.alerts and await call(tab.page.main_frame, "soundsLikeRefusal", text):
-            return text
-    return ""
-
-
-async def _quoted_by_validation(browser: BlockSession) -> str:
-    """The check that follows may say where this site shows its refusals."""
-    if browser.error_text is None:
-        return ""
-    found = (await targets.look(browser.tab, browser.error_text, "see")).elements
-    return to_text(await found[0].call("readValue")) if found else ""
-
-
-async def _always_says(tab: Tab, errors: list[dict[str, Any]], kind: str = "errors") -> bool:
-    """A refusal that comes by a redirect is shown once. A standing notice is there again."""
-    with suppress(Error):
-        async with await tab.page.context.new_page() as again:
-            await again.goto(tab.page.url, timeout=PAGE_SECONDS * 1000)
-            report = await call(again.main_frame, "pageReport") or {kind: []}
-            return {it["text"] for it in errors} <= {it["text"] for it in report[kind]}
-    return True
-
-
 def _without(report: Report, texts: list[str]) -> Report:
     """An earlier refusal that the site gives again is a new one."""
     return Report(
@@ -397,16 +341,3 @@ def _without(report: Report, texts: list[str]) -> Report:
             for part in report.parts
         ]
     )
-
-
-def quoted(errors: list[dict[str, Any]]) -> str:
-    """Messages at fields first, since "Please correct the error below" says little."""
-    at_fields = [it for it in errors if it["field"]]
-    texts = [
-        it["text"] if it["field"].lower() in it["text"].lower() else f"{it['field']}: {it['text']}"
-        for it in at_fields
-    ]
-    # A long one is more often a warning about the whole page than the reason.
-    others = [it["text"] for it in errors if not it["field"]]
-    texts += sorted(others, key=lambda text: len(text) > LONG_MESSAGE)
-    return " ".join(list(dict.fromkeys(texts))[:4])[:800]

@@ -13,8 +13,9 @@ from blocks.services.browser.clicks import SENDS, Click, Report
 from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element
 from blocks.services.browser.learned import digest
+from blocks.services.browser.objections import quoted
 from blocks.services.browser.reactions import BOAST_SECONDS
-from blocks.services.browser.refusals import Verdict, judge, quoted
+from blocks.services.browser.refusals import Verdict, judge
 from blocks.services.browser.sign_in_form import SIGN_OUT, form_on
 from blocks.services.browser.tab import PAGE_SECONDS
 from blocks.services.browser.trail import Checkpoint, Step, Trail, item_of

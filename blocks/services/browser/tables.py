@@ -19,8 +19,8 @@ from blocks.services.browser.listings.card_names import CardNames
 from blocks.services.browser.listings.pages import Pager, Pages, pager_of
 from blocks.services.browser.listings.sheets import Sheet
 from blocks.services.browser.listings.views import IncompleteError, Listing
+from blocks.services.browser.objections import quoted
 from blocks.services.browser.options import TableOptions
-from blocks.services.browser.refusals import quoted
 from blocks.services.browser.targets import NotFoundError
 
 Rows = list[dict[str, Any]]

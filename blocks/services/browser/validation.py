@@ -5,9 +5,9 @@ from blocks.services.browser import targets
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.clicks import Report
 from blocks.services.browser.fields import Target
+from blocks.services.browser.objections import quoted
 from blocks.services.browser.options import Criteria, ModelOptions
 from blocks.services.browser.prompts import consult, object_schema, snapshot, stopped, text_schema
-from blocks.services.browser.refusals import quoted
 
 
 async def judge_page(
