@@ -120,6 +120,47 @@ def test_cards_in_groups_carry_their_groups_heading(engine, web):
     ]
 
 
+def read_groups(engine, web, sizes, tag="section", **fields):
+    """`sizes` has the size of each group on each page. Gives the run and the true rows."""
+    truth = []
+    for number, groups in enumerate(sizes, 1):
+        page = ""
+        for day, size in enumerate(groups):
+            heading = f"Day {number}{day}"
+            shops = [f"Shop {number}-{day}-{n}" for n in range(size)]
+            items = "".join(f"<li><b>{it}</b> <span>7.50</span>" for it in shops)
+            page += f"<{tag}><h3>{heading}</h3><ul>{items}</ul></{tag}>"
+            truth += [{"Title": it, "Amount": "7.50", "Group": heading} for it in shops]
+        link = f"<a href=/{number + 1}>Next</a>" if number < len(sizes) else ""
+        web.routes[f"/{number}"] = f"<h1>Payments</h1><div>{page}</div>{link}"
+    block = step("extraction", url=f"{web.url}/1", table=True, pages="all", **fields)
+    return engine.run([block]), truth
+
+
+@pytest.mark.parametrize("tag", ["section", "div"])
+def test_later_pages_may_have_one_group_or_one_card_in_each(engine, web, tag):
+    run, truth = read_groups(engine, web, [[2, 3], [5], [1, 1], [1]], tag)
+    assert run.result == truth
+
+
+@pytest.mark.parametrize("sizes", [[[5], [2, 3]], [[1]], [[1, 1, 1]]])
+def test_few_groups_are_read_when_the_columns_ask_for_them(engine, web, sizes):
+    run, truth = read_groups(engine, web, sizes, columns=["Title", "Group"])
+    assert run.result == truth
+
+
+def test_groups_that_only_a_later_page_shows_fail_clearly(engine, web):
+    run, _ = read_groups(engine, web, [[5], [2, 3]])
+    assert 'Add "Group" to the columns' in run.failure_reason
+
+
+def test_cards_own_group_is_not_their_lists_heading(engine, web):
+    items = "".join(f"<li><b>{it}</b> <span>Group: {it[:2]}</span>" for it in NAMES)
+    page = f"<div><section><h3>People</h3><ul>{items}</ul></section></div>"
+    rows = read(engine, web, page, columns=["Group"]).result
+    assert rows == [{"Title": it, "Group": it[:2]} for it in NAMES]
+
+
 def test_headings_that_are_built_like_the_cards_name_their_values(engine, web):
     def line(weight, *cells):
         style = f"display: flex; justify-content: space-between; font-weight: {weight}"
@@ -130,8 +171,8 @@ def test_headings_that_are_built_like_the_cards_name_their_values(engine, web):
     assert read(engine, web, f"<div>{page}</div>").result == rows
 
 
-def test_link_to_the_whole_list_is_no_card_but_a_warning(engine, web):
-    names = [*NAMES, "Ed Park"]
+@pytest.mark.parametrize("names", [NAMES[:3], [*NAMES, "Ed Park"]])
+def test_link_to_the_whole_list_is_no_card_but_a_warning(engine, web, names):
     item = "<li><a href=/{0}>{0}</a> <span>Oslo</span>".format
     page = f"<ul>{''.join(map(item, [*names, 'View all people']))}</ul>"
     run = read(engine, web, page, pages="all")

@@ -4,6 +4,7 @@ import pytest
 
 from tests.browser.portal import click, fill, redirect, step
 from tests.browser.test_proofs import by_script, form, shown_once, socket_answering
+from tests.support.web import Reply
 
 MENU = "<nav>" + "<a href=/>Another entry of the menu</a> " * 80 + "</nav>"
 TAKEN = "<p>That customer already exists.</p>"
@@ -67,3 +68,27 @@ def test_alert_after_a_save_by_get_is_no_refusal(engine, web):
     saves = "await fetch('/note?email=' + f.email.value); return alert('Record updated')"
     web.routes |= {"/": by_script("", before=saves), "/note": "ok"}
     assert (saved(engine, web).status, len(web.at("/note"))) == ("completed", 1)
+
+
+@pytest.mark.parametrize("answer", [False, {"saved": False}, {"d": False}])
+def test_bare_no_under_a_standing_form_fails_the_step(engine, web, answer):
+    web.routes |= {"/": by_script(""), "/save": Reply(answer)}
+    assert "may not have been saved" in saved(engine, web).failure_reason
+    assert len(web.at("/save")) == 1
+
+
+def test_bare_no_is_a_warning_when_the_form_is_gone(engine, web):
+    web.routes |= {"/": by_script("document.body.innerHTML = 'People'"), "/save": Reply(False)}
+    run = saved(engine, web)
+    assert run.failure_reason is None
+    assert "only answer was false" in str(run.warnings)
+
+
+@pytest.mark.parametrize(
+    ("script", "answer"),
+    [("out.innerHTML = 'Saved.'", False), ("", {"id": 3, "sent": False}), ("", True)],
+)
+def test_false_beside_good_news_or_in_a_record_is_no_refusal(engine, web, script, answer):
+    web.routes |= {"/": by_script(script), "/save": Reply(answer)}
+    run = saved(engine, web)
+    assert (run.failure_reason, run.warnings) == (None, [])

@@ -25,6 +25,7 @@ from blocks.services.browser.reactions import (
     is_newly_expected,
     only_boasts,
 )
+from blocks.services.browser.replies import is_bare_no
 from blocks.services.browser.sign_in_form import SIGN_OUT, is_sign_in_address, lapsed_sign_in
 from blocks.services.browser.tab import PAGE_SECONDS, Tab
 from blocks.services.browser.traffic import GATEWAY_ERRORS, Exchange
@@ -193,6 +194,9 @@ async def _by_messages(
             return Verdict("sent")
         if said := await flat_refusal(tab, click, after, was_redirected=was_redirected):
             return _objected(browser, said, "sent")
+        if click.is_final and was_typed and (said := await _bare_no(own)):
+            reason = f"The site's only answer was {said}, so it may not have been saved."
+            return Verdict("failed", reason) if form_came_back else Verdict("sent", warning=reason)
         if not (form_came_back and was_typed):
             is_an_answer = is_new_page and not was_redirected
             return _by_next_page(click, after, is_an_answer=is_an_answer)
@@ -216,6 +220,12 @@ async def _by_messages(
         return Verdict("failed", f'The form is gone, and the page says: "{words}"')
     tab.refusals = [it["text"] for it in errors]
     return Verdict("refused", f'It says: "{words}"')
+
+
+async def _bare_no(own: list[Exchange]) -> str:
+    """Before another write, it may answer a question such as "Is this a duplicate?"."""
+    answers = [await it.text() if it.is_json else "" for it in own]
+    return answers[-1].strip() if answers and all(map(is_bare_no, answers)) else ""
 
 
 def _objected(browser: BlockSession, said: str, otherwise: Literal["sent", "nothing"]) -> Verdict:

@@ -14,6 +14,7 @@ SUCCESS_KEYS = ("success", "ok", "issuccess", "succeeded")
 OUTCOME_KEYS = ("status", "result")
 # These may also be a record's own, or the answer to a question.
 VERDICT_KEYS = ("valid", "isvalid", "saved", "status")
+DONE_KEYS = ("saved", "stored", "sent", "status", "result", "d")  # ASP.NET answers under "d".
 CODE_KEYS = ("code", "status", "statuscode")
 REASON_KEYS = ("message", "msg", "errmsg")
 NO_ERROR = ("false", "0", "none", "null", "ok", "success")
@@ -39,6 +40,16 @@ def complaint_in(text: str, content_type: str, *, is_refusal: bool) -> str:
         if said or is_refusal or _says_no(answer):
             return " ".join(_texts_in(_reason_of(answer) or said or answer))[:400] or "no reason"
     return ""
+
+
+def is_bare_no(text: str) -> bool:
+    """Like `false` or `{"saved": false}`, which may also be a switch's new state."""
+    try:
+        body = json.loads(text) if len(text) < MAX_BODY else None
+    except ValueError:
+        return False
+    short = [it for it in _answers_in(body) if "id" not in it and len(it) < 3]
+    return body is False or any(it.get(key) is False for it in short for key in DONE_KEYS)
 
 
 def _answers_in(body: Any) -> list[dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -26,6 +27,7 @@ from blocks.services.browser.targets import NotFoundError
 Rows = list[dict[str, Any]]
 EMPTY_SECONDS = 2  # For rows to appear where there are none yet.
 ROUND_SIZE = 5  # Of which a page's size is a multiple.
+GROUP_KEY = "group"
 PAGER_HINT = "Name the link to the next page (next_page), or use the site's export."
 
 
@@ -175,6 +177,9 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
     card_names = CardNames() if pages.listing.root.facts["is_cards"] else None
     if card_names:
         card_names.apply(sheet)
+    if GROUP_KEY in sheet.columns:  # A later page may have too few to show that they are groups.
+        grouped = replace(options, columns=[*options.columns, "Group"])
+        pages.reopen = partial(_open, browser, grouped, 0)
     rows, lines, earlier = sheet.as_objects(), sheet.lines, [sheet.texts]
     first = pager = await pages.pager()
     while True:
@@ -200,6 +205,11 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
             sheet = before
             break
         _check_turn(before, sheet, before_pager, pager)
+        if (GROUP_KEY in before.columns) != (GROUP_KEY in sheet.columns):
+            raise IncompleteError(
+                "Only some of the list's pages were read in groups.",
+                hint='Add "Group" to the columns.',
+            )
         is_longer = len(sheet.rows) > len(before.rows) or turn == "more"
         if is_longer and _begins_with(sheet, before):
             del rows[len(rows) - len(before.rows) :]

@@ -4,18 +4,32 @@ import { piecesOf } from "./card-pieces.js";
 import { isInside, textOf } from "./elements.js";
 import { boxesIn, kindOf, lookOf } from "./layout.js";
 
+export const GROUP = "group";
+export const hasGroups = (list) => list.columns.some((it) => it.key === GROUP);
+
+const sizeOf = (boxes) => boxes.reduce((sum, box) => sum + piecesOf(box).length, 0);
+
+function cardsIn(group) {
+  const holders = [group, ...boxesIn(group).filter((it) => it.matches("ul, ol, div"))];
+  const isCard = (it) => piecesOf(it).length > 1 && !piecesOf(it)[0].text.endsWith(":");
+  const sets = holders.map((holder) => boxesIn(holder).filter(isCard));
+  return sets.reverse().sort((a, b) => b.length - a.length)[0];
+}
+
+// Where groups are expected, there may be only one, or one card in each.
+export function cardsUnderHeadings(groups) {
+  const inner = groups.map(cardsIn);
+  const isHeaded = (group, at) => inner[at].length && sizeOf([group]) === sizeOf(inner[at]) + 1;
+  const cards = inner.flat();
+  return groups.every(isHeaded) && new Set(cards.map(kindOf)).size === 1 ? cards : [];
+}
+
 // Cards may stand in lines or under headings, a few in each box.
 export function throughGroups(boxes) {
   if (boxes.every((box) => box.matches("a[href]"))) return boxes;
-  const inner = boxes.map((box) => {
-    const groups = [box, ...boxesIn(box).filter((it) => it.matches("ul, ol, div"))];
-    const isCard = (it) => piecesOf(it).length > 1 && !piecesOf(it)[0].text.endsWith(":");
-    const sets = groups.map((group) => boxesIn(group).filter(isCard));
-    return sets.reverse().sort((a, b) => b.length - a.length)[0];
-  });
+  const inner = boxes.map(cardsIn);
   const cards = inner.flat();
   const startOf = (card) => piecesOf(card)[0].text;
-  const sizeOf = (all) => all.reduce((sum, box) => sum + piecesOf(box).length, 0);
   // Each box having "12 open" and "3 closed" makes those its values.
   const wordsOf = (set) => set.map((it) => textOf(it).replace(/[\d.,]/g, "")).join();
   const areFigures =
@@ -45,10 +59,10 @@ export function withGroupNames(list, groups) {
   if (headings.some((piece) => !piece || isInCard(piece))) return list;
   for (const { elements, cells, texts } of list.lines) {
     const heading = headings[groups.findIndex((group) => isInside(elements[0], group))];
-    cells.set("group", heading.element);
-    texts.set("group", heading.text);
+    cells.set(GROUP, heading.element);
+    texts.set(GROUP, heading.text);
   }
-  return { ...list, columns: [...list.columns, { key: "group", name: "Group" }] };
+  return { ...list, columns: [...list.columns, { key: GROUP, name: "Group" }] };
 }
 
 // Headings may be built like the cards under them, where the values do not line up in columns.

@@ -1,6 +1,13 @@
 // Lists that are not tables: boxes that repeat, such as cards, files and search results.
 
-import { throughGroups, underHeadings, withGroupNames } from "./card-groups.js";
+import {
+  cardsUnderHeadings,
+  GROUP,
+  hasGroups,
+  throughGroups,
+  underHeadings,
+  withGroupNames,
+} from "./card-groups.js";
 import { BUTTONS, piecesOf, TITLES } from "./card-pieces.js";
 import { attribute, CELLS, closest, isShown, parentOf, textOf } from "./elements.js";
 import { fileIndexIn } from "./file-index.js";
@@ -232,6 +239,15 @@ function withoutBars(list, wanted) {
   return bars.length ? listFrom(root, kept, wanted) : list;
 }
 
+function groupedListIn(element, wanted) {
+  const groups = boxesIn(element).filter((box) => textOf(box));
+  const cards = cardsUnderHeadings(groups);
+  if (!cards.length) return null;
+  const list = listFrom(element, cards, wanted);
+  const isOwnValue = list.columns.some((it) => it.name.toLowerCase() === GROUP);
+  return isOwnValue ? null : withGroupNames(list, groups);
+}
+
 export function listsIn(elements, wanted) {
   const lists = [];
   for (const element of elements) {
@@ -239,6 +255,8 @@ export function listsIn(elements, wanted) {
     const index = fileIndexIn(element);
     if (index) lists.push(index);
     if (hasOwnText(element) || closest(element, `${MENUS}, [role=alert]`)) continue;
+    const grouped = wanted.includes(GROUP) && groupedListIn(element, wanted);
+    if (grouped && hasGroups(grouped)) lists.push(grouped);
     const flat = flatCardsIn(element);
     if (flat.size) lists.push(listFrom(element, [...flat.keys()], wanted, (it) => flat.get(it)));
     const boxes = flat.size ? [] : repeatsIn(element);

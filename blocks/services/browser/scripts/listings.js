@@ -4,6 +4,7 @@
 // its `cells` by key, its `elements`, its `box` and, if the page numbers it, its `index`.
 // `stated` is how many lines the page says there are.
 
+import { GROUP, hasGroups } from "./card-groups.js";
 import { listFrom, listsIn, loneCards } from "./cards.js";
 import {
   closest,
@@ -352,8 +353,10 @@ export function redrawn(listing) {
   const { root, wanted = [] } = listing;
   if (!root.isConnected) return null;
   if (listing.isLone) return listing;
-  if (listing.isCards && !listing.isTable)
-    return { ...listing, lines: [], ...listsIn([root], wanted)[0] };
+  if (listing.isCards && !listing.isTable) {
+    const [found] = listsIn([root], hasGroups(listing) ? [...wanted, GROUP] : wanted);
+    return { ...listing, lines: [], ...found };
+  }
   const keys = new Set(listing.columns.map((column) => column.key));
   const isSame = (it) => (it.isTable || !it.isCards) && it.lines.length;
   const listings = listingsIn(root, wanted, (marked) => marked.some(isSame));

@@ -243,8 +243,8 @@ function loadsMore(control, { lines, root }) {
 
 // What may lead to more rows, but could as well change what the list is of.
 function untriedIn({ controls, looksFull, isUnder, isOver }) {
-  const under = looksFull ? controls.filter(isUnder) : [];
-  if (areOffThenOn(under)) return "The buttons under them";
+  const under = controls.filter(isUnder);
+  if (looksFull && areOffThenOn(under)) return "The buttons under them";
   const isArrow = (it) => isOver(it) && pointsTo(it, /^[‹›«»<>←→]+$/, EITHER_WAY);
   if (looksFull && areOffThenOn(controls.filter(isArrow))) return "The arrows over them";
   const toAll = under.find((it) => says(it, ALL));
