@@ -76,7 +76,7 @@ export const countHandOvers = () => handOvers;
 const handsOver = (name, given) =>
   name === "postMessage" ? given[0] instanceof Object : given[1] === "readwrite";
 
-const STIRRING_EVENTS = ["click", "keydown", "pointermove", "scroll", "submit", "message"];
+const STIRRING_EVENTS = ["click", "pointermove", "scroll", "submit", "message"];
 /** @type {[object, string[]][]} */
 const STIRRING_CALLS = [
   [window, ["setTimeout", "setInterval", "requestAnimationFrame", "requestIdleCallback", "fetch"]],
@@ -90,6 +90,8 @@ const STIRRING_CALLS = [
 ];
 
 for (const type of STIRRING_EVENTS) addEventListener(type, stir, { capture: true, passive: true });
+// The browser does nothing about a key that a script has sent.
+addEventListener("keydown", (event) => event.isTrusted && stir(), true);
 navigation.addEventListener("navigate", stir);
 for (const [holder, names] of STIRRING_CALLS) {
   for (const name of names) {
