@@ -21,6 +21,27 @@ ACCOUNTS = """<label>Account <select name=account><option value=7>Cash
   <optgroup label=Costs><option value=2>Other<option value=7>Cash</optgroup></select></label>"""
 
 
+def test_long_list_that_draws_its_options_a_moment_after_a_scroll(engine, web):
+    fields = """<input type=hidden name=account id=kept>
+      <div role=combobox aria-label=Account id=field onclick="pane.hidden = false">Choose</div>
+      <div id=pane hidden style="height: 200px; overflow: auto; position: absolute">
+        <div role=listbox id=list style="position: relative; width: 200px; height: 1200px"></div>
+      </div><script>
+      const draw = () => list.innerHTML = [...Array(60).keys()]
+        .filter((n) => n * 20 + 20 > pane.scrollTop && n * 20 < pane.scrollTop + 200)
+        .map((n) => `<div role=option style="position: absolute; top: ${n * 20}px">Fund ${n}</div>`)
+        .join('');
+      let timer;
+      pane.onscroll = () => { clearTimeout(timer); timer = setTimeout(draw, 250) };
+      list.onclick = ({target}) => {
+        kept.value = field.textContent = target.textContent;
+        pane.hidden = true;
+      };
+      draw()</script>"""
+    run, sent = save(engine, web, fields, choose("Fund 33"))
+    assert (run.failure_reason, sent) == (None, [{"account": "Fund 33"}])
+
+
 def test_two_options_of_one_name_are_an_error(engine, web):
     run, sent = save(engine, web, ACCOUNTS, choose("Other"))
     assert '2 options called "Other"' in run.failure_reason

@@ -119,3 +119,40 @@ def test_red_label_in_a_row_with_a_tick_box_is_no_refusal(engine, web):
     page = f"""<div id=list>{head}{row("Ann", "Sales")}</table></div><button
       onclick="disabled = true; fetch('/2', {{method: 'POST'}}).then((it) => it.text()).then((it) => list.innerHTML = it)">Next</button>"""
     assert [it["Name"] for it in read(engine, web, page, pages="all").result] == ["Ann", "Bob"]
+
+
+def scrolled_by_script(names, height):
+    line = "<div role=row style='display: flex; height: 20px; {}'>{}</div>".format
+    cell = "<div role={} style='width: 100px'>{}</div>".format
+    head = line("", cell("columnheader", "Name") + cell("columnheader", "Price"))
+    row = line(
+        "position: absolute; top: ${n * 20 - offset}px",
+        cell("gridcell", "${names[n]}") + cell("gridcell", "5.00"),
+    )
+    return f"""<!doctype html><div role=grid>{head}
+      <div id=pane style="position: relative; height: {height}px; overflow: hidden"></div></div><script>
+      const names = {names};
+      let offset = 0;
+      const draw = () => pane.innerHTML = [...names.keys()]
+        .filter((n) => n * 20 + 20 > offset && n * 20 < offset + {height}).map((n) => `{row}`).join('');
+      pane.onwheel = (event) => {{
+        event.preventDefault();
+        offset = Math.max(0, Math.min({len(names) * 20 - height}, offset + event.deltaY));
+        draw();
+      }};
+      draw()</script>"""
+
+
+@pytest.mark.parametrize("height", [200, 210])
+@pytest.mark.parametrize("equal", [0, 4])
+def test_grid_that_a_script_scrolls_is_read_though_its_rows_just_fit(engine, web, equal, height):
+    names = ["Fee" if 8 <= n < 8 + equal else f"Part {n}" for n in range(40)]
+    run = read(engine, web, scrolled_by_script(names, height))
+    assert [it["Name"] for it in run.result] == names
+
+
+@pytest.mark.parametrize("height", [200, 210])
+def test_grid_that_a_script_scrolls_fails_at_a_screen_of_equal_rows(engine, web, height):
+    names = ["Fee" if 10 <= n < 40 else f"Part {n}" for n in range(60)]
+    run = read(engine, web, scrolled_by_script(names, height))
+    assert "only equal rows" in run.failure_reason

@@ -14,9 +14,10 @@ from blocks.errors import BlockError, OutcomeUnknownError
 ANSWER_SECONDS = 15
 MOVED_ON = re.compile(r"context was destroyed|detached|navigat|has been closed|find context", re.I)
 CALL = "([name, ...given]) => window.__blockwright?.[name](...given)"
-CALL_ON = """([name, number, ...given]) => {
+CALL_ON = """async ([name, number, ...given]) => {
   const element = window.__blockwright?.elementNumbered(number);
-  return element?.isConnected ? {value: window.__blockwright[name](element, ...given)} : null;
+  if (!element?.isConnected) return null;
+  return {value: await window.__blockwright[name](element, ...given)};
 }"""
 
 

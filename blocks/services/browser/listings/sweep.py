@@ -57,7 +57,10 @@ async def _at_end(listing: Listing, view: View) -> View:
         return view
     # Not further than the end of the rows, where an endless list watches for the reader.
     ends_at = view.rows[-1].bottom + view.room if view.rows else 0
-    await listing.scroll("down", FAR if view.down.is_own else ends_at - view.height / 2)
+    step = ends_at - view.height / 2
+    if view.down.has_wheel:  # A script may have more rows, however high up the drawn ones end.
+        step = max(step, view.height / 4)
+    await listing.scroll("down", FAR if view.down.is_own else step)
     return await listing.drawn()
 
 
@@ -134,6 +137,11 @@ async def _sweep(listing: Listing, view: View, *, is_wide: bool) -> Sheet:
         step = _next_step(view) * share
         is_scripted = await listing.scroll("down", step)
         moved = await listing.drawn()
+        if is_scripted and moved.down.offset == view.down.offset and _cannot_be_counted(moved):
+            raise IncompleteError(
+                "The grid shows only equal rows, and nothing tells how many there are.",
+                hint=SCROLLING_HINT,
+            )
         is_same = moved.rows == view.rows if is_scripted else moved.texts == view.texts
         if is_same and moved.down == view.down:
             break
@@ -153,6 +161,11 @@ async def _sweep(listing: Listing, view: View, *, is_wide: bool) -> Sheet:
     if sheet.has_holes or _is_stuck(view) or (view.blanks > MOST_BLANKS and view.down.offset):
         raise _unfinished(sheet)
     return sheet
+
+
+def _cannot_be_counted(view: View) -> bool:
+    is_numbered = any(row.index is not None for row in view.rows)
+    return len(view.rows) > 2 and not is_numbered and len(set(map(tuple, view.texts))) == 1
 
 
 def _shows_the_end(view: View) -> bool:

@@ -33,6 +33,7 @@ import {
 import { DOWN, scrollPane } from "./panes.js";
 import { likeness, PARTLY } from "./words.js";
 
+const DRAWING_MS = 600;
 const OPTIONS =
   "[role=option], [role=menuitem], [role=menuitemradio], [role=menuitemcheckbox], [role=treeitem]";
 // What a list says of the text that was typed, in place of an option.
@@ -191,7 +192,13 @@ export async function scrollOptions(field, heights) {
   // A script that takes the wheel may scroll a moment later.
   for (let frames = 0; isTaken && frames < 10 && element.scrollTop === before; frames++)
     await scrollPane({ element }, DOWN, 0);
-  return element.scrollTop !== before;
+  if (element.scrollTop === before) return false;
+  // Options may be drawn a moment after the scroll, and the next one would pass over them.
+  const middle = boxOf(element).top + element.clientHeight / 2;
+  const isDrawn = () => offeredBy(field).some((it) => boxOf(it).bottom > middle);
+  const until = performance.now() + DRAWING_MS;
+  while (!isDrawn() && performance.now() < until) await scrollPane({ element }, DOWN, 0);
+  return true;
 }
 
 // Scrolls an option to the middle of its list. False if it was in sight already.
