@@ -33,6 +33,7 @@ from blocks.services.browser.targets import ChoiceError, NotFoundError, purpose_
 from blocks.services.browser.trail import Step
 from blocks.services.browser.values import is_yes
 
+CLOSING_SECONDS = 2
 KEYS = {
     "ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter", "del": "Delete",
     "up": "ArrowUp", "down": "ArrowDown", "left": "ArrowLeft", "right": "ArrowRight",
@@ -274,13 +275,21 @@ async def _act_or_explain(browser: BlockSession, step: Step, element: Element | 
     try:
         await _act(browser, step, element)
     except Error as error:
-        if element and element.frame.is_detached() and browser.tab.pages:
+        if element and await _has_closed(browser, element, error) and browser.tab.pages:
             return  # The click closed its own pop-up or frame.
         if "not attached" in error.message:
             raise GoneError from error
         has_acted = browser.tab.traffic.writes(browser.tab.page.url)
         if not has_acted:
             raise _in_plain_words(error, step.do, element) from error
+
+
+async def _has_closed(browser: BlockSession, element: Element, error: Error) -> bool:
+    """The click's error may come before the news that its window has closed."""
+    async for _ in browser.tab.poll(CLOSING_SECONDS if "has been closed" in error.message else 0):
+        if element.frame.is_detached() or element.frame.page.is_closed():
+            return True
+    return False
 
 
 async def _act(browser: BlockSession, step: Step, element: Element | None) -> None:
