@@ -189,3 +189,26 @@ def test_web_servers_index_of_a_folder(engine, web):
         {"Name": "May 2027/", "Last modified": "02-May-2027 10:00", "Size": "-"},
         {"Name": "a long name.pdf", "Last modified": "03-May-2027 11:30", "Size": "512"},
     ]
+
+
+@pytest.mark.parametrize(
+    "group",
+    [
+        "<div><h3>{day}</h3><span>99.00</span></div>{items}",
+        "<h3>{day}</h3>{items}<p>Total: 99.00</p>",
+        "<h3>{day}</h3><p>Clerk: Zed</p><p>2027-01-04</p><div>{items}</div>",
+    ],
+)
+def test_cards_that_each_hold_a_list_are_in_doubt_until_the_columns_say(engine, web, group):
+    days = {"Monday": NAMES[:2], "Tuesday": NAMES, "Friday": NAMES[:1]}
+    page = ""
+    for day, names in days.items():
+        items = "".join(f"<li><b>{it}</b> <span>7.50</span>" for it in names)
+        page += f"<section>{group.format(day=day, items=f'<ul>{items}</ul>')}</section>"
+    page = f"<div>{page}</div>"
+    assert "a list of its own" in str(read(engine, web, page).warnings)
+    assert read(engine, web, page, columns=["Group"]).result == [
+        {"Title": name, "Amount": "7.50", "Group": day} for day in days for name in days[day]
+    ]
+    cards = read(engine, web, page, columns=["Title"])
+    assert ([it["Title"] for it in cards.result], cards.warnings) == (list(days), [])

@@ -156,3 +156,15 @@ def test_grid_that_a_script_scrolls_fails_at_a_screen_of_equal_rows(engine, web,
     names = ["Fee" if 10 <= n < 40 else f"Part {n}" for n in range(60)]
     run = read(engine, web, scrolled_by_script(names, height))
     assert "only equal rows" in run.failure_reason
+
+
+def test_two_lines_that_look_alike_are_in_doubt_until_the_columns_say(engine, web):
+    people = [{"Name": it, "Team": "Sales", "Street": f"{it} Road", "City": "Oslo"} for it in "AB"]
+    lines = "<tr><td>{Name}<td>{Team}<tr><td>{Street}<td>{City}"
+    body = "".join(lines.format(**it) for it in people)
+    page = f"<table><thead><tr><th>Name<th>Team<tr><th>Street<th>City<tbody>{body}</table>"
+    assert "several lines of headings" in str(read(engine, web, page).warnings)
+    apart = read(engine, web, page, columns=["Name", "Street"])
+    assert (apart.result, apart.warnings) == (people, [])
+    joined = read(engine, web, page, columns=["Name Street"])
+    assert (len(joined.result), joined.warnings) == (4, [])

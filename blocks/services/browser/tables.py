@@ -29,6 +29,17 @@ EMPTY_SECONDS = 2  # For rows to appear where there are none yet.
 ROUND_SIZE = 5  # Of which a page's size is a multiple.
 GROUP_KEY = "group"
 PAGER_HINT = "Name the link to the next page (next_page), or use the site's export."
+DOUBTS = {
+    "stacked": (
+        "The table has several lines of headings, and each line under them was read as a row."
+        " If a record takes several lines, put two headings that stand over each other in Columns."
+        " If not, put one there as the result names it."
+    ),
+    "nested": (
+        "Each card holds a list of its own, whose values were put side by side."
+        ' For a row for each item, put "Group" in Columns. For a row for each card, put "Title".'
+    ),
+}
 
 
 async def read_table(browser: BlockSession, options: TableOptions) -> Rows:
@@ -60,6 +71,8 @@ async def _read(browser: BlockSession, options: TableOptions) -> Rows:
         return []
     if _means_main(options):
         _warn_of_others(browser, listing)
+    if doubt := listing.root.facts["doubt"]:
+        browser.ctx.warn(DOUBTS[doubt])
     pages = Pages(listing, partial(_open, browser, options, 0), partial(_use, browser))
     if options.pages == "all":
         return await _read_all(browser, pages, options)

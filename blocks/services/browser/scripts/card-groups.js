@@ -16,12 +16,28 @@ function cardsIn(group) {
   return sets.reverse().sort((a, b) => b.length - a.length)[0];
 }
 
+// A group with a list of its own may have more values than its heading, such as a day's total.
+function itemsIn(group) {
+  const lists = group.querySelectorAll("ul, ol");
+  const items = lists.length === 1 ? cardsIn(lists[0]) : [];
+  return sizeOf([group]) > sizeOf(items) ? items : [];
+}
+
+// Whether boxes that were read as cards may as well be groups, each with its own number of items.
+export function mayBeGroups(boxes) {
+  const inner = boxes.map(itemsIn);
+  const sizes = new Set(inner.map((items) => items.length));
+  return sizes.size > 1 && !sizes.has(0) && new Set(inner.flat().map(lookOf)).size === 1;
+}
+
 // Where groups are expected, there may be only one, or one card in each.
 export function cardsUnderHeadings(groups) {
   const inner = groups.map(cardsIn);
   const isHeaded = (group, at) => inner[at].length && sizeOf([group]) === sizeOf(inner[at]) + 1;
   const cards = inner.flat();
-  return groups.every(isHeaded) && new Set(cards.map(kindOf)).size === 1 ? cards : [];
+  if (groups.every(isHeaded) && new Set(cards.map(kindOf)).size === 1) return cards;
+  const items = groups.map(itemsIn);
+  return items.every((it) => it.length) ? items.flat() : [];
 }
 
 // Cards may stand in lines or under headings, a few in each box.

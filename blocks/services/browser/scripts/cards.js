@@ -4,6 +4,7 @@ import {
   cardsUnderHeadings,
   GROUP,
   hasGroups,
+  mayBeGroups,
   throughGroups,
   underHeadings,
   withGroupNames,
@@ -264,8 +265,10 @@ export function listsIn(elements, wanted) {
     const isForm = boxes.some((box) => box.querySelector("form, table, [type=password]"));
     const hasMore = boxes.filter((box) => box.querySelector("h1, main, nav")).length > 0;
     if (hasMore || (isForm && boxes.length < 3 && !boxes[0].matches(ITEMS))) continue;
-    const list = withoutBars(listFrom(element, throughGroups(boxes), wanted), wanted);
-    lists.push(withGroupNames(underHeadings(list), boxes));
+    const cards = throughGroups(boxes);
+    const list = withoutBars(listFrom(element, cards, wanted), wanted);
+    const doubt = cards === boxes && !wanted.length && mayBeGroups(boxes) ? "nested" : undefined;
+    lists.push({ ...withGroupNames(underHeadings(list), boxes), doubt });
   }
   return lists;
 }

@@ -89,7 +89,7 @@ function markedIn(elements, wanted) {
     const scrolls = () => /auto|scroll/.test(getComputedStyle(tables[0].parentElement).overflowY);
     const grid = isAlone && (hasHead || !scrolls()) ? null : gridFrom(family);
     if (grid) found.push(grid);
-    else found.push(...tables.map((table) => orCards(tableFrom(table, before))));
+    else found.push(...tables.map((table) => orCards(tableFrom(table, before, wanted))));
     before = tables.at(-1);
   }
   return found.map((it) => namedAsWanted(withoutNotice(it), wanted));

@@ -13,6 +13,16 @@ const SORTING = /^(sort|tri\b|orden|ordina)/i;
 export const filledIn = ({ cells }) => [...new Set(cells)].filter((cell) => cell && textOf(cell));
 const sizeOf = ({ cells }) => new Set(cells.filter(Boolean)).size;
 export const asks = (row) => [...row.querySelectorAll(ENTRIES)].some(isShown);
+export const textsOf = ({ cells }) => cells.map((cell) => (cell ? textOf(cell) : ""));
+
+export function looksLikeHeader(line) {
+  const texts = textsOf(line).filter(Boolean);
+  return (
+    texts.length > line.cells.length / 2 &&
+    new Set(texts).size === texts.length &&
+    !texts.some((text) => /\d|:$/.test(text))
+  );
+}
 
 // Filters or sort arrows under the headings, with at most a caption before them.
 function isTools({ cells, row }, later) {

@@ -46,13 +46,14 @@ export function valuesIn({ cells, texts }, columns) {
 
 export function open(listing) {
   opened.set(listing.root, listing);
-  const { root, worth, shared = 0, twins = 0, rival = null } = listing;
+  const { root, worth, shared = 0, twins = 0, rival = null, doubt = null } = listing;
   return {
     ...describe(root),
     worth,
     shared,
     twins,
     rival: rival && namesOf(rival),
+    doubt,
     is_headed: Boolean(listing.isHeaded),
     is_cards: Boolean(listing.isCards),
   };

@@ -3,7 +3,8 @@
 import { closest, HEADINGS, isShown, textOf } from "./elements.js";
 import { isBareTickBox, isBoldOverPlain, namesUnder } from "./grids.js";
 import { around, boxOf, numbersBelow } from "./layout.js";
-import { asks, filledIn, otherLinesOfTable } from "./other-lines.js";
+import { asks, filledIn, looksLikeHeader, otherLinesOfTable, textsOf } from "./other-lines.js";
+import { unstacked } from "./stacked-rows.js";
 import { statesPlace } from "./stated-sizes.js";
 
 const isPlaced = (row) => getComputedStyle(row).position === "absolute";
@@ -50,16 +51,6 @@ const isHeaderLine = ({ cells }) =>
     (cell) =>
       !cell || cell.matches("th:not([scope=row]), thead td, [role=columnheader]") || !textOf(cell),
   );
-const textsOf = ({ cells }) => cells.map((cell) => (cell ? textOf(cell) : ""));
-
-function looksLikeHeader(line) {
-  const texts = textsOf(line).filter(Boolean);
-  return (
-    texts.length > line.cells.length / 2 &&
-    new Set(texts).size === texts.length &&
-    !texts.some((text) => /\d|:$/.test(text))
-  );
-}
 
 // A title, a tool bar or a pager may stand in the table, above its headings.
 function withoutTitles(lines) {
@@ -104,56 +95,6 @@ function headAndBody(table, before) {
     : { head, body, isMarked: false };
 }
 
-// How a line is made, and not what it says.
-const buildOf = ({ cells, row }) =>
-  cells
-    .map((cell) => cell?.parentElement === row && `${cell.colSpan} ${cell.querySelector("a") && 1}`)
-    .join();
-const digitsOf = (line) => textsOf(line).map((text) => (text ? /\d/.test(text) : undefined));
-
-// Whether the first lines of these records are of one kind, and their second lines of another.
-function alternate(records) {
-  const [firsts, seconds] = [0, 1].map((y) => records.map((lines) => lines[y]));
-  const shared = (values) => {
-    const known = new Set(values.filter((it) => it !== undefined));
-    return known.size === 1 ? [...known][0] : undefined;
-  };
-  const differ = (read) => {
-    const [one, other] = [firsts, seconds].map((lines) => shared(lines.map(read)));
-    return one !== undefined && other !== undefined && one !== other;
-  };
-  const differIn = (_, x) => differ((line) => digitsOf(line)[x]);
-  return differ(buildOf) || (records.length > 2 && firsts[0].cells.some(differIn));
-}
-
-// The lines of each record, if it has one for each line of headings.
-function stacksIn(head, body) {
-  const areWhole = (records) => records.every((lines) => lines.length === head.length);
-  const bodies = [...Map.groupBy(body, (line) => line.row.parentElement).values()];
-  const areApart =
-    bodies.length > 1 || head[0].row.parentElement.matches("tbody:not(:only-of-type)");
-  if (areWhole(bodies) && areApart) return bodies;
-  const runs = [...Map.groupBy(body, (_, y) => Math.floor(y / head.length)).values()];
-  return runs.length > 1 && areWhole(runs) && alternate(runs) ? runs : null;
-}
-
-// Each record may take several lines, under as many lines of headings.
-function unstacked({ head, body, isMarked }) {
-  const hasGroups = head.some(({ cells }) => new Set(cells).size < cells.length);
-  const mayStack = head.length > 1 && !hasGroups && head.every(looksLikeHeader);
-  const records = mayStack && stacksIn(head, body);
-  if (!records) return { head, body, isMarked };
-  const isOwn = (y, x) => head[y].cells[x] !== head[y - 1]?.cells[x];
-  const joined = (lines) => ({
-    ...lines[0],
-    cells: lines.flatMap((line, y) =>
-      head[y].cells.map((_, x) => line.cells[x]).filter((_, x) => isOwn(y, x)),
-    ),
-    rows: lines.map((line) => line.row),
-  });
-  return { head: [joined(head)], body: records.map(joined), isMarked };
-}
-
 // Fields beside their captions, or a bar of filters, may be laid out with heading cells.
 function isForm(table) {
   const rows = rowsOf(table);
@@ -164,8 +105,8 @@ function isForm(table) {
 
 const isIcon = (cell) => Boolean(cell?.querySelector("img, svg, i")) && !cell.textContent.trim();
 
-export function tableFrom(table, before) {
-  const { head, body, isMarked } = unstacked(headAndBody(table, before));
+export function tableFrom(table, before, wanted) {
+  const { head, body, isMarked, doubt } = unstacked(headAndBody(table, before), wanted);
   const filled = [...head, ...body.filter((line) => !isBanner(line))];
   const width = filled.reduce((most, line) => Math.max(most, line.cells.length), 0);
   const isLayout =
@@ -203,6 +144,7 @@ export function tableFrom(table, before) {
       elements: line.rows ?? [line.row],
       isBanner: isNoRecord(line),
     })),
+    doubt,
     isMarked,
     isTable: true,
     isHeaded: head.length > 0,
