@@ -86,7 +86,12 @@ def test_bare_no_is_a_warning_when_the_form_is_gone(engine, web):
 
 @pytest.mark.parametrize(
     ("script", "answer"),
-    [("out.innerHTML = 'Saved.'", False), ("", {"id": 3, "sent": False}), ("", True)],
+    [
+        ("out.innerHTML = 'Saved.'", False),
+        ("", {"id": 3, "sent": False}),
+        ("", {"saved": True, "sent": False}),
+        ("", True),
+    ],
 )
 def test_false_beside_good_news_or_in_a_record_is_no_refusal(engine, web, script, answer):
     web.routes |= {"/": by_script(script), "/save": Reply(answer)}

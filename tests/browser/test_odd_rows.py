@@ -152,8 +152,9 @@ def test_grid_that_a_script_scrolls_is_read_though_its_rows_just_fit(engine, web
 
 
 @pytest.mark.parametrize("height", [200, 210])
-def test_grid_that_a_script_scrolls_fails_at_a_screen_of_equal_rows(engine, web, height):
-    names = ["Fee" if 10 <= n < 40 else f"Part {n}" for n in range(60)]
+@pytest.mark.parametrize("equal", [range(10, 40), range(30), range(60)], ids=str)
+def test_grid_that_a_script_scrolls_fails_at_a_screen_of_equal_rows(engine, web, equal, height):
+    names = ["Fee" if n in equal else f"Part {n}" for n in range(60)]
     run = read(engine, web, scrolled_by_script(names, height))
     assert "only equal rows" in run.failure_reason
 

@@ -49,7 +49,8 @@ def is_bare_no(text: str) -> bool:
     except ValueError:
         return False
     short = [it for it in _answers_in(body) if "id" not in it and len(it) < 3]
-    return body is False or any(it.get(key) is False for it in short for key in DONE_KEYS)
+    verdicts = [it[key] for it in short for key in DONE_KEYS if isinstance(it.get(key), bool)]
+    return body is False or (bool(verdicts) and not any(verdicts))
 
 
 def _answers_in(body: Any) -> list[dict[str, Any]]:

@@ -60,8 +60,20 @@ async def _at_end(listing: Listing, view: View) -> View:
     step = ends_at - view.height / 2
     if view.down.has_wheel:  # A script may have more rows, however high up the drawn ones end.
         step = max(step, view.height / 4)
-    await listing.scroll("down", FAR if view.down.is_own else step)
-    return await listing.drawn()
+    moved, _ = await _scroll_down(listing, view, FAR if view.down.is_own else step)
+    return moved
+
+
+async def _scroll_down(listing: Listing, view: View, pixels: float) -> tuple[View, bool]:
+    """The view afterwards, and whether a script did the scrolling."""
+    is_scripted = await listing.scroll("down", pixels)
+    moved = await listing.drawn()
+    if is_scripted and moved.down.offset == view.down.offset and _cannot_be_counted(moved):
+        raise IncompleteError(
+            "The grid shows only equal rows, and nothing tells how many there are.",
+            hint=SCROLLING_HINT,
+        )
+    return moved, is_scripted
 
 
 async def hides_columns(listing: Listing, view: View) -> bool:
@@ -135,13 +147,7 @@ async def _sweep(listing: Listing, view: View, *, is_wide: bool) -> Sheet:
     share = 1.0
     while not _shows_the_end(view):
         step = _next_step(view) * share
-        is_scripted = await listing.scroll("down", step)
-        moved = await listing.drawn()
-        if is_scripted and moved.down.offset == view.down.offset and _cannot_be_counted(moved):
-            raise IncompleteError(
-                "The grid shows only equal rows, and nothing tells how many there are.",
-                hint=SCROLLING_HINT,
-            )
+        moved, is_scripted = await _scroll_down(listing, view, step)
         is_same = moved.rows == view.rows if is_scripted else moved.texts == view.texts
         if is_same and moved.down == view.down:
             break
