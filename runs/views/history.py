@@ -19,6 +19,7 @@ from runs.bulk_retries import failed_without_retry
 from runs.models import Run, Status, TriggerItem
 from runs.models.run import STATUS_FIELDS, WENT_WRONG
 from runs.views.home import MARKS
+from runs.views.navigation import open_questions
 
 PAGE_SIZE = 50
 RUNS_IN_A_TREND = 500
@@ -118,8 +119,9 @@ def history(request: HttpRequest) -> HttpResponse:
     runs = runs.annotate(item=Subquery(items.values("title")))
     context = filters.page_of(runs.order_by("-created_at"))
     context |= {"workflow": workflow, **(_trend(workflow) if workflow else {})}
+    shown = Run.objects.filter(pk__in=[run.id for run in context["rows"]])
+    context["asking"] = set(open_questions().filter(run__in=shown).values_list("run_id", flat=True))
     if user_of(request).may_run:
-        shown = Run.objects.filter(pk__in=[run.id for run in context["rows"]])
         context["retriable"] = set(failed_without_retry(shown).values_list("id", flat=True))
     return render(request, "runs/history.html", context)
 

@@ -93,8 +93,9 @@ def test_approve_from_the_list_and_cancel_from_the_run_page(page, server):
         - {block_type: wait, label: rest, duration: {days: 2}}
     """, title="Payments")  # fmt: skip
     run = server.wait(server.start_run(workflow))
-    page.goto("/")
-    expect(page.get_by_role("row", name="Payments")).to_contain_text("Needs you")
+    for address in ("/runs/", "/"):
+        page.goto(address)
+        expect(page.get_by_role("row", name="Payments")).to_contain_text("Needs you")
     page.get_by_role("listitem").filter(has_text="Pay £7,250?").get_by_role(
         "button", name="Approve"
     ).click()
