@@ -21,6 +21,7 @@ CELLS = {
     "<span data-before=Paid></span>": "Paid",
     "<span role=img aria-label='3 of 5'>★★★★★</span>": "3 of 5",
     "<a title=a@b.org style='display: flex'><span>a</span><span>@b.org</span></a>": "a@b.org",
+    "<i style='font-family: Some Icons' title='Not sent'>mail_lock</i>": "Not sent",
     "<progress value=3 max=10></progress>": "3",
 }
 

@@ -219,3 +219,12 @@ def test_calendars_arrows_that_share_one_picture(engine, web):
       }} turn(0)</script><button>Save</button>""")
     for day in ("2027-03-15", "2026-11-20"):
         assert sent_by(engine, web, page, fill("Due", day), click("Save"))[-1] == {"due": day}
+
+
+def test_icon_before_a_rows_name_is_no_part_of_it(engine, web):
+    name = "<a href=/meant><span><i style='font-family: Some Icons'>business</i> Alder</span></a>"
+    page = f"<table><tr><th>Name<th>City<tr><td>{name}<td>Oslo</table>"
+    web.routes |= {"/": page, "/meant": "Alder"}
+    actions = [click({"words": "Alder", "row": "Alder"})]
+    run = engine.run([step("navigation", url=web.url, actions=actions)])
+    assert (run.warnings, len(web.at("/meant"))) == ([], 1)

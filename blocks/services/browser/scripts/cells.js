@@ -26,7 +26,7 @@ const AMOUNT = /^[\d.,' \p{Sc}]+$/u;
 const CENTS_APART = /^(\D{0,4}[\d.,']*\d) ([.,]\d\d\D{0,4})$/;
 
 export function cellValue(cell) {
-  const text = seenTextOf(cell) || textOf(cell);
+  const text = seenTextOf(cell) || (textOf(cell) && (iconNameIn(cell) || textOf(cell)));
   const hasControls = cell.querySelector(`${FIELDS}, ${CHOICES}`);
   const held = hasControls ? (chosenAmong(cell, text) ?? heldByFields(cell, text)) : null;
   if (held !== null) return held;

@@ -1,6 +1,7 @@
 // The row that a target names, and what is in it.
 
 import {
+  CELLS,
   childrenOf,
   closest,
   everything,
@@ -19,7 +20,7 @@ import { isJustShown, lastPressed, popUpAround } from "./layers.js";
 import { isNear, kindOf } from "./layout.js";
 import { listingsIn, namesOf, opened, redrawn } from "./listings.js";
 import { frameOf } from "./panes.js";
-import { linesIn } from "./seen-text.js";
+import { linesIn, seenTextOf } from "./seen-text.js";
 import { EXACTLY, fold, holdersOf, likeness, MENTIONED, NEARLY, PARTLY } from "./words.js";
 
 const LEVELS = ["h1", "h2", "h3", "h4", "h5", "h6"];
@@ -77,7 +78,9 @@ export function rowsNamed(rows, target) {
 // The text of the element's row that has `wanted` only as a part, or "" if one is just that.
 export function longerRowName(element, wanted) {
   const row = rowOf(element);
-  const texts = row ? [...cellTexts(row), ...linesIn(row)] : [];
+  if (!row) return "";
+  const cells = [...row.querySelectorAll(CELLS)].map(seenTextOf);
+  const texts = [...cellTexts(row), ...cells, ...linesIn(row)];
   const fitting = texts.filter((text) => likeness(text, wanted));
   if (bestGrade(fitting, wanted) !== PARTLY) return "";
   return fitting.sort((a, b) => a.length - b.length)[0];
