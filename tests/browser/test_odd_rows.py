@@ -169,3 +169,34 @@ def test_two_lines_that_look_alike_are_in_doubt_until_the_columns_say(engine, we
     assert (apart.result, apart.warnings) == (people, [])
     joined = read(engine, web, page, columns=["Name Street"])
     assert (len(joined.result), joined.warnings) == (4, [])
+
+
+def under_sticky_header(body, script=""):
+    head = line("Name", "City", "Total", style="font-weight: bold; background: white")
+    return f"""<!doctype html>{STYLE}<div id=pane style="height: 400px; overflow: auto"><div>
+      <div style="position: sticky; top: 0; z-index: 1">{head}</div>{body}</div></div>{script}"""
+
+
+def test_rows_that_are_drawn_as_they_scroll_under_a_header_with_no_markup(engine, web):
+    row = line("Firm ${n}", "Oslo", "${n}.50", style="position: absolute; top: ${n * 30}px")
+    script = f"""<script>(pane.onscroll = () => rows.innerHTML = [...Array(90).keys()]
+      .filter((n) => Math.abs(n * 30 - pane.scrollTop - 200) < 500).map((n) => `{row}`).join(''))()
+      </script>"""
+    page = under_sticky_header(
+        "<div id=rows style='position: relative; height: 2700px'></div>", script
+    )
+    assert [it["Name"] for it in read(engine, web, page).result] == [f"Firm {n}" for n in range(90)]
+
+
+def test_rows_that_scroll_under_a_header_in_their_own_box(engine, web):
+    page = under_sticky_header("".join(line(f"Firm {n}", "Oslo", f"{n}.50") for n in range(90)))
+    assert [it["Name"] for it in read(engine, web, page).result] == [f"Firm {n}" for n in range(90)]
+
+
+def test_grid_of_one_row_with_a_button_and_a_tick_box(engine, web):
+    head = line("", "Name", "City", "Active", style="font-weight: bold")
+    row = line("<button aria-label=Edit></button>", "Ann", "Oslo", "<input type=checkbox checked>")
+    page = f"{STYLE}<div><div>{head}</div><div>{row}</div></div>"
+    assert read(engine, web, page).result == [
+        {"Column 1": "", "Name": "Ann", "City": "Oslo", "Active": "true"}
+    ]

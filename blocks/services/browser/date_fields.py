@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date
+from datetime import date, time
 from typing import Any
 
 from blocks.errors import BlockError
@@ -13,6 +13,8 @@ from blocks.services.browser.inpage import Element, GoneError, call
 
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d([T ]00:00(:00)?)?")
 ANY_DAY = re.compile(r"\d\d?[./-]\d\d?[./-]\d{4}|\d\d?\.? \w{3,}\.? \d{4}|\w{3,}\.? \d\d?, \d{4}")
+ISO_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ](([01]\d|2[0-3]):[0-5]\d(:[0-5]\d)?)")
+BLANK_TIME = re.compile(r"(hh|--|__):(mm|--|__)", re.I)
 OPENING_SECONDS = 0.5
 TURNING_SECONDS = 2
 MOST_TURNS = 1300
@@ -28,6 +30,8 @@ def day_meant(text: str, element: Element) -> date | None:
     if element.facts["type"] not in ("", "text", "tel") or element.facts["tag"] == "textarea":
         return None
     is_typed = element.facts["is_typed"] and not element.facts["is_read_only"]
+    if element.facts["role"] == "group" and ISO_MOMENT.fullmatch(text):
+        text = text[:10]
     if not (ISO_DAY.fullmatch(text) or (not is_typed and ANY_DAY.fullmatch(text))):
         return None
     with suppress(ValueError):
@@ -36,12 +40,24 @@ def day_meant(text: str, element: Element) -> date | None:
     return None
 
 
-async def enter(browser: BlockSession, element: Element, day: date) -> str | None:
+def time_in(text: str) -> time | None:
+    moment = ISO_MOMENT.fullmatch(text)
+    return time.fromisoformat(moment[1]) if moment else None
+
+
+async def enter(
+    browser: BlockSession, element: Element, day: date, clock: time | None
+) -> str | None:
     """What the field shows for the day, or None if it is an ordinary one that takes any text."""
+    time_parts = await element.call("timeParts")
+    if clock and clock != time.min and not time_parts:
+        warn_of_lost_time(browser, element)
     if await element.call("isDateBox"):
         await _choose_parts(browser, element, day)
     elif parts := await element.call("dateParts"):
-        await _type_parts(element, parts, day)
+        keys = {"year": f"{day.year:04}", "month": f"{day.month:02}", "day": f"{day.day:02}"}
+        keys |= await _keys_for_time(element, time_parts, clock)
+        await _type_parts(element, parts | time_parts, keys, day)
     elif await _open_calendar(browser, element):
         await _pick(browser, element, day)
     elif (pattern := await element.call("dateFormat")) and not element.facts["is_read_only"]:
@@ -53,9 +69,20 @@ async def enter(browser: BlockSession, element: Element, day: date) -> str | Non
     else:
         return None
     async for _ in browser.tab.poll(TURNING_SECONDS):
-        if _may_be(shown := await _shown(element), day):
+        shown = await _shown(element)
+        if _may_be(shown, day) and not BLANK_TIME.search(shown):
             return shown
+    if BLANK_TIME.search(shown):
+        raise BlockError(
+            f'The {element} wants a time too, and shows "{shown}".',
+            hint="Write the date and the time as the field shows them.",
+            retryable=False,
+        )
     raise _not_taken(element, day, shown)
+
+
+def warn_of_lost_time(browser: BlockSession, element: Element) -> None:
+    browser.ctx.warn(f"The {element} takes only a day, so the time was left out.")
 
 
 async def numbers_in(element: Element, parts: dict[str, Any]) -> dict[str, int]:
@@ -88,15 +115,40 @@ def _not_taken(element: Element, day: date, shown: str) -> BlockError:
     )
 
 
-async def _type_parts(element: Element, parts: dict[str, Any], day: date) -> None:
-    wanted = {"year": f"{day.year:04}", "month": f"{day.month:02}", "day": f"{day.day:02}"}
-    for part, digits in wanted.items():
+async def _keys_for_time(
+    element: Element, parts: dict[str, Any], clock: time | None
+) -> dict[str, str]:
+    """With no time given, one that the field has already stays. Half a value is sent as none."""
+    if not parts:
+        return {}
+    if clock is None:
+        first = await _shown(Element(element.frame, next(iter(parts.values()))))
+        if _numbers(first):
+            return {}
+        clock = time.min
+    keys = {
+        "hour": f"{clock:%I}" if "half" in parts else f"{clock:%H}",
+        "minute": f"{clock:%M}",
+        "second": f"{clock:%S}",
+        "half": "A" if clock.hour < 12 else "P",
+    }
+    return {part: keys[part] for part in parts}
+
+
+async def _type_parts(
+    element: Element, parts: dict[str, Any], keys: dict[str, str], day: date
+) -> None:
+    for part, typed in keys.items():
         await (await Element(element.frame, parts[part]).handle()).focus()
-        await element.frame.page.keyboard.type(digits)
+        await element.frame.page.keyboard.type(typed)
     await element.call("leaveField")
-    for part, digits in wanted.items():
+    for part, typed in keys.items():
         shown = await _shown(Element(element.frame, parts[part]))
-        if _numbers(shown) not in ([int(digits)], []):
+        if typed.isdigit():
+            is_taken = _numbers(shown) in ([int(typed)], [])
+        else:
+            is_taken = typed in shown.upper()
+        if not is_taken:
             raise _not_taken(element, day, await _shown(element))
 
 

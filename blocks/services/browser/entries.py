@@ -209,9 +209,11 @@ async def _fill(
         await _append(browser, entry, text)
         return
     if entry.element.facts["type"] == "date" and date_fields.has_time(text):
-        browser.ctx.warn(f"The {entry.element} takes only a day, so the time was left out.")
+        date_fields.warn_of_lost_time(browser, entry.element)
     if day := date_fields.day_meant(text, entry.element):
-        entry.shows = await date_fields.enter(browser, entry.element, day)
+        entry.shows = await date_fields.enter(
+            browser, entry.element, day, date_fields.time_in(text)
+        )
         if entry.shows is not None:
             entry.was_shown = True
             return

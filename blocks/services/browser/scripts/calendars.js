@@ -40,12 +40,18 @@ const PARTS = {
   month: /month|monat|mois|\bmes|maand|^mm$/i,
   day: /day|tag|jour|día|giorno|dag|^(dd|tt|jj)$/i,
 };
+const TIME_PARTS = {
+  hour: /hour|stunde|heure|\bhora|\bor[ae]\b|\buur|^hh$/i,
+  minute: /minut|^mm$/i,
+  second: /se[ck][ou]nd|segundo|^ss$/i,
+  half: /meridiem|am\/pm|^(aa|[ap]m)$/i,
+};
 
 // The `strftime` pattern that a field's hint, mask or label asks for, such as dd/mm/yyyy.
 export function dateFormat(field) {
-  const described = field.getRootNode().getElementById(attribute(field, "aria-describedby"));
+  const help = field.getRootNode().getElementById(attribute(field, "aria-describedby"));
   const hints = [attribute(field, "placeholder"), field.value, labelOf(field), textBeside(field)];
-  const found = [...hints, described ? textOf(described) : ""].join(" | ").match(FORMAT);
+  const found = [...hints, help ? textOf(help) : ""].join(" | ").match(FORMAT);
   if (!found) return "";
   const [, first, separator, second, third] = found;
   const code = (part) =>
@@ -54,18 +60,35 @@ export function dateFormat(field) {
   return new Set(codes.map((it) => it.toLowerCase())).size === 3 ? codes.join(separator) : "";
 }
 
-// The boxes for the year, month and day of a date that is typed in parts.
-export function dateParts(field) {
-  const group = isSegmented(field) ? field : closest(field, "[role=group]");
-  const segments = group && isSegmented(group) ? segmentsOf(group) : [];
+// For each of `names`, the box of a field in parts that is called so.
+function partsCalled(names, segments) {
   const hints = (it) => [attribute(it, "aria-label"), attribute(it, "placeholder"), textOf(it)];
-  const parts = Object.entries(PARTS).map(([part, words]) => [
+  const parts = Object.entries(names).map(([part, words]) => [
     part,
     segments.find((it) => hints(it).some((hint) => words.test(hint))),
   ]);
-  return parts.every(([, box]) => box)
-    ? Object.fromEntries(parts.map(([part, box]) => [part, describe(box)]))
-    : null;
+  return parts.filter(([, box]) => box);
+}
+
+function segmentsAround(field) {
+  const group = isSegmented(field) ? field : closest(field, "[role=group]");
+  return group && isSegmented(group) ? segmentsOf(group) : [];
+}
+
+const described = (parts) => Object.fromEntries(parts.map(([part, box]) => [part, describe(box)]));
+
+// The boxes for the year, month and day of a date that is typed in parts.
+export function dateParts(field) {
+  const parts = partsCalled(PARTS, segmentsAround(field));
+  return parts.length === Object.keys(PARTS).length ? described(parts) : null;
+}
+
+// Those for its time, as far as it has them.
+export function timeParts(field) {
+  const segments = segmentsAround(field);
+  const ofDate = partsCalled(PARTS, segments).map(([, box]) => box);
+  const others = segments.filter((it) => !ofDate.includes(it));
+  return described(partsCalled(TIME_PARTS, others));
 }
 
 // A button in the field's own box that opens its calendar.

@@ -12,7 +12,7 @@ import {
   textOf,
   tidy,
 } from "./elements.js";
-import { isBoldOverPlain } from "./grids.js";
+import { isBoldOverPlain } from "./grid-headings.js";
 import { boxesIn, boxOf, lookOf, overlapDown } from "./layout.js";
 import { markIn } from "./marks.js";
 import { columnOf } from "./nearby-text.js";

@@ -15,6 +15,7 @@ import {
   overlapAcross,
   overlapDown,
   standSideBySide,
+  staysAtTop,
 } from "./layout.js";
 
 const HEADING_CELLS = "[role=columnheader], thead th, thead td";
@@ -159,7 +160,9 @@ function splitUnderFirst(lines) {
 
 function boxForEachRow(boxes) {
   const own = boxes.map(lineIn);
-  if (!own.some(isLevel) || inLines(boxes, boxOf).length < boxes.length) return [];
+  if (!own.some(isLevel)) return [];
+  const moving = boxes.filter((box, y) => y > 0 || !staysAtTop(box));
+  if (inLines(moving, boxOf).length < moving.length) return [];
   const lines = splitUnderFirst(withNestedRows(own, boxes));
   const level = lines.filter(isLevel);
   const regular = level.length < lines.length / 2 ? [] : regularRows(level);

@@ -1,18 +1,9 @@
 // Puts a grid together from its parts by where their cells stand. Pinned columns, a header apart
 // from its body, a table for each row and boxes with no markup are then all one case.
 
-import {
-  attribute,
-  closest,
-  FIELDS,
-  isInside,
-  isShown,
-  parentOf,
-  textOf,
-  tidy,
-} from "./elements.js";
+import { attribute, closest, FIELDS, isInside, isShown, textOf, tidy } from "./elements.js";
 import { numberOf } from "./facts.js";
-import { cellOf } from "./grid-parts.js";
+import { HEADER_GAP, unmarkedHeadings } from "./grid-headings.js";
 import {
   ancestorsOf,
   around,
@@ -20,12 +11,8 @@ import {
   clipped,
   commonAncestor,
   drawnIn,
-  hasOwnText,
   inLines,
   isNear,
-  lookOf,
-  MENUS,
-  middleOf,
   overlapAcross,
   overlapDown,
   SLACK,
@@ -33,8 +20,6 @@ import {
 import { markedIfNoRecords } from "./other-lines.js";
 import { seenTextOf } from "./seen-text.js";
 
-const HEADER_GAP = 60; // Pixels between a header and its body, where a line of filters may be.
-const NAMING = /\p{L}|#|^[%\p{S}]$/u; // A heading may be one sign, like ✓ or €.
 const PINNED_GAP = 20;
 const NEIGHBOURS = 12; // The parts of one grid follow each other in the page.
 
@@ -144,84 +129,6 @@ function rowsFrom(cells) {
       .map((line) => ({ cells: line, index: indexOf(line[0]) }))
       .sort((a, b) => a.index - b.index);
   return inLines(cells, (cell) => cell.band).map((line) => ({ cells: line, index: null }));
-}
-
-function readsAsHeadings(cells) {
-  const texts = cells.map((cell) => textOf(cell.element)).filter(Boolean);
-  return (
-    texts.length > Math.max(1, cells.length / 2) &&
-    texts.every((text) => text.length < 50 && NAMING.test(text) && !text.endsWith(":")) &&
-    texts.filter((text) => /\d/.test(text)).length < texts.length
-  );
-}
-
-export function isBoldOverPlain(first, second) {
-  const isBold = (cell) => Number(lookOf(cell).split(",")[0]) >= 600;
-  const [upper, lower] = [first, second].map((cells) => cells.filter((it) => it && textOf(it)));
-  return upper.length > 1 && upper.every(isBold) && lower.length > 1 && !lower.some(isBold);
-}
-
-// Whether the first line names the others: it is set apart from them, or has words over numbers.
-function isHeadedByFirst(lines) {
-  const [first, second, ...rest] = lines;
-  if (!second || !readsAsHeadings(first.cells)) return false;
-  const looks = (line) => line.cells.map((cell) => lookOf(cell.element)).join();
-  const kind = (line) => (line.cells[0].row ?? line.cells[0].element).className;
-  const isSetApart = (by) => [second, ...rest.slice(0, 3)].every((it) => by(it) !== by(first));
-  const hasDigits = (line) => line.cells.some((cell) => /\d/.test(textOf(cell.element)));
-  const isOverNumbers = !hasDigits(first) && [second, ...rest.slice(0, 5)].every(hasDigits);
-  return isSetApart(looks) || isOverNumbers || (isSetApart(kind) && !hasDigits(first));
-}
-
-// The texts that stand over the columns, one over each, in a box of their own.
-function headingsAbove(parts, lines) {
-  const columns = lines.reduce((a, b) => (b.cells.length > a.cells.length ? b : a)).cells;
-  const body = commonAncestor(parts.map((part) => part.element));
-  const isInBody = (it) => parts.some((part) => isInside(it, part.element));
-  const scopes = [body, ...ancestorsOf(body).slice(0, 8)];
-  const pane = ancestorsOf(body).find((it) => it.scrollTop > 0);
-  // What floats over the page is not headed by it.
-  const layer = ancestorsOf(body).find((it) => getComputedStyle(it).position === "fixed");
-  const edge = Math.min(...parts.map((part) => part.frame.top));
-  // They stay at the edge of the rows' pane, or have scrolled away inside it.
-  const places = [
-    ...scopes.map((scope) => ({ scope, top: edge })),
-    ...scopes
-      .filter((scope) => pane && isInside(scope, pane))
-      .map((scope) => ({ scope, top: lines[0].cells[0].band.top })),
-  ];
-  for (const { scope, top } of places) {
-    if (boxOf(scope).top - (top < edge ? scope.scrollTop : 0) > top - 10) continue;
-    const texts = drawnIn(scope)
-      .filter(hasOwnText)
-      .map((it) => cellOf(it))
-      .filter(({ box }) => middleOf(box) < top + 30 && box.bottom > top - HEADER_GAP)
-      .filter(
-        (it) =>
-          isShown(it.element) &&
-          !isInBody(it.element) &&
-          (!layer || isInside(it.element, layer)) &&
-          !closest(it.element, `${MENUS}, [role=toolbar]`),
-      );
-    for (const line of inLines(texts, (it) => it.box).reverse()) {
-      const under = line.map(({ box }) => columns.filter((it) => overlapAcross(it.box, box) > 8));
-      const isOneEach = under.filter((it) => it.length > 1).length <= line.length / 3;
-      const headed = new Set(under.flat()).size;
-      // A bar of filters over a list has many words over one column.
-      const isCrowded = under.filter((it) => it.length).length > headed * 1.5;
-      if (!isOneEach || isCrowded || headed < Math.max(2, columns.length * 0.6)) continue;
-      if (readsAsHeadings(line)) return line.map((it) => cellOf(widened(it.element, line)));
-    }
-  }
-  return [];
-}
-
-function widened(heading, line) {
-  const holdsOther = (box) =>
-    line.some((it) => it.element !== heading && isInside(it.element, box));
-  let box = heading;
-  while (!holdsOther(parentOf(box))) box = parentOf(box);
-  return box;
 }
 
 // A header that scrolls away with the rows may be kept in sight by a copy, which lies over them.
@@ -369,11 +276,9 @@ export function gridFrom(parts) {
   let rows = rowsFrom(moving.filter((cell) => !isFilter(cell)));
   if (!isMarked) {
     if (!rows.some((row) => row.cells.length > 1)) return null;
-    const [first, second] = rows.map((row) => row.cells.map((cell) => cell.element));
-    const isSelfHeaded = isHeadedByFirst(rows) && isBoldOverPlain(first, second);
-    head = isSelfHeaded ? [] : headingsAbove(parts, rows);
-    if (!head.length && isHeadedByFirst(rows)) [head, rows] = [rows[0].cells, rows.slice(1)];
+    head = unmarkedHeadings(parts, rows);
     if (!head.length) return null;
+    rows = rowsFrom(rows.flatMap((row) => row.cells).filter((cell) => !head.includes(cell)));
   }
   const copies = copiesOf(head, parts);
   if (copies.length)

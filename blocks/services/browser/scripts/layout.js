@@ -68,6 +68,11 @@ export function drawnIn(element, found = []) {
   return found;
 }
 
+export function staysAtTop(box) {
+  const { position, top } = getComputedStyle(box);
+  return position === "sticky" && top !== "auto";
+}
+
 export const kindOf = (box) => `${box.localName} ${box.classList[0]}`;
 
 export function lookOf(element) {

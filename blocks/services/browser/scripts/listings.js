@@ -36,6 +36,8 @@ import { emptyNotices, holdsOnlyNotice } from "./notices.js";
 import { isNarrow, orMoreCentral } from "./side-lists.js";
 import { tableFrom } from "./tables.js";
 
+const ENTRIES = `:is(${FIELDS}):not([type=checkbox])`;
+
 // The listings that Python is reading, by their root.
 export const opened = new WeakMap();
 
@@ -104,17 +106,19 @@ function unmarkedIn(elements, marked, wanted) {
     (a, b) => free.indexOf(a.element) - free.indexOf(b.element),
   );
   const isForm = (grid) =>
-    grid.lines.length < 2 && grid.lines.every((line) => line.elements[0].querySelector(FIELDS));
+    grid.lines.length < 2 && grid.lines.every((line) => line.elements[0].querySelector(ENTRIES));
   const headed = families(parts)
     .map(gridFrom)
     .map((grid) => grid && namedAsWanted(grid, wanted))
     .filter((grid) => grid?.lines.length && !isForm(grid) && !holdsOnlyNotice(grid));
+  const headings = (grid) => grid.columns.map((it) => it.name).filter(Boolean);
   // One line under captions is as likely a card, above all where there are more like it.
   const isSure = (grid) =>
     grid.lines.length > 1 ||
     grid.isMarked ||
     (!headed.some((other) => areTwins(grid, other)) &&
-      (hasColumns(grid, wanted) || (grid.columns.length > 2 && !/\d/.test(namesOf(grid).join()))));
+      (hasColumns(grid, wanted) ||
+        (headings(grid).length > 2 && !/\d/.test(headings(grid).join()))));
   const grids = headed.filter(isSure);
   const rest = free.filter((element) => !grids.some((grid) => isInside(element, grid.root)));
   return [...grids, ...listsIn(rest, wanted)];

@@ -1,7 +1,8 @@
 // Reads a `<table>` by its markup: spans filled in, headers joined, layout tables passed over.
 
 import { closest, HEADINGS, isShown, textOf } from "./elements.js";
-import { isBareTickBox, isBoldOverPlain, namesUnder } from "./grids.js";
+import { isBoldOverPlain } from "./grid-headings.js";
+import { isBareTickBox, namesUnder } from "./grids.js";
 import { around, boxOf, numbersBelow } from "./layout.js";
 import { asks, filledIn, looksLikeHeader, otherLinesOfTable, textsOf } from "./other-lines.js";
 import { unstacked } from "./stacked-rows.js";
