@@ -248,7 +248,7 @@ def test_page_is_not_turned_away_from_what_was_ticked(engine, web, impatient):
     )
     ticks = [{"do": "check", "target": {"role": "checkbox", "row": f"INV-{n}"}} for n in (1, 8)]
     run = engine.run([step("navigation", url=web.url, actions=ticks)])
-    assert 'No row has "INV-8"' in run.failure_reason
+    assert "Its other pages were not opened" in run.failure_reason
 
 
 LAYOUTS = {

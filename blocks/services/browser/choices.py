@@ -1,5 +1,6 @@
 """Chooses in a `<select>`, or in a drop-down that a script draws, searches or fills bit by bit."""
 
+import time
 from dataclasses import dataclass, field
 
 from blocks.errors import BlockError
@@ -13,6 +14,7 @@ from blocks.services.browser.values import is_same_answer
 ALWAYS_OPEN = ("listbox", "group", "radiogroup")
 OPENING_SECONDS = 0.6
 SEARCH_SECONDS = 2  # For a search to begin, where the widget waits for more keys first.
+FETCHING_SECONDS = 1  # For a list that was scrolled to its end to ask for more.
 MOST_SCROLLS = 500
 
 
@@ -302,7 +304,7 @@ class DropDown:
         """The labels that were passed and fit in part."""
         alike: set[str] = set()
         await self.element.call("scrollOptions", -MOST_SCROLLS)
-        last_names, idle = None, 0
+        last_names, idle, moved_at = None, 0, 0.0
         for _ in range(MOST_SCROLLS):
             await self.browser.tab.settle(targets.PATIENCE, still_ms=30)
             offer = await self._offer()
@@ -312,7 +314,8 @@ class DropDown:
             # A list that has just opened, or is still being drawn, may not move at once.
             has_moved = await self.element.call("scrollOptions", 0.9)
             idle = 0 if has_moved or offer.names != last_names else idle + 1
-            if idle > 2:
+            moved_at = time.monotonic() if has_moved else moved_at
+            if idle > 2 and time.monotonic() - moved_at > FETCHING_SECONDS:
                 break
             last_names = offer.names
         return alike

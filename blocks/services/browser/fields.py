@@ -48,6 +48,9 @@ class Target(Model):
     row: str | None = Field(
         None, title="In the row with", description="The text of another cell of the same row."
     )
+    column: Annotated[str | None, Advanced()] = Field(
+        None, title="Which is in the column", description="The heading over the row's text."
+    )
     also: Annotated[str | None, Advanced()] = Field(
         None, title="And with", description="A second cell, where two rows have the first."
     )
@@ -69,8 +72,9 @@ class Target(Model):
         for part in sorted(self.model_fields_set - {"nth", "exact"}):
             if not (getattr(self, part) or "").strip():
                 raise ValueError(f'The target\'s "{part}" is empty. Fill it in or remove it.')
-        if self.also and not self.row:
-            raise ValueError('"also" narrows down a row. Give the row too.')
+        for part in ("column", "also"):
+            if getattr(self, part) and not self.row:
+                raise ValueError(f'"{part}" narrows down a row. Give the row too.')
         if not self.model_fields_set - {"nth", "exact"}:
             raise ValueError("Say what to look for, such as the text on a button.")
         return self

@@ -22,6 +22,10 @@ PATIENCE = 10.0  # Seconds for something to appear on a page that shows no sign 
 SECOND_LOOK = 0.6  # Seconds in which a better match may yet appear.
 SEEK_EVERY = 4.0  # Seconds between two searches for a row that is out of sight.
 HOVER_AFTER = 0.3  # Of the patience. Moving the pointer may close a menu that is still filling.
+HELD_BACK = (
+    "Its other pages were not opened, since that would drop what is ticked or typed here."
+    " Save after each row, or have the list show all its rows."
+)
 PURPOSES: dict[str, Purpose] = {
     "fill": "fill",
     "select": "select",
@@ -148,6 +152,8 @@ async def find(
     if may_name_row and not matches.count and (box := await _box_of_row(tab, str(target.words))):
         return box
     miss = await _miss(tab, target, purpose, matches)
+    if seeker and seeker.was_held_back and not matches.count:
+        miss = NotFoundError(f"Could not find {target} on this page of the list.", hint=HELD_BACK)
     miss.target = target
     raise miss
 
@@ -244,12 +250,11 @@ async def _miss(tab: Tab, target: Target, purpose: Purpose, matches: Matches) ->
         )
     offers = await tab.ask_frames("offers", purpose)
     hint = ""
-    if (
-        target.row
-        and not (await look(tab, Target(row=target.row, exact=target.exact), "see")).count
-    ):
+    only_row = target.model_dump(include={"row", "column", "exact"}, exclude_none=True)
+    if target.row and not (await look(tab, Target(**only_row), "see")).count:
         cells = {cell: f'"{cell}"' for _, offer in offers for cell in offer["cells"]}
-        hint = f'No row has "{target.row}". {_nearest(target.row, cells, "Rows have")}'
+        under = f' under "{target.column}"' if target.column else ""
+        hint = f'No row has "{target.row}"{under}. {_nearest(target.row, cells, "Rows have")}'
     else:
         elements = [Element(frame, it) for frame, offer in offers for it in offer["controls"]]
         named = {it.called: str(it) for it in elements if 0 < len(it.called) <= 200}
@@ -259,7 +264,9 @@ async def _miss(tab: Tab, target: Target, purpose: Purpose, matches: Matches) ->
 
 
 def _with_place(element: Element) -> str:
-    return f"{element} in the navigation" if element.facts["is_in_navigation"] else str(element)
+    if element.facts["is_in_navigation"]:
+        return f"{element} in the navigation"
+    return f"{element} in a table's row" if element.facts["is_in_table"] else str(element)
 
 
 def _nearest(wanted: str, shown_by_text: dict[str, str], lead: str) -> str:

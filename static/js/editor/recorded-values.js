@@ -12,6 +12,12 @@ const cellsOf = (item) => (Object.keys(item.cells ?? {}).length ? item.cells : i
 const isSameField = (one, other) => JSON.stringify(one.target) === JSON.stringify(other.target);
 const shortened = (text) => (text.length > 40 ? `${text.slice(0, 39)}…` : text);
 
+// As whole words: 12 is not in 127.
+function holdsWhole(text, value) {
+  const escaped = value.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  return new RegExp(`(?<![\\p{L}\\p{N}])${escaped}(?![\\p{L}\\p{N}])`, "u").test(text);
+}
+
 function fixedValue(action) {
   if (action.secret) return "always the stored secret";
   if (action.appends) return `always adds “${shortened(action.value.trim())}”`;
@@ -51,7 +57,7 @@ export class RecordedValues {
   noteStep(step, item) {
     if (item && !item.table) this.#given = item;
     const rows = [step, ...(step.actions ?? [])].map((it) => it.target?.row);
-    this.#targets.push(step.url, ...rows);
+    this.#targets.push(step.url?.replace(/^\w+:\/\/[^/]*/, ""), ...rows);
     this.#draw();
   }
 
@@ -66,7 +72,7 @@ export class RecordedValues {
       (action.column === action.parts?.[0] && action.parts.includes(column));
     const isUsed = ([column, cell]) =>
       this.#values.some((it) => follows(it, column)) ||
-      (cell && this.#targets.some((text) => text?.includes(cell)));
+      (cell && this.#targets.some((text) => text && holdsWhole(text, cell)));
     const cells = Object.entries(this.#given ? cellsOf(this.#given) : {});
     return cells
       .filter(([column]) => column)
@@ -106,12 +112,7 @@ export class RecordedValues {
     for (const value of this.#values.slice(this.#rowStart)) {
       const text = value.action.is_choice ? value.action.called : String(value.action.value);
       const whole = Object.keys(row.values).find((column) => row.values[column] === text);
-      const holdsKey =
-        key.length > 2 &&
-        ` ${text} `
-          .split(key)
-          .slice(1)
-          .some((rest) => /^[^\p{L}\p{N}]/u.test(rest));
+      const holdsKey = key.length > 2 && holdsWhole(text, key);
       const column = whole ?? (holdsKey ? keyColumn : null);
       const parts = holdsKey && !whole ? [keyColumn] : [];
       value.action = { ...value.action, column, parts, is_fixed: column === null };

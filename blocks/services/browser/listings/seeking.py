@@ -42,6 +42,7 @@ class Seeker:
     turns_pages: bool
     reads_every_column: bool = False
     least_grade: float = PARTLY
+    was_held_back: bool = False  # From other pages, by what is ticked or typed on this one.
     passed_over: dict[float, set[Any]] = field(default_factory=dict)  # Rows that fit less well.
 
     async def confirm(self, found: Element) -> Element | None:
@@ -54,7 +55,7 @@ class Seeker:
         view = await listing.view()
         headings, rows = _paged.get(self.tab, ([], []))
         if headings == [it.name for it in view.columns] and (await pager_of(listing)).is_there:
-            await self._only_one(listing, rows)
+            await self._only_one(listing, headings, rows)
         if draws_all(view):
             return found
         if confirmed := await self._in_page(listing):
@@ -104,9 +105,11 @@ class Seeker:
         _swept[self.tab] = state, sheet
         return await self._in_sheet(listing, sheet)
 
-    async def _only_one(self, listing: Listing, rows: list[list[str]]) -> int | None:
+    async def _only_one(
+        self, listing: Listing, headings: list[str], rows: list[list[str]]
+    ) -> int | None:
         wanted = self.target.model_dump(exclude_none=True)
-        named = await call(listing.root.frame, "rowsNamed", rows, wanted) or {}
+        named = await call(listing.root.frame, "rowsNamed", rows, headings, wanted) or {}
         places: list[int] = named.get("places", [])
         if places and named["grade"] < self.least_grade:
             lesser = self.passed_over.setdefault(named["grade"], set())
@@ -125,7 +128,8 @@ class Seeker:
             )
 
     async def _in_sheet(self, listing: Listing, sheet: Sheet) -> Element | None:
-        place = await self._only_one(listing, sheet.texts)
+        rows = [[text for text, _ in row.values()] for row in sheet.as_objects()]
+        place = await self._only_one(listing, sheet.names, rows)
         if place is None or (line := await _scroll_to(listing, sheet, sheet.rows[place])) is None:
             return None
         held = listing.root.facts["number"], line.top
@@ -143,8 +147,11 @@ class Seeker:
         return None
 
     async def _in_other_pages(self, listing: Listing) -> Element | None:
-        # Turning the page would drop what has been ticked or typed on this one.
-        if not self.turns_pages or await listing.root.call("holdsInput"):
+        if not self.turns_pages:
+            return None
+        if await listing.root.call("holdsInput"):  # Turning the page would drop it.
+            pager = await pager_of(listing)
+            self.was_held_back = bool(pager.next or pager.back)
             return None
         headings = [column.name for column in (await listing.view()).columns]
         pages = Pages(listing, partial(main_listing, self.tab, headings), _use)

@@ -9,6 +9,8 @@ from blocks.services.browser.tab import Tab
 
 # What differs from one save to the next: a name in quotes, and any word with a digit or an @.
 PARTICULAR = r"[“„«\"].*?[”“»\"]|\S*[\d@]\S*|[.!:;,](?:\s|$)"
+# "1 order was saved" will be "3 orders were saved".
+COUNTED = r"^\W*\d+ (?:(?:\S+ ){1,3}?(?:was|were|is|are|ha(?:s|ve) been) |\S+ (?=\w{4}))"
 FEWEST_LETTERS = 4
 LONGEST = 80
 
@@ -41,7 +43,7 @@ class NoticeWatch:
 def lasting_words(text: str, values: set[str]) -> str:
     """The longest part of a message that will be the same for other data."""
     own = [rf"(?<!\w){re.escape(it)}(?!\w)" for it in sorted(values, key=len, reverse=True) if it]
-    parts = re.split("|".join([PARTICULAR, *own]), text, flags=re.I)
+    parts = re.split("|".join([COUNTED, PARTICULAR, *own]), text, flags=re.I)
     words = max((part.strip(" -–#()'×") for part in parts), key=len)
     words = words if len(words) <= LONGEST else words[:LONGEST].rpartition(" ")[0]
     return words if len(words) >= FEWEST_LETTERS else ""

@@ -80,7 +80,9 @@ class Picking:
                 return replace(select, value=chosen)
             if not is_enter and new and fill.named:
                 self.shown = now
-                return replace(fill, value=self.day or new[0])
+                # A run does not use a calendar that stands apart from its field.
+                day_meant = "" if self.element.facts["is_typed_as_shown"] else self.day
+                return replace(fill, value=day_meant or new[0])
         return None
 
     async def _day_typed(self, segment: Element) -> date | None:

@@ -103,8 +103,14 @@ class Table:
         for has in (_has_cell, _has_words):
             for column, cell in names:
                 if cell and [row for row in self.rows if has(row, cell)] == [own]:
-                    return Row(values={column: cell})
+                    x = next(x for x, text in enumerate(own) if has([text], cell))
+                    return Row(values={column: cell}, heading=self._lasting_heading(x))
         return None
+
+    def _lasting_heading(self, x: int) -> str:
+        heading = str(self.facts["headers"][x])
+        is_lasting = self.facts["named"][x] and not re.search(r"\d", heading)
+        return heading if is_lasting and not self.facts["is_cards"] else ""
 
     @property
     def column(self) -> str:

@@ -11,6 +11,7 @@ class Row(BaseModel):
     values: dict[str, str] = Field(min_length=1)  # Those that are its own. The first names it.
     cells: dict[str, str] = {}  # All of them.
     also: str = ""  # The column that tells two rows of one name apart.
+    heading: str = ""  # Over its name in a site's list, where it comes from somewhere else.
     files: list[str] = []  # The columns that hold a file.
     count: int = 0  # The table's rows.
     table: Any = None  # The table's target.
@@ -23,7 +24,9 @@ class Row(BaseModel):
     @property
     def parts(self) -> dict[str, str]:
         """What a target needs to mean this row."""
-        return {"row": self.key} | ({"also": self.values[self.also]} if self.also else {})
+        also = self.values[self.also] if self.also else ""
+        parts = {"row": self.key, "column": self.heading, "also": also}
+        return {key: text for key, text in parts.items() if text}
 
 
 class Done(BaseModel):

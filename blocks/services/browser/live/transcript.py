@@ -13,6 +13,7 @@ from blocks.services.browser.live.selectors import Named, shows_state
 from blocks.services.browser.live.sign_ins import SignInWatch
 from blocks.services.browser.live.steps import Acted, Done
 
+NUMBER = re.compile(r"-?[\d.,]+")
 FILE_NAME = re.compile(r"\S+\.(pdf|csv|xlsx?|docx?|zip|txt|xml|png|jpe?g)\b", re.I)
 
 
@@ -27,6 +28,8 @@ class Transcript:
 
     async def write(self, aim: Aim) -> None:
         element, facts = aim.element, aim.element.facts
+        if aim.earlier_text and self._is_one_value(str(aim.value)):
+            aim.earlier_text = ""
         if facts["is_robot_check"]:
             await self.say_once("A CAPTCHA is not recorded: a run asks a person to pass it.")
         elif self.sign_in.covers(element):
@@ -53,6 +56,10 @@ class Transcript:
             await self._mention_doubts(aim, action)
         else:
             await self.driver.say(f"{NO_TARGET}, so it was not recorded.", "error")
+
+    def _is_one_value(self, text: str) -> bool:
+        """A 2 that is typed after a field's 1 means 12, and not a 2 after any number."""
+        return bool(NUMBER.fullmatch(text)) or self._column_with(text) is not None
 
     def _column_with(self, text: str) -> str | None:
         cells = self.driver.item.cells if self.driver.item else {}

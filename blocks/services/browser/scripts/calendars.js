@@ -29,6 +29,7 @@ import {
   hasOwnText,
   middleOf,
   numbersBelow,
+  withPlaces,
 } from "./layout.js";
 import { textBeside } from "./nearby-text.js";
 
@@ -91,22 +92,30 @@ export function timeParts(field) {
   return described(partsCalled(TIME_PARTS, others));
 }
 
-// A button in the field's own box that opens its calendar.
-export function calendarButton(field) {
+function calendarButtonIn(box, field) {
   const marksOf = (it) =>
     drawnIn(it).map((part) =>
       ["class", "name", "aria-label", "title"].map((name) => attribute(part, name)),
     );
-  const widget = widgetOf(field);
-  const holdsNoOther = (it) => it.querySelectorAll(FIELDS).length === 1;
-  const outer = ancestorsOf(widget).slice(0, 2).findLast(holdsNoOther);
-  const box = field.readOnly ? (outer ?? parentOf(field)) : widget;
   const buttons = drawnIn(box).filter(
     (it) => isShown(it) && isControl(it) && !isTyped(it) && !isInside(field, it),
   );
-  const button = buttons.find(
+  return buttons.find(
     (it) => /calendar|date|picker/i.test(marksOf(it).join()) && !/clear/i.test(marksOf(it).join()),
   );
+}
+
+export function calendarButtonBeside(field) {
+  const holdsNoOther = (it) => it.querySelectorAll(FIELDS).length === 1;
+  const outer = ancestorsOf(widgetOf(field)).slice(0, 2).findLast(holdsNoOther);
+  return calendarButtonIn(outer ?? parentOf(field), field);
+}
+
+// What a run opens the field's calendar with. A field that takes typing needs none beside it.
+export function calendarButton(field) {
+  const button = field.readOnly
+    ? calendarButtonBeside(field)
+    : calendarButtonIn(widgetOf(field), field);
   return button ? describe(button) : null;
 }
 
@@ -115,7 +124,7 @@ function daysIn(elements) {
   const numbers = elements.filter(
     (it) => hasOwnText(it) && /^\d\d?$/.test(textOf(it)) && isShown(it),
   );
-  for (const [start, first] of numbers.entries()) {
+  for (const [start, first] of withPlaces(numbers)) {
     if (Number(textOf(first)) !== 1) continue;
     const days = [first];
     // A week's number may stand between two days.

@@ -112,6 +112,7 @@ function controlIn(box, purpose) {
     (it) =>
       (isSeen(it) || it.type === "file") &&
       roleOf(it) !== "columnheader" &&
+      !it.matches("input[role~=presentation]") &&
       !menus.some((menu) => isInside(it, menu)),
   );
   for (const isKind of KINDS[purpose]) {

@@ -14,14 +14,13 @@ import {
 import { optionName } from "./field-groups.js";
 import { drawnIn } from "./layout.js";
 import { markIn } from "./marks.js";
-import { columnOf } from "./nearby-text.js";
+import { BOTH_STATES, columnOf } from "./nearby-text.js";
 import { seenTextOf } from "./seen-text.js";
 import { readValue, TICK_BOXES } from "./values.js";
 
 const CHOICES = `${TICK_BOXES}, [role=radio], [aria-pressed]`;
 const VALUE_FIELDS = "select, textarea, input:not([type=password], [type=file], [role=combobox])";
 const UNIT = /^(\p{Sc}|%|[A-Z]{3}|\p{Ll}{1,3}\.?)$/u;
-const BOTH_STATES = /^(on off|off on|yes no|no yes)$/i;
 const AMOUNT = /^[\d.,' \p{Sc}]+$/u;
 const CENTS_APART = /^(\D{0,4}[\d.,']*\d) ([.,]\d\d\D{0,4})$/;
 
@@ -107,7 +106,7 @@ function stateIn(cell) {
 
 // What an icon says when it is pointed at, unless it is there to be clicked.
 function iconNameIn(cell) {
-  const icons = [...cell.querySelectorAll(":is(i, span):is([title], [aria-label])")];
+  const icons = [...cell.querySelectorAll(":is(i, span, div):is([title], [aria-label])")];
   return icons
     .filter((it) => isShown(it) && !isControl(it) && !closest(it, "a, button, [role=button]"))
     .map((it) => attribute(it, "aria-label") || attribute(it, "title"))

@@ -29,6 +29,7 @@ import {
   hasOwnText,
   overlapAcross,
   overlapDown,
+  withPlaces,
 } from "./layout.js";
 import { DOWN, scrollPane } from "./panes.js";
 import { likeness, PARTLY } from "./words.js";
@@ -130,7 +131,7 @@ export function linesOf(option) {
     .sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
   const touch = (one, other) => overlapDown(one, other) > 4 && overlapAcross(one, other) > -6;
   const lines = [];
-  for (const [at, text] of texts.entries()) {
+  for (const [at, text] of withPlaces(texts)) {
     if (at && touch(boxOf(texts[at - 1]), boxOf(text))) lines[lines.length - 1] += text.data;
     else lines.push(text.data);
   }

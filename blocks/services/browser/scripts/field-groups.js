@@ -20,7 +20,9 @@ import { textBeside } from "./nearby-text.js";
 
 const WIDEST_GAP = 60;
 
-const fieldsIn = (box) => [...box.querySelectorAll(FIELDS)].filter((it) => isShown(faceOf(it)));
+// A box on another tab of its form still has its values.
+const fieldsIn = (box) =>
+  [...box.querySelectorAll(FIELDS)].filter((it) => isShown(faceOf(it)) || !box.checkVisibility());
 
 export function isChoiceBox(box) {
   const fields = fieldsIn(box);

@@ -56,7 +56,8 @@ import {
 } from "./words.js";
 
 const CAPTION_PARTS = ["words", "label", "nth", "exact"];
-const ROW_PARTS = ["row", "also", "nth", "line", "exact"];
+const ROW_PARTS = ["row", "column", "also", "nth", "line", "exact"];
+const LIST_HEADS = "thead th, tr:not(:has(td)) > th:not(:only-child), [role=columnheader]";
 const NO_CAPTIONS = "nav, [role=navigation], [role=tab], button, li > a[href]";
 // A button that has a label is a drop-down or a switch.
 const isLabelled = (element) => element.matches("button, output") && labelsOf(element).length > 0;
@@ -202,16 +203,19 @@ export function find(target, purpose) {
   let fitting = orCaptioned(named, target, purpose, elements).filter(isInReach);
   if (purpose === "select" && isOnlyCaption(target))
     fitting = [...new Map(fitting.map(orItsDropDown).map((it) => [it.element, it])).values()];
+  const leadsLine = ({ element, grade }) =>
+    purpose === "read" && target.words && grade === PARTLY && hasLineFor(target.words, element);
+  // "Author: Zoe" is the record's own, and a column "Author" is that of a list on its page.
+  if (fitting.some(leadsLine)) fitting = fitting.filter((it) => !closest(it.element, LIST_HEADS));
   const ranked = [];
-  for (const { element, grade, isDirect, caption } of fitting) {
+  for (const match of fitting) {
+    const { element, grade, isDirect, caption } = match;
     const usable = !acts || isClickable(element);
     const isCaption = !usable && closest(element, HEADINGS);
-    const leadsLine =
-      purpose === "read" && target.words && grade === PARTLY && hasLineFor(target.words, element);
     // From the most telling to the least.
     const merits = {
       rowFits: Math.min(rowGrade, NEARLY),
-      textFits: isCaption ? PARTLY : Math.min(leadsLine ? NEARLY : grade, NEARLY),
+      textFits: isCaption ? PARTLY : Math.min(leadsLine(match) ? NEARLY : grade, NEARLY),
       hasVeryRole: !target.role || hasRole(element, target.role.toLowerCase()),
       isReadInDialog: purpose === "read" && isInModal(element),
       isPreferredKind: PREFERS[purpose]?.(element) ?? false,
@@ -269,6 +273,7 @@ export function find(target, purpose) {
       exact,
       is_mention: rowGrade === MENTIONED,
       is_in_navigation: isInNavigation(element),
+      is_in_table: inner.length > 1 && Boolean(columnOf(closest(element, CELLS))),
     })),
   };
 }

@@ -16,6 +16,8 @@ export const overlapDown = (one, other) =>
 export const median = (numbers) => [...numbers].sort((a, b) => a - b)[numbers.length >> 1] ?? 0;
 // Older libraries replace `Array.from` with one that takes no function.
 export const numbersBelow = (count) => [...Array(count).keys()];
+// Some also take `entries` away.
+export const withPlaces = (things) => things.map((it, at) => [at, it]);
 export const isElement = (node) => node.nodeType === Node.ELEMENT_NODE && !node.matches(UNREAD);
 export const hasOwnText = (element) =>
   childrenOf(element).some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());

@@ -24,6 +24,7 @@ import {
 import { dateIn } from "./field-groups.js";
 import { hasOwnText } from "./layout.js";
 import { columnOf, textBeside } from "./nearby-text.js";
+import { isOnlyIcon } from "./seen-text.js";
 import { countHandOvers, hasTimerRunning } from "./stillness.js";
 import {
   ASKS_IF_SURE,
@@ -184,6 +185,7 @@ function markedMessages() {
     if (!isShown(element) || element.textContent.length > LONGEST_MESSAGE * 5) continue;
     const text = textOf(element);
     if (!text || text.length > LONGEST_MESSAGE || isDataOrControl(element)) continue;
+    if (isOnlyIcon(element) && closest(element, CELLS)) continue;
     const tone = described.includes(element) ? "error" : toneOf(element, text);
     if (tone) found.push({ element, text, tone });
   }

@@ -1,17 +1,22 @@
 // The text that serves as a label where no markup gives one.
 
 import {
+  all,
   CELLS,
   childrenOf,
   closest,
   FIELDS,
   isShown,
+  labelOf,
   parentOf,
   roleOf,
   TABLES,
   TICKED_ROLES,
   textOf,
 } from "./elements.js";
+import { boxOf, overlapAcross, overlapDown } from "./layout.js";
+
+export const BOTH_STATES = /^(on off|off on|yes no|no yes)$/i;
 
 // The nearest text on one side of a node, unless another field comes first.
 export function textNextTo(node, side) {
@@ -22,10 +27,14 @@ export function textNextTo(node, side) {
       if (next.matches("button") || next.control) return null;
     }
     const text = textOf(next);
-    if (/[\p{L}\p{N}]/u.test(text)) return text;
+    const isLineNumbers = next.matches?.("[aria-hidden=true]") && /^[\d ]+$/.test(text);
+    if (/[\p{L}\p{N}]/u.test(text) && !isLineNumbers) return text;
   }
   return "";
 }
+
+// A widget may tie its label to a hidden field that only carries its value.
+const isLoose = ({ control }) => !control || (control.type === "text" && !isShown(control));
 
 // A `<label>` that is tied to nothing, just before the box that holds this field alone.
 function looseLabelOf(field) {
@@ -35,7 +44,7 @@ function looseLabelOf(field) {
     if (before && [...before.querySelectorAll(FIELDS)].some(isShown)) break; // It has its own.
     const label = before?.matches("label") ? before : before?.querySelector("label");
     if (label && textOf(label) === textOf(before))
-      return !label.control && isShown(label) ? label : null;
+      return isLoose(label) && isShown(label) ? label : null;
     if (node.matches(CELLS)) break;
   }
   return null;
@@ -78,8 +87,27 @@ function captionInFirstCell(cell) {
   );
 }
 
+// An editor that has a tab to itself is called after that.
+function tabNameOf(field) {
+  const panel = !field.matches("input, select") && closest(field, "[role=tabpanel]");
+  const fields = panel ? [...panel.querySelectorAll(`${FIELDS}, [role=textbox]`)] : [];
+  if (fields.filter(isShown).length !== 1) return "";
+  const box = boxOf(panel);
+  const isAtop = (it) =>
+    overlapAcross(boxOf(it), box) > 0 && Math.abs(overlapDown(boxOf(it), box)) < 15;
+  const tab = all("[role=tab][aria-selected=true]").find(isAtop);
+  return labelOf(panel) || (tab ? textOf(tab) : "");
+}
+
 // What serves as the label of a field that has none.
 export function textBeside(field) {
+  // A switch may hold the words for its two sides, which are not its name.
+  const isTwoSided = field.type === "checkbox" && BOTH_STATES.test(textOf(parentOf(field)));
+  const label = isTwoSided && looseLabelOf(parentOf(field));
+  return label ? textOf(label) : nearestText(field) || tabNameOf(field);
+}
+
+function nearestText(field) {
   const sides = ["previousSibling", "nextSibling"];
   const isTickBox = TICKED_ROLES.includes(roleOf(field));
   if (isCaptionedAfter(field)) sides.reverse();

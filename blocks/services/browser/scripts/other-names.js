@@ -31,7 +31,7 @@ const ICONS = [
   [/^(more|actions|options|menu|…|\.\.\.|⋮|⋯)$/, /\b(ellipsis|dots|more|kebab|overflow menu)\b/],
   [/^(view|show|open|details)$/, /\b(eye|visibility)\b/],
   [/^(search|find)$/, /\b(search|magnify|magnifying)\b/],
-  [/^settings$/, /\b(cog|gear|settings)\b/],
+  [/^settings$/, /\b(cogs?|gears?|settings)\b/],
   [/^(refresh|reload)$/, /\b(refresh|reload)\b/],
   [/^close$/, /\b(close|times|xmark)\b/],
   [/^save$/, /\b(save|floppy)\b/],

@@ -145,10 +145,17 @@ function belowTabs(controls, near, frame) {
   return controls.filter((it) => tabs.every((box) => boxOf(it).bottom > box.top));
 }
 
+// Only a script on the whole pager may make its items clickable.
+const isUnmarkedTurner = (element) =>
+  element.matches("[class*=pagin] li:is(.next, .prev, .previous) > :only-child") &&
+  !isControl(parentOf(element)) &&
+  !drawnIn(element).some(isControl);
+
 // The controls around a listing, and what tells those of its pager from the others.
 function barOf(listing, near) {
   const isButton = (it) =>
-    isControl(it) && !it.matches("select, input:not([type=submit], [type=button], [type=image])");
+    (isControl(it) || isUnmarkedTurner(it)) &&
+    !it.matches("select, input:not([type=submit], [type=button], [type=image])");
   const around = near.ours(near.elements.filter(isButton));
   const rows = listing.lines.filter((it) => !it.isBanner);
   const frame = clipped(listing.root, boxOf(listing.root));

@@ -1,6 +1,6 @@
 // For the recorder: which field a click belongs to, and what it chooses there.
 
-import { dayAt } from "./calendars.js";
+import { calendarButtonBeside, dayAt } from "./calendars.js";
 import { isSegmented } from "./captions.js";
 import { floatsAbove, isNew, offeredBy, standInFor } from "./choices.js";
 import {
@@ -29,18 +29,21 @@ function faceOfPicker(field) {
   return standIn ? elementNumbered(standIn.number) : widgetOf(field);
 }
 
+const isPartOf = (element, field) =>
+  isInside(element, faceOfPicker(field)) ||
+  (field.matches("input") && isInside(element, calendarButtonBeside(field)));
+
 function fieldAround(element) {
   const boxes = [element, ...ancestorsOf(element).slice(0, 8)].filter(
     (it) => boxOf(it).height < WIDGET_HEIGHT,
   );
   const near = boxes.length ? drawnIn(parentOf(boxes.at(-1)) ?? boxes.at(-1)).slice(0, 400) : [];
-  const isHit = (field) => isInside(element, faceOfPicker(field));
   const isReplaced = (it) => it.localName === "select" && it.labels.length && standInFor(it);
   const isPicker = (it) => isShown(it) && (it.matches(PICKERS) || isSegmented(it));
   const isText = (it) =>
     it.matches("input") && isTyped(it) && isShown(it) && it.type !== "password";
   return [isReplaced, isPicker, isText]
-    .map((is) => near.find((it) => is(it) && isHit(it)))
+    .map((is) => near.find((it) => is(it) && isPartOf(element, it)))
     .find(Boolean);
 }
 
@@ -49,6 +52,7 @@ export function pickerAround(element) {
   if (!field) return null;
   return {
     ...meaning(field),
+    is_typed_as_shown: !field.readOnly && !isInside(element, faceOfPicker(field)),
     is_picker: field.matches(`select, ${PICKERS}`) || isSegmented(field),
   };
 }
@@ -77,7 +81,7 @@ export function partOfPicker(element, fieldNumber) {
   const popup = isNew(element) ? floatsAbove(closest(element, TABLES) ?? element) : null;
   const isInPopup =
     Boolean(closest(element, "[role=option]")) || Boolean(popup && !isInside(field, popup));
-  if (!isInPopup && !isInside(element, faceOfPicker(field))) return null;
+  if (!isInPopup && !isPartOf(element, field)) return null;
   const day = isInPopup ? dayAt(element) : null;
   const options = day === null ? offeredBy(field) : [];
   const holds = (it) =>

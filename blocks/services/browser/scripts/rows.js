@@ -17,7 +17,7 @@ import {
 } from "./elements.js";
 import { cellTexts, elementNumbered, rowOf } from "./facts.js";
 import { isJustShown, lastPressed, popUpAround } from "./layers.js";
-import { isNear, kindOf } from "./layout.js";
+import { isNear, kindOf, withPlaces } from "./layout.js";
 import { listingsIn, namesOf, opened, redrawn } from "./listings.js";
 import { frameOf } from "./panes.js";
 import { linesIn, seenTextOf } from "./seen-text.js";
@@ -66,11 +66,16 @@ function gradeOf(own, { texts, neighbours }, { row, also, exact }) {
   return also == null ? grade : Math.min(grade, bestGrade(texts(), also));
 }
 
-// Which of these rows of texts the target names.
-export function rowsNamed(rows, target) {
+// The places of the headings that are most like `column`.
+const placesOf = (names, column) => best([...names.keys()], (x) => likeness(names[x], column)).rows;
+
+// Which of these rows of texts, under the headings `names`, the target names.
+export function rowsNamed(rows, names, target) {
   const neighbours = () => rows.map((texts) => texts.join(" "));
+  const places = target.column == null ? null : placesOf(names, target.column);
+  const naming = (texts) => places?.map((x) => texts[x]) ?? texts;
   const gradeAt = (at) =>
-    gradeOf(bestGrade(rows[at], target.row), { texts: () => rows[at], neighbours }, target);
+    gradeOf(bestGrade(naming(rows[at]), target.row), { texts: () => rows[at], neighbours }, target);
   const found = best([...rows.keys()], gradeAt);
   return { places: found.rows, grade: found.grade };
 }
@@ -131,10 +136,21 @@ function rowsByLayout(target, holders) {
   });
 }
 
+// Those of `holders` that stand in the target's column, if it names one.
+function inColumn({ column }, holders) {
+  if (column == null || !holders.length) return holders;
+  const cellsIn = (listing) =>
+    placesOf(namesOf(listing), column).flatMap((x) =>
+      listing.lines.map((line) => line.cells.get(listing.columns[x].key)),
+    );
+  const cells = listingsIn(document.body).flatMap(cellsIn).filter(Boolean);
+  return holders.filter((holder) => cells.some((cell) => isInside(holder, cell)));
+}
+
 // A cell that is being edited has its text in a field. A filter's line is no row.
 function rowsBeingEdited(target, elements) {
   const holds = (it) => it.localName === "input" && isShown(it) && it.value === target.row;
-  const { rows, grade } = rowsByLayout(target, elements.filter(holds));
+  const { rows, grade } = rowsByLayout(target, inColumn(target, elements.filter(holds)));
   return { rows: rows.filter(({ line }) => !line.isBanner), grade };
 }
 
@@ -161,7 +177,7 @@ export function inRow(target, elements, { found, fits, onlyRow = false, wantsCel
     headings = new Map();
     for (const { listing, line } of rows.filter((row) => row.line)) {
       const names = namesOf(listing);
-      for (const [x, { key }] of listing.columns.entries())
+      for (const [x, { key }] of withPlaces(listing.columns))
         if (line.cells.get(key)) headings.set(line.cells.get(key), names[x]);
     }
     if (onlyRow) return [[...new Set(rows.map((row) => row.elements[0]))], grade];
@@ -169,7 +185,7 @@ export function inRow(target, elements, { found, fits, onlyRow = false, wantsCel
     const offered = new Set([...found, ...(wantsCells ? headings.keys() : [])]);
     return [[...offered].filter((it) => boxes.some((box) => belongsTo(it, box))), grade];
   };
-  const holders = holdersOf(target.row, elements);
+  const holders = inColumn(target, holdersOf(target.row, elements));
   if (target.line) {
     // Cards that stand level with each other share a line's place.
     const held = heldRow(target.line);

@@ -11,6 +11,9 @@ const FOLDED = "details:not([open]) > :not(summary)";
 export const isIconWord = (part, { fontFamily }) =>
   /^[^,]*(icons?|symbols)\b/i.test(fontFamily) && /^[a-z_]+$/.test(part.textContent.trim());
 
+export const isOnlyIcon = (element) =>
+  isIconWord(element, getComputedStyle(element)) || !textOf(element, false, isIconWord);
+
 // Letters that are drawn as a picture: an icon font's word, or the initials before a name.
 function isPicture(part, holder, style) {
   const { borderTopLeftRadius } = style;

@@ -1,6 +1,6 @@
 // What a page says of a listing's size, and of the part of it that is open.
 
-import { childrenOf, isControl, isInside, parentOf, textOf, tidy } from "./elements.js";
+import { childrenOf, classesOf, isControl, isInside, parentOf, textOf, tidy } from "./elements.js";
 import { ancestorsOf, boxOf, hasOwnText, isAside, overlapDown } from "./layout.js";
 import { controlAround, numberIn } from "./page-numbers.js";
 
@@ -66,10 +66,12 @@ function barePlace({ elements, ours }, controls) {
         !/\w\w/.test(textOf(control)) &&
         overlapDown(boxOf(control), boxOf(it)) > 0,
     ).length > 1;
+  const isPlace = (it) =>
+    BARE_PAGE.test(wordsIn(it)) &&
+    (isBetweenArrows(it) || (typed(it) && /pag(er|in)/i.test(marksAround(it))));
+  const marksAround = (it) => [it, ...ancestorsOf(it).slice(0, 2)].map(classesOf).join();
   const short = elements.filter((it) => it.textContent.length < 60 && /\d/.test(it.textContent));
-  const [element] = ours(
-    short.filter((it) => BARE_PAGE.test(wordsIn(it)) && isBetweenArrows(it)).reverse(),
-  );
+  const [element] = ours(short.filter(isPlace).reverse());
   const numbers = element ? wordsIn(element).match(BARE_PAGE).slice(1).map(Number) : [];
   return numbers[0] > 0 && numbers[0] <= numbers[1] ? { element, numbers } : undefined;
 }
