@@ -69,3 +69,9 @@ def test_value_is_read_from_the_field_that_shows_it(engine, web, page):
 
 def test_first_row_of_a_column_is_read_with_a_warning(engine, web):
     assert "its first row was read" in str(read_country(engine, web, LIST).warnings)
+
+
+def test_records_own_line_wins_over_a_column_of_a_list_on_its_page(engine, web):
+    page = """<h2>Author: <a href=/>Zoe</a></h2>
+      <table><thead><tr><th>Plan<th>Author<tbody><tr><td>Spring<td>Ann</table>"""
+    assert values(engine, web, page, "Author") == ["Zoe"]

@@ -123,3 +123,24 @@ def test_number_field_takes_an_amount_as_people_write_it(engine, web):
     form = "".join(f"<label>{it} <input type=number step=any name={it}></label>" for it in "AB")
     steps = [fill("A", "1,234.50"), fill("B", "1.234,50")]
     assert sent(engine, web, form, steps) == {"A": "1234.50", "B": "1234.50"}
+
+
+def test_widgets_whose_own_parts_stand_between_them_and_their_caption(engine, web):
+    form = """<div style='display: flex'><label>Automated</label><div><div style='width: 90px'>
+        <span>Yes</span> <span>No</span><input name=auto type=checkbox style='visibility: hidden'></div></div>
+      <label>Shared</label></div>
+      <table><tr><th>Updated<td><div><div><input value=v readonly role='button presentation' tabindex=-1 aria-hidden=true></div>
+        <div><input name=updated></div></div></table>
+      <div><div role=tab aria-selected=true>Query</div></div><div role=tabpanel><div style='display: flex'>
+        <div aria-hidden=true>1</div><textarea name=query></textarea></div></div>"""
+    actions = [{"do": "check", "target": "Automated"}, fill("Updated", "May"), fill("Query", "all")]
+    assert sent(engine, web, form, actions) == {"auto": "on", "updated": "May", "query": "all"}
+
+
+def test_label_of_a_hidden_field_means_its_widget_and_not_a_lists_heading(engine, web):
+    form = """<div style='cursor: pointer'>Role</div><p style='height: 90px'></p>
+      <div><div><label for=role>Role</label></div><div><div><span id=shown>User</span>
+        <input role=combobox onclick="offers.hidden = false"></div><input id=role name=role hidden></div></div>
+      <ul id=offers role=listbox hidden onclick="document.all.role.value = shown.textContent = 'Admin'; hidden = true">
+        <li role=option>Admin</ul>"""
+    assert sent(engine, web, form, [select("Role", "Admin")]) == {"role": "Admin"}

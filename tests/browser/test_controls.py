@@ -334,3 +334,15 @@ def test_form_that_is_emptied_after_saving_may_ask_again(engine, web, then, stat
         .then(() => {{ {then}; said.textContent = 'Required' }})">Save</button>"""
     actions = [fill("Name", "Ida"), click("Save")]
     assert engine.run([step("navigation", url=web.url, actions=actions)]).status == status
+
+
+def test_page_whose_library_takes_a_method_from_all_arrays(engine, web):
+    table = "<table><tr><th>Name<th>City<tr><td>Ann<td>Oslo<tr><td>Bob<td>Rome</table>"
+    web.routes["/sent"] = "Sent"
+    web.routes["/"] = f"<script>delete Array.prototype.entries</script>{CALENDAR}{table}"
+    city = {"city": {"label": "City", "row": "Bob", "column": "Name"}}
+    assert engine.result([step("extraction", url=web.url, fields=city)]) == {"city": "Rome"}
+    engine.result(
+        [step("navigation", actions=[fill("Due", "2027-02-03"), click("Save")], url=web.url)]
+    )
+    assert [request.query for request in web.at("/sent")] == [{"due": "3.2.2027"}]

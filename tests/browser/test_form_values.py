@@ -262,3 +262,14 @@ def test_drop_down_in_a_dialog_that_is_still_fading_in(engine, web):
     assert save(engine, web, fields, click("New"), choose("Sales"))[1] == [
         {"count": "", "account": "Sales"}
     ]
+
+
+def test_list_that_asks_for_its_next_page_a_moment_after_its_end_is_reached(engine, web):
+    more = "setTimeout(() => offers.insertAdjacentHTML('beforeend', '<li role=option>Zeta'), 500)"
+    options = "".join(f"<li role=option>Acme Zeta {n}" for n in range(12))
+    fields = f"""<label>Account <input name=account id=account role=combobox readonly
+        onclick="offers.hidden = false"></label>
+      <ul id=offers role=listbox hidden style='position: absolute; height: 90px; overflow: auto'
+        onscroll="if (scrollTop + clientHeight > scrollHeight - 2) {{ onscroll = null; {more} }}"
+        onclick="account.value = event.target.textContent; hidden = true">{options}</ul>"""
+    assert save(engine, web, fields, choose("Zeta"))[1] == [{"account": "Zeta"}]

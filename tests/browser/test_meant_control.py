@@ -228,3 +228,16 @@ def test_icon_before_a_rows_name_is_no_part_of_it(engine, web):
     actions = [click({"words": "Alder", "row": "Alder"})]
     run = engine.run([step("navigation", url=web.url, actions=actions)])
     assert (run.warnings, len(web.at("/meant"))) == ([], 1)
+
+
+@pytest.mark.parametrize(("name", "opened"), [("Spares", [{"n": "3"}]), ("South", [])])
+def test_row_is_named_only_by_its_own_column_on_any_page(engine, web, impatient, name, opened):
+    row = "<tr><td>{}<td>{}<td><a href=/meant?n={}>Open</a>".format
+    head = "<table><tr><th>Name<th>Store<th>"
+    first = row("Washer", "Spares", 1) + row("Nut", "South", 2)
+    web.routes["/"] = f"{head}{first}</table><a href=/2>Next</a>"
+    web.routes |= {"/2": f"{head}{row('Spares', 'North', 3)}</table>", "/meant": "Opened"}
+    target = {"words": "Open", "row": name, "column": "Name"}
+    run = engine.run([step("navigation", url=web.url, actions=[click(target)])])
+    assert [it.query for it in web.at("/meant")] == opened
+    assert opened or 'No row has "South" under "Name"' in run.failure_reason

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.browser.portal import click, step
 from tests.browser.test_tables import read
 
 PEOPLE = [
@@ -200,3 +201,11 @@ def test_grid_of_one_row_with_a_button_and_a_tick_box(engine, web):
     assert read(engine, web, page).result == [
         {"Column 1": "", "Name": "Ann", "City": "Oslo", "Active": "true"}
     ]
+
+
+def test_red_icon_in_a_list_that_follows_a_save_is_no_complaint(engine, web):
+    icon = "<div style='color: red'><i style='font-family: Some Icons'>close_small</i></div>"
+    web.routes["/"] = "<form method=post action=/save><button>Save</button></form>"
+    web.routes["/save"] = f"<p>Saved.</p><table><tr><td><input><td>Ann<td>{icon}</table>"
+    run = engine.run([step("navigation", url=web.url, actions=[click("Save")])])
+    assert (run.failure_reason, run.warnings) == (None, [])

@@ -37,6 +37,17 @@ def between_pictures(page, text, on=""):
     return f"{button(page - 1, PICTURE(''))} {text} {button(page + 1, PICTURE(on))}"
 
 
+def bare_items(page):
+    def item(name, to, side):
+        off = "" if 1 <= to <= 3 else "disabled"
+        return f"<ul><li class='{name} {off}' value={to}>{PICTURE(f'angle-{side}')}</ul>"
+
+    turns = "if (to = event.target.closest('li:not(.disabled)')) location = '?p=' + to.value"
+    return f"""<div class=paginate style="display: flex" onclick="{turns}">
+      {item("prev", page - 1, "left")}<div><input value={page} size=2> <span>of 3</span></div>
+      {item("next", page + 1, "right")}</div>"""
+
+
 PAGERS = {
     "address": lambda page: link(page + 1, "Forward"),
     "drawn arrow": lambda page: button(page + 1, "next page -->"),
@@ -55,6 +66,7 @@ PAGERS = {
         else link(n, n)
         for n in (1, 2, 3)
     ),
+    "bare items": bare_items,
     "chevron": lambda page: between_pictures(page, "", on="chevron-right"),
 }
 
@@ -165,3 +177,9 @@ def test_row_that_is_passed_over_is_come_back_to_in_a_pager_from_nought(engine, 
     action = {"do": "click", "target": {"words": "Edit", "row": "order 41"}}
     engine.result([step("navigation", url=web.url, actions=[action])])
     assert len(web.at("/ann")) == 1
+
+
+def test_box_for_the_pages_number_shows_that_there_is_more_without_any_arrow(engine, web):
+    pager = "<div class=pager><div><input value=1 size=2> <span>of 3</span></div></div>"
+    run = read(engine, web, f"{table_at(1)}</table>{pager}", pages="all")
+    assert "Only 10 rows could be read" in run.failure_reason

@@ -3,6 +3,7 @@
 import pytest
 
 from blocks.services.browser.live.following import followed, is_order_open, row_of
+from blocks.services.browser.live.notices import lasting_words
 from blocks.services.browser.live.steps import Done
 from builder.editor.recorded_values import action_of
 
@@ -71,3 +72,17 @@ def test_click_on_a_value_is_a_choice_that_follows_unless_it_is_a_command(words,
 def test_date_with_equal_day_and_month_does_not_show_their_order():
     assert is_order_open(Done(do="fill", value="01/01/2026"), "2026-01-01")
     assert not is_order_open(Done(do="fill", value="02/01/2026"), "2026-01-02")
+
+
+@pytest.mark.parametrize(
+    ("message", "words"),
+    [
+        ("1 product was changed successfully.", "changed successfully"),
+        ("3 sales orders have been approved", "approved"),
+        ("1 invoice sent", "sent"),
+        ("12 saved", "saved"),
+        ("Order 12 was saved", "was saved"),
+    ],
+)
+def test_expected_words_hold_for_one_record_and_for_several(message, words):
+    assert lasting_words(message, set()) == words

@@ -84,6 +84,25 @@ def test_recorder_goes_on_after_earlier_blocks_and_makes_a_parameter(recorder, s
     assert [it.query["q"] for it in web.at("/found")] == ["Müller & Söhne", "Ada"]
 
 
+def record_in_loop(recorder, rows, url):
+    loop = step("for_loop", loop_over=rows, loop_blocks=[step("goto_url", url=url)])
+    recorder.open(source_of([loop], title="Keying")).card("goto_url").click()
+    recorder.press("Record")
+    recorder.press("Run it, then record")
+    recorder.screen.ready()
+    recorder.twin.goto(url)
+    return recorder.screen, recorder.twin
+
+
+def test_column_is_not_used_by_an_address_that_only_has_its_digits(recorder, web):
+    web.routes |= {"/": "Start", "/A-7/120": "<label>Name <input></label>"}
+    rows = [{"Code": "A-7", "Seats": "12", "Floor": "1"}]
+    screen, _ = record_in_loop(recorder, rows, web.url)
+    screen.address.fill(f"{web.url}/A-7/120")
+    screen.address.press("Enter")
+    recorder.says("Not used yet: Seats, Floor.")
+
+
 def test_recorder_in_a_loop_shows_what_would_stay_as_it_is_today(recorder, web):
     web.routes[
         "/"
@@ -91,13 +110,7 @@ def test_recorder_in_a_loop_shows_what_would_stay_as_it_is_today(recorder, web):
       <p><label>City <input value=Salem></label><p><label>New password <input type=password></label>
       <p><label>Repeat <input type=password></label>"""
     rows = [{"Due": "2027-03-18", "Key": "First-Day-77"}]
-    loop = step("for_loop", loop_over=rows, loop_blocks=[step("goto_url", url=web.url)])
-    screen, twin = recorder.screen, recorder.twin
-    recorder.open(source_of([loop], title="Users")).card("goto_url").click()
-    recorder.press("Record")
-    recorder.press("Run it, then record")
-    screen.ready()
-    twin.goto(web.url)
+    screen, twin = record_in_loop(recorder, rows, web.url)
     recorder.says("Due: 2027-03-18")
     screen.type(twin.get_by_label("New password"), "First-Day-77")
     screen.type(twin.get_by_label("Day"), "18")
@@ -128,13 +141,7 @@ def test_recorder_in_a_loop_shows_the_row_and_where_each_value_comes_from(record
     web.routes["/"] = """<form action=/saved><p><label>Name <input name=name></label>
       <p><label>Note <input name=note></label><p><label><input type=checkbox name=ok>Checked</label>"""
     rows = [{"Name": "Acme", "Approved": "yes"}, {"Name": "Bolt", "Approved": "no"}]
-    loop = step("for_loop", loop_over=rows, loop_blocks=[step("goto_url", url=web.url)])
-    screen, twin = recorder.screen, recorder.twin
-    recorder.open(source_of([loop], title="Suppliers")).card("goto_url").click()
-    recorder.press("Record")
-    recorder.press("Run it, then record")
-    screen.ready()
-    twin.goto(web.url)
+    screen, twin = record_in_loop(recorder, rows, web.url)
     recorder.says("Name: Acme")
     screen.type(twin.get_by_label("Name"), "Acme")
     screen.type(twin.get_by_label("Note"), "New")

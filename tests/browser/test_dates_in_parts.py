@@ -1,0 +1,56 @@
+"""Dates and times that a form takes in several parts."""
+
+import pytest
+
+from tests.browser.portal import click, fill
+from tests.browser.test_form_values import save
+
+DAY = ["Year", "Month", "Day"]
+
+
+def in_parts(*names, hours=""):
+    part = "<span role=spinbutton contenteditable aria-label={} style='padding: 9px'>{}</span>"
+    parts = "".join(part.format(it, hours if it == "Hours" else "") for it in names)
+    joined = "[...children].map((it) => it.textContent).join()"
+    return f"""<p id=caption>Until</p><input type=hidden name=until id=until>
+      <div role=group aria-labelledby=caption oninput="until.value = {joined}">{parts}</div>"""
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "sent"),
+    [
+        (in_parts(*DAY, "Hours", "Minutes", "Seconds"), "2027-06-30 18:05:09", "18,05,09"),
+        (in_parts(*DAY, "Hours", "Minutes", "AM/PM"), "2027-06-30T18:05", "06,05,P"),
+        (in_parts(*DAY, "Hours", "Minutes"), "2027-06-30", "00,00"),
+        (in_parts(*DAY, "Hours", hours="09"), "2027-06-30", "09"),
+    ],
+    ids=["24 hours", "12 hours", "no time", "its own time"],
+)
+def test_time_goes_into_its_parts(engine, web, field, value, sent):
+    run, forms = save(engine, web, field, fill("Until", value))
+    assert (forms, run.warnings) == ([{"until": f"2027,06,30,{sent}"}], [])
+
+
+def test_time_that_has_no_parts_is_a_warning(engine, web):
+    run, forms = save(engine, web, in_parts(*DAY), fill("Until", "2027-06-30 18:00"))
+    assert forms == [{"until": "2027,06,30"}]
+    assert "the time was left out" in str(run.warnings)
+
+
+def test_mask_whose_time_stays_blank_is_not_sent(engine, web):
+    field = """<label>Until <input name=until placeholder='YYYY-MM-DD hh:mm'
+      onblur="value += ' hh:mm'"></label>"""
+    run, forms = save(engine, web, field, fill("Until", "2027-06-30"))
+    assert "wants a time too" in run.failure_reason
+    assert forms == []
+
+
+def test_date_in_three_lists_holds_while_another_tab_of_the_form_is_open(engine, web):
+    def offer(name, numbers):
+        return f"<select name={name}>{''.join(f'<option>{it}' for it in numbers)}</select>"
+
+    lists = offer("m", range(1, 13)) + offer("d", range(1, 32)) + offer("y", range(1980, 1990))
+    form = f"""<button type=button onclick="own.hidden = true">Company</button>
+      <table id=own><tr><td>Birthday<td>{lists}</table>"""
+    _, forms = save(engine, web, form, fill("Birthday", "1981-11-05"), click("Company"))
+    assert forms == [{"m": "11", "d": "5", "y": "1981"}]

@@ -1,0 +1,48 @@
+"""A recording for a spreadsheet's first row must key the other rows as they are."""
+
+import pytest
+
+from tests.recorder.test_meant_steps import TELL, listener, replayed  # noqa: F401
+
+pytestmark = pytest.mark.slow
+
+
+def test_row_is_looked_for_in_the_column_that_named_it(hand, web):
+    def page(*products):
+        row = """<tr><td>{0}<td>{1}<td><button onclick="tell('{0}')">Count</button>""".format
+        return (
+            f"{TELL}<table><tr><th>Name<th>Store<th>{''.join(row(*it) for it in products)}</table>"
+        )
+
+    web.routes["/"] = page(("Bolt", "North"), ("Washer", "South"))
+    hand.record_for_each([{"Product": "Washer"}], web.url)
+    hand.click("tr:nth-child(3) button")
+    tomorrow = page(("Washer", "Spares"), ("Spares", "North"))
+    assert replayed(hand, web, tomorrow, rows=[{"Product": "Spares"}]) == ["Spares"]
+
+
+@pytest.mark.parametrize(("default", "typed", "other"), [("1", "2", "40"), ("New", "ark", "Oslo")])
+def test_typing_on_from_a_default_is_the_whole_value(hand, web, default, typed, other):
+    web.routes["/"] = f"""{TELL}<label>Size <input id=size value={default}></label>
+      <button onclick="tell(document.all.size.value)">Save</button>"""
+    hand.record_for_each([{"Size": default + typed}], web.url)
+    hand.click("#size")
+    hand.do("key", text="End")
+    hand.do("type", text=typed)
+    hand.click("button")
+    assert replayed(hand, web, rows=[{"Size": other}]) == [other]
+
+
+def test_day_in_a_calendar_that_opens_from_a_link_beside_its_field(hand, web):
+    days = "".join(f"<a href=#>{day}</a>" for day in range(1, 32))
+    web.routes["/"] = f"""{TELL}<div><label for=due>Due</label></div>
+      <div><input id=due> <span><a href=#>Today</a> |
+        <a href=# id=opens onclick="box.hidden = false"><span title='Choose a date'>▦</span></a></span></div>
+      <p><button onclick="tell(due.value)">Save</button>
+      <div id=box hidden style='position: absolute; background: white'><p>March 2027</p>
+      <div style='display: grid; grid-template-columns: repeat(7, 40px)'
+        onclick="due.value = event.target.textContent + '.03.2027'; box.hidden = true">{days}</div></div>"""
+    hand.record_for_each([{"Due": "2027-03-15"}], web.url)
+    for selector in ("#opens", "text='15'", "button"):
+        hand.click(selector)
+    assert replayed(hand, web, rows=[{"Due": "2028-11-02"}]) == ["02.11.2028"]
