@@ -15,7 +15,14 @@ from builder.editor.field_operations import SetField
 from builder.editor.loop_items import loop_around, name_loop
 from builder.editor.operations import Delete, Operation
 from builder.editor.recorded_results import collect_what_it_reads, collects_what_it_reads
-from builder.editor.recorded_values import action_of, encoded, target_of, text_of, use_item
+from builder.editor.recorded_values import (
+    action_of,
+    encoded,
+    stop_matching_by,
+    target_of,
+    text_of,
+    use_item,
+)
 from builder.editor.wording import choice_words
 
 ACTING = ("action", "navigation")
@@ -37,6 +44,9 @@ class Record(Operation):
         label = self._write(document)
         if owner and is_collecting:
             collect_what_it_reads(owner.data)
+        for done in self.step.actions if isinstance(self.step, steps.Acted) else []:
+            if owner and self.item and not self.item.table and done.column:
+                stop_matching_by(done.column, owner.data)
         return label
 
     def _write(self, document: Document) -> str | None:

@@ -77,11 +77,21 @@ def target_of(target: Any, item: Row | None) -> Any:
         for key, part in target.items()
     }
     # A row may be named by a word so common that nothing else is taken to follow it.
-    if item and target.get("row") not in item.values.values():
-        for column, cell in reversed(item.cells.items()):
-            if target.get("row") == cell:
-                written["row"] = _of_item(column)
+    for key in ("row", "also"):
+        if item and target.get(key) not in item.values.values():
+            for column, cell in reversed(item.cells.items()):
+                if target.get(key) == cell:
+                    written[key] = _of_item(column)
     return written["words"] if list(written) == ["words"] else written
+
+
+def stop_matching_by(column: str, written: Any) -> None:
+    """A column that is entered holds the new value, which a record's row need not have yet."""
+    if isinstance(written, dict) and written.get("also") == _of_item(column):
+        del written["also"]
+    if isinstance(written, dict | list):
+        for part in written.values() if isinstance(written, dict) else written:
+            stop_matching_by(column, part)
 
 
 def text_of(text: str, item: Row | None) -> str:

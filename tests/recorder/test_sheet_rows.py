@@ -46,3 +46,24 @@ def test_day_in_a_calendar_that_opens_from_a_link_beside_its_field(hand, web):
     for selector in ("#opens", "text='15'", "button"):
         hand.click(selector)
     assert replayed(hand, web, rows=[{"Due": "2028-11-02"}]) == ["02.11.2028"]
+
+
+def stock(*products):
+    row = "<tr><td>{0}<td>{1}<td><a href='/item?{0}-{1}'>Edit</a>".format
+    return f"<table><tr><th>Name<th>Store<th>{''.join(row(*it) for it in products)}</table>"
+
+
+@pytest.mark.parametrize("is_entered", [False, True])
+def test_second_column_names_the_row_too_unless_it_is_entered(hand, web, is_entered):
+    web.routes["/"] = stock(("Nut", "North"), ("Bolt", "North"))
+    web.routes["/2"] = stock(("Bolt", "South"))
+    web.routes["/item"] = f"""{TELL}<label>Store <input></label>
+      <button onclick="tell(location.search)">Save</button>"""
+    hand.record_for_each([{"Name": "Nut", "Store": "North"}], web.url)
+    hand.click("tr:nth-child(2) a")
+    if is_entered:
+        hand.type("input", "North")
+    hand.click("button")
+    tomorrow = web.routes["/"] + "<a href=/2>Next</a>"
+    saved = replayed(hand, web, tomorrow, rows=[{"Name": "Bolt", "Store": "South"}])
+    assert saved == ["?Bolt-North" if is_entered else "?Bolt-South"]

@@ -250,11 +250,12 @@ async def _miss(tab: Tab, target: Target, purpose: Purpose, matches: Matches) ->
         )
     offers = await tab.ask_frames("offers", purpose)
     hint = ""
-    only_row = target.model_dump(include={"row", "column", "exact"}, exclude_none=True)
+    only_row = target.model_dump(include={"row", "column", "also", "exact"}, exclude_none=True)
     if target.row and not (await look(tab, Target(**only_row), "see")).count:
         cells = {cell: f'"{cell}"' for _, offer in offers for cell in offer["cells"]}
         under = f' under "{target.column}"' if target.column else ""
-        hint = f'No row has "{target.row}"{under}. {_nearest(target.row, cells, "Rows have")}'
+        also = f' and "{target.also}" too' if target.also else ""
+        hint = f'No row has "{target.row}"{under}{also}. {_nearest(target.row, cells, "Rows have")}'
     else:
         elements = [Element(frame, it) for frame, offer in offers for it in offer["controls"]]
         named = {it.called: str(it) for it in elements if 0 < len(it.called) <= 200}

@@ -56,7 +56,10 @@ export class RecordedValues {
 
   noteStep(step, item) {
     if (item && !item.table) this.#given = item;
-    const rows = [step, ...(step.actions ?? [])].map((it) => it.target?.row);
+    const rows = [step, ...(step.actions ?? [])].flatMap(({ target }) => [
+      target?.row,
+      target?.also,
+    ]);
     this.#targets.push(step.url?.replace(/^\w+:\/\/[^/]*/, ""), ...rows);
     this.#draw();
   }

@@ -104,8 +104,24 @@ class Table:
             for column, cell in names:
                 if cell and [row for row in self.rows if has(row, cell)] == [own]:
                     x = next(x for x, text in enumerate(own) if has([text], cell))
-                    return Row(values={column: cell}, heading=self._lasting_heading(x))
+                    also = self._second_name(item, x)
+                    values = {column: cell} | ({also: item.cells[also]} if also else {})
+                    return Row(values=values, also=also, heading=self._lasting_heading(x))
         return None
+
+    def _second_name(self, item: Row, first: int) -> str:
+        """A column that the item and its row agree in, since its twin may be on another page."""
+        shown = {
+            heading.casefold(): self.facts["cells"][x]
+            for x, heading in enumerate(self.facts["headers"])
+            if x not in (first, self.facts["column"]) and not self._is_passing(x)
+        }
+        for column, cell in item.cells.items():
+            is_name = cell not in ("", *TICKS) and not AMOUNT_OR_DATE.search(cell)
+            is_other = cell != self.facts["cells"][first]
+            if is_name and is_other and shown.get(column.casefold()) == cell:
+                return column
+        return ""
 
     def _lasting_heading(self, x: int) -> str:
         heading = str(self.facts["headers"][x])
