@@ -273,3 +273,20 @@ def test_list_that_asks_for_its_next_page_a_moment_after_its_end_is_reached(engi
         onscroll="if (scrollTop + clientHeight > scrollHeight - 2) {{ onscroll = null; {more} }}"
         onclick="account.value = event.target.textContent; hidden = true">{options}</ul>"""
     assert save(engine, web, fields, choose("Zeta"))[1] == [{"account": "Zeta"}]
+
+
+def test_field_of_a_dialog_that_comes_up_over_a_link_of_its_name(engine, web):
+    fields = """<a href=/sort style='position: absolute; top: 300px; left: 400px'>Account</a>
+      <button type=button onclick="veil.hidden = false; setTimeout(() => box.hidden = false, 1200)">Filter</button>
+      <div id=veil hidden style='position: fixed; inset: 0; z-index: 1; background: black; opacity: 0.5'></div>
+      <div id=box hidden style='position: fixed; inset: 0; z-index: 2'>
+        <div style='margin: 200px; height: 300px; background: white'>
+        <p><label for=list>Account</label></p><select id=list name=account><option>Cash<option>Sales</select>
+        <button>Save</button></div></div>"""
+    assert save(engine, web, fields, click("Filter"), choose("Sales"))[1] == [{"account": "Sales"}]
+
+
+def test_twins_are_told_apart_by_what_stands_near_them(engine, web, impatient):
+    fields = "<p>Orders <a href=/a>Menu</a><p>Invoices <a href=/b>Menu</a></p>"
+    run, _ = save(engine, web, fields, click("Menu"))
+    assert 'link "Menu" near "Orders", link "Menu" near "Invoices"' in run.failure_reason

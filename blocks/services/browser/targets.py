@@ -267,7 +267,8 @@ async def _miss(tab: Tab, target: Target, purpose: Purpose, matches: Matches) ->
 def _with_place(element: Element) -> str:
     if element.facts["is_in_navigation"]:
         return f"{element} in the navigation"
-    return f"{element} in a table's row" if element.facts["is_in_table"] else str(element)
+    near = element.facts.get("near")
+    return f'{element} near "{near}"' if near else str(element)
 
 
 def _nearest(wanted: str, shown_by_text: dict[str, str], lead: str) -> str:

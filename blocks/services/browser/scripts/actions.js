@@ -23,6 +23,7 @@ import {
   widgetOf,
 } from "./elements.js";
 import { describe, elementNumbered, numberOf } from "./facts.js";
+import { isInModal, popUpAround } from "./layers.js";
 import { ancestorsOf } from "./layout.js";
 import { textBeside } from "./nearby-text.js";
 import { isReused } from "./reuse.js";
@@ -31,9 +32,13 @@ import { likeness, MAINLY, NEARLY, PARTLY } from "./words.js";
 
 const FIELD_HEIGHT = 80;
 
-const holdsTwin = (dialog, control) =>
-  Boolean(dialog) &&
-  everything(dialog).some((it) => isControl(it) && isShown(it) && nameOf(it) === nameOf(control));
+function holdsTwin(cover, control) {
+  const dialog =
+    closest(cover, "dialog, [role=dialog]") ?? (isInModal(cover) && popUpAround(cover));
+  const isTwin = (it) =>
+    (isControl(it) || it.matches("label")) && isShown(it) && nameOf(it) === nameOf(control);
+  return Boolean(dialog) && !isInside(control, dialog) && everything(dialog).some(isTwin);
+}
 
 // What lies over the element where a click would land, or null.
 export function coverOf(control) {
@@ -74,7 +79,7 @@ export function coverOf(control) {
     own: isOwn,
     // Options let the pointer through to their own list while it scrolls.
     is_left_open: !isInside(element, top) && isLeftOpen(top),
-    has_twin: holdsTwin(closest(top, "dialog, [role=dialog]"), control),
+    has_twin: holdsTwin(top, control),
     text: textOf(closest(top, "dialog, [role=dialog]") ?? top).slice(0, 100),
   };
 }

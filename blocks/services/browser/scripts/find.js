@@ -33,7 +33,7 @@ import {
 } from "./elements.js";
 import { describe } from "./facts.js";
 import { isInModal, isInShutDrawer } from "./layers.js";
-import { columnOf, textBeside } from "./nearby-text.js";
+import { columnOf, textBeside, wordsNear } from "./nearby-text.js";
 import { buttonBeside, isKnownTooltip, otherNameGrade } from "./other-names.js";
 import { noteMatch } from "./reuse.js";
 import { headingOver, inRow } from "./rows.js";
@@ -273,7 +273,7 @@ export function find(target, purpose) {
       exact,
       is_mention: rowGrade === MENTIONED,
       is_in_navigation: isInNavigation(element),
-      is_in_table: inner.length > 1 && Boolean(columnOf(closest(element, CELLS))),
+      near: inner.length > 1 ? wordsNear(element, caption) : "",
     })),
   };
 }

@@ -21,7 +21,17 @@ export function isInModal(element) {
   if (isClear && menu && isInside(menu, layer) && textOf(menu) === textOf(layer)) return true;
   const isTinted = (it) => TRANSLUCENT.test(getComputedStyle(it).backgroundColor);
   if (isClear && isTinted(veil) && liesOver(popUpAround(element), veil)) return true;
+  if (isInside(element, veil) && liesOnBackdrop(veil)) return true;
   return [veil, ...ancestorsOf(veil)].some((it) => isTinted(it) && isInside(element, it));
+}
+
+// The layer that holds a dialog may be clear, with the veil as a box of its own under it.
+function liesOnBackdrop(layer) {
+  const under = document.elementsFromPoint(1, 1).find((it) => !isInside(layer, it));
+  if (!under || under.children.length) return false;
+  const { position, opacity, backgroundColor } = getComputedStyle(under);
+  const dims = TRANSLUCENT.test(backgroundColor) || Number(opacity) < 1;
+  return position === "fixed" && dims && boxOf(under).width > innerWidth * 0.9;
 }
 
 function liesOver(panel, veil) {

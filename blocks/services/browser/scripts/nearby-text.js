@@ -8,14 +8,17 @@ import {
   FIELDS,
   isShown,
   labelOf,
+  nameOf,
   parentOf,
   roleOf,
   TABLES,
   TICKED_ROLES,
   textOf,
+  tidy,
 } from "./elements.js";
-import { boxOf, overlapAcross, overlapDown } from "./layout.js";
+import { ancestorsOf, boxOf, overlapAcross, overlapDown } from "./layout.js";
 
+const NEAR_LETTERS = 30;
 export const BOTH_STATES = /^(on off|off on|yes no|no yes)$/i;
 
 // The nearest text on one side of a node, unless another field comes first.
@@ -146,4 +149,15 @@ export function columnOf(cell) {
     ? top.children[[...row.children].indexOf(cell)]
     : [...top.children].find(isOver);
   return isHeader && header ? textOf(header) : "";
+}
+
+// The nearest words other than its name, by which a person can tell it from its twin.
+export function wordsNear(element, caption) {
+  const name = caption || nameOf(element) || textBeside(element);
+  const wordsIn = (box) => tidy(textOf(box).replace(name, "")).replace(/^[\s:*]+/, "");
+  const box = ancestorsOf(element)
+    .slice(0, 5)
+    .find((it) => /\p{L}{2}/u.test(wordsIn(it)));
+  const words = box ? wordsIn(box) : "";
+  return words.length > NEAR_LETTERS ? `${words.slice(0, NEAR_LETTERS)}…` : words;
 }
