@@ -1,5 +1,7 @@
 """Fields that only their place ties to a caption, and widgets that take a value their own way."""
 
+import pytest
+
 from tests.browser.portal import click, fill, step
 
 MENU = "<button type=button aria-haspopup=menu style='width: 24px'>⋮</button>"
@@ -144,3 +146,25 @@ def test_label_of_a_hidden_field_means_its_widget_and_not_a_lists_heading(engine
       <ul id=offers role=listbox hidden onclick="document.all.role.value = shown.textContent = 'Admin'; hidden = true">
         <li role=option>Admin</ul>"""
     assert sent(engine, web, form, [select("Role", "Admin")]) == {"role": "Admin"}
+
+
+def test_drop_down_that_is_labelled_by_its_choice_and_then_by_its_caption(engine, web):
+    form = """<p>admin</p><p>admin</p><input type=hidden name=kind id=kind>
+      <span id=caption onclick="opens.focus()">Role</span>
+      <button type=button id=opens aria-haspopup=listbox aria-labelledby='shown opens caption'
+        onclick="offers.hidden = false"><span id=shown>member</span></button>
+      <ul id=offers role=listbox hidden onclick="kind.value = shown.textContent = 'admin'; hidden = true">
+        <li role=option>admin</ul>"""
+    assert sent(engine, web, form, [select("Role", "admin")]) == {"kind": "admin"}
+
+
+@pytest.mark.parametrize("listed", ["Nordwind", "Südwind"])
+def test_choice_that_only_shows_in_a_list_under_its_field(engine, web, listed):
+    item = f"<li style=position:absolute>{listed}</li>"
+    web.routes["/"] = f"""<label>Supplier <input role=combobox aria-expanded=false readonly
+        onclick="offers.hidden = false"></label><div><div><div><div>
+      <ol id=chosen style='position: relative; height: 40px'></ol></div></div></div></div><input>
+      <ul id=offers role=listbox hidden onclick="chosen.innerHTML = '{item}'; hidden = true">
+        <li role=option>Nordwind</ul>"""
+    run = engine.run([step("action", url=web.url, actions=[select("Supplier", "Nordwind")])])
+    assert run.status == ("completed" if listed == "Nordwind" else "failed")

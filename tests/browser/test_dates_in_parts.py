@@ -1,5 +1,7 @@
 """Dates and times that a form takes in several parts."""
 
+import calendar
+
 import pytest
 
 from tests.browser.portal import click, fill
@@ -54,3 +56,15 @@ def test_date_in_three_lists_holds_while_another_tab_of_the_form_is_open(engine,
       <table id=own><tr><td>Birthday<td>{lists}</table>"""
     _, forms = save(engine, web, form, fill("Birthday", "1981-11-05"), click("Company"))
     assert forms == [{"m": "11", "d": "5", "y": "1981"}]
+
+
+def test_calendar_with_drop_downs_in_place_of_arrows(engine, web):
+    months = "".join(f"<option>{it}" for it in calendar.month_name[1:])
+    days = "".join(f"<a href=#>{day}</a>" for day in range(1, 32))
+    picked = "[event.target.textContent, month.selectedIndex + 1, year.value].join('.')"
+    form = f"""<label>Due <input name=due id=due onclick="box.hidden = false"></label>
+      <div id=box hidden style='position: absolute; background: white'>
+      <select id=month>{months}</select><select id=year><option>2027<option>2028</select>
+      <div style='display: grid; grid-template-columns: repeat(7, 40px)'
+        onclick="due.value = {picked}; box.hidden = true">{days}</div></div>"""
+    assert save(engine, web, form, fill("Due", "2028-03-04"))[1] == [{"due": "4.3.2028"}]

@@ -241,3 +241,9 @@ def test_row_is_named_only_by_its_own_column_on_any_page(engine, web, impatient,
     run = engine.run([step("navigation", url=web.url, actions=[click(target)])])
     assert [it.query for it in web.at("/meant")] == opened
     assert opened or 'No row has "South" under "Name"' in run.failure_reason
+
+
+def test_three_dots_with_a_name_for_screen_readers_are_more(engine, web):
+    menu = "aria-haspopup=true aria-label='Dataset actions'"
+    page = people(f"<a href=/meant?who=WHO {menu}>{ICON('a')}</a>")
+    assert sent_by(engine, web, page, click({"words": "More", "row": "Bob"})) == [{"who": "Bob"}]

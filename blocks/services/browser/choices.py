@@ -254,7 +254,8 @@ class DropDown:
         offer = await self._opened(OPENING_SECONDS if may_want_text else SEARCH_SECONDS)
         if offer.names or is_open or may_want_text or await element.call("searchBox"):
             return offer
-        if not (await targets.look(tab, Target(words=self.option), "option")).count:
+        in_sight = await targets.look(tab, Target(words=self.option), "option")
+        if not in_sight.count or await element.call("saysItIsShut"):
             await (await element.handle()).press("ArrowDown")  # The keyboard's way to open it.
             offer = await self._opened(OPENING_SECONDS)
         return offer

@@ -7,7 +7,7 @@ from typing import Any
 
 from blocks.errors import BlockError
 from blocks.language.dates import to_date
-from blocks.services.browser import controls
+from blocks.services.browser import choices, controls
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.inpage import Element, GoneError, call
 
@@ -222,7 +222,7 @@ async def _turn_to(browser: BlockSession, element: Element, day: date) -> dict[s
                 await (await Element(element.frame, arrow).handle()).click(no_wait_after=True)
         elif await call(element.frame, "scrollCalendar", ahead):
             await browser.tab.settle(still_ms=200)
-        else:
+        elif not await _turn_by_list(browser, element, day, shown["year"]):
             break
         async for _ in browser.tab.poll(TURNING_SECONDS):
             shown = await call(element.frame, "calendar", day.day)
@@ -234,3 +234,12 @@ async def _turn_to(browser: BlockSession, element: Element, day: date) -> dict[s
         f"The calendar of the {element} could not be turned to {day:%B %Y}.",
         hint="Check that the site allows this date there.",
     )
+
+
+async def _turn_by_list(browser: BlockSession, element: Element, day: date, year: int) -> bool:
+    """A calendar may have drop-downs in place of arrows. `year` is the one that it shows."""
+    part = ("month", day.month) if year == day.year else ("year", day.year)
+    if not (found := await call(element.frame, "calendarList", *part)):
+        return False
+    await choices.select(browser, Element(element.frame, found["list"]), [found["option"]])
+    return True

@@ -48,9 +48,10 @@ async def enter(browser: BlockSession, entry: Entry) -> None:
         if len(browser.tab.downloads) > downloads:  # A list of exports goes back to its prompt.
             entry.is_provable = False
             return None
-    # A widget that does not show its choice itself must at least have put it into the form.
-    if before and before[1][1] != (await browser.digests())[1]:
-        is_as_it_was = before[0]["own"] == got and not element.facts["is_typed"]
+    # A widget that does not show its choice itself must have put it into the form, or have shut.
+    has_filled_form = before and before[1][1] != (await browser.digests())[1]
+    if before and (has_filled_form or await element.call("saysItIsShut")):
+        is_as_it_was = has_filled_form and before[0]["own"] == got and not element.facts["is_typed"]
         if is_as_it_was or all([await element.call("showsNearby", it) for it in options]):
             entry.is_provable = False
             return None

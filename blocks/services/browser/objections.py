@@ -85,6 +85,7 @@ def quoted(errors: list[dict[str, Any]]) -> str:
         for it in at_fields
     ]
     # A long one is more often a warning about the whole page than the reason.
-    others = [it["text"] for it in errors if not it["field"]]
+    said = [it["text"] for it in at_fields]
+    others = [it["text"] for it in errors if not it["field"] and it["text"] not in said]
     texts += sorted(others, key=lambda text: len(text) > LONG_MESSAGE)
     return " ".join(list(dict.fromkeys(texts))[:4])[:800]

@@ -7,6 +7,7 @@ import {
   childrenOf,
   classesOf,
   closest,
+  DROP_DOWNS,
   FIELDS,
   isControl,
   isDisabled,
@@ -150,12 +151,12 @@ function monthsIn(elements) {
   return days.length ? [days, ...monthsIn(elements.slice(elements.indexOf(days.at(-1)) + 1))] : [];
 }
 
-function monthNamed(text) {
-  const words = text.toLowerCase().match(/\p{L}{3,}/gu) ?? [];
+// The twelve months in each language, long and short, in lower case.
+function monthNames() {
   const languages = [document.documentElement.lang, ...LANGUAGES].filter((it) =>
     /^[a-z]{2}(-[A-Z]{2})?$/.test(it),
   );
-  const names = languages.flatMap((language) =>
+  return languages.flatMap((language) =>
     [true, false].map((isLong) => {
       const month = isLong ? "long" : "short";
       const format = new Intl.DateTimeFormat(language, { month, timeZone: "UTC" });
@@ -167,6 +168,11 @@ function monthNamed(text) {
       return numbersBelow(12).map(nameAt);
     }),
   );
+}
+
+function monthNamed(text) {
+  const words = text.toLowerCase().match(/\p{L}{3,}/gu) ?? [];
+  const names = monthNames();
   const named = words.flatMap((word) => names.map((it) => it.indexOf(word) + 1)).find(Boolean);
   const numbered =
     text.match(/\d{4} ?[年년./-] ?(\d\d?)(?!\d)/) ?? text.match(/(?<!\d)(\d\d?) ?[./-] ?\d{4}/);
@@ -264,6 +270,20 @@ export function scrollCalendar(months) {
   const pane = openBox && scrollerOf(openBox);
   pane?.scrollBy({ top: months * boxOf(openBox).height, behavior: "instant" });
   return Boolean(pane);
+}
+
+// The open calendar's drop-down for "year" or "month", and its option for that number.
+export function calendarList(part, number) {
+  const lists = openBox ? drawnIn(openBox).filter((it) => it.matches(`select, ${DROP_DOWNS}`)) : [];
+  for (const list of lists.filter(isShown)) {
+    const shown = (list.selectedOptions?.[0]?.label ?? textOf(list)).trim().toLowerCase();
+    const option =
+      part === "year"
+        ? /^\d{4}$/.test(shown) && String(number)
+        : monthNames().find((names) => names.includes(shown))?.[number - 1];
+    if (option) return { list: describe(list), option };
+  }
+  return null;
 }
 
 // At the edge of a calendar that scrolls, its heading or its buttons may lie over a day.

@@ -62,6 +62,8 @@ export function isComingIn(field) {
 export const isExpanded = (field) =>
   [field, ...drawnIn(widgetOf(field))].some((it) => it.matches("[aria-expanded=true]"));
 
+export const saysItIsShut = (field) => field.matches("[aria-expanded=false]");
+
 // The box that a script shows in place of a `<select>`.
 export function standInFor(select) {
   if (isSeen(select) && !select.matches("[aria-hidden=true], [tabindex='-1']")) return null;
@@ -221,6 +223,13 @@ export function clickOnNothing() {
     place.dispatchEvent(new PointerEvent(type, { bubbles: true, composed: true }));
 }
 
+// A list may place its items freely, in a box that takes up room on the page as a pop-up does not.
+function hasRoomKept(item) {
+  const list = item && parentOf(item);
+  if (!list || list.querySelector(FIELDS)) return false;
+  return overlapDown(list.getBoundingClientRect(), boxOf(item)) > boxOf(item).height / 2;
+}
+
 // A field may give way to what was chosen in it, or list that under itself.
 export function showsNearby(field, chosen) {
   const place = [field, ...ancestorsOf(field)].find(isSeen);
@@ -230,7 +239,7 @@ export function showsNearby(field, chosen) {
     isNew(it) &&
     isSeen(it) &&
     overlapDown(boxOf(it), boxOf(place)) > -NEARBY_PIXELS &&
-    floatsAbove(it) === floatsAbove(place) &&
+    (floatsAbove(it) === floatsAbove(place) || hasRoomKept(floatsAbove(it))) &&
     !closest(it, OPTIONS) &&
     saysIt(it);
   return Boolean(place) && everything().some(showsIt);

@@ -249,13 +249,14 @@ export function textOf(node, withPictures = false, isLeftOut = (_part, _style) =
 
 export const DROP_DOWNS = "[aria-haspopup=listbox]:not(input), [role=combobox]:not(input, select)";
 
-// A drop-down may be labelled by its caption and then by the choice that it shows.
+// A drop-down may be labelled by its caption and by the choice that it shows.
 export function labellersOf(element) {
   const ids = attribute(element, "aria-labelledby").split(" ").filter(Boolean);
-  const isChoice = (it, at) => at > 0 && element.matches(DROP_DOWNS) && isInside(it, element);
-  return ids
-    .map((id) => element.getRootNode().getElementById(id))
-    .filter((it, at) => it && it !== element && !isChoice(it, at));
+  const named = ids.map((id) => element.getRootNode().getElementById(id));
+  const hasCaption = named.some((it) => it && !isInside(it, element));
+  const isChoice = (it, at) =>
+    (at > 0 || hasCaption) && element.matches(DROP_DOWNS) && isInside(it, element);
+  return named.filter((it, at) => it && it !== element && !isChoice(it, at));
 }
 
 export function labelOf(element) {

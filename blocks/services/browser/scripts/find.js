@@ -64,7 +64,8 @@ const isLabelled = (element) => element.matches("button, output") && labelsOf(el
 const PREFERS = {
   fill: isSegmented, // A date's parts may all be called what the whole is.
   select: (element) =>
-    Number(isField(element)) + Number(element.matches("select, [role=combobox], [role=listbox]")),
+    Number(isField(element)) +
+    Number(element.matches("select, [role=combobox], [role=listbox], [aria-haspopup=listbox]")),
   upload: (element) => element.type === "file",
   option: (element) =>
     ["option", "menuitem", "menuitemradio", "treeitem", "radio"].includes(roleOf(element)),

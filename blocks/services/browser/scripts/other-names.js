@@ -23,12 +23,13 @@ const COUNT_OR_UNIT =
   /\s*[([]([^\p{L}]+|[A-Z]{3}|\p{Ll}{1,2}|(in )?(min|hour|day)\w*)[)\]][\s:*]*$/u;
 const ORDINAL = /^([[({]\d{1,2}[\])}]|\d{1,2}[.)]) /;
 const TOOLTIP = /(title|tooltip|-tip|tip(py)?-(content|text))$/;
+const MORE = /^(more|actions|options|menu|…|\.\.\.|⋮|⋯)$/;
 // By what a person calls an icon, the words that icon sets commonly name it with.
 const ICONS = [
   [/^(delete|remove)$/, /\b(trash|delete|remove|bin)\b/],
   [/^(edit|change|modify)$/, /\b(edit|pencil|pen)\b/],
   [/^(add|new|create|\+)$/, /\b(plus|add)\b/],
-  [/^(more|actions|options|menu|…|\.\.\.|⋮|⋯)$/, /\b(ellipsis|dots|more|kebab|overflow menu)\b/],
+  [MORE, /\b(ellipsis|dots|more|kebab|overflow menu)\b/],
   [/^(view|show|open|details)$/, /\b(eye|visibility)\b/],
   [/^(search|find)$/, /\b(search|magnify|magnifying)\b/],
   [/^settings$/, /\b(cogs?|gears?|settings)\b/],
@@ -173,6 +174,13 @@ function isNamedWithGroup(field, wanted) {
   return Boolean(legend && likeness(textOf(legend), fold(words.slice(0, -name.length))));
 }
 
+// Three dots may have a name that only a screen reader says, like "Dataset actions".
+const isMenuCalledMore = (element, wanted) =>
+  MORE.test(fold(wanted)) &&
+  element.matches("[aria-haspopup]") &&
+  !seenTextOf(element) &&
+  /\b(more|actions|options|menu)\b/i.test(nameOf(element));
+
 // `grade` is how well the element's own name fits.
 export function otherNameGrade(element, wanted, grade, byIcon) {
   if (grade === PARTLY) {
@@ -181,6 +189,7 @@ export function otherNameGrade(element, wanted, grade, byIcon) {
     return nameLikeness(mainWordsOf(element), wanted) >= NEARLY ? MAINLY : 0;
   }
   if (isField(element)) return isNamedWithGroup(element, wanted) ? MAINLY : 0;
+  if (byIcon && isMenuCalledMore(element, wanted)) return MENTIONED;
   if (!isBareControl(element)) return 0;
   const tip = Math.max(...tooltipsOf(element).map((text) => likeness(text, wanted)));
   return Math.min(tip, MAINLY) || (byIcon && isIconOf(element, wanted) ? MENTIONED : 0);
