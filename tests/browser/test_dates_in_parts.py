@@ -4,7 +4,8 @@ import calendar
 
 import pytest
 
-from tests.browser.portal import click, fill
+from tests.browser.portal import click, fill, step
+from tests.browser.test_controls import CALENDAR
 from tests.browser.test_form_values import save
 
 DAY = ["Year", "Month", "Day"]
@@ -68,3 +69,16 @@ def test_calendar_with_drop_downs_in_place_of_arrows(engine, web):
       <div style='display: grid; grid-template-columns: repeat(7, 40px)'
         onclick="due.value = {picked}; box.hidden = true">{days}</div></div>"""
     assert save(engine, web, form, fill("Due", "2028-03-04"))[1] == [{"due": "4.3.2028"}]
+
+
+@pytest.mark.parametrize(
+    ("written", "sent"), [("25/02/2027", [{"due": "25.2.2027"}]), ("03/04/2027", [])]
+)
+def test_date_that_its_field_drops_is_picked_if_it_reads_only_one_way(engine, web, written, sent):
+    drops = "<script>due.readOnly = false; due.className = 'date'; due.onblur = () => due.value = due.value.includes('/') ? '' : due.value</script>"
+    web.routes |= {"/": CALENDAR + drops, "/sent": "Sent"}
+    run = engine.run(
+        [step("navigation", url=web.url, actions=[fill("Due", written), click("Save")])]
+    )
+    assert [it.query for it in web.at("/sent")] == sent
+    assert sent or "can be read two ways" in run.failure_reason

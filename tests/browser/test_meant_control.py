@@ -247,3 +247,21 @@ def test_three_dots_with_a_name_for_screen_readers_are_more(engine, web):
     menu = "aria-haspopup=true aria-label='Dataset actions'"
     page = people(f"<a href=/meant?who=WHO {menu}>{ICON('a')}</a>")
     assert sent_by(engine, web, page, click({"words": "More", "row": "Bob"})) == [{"who": "Bob"}]
+
+
+@pytest.mark.parametrize("tag", ["mark", "b", "span class=highlight"])
+@pytest.mark.parametrize("key", ["row", "words"])
+@pytest.mark.parametrize(
+    ("names", "opened"),
+    [(["@ Inc"], []), (["Old @"], []), (["@wood"], []), (["@ Inc", "@"], [{"n": "1"}])],
+)
+def test_searched_word_that_is_marked_in_a_name_is_not_that_name(
+    engine, web, impatient, tag, key, names, opened
+):
+    marked = [it.replace("@", f"<{tag}>Hazel</{tag.split()[0]}>") for it in names]
+    rows = "".join(f"<tr><td><a href=/meant?n={n}>{it}</a><td>Oslo" for n, it in enumerate(marked))
+    web.routes["/"] = f"<input value=hazel><table><tr><th>Name<th>City{rows}</table>"
+    web.routes["/meant"] = "Opened"
+    target = {key: "Hazel", "exact": True} | ({"role": "link"} if key == "row" else {})
+    engine.run([step("navigation", url=web.url, actions=[click(target)])])
+    assert [it.query for it in web.at("/meant")] == opened

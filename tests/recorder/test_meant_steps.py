@@ -339,3 +339,14 @@ def test_typing_in_a_rows_empty_note_says_that_other_notes_are_replaced(hand, we
     hand.type("textarea", "Checked")
     hand.finish()
     assert "this step replaces it" in str(hand.notes)
+
+
+def test_values_in_a_records_own_table_are_called_after_their_lines(hand, web):
+    web.routes["/"] = f"""{ICONS}<table><tr><th>Attribute<th>Value<tr><td>Name<td>Acme
+      <tr><td>Phone<td id=phone>0200<tr><td>Approved<td><i class=fa-check style='cursor: auto'></i></table>"""
+    hand.record(web.url)
+    for selector in ("#phone", "i"):
+        hand.do("point", text="value")
+        hand.click(selector)
+    hand.finish()
+    assert hand.replay().result == {"phone": "0200", "approved": "true"}

@@ -258,3 +258,11 @@ def test_a_description_becomes_a_checked_draft_only_when_accepted(recorder, page
     recorder.press("Draft it")
     expect(recorder.dialog.get_by_role("alert")).to_contain_text("I would rather not")
     expect(recorder.dialog.get_by_role("textbox")).to_have_value("Say it louder")
+
+
+def test_recording_that_ends_in_typing_says_that_nothing_saves_it(recorder, web):
+    web.routes["/"] = "<label>Name <input></label>"
+    screen, twin = record_in_loop(recorder, [{"Name": "Acme"}], web.url)
+    screen.type(twin.get_by_label("Name"), "Acme")
+    recorder.finish()
+    expect(recorder.page.get_by_text("record the click that saves it")).to_be_visible()

@@ -67,3 +67,17 @@ def test_second_column_names_the_row_too_unless_it_is_entered(hand, web, is_ente
     tomorrow = web.routes["/"] + "<a href=/2>Next</a>"
     saved = replayed(hand, web, tomorrow, rows=[{"Name": "Bolt", "Store": "South"}])
     assert saved == ["?Bolt-North" if is_entered else "?Bolt-South"]
+
+
+def test_editor_that_opens_at_a_value_is_not_called_after_it(hand, web):
+    def page(limit):
+        return f"""{TELL}<p>{limit}</p><div style='position: absolute'><input name=limit value={limit}>
+          <button onclick="tell(previousElementSibling.value)">Save</button></div>"""
+
+    web.routes["/"] = page(1400)
+    hand.record_for_each([{"Limit": "900"}], web.url)
+    hand.click("input")
+    hand.do("key", text="Control+a")
+    hand.do("type", text="900")
+    hand.click("button")
+    assert replayed(hand, web, page(77), rows=[{"Limit": "500"}]) == ["500"]

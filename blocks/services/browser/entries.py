@@ -7,6 +7,7 @@ from contextlib import suppress
 from playwright.async_api import Error
 
 from blocks.errors import BlockError
+from blocks.language.dates import to_date
 from blocks.language.values import to_text
 from blocks.secrets import PLACEHOLDER
 from blocks.services.browser import choices, controls, date_fields, targets
@@ -242,8 +243,23 @@ async def _fill(
             got = await _after_leaving(browser, entry)
         if got is None:
             return
+    if await _fill_as_date(browser, entry, text, got or ""):
+        return
     if got or not await _add_tag(browser, entry):
         raise _not_taken(entry, got or "")
+
+
+async def _fill_as_date(browser: BlockSession, entry: Entry, text: str, got: str) -> bool:
+    """A field that does not take a date as it is written may take it through its calendar."""
+    if not (date_fields.ANY_DAY.fullmatch(text) and await entry.element.call("isPicker")):
+        return False
+    try:
+        day = to_date(text)
+    except ValueError as error:
+        raise _not_taken(entry, got, str(error)) from None
+    entry.shows = await date_fields.enter(browser, entry.element, day, None)
+    entry.was_shown = entry.shows is not None
+    return entry.was_shown
 
 
 async def _append(browser: BlockSession, entry: Entry, text: str) -> None:

@@ -52,6 +52,7 @@ export class RecordedValues {
   #values = []; // {block, action, item}, with no item outside a loop.
   #rowStart = 0; // Where the values begin that "Do this for every row" takes along.
   #given; // The item of the loop around the recording.
+  #hasLeftEntries = false; // In a loop over rows that has ended.
   #targets = []; // Of all steps, as text. A row or an address may be one of the item's values.
 
   noteStep(step, item) {
@@ -65,7 +66,7 @@ export class RecordedValues {
   }
 
   get hasEnteredItem() {
-    return Boolean(this.#given) && this.#values.length > 0;
+    return this.#hasLeftEntries || this.#values.some((it) => it.item);
   }
 
   /** The columns of the loop's item that no recorded step draws on. */
@@ -125,6 +126,7 @@ export class RecordedValues {
   }
 
   endLoop() {
+    this.#hasLeftEntries = this.hasEnteredItem;
     this.#values = this.#values.filter((it) => !it.item);
     this.#draw();
   }

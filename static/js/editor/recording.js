@@ -14,6 +14,7 @@ export class Recording {
   #row = null; // {first, row}: the latest table row used, and the block that began with it.
   #done = Promise.resolve();
   #count = 0;
+  #endsInEntry = false;
   #values = new RecordedValues();
 
   constructor(browser, place) {
@@ -45,8 +46,11 @@ export class Recording {
     const unused = this.#values.unusedColumns().join(", ");
     return [
       unused && `None of them uses ${unused}.`,
+      this.#endsInEntry &&
+        "The last one only enters a value. If that must be saved, record the click that saves it.",
       this.#values.hasEnteredItem &&
-        "What you saved for the first row is on the site: a run of that row would enter it again.",
+        !this.#endsInEntry &&
+        "What you saved for that row is on the site: a run of that row would enter it again.",
     ].filter(Boolean);
   }
 
@@ -54,6 +58,7 @@ export class Recording {
     const before = this.#last;
     const { made } = await change({ op: "record", step, item, place: this.#place, after: before });
     this.#count++;
+    if (!step.did.startsWith("leave")) this.#endsInEntry = step.actions?.at(-1).do === "fill";
     this.#last = made ?? null;
     // A download gives its block a new label.
     if (step.did === "download" && made) this.#relabel(before, made);

@@ -215,7 +215,9 @@ async def name_value(tab: Tab, pointed: Element, item: Row | None = None) -> Val
     if table and row and (column := table.column):  # Not beside a caption.
         # Captions over their values may line up as a grid does.
         paired = tries[:1] if element.facts["is_paired"] else []
-        tries, captions = [*paired, (column, {"label": column} | row.parts)], [column]
+        is_of_one_record = len(table.facts["headers"]) == 2 and column.casefold() == "value"
+        called = row.key if is_of_one_record else column
+        tries, captions = [*paired, (called, {"label": column} | row.parts)], [called]
     name = next(iter(captions), "Value")
     # Where a value links to changes with it.
     tries += [(name, parts) for parts in by_code(element) if "href" not in parts["css"]]

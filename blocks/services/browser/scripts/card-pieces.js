@@ -1,29 +1,18 @@
 // The texts of a card, each as `{ element, text }`. A sentence stays in one piece.
 
-import { attribute, childrenOf, isShown, textOf, tidy } from "./elements.js";
+import { attribute, BUTTONS, childrenOf, isShown, textOf, tidy } from "./elements.js";
+import { isHighlight, isInline, runsIn } from "./highlights.js";
 import { hasOwnText, isElement } from "./layout.js";
 import { isUnseen, seenTextOf } from "./seen-text.js";
 
-export const BUTTONS = "a[href], button, [role=button], [role=link]";
 export const TITLES = "h1, h2, h3, h4, h5, h6, [role=heading]";
 const SENTENCE_WORDS = 8;
 // Words by which pages' authors commonly name these.
-const HIGHLIGHT = /highlight|hilite|(match|\bhit)(\s|$)/i;
 const DESCRIPTION = /(^|[-_\s])(description|snippet|excerpt)($|\s)/i;
 const TAGS = /(^|[-_\s])(tags|tag-?list|keywords)($|\s)/i;
 
-const isInline = (it) => getComputedStyle(it).display === "inline" && !it.matches("br");
 const isText = (node) => node.nodeType === Node.TEXT_NODE;
 const isDrawn = (it) => isShown(it) || it.checkVisibility({ visibilityProperty: true });
-
-// The word that was searched for. A badge is painted too, but has room around its text.
-function isHighlight(element) {
-  if (!isInline(element) || element.children.length || element.matches(BUTTONS)) return false;
-  if (element.matches("mark") || HIGHLIGHT.test(attribute(element, "class"))) return true;
-  const { backgroundColor, paddingLeft, marginLeft, marginRight } = getComputedStyle(element);
-  const isSnug = [paddingLeft, marginLeft, marginRight].every((it) => it === "0px");
-  return isSnug && backgroundColor !== "rgba(0, 0, 0, 0)";
-}
 
 const flows = (it) =>
   isHighlight(it) || (isInline(it) && !it.matches(`${BUTTONS}, time, [class]:not(b, em)`));
@@ -50,18 +39,6 @@ function isOneText(element, inner) {
   if (!hasOwnText(element) && !inner.some(isHighlight)) return false;
   if (element.matches(TITLES) || inner.every(flows)) return true;
   return isSentence(element) && inner.every((it) => isInline(it) || !textOf(it));
-}
-
-// The children, where each run of text and highlighted words is one string.
-function runsIn(element) {
-  const runs = [];
-  for (const node of childrenOf(element)) {
-    if (!isText(node) && !isElement(node)) continue;
-    if (!isText(node) && !isHighlight(node)) runs.push(node);
-    else if (typeof runs.at(-1) === "string") runs[runs.length - 1] += node.textContent;
-    else runs.push(node.textContent);
-  }
-  return runs;
 }
 
 // A link that is only an icon goes by its name.

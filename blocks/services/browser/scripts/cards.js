@@ -9,8 +9,8 @@ import {
   underHeadings,
   withGroupNames,
 } from "./card-groups.js";
-import { BUTTONS, piecesOf, TITLES } from "./card-pieces.js";
-import { attribute, CELLS, closest, isShown, parentOf, textOf } from "./elements.js";
+import { piecesOf, TITLES } from "./card-pieces.js";
+import { attribute, BUTTONS, CELLS, closest, isShown, parentOf, textOf } from "./elements.js";
 import { fileIndexIn } from "./file-index.js";
 import { flatCardsIn } from "./flat-cards.js";
 import { isInShutDrawer } from "./layers.js";

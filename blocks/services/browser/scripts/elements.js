@@ -5,6 +5,7 @@ export const ROWS = "tr, li, [role=row], [role=listitem], article";
 export const CELLS = "td, th, [role=cell], [role=gridcell], [role=rowheader], [role=columnheader]";
 export const HEADINGS = "h1, h2, h3, h4, h5, h6, legend, caption, [role=heading]";
 export const TABLES = "table, [role=table], [role=grid], [role=treegrid]";
+export const BUTTONS = "a[href], button, [role=button], [role=link]";
 export const UNREAD = "script, style, noscript, template, head";
 const TYPED_ROLES = ["textbox", "searchbox", "spinbutton", "slider"];
 export const TICKED_ROLES = ["checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"];

@@ -3,7 +3,6 @@
 import {
   attribute,
   CELLS,
-  childrenOf,
   closest,
   elementsIn,
   everything,
@@ -22,6 +21,7 @@ import {
   tidy,
   UNREAD,
 } from "./elements.js";
+import { looseTextsIn, orItsText } from "./highlights.js";
 import { columnOf, textBeside } from "./nearby-text.js";
 
 // A table row, a list item, or one of several cards that are built alike.
@@ -41,8 +41,8 @@ export function cellTexts(row) {
   const inner = everything(row).filter(
     (it) => it.matches(CELLS) || (!it.children.length && !it.matches(UNREAD)),
   );
-  const loose = childrenOf(row).filter((it) => it.nodeType === Node.TEXT_NODE);
-  return [...new Set([...inner.filter(isShown), ...loose].map((it) => textOf(it)).filter(Boolean))];
+  const texts = inner.filter(isShown).map((it) => textOf(orItsText(it)));
+  return [...new Set([...texts, ...looseTextsIn(row)].filter(Boolean))];
 }
 
 function sectionOf(element) {

@@ -28,6 +28,7 @@ import {
   tidy,
 } from "./elements.js";
 import { elementNumbered, fingerprint, numberOf } from "./facts.js";
+import { orItsText } from "./highlights.js";
 import { ancestorsOf, boxOf, drawnIn, MENUS, overlapDown, SLACK } from "./layout.js";
 import { listingAround, namesOf } from "./listings.js";
 import { textBeside, textNextTo } from "./nearby-text.js";
@@ -111,6 +112,7 @@ function openerOf(element) {
     const opener = menu.previousElementSibling;
     if (!opener || getComputedStyle(menu).position !== "absolute" || opener.matches(FIELDS))
       continue;
+    if (drawnIn(menu).some((it) => isTyped(it) && isShown(it))) break; // A form stays open.
     const [box, own] = [menu.getBoundingClientRect(), opener.getBoundingClientRect()];
     const touches = Math.abs(box.top - own.bottom) < 20 || Math.abs(box.left - own.right) < 20;
     const isInReach = isInside(
@@ -171,11 +173,15 @@ export function meaning(hit) {
   const isBox = TICKED_ROLES.includes(roleOf(element));
   const menu = closest(element, MENUS.replace(", select", ""));
   const opener = isField(element) ? null : openerOf(element);
+  const beside = element.matches(FIELDS) ? textBeside(element) : "";
+  // An editor may open at the value that it changes.
+  const isOwnValue = (text) => typed && (text === element.value || /^[\d.,' ]+$/.test(text));
+  const captions = [...captionBesideValue(element), ...captionsBefore(element)];
   return {
     ...fingerprint(element),
-    ...(isNamedByHint(element) && { beside: "" }),
+    ...((isNamedByHint(element) || isOwnValue(beside)) && { beside: "" }),
     is_control: isClickable(element),
-    captions: [...captionBesideValue(element), ...captionsBefore(element)],
+    captions: typed && captions.length && isOwnValue(captions[0]) ? [] : captions,
     count: countIn(element),
     plain_name: plainNameOf(element),
     tooltips: isBareControl(element) ? tooltipsOf(element).map(tidy).filter(Boolean) : [],
@@ -183,7 +189,7 @@ export function meaning(hit) {
     is_labelled:
       Boolean(
         labelOf(element) && !element.isContentEditable && !captionBesideValue(element).length,
-      ) || Boolean(element.matches(FIELDS) && textBeside(element)),
+      ) || Boolean(beside && !isOwnValue(beside)),
     may_be_in_row: !element.matches("html, body") && (!menu || Boolean(closest(menu, CELLS))),
     sign_in: signIn,
     site: location.host || new URL(origin === "null" ? "about:blank" : origin).host,
@@ -295,7 +301,10 @@ function standsUnderCaption(value) {
 }
 
 // A value on the page, and the texts that may be its caption, nearest first.
-export function valueAt(element) {
+export function valueAt(pointed) {
+  // An icon has its value only as its cell's.
+  const isIcon = !pointed.matches(FIELDS) && !textOf(pointed) && closest(pointed, CELLS);
+  const element = isIcon || orItsText(pointed);
   const { text } = valueFor(element);
   const captions = element.matches(FIELDS)
     ? [nameOf(element) || textBeside(element)]

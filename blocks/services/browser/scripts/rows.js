@@ -16,6 +16,7 @@ import {
   textOf,
 } from "./elements.js";
 import { cellTexts, elementNumbered, rowOf } from "./facts.js";
+import { looseTextsIn } from "./highlights.js";
 import { isJustShown, lastPressed, popUpAround } from "./layers.js";
 import { isNear, kindOf, withPlaces } from "./layout.js";
 import { listingsIn, namesOf, opened, redrawn } from "./listings.js";
@@ -112,8 +113,7 @@ const rowInListing = (listing, line) => ({
 
 function rowsWith(target, holders, rowAround) {
   const graded = holders.map((holder) => {
-    const loose = childrenOf(holder).filter((node) => node.nodeType === Node.TEXT_NODE);
-    const texts = [holder, ...loose].map((node) => textOf(node));
+    const texts = [textOf(holder), ...looseTextsIn(holder)];
     if (holder.localName === "input") texts.push(holder.value);
     return { ...rowAround(holder), own: bestGrade(texts, target.row) };
   });

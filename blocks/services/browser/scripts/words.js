@@ -1,6 +1,7 @@
 // Compares the texts on a page with the words that a target gives.
 
 import { elementsIn, isShown, textOf, tidy, UNREAD } from "./elements.js";
+import { orItsText } from "./highlights.js";
 
 export const MENTIONED = 0.5;
 export const PARTLY = 1;
@@ -48,8 +49,8 @@ export function holdersOf(wanted, elements) {
     const before = found.length;
     inner.forEach(descend);
     const element = node instanceof ShadowRoot ? node.host : node;
-    if (found.length === before && isShown(element) && likeness(textOf(element), wanted))
-      found.push(element);
+    if (found.length > before || !isShown(element) || orItsText(element) !== element) return;
+    if (likeness(textOf(element), wanted)) found.push(element);
   };
   for (const root of [document.body, ...elements.map((it) => it.shadowRoot)]) {
     if (root && squeeze(root.textContent).includes(needle)) descend(root);
