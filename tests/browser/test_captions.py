@@ -168,3 +168,12 @@ def test_choice_that_only_shows_in_a_list_under_its_field(engine, web, listed):
         <li role=option>Nordwind</ul>"""
     run = engine.run([step("action", url=web.url, actions=[select("Supplier", "Nordwind")])])
     assert run.status == ("completed" if listed == "Nordwind" else "failed")
+
+
+def test_group_of_cards_to_choose_from_with_unseen_radio_buttons_beside_them(engine, web):
+    card = """<button type=button role=radio aria-checked=false
+        onclick="ariaChecked = nextElementSibling.checked = true">{0}</button><input type=radio name=kind
+        value={0} aria-hidden=true tabindex=-1 style='position: absolute; opacity: 0; pointer-events: none'>"""
+    cards = card.format("Usage") + card.format("Spend")
+    form = f"<label for=kinds>Type</label><div role=radiogroup id=kinds>{cards}</div>"
+    assert sent(engine, web, form, [select("Type", "Spend")]) == {"kind": "Spend"}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.browser.portal import step
+from tests.browser.portal import click, step
 from tests.browser.test_tables import read
 
 NAMES = ["Ann Lee", "Bob Ray", "Cy Young", "Di Moss"]
@@ -212,3 +212,16 @@ def test_cards_that_each_hold_a_list_are_in_doubt_until_the_columns_say(engine, 
     ]
     cards = read(engine, web, page, columns=["Title"])
     assert ([it["Title"] for it in cards.result], cards.warnings) == (list(days), [])
+
+
+def test_card_is_found_on_a_later_page_whose_cards_have_fewer_values(engine, web):
+    card = (
+        "<div class=card><h3><a href=/open?n={0}>Person {0}</a></h3><p>Desk {0}</p>{1}</div>".format
+    )
+    first = "".join(card(n, f"<p>Phone: 55{n}</p>") for n in range(3))
+    web.routes["/"] = f"<div>{first}</div><a href=/2>Next</a>"
+    web.routes["/2"] = f"<div>{''.join(card(n, '') for n in range(3, 6))}</div>"
+    web.routes["/open"] = "Opened"
+    actions = [click({"words": "Person 4", "row": "Person 4"})]
+    engine.result([step("navigation", url=web.url, actions=actions)])
+    assert [it.query for it in web.at("/open")] == [{"n": "4"}]

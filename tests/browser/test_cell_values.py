@@ -3,6 +3,7 @@
 from tests.browser.portal import step
 
 RADIO = "<label><input type=radio name=state {}>{}</label>"
+ROUND = "display: inline-block; width: 20px; height: 20px; border-radius: 50%"
 CELLS = {
     RADIO.format("", "Open") + RADIO.format("checked", "Paid"): "Paid",
     "<button aria-pressed=false>Open</button><button aria-pressed=true>Paid</button>": "Paid",
@@ -22,6 +23,7 @@ CELLS = {
     "<span role=img aria-label='3 of 5'>★★★★★</span>": "3 of 5",
     "<a title=a@b.org style='display: flex'><span>a</span><span>@b.org</span></a>": "a@b.org",
     "<i style='font-family: Some Icons' title='Not sent'>mail_lock</i>": "Not sent",
+    f"<b style='{ROUND}'>a</b> admin": "admin",
     "<progress value=3 max=10></progress>": "3",
 }
 

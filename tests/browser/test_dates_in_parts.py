@@ -82,3 +82,23 @@ def test_date_that_its_field_drops_is_picked_if_it_reads_only_one_way(engine, we
     )
     assert [it.query for it in web.at("/sent")] == sent
     assert sent or "can be read two ways" in run.failure_reason
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        "<input name=day value=2027-01-01> <input name=time value=07:06:10>",
+        "<input name=day type=date> <input name=time type=time>",
+        "<input name=day><br>Time: <input name=time>",
+    ],
+)
+def test_day_and_time_go_into_the_two_fields_under_one_caption(engine, web, fields):
+    form = f"<div><label>Start</label><div>{fields}</div></div>"
+    run, forms = save(engine, web, form, fill("Start", "2027-03-01 09:00"))
+    assert (forms, run.warnings) == ([{"day": "2027-03-01", "time": "09:00"}], [])
+
+
+def test_time_field_with_a_caption_of_its_own_is_left_alone(engine, web):
+    form = "<p><label>Start <input name=day></label> <label>Break <input name=time value=00:30></label>"
+    _, forms = save(engine, web, form, fill("Start", "2027-03-01 09:00"))
+    assert forms == [{"day": "2027-03-01 09:00", "time": "00:30"}]

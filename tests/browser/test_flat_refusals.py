@@ -97,3 +97,10 @@ def test_false_beside_good_news_or_in_a_record_is_no_refusal(engine, web, script
     web.routes |= {"/": by_script(script), "/save": Reply(answer)}
     run = saved(engine, web)
     assert (run.failure_reason, run.warnings) == (None, [])
+
+
+@pytest.mark.parametrize("said", ["Please review. Thanks!", "Thank you.</p><p>That name is taken."])
+def test_thanks_in_an_error_message_is_no_good_news(engine, web, said):
+    alert = f"<div class='alert alert-danger' role=alert><p>{said}</p></div>"
+    web.routes |= {"/": form(), "/save": alert + form()}
+    assert "refused" in saved(engine, web).failure_reason

@@ -243,8 +243,10 @@ def test_row_is_named_only_by_its_own_column_on_any_page(engine, web, impatient,
     assert opened or 'No row has "South" under "Name"' in run.failure_reason
 
 
-def test_three_dots_with_a_name_for_screen_readers_are_more(engine, web):
-    menu = "aria-haspopup=true aria-label='Dataset actions'"
+@pytest.mark.parametrize(
+    "menu", ["aria-haspopup=true aria-label='Row actions'", "aria-haspopup=menu"]
+)
+def test_three_dots_that_open_a_menu_are_more(engine, web, menu):
     page = people(f"<a href=/meant?who=WHO {menu}>{ICON('a')}</a>")
     assert sent_by(engine, web, page, click({"words": "More", "row": "Bob"})) == [{"who": "Bob"}]
 
@@ -265,3 +267,29 @@ def test_searched_word_that_is_marked_in_a_name_is_not_that_name(
     target = {key: "Hazel", "exact": True} | ({"role": "link"} if key == "row" else {})
     engine.run([step("navigation", url=web.url, actions=[click(target)])])
     assert [it.query for it in web.at("/meant")] == opened
+
+
+def test_icon_with_words_for_screen_readers_is_known_by_its_tooltip(engine, web):
+    unseen = "<span style='position: absolute; clip: rect(0, 0, 0, 0)'>Show</span>"
+    link = f"<a href=/meant?who=WHO data-original-title='Show record'>{unseen}{ICON('a')}</a>"
+    target = {"words": "Show record", "row": "Bob"}
+    assert sent_by(engine, web, people(link), click(target)) == [{"who": "Bob"}]
+
+
+def test_row_that_lacks_the_control_says_what_it_has(engine, web, impatient):
+    said = sent_by(engine, web, people("<a href=/other>Archive</a>"), DELETE_BOB)
+    assert said.endswith('That row has: link "Archive".')
+
+
+def test_button_that_is_drawn_twice_in_one_place_is_the_upper_one(engine, web):
+    drawer = "<div style='position: fixed; top: 9px'>{}</div>".format
+    page = drawer(form("<button>Import</button>", "other")) + drawer(
+        form("<button>Import</button>")
+    )
+    assert sent_by(engine, web, page, click("Import")) == [{}]
+
+
+def test_link_that_sorts_a_list_is_not_chosen_from(engine, web, impatient):
+    page = "<table><tr><th>No<th><a href=/other>Status</a><tr><td>1<td>Paid</table>"
+    choice = {"do": "select", "target": "Status", "value": "Paid"}
+    assert 'Could not find "Status"' in sent_by(engine, web, page, choice)

@@ -210,6 +210,9 @@ async def _fill(
     if entry.step.appends:
         await _append(browser, entry, text)
         return
+    if date_fields.time_in(text) and (facts := await entry.element.call("timeFieldAfter")):
+        await _fill_day_and_time(browser, entry, Element(entry.element.frame, facts))
+        return
     if entry.element.facts["type"] == "date" and date_fields.has_time(text):
         date_fields.warn_of_lost_time(browser, entry.element)
     if day := date_fields.day_meant(text, entry.element):
@@ -247,6 +250,15 @@ async def _fill(
         return
     if got or not await _add_tag(browser, entry):
         raise _not_taken(entry, got or "")
+
+
+async def _fill_day_and_time(browser: BlockSession, entry: Entry, time_field: Element) -> None:
+    day, clock = re.split("[T ]", to_text(entry.step.value))
+    for element, text in ((entry.element, day), (time_field, clock)):
+        part = Entry(entry.step.model_copy(update={"value": text, "target": None}), element)
+        await _fill(browser, part, leaves=True)
+    note(browser, part)
+    entry.shows, entry.was_shown = (await entry.element.call("shownValue"))["own"], True
 
 
 async def _fill_as_date(browser: BlockSession, entry: Entry, text: str, got: str) -> bool:

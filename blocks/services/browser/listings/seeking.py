@@ -154,6 +154,8 @@ class Seeker:
             self.was_held_back = bool(pager.next or pager.back)
             return None
         headings = [column.name for column in (await listing.view()).columns]
+        if listing.root.facts["is_cards"]:  # Those on another page may lack some values.
+            headings = headings[:1]
         pages = Pages(listing, partial(main_listing, self.tab, headings), _use)
         start, address = await pages.pager(), self.tab.page.url
         if found := await self._onwards(pages):

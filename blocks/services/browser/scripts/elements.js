@@ -74,6 +74,10 @@ export const classesOf = (element) => attribute(element, "class").replace(/\S*:\
 
 // On a form, `labels` is the field that has that name.
 export function labelsOf(element) {
+  if (element.matches("div[role=radiogroup][id]"))
+    return [...element.getRootNode().querySelectorAll("label")].filter(
+      (it) => it.htmlFor === element.id,
+    );
   if (!(element.labels instanceof NodeList)) return [];
   // Where two fields have one id, the browser gives both their labels to the first.
   const isFor = (label, field) => label?.htmlFor && label.htmlFor === field?.getAttribute("id");

@@ -15,10 +15,11 @@ import {
   textOf,
 } from "./elements.js";
 import { describe } from "./facts.js";
-import { boxOf, commonAncestor, drawnIn, overlapDown } from "./layout.js";
+import { ancestorsOf, boxOf, commonAncestor, drawnIn, overlapDown } from "./layout.js";
 import { textBeside } from "./nearby-text.js";
 
 const WIDEST_GAP = 60;
+const TIME = /^(\d\d?|hh):(\d\d|mm)/i;
 
 // A box on another tab of its form still has its values.
 const fieldsIn = (box) =>
@@ -60,6 +61,20 @@ function hasWordsBetween(one, other) {
 export function textFieldAfter(list) {
   const fields = list.matches("select") ? fieldsAfter(list).filter(isTyped) : [];
   return fields.length === 1 ? describe(fields[0]) : null;
+}
+
+// One caption may serve a field for the day and one for the time.
+export function timeFieldAfter(field) {
+  const box = ancestorsOf(field)
+    .slice(0, 3)
+    .find((it) => fieldsIn(it).length > 1);
+  const [first, second, ...others] = box ? fieldsIn(box) : [];
+  if (first !== field || others.length || field.type === "datetime-local") return null;
+  const isTime = second.type === "time" || TIME.test(second.value || hintOf(second));
+  const name = labelOf(second) || textBeside(second);
+  const isCalledTime = /^time\W*$/i.test(name || hintOf(second));
+  const hasNoOwnName = !name || name === (labelOf(field) || textBeside(field));
+  return isTyped(second) && (isCalledTime || (isTime && hasNoOwnName)) ? describe(second) : null;
 }
 
 export const isPlainChoice = (element) => element.matches("select") || isChoiceBox(element);

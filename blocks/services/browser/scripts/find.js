@@ -33,6 +33,7 @@ import {
 } from "./elements.js";
 import { describe } from "./facts.js";
 import { isInModal, isInShutDrawer } from "./layers.js";
+import { leadsToPage } from "./messages.js";
 import { columnOf, textBeside, wordsNear } from "./nearby-text.js";
 import { buttonBeside, isKnownTooltip, otherNameGrade } from "./other-names.js";
 import { noteMatch } from "./reuse.js";
@@ -58,14 +59,15 @@ import {
 const CAPTION_PARTS = ["words", "label", "nth", "exact"];
 const ROW_PARTS = ["row", "column", "also", "nth", "line", "exact"];
 const LIST_HEADS = "thead th, tr:not(:has(td)) > th:not(:only-child), [role=columnheader]";
+const LISTS = "select, [role=combobox], [role=listbox], [role=radiogroup], [aria-haspopup=listbox]";
+const OPENERS = "[aria-haspopup], [aria-expanded], [data-toggle], [data-bs-toggle], [onclick]";
 const NO_CAPTIONS = "nav, [role=navigation], [role=tab], button, li > a[href]";
 // A button that has a label is a drop-down or a switch.
 const isLabelled = (element) => element.matches("button, output") && labelsOf(element).length > 0;
 const PREFERS = {
   fill: isSegmented, // A date's parts may all be called what the whole is.
   select: (element) =>
-    Number(isField(element)) +
-    Number(element.matches("select, [role=combobox], [role=listbox], [aria-haspopup=listbox]")),
+    Number(isField(element) || roleOf(element) === "radiogroup") + Number(element.matches(LISTS)),
   upload: (element) => element.type === "file",
   option: (element) =>
     ["option", "menuitem", "menuitemradio", "treeitem", "radio"].includes(roleOf(element)),
@@ -143,6 +145,15 @@ function orItsDropDown(match) {
   return element ? { ...match, element, caption } : match;
 }
 
+// A link that sorts a list by "Status", or takes that filter away, is nothing to choose from.
+function withoutLinks(matches) {
+  const hasList = matches.some(({ element }) => element.matches("select"));
+  const isMereLink = ({ element, grade }) =>
+    element.matches(`a:not([role], ${OPENERS})`) &&
+    ((leadsToPage(element) && closest(element, LIST_HEADS)) || (hasList && grade < NEARLY));
+  return matches.filter((it) => !isMereLink(it));
+}
+
 function orItsButton(match) {
   const element = !isClickable(match.element) && buttonBeside(match.element);
   return element ? { ...match, element, caption: textOf(match.element) } : match;
@@ -202,6 +213,7 @@ export function find(target, purpose) {
     .map((element) => ({ element, ...fit(element, target, meansField || purpose === "check") }))
     .filter((match) => match.grade >= least && isInReach(match) && !isMisleading(match));
   let fitting = orCaptioned(named, target, purpose, elements).filter(isInReach);
+  if (purpose === "select") fitting = withoutLinks(fitting);
   if (purpose === "select" && isOnlyCaption(target))
     fitting = [...new Map(fitting.map(orItsDropDown).map((it) => [it.element, it])).values()];
   const leadsLine = ({ element, grade }) =>

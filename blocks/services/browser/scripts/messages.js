@@ -40,6 +40,7 @@ import {
   PROGRESS,
   REFUSAL,
   SIGNED_OUT,
+  THANKS,
   UNDO,
   YES,
 } from "./wordings.js";
@@ -298,6 +299,10 @@ export function pageReport() {
   const messages = markedMessages();
   const rejected = rejectedFields.filter((field) => field.validationMessage);
   rejectedFields = [];
+  // "Please review. Thanks!"
+  const isOnlyPolite = (line) =>
+    !GOOD_NEWS.test(line.replace(THANKS, "")) &&
+    messages.some((it) => it.tone === "error" && it.text.includes(line));
   return {
     document: documentId,
     ...pageDigests(text),
@@ -320,7 +325,7 @@ export function pageReport() {
       })),
     good_news: [
       ...messages.filter((it) => it.tone === "good").map((it) => it.text),
-      ...sentences.filter(isGoodNews).slice(0, 50),
+      ...sentences.filter((line) => isGoodNews(line) && !isOnlyPolite(line)).slice(0, 50),
     ],
     complaints: sentences.filter((line) => REFUSAL.test(line)).slice(0, 50),
     failures: sentences.filter((line) => FAILURE.test(line) || NOT_DONE.test(line)).slice(0, 50),

@@ -2,6 +2,7 @@
 
 import {
   attribute,
+  BUTTONS,
   closest,
   isClear,
   isControl,
@@ -64,6 +65,13 @@ export const isBareControl = (element) =>
   isControl(element) &&
   !closest(parentOf(element), "a[href], button") &&
   !nameOf(element);
+
+// It has words for screen readers, and people know it by its tooltip.
+const hasOnlyUnseenWords = (element) =>
+  element.matches(BUTTONS) &&
+  element.children.length > 0 &&
+  !hasOwnText(element) &&
+  !seenTextOf(element);
 
 const hoveredTips = new WeakMap();
 const tipsSeen = new Set();
@@ -174,12 +182,12 @@ function isNamedWithGroup(field, wanted) {
   return Boolean(legend && likeness(textOf(legend), fold(words.slice(0, -name.length))));
 }
 
-// Three dots may have a name that only a screen reader says, like "Dataset actions".
+// Three dots may have no name, or one that only a screen reader says, like "Dataset actions".
 const isMenuCalledMore = (element, wanted) =>
   MORE.test(fold(wanted)) &&
   element.matches("[aria-haspopup]") &&
   !seenTextOf(element) &&
-  /\b(more|actions|options|menu)\b/i.test(nameOf(element));
+  /\b(more|actions|options|menu)\b/i.test(nameOf(element) || attribute(element, "aria-haspopup"));
 
 // `grade` is how well the element's own name fits.
 export function otherNameGrade(element, wanted, grade, byIcon) {
@@ -190,7 +198,8 @@ export function otherNameGrade(element, wanted, grade, byIcon) {
   }
   if (isField(element)) return isNamedWithGroup(element, wanted) ? MAINLY : 0;
   if (byIcon && isMenuCalledMore(element, wanted)) return MENTIONED;
-  if (!isBareControl(element)) return 0;
+  const isBare = isBareControl(element);
+  if (!isBare && !hasOnlyUnseenWords(element)) return 0;
   const tip = Math.max(...tooltipsOf(element).map((text) => likeness(text, wanted)));
-  return Math.min(tip, MAINLY) || (byIcon && isIconOf(element, wanted) ? MENTIONED : 0);
+  return Math.min(tip, MAINLY) || (byIcon && isBare && isIconOf(element, wanted) ? MENTIONED : 0);
 }

@@ -6,6 +6,7 @@ import { boxOf, hasOwnText, isNear, overlapAcross, overlapDown } from "./layout.
 const FAR_OFF = 500; // Pixels.
 const TOOL_WORDS = /^(copy( to clipboard)?|edit|delete|remove|refresh|filter|sort)$/i;
 const CLIPPED_AWAY = /rect\(([01]px,? ?){4}\)|inset\((50|100)%\)|matrix\(\d, 0, 0, 0,/;
+const INITIALS = /^\s*(\p{Lu}{1,3}|\p{Ll})\s*$/u;
 const FOLDED = "details:not([open]) > :not(summary)";
 
 export const isIconWord = (part, { fontFamily }) =>
@@ -18,11 +19,12 @@ export const isOnlyIcon = (element) =>
 function isPicture(part, holder, style) {
   const { borderTopLeftRadius } = style;
   if (isIconWord(part, style)) return true;
-  if (borderTopLeftRadius === "0px" || !/^\s*\p{Lu}{1,3}\s*$/u.test(part.textContent)) return false;
+  if (borderTopLeftRadius === "0px" || !INITIALS.test(part.textContent)) return false;
   const { width, height } = part.getBoundingClientRect();
   const initials = part.textContent.trim();
   const rest = textOf(holder).slice(initials.length).trim();
-  return isNear(width, height) && textOf(holder).startsWith(initials) && rest[0] === initials[0];
+  const isSameLetter = rest[0]?.toUpperCase() === initials[0].toUpperCase();
+  return isNear(width, height) && textOf(holder).startsWith(initials) && isSameLetter;
 }
 
 // Only for screen readers, folded up, or put aside until the pointer comes.

@@ -85,6 +85,10 @@ export const isBetweenSteps = () =>
   (all("[type=password]:disabled, [aria-busy=true], [role=progressbar]").some(isShown) ||
     /\b(signing|logging) (you )?in\b|redirecting|please wait|loading/i.test(pageText()));
 
+// In a menu that is shut, while the footer's "Login" is there for everyone.
+const hasHiddenWayOut = () =>
+  all("li > a[href]").some((it) => /(log|sign).?out\/?$/i.test(it.pathname));
+
 // What speaks against being signed in, on a page that no longer has the form.
 export function signsOfFailure() {
   const isShort = pageText().length < SHORT_PAGE;
@@ -98,7 +102,8 @@ export function signsOfFailure() {
   return {
     denial: (!isIn && lines.find((it) => TURNS_AWAY.test(it))) || "",
     demand: demands.find((it) => ASKS_MORE.test(it)) ?? "",
-    offers_sign_in: !isIn && buttonsIn(document).some((it) => WAY_IN.test(nameOf(it))),
+    offers_sign_in:
+      !isIn && !hasHiddenWayOut() && buttonsIn(document).some((it) => WAY_IN.test(nameOf(it))),
   };
 }
 

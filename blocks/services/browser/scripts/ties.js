@@ -14,7 +14,7 @@ import {
   roleOf,
 } from "./elements.js";
 import { frontWindow, isFoldedAway, popUpAround, shownSince } from "./layers.js";
-import { ancestorsOf, boxOf, commonAncestor, overlapAcross } from "./layout.js";
+import { ancestorsOf, boxOf, commonAncestor, isNear, overlapAcross } from "./layout.js";
 import { leadsToPage, submitsForm } from "./messages.js";
 import { fold } from "./words.js";
 
@@ -40,6 +40,9 @@ const orOnShow = (matches) =>
     ({ element }) => !isFoldedAway(element) && !closest(element, "body > [aria-hidden=true]"),
   );
 
+const standInOnePlace = (one, other) =>
+  ["left", "top", "right", "bottom"].every((edge) => isNear(boxOf(one)[edge], boxOf(other)[edge]));
+
 // One may lie under the box that holds another.
 function orOnTop(matches) {
   const isUnderAnother = ({ element }) => {
@@ -50,6 +53,9 @@ function orOnTop(matches) {
     const isRival = (other) => other.element !== element && isInside(other.element, popUp);
     const isItsButton = (other) => other.element === cover && isControl(cover);
     if (isBuried && !roleOf(element) && matches.some(isItsButton)) return true;
+    const isItsCopy = (other) =>
+      isInside(cover, other.element) && standInOnePlace(other.element, element);
+    if (isBuried && matches.some(isItsCopy)) return true;
     // A fixed bar that the page scrolls under was there all along.
     return popUp && shownSince(cover) > shownSince(element) && matches.some(isRival);
   };

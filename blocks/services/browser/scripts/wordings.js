@@ -1,9 +1,10 @@
 // The words by which pages refuse, ask, report success or say that they are at work.
 
 export const REFUSAL =
-  /\b(errors?|invalid|incorrect|wrong|fail(s|ed|ure)|refused|rejected|denied|declined|unable|cannot|can.t|could ?n.t|could not|not (be )?(valid|saved|allowed|accepted|permitted|sent)|required|must|already (exists?|taken|been|in use)|duplicate|unknown|sorry|(is|are) (closed|locked)|exceeds?|insufficient|nothing (was|has been) (saved|sent)|please (correct|enter|fill|fix|choose|select))\b|fehler|ungültig|fehlgeschlagen|erforderlich|abgelehnt|erreur|invalide|obligatoire|échec|refusé|inválid|obligatori|rechazad|errore|non valid|ongeldig|mislukt|verplicht/i;
+  /\b(errors?|invalid|incorrect|wrong|fail(s|ed|ure)|refused|rejected|denied|declined|unable|cannot|can.t|could ?n.t|could not|not (be )?(valid|saved|allowed|accepted|permitted|sent)|required|must|already (exists?|taken|been|in use)|duplicate|unknown|sorry|(is|are) (closed|locked)|exceeds?|insufficient|nothing (was|has been) (saved|sent)|please (correct|enter|fill|fix|choose|select)|enter a valid|there (was|were) (a|some) problems?)\b|fehler|ungültig|fehlgeschlagen|erforderlich|abgelehnt|erreur|invalide|obligatoire|échec|refusé|inválid|obligatori|rechazad|errore|non valid|ongeldig|mislukt|verplicht/i;
 export const GOOD_NEWS =
   /\bthank(s| you)\b|\bsuccess|\b(has|have) been (saved|sent|created|added|updated|submitted|booked|received|paid)|\bwas (saved|sent|created|added|updated|submitted|booked|received)\b|^(saved|booked|paid|done|sent)\b|erfolgreich|vielen dank|gespeichert|avec succès|enregistrée?\b|con éxito|correctamente|con successo|succesvol|opgeslagen/i;
+export const THANKS = /\bthank(s| you)\b|vielen dank/gi;
 // A warning is no refusal, unless it says so.
 export const NOT_DONE =
   /\b(not|nothing (was|has been)|n.t( be)?) (been )?(saved|sent|created|booked)|could not|already exists|rejected/i;
