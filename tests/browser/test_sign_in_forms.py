@@ -95,8 +95,9 @@ def test_unfinished_sign_in_is_not_called_one(engine, web, page):
     [
         "<h1>Hello</h1><p>Last failed login: yesterday (wrong password).<p>3 locked orders",
         HOME + "<form><label>Code <input name=code></label><button>Look up</button></form>",
+        "<ul hidden><li><a href=/logout/>Logout</a></ul><h1>Hello</h1><footer><a href=/>Login</a>",
     ],
-    ids=["news of others", "a record's code"],
+    ids=["news of others", "a record's code", "login in the footer"],
 )
 def test_first_page_of_the_site_is_no_refusal(engine, web, page):
     run = sign_in(engine, web, then=page)

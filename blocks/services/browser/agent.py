@@ -8,7 +8,6 @@ from blocks.errors import BlockError, OutcomeUnknownError
 from blocks.services.browser import agent_moves, downloads, fingerprints
 from blocks.services.browser.actions import Finder, perform
 from blocks.services.browser.block_session import BlockSession
-from blocks.services.browser.entries import NotTakenError
 from blocks.services.browser.fields import NEEDS_NO_TARGET, Verb, in_words
 from blocks.services.browser.inpage import element_numbered
 from blocks.services.browser.learned import Step
@@ -22,6 +21,7 @@ from blocks.services.browser.prompts import (
     stopped,
     text_schema,
 )
+from blocks.services.browser.readback import NotTakenError
 from blocks.services.browser.sends import RefusedError
 from blocks.services.browser.templating import Inputs
 from blocks.services.files import is_file

@@ -4,25 +4,17 @@ import asyncio
 import re
 from contextlib import suppress
 
-from playwright.async_api import Error
-
 from blocks.errors import BlockError
 from blocks.language.dates import to_date
 from blocks.language.values import to_text
 from blocks.secrets import PLACEHOLDER
 from blocks.services.browser import choices, controls, date_fields, targets
 from blocks.services.browser.block_session import BlockSession
-from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element, GoneError
+from blocks.services.browser.readback import find_again, mismatch, not_taken, options_of
 from blocks.services.browser.tab import Entry
-from blocks.services.browser.values import is_same
 
 CATCH_UP_SECONDS = 1.5  # For a widget to show what was chosen.
-SHOWS_ITS_CHOICE = ("combobox", "listbox", "textbox", "searchbox")
-
-
-class NotTakenError(BlockError):
-    """A control does not show what it was given."""
 
 
 async def enter(browser: BlockSession, entry: Entry) -> None:
@@ -32,7 +24,7 @@ async def enter(browser: BlockSession, entry: Entry) -> None:
         return await _fill(browser, entry)
     before, downloads = None, len(browser.tab.downloads)
     if entry.step.do == "select":
-        options = await _options_of(entry)
+        options = await options_of(entry)
         is_widget = element.facts["tag"] != "select"
         if is_widget and options == [""]:
             return _leave_alone(browser, entry)
@@ -44,7 +36,7 @@ async def enter(browser: BlockSession, entry: Entry) -> None:
         await controls.tick(browser, element, wanted=entry.step.do == "check")
     await browser.tab.settle()
     async for _ in browser.tab.poll(CATCH_UP_SECONDS):
-        if (got := await _mismatch(browser, entry)) is None:
+        if (got := await mismatch(browser, entry)) is None:
             return None
         if len(browser.tab.downloads) > downloads:  # A list of exports goes back to its prompt.
             entry.is_provable = False
@@ -56,18 +48,12 @@ async def enter(browser: BlockSession, entry: Entry) -> None:
         if is_as_it_was or all([await element.call("showsNearby", it) for it in options]):
             entry.is_provable = False
             return None
-    raise _not_taken(entry, got or "")
+    raise not_taken(entry, got or "")
 
 
 def _leave_alone(browser: BlockSession, entry: Entry) -> None:
     entry.is_provable = False
     browser.ctx.warn(f"The value for the {entry.element} is blank, so it was left alone.")
-
-
-async def _options_of(entry: Entry) -> list[str]:
-    value = entry.step.value
-    options = [to_text(option) for option in (value if isinstance(value, list) else [value])]
-    return await choices.as_offered(entry.element, options)
 
 
 def note(browser: BlockSession, entry: Entry) -> None:
@@ -152,13 +138,13 @@ async def check_all(browser: BlockSession, button: Element | None = None) -> Non
         if button and entries:
             await button.call("pressBeside")
             await browser.tab.settle(still_ms=0)
-        found = await asyncio.gather(*(_mismatch(browser, entry) for entry in entries))
+        found = await asyncio.gather(*(mismatch(browser, entry) for entry in entries))
         wrong = [(entry, got) for entry, got in zip(entries, found, strict=True) if got is not None]
         if not wrong:
             return
         for entry, got in wrong:
             if is_last_look:
-                raise _not_taken(entry, got, "Something changes it, so nothing was sent.")
+                raise not_taken(entry, got, "Something changes it, so nothing was sent.")
             browser.ctx.log(f"The {entry.element} had lost its value, and gets it again.")
             await enter(browser, entry)
             await leave_last(browser)
@@ -168,7 +154,7 @@ async def forget_used(browser: BlockSession, clicked: str, *, all_changed: bool)
     """After a click that changed fields on purpose, they are not filled again: it picked a
     suggestion for what was typed, chose another radio button, or worked the control itself."""
     entries = browser.tab.entries
-    found = await asyncio.gather(*(_mismatch(browser, entry) for entry in entries))
+    found = await asyncio.gather(*(mismatch(browser, entry) for entry in entries))
 
     def is_used(entry: Entry, got: str | None) -> bool:
         if got is None:
@@ -190,15 +176,15 @@ async def still_stand(browser: BlockSession) -> bool:
     """Whether the page still has the form, with what was entered."""
     for entry in browser.tab.entries:
         if entry.step.do == "fill" and to_text(entry.step.value):
-            is_there = await _find_again(browser, entry)
-            return is_there and await _mismatch(browser, entry) is None
+            is_there = await find_again(browser, entry)
+            return is_there and await mismatch(browser, entry) is None
     return True
 
 
 async def were_reset(browser: BlockSession) -> bool:
     """Whether a field that was given a text or a choice no longer shows it."""
     for entry in browser.tab.entries:
-        if entry.step.do in ("fill", "select") and await _mismatch(browser, entry) is not None:
+        if entry.step.do in ("fill", "select") and await mismatch(browser, entry) is not None:
             return True
     return False
 
@@ -231,14 +217,14 @@ async def _fill(
         hint = 'Write a date as 2027-03-31. If it has options, use "Choose from a list" (select).'
         raise BlockError(f"The {entry.element} takes no text.", hint=hint, retryable=False)
     ways = controls.ways_to_type(text, entry.element.facts["type"])
-    got = await _mismatch(browser, entry) if from_way else None
+    got = await mismatch(browser, entry) if from_way else None
     for way in range(from_way, len(ways)):
         entry.way, (typed, by_keys) = way, ways[way]
         if not await controls.fill(browser, entry.element, typed, by_keys=by_keys):
             entry.is_provable = False
         await browser.tab.settle(still_ms=30)
         entry.has_focus = not leaves
-        got = await (_after_leaving(browser, entry) if leaves else _mismatch(browser, entry))
+        got = await (_after_leaving(browser, entry) if leaves else mismatch(browser, entry))
         if by_keys or got is not None:
             got = await _after_a_pause(browser, entry)
         if got is not None and not leaves:  # Some fields only tidy their text when they are left.
@@ -249,7 +235,7 @@ async def _fill(
     if await _fill_as_date(browser, entry, text, got or ""):
         return
     if got or not await _add_tag(browser, entry):
-        raise _not_taken(entry, got or "")
+        raise not_taken(entry, got or "")
 
 
 async def _fill_day_and_time(browser: BlockSession, entry: Entry, time_field: Element) -> None:
@@ -268,7 +254,7 @@ async def _fill_as_date(browser: BlockSession, entry: Entry, text: str, got: str
     try:
         day = to_date(text)
     except ValueError as error:
-        raise _not_taken(entry, got, str(error)) from None
+        raise not_taken(entry, got, str(error)) from None
     entry.shows = await date_fields.enter(browser, entry.element, day, None)
     entry.was_shown = entry.shows is not None
     return entry.was_shown
@@ -288,8 +274,8 @@ async def _append(browser: BlockSession, entry: Entry, text: str) -> None:
         await element.frame.page.keyboard.press("ControlOrMeta+End")
         await element.frame.page.keyboard.insert_text(text)
         await browser.tab.settle(still_ms=30)
-    if (got := await _mismatch(browser, entry)) is not None:
-        raise _not_taken(entry, got)
+    if (got := await mismatch(browser, entry)) is not None:
+        raise not_taken(entry, got)
 
 
 async def _add_tag(browser: BlockSession, entry: Entry) -> bool:
@@ -303,7 +289,7 @@ async def _add_tag(browser: BlockSession, entry: Entry) -> bool:
 async def _after_a_pause(browser: BlockSession, entry: Entry) -> str | None:
     """A field may show what its page has made of the text, which that does a moment later."""
     await browser.tab.wait_out_delay("typing")
-    return await _mismatch(browser, entry)
+    return await mismatch(browser, entry)
 
 
 async def _after_leaving(browser: BlockSession, entry: Entry) -> str | None:
@@ -311,83 +297,4 @@ async def _after_leaving(browser: BlockSession, entry: Entry) -> str | None:
         with suppress(GoneError):
             await entry.element.call("leaveField")
         await browser.tab.settle(still_ms=0)
-    return await _mismatch(browser, entry)
-
-
-async def _mismatch(browser: BlockSession, entry: Entry) -> str | None:
-    """What the control shows, if that is not its value. One that has left the page is not wrong."""
-    # A script may take an upload's files and empty the input. Its request is judged instead.
-    if not entry.is_provable or entry.step.do == "upload":
-        return None
-    for _ in range(2):
-        try:
-            got = await _compare(browser, entry)
-            entry.was_shown = got is None
-            return got
-        except (GoneError, Error):
-            if not await _find_again(browser, entry):
-                break
-    return None
-
-
-async def _compare(browser: BlockSession, entry: Entry) -> str | None:
-    element, do, value = entry.element, entry.step.do, entry.step.value
-    if do in ("check", "uncheck"):
-        is_ticked = await element.call("isTicked")
-        if is_ticked == (do == "check"):
-            return None
-        return "ticked" if is_ticked else "unticked"
-    shown = await element.call("shownValue")
-    if entry.shows is not None:
-        return None if shown["own"] == entry.shows else str(shown["own"])
-    if entry.earlier_text is not None:
-        own = str(await element.call("readValue"))
-        return None if is_same(entry.earlier_text + to_text(value), own) else own
-    if do == "fill":
-        wanted = controls.in_format(
-            browser.ctx.secrets.reveal(to_text(value)), element.facts["type"]
-        )
-        as_a_word = rf"(?<![^\W_]){re.escape(wanted.strip())}(?![a-z])"
-        became_a_tag = not shown["own"] and wanted.strip() and re.search(as_a_word, shown["around"])
-        return None if is_same(wanted, shown["own"]) or became_a_tag else str(shown["own"])
-    options = await _options_of(entry)
-    if element.facts["tag"] == "select":
-        return None if await element.call("hasChosen", options) else ", ".join(shown["chosen"])
-    if boxes := await choices.boxes_for(element, options):
-        return None if all(box.facts["is_chosen"] for box in boxes) else "another choice"
-    if element.facts["role"] not in SHOWS_ITS_CHOICE:
-        return None  # It is a menu, whose entries do something and are not shown afterwards.
-    seen = " ".join(f"{shown['own']} {shown['around']}".casefold().split())
-    for rival in sorted(entry.rivals, key=len, reverse=True):  # "Inactive" does not show "Active".
-        seen = seen.replace(rival.casefold(), "\n")
-    is_shown = all(" ".join(option.casefold().split()) in seen for option in options)
-    return None if is_shown or is_same(options[0], shown["own"]) else str(shown["own"])
-
-
-async def _find_again(browser: BlockSession, entry: Entry) -> bool:
-    """A page that is drawn anew has new elements."""
-    with suppress(GoneError, Error):
-        await entry.element.call("describe")
-        return True
-    if entry.step.target is None:
-        return False
-    target = Target(**entry.step.target)
-    matches = await targets.look(browser.tab, target, targets.purpose_of(entry.step.do))
-    found: Element | None = matches.meant_by(target)
-    if found is None or found.called != entry.element.called:
-        return False
-    entry.element = found
-    return True
-
-
-def _not_taken(entry: Entry, got: str, hint: str = "") -> NotTakenError:
-    wanted = {"check": "ticked", "uncheck": "unticked"}.get(entry.step.do)
-    value = wanted or f'"{to_text(entry.step.value)[:200]}"'
-    is_secret = entry.element.facts["type"] == "password" or "placeholder_" in value
-    shows = "something else" if is_secret else got if wanted else f'"{got[:200]}"'
-    value = "the secret" if is_secret else value
-    return NotTakenError(
-        f"The {entry.element} should show {value}, but shows {shows}.",
-        hint=hint or "Check that the site allows this value there.",
-        retryable=False,
-    )
+    return await mismatch(browser, entry)

@@ -11,7 +11,6 @@ from blocks.services.browser import targets
 from blocks.services.browser.actions import SentAnewError, redo
 from blocks.services.browser.block_session import BlockSession, web_address
 from blocks.services.browser.clicks import SENDS
-from blocks.services.browser.entries import NotTakenError
 from blocks.services.browser.fields import ENTERS, ONLY_LOOK
 from blocks.services.browser.neighbours import has_independent_items
 from blocks.services.browser.questions import (
@@ -20,6 +19,7 @@ from blocks.services.browser.questions import (
     what_is_repeated,
     what_to_check,
 )
+from blocks.services.browser.readback import NotTakenError
 from blocks.services.browser.sends import (
     MAY_SEND_AGAIN,
     SENT_BEFORE,

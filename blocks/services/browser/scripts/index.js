@@ -5,6 +5,7 @@ export * from "./calendars.js";
 export * from "./captioned-values.js";
 export * from "./captions.js";
 export * from "./choices.js";
+export * from "./digests.js";
 export * from "./drafts.js";
 export * from "./drawn-switches.js";
 export * from "./elements.js";

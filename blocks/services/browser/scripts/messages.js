@@ -1,5 +1,6 @@
-// What a page says of how things went, and enough of its state to tell whether it has changed.
+// What a page says of how things went.
 
+import { digest, pageDigests, storedValues, visibleText } from "./digests.js";
 import {
   all,
   attribute,
@@ -258,38 +259,6 @@ const isProgress = (line) =>
   AT_WORK.test(line) &&
   PROGRESS.test(line) &&
   holdersInSight(line).some((it) => PROGRESS.test(it.textContent) && !closest(it, "a[href]"));
-
-function digest(text) {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
-  return `${text.length}-${(hash >>> 0).toString(36)}`;
-}
-
-function fieldValues() {
-  // A token against forgery is another each time the page is opened.
-  const isToken = (it) => it.type === "hidden" && it.value.length >= 16 && !/\s/.test(it.value);
-  const fields = all("input, textarea, select").filter((it) => !isToken(it));
-  return fields.map((it) => (it.type === "password" ? "" : `${it.value} ${it.checked}`)).join("\n");
-}
-
-function storedValues() {
-  try {
-    return JSON.stringify([Object.entries(localStorage), Object.entries(sessionStorage)]);
-  } catch {
-    return ""; // A sandboxed or blank page has none.
-  }
-}
-
-function visibleText() {
-  const roots = everything().filter((it) => it.shadowRoot && !parentOf(it)?.getRootNode().host);
-  // biome-ignore lint/performance/useDomNodeTextContent: only what is shown counts.
-  return [document.body?.innerText ?? "", ...roots.map((it) => textOf(it))].join("\n");
-}
-
-export function pageDigests(text = visibleText()) {
-  const fields = fieldValues();
-  return { look: digest(text + fields), fields: digest(fields) };
-}
 
 // Each call also hands over the fields that the browser's own check has rejected since the last.
 export function pageReport() {
