@@ -6,13 +6,14 @@ from typing import Any
 from blocks.fields import BlockData
 from blocks.language.evaluation import is_dynamic
 from blocks.language.shapes import parts
-from blocks.services.browser.live.following import around_values
+from blocks.services.browser.live.following import ISO_FORMAT, around_values
 from blocks.services.browser.live.steps import Done, Row
 from blocks.services.browser.templating import literal
 from builder.editor.picker import step_to
 
 TEXTS = ("words", "name", "label", "text", "placeholder", "row", "also")
 HAS_DECIMAL_COMMA = re.compile(r"-?[\d.]+,\d\d?")
+HAS_DECIMAL_POINT = re.compile(r"-?\d+\.\d\d?")
 BARE_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 AMOUNT = re.compile(r"([^\d(+-]*)(-?\d[\d.,]*)(\D*)")  # With its currency or unit.
 
@@ -48,6 +49,10 @@ def _followed(text: str, done: Done, item: Row | None) -> str:
     if done.column is None or item is None:
         return literal(text)
     cells, value = item.cells or item.values, f"current_item{_step(done.column)}"
+    if done.date_format == ISO_FORMAT:
+        return f"{{{{ {value} and format_date({value}) }}}}"
+    if done.is_amount and HAS_DECIMAL_POINT.fullmatch(text):
+        return f"{{{{ {value} and to_number({value}) }}}}"
     if done.date_format:
         return f"{{{{ format_date({value}, '{done.date_format}') }}}}"
     if done.column in done.parts[:1]:

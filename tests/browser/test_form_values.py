@@ -290,3 +290,14 @@ def test_twins_are_told_apart_by_what_stands_near_them(engine, web, impatient):
     fields = "<p>Orders <a href=/a>Menu</a><p>Invoices <a href=/b>Menu</a></p>"
     run, _ = save(engine, web, fields, click("Menu"))
     assert 'link "Menu" near "Orders", link "Menu" near "Invoices"' in run.failure_reason
+
+
+@pytest.mark.parametrize(
+    ("language", "amount", "warnings"), [("en", "12,50", 1), ("de", "12,50", 0), ("de", "1.5", 1)]
+)
+def test_amount_with_another_decimal_mark_than_the_pages_is_a_warning(
+    engine, web, language, amount, warnings
+):
+    fields = f"<html lang={language}><label>Amount <input name=sum inputmode=decimal></label>"
+    run, _ = save(engine, web, fields, fill("Amount", amount))
+    assert ["may misread" in it["text"] for it in run.warnings] == [True] * warnings

@@ -2,10 +2,12 @@
 
 import pytest
 
+from blocks.language.values import to_text
 from blocks.services.browser.live.following import followed, is_order_open, row_of
 from blocks.services.browser.live.notices import lasting_words
 from blocks.services.browser.live.steps import Done
 from builder.editor.recorded_values import action_of
+from tests.browser.portal import step
 
 ROW = row_of({"Customer": "Iris Freight", "Land": "DE"})
 
@@ -86,3 +88,32 @@ def test_date_with_equal_day_and_month_does_not_show_their_order():
 )
 def test_expected_words_hold_for_one_record_and_for_several(message, words):
     assert lasting_words(message, set()) == words
+
+
+@pytest.mark.parametrize("cell", ["2027-03-18", "18/03/2027", "18 March 2027"])
+def test_picked_day_follows_its_column_in_any_spelling(cell):
+    done = followed(Done(do="fill", value="2027-03-18", is_picked_day=True), row_of({"Due": cell}))
+    assert (done.column, done.date_format) == ("Due", "%Y-%m-%d")
+
+
+@pytest.mark.parametrize(
+    ("done", "cells", "typed"),
+    [
+        (
+            Done(do="fill", value="2027-03-18", is_picked_day=True),
+            ["03/04/2027", "2027-05-06", "", None],
+            ["2027-04-03", "2027-05-06", "", ""],
+        ),
+        (
+            Done(do="fill", value="120.50", is_amount=True),
+            ["12,50", "1.234,5", "1,234.56", "", 0],
+            ["12.50", "1234.5", "1234.56", "", "0"],
+        ),
+    ],
+    ids=["day", "amount"],
+)
+def test_other_rows_are_entered_in_the_spelling_that_was_recorded(engine, done, cells, typed):
+    row = row_of({"A": done.value})
+    entry = step("evaluate", value=action_of(followed(done, row), row)["value"])
+    loop = step("for_loop", loop_over=[{"A": it} for it in cells], loop_blocks=[entry])
+    assert [to_text(it) for it in engine.result([loop], day_first=True)] == typed

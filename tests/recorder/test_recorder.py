@@ -202,6 +202,7 @@ def test_a_failed_block_is_mended_by_picking_on_the_page(recorder, page, server,
             "words": "Look",
             "role": "link",
             "row": "{{ current_item.Order }}",
+            "column": "Order",
             "exact": True,
         }
     }

@@ -81,3 +81,27 @@ def test_editor_that_opens_at_a_value_is_not_called_after_it(hand, web):
     hand.do("type", text="900")
     hand.click("button")
     assert replayed(hand, web, page(77), rows=[{"Limit": "500"}]) == ["500"]
+
+
+def test_click_on_a_rows_other_text_means_its_column(hand, web):
+    row = """<tr style='cursor: pointer' onclick="tell('{0}')"><td>{0}<td><span>{1}</span>""".format
+    rows = row("INV-1", "Alder") + row("INV-2", "Birch")
+    web.routes["/"] = f"{TELL}<table><tr><th>Number<th>Customer{rows}</table>"
+    hand.record_for_each([{"Number": "INV-1"}], web.url)
+    hand.click("text=Alder")
+    assert replayed(hand, web, rows=[{"Number": "INV-2"}]) == ["INV-2"]
+
+
+def test_every_row_is_ticked_though_its_number_is_anothers_amount(hand, web):
+    def page(*invoices):
+        box = """<button role=checkbox aria-checked=false onclick="ariaChecked = true; tell({0})">
+          <span style='cursor: pointer; display: block; width: 20px; height: 20px'></span></button>"""
+        rows = "".join(f"<tr><td>{box}<td>{{0}}<td>{{1}}".format(*it) for it in invoices)
+        return f"{TELL}<table><tr><th><th>Id<th>Amount{rows}</table>"
+
+    web.routes["/"] = page((23, 5), (24, 5))
+    hand.record(web.url)
+    hand.click("tr:nth-child(2) span")
+    hand.do("repeat", number=1)
+    assert replayed(hand, web, page((60, 5), (61, 60))) == ["60", "61"]
+    assert "do: check" in hand.source

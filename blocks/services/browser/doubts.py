@@ -8,6 +8,7 @@ from blocks.services.browser.option_names import Fit, fit_of
 
 SEARCHES = re.compile(r"(search|filter|find) (by|for) ")
 DOES_MORE = re.compile(r" (all\b|(and|&) (send|e-?mail|publish|pay|post|approve|delete)\b)")
+WITH_CENTS = re.compile(r"-?[\d.,]*\d([.,])\d\d?")
 LEGAL_FORM = re.compile(r",? (Ltd|Limited|LLC|Inc|PLC|GmbH|AG|KG|S\.?A|B\.?V|AB|Oy)\.?$")
 ANOTHER_VERSION = re.compile(
     r"\b(old|copy|duplicate|cancell?ed|void(ed)?|deleted|archived|obsolete|revers(al|ed))\b", re.I
@@ -26,6 +27,15 @@ async def doubt_about(do: str, target: dict[str, Any], element: Element) -> str:
     is_other = SEARCHES.fullmatch(before) if do == "fill" else DOES_MORE.match(after)
     if found and is_other and not element.facts.get("exact", True):
         return f"nothing is called just that, so it took the {element}."
+    return ""
+
+
+async def doubt_about_amount(text: str, element: Element) -> str:
+    """A site may drop a mark that it takes for that of the thousands, and still show the text."""
+    cents = WITH_CENTS.fullmatch(text)
+    mark = await element.call("decimalMarkFor") if cents else ""
+    if cents and mark and mark != cents[1]:
+        return f'the page\'s language has "{mark}" as its decimal mark, so it may misread {text}.'
     return ""
 
 

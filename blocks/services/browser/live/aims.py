@@ -23,6 +23,7 @@ class Aim:
     as_click: "Aim | None" = None  # If a click turns out not to switch it on or off.
     for_upload: Named | None = None
     value: Any = None
+    is_picked_day: bool = False
     code: str = ""  # What the form sends for the option that was chosen.
     earlier_text: str = ""  # What its field held, as long as the typing has kept some of it.
     reported: Any = None

@@ -15,6 +15,7 @@ from blocks.services.files import is_file
 
 SHORTEST_PART = 3  # Anything shorter turns up inside other text by chance.
 LONGEST_COMMON_WORD = 8
+ISO_FORMAT = "%Y-%m-%d"
 DATE_FORMATS = (
     "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%Y/%m/%d", "%d/%m/%y", "%m/%d/%y",
     "%d.%m.%y", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y",
@@ -148,11 +149,23 @@ def _names_option(done: Done, column: str, cell: str) -> bool:
 
 
 def date_formats(done: Done, cell: str) -> list[str]:
-    """Those in which a column's date may have been typed, where that is not the column's own."""
+    """Those in which a column's date may have been typed.
+
+    A date that was picked gets one in any case: another row's 03/04/2027 is then read by the
+    workflow's rule, and not by the site's.
+    """
+    if done.is_picked_day and done.value in _days_in(cell):
+        return [ISO_FORMAT]
     if done.do == "fill" and re.match(r"\d{4}-\d\d-\d\d", cell):
         with suppress(ValueError):
             day, typed = to_date(cell), _unpadded(str(done.value))
             return [it for it in DATE_FORMATS if _unpadded(day.strftime(it)) == typed]
+    return []
+
+
+def _days_in(cell: str) -> list[str]:
+    with suppress(ValueError):
+        return [to_date(cell, day_first=first).isoformat() for first in (True, False)]
     return []
 
 

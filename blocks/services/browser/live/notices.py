@@ -11,6 +11,7 @@ from blocks.services.browser.tab import Tab
 PARTICULAR = r"[“„«\"].*?[”“»\"]|\S*[\d@]\S*|[.!:;,](?:\s|$)"
 # "1 order was saved" will be "3 orders were saved".
 COUNTED = r"^\W*\d+ (?:(?:\S+ ){1,3}?(?:was|were|is|are|ha(?:s|ve) been) |\S+ (?=\w{4}))"
+CAPTIONS = ("label", "input", "th", "dt")
 FEWEST_LETTERS = 4
 LONGEST = 80
 
@@ -34,7 +35,9 @@ class NoticeWatch:
             return ""
         for text in [it for it in await self.note_page() if it not in self._before]:
             words = lasting_words(text, self.entered)
-            if words and (await targets.look(self.tab, Target(words=words), "see")).count:
+            found = words and await targets.look(self.tab, Target(words=words), "see")
+            # A field may be called "Paid".
+            if found and any(it.facts["tag"] not in CAPTIONS for it in found.elements):
                 self._before = None
                 return words
         return ""

@@ -82,7 +82,7 @@ class Picking:
                 self.shown = now
                 # A run does not use a calendar that stands apart from its field.
                 day_meant = "" if self.element.facts["is_typed_as_shown"] else self.day
-                return replace(fill, value=day_meant or new[0])
+                return replace(fill, value=day_meant or new[0], is_picked_day=bool(self.day))
         return None
 
     async def _day_typed(self, segment: Element) -> date | None:

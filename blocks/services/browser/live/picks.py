@@ -85,6 +85,7 @@ class Table:
             values={headers[x]: cells[x] for x in own},
             cells=dict(zip(headers, cells, strict=True)),
             also=headers[seconds[0]] if seconds else "",
+            heading=self._lasting_heading(first),
             count=len(self.rows),
             columns=self.columns,
         )

@@ -158,7 +158,9 @@ def _in_row(
 ) -> Iterator[Parts]:
     """Only what the same control has in the other rows too."""
     role = element.facts["role"]
-    if column and (role in ("cell", "gridcell") or purpose == "select"):
+    # Plain text in a row that is clickable as a whole is that record's own.
+    is_text = purpose == "click" and role in ("", "paragraph")
+    if column and (role in ("cell", "gridcell") or purpose == "select" or is_text):
         yield {"label": column}
     # A number beside the row's name is that record's own.
     rest = around_values(element.called, list(row.values.values())) if row else []

@@ -39,6 +39,8 @@ class Done(BaseModel):
     called: str = ""  # What people would call its control.
     appends: bool = False  # Its value was typed after the field's own text.
     repeats_text: bool = False  # Its value has kept some of the field's own text.
+    is_picked_day: bool = False  # Its value was chosen in a calendar.
+    is_amount: bool = False  # Its field is for a number with decimals.
     is_choice: bool = False  # Its target is its value, as a radio button's is.
     # Inside a loop: the item's column that gives the value, or that none does.
     column: str | None = None

@@ -92,6 +92,8 @@ class Transcript:
             called=called[:60],
             is_choice=is_choice and aim.do != "select",
             code=aim.code,
+            is_picked_day=aim.is_picked_day,
+            is_amount=aim.element.facts["is_amount"],
         )
 
     async def _note_sign_in(self, aim: Aim) -> None:

@@ -4,8 +4,10 @@ import { calendarButtonBeside, dayAt } from "./calendars.js";
 import { isSegmented } from "./captions.js";
 import { floatsAbove, isNew, offeredBy, standInFor } from "./choices.js";
 import {
+  CELLS,
   childrenOf,
   closest,
+  isClickable,
   isInside,
   isShown,
   isTyped,
@@ -106,10 +108,11 @@ export function sharesWidgetWith(clicked, number) {
   return isInside(clicked, field) || box?.querySelectorAll("[type=file]").length === 1;
 }
 
-// A twin link to the same address, or the hidden `<select>` that a widget stands in for.
+// A twin link to the same address, a text's cell, or the hidden `<select>` that a widget stands in for.
 export function doesTheSameAs(element, number, purpose) {
   const other = elementNumbered(number);
-  if (purpose === "click") return areOneAndTheSame([{ element }, { element: other }]);
+  const isItsCell = other.matches(CELLS) && isInside(element, other) && isClickable(other);
+  if (purpose === "click") return isItsCell || areOneAndTheSame([{ element }, { element: other }]);
   const standIn = purpose === "select" && other.localName === "select" && standInFor(other);
   return Boolean(standIn) && isInside(element, elementNumbered(standIn.number));
 }

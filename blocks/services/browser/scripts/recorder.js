@@ -36,7 +36,7 @@ import { iconSelectorOf, isBareControl, tooltipsOf } from "./other-names.js";
 import { open, valuesIn } from "./reading.js";
 import { isIconWord } from "./seen-text.js";
 import { formOf, mentions, offersSignOut, signInForm } from "./sign-in.js";
-import { captionedDropDown } from "./values.js";
+import { captionedDropDown, isAmountField } from "./values.js";
 
 const PRIVATE_FIELD =
   /passw|passphrase|secret|\bpin\b|api.?key|token|one.?time|\bcc-(number|csc)|\bcv[vc]\b|card.?number/i;
@@ -76,13 +76,16 @@ function orItsCell(control, hit) {
   return roleOf(control) === "row" && isInside(cell, control) ? cell : control;
 }
 
+// The mark inside one may look like a control of its own.
+const TICK_BUTTONS = "button:is([role=checkbox], [role=switch], [role=radio])";
+
 function controlAround(element) {
   for (let node = element; node && node !== document.body; node = parentOf(node)) {
     // A script may listen for clicks on a whole grid or page.
     if (node !== element && !roleOf(node) && textOf(node).length > 300) break;
     if (node.localName === "label" && node.control) return node.control;
     if (node.localName === "option") return closest(node, "select") ?? node;
-    if (isControl(node)) return orItsCell(node, element);
+    if (isControl(node)) return closest(node, TICK_BUTTONS) ?? orItsCell(node, element);
   }
   return element;
 }
@@ -194,6 +197,7 @@ export function meaning(hit) {
     sign_in: signIn,
     site: location.host || new URL(origin === "null" ? "about:blank" : origin).host,
     takes_text: typed,
+    is_amount: isAmountField(element),
     is_multiline: element.isContentEditable || element.localName === "textarea",
     opens_choices:
       isTyped(element) &&

@@ -70,3 +70,14 @@ export function awaitsValue(box) {
     STAND_IN.test(attribute(it, "class"));
   return drawnIn(box).some((it) => standsIn(it) && isShown(it));
 }
+
+// A field of the type "number" has one format. One like this leaves it to the site.
+export const isAmountField = (field) =>
+  field.matches("input[inputmode=decimal]:not([type=number])");
+
+// The decimal mark of the page's language, for such a field. Otherwise empty.
+export function decimalMarkFor(field) {
+  const { lang } = document.documentElement;
+  const isKnown = isAmountField(field) && /^[a-z]{2}(-[A-Z]{2})?$/.test(lang);
+  return isKnown ? (0.5).toLocaleString(lang)[1] : "";
+}
