@@ -84,7 +84,7 @@ def test_editor_that_opens_at_a_value_is_not_called_after_it(hand, web):
 
 
 def test_click_on_a_rows_other_text_means_its_column(hand, web):
-    row = """<tr style='cursor: pointer' onclick="tell('{0}')"><td>{0}<td><span>{1}</span>""".format
+    row = """<tr style='cursor: pointer' onclick="tell('{0}')"><td>{0}<td><span onclick=''>{1}</span>""".format
     rows = row("INV-1", "Alder") + row("INV-2", "Birch")
     web.routes["/"] = f"{TELL}<table><tr><th>Number<th>Customer{rows}</table>"
     hand.record_for_each([{"Number": "INV-1"}], web.url)
@@ -105,3 +105,13 @@ def test_every_row_is_ticked_though_its_number_is_anothers_amount(hand, web):
     hand.do("repeat", number=1)
     assert replayed(hand, web, page((60, 5), (61, 60))) == ["60", "61"]
     assert "do: check" in hand.source
+
+
+def test_word_that_acts_in_a_clickable_row_is_not_its_cell(hand, web):
+    row = """<tr style='cursor: pointer' onclick="tell('open')"><td>{0}<td width=300>
+      <span onclick="event.stopPropagation(); tell('approve {0}')">Approve</span>""".format
+    rows = "".join(map(row, ["INV-1", "INV-2", "INV-3"]))
+    web.routes["/"] = f"{TELL}<table><tr><th>Number<th>Next step{rows}</table>"
+    hand.record_for_each([{"Number": "INV-1"}], web.url)
+    hand.click("tr:nth-child(2) span")
+    assert replayed(hand, web, rows=[{"Number": "INV-2"}]) == ["approve INV-2"]

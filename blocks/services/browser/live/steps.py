@@ -11,7 +11,7 @@ class Row(BaseModel):
     values: dict[str, str] = Field(min_length=1)  # Those that are its own. The first names it.
     cells: dict[str, str] = {}  # All of them.
     also: str = ""  # The column that tells two rows of one name apart.
-    heading: str = ""  # Over its name in a site's list, where it comes from somewhere else.
+    heading: str = ""  # Over its name in the site's list.
     files: list[str] = []  # The columns that hold a file.
     count: int = 0  # The table's rows.
     table: Any = None  # The table's target.

@@ -7,6 +7,7 @@ import {
   CELLS,
   childrenOf,
   closest,
+  elementsIn,
   isClickable,
   isInside,
   isShown,
@@ -18,7 +19,7 @@ import {
   widgetOf,
 } from "./elements.js";
 import { elementNumbered } from "./facts.js";
-import { ancestorsOf, boxOf, drawnIn, hasOwnText } from "./layout.js";
+import { ancestorsOf, boxOf, drawnIn, hasOwnText, lookOf } from "./layout.js";
 import { meaning } from "./recorder.js";
 import { areOneAndTheSame } from "./ties.js";
 
@@ -108,11 +109,26 @@ export function sharesWidgetWith(clicked, number) {
   return isInside(clicked, field) || box?.querySelectorAll("[type=file]").length === 1;
 }
 
+// In a row that is clickable as a whole. A command or a state would repeat, or stand out.
+function isPlainTextOf(cell, element) {
+  if (!cell.matches(CELLS) || !isClickable(cell) || textOf(cell) !== textOf(element)) return false;
+  const row = parentOf(cell);
+  const x = elementsIn(row).indexOf(cell);
+  const texts = elementsIn(parentOf(row))
+    .flatMap((it) => elementsIn(it)[x] ?? [])
+    .map((it) => textOf(it));
+  const varies = new Set(texts).size > Math.min(2, texts.length - 1);
+  const isPlain = elementsIn(row).some(
+    (it) => it !== cell && textOf(it) && lookOf(it) === lookOf(cell),
+  );
+  return isInside(element, cell) && varies && isPlain;
+}
+
 // A twin link to the same address, a text's cell, or the hidden `<select>` that a widget stands in for.
 export function doesTheSameAs(element, number, purpose) {
   const other = elementNumbered(number);
-  const isItsCell = other.matches(CELLS) && isInside(element, other) && isClickable(other);
-  if (purpose === "click") return isItsCell || areOneAndTheSame([{ element }, { element: other }]);
+  if (purpose === "click")
+    return isPlainTextOf(other, element) || areOneAndTheSame([{ element }, { element: other }]);
   const standIn = purpose === "select" && other.localName === "select" && standInFor(other);
   return Boolean(standIn) && isInside(element, elementNumbered(standIn.number));
 }
