@@ -193,3 +193,16 @@ def test_recorder_obeys_the_network_guard_and_closes_when_abandoned(hand, web, m
     monkeypatch.setattr(viewer_sessions, "_next_sweep", [0])
     viewer_sessions.sweep_viewings()
     assert (hand.run.wait().row.has_ended, LiveMessage.objects.count()) == (True, 0)
+
+
+def test_sign_in_is_kept_when_the_person_goes_on_before_the_site_has_loaded(hand, web):
+    web.routes["/"] = """<form method=post action=/home><label>User <input name=user></label>
+      <label>Password <input type=password name=password></label><button>Sign in</button></form>"""
+    web.routes["/home"] = "<p>Loading…</p><a href=/orders>Orders</a>"
+    web.routes["/orders"] = "<h1>Orders</h1>"
+    hand.record(web.url)
+    hand.type("[name=user]", "ada")
+    hand.type("[name=password]", "c0rrect-horse")
+    hand.click("button")
+    hand.click("a")
+    assert [it["block_type"] for it in hand.finish()] == ["login", "action"]

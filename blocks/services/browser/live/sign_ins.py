@@ -69,12 +69,10 @@ class SignInWatch:
         self.attempt = Attempt()
         return attempt.held
 
-    async def outcome(self) -> SignedIn | None:
-        """The step, once the site has let the person in."""
+    async def outcome(self, *, has_gone_on: bool = False) -> SignedIn | None:
+        """The step, once the site has let the person in. They may go on while it is still busy."""
         attempt, tab = self.attempt, self.browser.tab
-        if attempt.sent_at_load is None or tab.is_busy(2):
-            return None
-        if await call(tab.page.main_frame, "isBetweenSteps") is not False:
+        if attempt.sent_at_load is None or not (has_gone_on or await self._is_at_rest()):
             return None
         form = await form_on(self.browser)
         said = [it for _, it in await tab.ask_frames("complaints")]
@@ -88,6 +86,10 @@ class SignInWatch:
         values = {"username": attempt.username, "password": attempt.password}
         name = await self.browser.ctx.line.keep_credential(site, attempt.sites, **values)
         return SignedIn(credential=name, site=site)
+
+    async def _is_at_rest(self) -> bool:
+        tab = self.browser.tab
+        return not tab.is_busy(2) and await call(tab.page.main_frame, "isBetweenSteps") is False
 
     async def _field_is_there(self) -> bool:
         with suppress(GoneError):

@@ -66,6 +66,7 @@ class Transcript:
         return next((column for column, cell in cells.items() if cell == text), None)
 
     async def step(self, step: steps.Step | None) -> None:
+        await self.report_sign_in(has_gone_on=True)
         for each in (*await self.sign_in.went_elsewhere(), step):
             if each:
                 await self.driver.report(each)
@@ -197,8 +198,8 @@ class Transcript:
         await self.driver.report(steps.Downloaded())
         await self.driver.say(f'"{name}" will be downloaded when the workflow runs.')
 
-    async def report_sign_in(self) -> None:
-        if step := await self.sign_in.outcome():
+    async def report_sign_in(self, *, has_gone_on: bool = False) -> None:
+        if step := await self.sign_in.outcome(has_gone_on=has_gone_on):
             await self.driver.report(step)
             stored = f'Your password is stored, encrypted, as the credential "{step.credential}".'
             await self.driver.say(f"{stored} It is not in the workflow.")
