@@ -75,3 +75,14 @@ def test_records_own_line_wins_over_a_column_of_a_list_on_its_page(engine, web):
     page = """<h2>Author: <a href=/>Zoe</a></h2>
       <table><thead><tr><th>Plan<th>Author<tbody><tr><td>Spring<td>Ann</table>"""
     assert values(engine, web, page, "Author") == ["Zoe"]
+
+
+def test_badge_on_a_fields_caption_is_not_its_value(engine, web):
+    page = """<div><div><span>Reference</span> <b>Required</b></div><input value=SH-5></div>
+      <div><div>Port (optional)</div><select><option>Oslo</select></div>
+      <div><span>Approval</span> <b>Required</b></div><div><label>Note <input value=x></label></div>"""
+    assert values(engine, web, page, "Reference", "Port", "Approval") == [
+        "SH-5",
+        "Oslo",
+        "Required",
+    ]

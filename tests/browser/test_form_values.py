@@ -301,3 +301,10 @@ def test_amount_with_another_decimal_mark_than_the_pages_is_a_warning(
     fields = f"<html lang={language}><label>Amount <input name=sum inputmode=decimal></label>"
     run, _ = save(engine, web, fields, fill("Amount", amount))
     assert ["may misread" in it["text"] for it in run.warnings] == [True] * warnings
+
+
+def test_list_that_shows_a_headings_name_is_not_the_box_beside_that_heading(engine, web):
+    fields = """<select name=by><option>id<option>name</select>
+      <table><tr><th><input type=checkbox><th>id<tr><td><input type=checkbox><td>1</table>"""
+    choice = {"do": "select", "target": "id", "value": "name"}
+    assert save(engine, web, fields, choice)[1] == [{"by": "name"}]

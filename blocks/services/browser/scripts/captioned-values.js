@@ -27,6 +27,7 @@ import {
 } from "./values.js";
 import { fold, likeness, PARTLY } from "./words.js";
 
+const BADGE = /^\(?(required|optional|mandatory)\)?$/i;
 const HELP = /help|hint|description/i;
 
 // In a list of pairs, the other half of a caption's line is its value even when it is blank.
@@ -131,14 +132,24 @@ function withNextDescriptions(first) {
   return all.filter(isShown).map(cellValue).filter(Boolean).join(", ");
 }
 
+function isBeforeField(node) {
+  const next = node.nextElementSibling ?? parentOf(node).nextElementSibling;
+  const isBare = next?.matches(FIELDS) || (next && !textOf(next));
+  return Boolean(isBare) && valueOfFields(next) !== null;
+}
+
+// "Required" may also be a value, but then no field follows it.
+const isBadgeOfField = (node) =>
+  BADGE.test(textOf(node)) && !node.matches?.(`${CELLS}, dd`) && isBeforeField(node);
+
 // A sign, a button or a line of help, between a caption and its value.
 function isInBetween(node, caption) {
-  if (/^[:?*]$/.test(textOf(node))) return true;
+  if (/^[:?*]$/.test(textOf(node)) || isBadgeOfField(node)) return true;
   if (isText(node) || node.matches(`${CELLS}, dd`) || isEmptyPartner(node, caption)) return false;
   const next = node.nextElementSibling;
-  const isBeforeField = next && !next.querySelector("label") && valueOfFields(next) !== null;
+  const leadsToField = next && !next.querySelector("label") && valueOfFields(next) !== null;
   const isHelp =
-    isBeforeField && HELP.test(attribute(node, "class")) && valueOfFields(node) === null;
+    leadsToField && HELP.test(attribute(node, "class")) && valueOfFields(node) === null;
   return !isShown(node) || isUnseen(node, parentOf(node)) || isLoneTool(node) || Boolean(isHelp);
 }
 
@@ -169,10 +180,12 @@ export function valueFor(element, caption) {
   const own = readValue(element);
   if (!caption || !likeness(own, caption)) return valued(cellValue(element), element);
   const rest = likeness(own, caption) === PARTLY ? restAfter(caption, element, own) : null;
-  if (rest !== null && !/^[?*ⓘ]$/.test(rest)) return valued(rest);
+  const isTrimming = /^[?*ⓘ]$/.test(rest) || (BADGE.test(rest) && isBeforeField(element));
+  if (rest !== null && !isTrimming) return valued(rest);
   const apart = cellUnder(element) ?? valueInNextBox(element);
   if (apart) return { ...valued(cellValue(apart), apart), has_more_rows: hasRowUnder(apart) };
-  const isOnlyCaption = (box) => [textOf(box), seenTextOf(box)].map(bare).includes(bare(own));
+  const isOnlyCaption = (box) =>
+    [textOf(box, false, isBadgeOfField), seenTextOf(box)].map(bare).includes(bare(own));
   for (let node = element; node && isOnlyCaption(node); node = parentOf(node)) {
     if (standsUnderFigure(node)) return valued(textOf(node.previousElementSibling));
     const value = valueAfter(node);

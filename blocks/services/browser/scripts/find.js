@@ -146,12 +146,14 @@ function orItsDropDown(match) {
 }
 
 // A link that sorts a list by "Status", or takes that filter away, is nothing to choose from.
-function withoutLinks(matches) {
+// Nor is the tick box beside that heading.
+function withoutListTools(matches) {
   const hasList = matches.some(({ element }) => element.matches("select"));
   const isMereLink = ({ element, grade }) =>
     element.matches(`a:not([role], ${OPENERS})`) &&
     ((leadsToPage(element) && closest(element, LIST_HEADS)) || (hasList && grade < NEARLY));
-  return matches.filter((it) => !isMereLink(it));
+  const selectsAll = ({ element }) => element.type === "checkbox" && closest(element, LIST_HEADS);
+  return matches.filter((it) => !isMereLink(it) && !selectsAll(it));
 }
 
 function orItsButton(match) {
@@ -213,7 +215,7 @@ export function find(target, purpose) {
     .map((element) => ({ element, ...fit(element, target, meansField || purpose === "check") }))
     .filter((match) => match.grade >= least && isInReach(match) && !isMisleading(match));
   let fitting = orCaptioned(named, target, purpose, elements).filter(isInReach);
-  if (purpose === "select") fitting = withoutLinks(fitting);
+  if (purpose === "select") fitting = withoutListTools(fitting);
   if (purpose === "select" && isOnlyCaption(target))
     fitting = [...new Map(fitting.map(orItsDropDown).map((it) => [it.element, it])).values()];
   const leadsLine = ({ element, grade }) =>
