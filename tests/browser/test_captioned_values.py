@@ -72,9 +72,11 @@ def test_first_row_of_a_column_is_read_with_a_warning(engine, web):
 
 
 def test_records_own_line_wins_over_a_column_of_a_list_on_its_page(engine, web):
-    page = """<h2>Author: <a href=/>Zoe</a></h2>
+    page = """<h2>Author: <a href=/>Zoe</a></h2><h2>Plans</h2>
       <table><thead><tr><th>Plan<th>Author<tbody><tr><td>Spring<td>Ann</table>"""
     assert values(engine, web, page, "Author") == ["Zoe"]
+    page = "<p>Total: 1 order</p><table><tr><th>No<th>Total<tr><td>7<td>12.50</table>"
+    assert values(engine, web, page, "Total") == ["12.50"]
 
 
 def test_badge_on_a_fields_caption_is_not_its_value(engine, web):

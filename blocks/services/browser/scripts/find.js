@@ -12,6 +12,7 @@ import {
   textAreasUnder,
 } from "./captions.js";
 import {
+  all,
   attribute,
   CELLS,
   closest,
@@ -156,6 +157,14 @@ function withoutListTools(matches) {
   return matches.filter((it) => !isMereLink(it) && !selectsAll(it));
 }
 
+// "Author: Zoe" is the record's own, and the column "Author" under a later title is another list's.
+function headsLaterList(element, line) {
+  const precedes = (one, other) =>
+    one.compareDocumentPosition(other) === Node.DOCUMENT_POSITION_FOLLOWING;
+  const isBetween = (title) => precedes(line, title) && precedes(title, element);
+  return Boolean(closest(element, LIST_HEADS)) && all(HEADINGS).some(isBetween);
+}
+
 function orItsButton(match) {
   const element = !isClickable(match.element) && buttonBeside(match.element);
   return element ? { ...match, element, caption: textOf(match.element) } : match;
@@ -220,8 +229,8 @@ export function find(target, purpose) {
     fitting = [...new Map(fitting.map(orItsDropDown).map((it) => [it.element, it])).values()];
   const leadsLine = ({ element, grade }) =>
     purpose === "read" && target.words && grade === PARTLY && hasLineFor(target.words, element);
-  // "Author: Zoe" is the record's own, and a column "Author" is that of a list on its page.
-  if (fitting.some(leadsLine)) fitting = fitting.filter((it) => !closest(it.element, LIST_HEADS));
+  const line = fitting.find(leadsLine)?.element;
+  if (line) fitting = fitting.filter((it) => !headsLaterList(it.element, line));
   const ranked = [];
   for (const match of fitting) {
     const { element, grade, isDirect, caption } = match;
