@@ -308,3 +308,10 @@ def test_list_that_shows_a_headings_name_is_not_the_box_beside_that_heading(engi
       <table><tr><th><input type=checkbox><th>id<tr><td><input type=checkbox><td>1</table>"""
     choice = {"do": "select", "target": "id", "value": "name"}
     assert save(engine, web, fields, choice)[1] == [{"by": "name"}]
+
+
+def test_click_waits_for_what_an_earlier_field_does_a_moment_after_it_is_left(engine, web):
+    fields = """<label>Town <input onblur="setTimeout(() => kept.value = value, 800)"></label>
+      <input type=hidden name=town id=kept><label>Part <input></label>"""
+    _, forms = save(engine, web, fields, fill("Town", "Leeds"), fill("Part", "nut"))
+    assert forms == [{"town": "Leeds"}]

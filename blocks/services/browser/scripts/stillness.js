@@ -36,6 +36,8 @@ const CAUSES = {
   keydown: "typing",
   keyup: "typing",
   change: "typing",
+  blur: "typing",
+  focusout: "typing",
   click: "click",
   DOMContentLoaded: "loading",
   load: "loading",
