@@ -313,5 +313,6 @@ def test_list_that_shows_a_headings_name_is_not_the_box_beside_that_heading(engi
 def test_click_waits_for_what_an_earlier_field_does_a_moment_after_it_is_left(engine, web):
     fields = """<label>Town <input onblur="setTimeout(() => kept.value = value, 800)"></label>
       <input type=hidden name=town id=kept><label>Part <input></label>"""
-    _, forms = save(engine, web, fields, fill("Town", "Leeds"), fill("Part", "nut"))
+    pause = {"do": "hover", "target": "Part"}
+    _, forms = save(engine, web, fields, fill("Town", "Leeds"), pause, fill("Part", "nut"))
     assert forms == [{"town": "Leeds"}]
