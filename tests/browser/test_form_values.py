@@ -310,9 +310,11 @@ def test_list_that_shows_a_headings_name_is_not_the_box_beside_that_heading(engi
     assert save(engine, web, fields, choice)[1] == [{"by": "name"}]
 
 
-def test_click_waits_for_what_an_earlier_field_does_a_moment_after_it_is_left(engine, web):
-    fields = """<label>Town <input onblur="setTimeout(() => kept.value = value, 800)"></label>
-      <input type=hidden name=town id=kept><label>Part <input></label>"""
-    pause = {"do": "hover", "target": "Part"}
-    _, forms = save(engine, web, fields, fill("Town", "Leeds"), pause, fill("Part", "nut"))
-    assert forms == [{"town": "Leeds"}]
+def test_click_waits_for_suggestions_that_hide_a_moment_after_their_field_is_left(engine, web):
+    fields = """<label>Town <input id=town oninput="hint.hidden = false"
+        onblur="setTimeout(() => hint.hidden = true, 950)"></label>
+      <p id=hint hidden style="cursor: pointer" onclick="town.value = textContent">Leeds West</p>
+      <label>Part <input></label><input type=hidden name=had_hidden id=kept>
+      <button type=button onclick="kept.value = hint.hidden">Add</button>"""
+    steps = fill("Town", "Lee"), click("Leeds West"), fill("Part", "nut"), click("Add")
+    assert save(engine, web, fields, *steps)[1] == [{"had_hidden": "true"}]
