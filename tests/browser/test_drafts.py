@@ -84,3 +84,25 @@ def test_next_run_asks_before_it_types_what_a_failed_item_had_saved(engine, web)
 
     assert "a second time" in question_of(engine.run(version))["question"]
     assert len(web.at("/api")) == 1
+
+
+@pytest.mark.parametrize(
+    ("button", "later", "warns"),
+    [
+        ("Save", [], True),
+        ("Save", [step("goto_url", url="{{ home }}")], True),
+        ("Save", [step("action", actions=[click("Save")])], False),
+        ("Search", [], False),
+    ],
+    ids=["last block", "page is left", "saved after the loop", "nothing to save"],
+)
+def test_form_that_no_step_sends_is_a_warning(engine, web, button, later, warns):
+    page = f"<form method=post action=/add><label>Title <input name=a></label><button>{button}"
+    web.routes |= {"/": page, "/add": "Saved."}
+    typing = step("navigation", "form", actions=[fill("Title", "{{ current_value }}")])
+    loop = step("for_loop", loop_over=["News"], loop_blocks=[typing])
+    blocks = [step("goto_url", "open", url=web.url), loop, *later]
+    run = engine.run(blocks, {"home": web.url}, parameters=[{"key": "home"}])
+    assert run.status == "completed", run.failure_reason
+    assert ('no step clicks "Save"' in str(run.warnings)) == warns
+    assert bool(run.warnings) == warns

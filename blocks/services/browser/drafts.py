@@ -11,8 +11,9 @@ from blocks.language.values import to_text
 from blocks.services.browser import sends, targets
 from blocks.services.browser.autosaves import FormWatch, record_ids
 from blocks.services.browser.block_session import BlockSession
+from blocks.services.browser.clicks import SENDS
 from blocks.services.browser.fields import ENTERS
-from blocks.services.browser.inpage import Element, FrozenError
+from blocks.services.browser.inpage import Element, FrozenError, GoneError
 from blocks.services.browser.learned import digest
 from blocks.services.browser.tab import Tab
 from blocks.services.browser.trail import Checkpoint, Step, Trail
@@ -68,6 +69,19 @@ async def note_at_end(browser: BlockSession) -> None:
         if watch.writes and tab.pages:
             await tab.settle(still_ms=30)
     await note(browser, is_last_look=True)
+
+
+async def warn_if_unsent(browser: BlockSession) -> None:
+    """For a page that no later block comes back to."""
+    tab, watch = browser.tab, browser.tab.form_watch
+    if not (watch and tab.entries and tab.pages) or watch.writes:
+        return
+    with suppress(GoneError):
+        buttons = await tab.entries[-1].element.call("buttonsAround")
+        if sender := next(filter(SENDS.search, buttons), None):
+            browser.ctx.warn(
+                f'The form was filled in, but no step clicks "{sender}". Nothing was sent.'
+            )
 
 
 async def note(browser: BlockSession, *, is_last_look: bool = False) -> None:

@@ -4,7 +4,8 @@ from typing import Any
 
 from blocks.context import Context
 from blocks.fields import BlockData
-from blocks.workflows.tree import child_lists
+from blocks.workflows.registry import class_of
+from blocks.workflows.tree import child_lists, walk_blocks
 
 
 def following(ctx: Context) -> list[BlockData]:
@@ -13,6 +14,18 @@ def following(ctx: Context) -> list[BlockData]:
         if (found := _after(blocks, ctx.data["label"])) is not None:
             return [data for data in found[0] if not data.get("disabled")]
     return []
+
+
+def is_last_on_page(ctx: Context) -> bool:
+    """False where a subflow, or its caller, may go on there."""
+    written = [data for _, data in walk_blocks(ctx.run.workflow.blocks)]
+    labels = [data["label"] for data in written]
+    if ctx.run.workflow.subflows or ctx.data["label"] not in labels:
+        return False
+    for data in written[labels.index(ctx.data["label"]) + 1 :]:
+        if class_of(data).uses_browser(data) and not data.get("disabled"):
+            return bool(data.get("url"))
+    return True
 
 
 def has_independent_items(ctx: Context, loop_path: str) -> bool:

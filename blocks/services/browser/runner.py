@@ -14,10 +14,10 @@ from blocks.fields import BlockData
 from blocks.services.browser import downloads, drafts, entries, recovery
 from blocks.services.browser.block_session import BlockSession, WallError, web_address
 from blocks.services.browser.clicks import Report
-from blocks.services.browser.fields import Target, target_from
+from blocks.services.browser.fields import ENTERS, Target, target_from
 from blocks.services.browser.inpage import FrozenError
 from blocks.services.browser.live import takeover
-from blocks.services.browser.neighbours import following
+from blocks.services.browser.neighbours import following, is_last_on_page
 from blocks.services.browser.options import Steps
 from blocks.services.browser.sends import RefusedError, check_late_writes, note_interruption
 from blocks.services.browser.session import Session, kept_of, place_of, take_turn_at
@@ -230,6 +230,8 @@ async def _attempt(block: PageWork, browser: BlockSession) -> Any:
         raise
     await check_late_writes(browser)
     await drafts.note_at_end(browser)
+    if steps.actions and steps.actions[-1].do in ENTERS and is_last_on_page(ctx):
+        await drafts.warn_if_unsent(browser)
     await downloads.collect(browser)
     if SIGN_OUT.search(browser.last_clicked):
         sign_ins.pop(browser.site, None)

@@ -106,8 +106,7 @@ async def find(
     """Wait for the one element that `target` means. With `any_one`, several are as good."""
     patience = PATIENCE if seconds is None else seconds
     may_hover = purpose == "click" and patience >= PATIENCE  # Not for an optional step.
-    in_row: list[str] = []
-    seeker = _seeker(tab, target, purpose, in_row, any_one=any_one, may_hover=may_hover)
+    seeker = _seeker(tab, target, purpose, any_one=any_one, may_hover=may_hover)
     may_unfold = purpose not in ("see", "option") and patience >= PATIENCE and _is_caption(target)
     seek_at = 0.0
     async for spent in tab.poll(patience):
@@ -152,13 +151,13 @@ async def find(
     may_name_row = purpose == "check" and is_only_words and patience >= PATIENCE
     if may_name_row and not matches.count and (box := await _box_of_row(tab, str(target.words))):
         return box
-    miss = await _miss(tab, target, purpose, matches)
-    if in_row and not matches.count:
-        miss = NotFoundError(
-            f"Could not find {target}.", hint=f"That row has: {', '.join(in_row)}."
-        )
+    if seeker and seeker.in_row and not matches.count:
+        hint = f"That row has: {', '.join(seeker.in_row)}."
+        miss = NotFoundError(f"Could not find {target}.", hint=hint)
     elif seeker and seeker.was_held_back and not matches.count:
         miss = NotFoundError(f"Could not find {target} on this page of the list.", hint=HELD_BACK)
+    else:
+        miss = await _miss(tab, target, purpose, matches)
     miss.target = target
     raise miss
 
@@ -201,9 +200,10 @@ async def _box_of_row(tab: Tab, name: str) -> Element | None:
 
 
 def _seeker(
-    tab: Tab, target: Target, purpose: Purpose, in_row: list[str], *, any_one: bool, may_hover: bool
+    tab: Tab, target: Target, purpose: Purpose, *, any_one: bool, may_hover: bool
 ) -> Seeker | None:
-    """`in_row` gets the buttons and links of a row that is found and lacks the one to click."""
+    if not target.row:
+        return None
     hovered: set[hovering.Line] = set()
 
     async def look_in(line: tuple[int, float] | None) -> Element | None:
@@ -211,14 +211,21 @@ def _seeker(
         if may_hover and not matches.count and line not in hovered:
             hovered.add(line)
             matches = await _under_pointer(tab, target, line)
-        if purpose == "click" and not (matches.count or in_row):
-            for role in ("button", "link"):
-                others = await look(tab, Target(role=role, row=target.row), purpose, line=line)
-                in_row.extend(str(it) for it in others.elements[:5] if str(it) not in in_row)
+        if purpose == "click" and not (matches.count or seeker.in_row):
+            seeker.in_row = await _controls_in_row(tab, target, line)
         is_any = matches.count == 1 or (any_one and matches.count)
         return matches.elements[0] if is_any else matches.meant_by(target)
 
-    return Seeker(tab, target, look_in, turns_pages=purpose != "see") if target.row else None
+    seeker = Seeker(tab, target, look_in, turns_pages=purpose != "see")
+    return seeker
+
+
+async def _controls_in_row(tab: Tab, target: Target, line: hovering.Line) -> list[str]:
+    controls: list[Element] = []
+    for role in ("button", "link"):
+        matches = await look(tab, Target(role=role, row=target.row), "click", line=line)
+        controls += matches.elements[:5]
+    return list(dict.fromkeys(map(str, controls)))
 
 
 async def _under_pointer(tab: Tab, target: Target, line: hovering.Line = None) -> Matches:

@@ -43,6 +43,7 @@ class Seeker:
     reads_every_column: bool = False
     least_grade: float = PARTLY
     was_held_back: bool = False  # From other pages, by what is ticked or typed on this one.
+    in_row: list[str] = field(default_factory=list)  # Controls of a row that lacks the one meant.
     passed_over: dict[float, set[Any]] = field(default_factory=dict)  # Rows that fit less well.
 
     async def confirm(self, found: Element) -> Element | None:

@@ -2,7 +2,7 @@
 
 import { attribute, BUTTONS, childrenOf, isShown, textOf, tidy } from "./elements.js";
 import { isHighlight, isInline, runsIn } from "./highlights.js";
-import { hasOwnText, isElement } from "./layout.js";
+import { hasOwnText, isElement, isText } from "./layout.js";
 import { isUnseen, seenTextOf } from "./seen-text.js";
 
 export const TITLES = "h1, h2, h3, h4, h5, h6, [role=heading]";
@@ -11,7 +11,6 @@ const SENTENCE_WORDS = 8;
 const DESCRIPTION = /(^|[-_\s])(description|snippet|excerpt)($|\s)/i;
 const TAGS = /(^|[-_\s])(tags|tag-?list|keywords)($|\s)/i;
 
-const isText = (node) => node.nodeType === Node.TEXT_NODE;
 const isDrawn = (it) => isShown(it) || it.checkVisibility({ visibilityProperty: true });
 
 const flows = (it) =>

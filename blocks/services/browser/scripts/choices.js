@@ -29,6 +29,7 @@ import {
   hasOwnText,
   overlapAcross,
   overlapDown,
+  precedes,
   withPlaces,
 } from "./layout.js";
 import { DOWN, scrollPane } from "./panes.js";
@@ -130,7 +131,7 @@ export function linesOf(option) {
   const texts = drawnIn(option)
     .flatMap(childrenOf)
     .filter((it) => it.nodeType === Node.TEXT_NODE && boxOf(it).width)
-    .sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
+    .sort((a, b) => (precedes(a, b) ? -1 : 1));
   const touch = (one, other) => overlapDown(one, other) > 4 && overlapAcross(one, other) > -6;
   const lines = [];
   for (const [at, text] of withPlaces(texts)) {

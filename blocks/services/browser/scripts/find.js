@@ -34,6 +34,7 @@ import {
 } from "./elements.js";
 import { describe } from "./facts.js";
 import { isInModal, isInShutDrawer } from "./layers.js";
+import { precedes } from "./layout.js";
 import { leadsToPage } from "./messages.js";
 import { columnOf, textBeside, wordsNear } from "./nearby-text.js";
 import { buttonBeside, isKnownTooltip, otherNameGrade } from "./other-names.js";
@@ -159,9 +160,8 @@ function withoutListTools(matches) {
 
 // "Author: Zoe" is the record's own, and the column "Author" under a later title is another list's.
 function headsLaterList(element, line) {
-  const precedes = (one, other) =>
-    one.compareDocumentPosition(other) === Node.DOCUMENT_POSITION_FOLLOWING;
-  const isBetween = (title) => precedes(line, title) && precedes(title, element);
+  const isBetween = (title) =>
+    precedes(line, title) && !isInside(title, line) && precedes(title, element);
   return Boolean(closest(element, LIST_HEADS)) && all(HEADINGS).some(isBetween);
 }
 

@@ -1,13 +1,12 @@
 // The word that was searched for, which a page marks inside a longer text.
 
 import { attribute, BUTTONS, childrenOf, parentOf, tidy } from "./elements.js";
-import { isElement } from "./layout.js";
+import { isElement, isText } from "./layout.js";
 
 const HIGHLIGHT = /highlight|hilite|(match|\bhit)(\s|$)/i;
 const SEARCH_FIELDS = "input:is([type=search], [type=text], :not([type]))";
 
 export const isInline = (it) => getComputedStyle(it).display === "inline" && !it.matches("br");
-const isText = (node) => node.nodeType === Node.TEXT_NODE;
 
 function wasSearchedFor({ textContent }) {
   const text = tidy(textContent).toLowerCase();

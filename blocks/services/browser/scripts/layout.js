@@ -18,6 +18,9 @@ export const median = (numbers) => [...numbers].sort((a, b) => a - b)[numbers.le
 export const numbersBelow = (count) => [...Array(count).keys()];
 // Some also take `entries` away.
 export const withPlaces = (things) => things.map((it, at) => [at, it]);
+export const isText = (node) => node.nodeType === Node.TEXT_NODE;
+export const precedes = (one, other) =>
+  Boolean(one.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING);
 export const isElement = (node) => node.nodeType === Node.ELEMENT_NODE && !node.matches(UNREAD);
 export const hasOwnText = (element) =>
   childrenOf(element).some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());

@@ -31,6 +31,7 @@ import {
   lookOf,
   MENUS,
   overlapAcross,
+  precedes,
 } from "./layout.js";
 import { emptyNotices, holdsOnlyNotice } from "./notices.js";
 import { isNarrow, orMoreCentral } from "./side-lists.js";
@@ -279,8 +280,7 @@ function speaksFor(notice, { root, lines }) {
 }
 
 function listingAt(anchor, wanted) {
-  const follows = ({ root }) =>
-    anchor.compareDocumentPosition(root) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const follows = ({ root }) => precedes(anchor, root);
   const own = (listings) =>
     listings.find(({ root }) => root === anchor) ??
     listings.find((it) => it.worth && anchor.matches(TABLES) && isInside(anchor, it.root)) ??
@@ -315,8 +315,7 @@ const isHeadedBy = (list, anchor) =>
 // Whether the section that a heading begins ends, with a notice that it is empty, before the listing.
 function isCutOff(anchor, { root }) {
   const isBetween = (it) =>
-    anchor.compareDocumentPosition(it) & Node.DOCUMENT_POSITION_FOLLOWING &&
-    root.compareDocumentPosition(it) === Node.DOCUMENT_POSITION_PRECEDING;
+    precedes(anchor, it) && root.compareDocumentPosition(it) === Node.DOCUMENT_POSITION_PRECEDING;
   return (
     anchor.matches("h1, h2, h3, h4, h5, h6") &&
     [...document.querySelectorAll(anchor.localName)].some((it) => isShown(it) && isBetween(it))

@@ -29,7 +29,7 @@ import {
 } from "./elements.js";
 import { elementNumbered, fingerprint, numberOf } from "./facts.js";
 import { orItsText } from "./highlights.js";
-import { ancestorsOf, boxOf, drawnIn, MENUS, overlapDown, SLACK } from "./layout.js";
+import { ancestorsOf, boxOf, drawnIn, MENUS, overlapDown, precedes, SLACK } from "./layout.js";
 import { listingAround, namesOf } from "./listings.js";
 import { textBeside, textNextTo } from "./nearby-text.js";
 import { iconSelectorOf, isBareControl, tooltipsOf } from "./other-names.js";
@@ -250,9 +250,7 @@ export function tableAround(element) {
   const holds = ({ key }) => line.cells.get(key) && isInside(element, line.cells.get(key));
   const column = line ? columns.findIndex(holds) : -1;
   const heading = all(HEADINGS)
-    .filter(
-      (it) => isShown(it) && it.compareDocumentPosition(root) & Node.DOCUMENT_POSITION_FOLLOWING,
-    )
+    .filter((it) => isShown(it) && precedes(it, root))
     .at(-1);
   return {
     table: { ...fingerprint(root), ...open(listing), cells: [] },

@@ -20,6 +20,7 @@ import {
   tidy,
 } from "./elements.js";
 import { describe } from "./facts.js";
+import { precedes } from "./layout.js";
 import { textBeside } from "./nearby-text.js";
 
 const SIGN_IN =
@@ -79,7 +80,7 @@ function submitOf(field) {
     if (SIDETRACK.test(name) || SIGN_UP.test(name)) return 0;
     const named = SIGN_IN.test(name) ? 4 : GO_ON.test(name) ? 3 : 0;
     const submits = button.form && ["submit", "image"].includes(button.type) ? 2 : 0;
-    const follows = field.compareDocumentPosition(button) & Node.DOCUMENT_POSITION_FOLLOWING;
+    const follows = precedes(field, button);
     if (AS_GUEST.test(name)) return named + submits ? 1 : 0;
     return (
       named + submits && named + submits + (follows ? 3 : 0) + (roleOf(button) === "button" ? 1 : 0)

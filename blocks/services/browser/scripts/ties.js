@@ -14,7 +14,7 @@ import {
   roleOf,
 } from "./elements.js";
 import { frontWindow, isFoldedAway, popUpAround, shownSince } from "./layers.js";
-import { ancestorsOf, boxOf, commonAncestor, isNear, overlapAcross } from "./layout.js";
+import { ancestorsOf, boxOf, commonAncestor, isNear, overlapAcross, precedes } from "./layout.js";
 import { leadsToPage, submitsForm } from "./messages.js";
 import { fold } from "./words.js";
 
@@ -117,8 +117,6 @@ function sendOneForm(buttons) {
   if (buttons.length !== 2 || !buttons.every(submitsForm) || upper.form !== lower.form)
     return false;
   const marks = ["name", "value", "formaction", "onclick"];
-  const precedes = (one, other) =>
-    one.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING;
   const fields = fieldsIn(upper.form).filter(isField);
   return (
     marks.every((mark) => upper.getAttribute(mark) === lower.getAttribute(mark)) &&
