@@ -88,3 +88,13 @@ def test_badge_on_a_fields_caption_is_not_its_value(engine, web):
         "Oslo",
         "Required",
     ]
+
+
+def test_help_button_and_unseen_words_are_no_part_of_a_value(engine, web):
+    page = f"""<div><label>Status <button type=button style='width: 16px; height: 16px'></button></label>
+      <div><label><input type=radio name=s>Off</label><label><input type=radio name=s checked>On</label></div></div>
+      <h3>Owner: Ann <a href=/mail><span {UNSEEN}>Write to the owner</span></a></h3>
+      <p>Buyer: Bob <span {UNSEEN}>(verified)</span><br>Seller: Cy</p>
+      <dl><dt>City <span {UNSEEN}>of birth</span><dd>Oslo</dl>"""
+    captions = ["Status", "Owner", "Buyer", "City"]
+    assert values(engine, web, page, *captions) == ["On", "Ann", "Bob", "Oslo"]

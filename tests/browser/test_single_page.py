@@ -144,3 +144,11 @@ def test_row_is_still_known_while_the_cell_that_names_it_is_edited(engine, web):
     actions = [click("Bill 8"), fill({"label": "Notes", "row": "Bill 8"}, "Disputed")]
     blocks = [step("navigation", url=web.url, actions=actions), step("extraction", table=True)]
     assert [row["Notes"] for row in engine.result(blocks)] == ["Bill 7", "Disputed"]
+
+
+def test_script_that_saves_and_opens_the_records_own_form_is_believed(engine, web):
+    form = "<label>Code <input value='{}'></label><button onclick=\"{}\">Save</button>".format
+    save = "fetch('/api', {method: 'POST', body: 'A7'}).then(() => location = '/edit/7')"
+    web.routes |= {"/": form("", save), "/api": {"id": 7}, "/edit/7": form("A7", "")}
+    run = engine.run([step("navigation", url=web.url, actions=[fill("Code", "A7"), click("Save")])])
+    assert (run.status, run.warnings) == ("completed", [])

@@ -182,7 +182,9 @@ async def _by_messages(
         words = words or await exchange.complaint()
     was_redirected = any(it.is_page and it.is_redirected for it in own)
     form_came_back = bool(click.values) and await entries.still_stand(browser)
-    is_asked_again = is_new_page and form_came_back and not was_redirected
+    went_elsewhere = urlsplit(tab.page.url).path != urlsplit(click.url).path
+    was_led_on = was_redirected or (went_elsewhere and not any(it.is_page for it in own))
+    is_asked_again = is_new_page and form_came_back and not was_led_on
     if not words and is_asked_again:
         words = " ".join(after.new("complaints", before)[:3])
     words = words or await quoted_by_validation(browser)
@@ -205,7 +207,6 @@ async def _by_messages(
         return Verdict("sent")
     if has_good_news or await is_newly_expected(tab, click):
         return Verdict("sent", warning=f'The site took it, but also says: "{words}"')
-    went_elsewhere = urlsplit(tab.page.url).path != urlsplit(click.url).path
     if errors and was_redirected and await always_says(tab, errors):
         is_notice = any(it["is_notice"] for it in errors)
         is_all_it_says = is_notice and sum(after.each("length")) < len(words) + SHORT_PAGE

@@ -4,6 +4,7 @@ import { isLeftOpen } from "./calendars.js";
 import {
   all,
   closest,
+  controlOfLabel,
   everything,
   FIELDS,
   faceOf,
@@ -69,11 +70,11 @@ export function coverOf(control) {
     parentOf(element).offsetHeight < FIELD_HEIGHT;
   const isOwn =
     isInOneWidget ||
-    closest(top, "label")?.control === element ||
+    controlOfLabel(closest(top, "label")) === element ||
     (isField(element) &&
       isInside(top, parentOf(element)) &&
       textOf(top).length < 60 &&
-      (!isControl(top) || (top.matches("label") && !top.control))) ||
+      (!isControl(top) || (top.matches("label") && !controlOfLabel(top)))) ||
     (isField(element) && isInside(top, widgetOf(element)) && !closest(top, "button, a[href]"));
   return {
     own: isOwn,

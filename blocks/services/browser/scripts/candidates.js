@@ -6,6 +6,7 @@ import {
   CELLS,
   CONTROL_ROLES,
   closest,
+  controlOfLabel,
   FIELDS,
   faceOf,
   isControl,
@@ -88,8 +89,8 @@ function controlOf(element) {
     node && node !== document.body && depth < 5;
     node = parentOf(node), depth++
   ) {
-    if (node.localName === "label" && node.control)
-      return isShown(node.control) || node.control.checked !== undefined ? node.control : node;
+    const control = controlOfLabel(node);
+    if (control) return isShown(control) || control.checked !== undefined ? control : node;
     if (isControl(node)) return likeness(nameOf(node), textOf(element)) > PARTLY ? node : element;
   }
   return element;
@@ -133,7 +134,7 @@ export function candidates(target, purpose, elements) {
   const holders = wanted ? holdersOf(wanted, elements) : [];
   const found = new Set(
     purpose === "read"
-      ? holders.filter((it) => !closest(it, "label")?.control)
+      ? holders.filter((it) => !controlOfLabel(closest(it, "label")))
       : holders.map(controlOf),
   );
   const isNamed = (element) =>

@@ -16,7 +16,7 @@ import { isBoldOverPlain } from "./grid-headings.js";
 import { boxesIn, boxOf, lookOf, overlapDown } from "./layout.js";
 import { markIn } from "./marks.js";
 import { columnOf } from "./nearby-text.js";
-import { isLoneTool, isUnseen, linesIn, seenTextOf } from "./seen-text.js";
+import { isLoneTool, isUnseen, linesIn, seenLinesIn, seenTextOf } from "./seen-text.js";
 import {
   awaitsValue,
   captionedDropDown,
@@ -79,8 +79,9 @@ export const hasLineFor = (caption, element) =>
   linesIn(element).some((line) => isLedBy(caption, line));
 
 // In a text of several lines, from the caption's line up to the next line that has a caption.
-function restAfter(caption, element, own) {
-  const lines = linesIn(element);
+function restAfter(caption, element) {
+  const lines = seenLinesIn(element);
+  const own = likeness(seenTextOf(element), caption) ? seenTextOf(element) : readValue(element);
   const begins = (text) => text.toLowerCase().startsWith(fold(caption));
   const start = lines.findIndex((line) => isLedBy(caption, line));
   const end = lines.findIndex((line, at) => at > start && /^\p{L}[\p{L} ]{0,30}:( |$)/u.test(line));
@@ -179,13 +180,17 @@ export function valueFor(element, caption) {
   if (dropDown) return valued(dropDown.choice);
   const own = readValue(element);
   if (!caption || !likeness(own, caption)) return valued(cellValue(element), element);
-  const rest = likeness(own, caption) === PARTLY ? restAfter(caption, element, own) : null;
-  const isTrimming = /^[?*ⓘ]$/.test(rest) || (BADGE.test(rest) && isBeforeField(element));
+  const rest = likeness(own, caption) === PARTLY ? restAfter(caption, element) : null;
+  const isOnlyUnseen = rest === "" && bare(own) !== bare(seenTextOf(element));
+  const isTrimming =
+    isOnlyUnseen || /^[?*ⓘ]$/.test(rest) || (BADGE.test(rest) && isBeforeField(element));
   if (rest !== null && !isTrimming) return valued(rest);
   const apart = cellUnder(element) ?? valueInNextBox(element);
   if (apart) return { ...valued(cellValue(apart), apart), has_more_rows: hasRowUnder(apart) };
   const isOnlyCaption = (box) =>
-    [textOf(box, false, isBadgeOfField), seenTextOf(box)].map(bare).includes(bare(own));
+    [textOf(box), textOf(box, false, isBadgeOfField), seenTextOf(box)]
+      .map(bare)
+      .includes(bare(own));
   for (let node = element; node && isOnlyCaption(node); node = parentOf(node)) {
     if (standsUnderFigure(node)) return valued(textOf(node.previousElementSibling));
     const value = valueAfter(node);

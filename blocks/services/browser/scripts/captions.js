@@ -4,6 +4,7 @@ import { isIconBox, knobOf } from "./drawn-switches.js";
 import {
   childrenOf,
   closest,
+  controlOfLabel,
   FIELDS,
   faceOf,
   HEADINGS,
@@ -171,7 +172,7 @@ function boxOfRow(caption) {
 }
 
 function controlAfter(caption, purpose) {
-  const hidden = closest(caption, "label")?.control;
+  const hidden = controlOfLabel(closest(caption, "label"));
   const group = ancestorsOf(hidden ?? caption)
     .slice(0, hidden ? 4 : 1)
     .find((box) => isGroupFor(box, purpose));
@@ -215,7 +216,9 @@ function controlAfter(caption, purpose) {
 export function captioned(words, purpose, elements) {
   const holders = holdersOf(words, elements);
   const saysIt = (node) => nameLikeness(textOf(node), words) >= NEARLY;
-  const captions = holders.filter((it) => saysIt(it) && (it.control || !closest(it, NO_CAPTIONS)));
+  const captions = holders.filter(
+    (it) => saysIt(it) && (controlOfLabel(it) || !closest(it, NO_CAPTIONS)),
+  );
   const after = captions.map((it) => controlAfter(it, purpose)).filter(Boolean);
   if (after.length) return [...new Set(after)];
   if (purpose === "check")

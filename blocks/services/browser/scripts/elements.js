@@ -19,6 +19,7 @@ export const CONTROL_ROLES = [
   "option",
   "treeitem",
 ];
+const HELP_WIDTH = 26;
 const MADE_UP_ID = /^(?=.+[A-Z])[\w-]{16,}$/;
 const ROLE_BY_TYPE = {
   button: "button",
@@ -72,6 +73,21 @@ export const attribute = (element, name) => tidy(element.getAttribute(name));
 // A class with a condition, like "invalid:border-red", does not say that the condition holds.
 export const classesOf = (element) => attribute(element, "class").replace(/\S*:\S*/g, "");
 
+// The browser ties a label to the help button after its words, if it has nothing else.
+function isHelpOf(label, control) {
+  const isPlain = control.matches("button:not([role], [aria-pressed], [aria-haspopup=listbox])");
+  if (!isPlain || label.htmlFor || control.offsetWidth > HELP_WIDTH) return false;
+  const before = new Range();
+  before.setStart(label, 0);
+  before.setEndBefore(control);
+  return /\p{L}/u.test(before.toString());
+}
+
+export const controlOfLabel = (label) =>
+  label?.localName === "label" && label.control && !isHelpOf(label, label.control)
+    ? label.control
+    : null;
+
 // On a form, `labels` is the field that has that name.
 export function labelsOf(element) {
   if (element.matches("div[role=radiogroup][id]"))
@@ -81,9 +97,9 @@ export function labelsOf(element) {
   if (!(element.labels instanceof NodeList)) return [];
   // Where two fields have one id, the browser gives both their labels to the first.
   const isFor = (label, field) => label?.htmlFor && label.htmlFor === field?.getAttribute("id");
-  const own = [...element.labels].filter(
-    (it) => it.nextElementSibling === element || !isFor(it, it.nextElementSibling),
-  );
+  const own = [...element.labels]
+    .filter(controlOfLabel)
+    .filter((it) => it.nextElementSibling === element || !isFor(it, it.nextElementSibling));
   const before = element.previousElementSibling;
   return !own.length && isFor(before, element) ? [before] : own;
 }
@@ -194,7 +210,7 @@ export function roleOf(element) {
 
 export function isControl(element) {
   if (CONTROL_ROLES.includes(roleOf(element)) || element.onclick) return true;
-  if (element.localName === "label" && element.control) return false;
+  if (controlOfLabel(element)) return false;
   const points = (node) => node && getComputedStyle(node).cursor === "pointer";
   return points(element) && !points(parentOf(element));
 }

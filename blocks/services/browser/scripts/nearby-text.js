@@ -5,6 +5,7 @@ import {
   CELLS,
   childrenOf,
   closest,
+  controlOfLabel,
   FIELDS,
   isShown,
   labelOf,
@@ -27,7 +28,7 @@ export function textNextTo(node, side) {
     if (next.nodeType === Node.ELEMENT_NODE) {
       if (!isShown(next) || next.getBoundingClientRect().height < 2) continue;
       if (next.matches(FIELDS) || [...next.querySelectorAll(FIELDS)].some(isShown)) return null;
-      if (next.matches("button") || next.control) return null;
+      if (next.matches("button") || controlOfLabel(next)) return null;
     }
     const text = textOf(next);
     const isLineNumbers = next.matches?.("[aria-hidden=true]") && /^[\d ]+$/.test(text);
@@ -37,7 +38,10 @@ export function textNextTo(node, side) {
 }
 
 // A widget may tie its label to a hidden field that only carries its value.
-const isLoose = ({ control }) => !control || (control.type === "text" && !isShown(control));
+function isLoose(label) {
+  const control = controlOfLabel(label);
+  return !control || (control.type === "text" && !isShown(control));
+}
 
 // A `<label>` that is tied to nothing, just before the box that holds this field alone.
 function looseLabelOf(field) {

@@ -9,6 +9,7 @@ import {
   attribute,
   CELLS,
   closest,
+  controlOfLabel,
   everything,
   FIELDS,
   faceOf,
@@ -83,7 +84,7 @@ function controlAround(element) {
   for (let node = element; node && node !== document.body; node = parentOf(node)) {
     // A script may listen for clicks on a whole grid or page.
     if (node !== element && !roleOf(node) && textOf(node).length > 300) break;
-    if (node.localName === "label" && node.control) return node.control;
+    if (controlOfLabel(node)) return controlOfLabel(node);
     if (node.localName === "option") return closest(node, "select") ?? node;
     if (isControl(node)) return closest(node, TICK_BUTTONS) ?? orItsCell(node, element);
   }

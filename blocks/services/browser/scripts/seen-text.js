@@ -1,7 +1,7 @@
 // The text that a person sees in a cell or a card.
 
 import { closest, textOf, tidy } from "./elements.js";
-import { boxOf, hasOwnText, isNear, overlapAcross, overlapDown } from "./layout.js";
+import { boxOf, drawnIn, hasOwnText, isNear, overlapAcross, overlapDown } from "./layout.js";
 
 const FAR_OFF = 500; // Pixels.
 const TOOL_WORDS = /^(copy( to clipboard)?|edit|delete|remove|refresh|filter|sort)$/i;
@@ -95,3 +95,10 @@ export function seenTextOf(element) {
 
 // biome-ignore lint/performance/useDomNodeTextContent: its lines count.
 export const linesIn = (element) => (element.innerText ?? "").split("\n").map(tidy);
+
+// Words that only a screen reader says are set aside, and so have a line of their own.
+export function seenLinesIn(element) {
+  const unseen = drawnIn(element).filter((it) => it !== element && isUnseen(it, element));
+  const texts = unseen.map((it) => textOf(it));
+  return linesIn(element).filter((line) => !texts.includes(line));
+}

@@ -1,7 +1,7 @@
 // Compares the texts on a page with the words that a target gives.
 
 import { elementsIn, isShown, textOf, tidy, UNREAD } from "./elements.js";
-import { orItsText } from "./highlights.js";
+import { looseTextsIn, orItsText } from "./highlights.js";
 
 export const MENTIONED = 0.5;
 export const PARTLY = 1;
@@ -37,7 +37,7 @@ const TRIMMINGS =
 export const nameLikeness = (name, wanted) =>
   Math.max(likeness(name, wanted), likeness(name?.replace(TRIMMINGS, ""), wanted));
 
-// The innermost elements whose text holds `wanted`.
+// The innermost elements whose text holds `wanted`, and those that have it beside such a one.
 export function holdersOf(wanted, elements) {
   const squeeze = (text) => fold(text).replace(/\s/g, "");
   const needle = squeeze(wanted);
@@ -49,7 +49,9 @@ export function holdersOf(wanted, elements) {
     const before = found.length;
     inner.forEach(descend);
     const element = node instanceof ShadowRoot ? node.host : node;
-    if (found.length > before || !isShown(element) || orItsText(element) !== element) return;
+    const saysItItself = () => looseTextsIn(element).some((text) => likeness(text, wanted));
+    if (found.length > before && !saysItItself()) return;
+    if (!isShown(element) || orItsText(element) !== element) return;
     if (likeness(textOf(element), wanted)) found.push(element);
   };
   for (const root of [document.body, ...elements.map((it) => it.shadowRoot)]) {
