@@ -293,3 +293,14 @@ def test_link_that_sorts_a_list_is_not_chosen_from(engine, web, impatient):
     page = "<table><tr><th>No<th><a href=/other>Status</a><tr><td>1<td>Paid</table>"
     choice = {"do": "select", "target": "Status", "value": "Paid"}
     assert 'Could not find "Status"' in sent_by(engine, web, page, choice)
+
+
+@pytest.mark.parametrize(
+    ("more", "second", "warns"), [(True, None, True), (True, "Oslo", False), (False, None, False)]
+)
+def test_name_among_several_pages_of_a_search_may_have_a_twin(engine, web, more, second, warns):
+    page = "<input type=search value=Bob>" + people("<a href=/meant>Open</a>")
+    web.routes |= {"/": page + "<a href=/?page=2>Next</a>" * more, "/meant": "Bob"}
+    opens = click({"words": "Open", "row": "Bob"} | ({"also": second} if second else {}))
+    run = engine.run([step("action", url=web.url, actions=[opens])])
+    assert (run.status, "second row of that name" in str(run.warnings)) == ("completed", warns)

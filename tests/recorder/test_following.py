@@ -76,6 +76,12 @@ def test_date_with_equal_day_and_month_does_not_show_their_order():
     assert not is_order_open(Done(do="fill", value="02/01/2026"), "2026-01-02")
 
 
+@pytest.mark.parametrize(("asked", "written"), [("%m.%d.%Y", "%m/%d/%Y"), ("", "%Y-%m-%d")])
+def test_order_that_a_date_does_not_show_is_never_guessed(asked, written):
+    typed = Done(do="fill", value="03/03/2027", asked_format=asked)
+    assert followed(typed, row_of({"Due": "2027-03-03"})).date_format == written
+
+
 @pytest.mark.parametrize(
     ("message", "words"),
     [

@@ -115,3 +115,32 @@ def test_word_that_acts_in_a_clickable_row_is_not_its_cell(hand, web):
     hand.record_for_each([{"Number": "INV-1"}], web.url)
     hand.click("tr:nth-child(2) span")
     assert replayed(hand, web, rows=[{"Number": "INV-2"}]) == ["approve INV-2"]
+
+
+def test_second_column_may_have_another_heading_in_the_sheet(hand, web):
+    web.routes |= {"/": stock(("Nut", "North"), ("Bolt", "North")), "/item": "A bolt"}
+    hand.record_for_each([{"Product": "Bolt", "Depot": "North"}], web.url)
+    hand.click("tr:nth-child(3) a")
+    hand.finish()
+    run = hand.engine.run(hand.source, {"rows": [{"Product": "Bolt", "Depot": "South"}]})
+    assert 'and "South" too' in run.failure_reason
+
+
+@pytest.mark.parametrize("typed", ["", "Ze"])
+def test_plain_button_that_opens_a_list_is_one_choice(hand, web, typed):
+    web.routes["/"] = f"""{TELL}<label for=kept>Customer</label><div><input type=hidden id=kept>
+      <button id=opens aria-expanded=false style='width: 300px; text-align: left'
+        onclick="menu.hidden = false; draw()">---</button>
+      <div id=menu hidden style='position: fixed; top: 60px; background: white'>
+        <div role=combobox><input id=words oninput=draw()><div id=list role=listbox
+          onclick="opens.textContent = event.target.textContent; menu.hidden = true"></div></div></div></div>
+      <button id=save onclick="tell(opens.textContent)">Save</button>
+      <script>draw = () => list.innerHTML = ['Zeta', 'Alder', 'Yew'].filter(it => it.includes(words.value))
+        .slice(0, 2).map(it => `<p role=option>${{it}}`).join('')</script>"""
+    hand.record_for_each([{"Customer": "Zeta"}], web.url)
+    hand.click("#opens")
+    if typed:
+        hand.type("#words", typed)
+    hand.click("[role=option]")
+    hand.click("#save")
+    assert replayed(hand, web, rows=[{"Customer": "Yew"}]) == ["Yew"]

@@ -22,6 +22,11 @@ async def doubt_about(do: str, target: dict[str, Any], element: Element) -> str:
         return (
             f'no row is called just that, so it took "{name}". If that is meant, write it in full.'
         )
+    if await _may_have_twin(target, element):
+        return (
+            "the search has other pages, which may have a second row of that name."
+            " Add the text of a second cell (also)."
+        )
     words = target.get("words") or target.get("name") or ""
     before, found, after = element.called.casefold().partition(words.casefold() or "\n")
     is_other = SEARCHES.fullmatch(before) if do == "fill" else DOES_MORE.match(after)
@@ -37,6 +42,14 @@ async def doubt_about_amount(text: str, element: Element) -> str:
     if cents and mark and mark != cents[1]:
         return f'the page\'s language has "{mark}" as its decimal mark, so it may misread {text}.'
     return ""
+
+
+async def _may_have_twin(target: dict[str, Any], element: Element) -> bool:
+    """A name may be two customers'. A number is seldom two records'."""
+    name = str(target.get("row", ""))
+    if not name or "also" in target or "nth" in target or any(map(str.isdigit, name)):
+        return False
+    return bool(await element.call("isInPagedSearch", name))
 
 
 async def _other_row(wanted: str, element: Element) -> str:

@@ -1,5 +1,6 @@
 """Reads single values, and follows a named link from page to page."""
 
+import re
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
@@ -13,6 +14,7 @@ from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element
 
 COUNTING_SECONDS = 5
+CUT_SHORT = re.compile(r"(…|\.\.\.) ?((show|read|see|view) )?more$", re.I)
 
 
 async def read_fields(browser: BlockSession, fields: dict[str, Target]) -> dict[str, str]:
@@ -37,10 +39,20 @@ async def read_text(browser: BlockSession, target: Target, seconds: float | None
             break
     else:
         browser.ctx.warn(f"The page seemed to be still loading the value of {target}.")
-    if target.row and (doubt := await doubt_about("read", {"row": target.row}, element)):
+    in_row = target.model_dump(include={"row", "also", "nth"}, exclude_none=True)
+    if target.row and (doubt := await doubt_about("read", in_row, element)):
         browser.ctx.warn(f"Read {target}: {doubt}")
     if value.get("has_more_rows"):
         browser.ctx.warn(f"{target} is a list's column, and its first row was read. Name the row.")
+    if longer := value.get("caption"):
+        browser.ctx.warn(f'No caption is just {target}, so the value of "{longer}" was read.')
+    if line := value.get("left_out"):
+        browser.ctx.warn(
+            f'Only the first line after {target} was read, and not "{line[:80]}".'
+            " Pick the value on the page to say how much is meant."
+        )
+    if CUT_SHORT.search(value["text"]):
+        browser.ctx.warn(f"The page shows only the start of {target}. Click its link to the rest.")
     text, caption = str(value["text"]), (target.words or target.label or "").casefold()
     is_in_a_value = not element.facts["exact"] and element.facts["tag"] in ("dd", "td")
     if is_in_a_value and caption and not target.row and text.casefold().find(caption) > 0:

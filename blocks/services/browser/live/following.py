@@ -152,14 +152,20 @@ def date_formats(done: Done, cell: str) -> list[str]:
     """Those in which a column's date may have been typed.
 
     A date that was picked gets one in any case: another row's 03/04/2027 is then read by the
-    workflow's rule, and not by the site's.
+    workflow's rule, and not by the site's. One whose order is open gets no guess.
     """
     if done.is_picked_day and done.value in _days_in(cell):
         return [ISO_FORMAT]
-    if done.do == "fill" and re.match(r"\d{4}-\d\d-\d\d", cell):
-        with suppress(ValueError):
-            day, typed = to_date(cell), _unpadded(str(done.value))
-            return [it for it in DATE_FORMATS if _unpadded(day.strftime(it)) == typed]
+    return [ISO_FORMAT] if is_order_open(done, cell) else _formats_typed(done, cell)
+
+
+def _formats_typed(done: Done, cell: str) -> list[str]:
+    if done.do != "fill" or not re.match(r"\d{4}-\d\d-\d\d", cell):
+        return []
+    with suppress(ValueError):
+        day, typed = to_date(cell), _unpadded(str(done.value))
+        fitting = [it for it in DATE_FORMATS if _unpadded(day.strftime(it)) == typed]
+        return [it for it in fitting if it[:2] == done.asked_format[:2]] or fitting
     return []
 
 
@@ -192,7 +198,7 @@ def _is_field_for(part: str, done: Done) -> bool:
 
 def is_order_open(done: Done, cell: str) -> bool:
     """Whether the date was typed as it would be both with the day first and with the month."""
-    return {"%d", "%m"} <= {it[:2] for it in date_formats(done, cell)}
+    return {"%d", "%m"} <= {it[:2] for it in _formats_typed(done, cell)}
 
 
 def _unpadded(date: str) -> str:

@@ -117,12 +117,19 @@ class Table:
             for x, heading in enumerate(self.facts["headers"])
             if x not in (first, self.facts["column"]) and not self._is_passing(x)
         }
-        for column, cell in item.cells.items():
-            is_name = cell not in ("", *TICKS) and not AMOUNT_OR_DATE.search(cell)
-            is_other = cell != self.facts["cells"][first]
-            if is_name and is_other and shown.get(column.casefold()) == cell:
-                return column
-        return ""
+        names = {
+            column: cell
+            for column, cell in item.cells.items()
+            if cell not in ("", *TICKS, self.facts["cells"][first])
+            and not AMOUNT_OR_DATE.search(cell)
+        }
+        alike = [column for column, cell in names.items() if shown.get(column.casefold()) == cell]
+        # The sheet's "Town" may be the list's "City".
+        equal = [column for column, cell in names.items() if cell in shown.values()]
+        telling = [
+            it for it in equal if len(names[it]) >= SHORTEST_PART and not _is_plain(names[it])
+        ]
+        return next(iter(alike + telling), "")
 
     def _lasting_heading(self, x: int) -> str:
         heading = str(self.facts["headers"][x])
@@ -183,6 +190,11 @@ class Table:
 
     def _is(self, other: Listing | None) -> bool:
         return other is not None and other.root.is_same(self.element)
+
+
+def _is_plain(text: str) -> bool:
+    """Two columns may well agree in it by chance."""
+    return bool(COMMANDS.fullmatch(text) or re.fullmatch(r"\d{1,4}", text))
 
 
 def _has_cell(row: list[str], text: str) -> bool:

@@ -48,6 +48,7 @@ class Done(BaseModel):
     is_guess: bool = False  # Another column fits as well, or this one may fit by chance.
     parts: list[str] = []  # The columns whose values stand in a longer text.
     date_format: str = ""  # In which the column's date is typed.
+    asked_format: str = ""  # Of a date, if its field shows one.
     code: str = ""  # What the form sends for the option that was chosen.
 
 

@@ -94,6 +94,7 @@ class Transcript:
             is_choice=is_choice and aim.do != "select",
             code=aim.code,
             is_picked_day=aim.is_picked_day,
+            asked_format=aim.element.facts["date_format"],
             is_amount=aim.element.facts["is_amount"],
         )
 
@@ -150,8 +151,9 @@ class Transcript:
             )
         if any(is_order_open(action, cell) for cell in item.cells.values()):
             await self.say_once(
-                "This date's day and month are equal, so a run will type the day first."
-                " If the site wants the month first, swap %d and %m in the step."
+                "This date's day and month are equal, so it does not show which comes first."
+                " A run will use the field's calendar, or type dates like 2027-03-31."
+                " If the site refuses that, record again with another row first."
             )
 
     async def mention_place(self, named: Named | None) -> None:

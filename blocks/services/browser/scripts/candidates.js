@@ -133,9 +133,7 @@ export function candidates(target, purpose, elements) {
   const wanted = target.words ?? target.text ?? target.name ?? target.label;
   const holders = wanted ? holdersOf(wanted, elements) : [];
   const found = new Set(
-    purpose === "read"
-      ? holders.filter((it) => !controlOfLabel(closest(it, "label")))
-      : holders.map(controlOf),
+    purpose === "read" ? holders.filter((it) => !isLabelOfShown(it)) : holders.map(controlOf),
   );
   const isNamed = (element) =>
     CONTROL_ROLES.includes(roleOf(element)) ||
@@ -147,6 +145,12 @@ export function candidates(target, purpose, elements) {
     else if (purpose === "click" && isBareControl(element)) found.add(element);
   }
   return elements.filter((element) => found.has(element));
+}
+
+// A widget may stand in for the field that its label is tied to.
+function isLabelOfShown(element) {
+  const control = controlOfLabel(closest(element, "label"));
+  return Boolean(control) && isOffered(control, "read");
 }
 
 const isShownOrField = (element) => element.matches(FIELDS) || element.checkVisibility();

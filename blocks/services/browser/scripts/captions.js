@@ -30,6 +30,7 @@ import {
   boxOf,
   drawnIn,
   hasOwnText,
+  outermost,
   overlapAcross,
   overlapDown,
 } from "./layout.js";
@@ -42,7 +43,7 @@ const HINT_HEIGHT = 60;
 const MOST_BETWEEN = 3; // Such as a hint and a toolbar.
 
 const isSeen = (element) => isShown(element) && boxOf(element).height > 2;
-const isEditor = (element) =>
+export const isEditor = (element) =>
   element.localName === "iframe"
     ? Boolean(element.contentDocument?.body?.isContentEditable)
     : element.isContentEditable && roleOf(element) === "textbox";
@@ -86,9 +87,6 @@ export function dropDownBefore(field) {
   const isBeside = overlapDown(own, other) > 0 && own.left - other.right < 30;
   return isBeside && !isNamed && !hasTextBetween ? before : undefined;
 }
-
-const outermost = (elements) =>
-  elements.filter((it) => !elements.some((other) => other !== it && isInside(it, other)));
 
 // For each purpose, the kinds of control to look for in a box, from the likeliest.
 const KINDS = {

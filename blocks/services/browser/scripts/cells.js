@@ -16,11 +16,12 @@ import { drawnIn } from "./layout.js";
 import { markIn } from "./marks.js";
 import { BOTH_STATES, columnOf } from "./nearby-text.js";
 import { seenTextOf } from "./seen-text.js";
-import { readValue, TICK_BOXES } from "./values.js";
+import { TICK_BOXES } from "./ticked-values.js";
+import { readValue } from "./values.js";
 
 const CHOICES = `${TICK_BOXES}, [role=radio], [aria-pressed]`;
 const VALUE_FIELDS = "select, textarea, input:not([type=password], [type=file], [role=combobox])";
-const UNIT = /^(\p{Sc}|%|[A-Z]{3}|\p{Ll}{1,3}\.?)$/u;
+export const UNIT = /^(\p{Sc}|%|[A-Z]{3}|\p{Ll}{1,3}\.?)$/u;
 const AMOUNT = /^[\d.,' \p{Sc}]+$/u;
 const CENTS_APART = /^(\D{0,4}[\d.,']*\d) ([.,]\d\d\D{0,4})$/;
 

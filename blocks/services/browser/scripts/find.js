@@ -1,7 +1,7 @@
 // Ranks the elements that a target could mean.
 
 import { candidates, hasRole, isOffered, meansCell, SUITS } from "./candidates.js";
-import { hasLineFor } from "./captioned-values.js";
+import { hasLineFor } from "./captioned-lines.js";
 import {
   captioned,
   dropDownBefore,
@@ -46,6 +46,7 @@ import {
   likeliest,
   orButtonOfField,
   rivalsInContent,
+  withoutLabellers,
 } from "./ties.js";
 import {
   EXACTLY,
@@ -267,6 +268,7 @@ export function find(target, purpose) {
   let top = ranked.filter(({ rank }) => compareRanks(rank, best) === 0);
   if (purpose === "click" && target.words && Object.keys(target).length === 1)
     top = orButtonOfField(top, ranked, target.words);
+  if (purpose === "read") top = withoutLabellers(top);
   if (meansField && top.length) {
     // So `nth` counts those that have the very name first.
     top.sort((a, b) => fit(b.element, target).grade - fit(a.element, target).grade);

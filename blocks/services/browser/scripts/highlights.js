@@ -8,8 +8,8 @@ const SEARCH_FIELDS = "input:is([type=search], [type=text], :not([type]))";
 
 export const isInline = (it) => getComputedStyle(it).display === "inline" && !it.matches("br");
 
-function wasSearchedFor({ textContent }) {
-  const text = tidy(textContent).toLowerCase();
+export function wasSearchedFor(words) {
+  const text = tidy(words).toLowerCase();
   const fields = [...document.querySelectorAll(SEARCH_FIELDS)].slice(0, 20);
   return Boolean(text) && fields.some((it) => tidy(it.value).toLowerCase() === text);
 }
@@ -18,7 +18,7 @@ function wasSearchedFor({ textContent }) {
 export function isHighlight(element) {
   if (element.children.length || !isInline(element) || element.matches(BUTTONS)) return false;
   if (element.matches("mark") || HIGHLIGHT.test(attribute(element, "class"))) return true;
-  if (element.matches("b, strong, em, u") && wasSearchedFor(element)) return true;
+  if (element.matches("b, strong, em, u") && wasSearchedFor(element.textContent)) return true;
   const { backgroundColor, paddingLeft, marginLeft, marginRight } = getComputedStyle(element);
   const isSnug = [paddingLeft, marginLeft, marginRight].every((it) => it === "0px");
   return isSnug && backgroundColor !== "rgba(0, 0, 0, 0)";

@@ -73,6 +73,9 @@ export function drawnIn(element, found = []) {
   return found;
 }
 
+export const outermost = (elements) =>
+  elements.filter((it) => !elements.some((other) => other !== it && isInside(it, other)));
+
 export function staysAtTop(box) {
   const { position, top } = getComputedStyle(box);
   return position === "sticky" && top !== "auto";
@@ -84,6 +87,9 @@ export function lookOf(element) {
   const style = getComputedStyle(drawnIn(element).find(hasOwnText) ?? element);
   return [style.fontWeight, style.fontSize, style.textTransform, style.color].join();
 }
+
+export const sizeOf = (element) =>
+  parseFloat(getComputedStyle(drawnIn(element).find(hasOwnText) ?? element).fontSize);
 
 export function ancestorsOf(node) {
   const found = [];

@@ -44,7 +44,7 @@ function isLoose(label) {
 }
 
 // A `<label>` that is tied to nothing, just before the box that holds this field alone.
-function looseLabelOf(field) {
+export function looseLabelOf(field) {
   for (let node = field, depth = 0; parentOf(node) && depth < 10; node = parentOf(node), depth++) {
     if ([...node.querySelectorAll(FIELDS)].some((it) => it !== field && isShown(it))) break;
     const before = node.previousElementSibling;
@@ -52,7 +52,7 @@ function looseLabelOf(field) {
     const label = before?.matches("label") ? before : before?.querySelector("label");
     if (label && textOf(label) === textOf(before))
       return isLoose(label) && isShown(label) ? label : null;
-    if (node.matches(CELLS)) break;
+    if (node.matches(`${CELLS}, [role=toolbar]`)) break;
   }
   return null;
 }
@@ -121,6 +121,7 @@ function nearestText(field) {
   const label = isTickBox ? null : looseLabelOf(field);
   if (label) return textOf(label);
   for (let node = field, depth = 0; node && depth < 5; node = parentOf(node), depth++) {
+    if (node.matches("[role=toolbar]")) break; // The caption before it is an editor's.
     const over =
       node.matches(CELLS) && (columnOf(node) || captionOver(node) || captionInFirstCell(node));
     if (over) return over;

@@ -1,7 +1,7 @@
 // For the recorder: which field a click belongs to, and what it chooses there.
 
 import { calendarButtonBeside, dayAt } from "./calendars.js";
-import { isSegmented } from "./captions.js";
+import { isFieldButton, isSegmented } from "./captions.js";
 import { floatsAbove, isNew, offeredBy, standInFor } from "./choices.js";
 import {
   CELLS,
@@ -12,6 +12,7 @@ import {
   isInside,
   isShown,
   isTyped,
+  labelsOf,
   parentOf,
   TABLES,
   textOf,
@@ -20,6 +21,7 @@ import {
 } from "./elements.js";
 import { elementNumbered } from "./facts.js";
 import { ancestorsOf, boxOf, drawnIn, hasOwnText, lookOf } from "./layout.js";
+import { looseLabelOf } from "./nearby-text.js";
 import { meaning } from "./recorder.js";
 import { areOneAndTheSame } from "./ties.js";
 
@@ -36,13 +38,20 @@ const isPartOf = (element, field) =>
   isInside(element, faceOfPicker(field)) ||
   (field.matches("input") && isInside(element, calendarButtonBeside(field)));
 
+// A button that has a caption and is drawn as a field may say only that it opens something.
+const isCaptionedOpener = (it) =>
+  it.matches("button:is([aria-expanded], [aria-haspopup])") &&
+  isFieldButton(it) &&
+  Boolean(labelsOf(it).length || looseLabelOf(it));
+const opensChoices = (it) => it.matches(PICKERS) || isSegmented(it) || isCaptionedOpener(it);
+
 function fieldAround(element) {
   const boxes = [element, ...ancestorsOf(element).slice(0, 8)].filter(
     (it) => boxOf(it).height < WIDGET_HEIGHT,
   );
   const near = boxes.length ? drawnIn(parentOf(boxes.at(-1)) ?? boxes.at(-1)).slice(0, 400) : [];
   const isReplaced = (it) => it.localName === "select" && it.labels.length && standInFor(it);
-  const isPicker = (it) => isShown(it) && (it.matches(PICKERS) || isSegmented(it));
+  const isPicker = (it) => isShown(it) && opensChoices(it);
   const isText = (it) =>
     it.matches("input") && isTyped(it) && isShown(it) && it.type !== "password";
   return [isReplaced, isPicker, isText]
@@ -56,7 +65,7 @@ export function pickerAround(element) {
   return {
     ...meaning(field),
     is_typed_as_shown: !field.readOnly && !isInside(element, faceOfPicker(field)),
-    is_picker: field.matches(`select, ${PICKERS}`) || isSegmented(field),
+    is_picker: field.matches("select") || opensChoices(field),
   };
 }
 

@@ -4,6 +4,7 @@ import { cellValue } from "./cells.js";
 import { closest, isClear, isInside, textOf } from "./elements.js";
 import { describe, elementNumbered } from "./facts.js";
 import { isBareTickBox } from "./grids.js";
+import { wasSearchedFor } from "./highlights.js";
 import {
   ancestorsOf,
   boxOf,
@@ -18,7 +19,8 @@ import { chooseListing, listingAround, listingsIn, namesOf, opened, redrawn } fr
 import { emptyNotices } from "./notices.js";
 import { pagerOf } from "./pagers.js";
 import { ACROSS, DOWN, frameOf, paneOf, roomBelow, scrollPane } from "./panes.js";
-import { awaitsValue, TICK_BOXES } from "./values.js";
+import { TICK_BOXES } from "./ticked-values.js";
+import { awaitsValue } from "./values.js";
 
 const LINKS = "a[href]:not([href^='javascript:']):not([href='#'])";
 const LOADING =
@@ -217,4 +219,11 @@ export function pagerNear(root) {
   const tables = listingsIn(document.body, [], () => true);
   const others = tables.filter((it) => it.worth >= 20 && it.isHeaded && it.lines.length);
   return pagerOf(listing, others);
+}
+
+// Whether the element is among the results of a search for these words, and those have other pages.
+export function isInPagedSearch(element, words) {
+  const found = wasSearchedFor(words) && listingAround(element);
+  const { next, back } = found ? pagerOf(found.listing, []) : {};
+  return Boolean(next || back);
 }

@@ -1,7 +1,8 @@
 // What a person points at or types in, for the recorder. None of this runs until it is asked.
 
 import { optionsOf } from "./actions.js";
-import { standsUnderFigure, valueFor } from "./captioned-values.js";
+import { dateFormat } from "./calendars.js";
+import { valueFor } from "./captioned-values.js";
 import { captionsBefore } from "./captions.js";
 import { isIconBox, isTicked, knobOf } from "./drawn-switches.js";
 import {
@@ -34,6 +35,7 @@ import { ancestorsOf, boxOf, drawnIn, MENUS, overlapDown, precedes, SLACK } from
 import { listingAround, namesOf } from "./listings.js";
 import { textBeside, textNextTo } from "./nearby-text.js";
 import { iconSelectorOf, isBareControl, tooltipsOf } from "./other-names.js";
+import { standsUnderFigure } from "./placed-values.js";
 import { open, valuesIn } from "./reading.js";
 import { isIconWord } from "./seen-text.js";
 import { formOf, mentions, offersSignOut, signInForm } from "./sign-in.js";
@@ -199,6 +201,7 @@ export function meaning(hit) {
     site: location.host || new URL(origin === "null" ? "about:blank" : origin).host,
     takes_text: typed,
     is_amount: isAmountField(element),
+    date_format: element.matches("input") ? dateFormat(element) : "",
     is_multiline: element.isContentEditable || element.localName === "textarea",
     opens_choices:
       isTyped(element) &&

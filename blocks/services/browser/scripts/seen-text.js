@@ -15,16 +15,19 @@ export const isIconWord = (part, { fontFamily }) =>
 export const isOnlyIcon = (element) =>
   isIconWord(element, getComputedStyle(element)) || !textOf(element, false, isIconWord);
 
+export function areInitialsOf(part, name) {
+  if (getComputedStyle(part).borderTopLeftRadius === "0px" || !INITIALS.test(part.textContent))
+    return false;
+  const { width, height } = part.getBoundingClientRect();
+  return isNear(width, height) && name[0]?.toUpperCase() === textOf(part)[0]?.toUpperCase();
+}
+
 // Letters that are drawn as a picture: an icon font's word, or the initials before a name.
 function isPicture(part, holder, style) {
-  const { borderTopLeftRadius } = style;
   if (isIconWord(part, style)) return true;
-  if (borderTopLeftRadius === "0px" || !INITIALS.test(part.textContent)) return false;
-  const { width, height } = part.getBoundingClientRect();
-  const initials = part.textContent.trim();
-  const rest = textOf(holder).slice(initials.length).trim();
-  const isSameLetter = rest[0]?.toUpperCase() === initials[0].toUpperCase();
-  return isNear(width, height) && textOf(holder).startsWith(initials) && isSameLetter;
+  if (style.borderTopLeftRadius === "0px" || !INITIALS.test(part.textContent)) return false;
+  const [initials, whole] = [part.textContent.trim(), textOf(holder)];
+  return whole.startsWith(initials) && areInitialsOf(part, whole.slice(initials.length).trim());
 }
 
 // Only for screen readers, folded up, or put aside until the pointer comes.

@@ -9,6 +9,7 @@ import {
   isInside,
   isShown,
   isTyped,
+  labellersOf,
   nameOf,
   ROWS,
   roleOf,
@@ -123,6 +124,12 @@ function sendOneForm(buttons) {
     fields.length > 0 &&
     fields.every((field) => precedes(upper, field) && precedes(field, lower))
   );
+}
+
+// A group and the caption that names it stand for one value.
+export function withoutLabellers(matches) {
+  const captions = matches.flatMap(({ element }) => labellersOf(element));
+  return orOnly(matches, ({ element }) => !captions.some((it) => isInside(element, it)));
 }
 
 function orInFrontWindow(matches) {

@@ -1,22 +1,30 @@
 // The value that a field holds, or that a box shows.
 
+import { isEditor, isSegmented } from "./captions.js";
 import {
   attribute,
   closest,
   DROP_DOWNS,
   FIELDS,
   faceOf,
+  isControl,
   isInside,
   isShown,
   labellersOf,
+  parentOf,
   textOf,
   tidy,
   widgetOf,
 } from "./elements.js";
-import { fieldsAfter, optionName } from "./field-groups.js";
-import { drawnIn } from "./layout.js";
+import { fieldsAfter } from "./field-groups.js";
+import { drawnIn, precedes } from "./layout.js";
+import { followsWords, isTickable, TICK_BOXES, tickedIn } from "./ticked-values.js";
 
-export const TICK_BOXES = "[type=checkbox], [type=radio]";
+const GAUGES = "progress[value], meter[value], [aria-valuenow]:not(input)";
+const TOOLBARS = "[role=toolbar], [class*=toolbar i]";
+const PROMPT =
+  /^[^\p{L}\p{N}]*($|(please |bitte )?(select|choose|pick|(aus)?wählen|choisi|s[ée]lecc?[it]))/iu;
+const REMOVE_SIGNS = /\s*[×✕▾▼]/g;
 const LOADING = /^(loading|please wait|wird geladen|chargement|cargando) ?(\.{2,3}|…)$/i;
 const STAND_IN = /skeleton|shimmer|spinner/i;
 
@@ -28,13 +36,37 @@ export function readValue(element) {
   return textOf(element) || textOf(element, true);
 }
 
+// The values that stand before an input, each with a button that takes it away.
+function tagsOf(field) {
+  const removes = (it) => isControl(it) && isShown(it) && !textOf(it).replace(REMOVE_SIGNS, "");
+  const buttons = drawnIn(widgetOf(field)).filter((it) => removes(it) && precedes(it, field));
+  const tags = new Set(buttons.map(parentOf).filter((it) => !isInside(field, it)));
+  return [...tags].map((it) => textOf(it).replace(REMOVE_SIGNS, "").trim()).filter(Boolean);
+}
+
+const asksForChoice = ({ selectedOptions: [option] }) =>
+  option?.index === 0 && PROMPT.test(option.label) && /^(|0|-1|__None)$/.test(option.value);
+
 // A drop-down that searches shows its choice beside an input that stays empty.
 export function fieldValue(field) {
-  if (!field.matches("input[role=combobox]") || field.value) return readValue(field);
+  if (field.matches("select")) return asksForChoice(field) ? "" : readValue(field);
+  if (!field.matches("input") || field.matches(TICK_BOXES) || field.value) return readValue(field);
+  const tags = tagsOf(field);
+  if (tags.length || !field.matches("[role=combobox]")) return tags.join(", ");
   const isNoChoice = (part) =>
     part.matches("label, [aria-live], [role=listbox]") ||
     /placeholder/i.test(`${attribute(part, "class")} ${attribute(part, "id")}`);
-  return textOf(widgetOf(field), false, isNoChoice).replace(/\s*[×✕▾▼]/g, "");
+  return textOf(widgetOf(field), false, isNoChoice).replace(REMOVE_SIGNS, "");
+}
+
+// What a widget holds that is no plain field, or null if it is no such widget.
+export function widgetValue(element) {
+  if (isEditor(element)) return textOf(element.contentDocument?.body ?? element);
+  if (isSegmented(element)) return textOf(element).replace(/ ?([./:-]) ?/g, "$1");
+  if (element.matches(DROP_DOWNS) && element.matches("[data-placeholder]")) return "";
+  if (!element.matches(GAUGES) || textOf(element)) return null;
+  const names = ["aria-valuetext", "aria-valuenow", "value"];
+  return names.map((name) => attribute(element, name)).find(Boolean);
 }
 
 // The drop-down that an element is in, if that holds its caption as well as its choice.
@@ -54,11 +86,17 @@ export function valueOfLine(first) {
 
 // What the fields in a box hold, or null if it has none.
 export function valueOfFields(box) {
-  const fields = drawnIn(box).filter((it) => it.matches(FIELDS) && isShown(faceOf(it)));
-  if (fields.length < 2 || !fields.every((it) => it.matches(TICK_BOXES)))
-    return fields.length ? valueOfLine(fields[0]) : null;
-  const ticked = fields.filter((it) => it.checked);
-  return ticked.map(optionName).join(", ");
+  const isTool = (it) => isInside(closest(it, TOOLBARS), box);
+  // A file input is empty, whatever is stored. The name of that may stand before it.
+  const isUpload = (it) => it.type === "file" && !it.value && followsWords(it, box);
+  const isGaugeBesideWords = (it) => it.matches(GAUGES) && textOf(box) !== textOf(it);
+  const holdsValue = (it) =>
+    isShown(faceOf(it)) &&
+    (it.matches(FIELDS) || widgetValue(it) !== null) &&
+    !(isTool(it) || isUpload(it) || isGaugeBesideWords(it));
+  const fields = drawnIn(box).filter(holdsValue);
+  if (fields.every(isTickable)) return tickedIn(box);
+  return widgetValue(fields[0]) ?? valueOfLine(fields[0]);
 }
 
 // A spinner or a grey bar, where the value is still to come.
