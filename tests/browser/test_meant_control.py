@@ -304,3 +304,17 @@ def test_name_among_several_pages_of_a_search_may_have_a_twin(engine, web, more,
     opens = click({"words": "Open", "row": "Bob"} | ({"also": second} if second else {}))
     run = engine.run([step("action", url=web.url, actions=[opens])])
     assert (run.status, "second row of that name" in str(run.warnings)) == ("completed", warns)
+
+
+@pytest.mark.parametrize(
+    "control",
+    [
+        """<button style='position: relative' GO><i style='position: absolute; inset: 0; opacity: 0'></i>
+          <div><div><p>Limits</p></div><div>Quotas and more</div></div></button>""",
+        "<ul><li GO><div style='pointer-events: none'><p>Limits<p>Quotas and more</div></ul>",
+    ],
+    ids=["under its button's shade", "lets the pointer through"],
+)
+def test_text_is_not_covered_by_its_own_control(engine, web, control):
+    page = control.replace("GO", "onclick=\"location = '/meant'\"")
+    assert sent_by(engine, web, page, click("Limits")) == [{}]

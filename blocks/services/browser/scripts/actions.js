@@ -3,6 +3,8 @@
 import { isLeftOpen } from "./calendars.js";
 import {
   all,
+  BUTTONS,
+  CONTROL_ROLES,
   closest,
   controlOfLabel,
   everything,
@@ -41,6 +43,15 @@ function holdsTwin(cover, control) {
   return Boolean(dialog) && !isInside(control, dialog) && everything(dialog).some(isTwin);
 }
 
+// A person's click on such a text lands on the same button or option, or on a shade inside that.
+function takesItsClick(top, text) {
+  const control = closest(text, `${BUTTONS}, [role=option], [role=tab], [role=menuitem], li`);
+  if (!control || control === text || control.offsetHeight > FIELD_HEIGHT) return false;
+  if (CONTROL_ROLES.includes(roleOf(text)) || !isInside(top, control)) return false;
+  const isShade = !textOf(top) && !roleOf(top) && !control.matches("li");
+  return isInside(text, top) || isShade;
+}
+
 // What lies over the element where a click would land, or null.
 export function coverOf(control) {
   const element = faceOf(control);
@@ -70,6 +81,7 @@ export function coverOf(control) {
     parentOf(element).offsetHeight < FIELD_HEIGHT;
   const isOwn =
     isInOneWidget ||
+    takesItsClick(top, element) ||
     controlOfLabel(closest(top, "label")) === element ||
     (isField(element) &&
       isInside(top, parentOf(element)) &&
