@@ -15,6 +15,7 @@ import {
   isShown,
   isTyped,
   labelOf,
+  labelsOf,
   parentOf,
   ROWS,
   roleOf,
@@ -169,6 +170,15 @@ function boxOfRow(caption) {
   return isFirst ? boxes[0] : null;
 }
 
+// One that shares its line and its box with these words alone.
+function tickBoxBefore(words, [first, ...rest]) {
+  if (!first || first === words || textOf(first) || rest[0] !== words) return null;
+  const isLevel = overlapDown(boxOf(first), boxOf(words)) > 0;
+  const isOnlyOne = rest.every((it) => controlIn(it, "check") === undefined);
+  const control = isLevel && isOnlyOne ? controlIn(first, "check") : null;
+  return control && !labelsOf(control).some((it) => textOf(it)) ? control : null;
+}
+
 function controlAfter(caption, purpose) {
   const hidden = controlOfLabel(closest(caption, "label"));
   const group = ancestorsOf(hidden ?? caption)
@@ -192,6 +202,8 @@ function controlAfter(caption, purpose) {
   for (let node = start, depth = 0; parentOf(node) && depth < 5; node = parentOf(node), depth++) {
     if (purpose === "check" && node.matches(ROWS)) break; // The next row's box is not this one's.
     const siblings = boxesIn(parentOf(node));
+    const leading = purpose === "check" && tickBoxBefore(node, siblings);
+    if (leading) return leading;
     for (const box of siblings.slice(siblings.indexOf(node) + 1)) {
       const control = controlIn(box, purpose);
       const isToolbar = purpose === "fill" && !control && box.querySelector("button");

@@ -95,13 +95,16 @@ export function labelsOf(element) {
       (it) => it.htmlFor === element.id,
     );
   if (!(element.labels instanceof NodeList)) return [];
-  // Where two fields have one id, the browser gives both their labels to the first.
-  const isFor = (label, field) => label?.htmlFor && label.htmlFor === field?.getAttribute("id");
+  // Where two fields have one id, or two labels name one, the browser gives both to one field.
+  const isMeantFor = (label, field) =>
+    Boolean(label?.htmlFor) &&
+    (label.htmlFor === field?.getAttribute("id") ||
+      (field?.matches(FIELDS) && label.control?.labels.length > 1 && !field.labels.length));
   const own = [...element.labels]
     .filter(controlOfLabel)
-    .filter((it) => it.nextElementSibling === element || !isFor(it, it.nextElementSibling));
+    .filter((it) => it.nextElementSibling === element || !isMeantFor(it, it.nextElementSibling));
   const before = element.previousElementSibling;
-  return !own.length && isFor(before, element) ? [before] : own;
+  return !own.length && isMeantFor(before, element) ? [before] : own;
 }
 
 // On a form, `children` is the field that has that name.

@@ -36,7 +36,7 @@ import { describe } from "./facts.js";
 import { isInModal, isInShutDrawer } from "./layers.js";
 import { precedes } from "./layout.js";
 import { leadsToPage } from "./messages.js";
-import { columnOf, textBeside, wordsNear } from "./nearby-text.js";
+import { columnOf, looseLabelOf, textBeside, wordsNear } from "./nearby-text.js";
 import { buttonBeside, isKnownTooltip, otherNameGrade } from "./other-names.js";
 import { noteMatch } from "./reuse.js";
 import { headingOver, inRow } from "./rows.js";
@@ -131,6 +131,16 @@ function fit(element, target, isFieldMeant = false) {
     isDirect &&= direct >= nearby;
   }
   return { grade, isDirect, caption };
+}
+
+// The field "Copy to" may show the hint "Email", and the text over a field may be a title.
+function isCalledOtherwise(field, { words: wanted, nth }) {
+  if (!wanted || nth != null || !isField(field)) return false;
+  const hint = hintOf(field) || attribute(field, "title");
+  const label = labelOf(field) || textOf(looseLabelOf(field) ?? new Text());
+  if (label) return !nameLikeness(label, wanted);
+  const names = [hint, hint && textBeside(field)];
+  return names.every(Boolean) && !names.every((it) => nameLikeness(it, wanted));
 }
 
 const standsBeforeValue = (element) =>
@@ -248,6 +258,7 @@ export function find(target, purpose) {
       isInOpenDialog: isInModal(element),
       textFitsExactly: grade,
       isAnnounced: !element.matches("select[aria-hidden=true]"),
+      hasNoOtherName: !(meansField && !caption && isCalledOtherwise(element, target)),
       isDirect,
       isCaptionToRead: purpose === "read" && standsBeforeValue(element),
       isNoHeadingToClick: !(acts && element.matches(HEADINGS)),

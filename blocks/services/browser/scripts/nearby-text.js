@@ -7,6 +7,7 @@ import {
   closest,
   controlOfLabel,
   FIELDS,
+  HEADINGS,
   isShown,
   labelOf,
   nameOf,
@@ -18,6 +19,7 @@ import {
   tidy,
 } from "./elements.js";
 import { ancestorsOf, boxOf, overlapAcross, overlapDown } from "./layout.js";
+import { orPlacedCaption } from "./placed-captions.js";
 
 const NEAR_LETTERS = 30;
 export const BOTH_STATES = /^(on off|off on|yes no|no yes)$/i;
@@ -60,12 +62,23 @@ export function looseLabelOf(field) {
 const UNIT = /^(?!(and|until|through|bis|und)$)\p{L}{3,}$/iu;
 const holdsField = (node) => Boolean(node.matches?.(FIELDS) || node.querySelector?.(FIELDS));
 
+// Those of its siblings that stand between the same two line breaks, if it has words there.
+function lineAround(node, siblings) {
+  const at = siblings.indexOf(node);
+  const isBreak = (it) => Boolean(it.matches?.(`br, ${HEADINGS}`));
+  const start = siblings.slice(0, at).findLastIndex(isBreak) + 1;
+  const end = siblings.findIndex((it, x) => x > at && isBreak(it));
+  const line = siblings.slice(start, end < 0 ? undefined : end);
+  const parts = line.some((it) => textOf(it)) ? line : siblings;
+  return parts.length < 30 ? parts : [];
+}
+
 // In a line like "Active [ ] Locked [ ]" captions come first, and in "[ ] Hours [ ] Minutes" last.
 function isCaptionedAfter(field) {
   const isAlone = parentOf(field).matches(CELLS) && !textOf(parentOf(field));
   const line = parentOf(isAlone ? parentOf(field) : field);
   const isText = (it) => textOf(it) && !it.matches?.("button");
-  const parts = childrenOf(line).length < 30 ? childrenOf(line) : [];
+  const parts = lineAround(isAlone ? parentOf(field) : field, childrenOf(line));
   const kindOf = (it) => (holdsField(it) ? "F" : UNIT.test(textOf(it)) ? "u" : "t");
   const pattern = parts
     .filter((it) => holdsField(it) || isText(it))
@@ -111,7 +124,10 @@ export function textBeside(field) {
   // A switch may hold the words for its two sides, which are not its name.
   const isTwoSided = field.type === "checkbox" && BOTH_STATES.test(textOf(parentOf(field)));
   const label = isTwoSided && looseLabelOf(parentOf(field));
-  return label ? textOf(label) : nearestText(field) || tabNameOf(field);
+  if (label) return textOf(label);
+  const isInColumn = columnOf(closest(field, CELLS));
+  const text = isInColumn ? nearestText(field) : orPlacedCaption(field, nearestText(field));
+  return text || tabNameOf(field);
 }
 
 function nearestText(field) {
