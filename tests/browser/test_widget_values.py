@@ -45,6 +45,12 @@ TICKED = [
         <button role=switch aria-checked=true {BOX}></button>""",
         "true",
     ),
+    (
+        "Gift",
+        f"""<span role=checkbox aria-checked=true aria-labelledby=g>✓</span>
+        <input type=checkbox id=h checked aria-hidden=true {BOX}><label id=g for=h>Gift</label>""",
+        "true",
+    ),
     ("Size", "<label>Size</label><p><button>S</button><button class=active>M</button>", "M"),
     ("Owner", "<dl><dt>Owner<dd>Ann <label><input type=checkbox> Clear</label></dl>", "Ann Clear"),
 ]
@@ -102,6 +108,12 @@ PLACED = [
     ("Phone", f"<div {GRID}><div>Phone</div><div></div><div>Fax</div><div>1</div></div>", ""),
     ("Net", f"<div {GRID}><b>Net</b><b>Tax</b><span>10</span><span>2</span></div>", "10"),
     ("To", f"<p {GRID}><b>From</b><b>To</b><p {GRID}><span>Ann</span><span>Bob</span>", "Bob"),
+    ("Role", "<table><tr><th>Role<td><tr><th>Mail<td></table>", ""),
+    (
+        "Footer",
+        f"""<div {GRID}><div><b>Footer</b><small> Shown on each page.</small></div><p>Acme</div>""",
+        "Acme",
+    ),
     ("Sales", "<h2>12</h2><p>Sales<h2>7</h2><p>Refunds", "12"),
     ("Orders", "<h3>150</h3><p>Orders</p><a href=/>More</a>", "150"),
     ("Due", AT(500, 0, "Due") + AT(500, 40, "Paid") + AT(600, 0, "9") + AT(600, 40, "3"), "9"),
@@ -137,6 +149,7 @@ def test_value_is_what_a_person_reads(engine, web, cases):
     [
         ("<h5>Notes</h5><p>Ring first<p>Mind the dog", 'and not "Mind the dog"'),
         ("<dl><dt>Notes<dd>Ring first… <button>Show more</button></dl>", "only the start"),
+        ("<table><thead><tr><th>Notes<th>Date</table>", "nothing was read"),
         ("<table><tr><td>Notes for the driver<td>Ring</table>", 'value of "Notes for the driver"'),
     ],
 )

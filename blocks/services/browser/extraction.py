@@ -44,6 +44,8 @@ async def read_text(browser: BlockSession, target: Target, seconds: float | None
         browser.ctx.warn(f"Read {target}: {doubt}")
     if value.get("has_more_rows"):
         browser.ctx.warn(f"{target} is a list's column, and its first row was read. Name the row.")
+    if value.get("lacks_row"):
+        browser.ctx.warn(f"{target} is a list's column, and nothing was read. Name the row.")
     if longer := value.get("caption"):
         browser.ctx.warn(f'No caption is just {target}, so the value of "{longer}" was read.')
     if line := value.get("left_out"):

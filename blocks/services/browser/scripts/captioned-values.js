@@ -16,10 +16,11 @@ import {
 import { boxOf, overlapDown, sizeOf } from "./layout.js";
 import { markIn } from "./marks.js";
 import {
+  boxBesideHelp,
   cellUnder,
   hasRowUnder,
+  headsColumn,
   standsUnderFigure,
-  switchBeside,
   valueAcross,
   valueToTheRight,
 } from "./placed-values.js";
@@ -128,6 +129,7 @@ function valueAfter(caption) {
 function valueOfCaption(element) {
   const under = cellUnder(element);
   if (under) return { ...valued(cellValue(under), under), has_more_rows: hasRowUnder(under) };
+  if (headsColumn(element)) return { ...valued(""), lacks_row: true };
   const isAside = (part) => isBadgeOfField(part) || isAction(part);
   const isOnlyCaption = (box) =>
     [textOf(box), textOf(box, false, isAside), seenTextOf(box)]
@@ -137,7 +139,8 @@ function valueOfCaption(element) {
     const apart = !node.matches(CELLS) && (valueAcross(node) ?? valueToTheRight(node));
     if (apart) return valued(boxValue(apart), apart);
     if (standsUnderFigure(node)) return valued(textOf(node.previousElementSibling));
-    if (switchBeside(node)) return valued(String(isTicked(switchBeside(node))));
+    const setting = boxBesideHelp(node);
+    if (setting) return valued(valueOfFields(setting) ?? boxValue(setting));
     const value = valueAfter(node);
     if (value) return value;
   }

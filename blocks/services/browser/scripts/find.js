@@ -257,7 +257,8 @@ export function find(target, purpose) {
       usable,
       isInOpenDialog: isInModal(element),
       textFitsExactly: grade,
-      isAnnounced: !element.matches("select[aria-hidden=true]"),
+      isAnnounced:
+        !element.matches(purpose === "read" ? FIELDS : "select") || element.ariaHidden !== "true",
       hasNoOtherName: !(meansField && !caption && isCalledOtherwise(element, target)),
       isDirect,
       isCaptionToRead: purpose === "read" && standsBeforeValue(element),

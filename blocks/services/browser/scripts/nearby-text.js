@@ -160,6 +160,9 @@ export function columnOf(cell) {
   const isHeader = [...top.children].every(
     (it) => it.matches("th, thead td, [role=columnheader]") || !textOf(it),
   );
+  // The first of a record's captions may have a blank value.
+  const isPair = top.children.length === 2 && !textOf(top.children[1]) && !closest(top, "thead");
+  if (isPair && row.children[0].matches("th")) return "";
   // Grids draw their cells in any order, so the heading is the one that stands over the cell.
   const { left, right } = cell.getBoundingClientRect();
   const isOver = (it) => {

@@ -73,12 +73,22 @@ export function valueToTheRight(caption) {
   return line?.[line.indexOf(caption) + 1] ?? null;
 }
 
-// A setting has its name over a line of help, and its switch beside both.
-export function switchBeside(caption) {
-  const box = parentOf(caption);
-  const next = box?.nextElementSibling;
-  const isExplained = box?.children.length === 2 && box.firstElementChild === caption;
-  const found = isExplained && next && !next.nextElementSibling ? tickablesIn(next) : [];
-  const isSentence = /^\S+( \S+){3,}\.$/.test(textOf(box?.lastElementChild ?? caption));
-  return found.length === 1 && isSentence && !textOf(next) ? found[0] : null;
+// A setting has its name over a line of help, and its value beside both.
+export function boxBesideHelp(caption) {
+  const [box, help] = [parentOf(caption), caption.nextElementSibling];
+  const next = box.nextElementSibling;
+  if (!help || box.children.length !== 2 || !next || next.nextElementSibling) return null;
+  if (!/^\S+( \S+){3,}\.$/.test(textOf(help))) return null;
+  const isSwitch = tickablesIn(next).length === 1 && !textOf(next);
+  const isLevel = overlapDown(boxOf(next), boxOf(box)) > 0 && !isLike(next, box);
+  return isSwitch || (isLevel && sizeOf(help) < sizeOf(caption)) ? next : null;
+}
+
+// With nothing under it, the next heading is not its value.
+export function headsColumn(element) {
+  const cell = closest(element, "th, [role=columnheader]");
+  const cells = cell ? [...parentOf(cell).children] : [];
+  const areHeadings =
+    cells.length > 1 && cells.every((it) => it.matches("th, [role=columnheader]"));
+  return areHeadings && Boolean(closest(cell, "thead, [role=grid], [role=table]"));
 }
