@@ -318,3 +318,16 @@ def test_name_among_several_pages_of_a_search_may_have_a_twin(engine, web, more,
 def test_text_is_not_covered_by_its_own_control(engine, web, control):
     page = control.replace("GO", "onclick=\"location = '/meant'\"")
     assert sent_by(engine, web, page, click("Limits")) == [{}]
+
+
+def test_second_choice_adds_to_a_scripted_list_of_several(engine, web):
+    page = """<label for=kept>Kinds</label>
+      <select id=kept name=kinds multiple aria-hidden=true style='width: 1px; height: 1px'>
+      <option>Freight<option>Office<option>Travel</select>
+      <div role=combobox onclick='menu.hidden = false'>Chosen: <span id=shown></span></div>
+      <div id=menu hidden style='position: absolute; top: 99px'
+        onclick="kept[event.target.id].selected = hidden = true; shown.append(event.target.textContent)">
+      <p role=option id=0>Freight<p role=option id=1>Office<p role=option id=2>Travel</div>
+      <button onclick="location = '/meant?kinds=' + [...kept.selectedOptions].map(it => it.value)">Save</button>"""
+    steps = [{"do": "select", "target": "Kinds", "value": it} for it in ("Freight", "Travel")]
+    assert sent_by(engine, web, page, *steps, click("Save")) == [{"kinds": "Freight,Travel"}]

@@ -183,3 +183,10 @@ def test_box_for_the_pages_number_shows_that_there_is_more_without_any_arrow(eng
     pager = "<div class=pager><div><input value=1 size=2> <span>of 3</span></div></div>"
     run = read(engine, web, f"{table_at(1)}</table>{pager}", pages="all")
     assert "Only 10 rows could be read" in run.failure_reason
+
+
+def test_last_page_may_state_the_size_of_a_full_one(engine, web):
+    def draw(at):
+        return f"{table_at(at)}</table><p>Showing 10 of 23</p>{link(at + 1, 'Next')}"
+
+    assert numbers_read(engine, web, draw) == ([str(n) for n in range(1, 24)], [])

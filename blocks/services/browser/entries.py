@@ -106,6 +106,11 @@ async def before_another_value(browser: BlockSession, entry: Entry) -> None:
     earlier, later = to_text(last.step.value), to_text(step.value)
     is_list = (element.facts["tag"], element.facts["role"]) == ("select", "listbox")
     is_twice = (last.step.path, last.step.field) == (step.path, step.field)
+    if is_twice and is_list and later and await element.call("standInFor"):
+        # Its widget adds each choice to those that it has.
+        both = [*await options_of(last), *await options_of(entry)]
+        entry.step = step.model_copy(update={"value": list(dict.fromkeys(both))})
+        return
     drops_earlier = (step.do == "fill" or is_list) and later and earlier not in later
     if is_twice and drops_earlier and await element.call("readValue"):
         browser.ctx.warn(f"Two steps gave {step.field} a value, and only the second stays.")

@@ -196,7 +196,8 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
     rows, lines, earlier = sheet.as_objects(), sheet.lines, [sheet.texts]
     first = pager = await pages.pager()
     while True:
-        _check_page(sheet, pager)
+        if len(rows) != pager.total:  # A short last page may still say "Showing 20 of 45".
+            _check_page(sheet, pager)
         turn = "more" if sheet.goes_on else await pages.to_next(pager)
         if turn is None:
             break
