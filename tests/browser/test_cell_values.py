@@ -25,6 +25,16 @@ CELLS = {
     "<i style='font-family: Some Icons' title='Not sent'>mail_lock</i>": "Not sent",
     f"<b style='{ROUND}'>a</b> admin": "admin",
     "<progress value=3 max=10></progress>": "3",
+    "<button role=switch aria-checked=false><i>On</i><i>Off</i></button>": "false",
+    "<input type=checkbox checked id=a><label for=a style='opacity: 0'>Is Ann active?</label>": "true",
+    f"<label><input type=checkbox checked hidden><i style='{ROUND}'></i></label>": "true",
+    "<select><option value=''>-- choose --<option>Paid</select>": "",
+    "<input value=3> of 10": "3 of 10",
+    "Oslo <select><option>Move to Bergen</select>": "Oslo",
+    "<p><template shadowrootmode=open><input value=Oslo></template>": "Oslo",
+    f"<i data-bs-original-title=Locked style='{ROUND}'></i>": "Locked",
+    f"<i class='fa fa-toggle-off' style='{ROUND}'></i>": "false",
+    "<svg width=9 height=9><use href=#check /></svg>": "true",
 }
 
 
@@ -34,3 +44,11 @@ def test_cell_gives_the_value_that_a_person_takes_from_it(engine, web):
     web.routes["/"] = f"{style}<table><tr><th>Name<th>Value{rows}</table>"
     read = engine.result([step("extraction", url=web.url, table=True)])
     assert dict(zip(CELLS, (row["Value"] for row in read), strict=True)) == CELLS
+
+
+def test_icon_with_no_name_is_a_warning_only_under_a_heading(engine, web):
+    icon = "<svg width=9 height=9></svg>"
+    rows = f"<tr><td>Ann<td>{icon}<td><a href=/>{icon}</a><td>{icon}<tr><td>Bob<td><td><td>"
+    web.routes["/"] = f"<table><tr><th>Name<th>Locked<th>Actions<th>{rows}</table>"
+    [warning] = engine.run([step("extraction", url=web.url, table=True)]).warnings
+    assert warning["text"] == 'The icons under "Locked" have no names, so they read as blank.'

@@ -1,10 +1,11 @@
 // The value that a cell shows, in words, in its fields or as a picture.
 
+import { isTicked } from "./drawn-switches.js";
 import {
   attribute,
   closest,
   FIELDS,
-  faceOf,
+  isClickable,
   isControl,
   isShown,
   nameOf,
@@ -14,31 +15,32 @@ import {
 import { optionName } from "./field-groups.js";
 import { drawnIn } from "./layout.js";
 import { markIn } from "./marks.js";
-import { BOTH_STATES, columnOf } from "./nearby-text.js";
+import { columnOf } from "./nearby-text.js";
 import { seenTextOf } from "./seen-text.js";
-import { TICK_BOXES } from "./ticked-values.js";
-import { readValue } from "./values.js";
+import { followsWords, TICK_BOXES, tickablesIn } from "./ticked-values.js";
+import { awaitsValue, fieldValue, readValue } from "./values.js";
 
-const CHOICES = `${TICK_BOXES}, [role=radio], [aria-pressed]`;
-const VALUE_FIELDS = "select, textarea, input:not([type=password], [type=file], [role=combobox])";
+const CHOICES = "[aria-checked], [role=radio], [aria-pressed]";
+const ONLY_STATE = /^(on ?off|off ?on|yes ?no|no ?yes|[✓✔])$/i;
+const VALUE_FIELDS = "select, textarea, input:not([type=password], [type=file])";
 export const UNIT = /^(\p{Sc}|%|[A-Z]{3}|\p{Ll}{1,3}\.?)$/u;
 const AMOUNT = /^[\d.,' \p{Sc}]+$/u;
 const CENTS_APART = /^(\D{0,4}[\d.,']*\d) ([.,]\d\d\D{0,4})$/;
 
 export function cellValue(cell) {
-  const text = seenTextOf(cell) || (textOf(cell) && (iconNameIn(cell) || textOf(cell)));
-  const hasControls = cell.querySelector(`${FIELDS}, ${CHOICES}`);
-  const held = hasControls ? (chosenAmong(cell, text) ?? heldByFields(cell, text)) : null;
+  const seen = seenTextOf(cell);
+  const mayHoldControls = !seen || cell.querySelector(`${FIELDS}, ${CHOICES}`);
+  const held = mayHoldControls ? (chosenAmong(cell, seen) ?? heldByFields(cell, seen)) : null;
   if (held !== null) return held;
+  const text = seen || (textOf(cell) && (iconNameIn(cell) || textOf(cell)));
   if (AMOUNT.test(text)) return signOf(cell) + text.replace(CENTS_APART, "$1$2");
   if (text) return ratingIn(cell, text) || inFull(text, cell);
-  const field = [...cell.querySelectorAll(FIELDS)].find(
-    (it) => isShown(it) && it.type !== "password",
+  const button = [...cell.querySelectorAll("input")].find(
+    (it) => roleOf(it) === "button" && isShown(it),
   );
-  const filled = field && (roleOf(field) === "button" ? nameOf(field) : readValue(field));
   return (
-    filled ||
-    stateIn(cell) ||
+    (button && nameOf(button)) ||
+    barIn(cell) ||
     textOf(cell, true) ||
     markIn(cell) ||
     iconNameIn(cell) ||
@@ -48,27 +50,31 @@ export function cellValue(cell) {
 
 // Null unless the cell's words are only the options of its buttons, or the sides of its switch.
 function chosenAmong(cell, text) {
-  const choices = [...cell.querySelectorAll(CHOICES)].filter((it) => isShown(faceOf(it)));
-  const isOn = (it) => it.matches(":checked, [aria-checked=true], [aria-pressed=true]");
-  const nameOfChoice = (it) => (it.matches("input") ? optionName(it) : textOf(it));
-  if (!text || !choices.length) return null;
+  const choices = tickablesIn(cell);
   if (choices.length === 1) {
-    const isSwitch = BOTH_STATES.test(text) || text === columnOf(cell);
-    return isSwitch && choices[0].matches("input") ? String(isOn(choices[0])) : null;
+    const saysNoMore = !text || ONLY_STATE.test(text) || text === columnOf(cell);
+    const isToggleButton = choices[0].matches("[aria-pressed]") && textOf(cell);
+    return saysNoMore && !isToggleButton ? String(isTicked(choices[0])) : null;
   }
+  if (!choices.length) return null;
+  if (!text) return choices.map(isTicked).join(", ");
+  const nameOfChoice = (it) => (it.matches("input") ? optionName(it) : textOf(it));
   const bare = (words) => words.replaceAll(" ", "");
   if (bare(choices.map(nameOfChoice).join("")) !== bare(text)) return null;
-  return choices.filter(isOn).map(nameOfChoice).join(", ");
+  return choices.filter(isTicked).map(nameOfChoice).join(", ");
 }
 
-// Null unless all that stands beside its fields is a label, a button or a unit.
+// Null if the cell begins with words of its own, other than a label, a button or a unit.
 function heldByFields(cell, text) {
-  const holdsValue = (it) => isShown(it) && !it.matches(TICK_BOXES) && roleOf(it) !== "button";
-  const fields = [...cell.querySelectorAll(VALUE_FIELDS)].filter(holdsValue);
-  const values = fields.filter((it) => it.offsetWidth > 2).map(readValue);
+  const holdsValue = (it) =>
+    it.matches(VALUE_FIELDS) && isShown(it) && !it.matches(TICK_BOXES) && roleOf(it) !== "button";
+  const fields = drawnIn(cell).filter((it) => it !== cell && holdsValue(it) && it.offsetWidth > 2);
+  const values = fields.map((it) => (it.matches("select") ? fieldValue(it) : readValue(it)));
   const isTool = (part) => part.matches("button, label, [role=button], a[href^='#']");
   const rest = text && textOf(cell, false, isTool);
-  if (!values.some(Boolean) || (rest && !UNIT.test(rest))) return null;
+  if (!values.some(Boolean)) return null;
+  if (rest && !UNIT.test(rest) && (followsWords(fields[0], cell) || rest.includes(values[0])))
+    return null;
   return [...values, rest].filter(Boolean).join(" ");
 }
 
@@ -97,19 +103,33 @@ function inFull(text, cell) {
   return titles.find((title) => isLonger(title) || isJoined(title)) ?? text;
 }
 
-// A switch or a bar that a script draws.
-function stateIn(cell) {
+function barIn(cell) {
   const bar = cell.querySelector("progress[value], meter[value]");
   if (bar) return attribute(bar, "value");
-  const widget = [...cell.querySelectorAll("[aria-checked], [aria-valuenow]")].find(isShown);
-  return widget ? attribute(widget, "aria-checked") || attribute(widget, "aria-valuenow") : "";
+  const widget = [...cell.querySelectorAll("[aria-valuenow]")].find(isShown);
+  return widget ? attribute(widget, "aria-valuenow") : "";
 }
+
+const TOOLTIPS = [
+  "aria-label",
+  "title",
+  "data-original-title",
+  "data-bs-original-title",
+  "data-bs-title",
+  "data-tooltip",
+];
+const isPassive = (it) => isShown(it) && !isControl(it) && !closest(it, "a, button, [role=button]");
 
 // What an icon says when it is pointed at, unless it is there to be clicked.
 function iconNameIn(cell) {
-  const icons = [...cell.querySelectorAll(":is(i, span, div):is([title], [aria-label])")];
-  return icons
-    .filter((it) => isShown(it) && !isControl(it) && !closest(it, "a, button, [role=button]"))
-    .map((it) => attribute(it, "aria-label") || attribute(it, "title"))
-    .join(", ");
+  const nameOfIcon = (it) => TOOLTIPS.map((name) => attribute(it, name)).find(Boolean);
+  const icons = [...cell.querySelectorAll("i, span, div")].filter(nameOfIcon);
+  return icons.filter(isPassive).map(nameOfIcon).join(", ");
 }
+
+// It shows something, and nothing on the page says what.
+export const hasNamelessIcon = (cell) =>
+  !cell.textContent.trim() &&
+  [...cell.querySelectorAll("i, svg")].some((it) => isPassive(it) && !isClickable(it)) &&
+  !awaitsValue(cell) &&
+  !cellValue(cell);

@@ -2,14 +2,17 @@
 
 import { attribute, closest, isShown } from "./elements.js";
 
-const SHAPES = "(-(circle|lg|sign|bold|outline|fill))*(\\s|$)";
-const TICK = new RegExp(`\\w-(check|checkmark|tick|ok|yes)${SHAPES}`);
-const CROSS = new RegExp(`\\w-(times|xmark|cross|x|close|no|remove|minus(?=-circle))${SHAPES}`);
+const SHAPES = "(-(circle|square|o|lg|sign|bold|outline|fill))*(\\s|$)";
+const TICK = new RegExp(`\\w-(check2?|checkmark|tick|ok|yes|true|toggle-on)${SHAPES}`);
+const CROSS = new RegExp(
+  `\\w-(times|xmark|cross|x|close|no|false|toggle-off|remove|minus(?=-circle))${SHAPES}`,
+);
 
 function marksOf(icon) {
   const file = attribute(icon, "src").match(/([\w-]+)\.\w+(\?.*)?$/)?.[1];
   const component = attribute(icon, "data-testid").match(/^(\w+)Icon$/)?.[1];
-  const names = [file, component?.replace(/\B[A-Z]/g, "-$&"), attribute(icon, "data-icon")];
+  const symbol = icon.querySelector("use")?.href.baseVal.split("#")[1];
+  const names = [file, component?.replace(/\B[A-Z]/g, "-$&"), attribute(icon, "data-icon"), symbol];
   const prefixed = names.filter(Boolean).map((it) => `icon-${it.replace(/_/g, "-").toLowerCase()}`);
   return [attribute(icon, "class"), ...prefixed].join(" ");
 }

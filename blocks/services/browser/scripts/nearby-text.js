@@ -22,7 +22,7 @@ import { ancestorsOf, boxOf, overlapAcross, overlapDown } from "./layout.js";
 import { orPlacedCaption } from "./placed-captions.js";
 
 const NEAR_LETTERS = 30;
-export const BOTH_STATES = /^(on off|off on|yes no|no yes)$/i;
+const BOTH_STATES = /^(on off|off on|yes no|no yes)$/i;
 
 // The nearest text on one side of a node, unless another field comes first.
 export function textNextTo(node, side) {
@@ -169,9 +169,9 @@ export function columnOf(cell) {
     const box = it.getBoundingClientRect();
     return box.left <= (left + right) / 2 && box.right >= (left + right) / 2;
   };
-  const header = row.cells
-    ? top.children[[...row.children].indexOf(cell)]
-    : [...top.children].find(isOver);
+  const inOrder = row.cells ? top.children[[...row.children].indexOf(cell)] : undefined;
+  const isPlaced = !row.cells || getComputedStyle(row).display === "table-row";
+  const header = (isPlaced && [...top.children].find(isOver)) || inOrder;
   return isHeader && header ? textOf(header) : "";
 }
 

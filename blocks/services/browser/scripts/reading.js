@@ -1,6 +1,6 @@
 // What Python asks about a listing while it reads it. A listing goes by the number of its root.
 
-import { cellValue } from "./cells.js";
+import { cellValue, hasNamelessIcon } from "./cells.js";
 import { closest, isClear, isInside, textOf } from "./elements.js";
 import { describe, elementNumbered } from "./facts.js";
 import { isBareTickBox } from "./grids.js";
@@ -46,6 +46,17 @@ export function valuesIn({ cells, texts }, columns) {
   return values;
 }
 
+// The headings over icons that have no name, and so read as blank.
+function unreadColumns({ columns, lines }) {
+  const isUnread = ({ key }) =>
+    lines
+      .slice(0, 50)
+      .some(
+        ({ cells, isBanner }) => !isBanner && cells.get(key) && hasNamelessIcon(cells.get(key)),
+      );
+  return columns.filter((it) => it.name && isUnread(it)).map((it) => it.name);
+}
+
 export function open(listing) {
   opened.set(listing.root, listing);
   const { root, worth, shared = 0, twins = 0, rival = null, doubt = null } = listing;
@@ -56,6 +67,7 @@ export function open(listing) {
     twins,
     rival: rival && namesOf(rival),
     doubt,
+    unread: unreadColumns(listing),
     is_headed: Boolean(listing.isHeaded),
     is_cards: Boolean(listing.isCards),
   };

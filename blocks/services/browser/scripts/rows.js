@@ -18,9 +18,10 @@ import {
 import { cellTexts, elementNumbered, rowOf } from "./facts.js";
 import { looseTextsIn } from "./highlights.js";
 import { isJustShown, lastPressed, popUpAround } from "./layers.js";
-import { isNear, kindOf, withPlaces } from "./layout.js";
+import { isNear, withPlaces } from "./layout.js";
 import { listingsIn, namesOf, opened, redrawn } from "./listings.js";
 import { frameOf } from "./panes.js";
+import { belongsTo, linesSpannedBy, namingRows, wholeNameOf } from "./row-bounds.js";
 import { linesIn, seenTextOf } from "./seen-text.js";
 import { EXACTLY, fold, holdersOf, likeness, MENTIONED, NEARLY, PARTLY } from "./words.js";
 
@@ -112,10 +113,12 @@ const rowInListing = (listing, line) => ({
 });
 
 function rowsWith(target, holders, rowAround) {
-  const graded = holders.map((holder) => {
-    const texts = [textOf(holder), ...looseTextsIn(holder)];
+  const graded = holders.flatMap((holder) => {
+    const whole = wholeNameOf(holder);
+    const texts = whole === textOf(holder) ? [whole, ...looseTextsIn(holder)] : [whole];
     if (holder.localName === "input") texts.push(holder.value);
-    return { ...rowAround(holder), own: bestGrade(texts, target.row) };
+    const rows = [holder, ...linesSpannedBy(holder)].map(rowAround);
+    return rows.map((row) => ({ ...row, own: bestGrade(texts, target.row), name: holder }));
   });
   return best(
     graded.filter((row) => row.elements),
@@ -163,13 +166,8 @@ function heldRow([number, top]) {
   return { rows: lines.map((line) => rowInListing(listing, line)), grade: EXACTLY };
 }
 
-// In a tree, a row holds the rows of its branches, whose controls are not its own.
-function belongsTo(element, row) {
-  if (!isInside(element, row)) return false;
-  const own = closest(element, "li");
-  const isBranch = row.matches("li") && own !== row && kindOf(own) === kindOf(row);
-  return !isBranch || textOf(own) === textOf(element);
-}
+// A name that spans several lines is one record's.
+const firstLines = (rows) => rows.filter((row, at) => !row.name || rows[at - 1]?.name !== row.name);
 
 // Those of `found` that are in the target's row, and how well that row fits.
 export function inRow(target, elements, { found, fits, onlyRow = false, wantsCells = false }) {
@@ -180,12 +178,13 @@ export function inRow(target, elements, { found, fits, onlyRow = false, wantsCel
       for (const [x, { key }] of withPlaces(listing.columns))
         if (line.cells.get(key)) headings.set(line.cells.get(key), names[x]);
     }
-    if (onlyRow) return [[...new Set(rows.map((row) => row.elements[0]))], grade];
-    const boxes = rows.flatMap((row) => row.elements);
+    if (onlyRow) return [[...new Set(firstLines(rows).map((row) => row.elements[0]))], grade];
+    const isIn = (it) =>
+      rows.some((row) => row.elements.some((box) => belongsTo(it, box, row.name)));
     const offered = new Set([...found, ...(wantsCells ? headings.keys() : [])]);
-    return [[...offered].filter((it) => boxes.some((box) => belongsTo(it, box))), grade];
+    return [[...offered].filter(isIn), grade];
   };
-  const holders = inColumn(target, holdersOf(target.row, elements));
+  const holders = inColumn(target, namingRows(holdersOf(target.row, elements)));
   if (target.line) {
     // Cards that stand level with each other share a line's place.
     const held = heldRow(target.line);
@@ -259,7 +258,8 @@ function outsideRows(answer) {
 
 // A row's menu may be drawn at the page's end. It is the row's if the last click was in that row.
 function openedFrom(rows, found) {
-  const isOpener = rows.length === 1 && isInside(lastPressed(), rows[0].elements[0]);
+  const isOpener =
+    firstLines(rows).length === 1 && rows.some((row) => isInside(lastPressed(), row.elements[0]));
   return isOpener ? found.filter((it) => isJustShown(it) && popUpAround(it)) : [];
 }
 

@@ -71,9 +71,10 @@ function isTool(part, { cursor }) {
 export const isLoneTool = (element) =>
   element.matches("button, [role=button]") && TOOL_WORDS.test(textOf(element));
 
-// The arrow that unfolds a row.
-const isUnfolder = (part) =>
-  part.matches("button, [role=button], [aria-expanded]") && /^[▸▾▶▼►▹▿]$/.test(textOf(part));
+// The arrow that unfolds a row, or the cross that empties a drop-down.
+const isBareSign = (part) =>
+  (part.matches("button, [role=button], [aria-expanded]") && /^[▸▾▶▼►▹▿]$/.test(textOf(part))) ||
+  (part.textContent === "×" && part.matches("[role=combobox] *"));
 
 // A price or a date that is struck out beside the one that holds.
 function isSuperseded(part, holder, { textDecorationLine }) {
@@ -86,7 +87,7 @@ export function seenTextOf(element) {
   const seen = [];
   const hasWords = () => hasOwnText(element) || seen.some((it) => !TOOL_WORDS.test(textOf(it)));
   return textOf(element, false, (part, style) => {
-    if (isUnseen(part, element, style) || isUnfolder(part)) return true;
+    if (isUnseen(part, element, style) || isBareSign(part)) return true;
     if (isSuperseded(part, element, style)) return true;
     if (isTool(part, style) && hasWords()) return true;
     if (!hasOwnText(part)) return false;

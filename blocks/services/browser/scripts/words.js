@@ -60,7 +60,8 @@ export function holdersOf(wanted, elements) {
   return found;
 }
 
-const REVERSES = /(^| )(not|don't|never|undo|cancel|revoke|stop|without|nicht|ne pas)( to)? $/;
+const REVERSES =
+  /(^| )(not|don't|never|undo|cancel|revoke|stop|without|nicht|ne pas)( to)? $|\b(un|dis|non)-$/;
 
 const HARD_TO_UNDO = /^(delete|remove|pay|approve|reject|send|archive|revoke|cancel|void)$/;
 const EVERY_RECORD = /^ all\b(?! (selected|checked|ticked|marked))/;
