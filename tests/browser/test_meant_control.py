@@ -331,3 +331,33 @@ def test_second_choice_adds_to_a_scripted_list_of_several(engine, web):
       <button onclick="location = '/meant?kinds=' + [...kept.selectedOptions].map(it => it.value)">Save</button>"""
     steps = [{"do": "select", "target": "Kinds", "value": it} for it in ("Freight", "Travel")]
     assert sent_by(engine, web, page, *steps, click("Save")) == [{"kinds": "Freight,Travel"}]
+
+
+def test_labels_own_tools_are_not_its_field(engine, web):
+    page = form("""<div><label><span>Mode</span><span style='opacity: 0'><button type=button role=button></button>
+      <span role=radiogroup><button type=button role=radio aria-label=Fixed>Fixed</button></span></span></label></div>
+      <div><select name=mode aria-label=Parameter><option>All<option>Some</select></div><button>Save</button>""")
+    steps = [{"do": "select", "target": "Mode", "value": "Some"}, click("Save")]
+    assert sent_by(engine, web, page, *steps) == [{"mode": "Some"}]
+
+
+def test_name_in_a_list_that_draws_only_what_is_in_view(engine, web):
+    page = """<div id=pane style='height: 300px; overflow: auto' onscroll=draw()>
+      <div id=list style='height: 4000px; position: relative'></div></div>
+      <script>(draw = () => list.innerHTML = [...Array(80).keys()]
+        .filter(n => Math.abs(n * 50 - pane.scrollTop - 125) < 250)
+        .map(n => `<div class=card style='position: absolute; top: ${n * 50}px; height: 50px'>
+          <a href=/meant?n=${n}>Firm ${n}</a><div>Oslo ${n + 100}</div></div>`).join(''))()</script>"""
+    assert sent_by(engine, web, page, click("Firm 61")) == [{"n": "61"}]
+
+
+def test_values_that_a_script_ticked_do_not_hold_the_page(engine, web):
+    page = people("<a href=/other>Open</a><td><input type=checkbox>").replace(
+        "<th><tr>", "<th><th>Paid<tr>"
+    )
+    ticks = (
+        "<script>for (const it of document.querySelectorAll('input')) it.checked = true</script>"
+    )
+    web.routes["/2"] = page.replace("Bob", "Cy").replace("/other", "/meant")
+    opens = click({"words": "Open", "row": "Cy"})
+    assert sent_by(engine, web, f"{page}<a href=/2>Next</a>{ticks}", opens) == [{}]

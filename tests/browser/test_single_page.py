@@ -152,3 +152,12 @@ def test_script_that_saves_and_opens_the_records_own_form_is_believed(engine, we
     web.routes |= {"/": form("", save), "/api": {"id": 7}, "/edit/7": form("A7", "")}
     run = engine.run([step("navigation", url=web.url, actions=[fill("Code", "A7"), click("Save")])])
     assert (run.status, run.warnings) == ("completed", [])
+
+
+def test_dialog_with_a_red_title_is_quoted_with_its_reason(engine, web):
+    web.routes["/api"] = Reply("", 500)
+    web.routes["/"] = """<label>Name <input></label><div role=dialog id=box hidden>
+      <div class=alert-danger><button>x</button><h5>Not created</h5></div><p>The name is taken</div>
+      <button onclick="fetch('/api', {method: 'POST'}).then(() => box.hidden = false)">Save</button>"""
+    run = engine.run([step("navigation", url=web.url, actions=[fill("Name", "A"), click("Save")])])
+    assert '"Not created The name is taken"' in run.failure_reason

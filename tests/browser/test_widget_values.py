@@ -130,6 +130,7 @@ AMONG_OTHER_WORDS = [
     ("Date", "<p>Order: 12 | Date: 2027-01-01 | Sent: no", "2027-01-01"),
     ("Note", "<p>Note: ring first, reason: dog", "ring first, reason: dog"),
     ("State", "<p><b>State</b> - Paid", "Paid"),
+    ("Losses", "<p>Losses: 27<hr><p>Losses: 27", "27"),
 ]
 
 

@@ -14,6 +14,7 @@ from blocks.services.browser import hovering
 from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element, GoneError, call
 from blocks.services.browser.listings.seeking import Seeker
+from blocks.services.browser.listings.views import IncompleteError
 from blocks.services.browser.tab import Tab
 
 Found = TypeVar("Found")
@@ -148,9 +149,9 @@ async def find(
     if not (matches.count and matches.elements[0].facts["exact"]):
         await _refuse_choice(tab, target, purpose)
     is_only_words = target.model_dump(exclude_none=True).keys() == {"words"}
-    may_name_row = purpose == "check" and is_only_words and patience >= PATIENCE
-    if may_name_row and not matches.count and (box := await _box_of_row(tab, str(target.words))):
-        return box
+    may_name_row = is_only_words and patience >= PATIENCE and not matches.count
+    if may_name_row and (of_row := await _by_name_of_row(tab, str(target.words), purpose)):
+        return of_row
     if seeker and seeker.in_row and not matches.count:
         hint = f"That row has: {', '.join(seeker.in_row)}."
         miss = NotFoundError(f"Could not find {target}.", hint=hint)
@@ -188,6 +189,24 @@ async def _refuse_choice(tab: Tab, target: Target, purpose: Purpose) -> None:
     if purpose in ("fill", "check") and (choice := await _plain_choice(tab, target)):
         hint = 'Use "Choose from a list" (select).'
         raise ChoiceError(f"The {choice} is a list to choose from.", hint=hint)
+
+
+async def _by_name_of_row(tab: Tab, name: str, purpose: Purpose) -> Element | None:
+    if purpose == "click":
+        return await _unless_gone(_name_out_of_sight(tab, name))
+    return await _box_of_row(tab, name) if purpose == "check" else None
+
+
+async def _name_out_of_sight(tab: Tab, name: str) -> Element | None:
+    """A list may draw only what is in view. Its pages are not turned on so slight a ground."""
+    target = Target(words=name, row=name, exact=True)
+
+    async def look_in(line: hovering.Line) -> Element | None:
+        return (await look(tab, target, "click", line=line)).meant_by(target)
+
+    with suppress(IncompleteError):
+        return await Seeker(tab, target, look_in, turns_pages=False).seek()
+    return None
 
 
 async def _box_of_row(tab: Tab, name: str) -> Element | None:
@@ -278,6 +297,7 @@ async def _miss(tab: Tab, target: Target, purpose: Purpose, matches: Matches) ->
         named = {it.called: str(it) for it in elements if 0 < len(it.called) <= 200}
         wanted = target.words or target.name or target.label or target.text or ""
         hint = _nearest(wanted, named, "The page has")
+        hint = hint or ("" if await tab.text() else "The page is blank. It may not have loaded.")
     return NotFoundError(f"Could not find {target} on {tab.page.url}.", hint=hint.strip())
 
 

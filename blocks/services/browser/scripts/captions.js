@@ -8,6 +8,7 @@ import {
   FIELDS,
   faceOf,
   HEADINGS,
+  isClear,
   isControl,
   isField,
   isIconMenu,
@@ -170,6 +171,11 @@ function boxOfRow(caption) {
   return isFirst ? boxes[0] : null;
 }
 
+function showsOnlyOnHover(box) {
+  const texts = drawnIn(box).filter(hasOwnText);
+  return texts.length > 0 && isClear(parentOf(box)) && !texts.some(isClear);
+}
+
 // One that shares its line and its box with these words alone.
 function tickBoxBefore(words, [first, ...rest]) {
   if (!first || first === words || textOf(first) || rest[0] !== words) return null;
@@ -205,6 +211,7 @@ function controlAfter(caption, purpose) {
     const leading = purpose === "check" && tickBoxBefore(node, siblings);
     if (leading) return leading;
     for (const box of siblings.slice(siblings.indexOf(node) + 1)) {
+      if (label && isInside(box, label) && showsOnlyOnHover(box)) continue;
       const control = controlIn(box, purpose);
       const isToolbar = purpose === "fill" && !control && box.querySelector("button");
       // A tick box may have a sentence of its own under a short caption.

@@ -43,6 +43,7 @@ function isOneText(element, inner) {
 // A link that is only an icon goes by its name.
 function piecesOfChild(child, holder) {
   if (child.matches("svg") || !isDrawn(child)) return [];
+  if (/^[|·•]$/.test(tidy(child.textContent))) return [];
   const isLink = child.matches("a[href]");
   const pieces = isUnseen(child, holder) && !isLink ? [] : piecesOf(child);
   if (pieces.length || !isLink) return pieces;

@@ -75,7 +75,9 @@ export const classesOf = (element) => attribute(element, "class").replace(/\S*:\
 
 // The browser ties a label to the help button after its words, if it has nothing else.
 function isHelpOf(label, control) {
-  const isPlain = control.matches("button:not([role], [aria-pressed], [aria-haspopup=listbox])");
+  const isPlain =
+    control.matches("button:not([aria-pressed], [aria-haspopup=listbox])") &&
+    roleOf(control) === "button";
   if (!isPlain || label.htmlFor || control.offsetWidth > HELP_WIDTH) return false;
   const before = new Range();
   before.setStart(label, 0);

@@ -2,6 +2,7 @@
 
 import { candidates, hasRole, isOffered, meansCell, SUITS } from "./candidates.js";
 import { hasLineFor } from "./captioned-lines.js";
+import { valueFor } from "./captioned-values.js";
 import {
   captioned,
   dropDownBefore,
@@ -176,6 +177,13 @@ function headsLaterList(element, line) {
   return Boolean(closest(element, LIST_HEADS)) && all(HEADINGS).some(isBetween);
 }
 
+// A total may stand above its list and below it.
+function sayTheSame(matches, { words, label }) {
+  if (matches.length > 3) return false;
+  const values = new Set(matches.map(({ element }) => valueFor(element, words ?? label).text));
+  return values.size === 1 && !values.has("");
+}
+
 function orItsButton(match) {
   const element = !isClickable(match.element) && buttonBeside(match.element);
   return element ? { ...match, element, caption: textOf(match.element) } : match;
@@ -296,6 +304,7 @@ export function find(target, purpose) {
   if (target.nth == null && inner.length > 1) {
     inner = likeliest(inner, purpose);
     if (purpose === "click" && areOneAndTheSame(inner)) inner.length = 1;
+    if (purpose === "read" && isOnlyCaption(target) && sayTheSame(inner, target)) inner.length = 1;
   }
   if (purpose === "click" && !isSelected) inner = inner.map(orItsButton);
   const wanted = Math.max(20, (target.nth ?? 0) + 1);

@@ -9,6 +9,7 @@ import {
   closest,
   everything,
   FIELDS,
+  HEADINGS,
   isDisabled,
   isField,
   isInside,
@@ -147,6 +148,13 @@ function toneOf(element, text) {
 export const isGoodNews = (text) =>
   GOOD_NEWS.test(text) && !DENIAL.test(text) && !REFUSAL.test(text);
 
+// A dialog may have only its title marked as an error, and the reason under that.
+function withItsReason({ element, text }) {
+  const dialog = element.querySelector(HEADINGS) && closest(element, DIALOGS);
+  if (!dialog || dialog.querySelector(FIELDS)) return text;
+  return textOf(dialog, false, (part) => part.matches("button, .btn")).slice(0, LONGEST_MESSAGE);
+}
+
 // The name of the one field that a message stands beside.
 function fieldBeside(message) {
   for (let box = parentOf(message), depth = 0; box && depth < 2; box = parentOf(box), depth++) {
@@ -281,7 +289,7 @@ export function pageReport() {
     errors: messages
       .filter((it) => it.tone === "error")
       .map((it) => ({
-        text: it.text,
+        text: withItsReason(it),
         field: fieldBeside(it.element),
         is_worded: REFUSAL.test(it.text) || LEFT_UNDONE.test(it.text),
         is_notice: Boolean(

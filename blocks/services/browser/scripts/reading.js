@@ -106,15 +106,21 @@ export function mayHideRows(element) {
   );
 }
 
+const touched = new WeakSet();
+for (const type of ["click", "input"])
+  addEventListener(type, (event) => event.composedPath().map((it) => touched.add(it)), true);
+
+// A script may have given a row's fields their values. Only its first box would select it.
 export function holdsInput(root) {
   const isChanged = (it) =>
-    it.matches("[type=checkbox], [type=radio]")
-      ? it.checked !== it.defaultChecked
-      : it.value !== it.defaultValue;
-  const inRows = redrawn(opened.get(root)).lines.flatMap((line) =>
-    line.elements.flatMap((it) => drawnIn(it)),
-  );
-  return inRows.some((it) => it.matches("input, textarea") && isChanged(it));
+    it.matches(TICK_BOXES) ? it.checked !== it.defaultChecked : it.value !== it.defaultValue;
+  return redrawn(opened.get(root)).lines.some(({ elements, cells }) => {
+    const boxes = elements.some((it) => touched.has(it))
+      ? elements
+      : [...cells.values()].slice(0, 1);
+    const inner = boxes.filter(Boolean).flatMap((it) => drawnIn(it));
+    return inner.some((it) => it.matches("input, textarea") && isChanged(it));
+  });
 }
 
 // How far to scroll across for an element that is out of sight.
