@@ -2,6 +2,7 @@
 
 import decimal
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from jinja2 import StrictUndefined, Undefined, UndefinedError
@@ -122,6 +123,18 @@ def _field_in_words(model: type[BaseModel], location: tuple[str | int, ...]) -> 
     return ", ".join([f'"{(info and info.title) or location[0]}"', *inner]) + ": "
 
 
+def _blank_template(raw: Any, value: Any, location: tuple[str | int, ...]) -> str:
+    """Names the template there, or right under there, that came out blank."""
+    with suppress(LookupError, TypeError):
+        for part in location:
+            raw, value = raw[part], value[part]
+        pairs = [(raw[key], value[key]) for key in raw] if isinstance(raw, dict) else [(raw, value)]
+        for source, result in pairs:
+            if is_dynamic(source) and result in ("", None):
+                return f" {source[:120]} is blank."
+    return ""
+
+
 def evaluate_fields(
     model: type[M], data: dict[str, Any], scope: Scope, reveal: Reveal
 ) -> tuple[M, dict[str, Any]]:
@@ -137,7 +150,9 @@ def evaluate_fields(
         return model.model_validate(fields), evaluated
     except ValidationError as error:
         problems = (
-            _field_in_words(model, detail["loc"]) + explain(detail, model)
+            _field_in_words(model, detail["loc"])
+            + explain(detail, model)
+            + _blank_template(data, fields, detail["loc"])
             for detail in error.errors()[:5]
         )
         raise BlockError(" ".join(problems), retryable=False) from None

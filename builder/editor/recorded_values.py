@@ -6,7 +6,7 @@ from typing import Any
 from blocks.fields import BlockData
 from blocks.language.evaluation import is_dynamic
 from blocks.language.shapes import parts
-from blocks.services.browser.live.following import ISO_FORMAT, around_values
+from blocks.services.browser.live.following import ISO_FORMAT, MOMENT_FORMAT, around_values
 from blocks.services.browser.live.steps import Done, Row
 from blocks.services.browser.templating import literal
 from builder.editor.picker import step_to
@@ -51,6 +51,11 @@ def _followed(text: str, done: Done, item: Row | None) -> str:
     cells, value = item.cells or item.values, f"current_item{_step(done.column)}"
     if done.date_format == ISO_FORMAT:
         return f"{{{{ {value} and format_date({value}) }}}}"
+    if done.date_format == MOMENT_FORMAT:
+        moment, clock = f"format_date({value}, '{MOMENT_FORMAT}')", text[-5:]
+        if ":" not in cells[done.column] and clock != "00:00":  # For the rows that have no time.
+            moment += f" | replace('00:00', '{clock}')"
+        return f"{{{{ {value} and {moment} }}}}"
     if done.is_amount and HAS_DECIMAL_POINT.fullmatch(text):
         return f"{{{{ {value} and to_number({value}) }}}}"
     if done.date_format:

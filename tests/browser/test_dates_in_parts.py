@@ -102,3 +102,20 @@ def test_time_field_with_a_caption_of_its_own_is_left_alone(engine, web):
     form = "<p><label>Start <input name=day></label> <label>Break <input name=time value=00:30></label>"
     _, forms = save(engine, web, form, fill("Start", "2027-03-01 09:00"))
     assert forms == [{"day": "2027-03-01 09:00", "time": "00:30"}]
+
+
+@pytest.mark.parametrize(
+    ("held", "added", "saved"),
+    [("", "04:52", "00:00"), ("", "4:52 PM", "12:00 AM"), ("01.03.2027 09:30", "09:30", "09:30")],
+)
+def test_calendar_does_not_add_the_present_time(engine, web, held, added, saved):
+    days = "".join(f"<a href=#>{day}</a>" for day in range(1, 32))
+    web.routes["/saved"] = "Saved."
+    web.routes["/"] = f"""<form action=/saved>
+      <label>Start <input name=start value='{held}' onclick="box.hidden = false"></label><button>Save</button>
+      <div id=box hidden style='position: absolute; background: white'><p>March 2027</p>
+      <div style='display: grid; grid-template-columns: repeat(7, 40px)' onclick="box.hidden = true;
+        document.forms[0].start.value = event.target.textContent + '.03.2027 {added}'">{days}</div></div>"""
+    steps = [fill("Start", "2027-03-15"), click("Save")]
+    assert engine.run([step("navigation", url=web.url, actions=steps)]).warnings == []
+    assert web.at("/saved")[0].query == {"start": f"15.03.2027 {saved}"}

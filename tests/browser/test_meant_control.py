@@ -361,3 +361,19 @@ def test_values_that_a_script_ticked_do_not_hold_the_page(engine, web):
     web.routes["/2"] = page.replace("Bob", "Cy").replace("/other", "/meant")
     opens = click({"words": "Open", "row": "Cy"})
     assert sent_by(engine, web, f"{page}<a href=/2>Next</a>{ticks}", opens) == [{}]
+
+
+def test_target_that_comes_out_blank_names_its_column(engine, web):
+    pays = step(
+        "action", url=web.url, actions=[click({"words": "Pay", "row": "{{ current_item.Name }}"})]
+    )
+    run = engine.run([step("for_loop", loop_over=[{"Name": ""}], loop_blocks=[pays])])
+    assert "{{ current_item.Name }} is blank." in run.failure_reason
+
+
+def test_row_on_an_earlier_page_whose_count_names_no_first_row(engine, web):
+    pager = "<p>Showing 2 of 4</p><a href=/{} {}>{}</a> <a href=/{} {}>{}</a>".format
+    web.routes["/1"] = people("<a href=/meant>Open</a>") + pager(1, "class=active", 1, 2, "", 2)
+    second = people("<a href=/other>Open</a>").replace("Ann", "Cy").replace("Bob", "Di")
+    second += pager(1, "", 1, 2, "class=active", 2)
+    assert sent_by(engine, web, second, click({"words": "Open", "row": "Bob"})) == [{}]

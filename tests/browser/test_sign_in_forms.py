@@ -102,3 +102,10 @@ def test_unfinished_sign_in_is_not_called_one(engine, web, page):
 def test_first_page_of_the_site_is_no_refusal(engine, web, page):
     run = sign_in(engine, web, then=page)
     assert (run.status, run.warnings) == ("completed", [])
+
+
+def test_title_that_is_told_to_screen_readers_is_no_refusal(engine, web):
+    web.routes["/home"] = HOME
+    form = f"""{USER}{PASSWORD}<div id=told role=alert style='width: 1px; height: 1px; overflow: hidden'></div>
+      <button type=button onclick="told.textContent = 'Login - Orders'; setTimeout(() => location = '/home', 4000)">Sign in</button>"""
+    assert sign_in(engine, web, form).status == "completed"

@@ -144,3 +144,40 @@ def test_plain_button_that_opens_a_list_is_one_choice(hand, web, typed):
     hand.click("[role=option]")
     hand.click("#save")
     assert replayed(hand, web, rows=[{"Customer": "Yew"}]) == ["Yew"]
+
+
+@pytest.mark.parametrize(
+    ("clock", "start", "saved"),
+    [
+        ("06:00", "2027-03-04", "2027-03-04 06:00"),
+        ("06:00", "4 March 2027 6:30 PM", "2027-03-04 18:30"),
+        ("00:00", "2027-03-04", "2027-03-04 00:00"),
+    ],
+)
+def test_calendar_with_times_never_leaves_its_own(hand, web, clock, start, saved):
+    days = "".join(f"<a href=#>{day}</a>" for day in range(1, 32))
+    web.routes["/"] = f"""{TELL}<label>Start <input id=start onclick="box.hidden = false"></label>
+      <button onclick="tell(start.value)">Save</button>
+      <div id=box hidden style='position: absolute; background: white'><p>March 2027</p>
+      <div style='display: grid; grid-template-columns: repeat(7, 40px)'
+        onclick="start.value = `2027-03-${{event.target.textContent.padStart(2, 0)}} 04:52`">{days}</div>
+      <p onclick="start.value = start.value.slice(0, 11) + event.target.textContent; box.hidden = true">
+      <a href=#>00:00</a> <a href=#>06:00</a></div>"""
+    hand.record_for_each([{"Start": "2027-03-15"}], web.url)
+    for selector in ("#start", "text='15'", f"text='{clock}'", "button"):
+        hand.click(selector)
+    assert replayed(hand, web, rows=[{"Start": start}]) == [saved]
+
+
+def test_radio_button_in_a_box_of_its_label_is_a_choice(hand, web):
+    radio = """<li><label for={0}><div style='cursor: pointer'><input type=radio name=way id={0} hidden>
+      <span>{0}</span></div></label>""".format
+    web.routes[
+        "/"
+    ] = f"""{TELL}<div><label>Delivery</label><ul>{radio("Mail")}{radio("Post")}</ul></div>
+      <button onclick="tell(document.querySelector(':checked').id)">Save</button>"""
+    hand.record_for_each([{"Delivery": "Post"}], web.url)
+    hand.click("text=Post")
+    hand.click("button")
+    assert replayed(hand, web, rows=[{"Delivery": "Mail"}]) == ["Mail"]
+    assert "do: select" in hand.source

@@ -5,8 +5,10 @@ from contextlib import suppress
 from datetime import date, time
 from typing import Any
 
+from dateutil import parser
+
 from blocks.errors import BlockError
-from blocks.language.dates import to_date
+from blocks.language.dates import CLOCK, to_date
 from blocks.services.browser import choices, controls
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.inpage import Element, GoneError, call
@@ -21,8 +23,7 @@ MOST_TURNS = 1300
 
 
 def has_time(text: str) -> bool:
-    clock = re.search(r"(\d\d?):(\d\d)", text)
-    return clock is not None and any(map(int, clock.groups()))
+    return clock_in(text) not in ("", "00:00")
 
 
 def day_meant(text: str, element: Element) -> date | None:
@@ -59,7 +60,9 @@ async def enter(
         keys |= await _keys_for_time(element, time_parts, clock)
         await _type_parts(element, parts | time_parts, keys, day)
     elif await _open_calendar(browser, element):
+        before = await _shown(element)
         await _pick(browser, element, day)
+        await _set_midnight(browser, element, before)
     elif (pattern := await element.call("dateFormat")) and not element.facts["is_read_only"]:
         await controls.type_keys(element, day.strftime(pattern))
         await element.call("leaveField")
@@ -195,6 +198,34 @@ async def _pick(browser: BlockSession, element: Element, day: date) -> None:
                 await controls.click(browser, Element(frame, again))
             break
     await element.call("leaveField")
+
+
+async def _set_midnight(browser: BlockSession, element: Element, before: str) -> None:
+    """A calendar may add the present time to the day. One that the field had already stays."""
+    shown = await _shown(element)
+    if not has_time(shown) or CLOCK.search(before):
+        return
+    wanted = CLOCK.sub(_as_midnight, shown, count=1)
+    if element.facts["is_typed"] and wanted != shown:
+        await controls.fill(browser, element, wanted)
+        await element.call("leaveField")
+        await browser.tab.settle(still_ms=30)
+    if (shown := await _shown(element)) != wanted:
+        browser.ctx.warn(f'The {element} has added a time of its own, and shows "{shown}".')
+
+
+def _as_midnight(clock: re.Match[str]) -> str:
+    seconds = ":00" if clock["seconds"] else ""
+    if not clock["half"]:
+        return f"00:00{seconds}"
+    return f"12:00{seconds}{clock['half'].replace('P', 'A').replace('p', 'a')}"
+
+
+def clock_in(text: str) -> str:
+    """Like 18:00, or empty."""
+    with suppress(ValueError):
+        return f"{parser.parse(clock[0]):%H:%M}" if (clock := CLOCK.search(text)) else ""
+    return ""
 
 
 async def _turn_to(browser: BlockSession, element: Element, day: date) -> dict[str, Any]:

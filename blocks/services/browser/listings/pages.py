@@ -57,7 +57,7 @@ class Pager:
 
     @property
     def says_earlier(self) -> bool:
-        return (self.first or self.page or 1) > 1
+        return max(self.first or 1, self.page or 1) > 1  # "Showing 20 of 45" is on every page.
 
     def leaves_out_rows(self, read: int) -> bool:
         return bool(self.cut_short) and read >= self.limit and read != self.total

@@ -16,6 +16,7 @@ from blocks.services.files import is_file
 SHORTEST_PART = 3  # Anything shorter turns up inside other text by chance.
 LONGEST_COMMON_WORD = 8
 ISO_FORMAT = "%Y-%m-%d"
+MOMENT_FORMAT = "%Y-%m-%d %H:%M"
 DATE_FORMATS = (
     "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%Y/%m/%d", "%d/%m/%y", "%m/%d/%y",
     "%d.%m.%y", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y",
@@ -154,8 +155,9 @@ def date_formats(done: Done, cell: str) -> list[str]:
     A date that was picked gets one in any case: another row's 03/04/2027 is then read by the
     workflow's rule, and not by the site's. One whose order is open gets no guess.
     """
-    if done.is_picked_day and done.value in _days_in(cell):
-        return [ISO_FORMAT]
+    day, _, clock = str(done.value).partition(" ")
+    if done.is_picked_day and day in _days_in(cell):
+        return [MOMENT_FORMAT if clock else ISO_FORMAT]
     return [ISO_FORMAT] if is_order_open(done, cell) else _formats_typed(done, cell)
 
 

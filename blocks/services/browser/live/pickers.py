@@ -82,6 +82,8 @@ class Picking:
                 self.shown = now
                 # A run does not use a calendar that stands apart from its field.
                 day_meant = "" if self.element.facts["is_typed_as_shown"] else self.day
+                if day_meant and (clock := date_fields.clock_in(new[0])):
+                    day_meant += f" {clock}"
                 return replace(fill, value=day_meant or new[0], is_picked_day=bool(self.day))
         return None
 

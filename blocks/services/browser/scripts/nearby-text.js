@@ -18,7 +18,7 @@ import {
   textOf,
   tidy,
 } from "./elements.js";
-import { ancestorsOf, boxOf, overlapAcross, overlapDown } from "./layout.js";
+import { ancestorsOf, boxOf, hasOwnText, overlapAcross, overlapDown } from "./layout.js";
 import { orPlacedCaption } from "./placed-captions.js";
 
 const NEAR_LETTERS = 30;
@@ -31,6 +31,12 @@ export function textNextTo(node, side) {
       if (!isShown(next) || next.getBoundingClientRect().height < 2) continue;
       if (next.matches(FIELDS) || [...next.querySelectorAll(FIELDS)].some(isShown)) return null;
       if (next.matches("button") || controlOfLabel(next)) return null;
+      if (
+        side === "nextSibling" &&
+        next.querySelector(":scope > button:only-child") &&
+        !hasOwnText(next)
+      )
+        return null;
     }
     const text = textOf(next);
     const isLineNumbers = next.matches?.("[aria-hidden=true]") && /^[\d ]+$/.test(text);

@@ -88,6 +88,9 @@ function controlAround(element) {
     if (node !== element && !roleOf(node) && textOf(node).length > 300) break;
     if (controlOfLabel(node)) return controlOfLabel(node);
     if (node.localName === "option") return closest(node, "select") ?? node;
+    // A label's own box may have the pointer's shape.
+    const labelled = !roleOf(node) && controlOfLabel(closest(node, "label"));
+    if (labelled && TICKED_ROLES.includes(roleOf(labelled))) return labelled;
     if (isControl(node)) return closest(node, TICK_BUTTONS) ?? orItsCell(node, element);
   }
   return element;
@@ -310,7 +313,9 @@ function standsUnderCaption(value) {
 export function valueAt(pointed) {
   // An icon has its value only as its cell's.
   const isIcon = !pointed.matches(FIELDS) && !textOf(pointed) && closest(pointed, CELLS);
-  const element = isIcon || orItsText(pointed);
+  // A drop-down's empty input may lie over its choice.
+  const input = !textOf(pointed) && pointed.querySelector("input[role=combobox]");
+  const element = input || isIcon || orItsText(pointed);
   const { text } = valueFor(element);
   const captions = element.matches(FIELDS)
     ? [nameOf(element) || textBeside(element)]

@@ -56,7 +56,10 @@ export function complaints() {
         (node) => node.nodeType === Node.TEXT_NODE && COMPLAINT.test(node.data),
       ),
   );
-  const said = short(marked.filter((it) => !it.querySelector(FIELDS) && !it.matches("label")));
+  // An application may tell screen readers each page's title as an alert.
+  const isTitle = (it) => it.offsetWidth <= 1 && !COMPLAINT.test(textOf(it));
+  const isMessage = (it) => !it.querySelector(FIELDS) && !it.matches("label") && !isTitle(it);
+  const said = short(marked.filter(isMessage));
   return {
     marked: said,
     refusing: [...new Set([...said.filter((text) => COMPLAINT.test(text)), ...short(worded)])],
