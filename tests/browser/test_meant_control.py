@@ -377,3 +377,30 @@ def test_row_on_an_earlier_page_whose_count_names_no_first_row(engine, web):
     second = people("<a href=/other>Open</a>").replace("Ann", "Cy").replace("Bob", "Di")
     second += pager(1, "", 1, 2, "class=active", 2)
     assert sent_by(engine, web, second, click({"words": "Open", "row": "Bob"})) == [{}]
+
+
+def test_id_with_hyphens_is_no_part_of_a_longer_one(engine, web):
+    page = "<a href=/other>oak-ltd-north (North)</a> <a href=/meant>oak-ltd (Oak)</a>"
+    assert sent_by(engine, web, page, click("oak-ltd")) == [{}]
+
+
+@pytest.mark.parametrize("opens", [True, False])
+def test_list_that_resets_itself_is_believed_only_if_it_opens_a_form(engine, web, opens):
+    page = f"""<select aria-label=Add onchange="selectedIndex = 0; {"box.showModal()" * opens}">
+      <option>Choose<option>Folder</select>
+      <dialog id=box>{form("<label>Name <input name=a></label><button>Create</button>")}</dialog>"""
+    steps = [
+        {"do": "select", "target": "Add", "value": "Folder"},
+        fill("Name", "x"),
+        click("Create"),
+    ]
+    sent = sent_by(engine, web, page, *steps)
+    assert sent == [{"a": "x"}] if opens else 'should show "Folder"' in sent
+
+
+def test_cells_editor_is_known_by_its_column_whatever_it_is_called(engine, web):
+    page = people("<input name=WHO aria-label='Input Editor'>").replace("<th><tr>", "<th>Sum<tr>")
+    steps = [fill({"label": "Sum", "row": "Bob"}, "5"), click("Save")]
+    assert sent_by(engine, web, form(f"{page}<button>Save</button>"), *steps) == [
+        {"Ann": "", "Bob": "5"}
+    ]

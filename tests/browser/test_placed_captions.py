@@ -15,6 +15,8 @@ LAYOUTS = {
     "in pixels": f"""<span {AT(0, 60)}>City</span><span {AT(0, 99)}>Land</span>
       <input name=city {AT(90, 60)}><input name=land {AT(90, 99)}>""",
     "captions under": f"<table><tr><td>{CITY}<tr><td>City<tr><td>{LAND}<tr><td>Land</table>",
+    "labels select their rows": f"""<table><tr><td><input type=checkbox id=c><td><label for=c>City</label><td>{CITY}
+      <tr><td><input type=checkbox id=l><td><label for=l>Land</label><td>{LAND}</table>""",
     "two labels name one field": f"""<p><label for=b>City</label>{CITY}
       <p><label for=b>Land</label><input name=land id=b>""",
     "a hint like another's caption": f"""<p><span>City</span>{CITY}

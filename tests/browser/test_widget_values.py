@@ -51,6 +51,11 @@ TICKED = [
         <input type=checkbox id=h checked aria-hidden=true {BOX}><label id=g for=h>Gift</label>""",
         "true",
     ),
+    (
+        "city",
+        "<table><tr><td><input type=checkbox id=r><td><label for=r>city</label><td><input value=Leeds></table>",
+        "Leeds",
+    ),
     ("Size", "<label>Size</label><p><button>S</button><button class=active>M</button>", "M"),
     ("Owner", "<dl><dt>Owner<dd>Ann <label><input type=checkbox> Clear</label></dl>", "Ann Clear"),
 ]
@@ -79,6 +84,12 @@ ENTERED = [
         """<span id=f>Due</span><div role=group aria-labelledby=f><span role=spinbutton>3</span> /
         <span role=spinbutton>31</span> / <span role=spinbutton>2027</span></div>""",
         "3/31/2027",
+    ),
+    (
+        "Key",
+        """<label><span>Key</span><span><span style='opacity: 0'><button style='width: 28px'></button>
+        <button role=radio aria-checked=true>Fixed</button></span></span></label><div><input value=X-1></div>""",
+        "X-1",
     ),
     ("Done", "<span>Done</span><progress value=40 max=100></progress>", "40"),
     ("Logo", "<label for=g>Logo</label><p><a href=/>a.png</a></p><input id=g type=file>", "a.png"),

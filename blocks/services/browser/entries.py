@@ -38,7 +38,8 @@ async def enter(browser: BlockSession, entry: Entry) -> None:
     async for _ in browser.tab.poll(CATCH_UP_SECONDS):
         if (got := await mismatch(browser, entry)) is None:
             return None
-        if len(browser.tab.downloads) > downloads:  # A list of exports goes back to its prompt.
+        if len(browser.tab.downloads) > downloads or await _has_opened_form(browser, element):
+            # A list of exports or commands goes back to its prompt.
             entry.is_provable = False
             return None
     # A widget that does not show its choice itself must have put it into the form, or have shut.
@@ -49,6 +50,13 @@ async def enter(browser: BlockSession, entry: Entry) -> None:
             entry.is_provable = False
             return None
     raise not_taken(entry, got or "")
+
+
+async def _has_opened_form(browser: BlockSession, element: Element) -> bool:
+    """A list that has sent something is not believed: only a click has the proof of that."""
+    if element.facts["tag"] != "select" or browser.tab.traffic.writes(browser.tab.page.url):
+        return False
+    return bool(await element.call("hasOpenedForm"))
 
 
 def _leave_alone(browser: BlockSession, entry: Entry) -> None:

@@ -97,6 +97,15 @@ export function coverOf(control) {
   };
 }
 
+// A list of commands goes back to its prompt, and opens a dialog with a form.
+export function hasOpenedForm(select) {
+  const { left, top, width, height } = select.getBoundingClientRect();
+  const cover = document.elementFromPoint(left + width / 2, top + height / 2);
+  const isNewField = (it) => isShown(it) && isTyped(it) && isInModal(it);
+  const isCovered = select.selectedIndex === 0 && cover !== select && !isInModal(select);
+  return isCovered && all(FIELDS).some(isNewField);
+}
+
 // Where a control can still be clicked, if something lies over its middle but not over all of it.
 export function uncoveredPoint(control) {
   const cover = coverOf(control);

@@ -1,11 +1,13 @@
 // Reads the value that stands beside a caption, or under it.
 
 import { isLongerCaption, isTrimming, restAfter } from "./captioned-lines.js";
+import { cellOfSelectedRow, showsOnlyOnHover } from "./captions.js";
 import { cellValue } from "./cells.js";
 import { isTicked } from "./drawn-switches.js";
 import {
   attribute,
   CELLS,
+  closest,
   FIELDS,
   isShown,
   labelOf,
@@ -47,7 +49,7 @@ function isEmptyPartner(part, caption) {
   const isPair = (it) => it?.localName === line.localName && it.children.length === 2;
   const isAmongPairs = () => [line.previousElementSibling, line.nextElementSibling].some(isPair);
   const isPartner = line?.children.length === 2 && part === line.lastElementChild;
-  if (textOf(part) || !line) return false;
+  if (textOf(part) || !line || closest(part, "label")) return false;
   const isGridCell =
     getComputedStyle(line).display === "grid" &&
     part === caption.nextElementSibling &&
@@ -89,7 +91,7 @@ function isHelp(node, caption) {
 function isInBetween(node, caption) {
   if (/^[:?*]$/.test(textOf(node)) || isBadgeOfField(node)) return true;
   if (isLoose(node) || node.matches(`${CELLS}, dd`) || isEmptyPartner(node, caption)) return false;
-  if (!isShown(node) || isUnseen(node, parentOf(node))) return true;
+  if (!isShown(node) || isUnseen(node, parentOf(node)) || showsOnlyOnHover(node)) return true;
   const isAvatar =
     node.nextSibling && areInitialsOf(node, textOf(node.nextElementSibling ?? node.nextSibling));
   return isAvatar || isLoneTool(node) || isAction(node) || isHelp(node, caption);
@@ -162,6 +164,8 @@ function valueInText(element, caption) {
 export function valueFor(element, caption) {
   const [label] = caption && element.type === "file" && !element.value ? labelsOf(element) : [];
   if (label && !label.contains(element)) return valueFor(label, caption);
+  const cell = caption && cellOfSelectedRow(element);
+  if (cell) return valued(valueOfFields(cell) ?? cellValue(cell));
   if (element.matches(FIELDS)) return valued(caption ? valueOfLine(element) : fieldValue(element));
   if (caption && isTickable(element)) return valued(String(isTicked(element)));
   const held = caption && labelOf(element) ? widgetValue(element) : null;

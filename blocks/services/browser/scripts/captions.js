@@ -2,6 +2,7 @@
 
 import { isIconBox, knobOf } from "./drawn-switches.js";
 import {
+  CELLS,
   childrenOf,
   closest,
   controlOfLabel,
@@ -171,7 +172,15 @@ function boxOfRow(caption) {
   return isFirst ? boxes[0] : null;
 }
 
-function showsOnlyOnHover(box) {
+// A row's name may label the box that selects the row, and stand before the cell with its field.
+export function cellOfSelectedRow(box) {
+  const [cell, named] = [box, labelsOf(box)[0]].map((it) => closest(it, CELLS));
+  const isFirst = cell && named && !cell.previousElementSibling && !textOf(cell);
+  const next = isFirst && cell.nextElementSibling === named ? named.nextElementSibling : null;
+  return box.type === "checkbox" && next?.querySelector(FIELDS) ? next : null;
+}
+
+export function showsOnlyOnHover(box) {
   const texts = drawnIn(box).filter(hasOwnText);
   return texts.length > 0 && isClear(parentOf(box)) && !texts.some(isClear);
 }
@@ -187,6 +196,8 @@ function tickBoxBefore(words, [first, ...rest]) {
 
 function controlAfter(caption, purpose) {
   const hidden = controlOfLabel(closest(caption, "label"));
+  const cell = hidden && purpose !== "check" && cellOfSelectedRow(hidden);
+  if (cell) return controlIn(cell, purpose);
   const group = ancestorsOf(hidden ?? caption)
     .slice(0, hidden ? 4 : 1)
     .find((box) => isGroupFor(box, purpose));

@@ -19,7 +19,7 @@ export const CONTROL_ROLES = [
   "option",
   "treeitem",
 ];
-const HELP_WIDTH = 26;
+const HELP_WIDTH = 34;
 const MADE_UP_ID = /^(?=.+[A-Z])[\w-]{16,}$/;
 const ROLE_BY_TYPE = {
   button: "button",

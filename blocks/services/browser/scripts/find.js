@@ -89,7 +89,7 @@ function fit(element, target, isFieldMeant = false) {
   const own = () => (isButton ? nameOf(element) : element.matches(FIELDS) ? "" : textOf(element));
   const beside = () => {
     const heading = target.row ? headingOver(element) : "";
-    if (field) return labelOf(element) ? "" : heading || textBeside(element);
+    if (field) return heading || (labelOf(element) ? "" : textBeside(element));
     return heading || (element.matches(CELLS) && target.row ? columnOf(element) : "");
   };
   const hint = () => hintOf(element);

@@ -24,7 +24,8 @@ export function likeness(text, wanted) {
   if (!part || !whole.includes(part)) return 0;
   if (whole === part) return NEARLY;
   const escaped = part.replace(/[.*+?^${}()|[\]\\/]/g, "\\$&");
-  const joined = /\d/.test(part) ? "(?:[-_/]|[.,](?=\\d))?" : "";
+  const isCode = /\d/.test(part) || /^[a-z]+([-_][a-z]+)+$/.test(wanted);
+  const joined = isCode ? "(?:[-_/]|[.,](?=\\d))?" : "";
   return new RegExp(`(?<!${WORD}${joined})${escaped}(?!${joined}${WORD})`, "u").test(whole)
     ? PARTLY
     : 0;
