@@ -2,7 +2,7 @@
 
 import { attribute, BUTTONS, childrenOf, isShown, textOf, tidy } from "./elements.js";
 import { isHighlight, isInline, runsIn } from "./highlights.js";
-import { hasOwnText, isElement, isText } from "./layout.js";
+import { hasOwnText, isElement, isText, oncePerTask } from "./layout.js";
 import { isUnseen, seenTextOf } from "./seen-text.js";
 
 export const TITLES = "h1, h2, h3, h4, h5, h6, [role=heading]";
@@ -56,13 +56,8 @@ function loosePiece(element, run) {
   return /[\p{L}\p{N}]/u.test(text) ? [{ element, text }] : [];
 }
 
-// Each value of a big box asks for all the others. The page cannot change within one task.
-const known = new Map();
-export function piecesOf(element) {
-  if (!known.size) queueMicrotask(() => known.clear());
-  if (!known.has(element)) known.set(element, piecesIn(element));
-  return known.get(element);
-}
+// Each value of a big box asks for all the others.
+export const piecesOf = oncePerTask(piecesIn);
 
 function piecesIn(element) {
   const inner = childrenOf(element).filter((it) => isElement(it) && !it.matches("svg"));

@@ -133,3 +133,13 @@ export const standSideBySide = (boxes) =>
   [...boxes]
     .sort((a, b) => a.left - b.left)
     .every((box, x, all) => !x || (box.left > all[x - 1].left && overlapDown(box, all[0]) > 0));
+
+// Keeps a function's answer for each element while the page cannot change.
+export function oncePerTask(read) {
+  const known = new Map();
+  return (element) => {
+    if (!known.size) queueMicrotask(() => known.clear());
+    if (!known.has(element)) known.set(element, read(element));
+    return known.get(element);
+  };
+}

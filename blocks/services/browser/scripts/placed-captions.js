@@ -7,6 +7,7 @@ import {
   drawnIn,
   hasOwnText,
   lookOf,
+  oncePerTask,
   overlapAcross,
   overlapDown,
   SLACK,
@@ -28,14 +29,13 @@ const GAPS = {
     overlapAcross(it, field) > SLACK ? within(it.top - field.bottom, LINE_GAP) : Infinity,
 };
 
-const entriesIn = (box) => [...box.querySelectorAll(ENTRIES)].filter(isShown);
-
 // By field, if every field has a text of its own on the same side, and these all look alike.
 function pairsIn(box) {
-  const fields = entriesIn(box);
+  const fields = [...box.querySelectorAll(ENTRIES)].filter(isShown);
+  if (fields.length < 2 || fields.length > MOST_FIELDS) return new Map();
   const isWords = (it) =>
-    hasOwnText(it) && /\p{L}/u.test(textOf(it)) && !closest(it, `${BUTTONS}, ${FIELDS}`);
-  const texts = fields.length > MOST_FIELDS ? [] : drawnIn(box).filter(isWords).filter(isShown);
+    hasOwnText(it) && /\p{L}/u.test(it.textContent) && !closest(it, `${BUTTONS}, ${FIELDS}`);
+  const texts = drawnIn(box).filter((it) => isWords(it) && isShown(it));
   if (texts.length > MOST_TEXTS || texts.some((it) => it.querySelector(FIELDS))) return new Map();
   const places = new Map([...texts, ...fields].map((it) => [it, boxOf(it)]));
   for (const [side, gapOf] of Object.entries(GAPS)) {
@@ -56,20 +56,13 @@ function pairsIn(box) {
   return new Map();
 }
 
-// Each field of a form asks for all the others. The page cannot change within one task.
-const known = new Map();
-function knownPairsIn(box) {
-  if (!known.size) queueMicrotask(() => known.clear());
-  if (!known.has(box)) known.set(box, pairsIn(box));
-  return known.get(box);
-}
+// Each field of a form asks for all the others.
+const knownPairsIn = oncePerTask(pairsIn);
 
 // `inOrder` is the text that comes before the field in the markup, and holds unless its place differs.
 export function orPlacedCaption(field, inOrder) {
   if (!field.matches(ENTRIES) || labelsOf(field).length) return inOrder;
-  const boxes = ancestorsOf(field)
-    .slice(0, 4)
-    .filter((it) => entriesIn(it).length > 1);
+  const boxes = ancestorsOf(field).slice(0, 4);
   const pairs = boxes.map(knownPairsIn).findLast((it) => it.has(field));
   const own = pairs?.get(field);
   if (!own) return inOrder;

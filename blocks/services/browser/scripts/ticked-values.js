@@ -16,7 +16,7 @@ export const isTickable = (element) =>
 
 // A drawn one may keep a hidden input beside it, for its form.
 export function tickablesIn(box) {
-  const found = outermost(drawnIn(box).filter((it) => isShown(faceOf(it)) && isTickable(it)));
+  const found = outermost(drawnIn(box).filter((it) => isTickable(it) && isShown(faceOf(it))));
   const announced = found.filter((it) => !it.matches("input[aria-hidden=true]"));
   return announced.length ? announced : found;
 }
