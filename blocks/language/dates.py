@@ -11,7 +11,8 @@ from blocks.language.months import worded_dates
 from blocks.language.numbers import AmbiguousError
 
 NUMERIC = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(?:\d{4}|\d\d)\b")
-CLOCK = re.compile(r"(?P<hour>\d\d?):(?P<minute>\d\d)(?P<seconds>:\d\d)?(?P<half> ?[AP]M\b)?", re.I)
+CLOCK = re.compile(r"\d\d?:\d\d(?P<seconds>:\d\d)?(?P<half> ?[AP]M\b)?", re.I)
+WRITES_TIME = re.compile("%-?[HIM]")
 TIME = re.compile(r"\d\d?[:h]\d\d(:\d\d)?")
 YEAR_FIRST = re.compile(r"\d{4}[-/.]\d|\d{8}$")
 
@@ -53,9 +54,7 @@ def format_date(value: Any, pattern: str = "%Y-%m-%d") -> str:
         raise ValueError("A date pattern is at most 1,000 characters.")
     if isinstance(value, str) and re.match(r"\d{4}-\d\d-\d\d[T ]\d", value):
         value = datetime.fromisoformat(value)
-    elif (
-        isinstance(value, str) and re.search("%-?[HIM]", pattern) and (clock := CLOCK.search(value))
-    ):
+    elif isinstance(value, str) and WRITES_TIME.search(pattern) and (clock := CLOCK.search(value)):
         value = datetime.combine(to_date(value), parser.parse(clock[0]).time())
     return (value if isinstance(value, date) else to_date(value)).strftime(pattern)
 

@@ -106,7 +106,7 @@ def test_time_field_with_a_caption_of_its_own_is_left_alone(engine, web):
 
 @pytest.mark.parametrize(
     ("held", "added", "saved"),
-    [("", "04:52", "00:00"), ("", "4:52 PM", "12:00 AM"), ("01.03.2027 09:30", "09:30", "09:30")],
+    [("", "04:52", "00:00"), ("", "4:52 PM", "12:00 AM"), ("01.03.2027 09:30", "04:52", "09:30")],
 )
 def test_calendar_does_not_add_the_present_time(engine, web, held, added, saved):
     days = "".join(f"<a href=#>{day}</a>" for day in range(1, 32))

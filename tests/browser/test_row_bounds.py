@@ -19,6 +19,8 @@ FOUND = {
         f"{HEAD}<tr><td>Ann<td>Oslo<span {UNSEEN}>Bob</span><td>{OTHER}<tr><td>Bob (7)<td><td>{MEANT}",
         {},
     ),
+    "between two breaks": (f"<p>Ann {OTHER}<br>Bob {MEANT}<br>Cy {OTHER}", {}),
+    "under its term": (f"<dl><dt>Ann<dd>Oslo {OTHER}<dt>Bob<dd>Rome {MEANT}</dl>", {}),
     "second of its lines": (SPANNED, {"also": "Rome"}),
 }
 MISSED = {
@@ -31,6 +33,7 @@ MISSED = {
         f"{HEAD}<tr><td><span>Bob</span> <span>Li</span><td>Oslo<td>{OTHER}</table>",
         {"exact": True},
     ),
+    "no button between its breaks": (f"<p>Ann {OTHER}<br>Bob<br>Cy {OTHER}", {}),
     "it has two lines": (SPANNED, {}),
 }
 

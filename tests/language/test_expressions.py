@@ -56,6 +56,7 @@ ROWS = [{"name": "Bo", "sum": "1.10"}, {"name": "Ada", "sum": "2.20"}]
         ("{{ len(rows) + math.floor(1.5) }}", 3),
         ("{{ '<b>' | e }}<i>", "&lt;b&gt;<i>"),
         ("{{ '%05.1f' | format(2) }}", "002.0"),
+        ("{{ format_date('31.01.2026 6:30 PM', '%d %b %H:%M') }}", "31 Jan 18:30"),
         ("{{ '31.01.2026' | to_date | add_days(1) | format_date('%d %b %Y') }}", "01 Feb 2026"),
         ("{{ '1.234,5 €' | to_number | format_number }}", "1,234.50"),
         ("$ to_number('0.10') * 3 + 0.5", "0.80"),

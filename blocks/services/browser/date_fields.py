@@ -60,9 +60,9 @@ async def enter(
         keys |= await _keys_for_time(element, time_parts, clock)
         await _type_parts(element, parts | time_parts, keys, day)
     elif await _open_calendar(browser, element):
-        before = await _shown(element)
+        earlier = None if clock else CLOCK.search(await _shown(element))
         await _pick(browser, element, day)
-        await _set_midnight(browser, element, before)
+        await _undo_added_time(browser, element, earlier[0] if earlier else "")
     elif (pattern := await element.call("dateFormat")) and not element.facts["is_read_only"]:
         await controls.type_keys(element, day.strftime(pattern))
         await element.call("leaveField")
@@ -200,13 +200,13 @@ async def _pick(browser: BlockSession, element: Element, day: date) -> None:
     await element.call("leaveField")
 
 
-async def _set_midnight(browser: BlockSession, element: Element, before: str) -> None:
-    """A calendar may add the present time to the day. One that the field had already stays."""
+async def _undo_added_time(browser: BlockSession, element: Element, earlier: str) -> None:
+    """A calendar may add the present time. The field gets its earlier one back, or midnight."""
     shown = await _shown(element)
-    if not has_time(shown) or CLOCK.search(before):
+    if clock_in(shown) in ("", clock_in(earlier) or "00:00"):
         return
-    wanted = CLOCK.sub(_as_midnight, shown, count=1)
-    if element.facts["is_typed"] and wanted != shown:
+    wanted = CLOCK.sub(earlier or _as_midnight, shown, count=1)
+    if element.facts["is_typed"]:
         await controls.fill(browser, element, wanted)
         await element.call("leaveField")
         await browser.tab.settle(still_ms=30)

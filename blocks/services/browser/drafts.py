@@ -80,7 +80,7 @@ async def warn_if_unsent(browser: BlockSession) -> None:
         buttons = await tab.entries[-1].element.call("buttonsAround")
         if sender := next(filter(SENDS.search, buttons), None):
             browser.ctx.warn(
-                f'The form was filled in, but no step clicks "{sender}". Nothing was sent.'
+                f'The form was filled in, but no step clicks "{sender}", so it may not be saved.'
             )
 
 

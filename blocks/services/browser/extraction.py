@@ -42,24 +42,28 @@ async def read_text(browser: BlockSession, target: Target, seconds: float | None
     in_row = target.model_dump(include={"row", "also", "nth"}, exclude_none=True)
     if target.row and (doubt := await doubt_about("read", in_row, element)):
         browser.ctx.warn(f"Read {target}: {doubt}")
-    if value.get("has_more_rows"):
-        browser.ctx.warn(f"{target} is a list's column, and its first row was read. Name the row.")
-    if value.get("lacks_row"):
-        browser.ctx.warn(f"{target} is a list's column, and nothing was read. Name the row.")
-    if longer := value.get("caption"):
-        browser.ctx.warn(f'No caption is just {target}, so the value of "{longer}" was read.')
-    if line := value.get("left_out"):
-        browser.ctx.warn(
-            f'Only the first line after {target} was read, and not "{line[:80]}".'
-            " Pick the value on the page to say how much is meant."
-        )
-    if CUT_SHORT.search(value["text"]):
-        browser.ctx.warn(f"The page shows only the start of {target}. Click its link to the rest.")
+    if doubt := _doubt_about_value(value, target):
+        browser.ctx.warn(doubt)
     text, caption = str(value["text"]), (target.words or target.label or "").casefold()
     is_in_a_value = not element.facts["exact"] and element.facts["tag"] in ("dd", "td")
     if is_in_a_value and caption and not target.row and text.casefold().find(caption) > 0:
         browser.ctx.warn(f"The page has no caption {target}, so a text that mentions it was read.")
     return text
+
+
+def _doubt_about_value(value: dict[str, Any], target: Target) -> str:
+    """`value` is what `valueFor` in the scripts gives."""
+    if value.get("has_more_rows"):
+        return f"{target} is a list's column, and its first row was read. Name the row."
+    if value.get("lacks_row"):
+        return f"{target} is a list's column, and nothing was read. Name the row."
+    if longer := value.get("caption"):
+        return f'No caption is just {target}, so the value of "{longer}" was read.'
+    if line := value.get("left_out"):
+        return f'Only the first line after {target} was read, and not "{line[:80]}".'
+    if CUT_SHORT.search(value["text"]):
+        return f"The page shows only the start of {target}. Click its link to the rest."
+    return ""
 
 
 async def read_pages(

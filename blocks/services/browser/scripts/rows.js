@@ -16,6 +16,7 @@ import {
   textOf,
 } from "./elements.js";
 import { cellTexts, elementNumbered, rowOf } from "./facts.js";
+import { inFlatRow } from "./flat-rows.js";
 import { looseTextsIn } from "./highlights.js";
 import { isJustShown, lastPressed, popUpAround } from "./layers.js";
 import { isNear, withPlaces } from "./layout.js";
@@ -192,6 +193,9 @@ export function inRow(target, elements, { found, fits, onlyRow = false, wantsCel
     return within(held.rows.length > 1 ? best(held.rows, named) : held);
   }
   if (!holders.length) return within(rowsBeingEdited(target, elements));
+  const isOnlyName = !onlyRow && target.also == null && target.column == null;
+  const flat = isOnlyName && inFlatRow(target, holders, () => found.filter(fits));
+  if (flat) return flat;
   const byMarkup = () => within(rowsWith(target, holders, rowInMarkup));
   const byLayout = () => within(rowsByLayout(target, holders));
   const isPlain = holders.every((holder) => closest(holder, "tr, li, article"));
