@@ -185,6 +185,14 @@ def test_box_for_the_pages_number_shows_that_there_is_more_without_any_arrow(eng
     assert "Only 10 rows could be read" in run.failure_reason
 
 
+def test_button_that_may_be_switched_off_is_not(engine, web):
+    def draw(at):
+        on = button(at + 1, "Next").replace("<button", "<button class=disabled-interactive")
+        return f"{table_at(at)}</table>{on}"
+
+    assert len(numbers_read(engine, web, draw)[0]) == 23
+
+
 def test_last_page_may_state_the_size_of_a_full_one(engine, web):
     def draw(at):
         return f"{table_at(at)}</table><p>Showing 10 of 23</p>{link(at + 1, 'Next')}"

@@ -161,3 +161,12 @@ def test_dialog_with_a_red_title_is_quoted_with_its_reason(engine, web):
       <button onclick="fetch('/api', {method: 'POST'}).then(() => box.hidden = false)">Save</button>"""
     run = engine.run([step("navigation", url=web.url, actions=[fill("Name", "A"), click("Save")])])
     assert '"Not created The name is taken"' in run.failure_reason
+
+
+def test_late_refusal_after_a_button_with_any_name(engine, web):
+    web.routes["/"] = """<label>PIN <input></label><p id=said aria-live=polite></p>
+      <button onclick="setTimeout(() => said.textContent = 'PINs do not match.', 600)">Lock it</button>"""
+    run = engine.run(
+        [step("navigation", url=web.url, actions=[fill("PIN", "1"), click("Lock it")])]
+    )
+    assert "PINs do not match" in run.failure_reason

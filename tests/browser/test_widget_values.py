@@ -141,6 +141,11 @@ AMONG_OTHER_WORDS = [
     ("Date", "<p>Order: 12 | Date: 2027-01-01 | Sent: no", "2027-01-01"),
     ("Note", "<p>Note: ring first, reason: dog", "ring first, reason: dog"),
     ("State", "<p><b>State</b> - Paid", "Paid"),
+    (
+        "Stage",
+        "<h3>Stage</h3><p><span>Kind</span> <b>Key</b><p><span>Stage</span> <b>Live</b>",
+        "Live",
+    ),
     ("Losses", "<p>Losses: 27<hr><p>Losses: 27", "27"),
 ]
 

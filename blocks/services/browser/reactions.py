@@ -87,7 +87,10 @@ def only_boasts(tab: Tab, click: Click, after: Report) -> bool:
 
 
 def _may_yet_send(tab: Tab, click: Click, after: Report) -> bool:
-    return click.was_held_back or (click.is_final and not _has_ended(tab, click, after))
+    """Any button may end a form, and its own check may speak only after a moment."""
+    is_as_it_was = after.each("look") == click.before.each("look") and not tab.traffic.exchanges
+    may_end_form = click.is_final or bool(click.is_button and click.values and is_as_it_was)
+    return click.was_held_back or (may_end_form and not _has_ended(tab, click, after))
 
 
 def _may_yet_answer(tab: Tab, click: Click, after: Report) -> bool:

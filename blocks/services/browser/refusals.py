@@ -33,7 +33,9 @@ from blocks.services.browser.traffic import GATEWAY_ERRORS, Exchange
 NOTHING_FOUND = re.compile(r"\bno (results?|match\w*|\w+ found)|nothing (was )?found", re.I)
 STILL_EMPTY = re.compile(r"\b(empty|blank|required|mandatory)\b", re.I)
 ADDS = re.compile(r"\b(add|hinzufügen|ajouter|añadir|aggiungi|toevoegen)\b", re.I)
-ENDS_A_FORM = re.compile(rf"(ok|next|continue|done|weiter|suivant)\b|{ADDS.pattern}", re.I)
+ENDS_A_FORM = re.compile(
+    rf"(ok|set|change|assign|next|continue|done|weiter|suivant)\b|{ADDS.pattern}", re.I
+)
 OUTAGES = (408, 425, 429, 503)  # The site says that it did nothing, and to come back.
 UNCONFIRMED = (
     "the form came back as it was filled in, with no word that it was saved. Check on the site, "

@@ -196,6 +196,8 @@ class SignIn:
         typed = [part for part in values if part in form.parts and values[part]]
         for part in typed:
             await self._use(form, "fill", part, values[part])
+        if form.step == "password":  # A check's late answer could replace the new session.
+            await tab.wait_out_delay("typing")
         # Code boxes often send themselves when the last one is filled.
         now = await form_on(browser)
         if form.step != "code" or (

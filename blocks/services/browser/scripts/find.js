@@ -48,6 +48,7 @@ import {
   orButtonOfField,
   rivalsInContent,
   withoutLabellers,
+  withoutTitles,
 } from "./ties.js";
 import {
   EXACTLY,
@@ -289,6 +290,7 @@ export function find(target, purpose) {
   if (purpose === "click" && target.words && Object.keys(target).length === 1)
     top = orButtonOfField(top, ranked, target.words);
   if (purpose === "read") top = withoutLabellers(top);
+  if (purpose === "read" && target.nth == null && target.words) top = withoutTitles(top);
   if (meansField && top.length) {
     // So `nth` counts those that have the very name first.
     top.sort((a, b) => fit(b.element, target).grade - fit(a.element, target).grade);

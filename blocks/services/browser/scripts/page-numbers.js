@@ -13,7 +13,8 @@ export const numberIn = (text) => Number(text.replace(/\D/g, ""));
 
 export function isUsable(control) {
   const isMarkedOff = (it) =>
-    it.hasAttribute("disabled") || /disabled/i.test(attribute(it, "class").replace(/\S+:\S+/g, ""));
+    it.hasAttribute("disabled") ||
+    /disabled(?!-interactive)/i.test(attribute(it, "class").replace(/\S+:\S+/g, ""));
   return (
     !isDisabled(control) &&
     ![control, parentOf(control)].some(isMarkedOff) &&

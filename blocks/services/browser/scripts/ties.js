@@ -3,6 +3,7 @@
 import {
   closest,
   FIELDS,
+  HEADINGS,
   isControl,
   isDisabled,
   isField,
@@ -130,6 +131,19 @@ function sendOneForm(buttons) {
 export function withoutLabellers(matches) {
   const captions = matches.flatMap(({ element }) => labellersOf(element));
   return orOnly(matches, ({ element }) => !captions.some((it) => isInside(element, it)));
+}
+
+// A card's title may repeat one of the captions in it.
+export function withoutTitles(matches) {
+  const isTitleOver = (title, { element }) =>
+    !closest(element, HEADINGS) &&
+    precedes(title, element) &&
+    ancestorsOf(title)
+      .slice(0, 4)
+      .some((box) => !box.matches("body, main") && isInside(element, box));
+  const isTitle = ({ element }) =>
+    element.matches(HEADINGS) && matches.some((it) => isTitleOver(element, it));
+  return orOnly(matches, (it) => !isTitle(it));
 }
 
 function orInFrontWindow(matches) {
