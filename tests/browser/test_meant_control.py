@@ -404,3 +404,8 @@ def test_cells_editor_is_known_by_its_column_whatever_it_is_called(engine, web):
     assert sent_by(engine, web, form(f"{page}<button>Save</button>"), *steps) == [
         {"Ann": "", "Bob": "5"}
     ]
+
+
+def test_link_is_called_what_it_shows_too(engine, web):
+    page = "<a href=/meant aria-label='User link'>jon</a> <a href=/other>jon@example.org</a>"
+    assert sent_by(engine, web, page, click({"name": "jon"})) == [{}]

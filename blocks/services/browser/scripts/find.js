@@ -15,6 +15,7 @@ import {
 import {
   all,
   attribute,
+  BUTTONS,
   CELLS,
   closest,
   everything,
@@ -109,7 +110,10 @@ function fit(element, target, isFieldMeant = false) {
       [name, own, hint, () => attribute(element, "title")],
       [beside, drawn],
     ],
-    name: [[name, hint], [beside]],
+    name: [
+      [name, hint],
+      [beside, () => (element.matches(BUTTONS) ? own() : "")],
+    ],
     label: [
       [() => (field ? name() : labelOf(element)), () => (field || isControl(element) ? "" : own())],
       [beside],
