@@ -200,3 +200,23 @@ def test_value_goes_by_its_caption_and_a_green_badge_is_not_expected(hand, web):
     _, opened, read = hand.finish()
     assert read["fields"] == {"queue": {"words": "Queue", "exact": True}}
     assert "expect" not in opened["actions"][0]
+
+
+def test_side_menu_is_no_list_and_a_banner_no_caption(hand, web):
+    group = (
+        "<li><div>{0}</div><ul><li><a href=/one>New {0}</a><li><a href=/>All {0}</a></ul>".format
+    )
+    menu = f"<ul style='width: 200px'>{group('orders')}{group('users')}{group('stock')}</ul>"
+    web.routes |= {
+        "/": menu,
+        "/one": "<div><p>You need to review this record.</p><h3>Acme</h3></div>",
+    }
+    hand.record(web.url)
+    hand.click("text=New users")
+    hand.spot("h3")
+    hand.do("point", text="value")
+    hand.click("h3")
+    hand.finish()
+    assert not any(step.get("row") for step in hand.steps)
+    web.routes["/one"] = "<div><h3>Bolt</h3></div>"
+    assert list(hand.replay().result.values()) == ["Bolt"]

@@ -44,7 +44,8 @@ def web_address(text: str) -> str:
         url = f"{'http' if LOCAL.match(url) else 'https'}://{url}"
     with suppress(ValueError):
         parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+        has_host = parts.hostname and not parts.hostname.startswith(".")
+        if parts.scheme in ("http", "https") and has_host and parts.port != 0:
             return url
     raise BlockError(
         f'"{text}" is not the address of a web page.',

@@ -38,6 +38,7 @@ import { iconSelectorOf, isBareControl, tooltipsOf } from "./other-names.js";
 import { standsUnderFigure } from "./placed-values.js";
 import { open, valuesIn } from "./reading.js";
 import { isIconWord } from "./seen-text.js";
+import { isNarrow } from "./side-lists.js";
 import { formOf, mentions, offersSignOut, signInForm } from "./sign-in.js";
 import { captionedDropDown, isAmountField } from "./values.js";
 
@@ -246,6 +247,14 @@ export function hasReacted() {
 }
 
 // The listing that an element is in, with the element's row and column.
+// Groups of links under titles, in a narrow column at the page's edge.
+function isSideMenu({ root, lines, isCards }) {
+  const isAtEdge = isNarrow({ root }) && root.getBoundingClientRect().left < 50;
+  const hasLinks = ({ cells }) =>
+    [...cells.values()].slice(1).every((it) => closest(it, "a[href]"));
+  return Boolean(isCards) && isAtEdge && lines.every(hasLinks);
+}
+
 export function tableAround(element) {
   const { listing, line } = listingAround(element) ?? {};
   if (!listing) return null;
@@ -274,7 +283,8 @@ export function tableAround(element) {
     is_menu:
       Boolean(closest(root, `${MENUS}, aside, [role=listbox]`)) ||
       isFloating(root) ||
-      hasOnlyLinks(listing),
+      hasOnlyLinks(listing) ||
+      isSideMenu(listing),
   };
 }
 
@@ -329,7 +339,10 @@ export function valueAt(pointed) {
   const under = element.nextElementSibling;
   const isTile = Boolean(under) && standsUnderFigure(under);
   if (isTile) captions.unshift(textOf(under));
-  const usable = captions.filter((it) => it && it.length < 60).map((it) => it.replace(/\s*:$/, ""));
+  const isSentence = (text) => /(\S+ ){4}\S+[.!]( |$)/.test(text);
+  const usable = captions
+    .filter((it) => it && it.length < 60 && !isSentence(it))
+    .map((it) => it.replace(/\s*:$/, ""));
   return {
     ...fingerprint(element),
     text,
