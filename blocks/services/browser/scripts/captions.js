@@ -181,8 +181,9 @@ export function cellOfSelectedRow(box) {
 }
 
 export function showsOnlyOnHover(box) {
-  const texts = drawnIn(box).filter(hasOwnText);
-  return texts.length > 0 && isClear(parentOf(box)) && !texts.some(isClear);
+  const texts = drawnIn(box).filter((it) => hasOwnText(it) && isShown(it));
+  const hasField = drawnIn(box).some((it) => it.matches(FIELDS) && isClear(it));
+  return texts.length > 0 && !hasField && isClear(parentOf(box)) && !texts.some(isClear);
 }
 
 // One that shares its line and its box with these words alone.
