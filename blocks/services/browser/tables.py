@@ -73,7 +73,7 @@ async def _read(browser: BlockSession, options: TableOptions) -> Rows:
         _warn_of_others(browser, listing)
     if doubt := listing.root.facts["doubt"]:
         browser.ctx.warn(DOUBTS[doubt])
-    if unread := listing.root.facts["unread"]:
+    if unread := await listing.root.call("unreadColumns"):
         browser.ctx.warn(f"The icons under {_listed(unread)} have no names, so they read as blank.")
     pages = Pages(listing, partial(_open, browser, options, 0), partial(_use, browser))
     if options.pages == "all":

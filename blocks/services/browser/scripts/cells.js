@@ -17,10 +17,17 @@ import { drawnIn } from "./layout.js";
 import { markIn } from "./marks.js";
 import { columnOf } from "./nearby-text.js";
 import { seenTextOf } from "./seen-text.js";
-import { followsWords, TICK_BOXES, tickablesIn } from "./ticked-values.js";
+import { followsWords, STATED, TICK_BOXES, tickablesIn } from "./ticked-values.js";
 import { awaitsValue, fieldValue, readValue } from "./values.js";
 
-const CHOICES = "[aria-checked], [role=radio], [aria-pressed]";
+const TOOLTIPS = [
+  "aria-label",
+  "title",
+  "data-original-title",
+  "data-bs-original-title",
+  "data-bs-title",
+  "data-tooltip",
+];
 const ONLY_STATE = /^(on ?off|off ?on|yes ?no|no ?yes|[✓✔])$/i;
 const VALUE_FIELDS = "select, textarea, input:not([type=password], [type=file])";
 export const UNIT = /^(\p{Sc}|%|[A-Z]{3}|\p{Ll}{1,3}\.?)$/u;
@@ -29,7 +36,7 @@ const CENTS_APART = /^(\D{0,4}[\d.,']*\d) ([.,]\d\d\D{0,4})$/;
 
 export function cellValue(cell) {
   const seen = seenTextOf(cell);
-  const mayHoldControls = !seen || cell.querySelector(`${FIELDS}, ${CHOICES}`);
+  const mayHoldControls = !seen || cell.querySelector(`${FIELDS}, ${STATED}`);
   const held = mayHoldControls ? (chosenAmong(cell, seen) ?? heldByFields(cell, seen)) : null;
   if (held !== null) return held;
   const text = seen || (textOf(cell) && (iconNameIn(cell) || textOf(cell)));
@@ -110,14 +117,6 @@ function barIn(cell) {
   return widget ? attribute(widget, "aria-valuenow") : "";
 }
 
-const TOOLTIPS = [
-  "aria-label",
-  "title",
-  "data-original-title",
-  "data-bs-original-title",
-  "data-bs-title",
-  "data-tooltip",
-];
 const isPassive = (it) => isShown(it) && !isControl(it) && !closest(it, "a, button, [role=button]");
 
 // What an icon says when it is pointed at, unless it is there to be clicked.

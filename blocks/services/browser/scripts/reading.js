@@ -47,7 +47,8 @@ export function valuesIn({ cells, texts }, columns) {
 }
 
 // The headings over icons that have no name, and so read as blank.
-function unreadColumns({ columns, lines }) {
+export function unreadColumns(root) {
+  const { columns, lines } = opened.get(root);
   const isUnread = ({ key }) =>
     lines
       .slice(0, 50)
@@ -67,7 +68,6 @@ export function open(listing) {
     twins,
     rival: rival && namesOf(rival),
     doubt,
-    unread: unreadColumns(listing),
     is_headed: Boolean(listing.isHeaded),
     is_cards: Boolean(listing.isCards),
   };
@@ -107,8 +107,10 @@ export function mayHideRows(element) {
 }
 
 const touched = new WeakSet();
-for (const type of ["click", "input"])
-  addEventListener(type, (event) => event.composedPath().map((it) => touched.add(it)), true);
+function noteTouched(event) {
+  for (const it of event.composedPath()) touched.add(it);
+}
+for (const type of ["click", "input"]) addEventListener(type, noteTouched, true);
 
 // A script may have given a row's fields their values. Only its first box would select it.
 export function holdsInput(root) {

@@ -246,7 +246,6 @@ export function hasReacted() {
   return reaction?.came ?? true;
 }
 
-// The listing that an element is in, with the element's row and column.
 // Groups of links under titles, in a narrow column at the page's edge.
 function isSideMenu({ root, lines, isCards }) {
   const isAtEdge = isNarrow({ root }) && root.getBoundingClientRect().left < 50;
@@ -255,6 +254,7 @@ function isSideMenu({ root, lines, isCards }) {
   return Boolean(isCards) && isAtEdge && lines.every(hasLinks);
 }
 
+// The listing that an element is in, with the element's row and column.
 export function tableAround(element) {
   const { listing, line } = listingAround(element) ?? {};
   if (!listing) return null;

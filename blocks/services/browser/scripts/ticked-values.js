@@ -7,7 +7,8 @@ import { drawnIn, outermost } from "./layout.js";
 import { textBeside } from "./nearby-text.js";
 
 export const TICK_BOXES = "[type=checkbox], [type=radio]";
-const STATED = "[role=radio], [role=checkbox], [role=switch], [aria-checked], [aria-pressed]";
+export const STATED =
+  "[role=radio], [role=checkbox], [role=switch], [aria-checked], [aria-pressed]";
 const LIT = /(^|[\s_-])(active|selected|checked)(\s|$)/i;
 const STATE_WORDS = /^(on|off|yes|no|enabled|disabled)?$/i;
 
