@@ -146,6 +146,8 @@ AMONG_OTHER_WORDS = [
         "<h3>Stage</h3><p><span>Kind</span> <b>Key</b><p><span>Stage</span> <b>Live</b>",
         "Live",
     ),
+    ("Firm", "<dl><dt>Firm<dd><button aria-pressed=false></button> Acme</dl>", "Acme"),
+    ("Bonus", "<table><tr><th>Kind<th>Now<th>Before<tr><td>Bonus<td><td>5.00</table>", ""),
     ("Losses", "<p>Losses: 27<hr><p>Losses: 27", "27"),
 ]
 

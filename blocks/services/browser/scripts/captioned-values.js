@@ -41,6 +41,7 @@ import {
 import { likeness, PARTLY } from "./words.js";
 
 const BADGE = /^\(?(required|optional|mandatory)\)?$/i;
+const TOTAL = /total|\bsum|balance|gesamt/i;
 const HELP = /help|hint|description/i;
 
 // In a list of pairs, the other half of a caption's line is its value even when it is blank.
@@ -101,7 +102,7 @@ function isInBetween(node, caption) {
 function loneFigureAfter(cell) {
   const cells = [...parentOf(cell).children];
   const filled = cells.slice(cells.indexOf(cell)).filter((it) => textOf(it));
-  return filled.length === 1 && isFigure(filled[0]);
+  return TOTAL.test(textOf(parentOf(cell))) && filled.length === 1 && isFigure(filled[0]);
 }
 
 const valued = (text, box = null) => ({ text, is_awaited: Boolean(box) && awaitsValue(box) });

@@ -59,7 +59,9 @@ function litButtonIn(box) {
 
 // "true" or "false" for one, and the names of those that are ticked for several. Null for none.
 export function tickedIn(box) {
-  const found = tickablesIn(box);
+  // A star or a pin beside a value is not that value.
+  const hasOtherWords = Boolean(textOf(box, false, isTickable)) && !isTickable(box);
+  const found = tickablesIn(box).filter((it) => !(hasOtherWords && it.matches("[aria-pressed]")));
   if (!found.length) return litButtonIn(box);
   if (found.length === 1 && followsWords(found[0], box)) return null;
   const group = found.length === 1 ? groupOf(found[0], box) : found;
