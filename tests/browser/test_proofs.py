@@ -156,7 +156,6 @@ SUCCESSES = {
         ),
         "ok",
     ),
-    "warning": (form(), "<p class=warning role=alert>Address unverified</p><p>Record 7</p>"),
 }
 
 

@@ -25,6 +25,7 @@ from blocks.services.browser.reactions import (
     is_newly_expected,
     only_boasts,
 )
+from blocks.services.browser.remarks import echoes, remark_on
 from blocks.services.browser.replies import is_bare_no
 from blocks.services.browser.sign_in_form import SIGN_OUT, is_sign_in_address, lapsed_sign_in
 from blocks.services.browser.tab import PAGE_SECONDS, Tab
@@ -67,6 +68,10 @@ async def judge(browser: BlockSession, click: Click) -> Verdict:
         return verdict
     if click.submits and click.is_unfinished:
         return Verdict("unknown", f"The page was still at work after {PAGE_SECONDS} seconds.")
+    if not verdict.warning and (verdict.outcome == "sent" or (click.is_final and click.values)):
+        await _heed_remark(browser, click, after, verdict)
+        if verdict.outcome == "failed":
+            return verdict
     what, sent_nothing = f'After the click on "{click.called}"', verdict.outcome == "nothing"
     if sent_nothing and click.was_held_back and not verdict.stored:
         verdict.warning = f"{what}, the page offered to undo it, and sent nothing to the site."
@@ -83,6 +88,18 @@ async def judge(browser: BlockSession, click: Click) -> Verdict:
     if sent_nothing and says_it_saves and click.values and not verdict.stored:
         verdict.is_unsent = not _may_have_saved(browser.tab, click, after)
     return verdict
+
+
+async def _heed_remark(
+    browser: BlockSession, click: Click, after: Report, verdict: Verdict
+) -> None:
+    if not (remark := await remark_on(browser.tab, click, after)):
+        return
+    has_worked = after.new("good_news", click.before) or await is_newly_expected(browser.tab, click)
+    if remark.objects and not has_worked and browser.on_refusal == "fail":
+        verdict.outcome, verdict.reason = "failed", f'The page says: "{remark.text}"'
+    else:
+        verdict.warning = f'After the click on "{click.called}", the page says: "{remark.text}"'
 
 
 def _open_question(click: Click, after: Report, *, sent_nothing: bool) -> str:
@@ -172,6 +189,7 @@ async def _by_messages(
     is_new_page = after.each("document") != before.each("document")
     errors = after.new("errors", _without(before, tab.refusals if is_new_page else []))
     errors = [it for it in errors if click.is_final or not NOTHING_FOUND.search(it["text"])]
+    errors = [it for it in errors if not echoes(it["text"], click)]
     errors = [
         it for it in errors if not any(it["text"] in value.splitlines() for value in click.values)
     ]

@@ -35,9 +35,9 @@ import {
   textOf,
 } from "./elements.js";
 import { describe } from "./facts.js";
+import { leadsToPage } from "./forms.js";
 import { isInModal, isInShutDrawer } from "./layers.js";
 import { precedes } from "./layout.js";
-import { leadsToPage } from "./messages.js";
 import { columnOf, looseLabelOf, textBeside, wordsNear } from "./nearby-text.js";
 import { buttonBeside, isKnownTooltip, otherNameGrade } from "./other-names.js";
 import { noteMatch } from "./reuse.js";

@@ -3,35 +3,30 @@
 import { digest, pageDigests, storedValues, visibleText } from "./digests.js";
 import {
   all,
-  attribute,
-  CELLS,
-  classesOf,
   closest,
   everything,
   FIELDS,
   HEADINGS,
-  isDisabled,
-  isField,
-  isInside,
   isShown,
-  nameOf,
   parentOf,
   ROWS,
-  roleOf,
-  TICKED_ROLES,
   textOf,
   tidy,
-  widgetOf,
 } from "./elements.js";
-import { dateIn } from "./field-groups.js";
+import { fieldName, shownFields } from "./forms.js";
 import { hasOwnText } from "./layout.js";
-import { columnOf, textBeside } from "./nearby-text.js";
-import { isOnlyIcon } from "./seen-text.js";
+import { remarks } from "./remarks.js";
 import { countHandOvers, hasTimerRunning } from "./stillness.js";
 import {
-  ASKS_IF_SURE,
+  ANNOUNCED,
+  isDataOrControl,
+  isGoodNews,
+  isMarkedWrong,
+  LONGEST_MESSAGE,
+  markedMessages,
+} from "./tones.js";
+import {
   AT_WORK,
-  DENIAL,
   FAILURE,
   FLAT_REFUSAL,
   GOOD_NEWS,
@@ -41,112 +36,19 @@ import {
   OUTCRY,
   PROGRESS,
   REFUSAL,
+  SHORTFALL,
   SIGNED_OUT,
   THANKS,
   UNDO,
   YES,
 } from "./wordings.js";
 
-const ANNOUNCED = "[role=alert], [role=alertdialog], [role=status], [aria-live], output";
-const CLASS_WORDS =
-  "error danger destructive invalid negative critical fail success alert notice toast flash message warning red";
-const STATED_ERROR = ["data-type", "data-variant", "data-severity", "variant", "theme"]
-  .flatMap((name) => [`[${name}=error]`, `[${name}=danger]`])
-  .join(", ");
-const MARKED = [
-  ANNOUNCED,
-  "[id*=error i], [style*=color], font[color]",
-  STATED_ERROR,
-  ...CLASS_WORDS.split(" ").map((word) => `[class*=${word} i]`),
-].join(", ");
-const ERROR_MARK = /(?<!no[-_]?)(error|danger(?!ous)|invalid|negative|critical|fail)/i;
-const SUCCESS_MARK = /success|positive/i;
-const BADGE = /badge|chip|pill|(^|[\s_-])tag\b/i;
-const NAME_AND_COUNT = /^\p{L}+( \p{L}+)? ?\(?\d+\)?$/u;
 const DIALOGS = "dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]";
-const LONGEST_MESSAGE = 600;
 const LONGEST_QUESTION = 250;
 
 const documentId = Math.random().toString(36).slice(2);
 let rejectedFields = [];
 addEventListener("invalid", (event) => rejectedFields.push(event.composedPath()[0]), true);
-
-const fieldName = (field) =>
-  (nameOf(field) || textBeside(field) || attribute(field, "placeholder")).replace(/[\s:*]+$/, "");
-const shownFields = (box) => everything(box).filter((it) => isField(it) && isShown(it));
-
-// A colour may be written in any space, such as oklch(), so it is painted and then looked at.
-const paints = new Map();
-function painted(colour) {
-  if (!paints.has(colour)) {
-    const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-    canvas.fillStyle = colour;
-    canvas.fillRect(0, 0, 1, 1);
-    paints.set(colour, canvas.getImageData(0, 0, 1, 1).data);
-  }
-  return paints.get(colour);
-}
-
-function isRed(colour) {
-  const [red, green, blue, alpha] = painted(colour);
-  return alpha > 76 && red > 125 && green < red * 0.45 && blue < red * 0.5;
-}
-
-// The classes of the element, and of the boxes that hold nothing but its text.
-function marksOf(element, text) {
-  const marks = [];
-  for (let node = element; node && marks.length < 4; node = parentOf(node)) {
-    if (node !== element && textOf(node).length > text.length + 20) break;
-    marks.push(`${classesOf(node)} ${attribute(node, "id")}`);
-  }
-  return marks.join(" ");
-}
-
-// A row may be marked "invalid" for its record's state, and a list may announce its changes.
-function holdsRecords(element) {
-  const isList = element.matches("table, tbody") && !ERROR_MARK.test(classesOf(element));
-  if (!isList && !element.matches("tr, [role=row]")) return false;
-  const cells = [...element.querySelectorAll("td, [role=cell], [role=gridcell]")].slice(0, 8);
-  return cells.filter((it) => textOf(it) && columnOf(it)).length > 2;
-}
-
-const isTickBox = (field) => TICKED_ROLES.includes(roleOf(field));
-
-// A red "Overdue" in a list is data, and a red "Delete" is a button.
-function isDataOrControl(element) {
-  if (closest(element, "a[href], button, [role=button], .btn, option, nav")) return true;
-  const tab = element.querySelector("a[href], button");
-  if (tab && textOf(tab) === textOf(element) && NAME_AND_COUNT.test(textOf(tab))) return true;
-  const cell = closest(element, CELLS);
-  const isInList = cell && columnOf(cell) && shownFields(parentOf(cell)).every(isTickBox);
-  return (
-    isInList || holdsRecords(element) || element.matches(FIELDS) || shownFields(element).length > 0
-  );
-}
-
-const isInSentence = ({ previousSibling, nextSibling }) =>
-  [previousSibling, nextSibling].every((it) => /\p{L}/u.test(it?.data ?? ""));
-
-function toneOf(element, text) {
-  const marks = marksOf(element, text);
-  const isAnnounced = Boolean(closest(element, ANNOUNCED)) || /alert|toast|flash/i.test(marks);
-  if (BADGE.test(marks)) return "";
-  if (SUCCESS_MARK.test(marks) && !ERROR_MARK.test(marks)) return "good";
-  if (!/\p{L}{2}/u.test(text) || element.matches("label:not([class*=error])")) return "";
-  if (/^(none|no errors?|ok)\.?$/i.test(text)) return "";
-  if (ASKS_IF_SURE.test(text) && !REFUSAL.test(text)) return "";
-  if (ERROR_MARK.test(marks) || element.matches(STATED_ERROR)) return "error";
-  const style = getComputedStyle(element);
-  const isStressed = isInSentence(element) && !REFUSAL.test(text);
-  if (!isStressed && (isRed(style.color) || isRed(style.backgroundColor))) return "error";
-  if ((isAnnounced || /message|warning|notice/i.test(marks)) && LEFT_UNDONE.test(text))
-    return "error";
-  if (/warning/i.test(marks)) return NOT_DONE.test(text) ? "error" : "";
-  return isAnnounced && REFUSAL.test(text) ? "error" : "";
-}
-
-export const isGoodNews = (text) =>
-  GOOD_NEWS.test(text) && !DENIAL.test(text) && !REFUSAL.test(text);
 
 // A dialog may have only its title marked as an error, and the reason under that.
 function withItsReason({ element, text }) {
@@ -164,44 +66,6 @@ function fieldBeside(message) {
     if (fields.length) return fields.length === 1 ? fieldName(fields[0]) : "";
   }
   return "";
-}
-
-const isMarkedWrong = (field) =>
-  (attribute(field, "aria-invalid") === "true" || ERROR_MARK.test(classesOf(field))) &&
-  isShown(field);
-
-// Often only a field or its box is marked as wrong, and that turns the plain text beside it red.
-function redWordsAtWrongFields() {
-  const boxOf = (it) => (isField(it) ? (parentOf(parentOf(it)) ?? parentOf(it)) : it);
-  const boxes = all("[aria-invalid=true], [class*=error i], [class*=invalid i], [class*=danger i]")
-    .slice(0, 200)
-    .map(boxOf)
-    .filter((box) => !box.matches("form, body") && box.querySelector(FIELDS));
-  return [...new Set(boxes)]
-    .flatMap((box) => [...box.querySelectorAll(":not(:has(*), label *, legend, legend *)")])
-    .filter((it) => it.textContent.trim() && isRed(getComputedStyle(it).color));
-}
-
-function markedMessages() {
-  const described = all("[aria-invalid=true]").flatMap((field) =>
-    attribute(field, "aria-errormessage")
-      .split(" ")
-      .map((id) => field.getRootNode().getElementById(id))
-      .filter(Boolean),
-  );
-  const candidates = [...all(MARKED), ...described, ...redWordsAtWrongFields()];
-  const found = [];
-  for (const element of new Set(candidates.slice(0, 2000))) {
-    if (!isShown(element) || element.textContent.length > LONGEST_MESSAGE * 5) continue;
-    const text = textOf(element);
-    if (!text || text.length > LONGEST_MESSAGE || isDataOrControl(element)) continue;
-    if (isOnlyIcon(element) && closest(element, CELLS)) continue;
-    const tone = described.includes(element) ? "error" : toneOf(element, text);
-    if (tone) found.push({ element, text, tone });
-  }
-  const holdsAnother = (outer) =>
-    found.some((it) => it !== outer && isInside(it.element, outer.element));
-  return found.slice(0, 100).filter((it) => !holdsAnother(it));
 }
 
 // An editor's Undo button is no offer: it stands in a tool bar, and not in a passing message.
@@ -307,6 +171,8 @@ export function pageReport() {
     complaints: sentences.filter((line) => REFUSAL.test(line)).slice(0, 50),
     failures: sentences.filter((line) => FAILURE.test(line) || NOT_DONE.test(line)).slice(0, 50),
     flat_refusals: flatRefusals(sentences),
+    remarks: remarks(messages.filter((it) => it.tone === "error").map((it) => it.element)),
+    shortfalls: plainlySaid(sentences, SHORTFALL),
     outcries: plainlySaid(sentences, OUTCRY),
     objections: plainlySaid(sentences, OBJECTION),
     fields_shown: all(FIELDS).filter(isShown).length,
@@ -332,46 +198,3 @@ export function pageReport() {
 
 export const soundsLikeRefusal = (text) =>
   (REFUSAL.test(text) || FLAT_REFUSAL.test(text)) && !isGoodNews(text);
-
-// Whether a click on this sends its form.
-export const submitsForm = (element) =>
-  Boolean(element.form) && ["submit", "image"].includes(element.type);
-
-// What a field shows. A widget may show its value in a box around its input.
-export function shownValue(field) {
-  const own = field.matches(FIELDS) ? field.value : dateIn(field) || textOf(field);
-  // What a field has taken may stand beside it as a list of its own.
-  const isItsList = (it) => it.matches("[role=listbox]") && isInside(it, widgetOf(field));
-  const isOther = (it) => !isInside(it, field) && !isInside(field, it) && !isItsList(it);
-  let box = field;
-  for (let depth = 0; depth < 4; depth++) {
-    const outer = parentOf(box);
-    if (!outer || outer.matches("form, body") || shownFields(outer).some(isOther)) break;
-    box = outer;
-  }
-  const chosen = [...(field.selectedOptions ?? [])].map((option) => tidy(option.label));
-  const isOpenList = (part, style) =>
-    /absolute|fixed/.test(style.position) && Boolean(part.querySelector("[role=option]"));
-  return { own, chosen, around: textOf(box, false, isOpenList).slice(0, 2000) };
-}
-
-export function leaveField(field) {
-  if (isInside(field.getRootNode().activeElement, field)) field.getRootNode().activeElement.blur();
-}
-
-// A widget may rewrite its value only when the mouse goes down elsewhere, as it will on this button.
-export function pressBeside(button) {
-  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup"]) {
-    const Kind = type.startsWith("pointer") ? PointerEvent : MouseEvent;
-    parentOf(button).dispatchEvent(new Kind(type, { bubbles: true, composed: true }));
-  }
-}
-
-export const leadsToPage = (element) =>
-  element.matches("a[href]:not([href^='#'], [href^='javascript:'], [href=''], [data-method])");
-
-// Enter sends such a field's form. Elsewhere it may pick a suggestion or end an edit in place.
-export const submitsOnEnter = (field) =>
-  Boolean(field.form) && field.matches("input:not([role=combobox], [aria-autocomplete], [list])");
-
-export const isSwitchedOff = (element) => isDisabled(element) && isShown(element);

@@ -15,9 +15,9 @@ import {
   ROWS,
   roleOf,
 } from "./elements.js";
+import { leadsToPage, submitsForm } from "./forms.js";
 import { frontWindow, isFoldedAway, popUpAround, shownSince } from "./layers.js";
 import { ancestorsOf, boxOf, commonAncestor, isNear, overlapAcross, precedes } from "./layout.js";
-import { leadsToPage, submitsForm } from "./messages.js";
 import { fold } from "./words.js";
 
 const NAVIGATION = "nav, aside, [role=navigation], [role=complementary], [role=menu]";

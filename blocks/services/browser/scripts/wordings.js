@@ -1,5 +1,7 @@
 // The words by which pages refuse, ask, report success or say that they are at work.
 
+const anyOf = (patterns) => new RegExp(patterns.map((it) => it.source).join("|"), "i");
+
 export const REFUSAL =
   /\b(errors?|invalid|incorrect|wrong|fail(s|ed|ure)|refused|rejected|denied|declined|unable|cannot|can.t|could ?n.t|could not|not (be )?(valid|saved|allowed|accepted|permitted|sent)|required|must|already (exists?|taken|been|in use)|duplicate|unknown|sorry|(is|are) (closed|locked)|exceeds?|insufficient|nothing (was|has been) (saved|sent)|please (correct|enter|fill|fix|choose|select)|enter a valid|there (was|were) (a|some) problems?)\b|fehler|ungültig|fehlgeschlagen|erforderlich|abgelehnt|erreur|invalide|obligatoire|échec|refusé|inválid|obligatori|rechazad|errore|non valid|ongeldig|mislukt|verplicht/i;
 export const GOOD_NEWS =
@@ -9,7 +11,7 @@ export const THANKS = /\bthank(s| you)\b|vielen dank/gi;
 export const NOT_DONE =
   /\b(not|nothing (was|has been)|n.t( be)?) (been )?(saved|sent|created|booked)|could not|already exists|rejected/i;
 export const LEFT_UNDONE =
-  /\b(not|n.t) (be |been )?(saved|updated|changed|created|added|deleted|removed)\b|\bdo(es)?( not|n.t) match\b/i;
+  /\b(not|n.t) (yet )?(be |been )?(saved|updated|changed|created|added|deleted|removed)\b|\bdo(es)?( not|n.t) match\b/i;
 export const FAILURE =
   /\b(fail(ed|ure)|sorry|unable to|invalid|an error|errors? occurred)\b|fehlgeschlagen|ungültig|échec|échoué|invalide|inválid|non valid|mislukt|ongeldig/i;
 export const OUTCRY =
@@ -43,4 +45,45 @@ const FLAT_REFUSALS = [
   /^(traceback \(most recent|(fatal|software|database|internal server) error\b)/,
   /bereits (vergeben|vorhanden)|existiert bereits|keine berechtigung|existe déjà|ya existe/,
 ];
-export const FLAT_REFUSAL = new RegExp(FLAT_REFUSALS.map((it) => it.source).join("|"), "i");
+export const FLAT_REFUSAL = anyOf(FLAT_REFUSALS);
+
+export const BY_ANOTHER = /\bby (another user|someone else)|\bsomeone else is\b/i;
+// In a notice that follows a save, these say that it did not go through. Elsewhere they say little.
+export const SETBACK = anyOf([
+  /\b(is|are|was|were|has|have|did|does|do|may|will|could|can)( not|n.t)\b(?! be undone)/,
+  /\bnot (enough|found|possible|allowed|permitted|authori[sz]ed|supported|available)\b/,
+  /\bno (such|longer)\b|\bno \w+ (\w+ ){0,2}(selected|chosen|uploaded)\b/,
+  /\b(unsuccessful|forbidden|unauthori[sz]ed|bad request|unavailable|offline|read-only|oops)\b/,
+  /\b(expired|timed out|try again|mismatch|missing|aborted|discarded|blocked|exceeded)\b/,
+  /\b(conflicts?|overlaps?|already)\b/,
+  BY_ANOTHER,
+  /\btoo (many|few|much|large|big|small|long|short|high|low|weak|early|late)\b/,
+  /\bout of (range|stock)\b|\blimit (was |has been )?reached|\breached .{0,20}\blimit\b/,
+  /\b(was|is) an? (issue|problem)\b|\bproblem occurred\b|\bshould (be|not)\b/,
+  /\bplease (check|review) (your input|the (\w+ )?(fields?|form))|\bplease (complete|accept)\b/,
+  /\bnicht (möglich|gespeichert|erlaubt|gefunden)|konnten? nicht|kann nicht|bitte (füllen|prüfen)/,
+  /\bimpossib(le|ile)\b|n.a pas (pu|été)|veuillez (renseigner|saisir|corriger)/,
+  /\bno se (pudo|puede|ha)\b|\bnon è (stato )?possibile|\b(kan|kon) niet\b|niet opgeslagen/,
+]);
+
+const THINGS = "(records?|rows?|items?|lines?|entries|entry|files?|objects?)";
+const DONE =
+  "(saved|created|added|updated|changed|deleted|removed|sent|submitted|booked|imported|uploaded|applied|approved|archived|queued|finished|completed)";
+
+// Less was done than was asked for.
+export const SHORTFALL = anyOf([
+  new RegExp(`^(successfully )?${DONE} 0 \\w+[.!]?$`),
+  new RegExp(`^(0 \\w+|no ${THINGS}) ((were|was|ha(s|ve) been) )?(${DONE}|affected)[.!]?$`),
+  new RegExp(`\\b(?<part>\\d+) (out )?of (?!\\k<part>\\b)\\d+ (\\w+ ){0,2}${DONE}`),
+  new RegExp(`\\b[1-9]\\d* (${THINGS} )?((were|was) )?(skipped|ignored|not ${DONE})`),
+]);
+export const NO_FAULTS = /\b(0|no|without) (errors?|failures?|failed)\b|\bcannot be undone\b/gi;
+const ENDS_WITH_DONE = new RegExp(`\\b${DONE}( successfully)?$`, "i");
+const IS_NO_REPORT = /\b(no|0|be|being|if|when|draft)\b/i;
+
+// Like "Customer created. You must now sign in."
+export function saysDone(text) {
+  const [first] = text.split(/[.!](?:\s|$)/);
+  const isDoubted = [IS_NO_REPORT, DENIAL, REFUSAL, SETBACK].some((it) => it.test(first));
+  return ENDS_WITH_DONE.test(first) && !isDoubted;
+}
