@@ -81,6 +81,7 @@ async def _read(browser: BlockSession, options: TableOptions) -> Rows:
     sheet = await pages.look(partial(_read_page, options=options))
     pager = await pages.pager()
     _check_page(sheet, pager)
+    _warn_of_guesses(browser, sheet.guessed)
     has_more = pager.next or pager.says_more or sheet.goes_on
     if options.pages is None and (has_more or pager.says_earlier):
         of_all = f" of {pager.total:,}" if pager.total else ""
@@ -105,6 +106,14 @@ def _warn_of_others(browser: BlockSession, listing: Listing) -> None:
         browser.ctx.warn(
             f"The page also has another list, with {_listed(facts['rival'])}, which was not read."
             " Say which one is meant, by its heading or its columns."
+        )
+
+
+def _warn_of_guesses(browser: BlockSession, names: list[str]) -> None:
+    if names:
+        browser.ctx.warn(
+            "Some cards lack a value, and nothing shows which."
+            f" What is under {_listed(names)} may belong in the next column."
         )
 
 
@@ -196,6 +205,7 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
         grouped = replace(options, columns=[*options.columns, "Group"])
         pages.reopen = partial(_open, browser, grouped, 0)
     rows, lines, earlier = sheet.as_objects(), sheet.lines, [sheet.texts]
+    guessed = sheet.guessed
     first = pager = await pages.pager()
     while True:
         if len(rows) != pager.total:  # A short last page may still say "Showing 20 of 45".
@@ -235,6 +245,8 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
         rows += sheet.as_objects()
         lines += sheet.lines
         earlier.append(sheet.texts)
+        guessed += sheet.guessed
+    _warn_of_guesses(browser, list(dict.fromkeys(guessed)))
     if len(earlier) > 1:
         browser.ctx.log(f"Read {len(earlier):,} pages.")
         texts = [[text for text, _ in row.values()] for row in rows]

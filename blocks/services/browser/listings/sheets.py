@@ -35,6 +35,11 @@ class Sheet:
         return list(taken)
 
     @property
+    def guessed(self) -> list[str]:
+        named = zip(self.names, self.columns.values(), strict=True)
+        return [name for name, column in named if column.is_guessed]
+
+    @property
     def texts(self) -> list[list[str]]:
         return [row.texts for row in self.rows]
 
@@ -65,11 +70,19 @@ class Sheet:
                 self.rows.append(placed)
             elif place >= 0:
                 self.rows[place] = replace(placed, values=self.rows[place].values | row.values)
-        self.columns |= {it.key: it for it in view.columns if it.key not in self.columns}
+        self._add_columns(view.columns)
         self.others.update(view.others)
         self.banners = max(self.banners, view.banners)
         self.stated = view.stated
         return True
+
+    def _add_columns(self, columns: list[Column]) -> None:
+        has_other_values = self.columns.keys() != {it.key for it in columns}
+        for column in columns:
+            known = self.columns.setdefault(column.key, column)
+            has_changed = has_other_values and known.kind != column.kind
+            if column.is_guessed or (has_changed and not column.key.endswith(" 1")):
+                self.columns[column.key] = replace(known, is_guessed=True)
 
     def _start_of(self, rows: list[Line], moved: float, row_height: float) -> int | None:
         """Which known row the first of these is. Equal rows are told apart by where they stand."""

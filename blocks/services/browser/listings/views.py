@@ -27,6 +27,8 @@ class Column:
     heading: str
     name: str  # The heading, made unique, or one made up for it.
     left: float
+    kind: str  # On cards, the form or the icon that its values have.
+    is_guessed: bool  # Some cards lack a value here, and nothing shows which.
 
 
 @dataclass

@@ -9,11 +9,18 @@ export const hasGroups = (list) => list.columns.some((it) => it.key === GROUP);
 
 const sizeOf = (boxes) => boxes.reduce((sum, box) => sum + piecesOf(box).length, 0);
 
-function cardsIn(group) {
+// `kind` is that of the other groups' cards, for a group that has only one.
+function cardsIn(group, kind = "") {
   const holders = [group, ...boxesIn(group).filter((it) => it.matches("ul, ol, div"))];
   const isCard = (it) => piecesOf(it).length > 1 && !piecesOf(it)[0].text.endsWith(":");
   const sets = holders.map((holder) => boxesIn(holder).filter(isCard));
-  return sets.reverse().sort((a, b) => b.length - a.length)[0];
+  const isOfKind = (set) => Number(set.length > 0 && kindOf(set[0]) === kind);
+  return sets.reverse().sort((a, b) => b.length - a.length || isOfKind(b) - isOfKind(a))[0];
+}
+
+function cardsInEach(groups) {
+  const [fullest] = groups.map((it) => cardsIn(it)).sort((a, b) => b.length - a.length);
+  return groups.map((it) => cardsIn(it, fullest.length ? kindOf(fullest[0]) : ""));
 }
 
 // A group with a list of its own may have more values than its heading, such as a day's total.
@@ -32,7 +39,7 @@ export function mayBeGroups(boxes) {
 
 // Where groups are expected, there may be only one, or one card in each.
 export function cardsUnderHeadings(groups) {
-  const inner = groups.map(cardsIn);
+  const inner = cardsInEach(groups);
   const isHeaded = (group, at) => inner[at].length && sizeOf([group]) === sizeOf(inner[at]) + 1;
   const cards = inner.flat();
   if (groups.every(isHeaded) && new Set(cards.map(kindOf)).size === 1) return cards;
@@ -43,7 +50,7 @@ export function cardsUnderHeadings(groups) {
 // Cards may stand in lines or under headings, a few in each box.
 export function throughGroups(boxes) {
   if (boxes.every((box) => box.matches("a[href]"))) return boxes;
-  const inner = boxes.map(cardsIn);
+  const inner = cardsInEach(boxes);
   const cards = inner.flat();
   const startOf = (card) => piecesOf(card)[0].text;
   // Each box having "12 open" and "3 closed" makes those its values.
@@ -54,8 +61,9 @@ export function throughGroups(boxes) {
     new Set(inner[0].map((it) => wordsOf([it]))).size > 1;
   // Each box having a title's line and then a line of tags makes those its parts.
   const differ = ([first, second]) => second && lookOf(first) !== lookOf(second);
-  const isOfEach = new Set(inner.map((set) => set[0] && lookOf(set[0]))).size === 1;
-  const areParts = boxes.length > 1 && isOfEach && inner.every(differ);
+  const several = inner.filter((set) => set.length > 1);
+  const isOfEach = new Set(several.map((set) => lookOf(set[0]))).size === 1;
+  const areParts = boxes.length > 1 && isOfEach && several.every(differ);
   const areCards =
     !areFigures &&
     !areParts &&

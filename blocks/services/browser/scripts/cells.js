@@ -101,7 +101,7 @@ function ratingIn(cell, text) {
 }
 
 // A text that the page has cut short, or in two for cutting, may be whole in its tooltip.
-function inFull(text, cell) {
+export function inFull(text, cell) {
   const start = text.match(/^(.+?) ?\[?(…|\.\.\.)\]?$/)?.[1];
   const titles = [cell, ...cell.querySelectorAll("[title]")].map((it) => attribute(it, "title"));
   const isLonger = (title) => start && title.startsWith(start) && title.length > start.length;

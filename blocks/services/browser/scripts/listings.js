@@ -5,7 +5,8 @@
 // `stated` is how many lines the page says there are.
 
 import { GROUP, hasGroups } from "./card-groups.js";
-import { listFrom, listsIn, loneCards } from "./cards.js";
+import { listFrom } from "./card-values.js";
+import { listsIn, loneCards } from "./cards.js";
 import {
   closest,
   FIELDS,
@@ -156,7 +157,8 @@ const hasColumns = (listing, wanted) =>
   wanted.length > 0 && sharedColumns(listing, wanted) === wanted.length;
 
 // Whether repeated boxes are records, and not a menu, a form or the sections of a page.
-export function holdsRecords({ lines, columns }) {
+export function holdsRecords({ lines, columns: all }) {
+  const columns = all.filter((it) => !it.isState);
   const isUsual = ({ key }) =>
     lines.filter((line) => line.cells.has(key)).length > lines.length / 2;
   const usual = columns.filter(isUsual);

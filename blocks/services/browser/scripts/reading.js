@@ -203,11 +203,13 @@ export function viewOf(root) {
   const rows = others.filter((line) => line.box.height < height * 3);
   const names = namesOf(listing);
   return JSON.stringify({
-    columns: columns.map(({ key, name, box }, x) => ({
+    columns: columns.map(({ key, name, box, kind = "", isGuessed = false }, x) => ({
       key,
       heading: name,
       name: names[x],
       left: box?.left ?? 0,
+      kind,
+      is_guessed: isGuessed,
     })),
     rows: filled.map(({ line, values }) => ({
       index: Number.isFinite(line.index) ? line.index : null,

@@ -77,7 +77,7 @@ const isBareSign = (part) =>
   (part.textContent === "×" && part.matches("[role=combobox] *"));
 
 // A price or a date that is struck out beside the one that holds.
-function isSuperseded(part, holder, { textDecorationLine }) {
+export function isSuperseded(part, holder, { textDecorationLine }) {
   if (!textDecorationLine.includes("line-through")) return false;
   const own = textOf(part);
   return /^\D{0,4}\d[\d.,'/ -]*\D{0,4}$/.test(own) && /\d/.test(textOf(holder).replace(own, ""));

@@ -20,7 +20,7 @@ import { fieldsAfter } from "./field-groups.js";
 import { drawnIn, precedes } from "./layout.js";
 import { followsWords, isTickable, TICK_BOXES, tickedIn } from "./ticked-values.js";
 
-const GAUGES = "progress[value], meter[value], [aria-valuenow]:not(input)";
+export const GAUGES = "progress[value], meter[value], [aria-valuenow]:not(input)";
 const TOOLBARS = "[role=toolbar], [class*=toolbar i]";
 const PROMPT =
   /^[^\p{L}\p{N}]*($|(please |bitte )?(select|choose|pick|(aus)?wählen|choisi|s[ée]lecc?[it]))/iu;
