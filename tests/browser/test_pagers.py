@@ -67,6 +67,7 @@ PAGERS = {
         for n in (1, 2, 3)
     ),
     "bare items": bare_items,
+    "more transactions": lambda page: button(page + 1, "Load more transactions") * (page < 3),
     "chevron": lambda page: between_pictures(page, "", on="chevron-right"),
 }
 
@@ -94,6 +95,13 @@ def test_arrows_over_a_list_turn_its_pages_only_in_a_pager(engine, web):
     assert "The arrows over them may lead to more" in str(said)
 
 
+def test_page_number_in_the_path_is_followed_in_any_words(engine, web):
+    web.routes["/page/2"] = f"{table_at(2)}</table><a href=/>Vissza</a> <a href=/page/3>Tovabb</a>"
+    web.routes["/page/3"] = f"{table_at(3)}</table><a href=/page/2>Vissza</a>"
+    first = f"{table_at(1)}</table><a href=/page/2>Tovabb</a>"
+    assert len(read(engine, web, first, pages="all").result) == 23
+
+
 def test_pager_in_the_last_line_is_no_row(engine, web):
     def draw(at):
         return f"{table_at(at)}<tr><td>{link(at - 1, 'Previous')}<td>{link(at + 1, 'Next')}</table>"
@@ -109,6 +117,9 @@ def test_pager_in_the_last_line_is_no_row(engine, web):
         ("<p>Type: list (23 items)", "the page speaks of 23"),
         ("<p><a href=/all>Show all</a>", "may lead to more"),
         ("".join(f"<a href=/{it}>{it}</a> " for it in "BCDEF"), "letters of the alphabet"),
+        ("<p>10 of 23 firms", "the page speaks of 23"),
+        ("<p><a href=?after=10>Tovabb</a>", "may lead to more"),
+        ("<p>Rows per page <select><option>10<option>50</select>", "A larger page size"),
     ],
 )
 def test_way_to_more_rows_that_is_not_taken_is_a_warning(engine, web, pager, warning):

@@ -1,7 +1,7 @@
 // The lines of a table or a grid that are no records. A line is `{ cells, row }`.
 
 import { isShown, textOf } from "./elements.js";
-import { turnsPages } from "./pagers.js";
+import { turnsPages } from "./pager-words.js";
 import { statesPlace } from "./stated-sizes.js";
 
 const ENTRIES = "select, textarea, input:is([type=text], [type=search], :not([type]))";

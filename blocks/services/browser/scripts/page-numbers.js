@@ -7,6 +7,8 @@ import { seenTextOf } from "./seen-text.js";
 const NUMBER = /^[[(]?(?:(?:page|seite|página|pagina) )?\d{1,6}[\])]?,?$/i;
 const SPAN = /^\[?(\d{1,6}) ?[-–] ?(\d{1,6})\]?$/;
 const PAGE_KEY = /^(p|pg|seite|(\w+[-_.])?(current)?page[-_]?(no|nr|num|number|index)?)$/i;
+const CURSOR_KEY = /^(\w+[-_.])?(after|cursor|marker|continuation|(page|next)[-_]?token)$/i;
+const PAGE_IN_PATH = /\/(?:page|seite)[-/]?(\d+)\/?$/i;
 const OFFSET_KEY = /^(\w+[-_.])?(offset|start|skip)$/i;
 
 export const numberIn = (text) => Number(text.replace(/\D/g, ""));
@@ -140,11 +142,28 @@ function spansAmong(elements) {
   return new Map(numbered.filter((it) => Number.isInteger(it.at)).map((it) => [it.element, it.at]));
 }
 
+function isNextInPath(here, there) {
+  const [now, then] = [here, there].map((it) => Number(it.pathname.match(PAGE_IN_PATH)?.[1] ?? 1));
+  const [list, other] = [here, there].map((it) =>
+    it.pathname.replace(PAGE_IN_PATH, "").replace(/\/$/, ""),
+  );
+  return then === now + 1 && list === other && here.search === there.search;
+}
+
+// A link to the rows after a mark. It may as well be a filter's, like "After 1 May".
+export function hasCursor(link) {
+  if (!(link instanceof HTMLAnchorElement) || link.pathname !== location.pathname) return false;
+  const here = new URLSearchParams(location.search);
+  const isNewMark = ([key, value]) => CURSOR_KEY.test(key) && value && value !== here.get(key);
+  return [...new URLSearchParams(link.search)].some(isNewMark);
+}
+
 // The link whose address differs from this page's only in asking for the rows that follow.
 export function nextByAddress(controls, rowCount) {
   const here = new URL(location.href);
   const stepOf = (link) => {
     const there = new URL(link.href);
+    if (isNextInPath(here, there)) return 1;
     const changed = [...there.searchParams].filter(
       ([key, value]) => value !== here.searchParams.get(key),
     );

@@ -26,31 +26,14 @@ import {
   overlapDown,
   SLACK,
 } from "./layout.js";
-import { tooltipsOf } from "./other-names.js";
 import { isUsable, nextByAddress, pageList, pageNumbers } from "./page-numbers.js";
+import { BACK, LAST, MORE, NEXT, NOT_ROWS, pointsTo, says } from "./pager-words.js";
 import { saysCutShort, statedCounts, statementsAbout } from "./stated-sizes.js";
+import { untriedIn } from "./untried-pages.js";
 
-const ARROWS = /[-=]+>|<[-=]+|[‹›«»<>←→⟨⟩❮❯◀▶◄►|…]|\.\.\./g;
-const NEXT =
-  /^((go to )?(the )?next( page| \d+.*| results| rows| entries| records| items)?|older( \p{L}+)?|weiter|vor|nächste( seite)?|(page )?suivante?|(página )?siguiente|(pagina )?successiv[ao]|avanti|volgende( pagina)?|próxim[ao]( página)?|seguinte|nästa|neste|næste|następna|далее|следующая|次へ|下一页)$/iu;
-const BACK =
-  /^((go to )?(the )?(prev(ious)?|first)( page| \d+.*)?|newer( \p{L}+)?|zurück|(vorherige|erste)( seite)?|(page )?précédente?|(página )?anterior|(pagina )?precedente|vorige( pagina)?)$/iu;
-const LAST = /^last( page)?$/i;
-const MORE =
-  /^((load|show|view|see|fetch) (\d+ )?(more|older|next)\b.{0,30}|more( results| rows| items)?|(mehr|weitere)( \p{L}+)? (laden|anzeigen)|(afficher|voir|charger) plus.*|(cargar|mostrar|ver) más.*|(carica|mostra) altr[oi].*|meer (laden|tonen))$/iu;
-const ALL = /^((show|view|see|list|display) all( \p{L}+)?|alle anzeigen|tout afficher)$/iu;
-const NOT_ROWS = /filter|option|detail|info|action|setting|about|column/i;
 const ARROW_ON = /next|(chevron|angle|arrow|caret).?(right|forward)/i;
-const EITHER_WAY = /prev|next|left|right|back|forward/i;
 const PAGER_ID = /pag(er|in|e.?nav)/i;
 const BAR_REACH = 90; // Pixels under a list, in which its pager stands.
-
-export const turnsPages = (control) => says(control, NEXT) || says(control, BACK);
-const wordsOf = (element) =>
-  [nameOf(element), textOf(element), ...tooltipsOf(element)].map((text) =>
-    tidy(text).replace(ARROWS, "").trim(),
-  );
-const says = (element, pattern) => wordsOf(element).some((words) => pattern.test(words));
 
 // The elements around a listing, but for those that another listing has more claim to.
 function surroundings(listing, others) {
@@ -83,20 +66,6 @@ function surroundings(listing, others) {
   return { elements: found, ours, rows };
 }
 
-// A control with only an arrow or a picture on it, which points that way.
-function pointsTo(control, glyphs, words) {
-  const text = textOf(control);
-  if (text && !/^[a-z]+_[a-z_]+$/.test(text)) return glyphs.test(text);
-  if (labelOf(control)) return false;
-  const marks = drawnIn(control).flatMap((it) =>
-    ["class", "src", "href", "name", "icon", "data-icon", "data-testid"].map((name) =>
-      attribute(it, name),
-    ),
-  );
-  const code = `${text} ${marks.join(" ")}`;
-  return words.test(code) && !/last|first|double/i.test(code);
-}
-
 // An arrow that is all there is to its form.
 const isBareArrow = (button, glyphs = /^[‹›«»<>←→]+$/) =>
   glyphs.test(tidy(button.matches("input") ? button.value : textOf(button))) &&
@@ -123,15 +92,6 @@ function namelessArrows(controls, { element }, isFirst, isLast) {
   const fits = (it, x) => isUsable(it) !== (x < half ? isFirst : isLast);
   const arePaired = [2, 4].includes(found.length) && arrows.length === found.length;
   return arePaired && arrows.every(fits) ? { back: arrows[half - 1], on: arrows[half] } : {};
-}
-
-// Pictures that tell nothing, as a pager's are on its first page. They are not tried.
-function areOffThenOn(controls) {
-  const [bare = []] = inLines(
-    controls.filter((it) => !nameOf(it)),
-    boxOf,
-  );
-  return bare.length > 1 && !isUsable(bare[0]) && isUsable(bare.at(-1));
 }
 
 const isBeside = (one, other) => overlapDown(one, other) > 0 && overlapAcross(one, other) <= 0;
@@ -248,21 +208,6 @@ function loadsMore(control, { lines, root }) {
   );
 }
 
-// What may lead to more rows, but could as well change what the list is of.
-function untriedIn({ controls, looksFull, isUnder, isOver }) {
-  const under = controls.filter(isUnder);
-  if (looksFull && areOffThenOn(under)) return "The buttons under them";
-  const isArrow = (it) => isOver(it) && pointsTo(it, /^[‹›«»<>←→]+$/, EITHER_WAY);
-  if (looksFull && areOffThenOn(controls.filter(isArrow))) return "The arrows over them";
-  const toAll = under.find((it) => says(it, ALL));
-  if (toAll) return `"${nameOf(toAll)}"`;
-  const letters = controls.filter((it) => /^\p{Lu}$/u.test(textOf(it)));
-  const isOpen = (it) => closest(it, "[aria-current], .active, .selected, .current");
-  const hasAll = controls.some((it) => /^((show )?all|alle|tous|todos|\*)$/i.test(textOf(it)));
-  const initials = new Set(letters.filter((it) => !isOpen(it)).map((it) => textOf(it)));
-  return initials.size > 3 && !hasAll ? "The letters of the alphabet" : "";
-}
-
 // `others` are the page's other listings.
 export function pagerOf(listing, others) {
   const near = surroundings(listing, others);
@@ -280,7 +225,7 @@ export function pagerOf(listing, others) {
     list: list ? describe(list) : null,
     adds_rows: Boolean(next) && next === more,
     is_doubtful: isDoubtful,
-    untried: on ? "" : untriedIn(bar),
+    untried: on ? "" : untriedIn(bar, near.elements),
     ...saysCutShort(near),
     first: isRange ? first : null,
     last: isRange ? last : null,

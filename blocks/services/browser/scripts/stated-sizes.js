@@ -5,9 +5,10 @@ import { ancestorsOf, boxOf, hasOwnText, isAside, overlapDown } from "./layout.j
 import { controlAround, numberIn } from "./page-numbers.js";
 
 const COUNT = "(\\d{1,3}(?:[.,' ]\\d{3})+|\\d+)";
-const OF = "(?:\\p{L}+ )?(?:of|out of|/|von|sur|de|di|van|av|af|z|из)";
+const OF =
+  "(?:\\p{L}+ )?(?:(?:of|out of|from)(?: a)?(?: total(?: of)?)?|/|von(?: insgesamt)?|sur|de|di|van|av|af|z|из)";
 const RANGE = new RegExp(
-  `(?<![\\d/.-])${COUNT} ?(?:[-–—~]|to|through|bis|à|al?|tot) ?${COUNT} ?(?:${OF}|[,(] ?total:?) ?${COUNT}(?![\\d/])`,
+  `(?<![\\d/.-])${COUNT} ?(?:[-–—~]|\\.\\.|to|through|bis|à|al?|tot) ?${COUNT} ?(?:${OF}|[,(] ?total:?) ?${COUNT}(?![\\d/])`,
   "iu",
 );
 const SHOWN = new RegExp(`(?:showing|displaying|viewing|loaded) ${COUNT} ${OF} ${COUNT}`, "iu");
@@ -27,15 +28,29 @@ const NUMBERED = new RegExp(
 const TITLED = new RegExp(`^\\p{L}[\\p{L} ]+ \\(${COUNT}\\)$`, "u");
 const ROWS = "(?:results|rows|records|entries|items|matches|hits)";
 const IN_BRACKETS = new RegExp(`\\(${COUNT} (?:${ROWS}|members)\\)`, "i");
+const LOOSELY_COUNTED = new RegExp(
+  [
+    `^${COUNT} (?:(?:in )?total|\\p{L}+ found|treffer|ergebnisse|einträge|résultats|resultados)\\.?$`,
+    `^(?:count|${ROWS}|total \\p{L}+s): ${COUNT}$`,
+    `\\b(?:returned|found|of about) ${COUNT}(?: ${ROWS}\\b|\\.?$)`,
+    `\\d \\(${COUNT} total\\)`,
+    `^(?:\\p{L}+ ){0,3}\\d+ (?:of|von|sur|/) ${COUNT}(?: (?!pages|steps|selected)\\p{L}+)?$`,
+  ].join("|"),
+  "iu",
+);
 const CUT_SHORT = new RegExp(
   [
     `\\bonly the (?:first|last|latest|top) ${COUNT}`,
     `\\b(?:showing|displaying) only (?:the )?(?:first )?${COUNT}`,
     `\\b(?:list|${ROWS}) (?:is|are|was|were|has been|have been) (?:truncated|cut off)`,
+    `\\b(?:showing|displaying) (?:the )?(?:first|latest|top) ${COUNT} ${ROWS}(?! of)`,
+    `\\b(?:list|${ROWS}) (?:is |are )?limited to ${COUNT}(?![\\d\\p{L} ]* per )`,
+    `\\bmore ${ROWS} (?:are )?(?:available|exist|not shown|hidden)`,
+    `\\d of (?:many|more than \\d+)$`,
     `\\btoo many ${ROWS}`,
     `^(?:…|\\.\\.\\.) ?and \\d+ more\\b`,
   ].join("|"),
-  "i",
+  "iu",
 );
 
 export const statesPlace = (text) => RANGE.test(text) || PAGE.test(text);
@@ -68,7 +83,8 @@ function barePlace({ elements, ours }, controls) {
     ).length > 1;
   const isPlace = (it) =>
     BARE_PAGE.test(wordsIn(it)) &&
-    (isBetweenArrows(it) || (typed(it) && /pag(er|in)/i.test(marksAround(it))));
+    (isBetweenArrows(it) ||
+      (typed(it) && /pag(er|in)|^page /i.test(`${textOf(it)} ${marksAround(it)}`)));
   const marksAround = (it) => [it, ...ancestorsOf(it).slice(0, 2)].map(classesOf).join();
   const short = elements.filter((it) => it.textContent.length < 60 && /\d/.test(it.textContent));
   const [element] = ours(short.filter(isPlace).reverse());
@@ -82,7 +98,13 @@ export function statedCounts({ elements, ours }) {
   const patternsFor = (it) =>
     controlAround(it)
       ? [SHOWS_ALL]
-      : [COUNTED, NUMBERED, IN_BRACKETS, ...(it.matches("h1, h2") ? [TITLED] : [])];
+      : [
+          COUNTED,
+          LOOSELY_COUNTED,
+          NUMBERED,
+          IN_BRACKETS,
+          ...(it.matches("h1, h2") ? [TITLED] : []),
+        ];
   const stated = (it) =>
     patternsFor(it)
       .map((pattern) => textOf(it).match(pattern))
