@@ -2,7 +2,9 @@ import time
 
 import pytest
 
+from blocks.errors import BlockError
 from blocks.services.browser import downloads
+from blocks.services.browser.caught_files import Caught, check_content
 from tests.browser.portal import FORM, PDF, click, step
 from tests.support.web import Reply
 
@@ -75,3 +77,32 @@ def test_list_of_exports_that_resets_itself_and_a_site_that_would_ask_where_to_s
     choose = {"do": "select", "target": "Export", "value": "PDF"}
     run = engine.run([step("file_download", url=web.url, actions=[choose])])
     assert [run.read(file) for file in run.result] == [PDF + b"Attachment"]
+
+
+def test_files_that_a_click_starts_one_after_another_all_arrive(engine, web):
+    as_file = {"Content-Disposition": "attachment"}
+    web.routes |= {f"/{n}.csv": Reply(f"a,b\n{n},2", headers=as_file) for n in range(3)}
+    web.routes["/"] = """<button onclick="(async () => { for (const n of [0, 1, 2]) {
+      location = `/${n}.csv`; await new Promise((go) => setTimeout(go, 800)) } })()">All</button>"""
+    run = engine.run([step("file_download", url=web.url, actions=[click("All")])])
+    assert [it["filename"] for it in run.result] == ["0.csv", "1.csv", "2.csv"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("a.csv", b'{"error": "Export failed"}', "Export failed"),
+        ("a.csv", b"<br />\n<b>Fatal error</b>: Out of memory", "Out of memory"),
+        ("a.csv", b"<?xml version='1.0'?><Error><Code>AccessDenied</Code>", "AccessDenied"),
+        ("a.xlsx", b"PK\x03\x04 half of it", "breaks off"),
+    ],
+)
+def test_error_or_half_a_file_is_refused(name, content, words):
+    with pytest.raises(BlockError, match=words):
+        check_content(Caught(name, content), name)
+
+
+def test_doubtful_file_is_a_warning():
+    assert "incomplete" in check_content(Caught("a.pdf", b"%PDF-1.4 1 0 obj"), "a.pdf")
+    assert "no PDF" in check_content(Caught("a.csv", b"a,b"), "bill.pdf")
+    assert not check_content(Caught("a.json", b'{"error": "of a record"}'), "a.json")

@@ -409,3 +409,17 @@ def test_cells_editor_is_known_by_its_column_whatever_it_is_called(engine, web):
 def test_link_is_called_what_it_shows_too(engine, web):
     page = "<a href=/meant aria-label='User link'>jon</a> <a href=/other>jon@example.org</a>"
     assert sent_by(engine, web, page, click({"name": "jon"})) == [{}]
+
+
+@pytest.mark.parametrize(
+    ("options", "value"),
+    [
+        ("<option value=12>Net 30<option value=30>Net 60", "30"),
+        ("<option value=1 disabled>Alder (100)<option value=2>Alder (200)", "Alder"),
+    ],
+)
+def test_option_that_may_be_another_is_not_chosen(engine, web, impatient, options, value):
+    page = form(f"<label>Kind <select name=k><option>{options}</select></label><button>Go</button>")
+    choose = {"do": "select", "target": "Kind", "value": value}
+    assert "option" in sent_by(engine, web, page, choose, click("Go"))
+    assert not web.at("/meant")

@@ -65,6 +65,10 @@ class Click:
     is_unfinished: bool = False  # The page was still at work when the time was up.
 
     @property
+    def has_own_proof(self) -> bool:
+        return self.expect is not None and not self.was_expected
+
+    @property
     def is_final(self) -> bool:
         return self.is_button and bool(SENDS.search(self.called))
 

@@ -1,4 +1,4 @@
-"""Catches files, however a site hands them over, and checks that they are what they claim."""
+"""Catches files, however a site hands them over."""
 
 import asyncio
 import base64
@@ -6,9 +6,8 @@ import mimetypes
 import re
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from email.message import Message
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from playwright.async_api import APIResponse, Download, Error, Response
@@ -16,38 +15,18 @@ from playwright.async_api import APIResponse, Download, Error, Response
 from blocks.errors import BlockError
 from blocks.services.browser import targets
 from blocks.services.browser.block_session import BlockSession
+from blocks.services.browser.caught_files import Caught, NotTheFileError, check_content
 
 START_SECONDS = 60
 FINISH_SECONDS = 3600
 MAX_SIZE = 2_000_000_000
 # A script that fetched a file usually offers it as a download next, which must not count twice.
 HAND_OVER_SECONDS = 5
-SIGNATURES = {".pdf": b"%PDF", ".zip": b"PK", ".xlsx": b"PK", ".docx": b"PK", ".png": b"PNG"}
-# Many sites export a table as a web page with the name of an Office file.
-MAY_BE_HTML = (".html", ".htm", ".xhtml", ".xls", ".doc")
-HTML = re.compile(
-    rb"(\xef\xbb\xbf)?\s*(<!--.*?-->\s*)*<(!doctype html|html|head|body)", re.I | re.S
-)
+NEXT_FILE_SECONDS = 1.5
 
 
 class NoFileError(BlockError):
     """Nothing came at all."""
-
-
-class NotTheFileError(BlockError):
-    """A web page came in place of a file, as when the session has lapsed."""
-
-
-@dataclass
-class Caught:
-    name: str
-    content: bytes | Path
-
-    def start(self) -> bytes:
-        if isinstance(self.content, bytes):
-            return self.content[:65536]
-        with self.content.open("rb") as file:
-            return file.read(65536)
 
 
 def has_file(browser: BlockSession) -> bool:
@@ -69,8 +48,7 @@ async def wait_for_file(browser: BlockSession, filename: str | None, seconds: fl
     tab, limit, busy_until = browser.tab, seconds or START_SECONDS, 0.0
     async for spent in tab.poll(limit):
         if has_file(browser):
-            await tab.settle()
-            return await collect(browser, filename)
+            return await _collect_all(browser, filename)
         if spent < targets.SECOND_LOOK or tab.is_busy(limit):
             busy_until = spent
             continue
@@ -88,6 +66,20 @@ async def wait_for_file(browser: BlockSession, filename: str | None, seconds: fl
         f"No file arrived within {limit:g} seconds.",
         hint="Check that the last step starts the download, or raise download_timeout.",
     )
+
+
+async def _collect_all(browser: BlockSession, filename: str | None) -> None:
+    """A click may start several files, with a pause after each."""
+    tab, before = browser.tab, len(browser.files)
+    await tab.settle()
+    await tab.wait_out_delay("click")
+    await collect(browser, filename)
+    has_more = len(browser.files) > before + 1
+    while has_more:
+        await asyncio.sleep(NEXT_FILE_SECONDS)
+        await tab.settle()
+        has_more = bool(tab.downloads)
+        await collect(browser, filename)
 
 
 async def fetch(
@@ -207,19 +199,12 @@ def _name_of(reply: Response | APIResponse) -> str:
 
 
 async def _store(browser: BlockSession, caught: Caught, filename: str | None) -> None:
-    start, extension = caught.start(), PurePosixPath(caught.name).suffix.lower()
+    extension = PurePosixPath(caught.name).suffix.lower()
     name = re.sub(r"[/\\]", "_", filename.strip()) if filename and filename.strip() else caught.name
     if not mimetypes.guess_type(name)[0] and not name.lower().endswith(extension):
         name += extension
-    claimed = PurePosixPath(name).suffix.lower()
-    if not start:
-        raise BlockError(f'The site sent "{caught.name}", but it is empty.')
-    if HTML.match(start) and (
-        claimed not in MAY_BE_HTML or re.search(rb"type=[\"']?password", start, re.I)
-    ):
-        raise NotTheFileError(f'The site sent a web page in place of "{name}".')
-    if SIGNATURES.get(extension, b"") not in start[:1024]:
-        raise NotTheFileError(f'"{caught.name}" is not a real {extension[1:].upper()} file.')
+    if doubt := check_content(caught, name):
+        browser.ctx.warn(doubt)
     file = await browser.ctx.save_file(name, caught.content)
     browser.files.append(file)
     browser.ctx.log(f'Downloaded "{file["filename"]}" ({file["file_size"]:,} bytes).')

@@ -78,7 +78,7 @@ async def judge(browser: BlockSession, click: Click) -> Verdict:
     if sent_nothing and (click.is_final or (browser.tab.entries and not click.is_entry)):
         earlier, now = (sum(report.each("hand_overs")) for report in (click.before, after))
         verdict.may_be_sent_later = now > earlier
-    if click.expect:
+    if click.has_own_proof:
         return verdict
     if not click.judged_writes and awaits_socket(browser.tab, click, after):
         verdict.warning = f"{what}, the page sent a message and showed no answer."
@@ -300,7 +300,7 @@ def _by_standing_form(click: Click, after: Report, *, is_asked_again: bool) -> V
         return Verdict("refused", f'{marked}, and says: "{said}"' if said else f"{marked}.")
     if said:
         return Verdict("failed", f'The form is still there, and the page says: "{said}"')
-    if is_asked_again and not click.expect:
+    if is_asked_again and not click.has_own_proof:
         return Verdict("sent", warning=f'After the click on "{click.called}", {UNCONFIRMED}')
     return Verdict("sent")
 
@@ -344,7 +344,7 @@ async def _without_a_write(browser: BlockSession, click: Click, after: Report) -
         tab.traffic.exchanges or click.dialogs or tab.downloads or tab.page.url != click.url
     )
     looks = [(report.each("look"), report.each("storage")) for report in (before, after)]
-    is_unchanged = not has_reacted and looks[0] == looks[1] and not click.expect
+    is_unchanged = not has_reacted and looks[0] == looks[1] and not click.has_own_proof
     if is_unchanged and await _was_on_dead_text(click):
         reason = "It is no link or button, and the page did not change."
         return Verdict("nothing", warning=f'After the click on "{click.called[:80]}": {reason}')

@@ -13,6 +13,7 @@ from blocks.errors import BlockError, OutcomeUnknownError
 from blocks.fields import BlockData
 from blocks.services.browser import downloads, drafts, entries, recovery
 from blocks.services.browser.block_session import BlockSession, WallError, web_address
+from blocks.services.browser.caught_files import NotTheFileError
 from blocks.services.browser.clicks import Report
 from blocks.services.browser.fields import ENTERS, Target, target_from
 from blocks.services.browser.inpage import FrozenError
@@ -171,7 +172,7 @@ async def _with_session_kept_alive(block: PageWork, browser: BlockSession) -> An
     except BlockError as error:
         if not (browser.watches_sign_in and tab.pages) or isinstance(error, OutcomeUnknownError):
             raise
-        is_turned_away = isinstance(error, downloads.NotTheFileError) or (
+        is_turned_away = isinstance(error, NotTheFileError) or (
             isinstance(error, RefusedError) and error.http_status == 401
         )
         if sign_ins and isinstance(error, NotFoundError):  # Some say so, and show no form.

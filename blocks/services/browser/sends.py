@@ -131,7 +131,8 @@ async def send(
         if click.expect and verdict.outcome in ("sent", "nothing"):
             if not click.saw_expected:
                 await await_expected(browser, step, click.expect)
-            proof.evidence += f" Then the page showed {click.expect}."
+            as_before = ", as it did before" if click.was_expected else ""
+            proof.evidence += f" Then the page showed {click.expect}{as_before}."
             if verdict.outcome == "sent":
                 await _keep(browser, attempt, "")
 

@@ -182,9 +182,17 @@ export const optionsOf = (select) =>
   }));
 
 export function choose(select, wanted) {
-  const grades = [...select.options].map((it) => (it.disabled ? 0 : gradeOfOption(it, wanted)));
-  const best = Math.max(0, ...grades);
-  return grades.flatMap((grade, index) => (best && grade === best ? [index] : []));
+  const options = [...select.options];
+  const grades = options.map((it) => gradeOfOption(it, wanted));
+  const best = Math.max(0, ...grades.filter((_, at) => !options[at].disabled));
+  // An option that is switched off may be the one that is meant.
+  const isOutdone = options.some((it, at) => it.disabled && it.value && grades[at] >= best);
+  if (!best || (best <= PARTLY && isOutdone)) return [];
+  // 30 may be the code of "Net 60", and a part of "Net 30".
+  const isOnlyCode = (it, at) => grades[at] === MAINLY && !likeness(tidy(it.label), wanted);
+  const isNumber = /^\d+$/.test(wanted) && best === MAINLY && options.some(isOnlyCode);
+  const fits = (it) => grades[it.index] === best || (isNumber && grades[it.index] === PARTLY);
+  return options.filter((it) => !it.disabled && fits(it)).map((it) => it.index);
 }
 
 // Clicks what is drawn for a hidden tick box, since scripts may listen there and not on the input.

@@ -42,6 +42,7 @@ import { columnOf, looseLabelOf, textBeside, wordsNear } from "./nearby-text.js"
 import { buttonBeside, isKnownTooltip, otherNameGrade } from "./other-names.js";
 import { noteMatch } from "./reuse.js";
 import { headingOver, inRow } from "./rows.js";
+import { isNoSighting } from "./sightings.js";
 import {
   areOneAndTheSame,
   isInNavigation,
@@ -217,6 +218,14 @@ function orCaptioned(fitting, target, purpose, elements) {
   return guessed.length ? guessed : fitting;
 }
 
+function isMisleading({ element, grade }, target, purpose) {
+  const wanted = target.words ?? target.name ?? "";
+  if (purpose === "see")
+    return Boolean(wanted || target.text) && isNoSighting(element, wanted || target.text);
+  const acts = ["click", "check"].includes(purpose);
+  return acts && grade < NEARLY && meansSomethingElse(nameOf(element), wanted);
+}
+
 // The best matches in this frame, in the page's order. Ranks compare as lists.
 export function find(target, purpose) {
   const elements = everything();
@@ -238,15 +247,13 @@ export function find(target, purpose) {
   const acts = !["read", "table", "see"].includes(purpose);
   const isInReach = ({ element }) =>
     !acts || element.type === "file" || !(isInShutDrawer(element) || isKnownTooltip(element));
-  const isMisleading = ({ element, grade }) =>
-    ["click", "check"].includes(purpose) &&
-    grade < NEARLY &&
-    meansSomethingElse(nameOf(element), target.words ?? target.name ?? "");
   const least = target.exact && target.row == null ? NEARLY : MENTIONED;
   const named = found
     .filter((element) => isOffered(element, purpose))
     .map((element) => ({ element, ...fit(element, target, meansField || purpose === "check") }))
-    .filter((match) => match.grade >= least && isInReach(match) && !isMisleading(match));
+    .filter(
+      (match) => match.grade >= least && isInReach(match) && !isMisleading(match, target, purpose),
+    );
   let fitting = orCaptioned(named, target, purpose, elements).filter(isInReach);
   if (purpose === "select") fitting = withoutListTools(fitting);
   if (purpose === "select" && isOnlyCaption(target))

@@ -36,8 +36,10 @@ import {
   OUTCRY,
   PROGRESS,
   REFUSAL,
+  SETBACK,
   SHORTFALL,
   SIGNED_OUT,
+  saysDone,
   THANKS,
   UNDO,
   YES,
@@ -197,4 +199,6 @@ export function pageReport() {
 }
 
 export const soundsLikeRefusal = (text) =>
-  (REFUSAL.test(text) || FLAT_REFUSAL.test(text)) && !isGoodNews(text);
+  [REFUSAL, FLAT_REFUSAL, SETBACK].some((it) => it.test(text)) &&
+  !isGoodNews(text) &&
+  !saysDone(text);

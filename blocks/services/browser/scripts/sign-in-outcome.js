@@ -14,12 +14,12 @@ import {
 } from "./elements.js";
 import { linesIn } from "./seen-text.js";
 import { buttonsIn, waysOut } from "./sign-in.js";
+import { anyOf } from "./wordings.js";
 
 const SHORT_PAGE = 600; // Characters.
 const COMPLAINT =
   /invalid|incorrect|wrong|not (valid|correct|recogni[sz]ed|found|match)|(do|did)(es)?n.t match|(log|sign).?in failed|authentication failed|denied|(?<!\d )locked|too many|unknown user|falsch|ungültig|fehlgeschlagen|incorrecte?|inválid/i;
 const OF_THE_PAST = /\b(last|previous) (failed|unsuccessful|invalid)\b/i;
-const anyOf = (patterns) => new RegExp(patterns.map((it) => it.source).join("|"), "i");
 // These count only on a short page that has no way to sign out.
 const TURNS_AWAY = anyOf([
   /\b(account|user) (is|has been|was) (\w+ )?(disabled|inactive|deactivated|suspended|blocked)/,

@@ -1,6 +1,6 @@
 // The words by which pages refuse, ask, report success or say that they are at work.
 
-const anyOf = (patterns) => new RegExp(patterns.map((it) => it.source).join("|"), "i");
+export const anyOf = (patterns) => new RegExp(patterns.map((it) => it.source).join("|"), "i");
 
 export const REFUSAL =
   /\b(errors?|invalid|incorrect|wrong|fail(s|ed|ure)|refused|rejected|denied|declined|unable|cannot|can.t|could ?n.t|could not|not (be )?(valid|saved|allowed|accepted|permitted|sent)|required|must|already (exists?|taken|been|in use)|duplicate|unknown|sorry|(is|are) (closed|locked)|exceeds?|insufficient|nothing (was|has been) (saved|sent)|please (correct|enter|fill|fix|choose|select)|enter a valid|there (was|were) (a|some) problems?)\b|fehler|ungültig|fehlgeschlagen|erforderlich|abgelehnt|erreur|invalide|obligatoire|échec|refusé|inválid|obligatori|rechazad|errore|non valid|ongeldig|mislukt|verplicht/i;
