@@ -423,3 +423,22 @@ def test_option_that_may_be_another_is_not_chosen(engine, web, impatient, option
     choose = {"do": "select", "target": "Kind", "value": value}
     assert "option" in sent_by(engine, web, page, choose, click("Go"))
     assert not web.at("/meant")
+
+
+@pytest.mark.parametrize(
+    ("page", "words"),
+    [
+        (form("<button>Save as draft</button>"), "Save"),
+        (form("<button>Re-send</button>"), "Send"),
+        (people("<a href=/meant>WHO Holdings</a>").replace("<td>Bob<", "<td>B-2<"), "Bob"),
+    ],
+)
+def test_longer_name_that_may_mean_something_else_is_a_warning(engine, web, page, words):
+    web.routes |= {"/": page, "/meant": "Done."}
+    run = engine.run([step("navigation", url=web.url, actions=[click(words)])])
+    assert "nothing is called just that" in str(run.warnings)
+
+
+def test_name_does_not_mean_the_button_that_removes_it(engine, web, impatient):
+    page = form("<button aria-label='Remove Ann Lee'>x</button>", "other")
+    assert "Could not find" in sent_by(engine, web, page, click("Ann Lee"))

@@ -3,11 +3,18 @@
 import re
 from typing import Any
 
+from blocks.services.browser.clicks import SENDS
 from blocks.services.browser.inpage import Element
 from blocks.services.browser.option_names import Fit, fit_of
 
 SEARCHES = re.compile(r"(search|filter|find) (by|for) ")
 DOES_MORE = re.compile(r" (all\b|(and|&) (send|e-?mail|publish|pay|post|approve|delete)\b)")
+# After and before a word like Save or Send.
+OTHER_DEED = re.compile(
+    r" (as (a )?(draft|new|copy|template)|(a |for |this |my )?"
+    r"(later|test|search|filters?|view|feedback|reminder|back|account|subscription))\b"
+)
+OTHER_TIME = re.compile(r"\b(re-|pre-|auto.|schedule |request |factory )$")
 WITH_CENTS = re.compile(r"-?[\d.,]*\d([.,])\d\d?")
 LEGAL_FORM = re.compile(r",? (Ltd|Limited|LLC|Inc|PLC|GmbH|AG|KG|S\.?A|B\.?V|AB|Oy)\.?$")
 ANOTHER_VERSION = re.compile(
@@ -29,10 +36,24 @@ async def doubt_about(do: str, target: dict[str, Any], element: Element) -> str:
         )
     words = target.get("words") or target.get("name") or ""
     before, found, after = element.called.casefold().partition(words.casefold() or "\n")
-    is_other = SEARCHES.fullmatch(before) if do == "fill" else DOES_MORE.match(after)
-    if found and is_other and not element.facts.get("exact", True):
-        return f"nothing is called just that, so it took the {element}."
-    return ""
+    if not found or element.facts.get("exact", True):
+        return ""
+    if do == "fill":
+        is_other = bool(SEARCHES.fullmatch(before))
+    elif SENDS.fullmatch(words) or words.casefold() in ("cancel", "close", "publish", "reset"):
+        is_other = bool(
+            OTHER_TIME.search(before) or DOES_MORE.match(after) or OTHER_DEED.match(after)
+        )
+    else:
+        is_other = bool(DOES_MORE.match(after)) or await _names_other_record(do, target, element)
+    return f"nothing is called just that, so it took the {element}." if is_other else ""
+
+
+async def _names_other_record(do: str, target: dict[str, Any], element: Element) -> bool:
+    if do != "click" or "row" in target or element.facts["role"] not in ("link", "cell", ""):
+        return False
+    wanted = target.get("words") or target["name"]
+    return _is_other_name(wanted, element.called) and await element.call("isInRecord")
 
 
 async def doubt_about_amount(text: str, element: Element) -> str:
@@ -53,10 +74,12 @@ async def _may_have_twin(target: dict[str, Any], element: Element) -> bool:
 
 
 async def _other_row(wanted: str, element: Element) -> str:
-    """A number names its record whatever stands beside it, but "Alder" is not "Alder Holdings"."""
     name = str(await element.call("longerRowName", wanted))
+    return name if _is_other_name(wanted, name) else ""
+
+
+def _is_other_name(wanted: str, name: str) -> bool:
+    """A number names its record whatever stands beside it, but "Alder" is not "Alder Holdings"."""
     if any(map(str.isdigit, wanted)):
-        is_other = bool(ANOTHER_VERSION.search(name.casefold().replace(wanted.casefold(), " ")))
-    else:
-        is_other = fit_of(wanted, [LEGAL_FORM.sub("", name)]) is not Fit.SAME
-    return name if is_other else ""
+        return bool(ANOTHER_VERSION.search(name.casefold().replace(wanted.casefold(), " ")))
+    return fit_of(wanted, [LEGAL_FORM.sub("", name)]) is not Fit.SAME

@@ -249,3 +249,5 @@ export function isInPagedSearch(element, words) {
   const { next, back } = found ? pagerOf(found.listing, []) : {};
   return Boolean(next || back);
 }
+
+export const isInRecord = (element) => Boolean(listingAround(element)?.line);

@@ -65,12 +65,14 @@ const REVERSES =
   /(^| )(not|don't|never|undo|cancel|revoke|stop|without|nicht|ne pas)( to)? $|\b(un|dis|non)-$/;
 
 const HARD_TO_UNDO = /^(delete|remove|pay|approve|reject|send|archive|revoke|cancel|void)$/;
-const EVERY_RECORD = /^ all\b(?! (selected|checked|ticked|marked))/;
+const EVERY_RECORD = /^ (everything|all\b(?! (selected|checked|ticked|marked)))/;
+const DESTROYS =
+  /^\W*(delete|remove|discard|archive|reject|void|block|disable|deactivate|supprimer|eliminar) (\S+ )?["“]?$/;
 
-// "Do not pay" and "Pay all" have the word "Pay", and are not what that means.
+// "Do not pay" and "Pay all" have the word "Pay", and are not what that means. Nor is "Remove Ann" Ann.
 export function meansSomethingElse(text, wanted) {
   const [whole, part] = [fold(text), fold(wanted)];
   const at = whole.indexOf(part);
   if (at === 0) return HARD_TO_UNDO.test(part) && EVERY_RECORD.test(whole.slice(part.length));
-  return at > 0 && REVERSES.test(whole.slice(0, at));
+  return at > 0 && [REVERSES, DESTROYS].some((it) => it.test(whole.slice(0, at)));
 }
