@@ -209,3 +209,21 @@ def test_red_icon_in_a_list_that_follows_a_save_is_no_complaint(engine, web):
     web.routes["/save"] = f"<p>Saved.</p><table><tr><td><input><td>Ann<td>{icon}</table>"
     run = engine.run([step("navigation", url=web.url, actions=[click("Save")])])
     assert (run.failure_reason, run.warnings) == (None, [])
+
+
+HEADS = "<tr><th>No<th>Name<th>Amount"
+TWO_ROWS = "<tr {0}><td>7<td>Alder<td>1.50<tr {0}><td>8<td>Birch<td>2.50".format
+
+
+@pytest.mark.parametrize(
+    ("rest", "warning"),
+    [
+        (f"<tr><td colspan=3>Paid (2){TWO_ROWS('hidden')}", "are folded"),
+        (TWO_ROWS("aria-level=1 aria-expanded=false"), "are folded"),
+        (f"<tr><th>No<th>Amount<th>Supplier{TWO_ROWS('')}", "other headings"),
+        (f"</table><p>Page 2</p><table>{TWO_ROWS('')}", "may continue it"),
+    ],
+)
+def test_rows_that_are_left_out_or_may_be_misread_are_a_warning(engine, web, rest, warning):
+    run = read(engine, web, f"<table>{HEADS}{TWO_ROWS('')}{rest}</table>")
+    assert warning in str(run.warnings)

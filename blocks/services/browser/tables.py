@@ -39,6 +39,15 @@ DOUBTS = {
         "Each card holds a list of its own, whose values were put side by side."
         ' For a row for each item, put "Group" in Columns. For a row for each card, put "Title".'
     ),
+    "folded": (
+        "Some of the table's groups or branches are folded, and their rows were not read."
+        " Add a step that unfolds them."
+    ),
+    "headings": (
+        "The table has other headings further down. They and the rows under them were read"
+        " under the first ones."
+    ),
+    "continued": "A table with no headings follows this one and may continue it. It was not read.",
 }
 
 
@@ -71,7 +80,7 @@ async def _read(browser: BlockSession, options: TableOptions) -> Rows:
         return []
     if _means_main(options):
         _warn_of_others(browser, listing)
-    if doubt := listing.root.facts["doubt"]:
+    for doubt in await listing.root.call("doubtsAboutRows"):
         browser.ctx.warn(DOUBTS[doubt])
     if unread := await listing.root.call("unreadColumns"):
         browser.ctx.warn(f"The icons under {_listed(unread)} have no names, so they read as blank.")

@@ -15,6 +15,7 @@ export * from "./field-groups.js";
 export * from "./find.js";
 export * from "./folds.js";
 export * from "./forms.js";
+export * from "./listing-doubts.js";
 export * from "./messages.js";
 export * from "./misses.js";
 export * from "./nearby-text.js";

@@ -60,14 +60,13 @@ export function unreadColumns(root) {
 
 export function open(listing) {
   opened.set(listing.root, listing);
-  const { root, worth, shared = 0, twins = 0, rival = null, doubt = null } = listing;
+  const { root, worth, shared = 0, twins = 0, rival = null } = listing;
   return {
     ...describe(root),
     worth,
     shared,
     twins,
     rival: rival && namesOf(rival),
-    doubt,
     is_headed: Boolean(listing.isHeaded),
     is_cards: Boolean(listing.isCards),
   };
