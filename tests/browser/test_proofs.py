@@ -405,3 +405,26 @@ def test_form_that_opens_with_a_complaint_about_its_empty_field_has_refused_noth
       </form><button onclick="fetch('/layout', {method: 'POST'}); f.hidden = false">New</button>"""
     run = engine.run([step("navigation", url=web.url, actions=[click("New"), fill("Name", "A")])])
     assert (run.status, run.warnings) == ("completed", [])
+
+
+@pytest.mark.parametrize(
+    ("wanted", "shown"),
+    [
+        ("0.125", "125"),
+        ("10 EUR", "10 USD"),
+        ("1/2", "12"),
+        ("1:30", "13:0_"),
+        ("10.0.0.1", "100.0.1"),
+    ],
+)
+def test_value_that_a_field_has_made_into_another_is_not_the_same(wanted, shown):
+    assert not is_same(wanted, shown)
+
+
+def test_number_with_three_decimals_is_not_taken_for_thousands(engine, web):
+    web.routes["/"] = (
+        "<label>Weight <input onblur=\"value = value.slice(0, 6) + ',00'\"></label><button>Save</button>"
+    )
+    actions = [fill("Weight", "{{ 12345 / 1000 }}"), click("Save")]
+    run = engine.run([step("navigation", url=web.url, actions=actions)])
+    assert "12.345,00" in run.failure_reason

@@ -60,6 +60,8 @@ async def _compare(browser: BlockSession, entry: Entry) -> str | None:
         wanted = controls.in_format(
             browser.ctx.secrets.reveal(to_text(value)), element.facts["type"]
         )
+        if isinstance(value, float) and re.search(r"\.\d{3}$", wanted):
+            wanted += "0"  # As a text, 1.250 may also be a thousand and more.
         as_a_word = rf"(?<![^\W_]){re.escape(wanted.strip())}(?![a-z])"
         became_a_tag = not shown["own"] and wanted.strip() and re.search(as_a_word, shown["around"])
         return None if is_same(wanted, shown["own"]) or became_a_tag else str(shown["own"])

@@ -279,6 +279,8 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
         browser.ctx.warn(f"The {link} brought no more rows, so the list may be incomplete.")
     elif len(earlier) == 1:
         _warn_of_count(browser, len(rows), pager)
+    elif not stated and pager.counts and min(pager.counts) > len(rows):
+        browser.ctx.warn(f"Read {len(rows):,} rows, but the page speaks of {pager.counts[0]:,}.")
     if urldefrag(browser.tab.page.url).url != urldefrag(address).url:
         await browser.go(address)  # A later block may come back here when the last page is gone.
     return rows

@@ -23,6 +23,7 @@ AMOUNT = re.compile(
 )
 DATE = re.compile(r"\d{1,4}[./-]\d{1,2}[./-]\d{1,4}|.*\b\d{4}\b.*")
 SEPARATORS = " -()/._:"
+SHORTEST_CODE = 4  # Characters. Without its mark, a shorter text like 1/2 is another value.
 
 
 def is_yes(value: object) -> bool:
@@ -55,10 +56,18 @@ def is_same(wanted: str, shown: str) -> bool:
     meant, seen = _amounts(wanted), _amounts(shown)
     has_leading_zero = bool(re.match(r"0\d", wanted))
     if meant and seen and not has_leading_zero:
-        return bool(meant & seen)
+        return bool(meant & seen) and not _differ_in_currency(wanted, shown)
     if meant and not wanted.isdecimal() and not has_leading_zero:
         return False
     return _is_masked(wanted, shown)
+
+
+def _differ_in_currency(wanted: str, shown: str) -> bool:
+    for pattern in (r"[A-Z]{3}", r"[$€£¥]"):
+        one, other = re.findall(pattern, wanted), re.findall(pattern, shown)
+        if one and other and one != other:
+            return True
+    return False
 
 
 def _plain(text: str) -> str:
@@ -79,7 +88,7 @@ def _amounts(text: str) -> set[Decimal]:
     readings = set()
     for point in ".,":
         whole, _, fraction = digits.strip().partition(point)
-        is_grouped = re.fullmatch(r"\d*|\d{1,3}([.,'’ ]\d{2,3})*[.,'’ ]\d{3}", whole)
+        is_grouped = re.fullmatch(r"\d*|[1-9]\d{0,2}([.,'’ ]\d{2,3})*[.,'’ ]\d{3}", whole)
         if is_grouped and re.fullmatch(r"\d*", fraction):
             number = Decimal(f"0{re.sub(r'[^0-9]', '', whole)}.{fraction}0")
             readings.add(-number if is_negative else number)
@@ -111,5 +120,13 @@ def _is_masked(wanted: str, shown: str) -> bool:
     meant, seen = (
         "".join(c for c in it.casefold() if c not in SEPARATORS) for it in (wanted, shown)
     )
+    if _is_regrouped(wanted, shown) or (len(meant) < SHORTEST_CODE and shown.isalnum()):
+        return False
     has_prefix = len(meant) >= 7 and re.fullmatch(rf"\+\d{{0,3}}{re.escape(meant)}", seen)
     return meant == seen or bool(has_prefix)
+
+
+def _is_regrouped(wanted: str, shown: str) -> bool:
+    """`1:30` is not `13:0`, nor `10.0.0.1` `100.0.1`."""
+    marks = [mark for mark in ".:" if mark in wanted and mark in shown]
+    return bool(marks) and re.findall(r"\d+", wanted) != re.findall(r"\d+", shown)

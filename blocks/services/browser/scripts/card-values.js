@@ -174,7 +174,8 @@ export function listFrom(root, boxes, wanted = [], partsOf = (box) => [box]) {
   const keys = [...found.filter(isUsual), ...found.filter((key) => !isUsual(key))];
   const titles = keys.filter((key) => rows.length < 2 || !isAction(valuesAt(key)));
   const isOfNearlyAll = (key) => valuesAt(key).length >= rows.length * NEARLY_ALL;
-  const first = titles.slice(0, 2).find(isOfNearlyAll) ?? titles[0];
+  const isHeading = (key) => isUsual(key) && closest(valuesAt(key)[0].element, TITLES);
+  const first = titles.find(isHeading) ?? titles.slice(0, 2).find(isOfNearlyAll) ?? titles[0];
   const columnAt = (key, values = valuesAt(key)) => ({
     key,
     name: nameFor(values, key === first),

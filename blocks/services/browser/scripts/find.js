@@ -30,6 +30,7 @@ import {
   labelOf,
   labelsOf,
   nameOf,
+  parentOf,
   roleOf,
   TABLES,
   textOf,
@@ -218,6 +219,15 @@ function orCaptioned(fitting, target, purpose, elements) {
   return guessed.length ? guessed : fitting;
 }
 
+// A widget keeps a hidden field for its form. That stands for it only if nothing else does.
+function isBehindWidget(element, purpose, matches) {
+  if (element.ariaHidden !== "true" || !element.matches(purpose === "read" ? FIELDS : "select"))
+    return false;
+  const box = parentOf(parentOf(element)) ?? element;
+  const isItsWidget = (it) => it.element !== element && isInside(it.element, box);
+  return purpose !== "select" || !labelsOf(element).length || matches.some(isItsWidget);
+}
+
 function isMisleading({ element, grade }, target, purpose) {
   const wanted = target.words ?? target.name ?? "";
   if (purpose === "see")
@@ -277,8 +287,7 @@ export function find(target, purpose) {
       usable,
       isInOpenDialog: isInModal(element),
       textFitsExactly: grade,
-      isAnnounced:
-        !element.matches(purpose === "read" ? FIELDS : "select") || element.ariaHidden !== "true",
+      isAnnounced: !isBehindWidget(element, purpose, fitting),
       hasNoOtherName: !(meansField && !caption && isCalledOtherwise(element, target)),
       isDirect,
       isCaptionToRead: purpose === "read" && standsBeforeValue(element),

@@ -4,11 +4,13 @@ import { closest, isInside, isShown, parentOf, textOf } from "./elements.js";
 import { cellOf } from "./grid-parts.js";
 import {
   ancestorsOf,
+  boxesIn,
   boxOf,
   commonAncestor,
   drawnIn,
   hasOwnText,
   inLines,
+  kindOf,
   lookOf,
   MENUS,
   middleOf,
@@ -44,6 +46,17 @@ function isHeadedByFirst(lines) {
   const hasDigits = (line) => line.cells.some((cell) => /\d/.test(textOf(cell.element)));
   const isOverNumbers = !hasDigits(first) && [second, ...rest.slice(0, 5)].every(hasDigits);
   return isSetApart(looks) || isOverNumbers || (isSetApart(kind) && !hasDigits(first));
+}
+
+// The last line of one card stands over the lines of the next.
+function isInCardBefore(heading, body) {
+  const list = commonAncestor([heading, body]);
+  const boxes = boxesIn(list);
+  const [own, other] = [heading, body].map((part) => boxes.find((it) => isInside(part, it)));
+  if (!own || !other || kindOf(own) !== kindOf(other)) return false;
+  const shapeOf = (box) => boxesIn(box).map(kindOf).join();
+  const isTall = boxOf(own).height > boxOf(heading).height * 3;
+  return isTall && shapeOf(own) === shapeOf(other) && own.classList.length > 0;
 }
 
 // The texts that stand over the columns, one over each, in a box of their own.
@@ -83,6 +96,7 @@ function headingsAbove(parts, lines) {
       // A bar of filters over a list has many words over one column.
       const isCrowded = under.filter((it) => it.length).length > headed * 1.5;
       if (!isOneEach || isCrowded || headed < Math.max(2, columns.length * 0.6)) continue;
+      if (isInCardBefore(line[0].element, body)) return [];
       if (readsAsHeadings(line)) return line.map((it) => cellOf(widened(it.element, line)));
     }
   }

@@ -40,6 +40,10 @@ import { tableFrom } from "./tables.js";
 
 const ENTRIES = `:is(${FIELDS}):not([type=checkbox])`;
 
+const FEW_ROWS = 3;
+const MANY_ROWS = 20;
+const TALLEST_ROW = 200; // Pixels.
+
 // The listings that Python is reading, by their root.
 export const opened = new WeakMap();
 
@@ -109,10 +113,13 @@ function unmarkedIn(elements, marked, wanted) {
   );
   const isForm = (grid) =>
     grid.lines.length < 2 && grid.lines.every((line) => line.elements[0].querySelector(ENTRIES));
+  const isPageLayout = ({ isMarked, lines }) =>
+    !isMarked && lines.length <= FEW_ROWS && lines.some((it) => it.box.height > TALLEST_ROW);
   const headed = families(parts)
     .map(gridFrom)
     .map((grid) => grid && namedAsWanted(grid, wanted))
-    .filter((grid) => grid?.lines.length && !isForm(grid) && !holdsOnlyNotice(grid));
+    .filter((grid) => grid?.lines.length && !isForm(grid) && !holdsOnlyNotice(grid))
+    .filter((grid) => !isPageLayout(grid));
   const headings = (grid) => grid.columns.map((it) => it.name).filter(Boolean);
   // One line under captions is as likely a card, above all where there are more like it.
   const isSure = (grid) =>
@@ -222,8 +229,6 @@ const isMain = (it) => it.worth && !isAside(it.root);
 const isSureTable = (it) =>
   isMain(it) && (it.isMarked ? it.lines.length : !it.root.querySelector("select, input"));
 
-const FEW_ROWS = 3;
-const MANY_ROWS = 20;
 const cellsIn = ({ lines }) => lines.flatMap((line) => [...line.cells.values()].filter(Boolean));
 
 // A legend, or figures about the list, with nothing to click.

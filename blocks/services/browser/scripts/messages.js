@@ -30,6 +30,7 @@ import {
   FAILURE,
   FLAT_REFUSAL,
   GOOD_NEWS,
+  INVITES,
   LEFT_UNDONE,
   NOT_DONE,
   OBJECTION,
@@ -132,6 +133,7 @@ function flatRefusals(sentences) {
 const isProgress = (line) =>
   AT_WORK.test(line) &&
   PROGRESS.test(line) &&
+  !INVITES.test(line) &&
   holdersInSight(line).some((it) => PROGRESS.test(it.textContent) && !closest(it, "a[href]"));
 
 // Each call also hands over the fields that the browser's own check has rejected since the last.

@@ -23,7 +23,8 @@ export const SIGNED_OUT =
   /\b(been|are( now)?|were) (automatically )?(logged|signed) (out|off)|\bare not (logged|signed) in|nicht angemeldet|\bsession (has |is )?(expired|timed out|ended)|sitzung (ist )?abgelaufen|wurden (automatisch )?abgemeldet|session (a )?expiré|sesión (ha )?(caducad|expirad)|sessione (è )?scaduta|sessie (is )?verlopen/i;
 export const AT_WORK =
   /^[\p{L} ]{3,40}(\.\.\.|…)|\bplease wait\b|\bbitte warten\b|\bveuillez patienter\b/iu;
-export const PROGRESS = /ing\b|wait|wird|warten|en cours|patienter|ando\b|endo\b|bezig/i;
+export const INVITES = /^\s*(write|type|start|enter|add|say|tell|select|choose|continue)\b/i;
+export const PROGRESS = /(?<!th)ing\b|wait|wird|warten|en cours|patienter|ando\b|endo\b|bezig/i;
 export const UNDO = /^(undo|rückgängig( machen)?|annuler l.envoi|deshacer|ongedaan maken)$/i;
 export const YES =
   /^(ok(ay)?|yes|confirm|ja|bestätigen|oui|confirmer|s[íì]|confirmar|conferma)(,|$)/i;
