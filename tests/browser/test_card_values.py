@@ -126,3 +126,21 @@ def test_last_line_with_a_single_card(engine, web):
     lines = [NAMES[:3], NAMES[3:]]
     page = "".join(f"<div style='display: flex'>{''.join(map(card, it))}</div>" for it in lines)
     assert [row["Title"] for row in read(engine, web, f"<div>{page}</div>").result] == NAMES
+
+
+HALVES = (
+    "<div class=line style='display: flex'><p style='flex: 1'>{}</p><p style='flex: 1'>{}</p></div>"
+)
+
+
+def test_last_line_of_a_card_is_no_heading_for_the_next(engine, web):
+    card = HALVES.format("<b>{name}</b>", "Desk {n}") + HALVES.format("By Zed", "Details")
+    assert [row["Title"] for row in read(engine, web, cards(card)).result] == NAMES
+
+
+def test_page_in_two_columns_is_no_grid(engine, web):
+    line = "<div style='display: flex'><div style='flex: 3'>{}</div><div style='flex: 1'>{}</div></div>"
+    listed = cards("<h3>{name}</h3><p>Desk {n}</p>")
+    lines = [("<b>All people</b>", "<b>Help</b>"), ("4 people", "Tags"), (listed, "None")]
+    page = "<div>" + "".join(line.format(*it) for it in lines) + "</div>"
+    assert [row["Title"] for row in read(engine, web, page).result] == NAMES

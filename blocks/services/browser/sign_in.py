@@ -198,6 +198,7 @@ class SignIn:
             await self._use(form, "fill", part, values[part])
         if form.step == "password":  # A check's late answer could replace the new session.
             await tab.wait_out_delay("typing")
+            await self._leave_for_button()
         # Code boxes often send themselves when the last one is filled.
         now = await form_on(browser)
         if form.step != "code" or (
@@ -210,6 +211,17 @@ class SignIn:
             else:
                 await self._use(form, "press", form.step, "Enter")
         return await self._outcome(form, done, before, loads)
+
+    async def _leave_for_button(self) -> None:
+        """A form may switch its button on only once the last field has been left."""
+        form = await form_on(self.browser)
+        if (
+            form
+            and {"submit", "password"} <= form.parts.keys()
+            and form.parts["submit"].facts["disabled"]
+        ):
+            await form.parts["password"].call("leaveField")
+            await self.browser.tab.settle()
 
     async def _choose_account(self, password: Element, username: str) -> None:
         if not (facts := await password.call("accountBeside")):

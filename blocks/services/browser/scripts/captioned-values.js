@@ -2,8 +2,8 @@
 
 import { isLongerCaption, isTrimming, restAfter } from "./captioned-lines.js";
 import { cellOfSelectedRow, showsOnlyOnHover } from "./captions.js";
-import { cellValue } from "./cells.js";
-import { isTicked } from "./drawn-switches.js";
+import { cellValue, hasNamelessIcon } from "./cells.js";
+import { isIconBox, isTicked } from "./drawn-switches.js";
 import {
   attribute,
   CELLS,
@@ -123,7 +123,8 @@ function valueAfter(caption) {
       return { ...valued(""), ...value, text: value.text.replace(/^(:\s*|[-–—] (?=\p{L}))/u, "") };
     }
     const mark = isLoose(next) ? "" : markIn(next) || (isCell ? textOf(next, true) : "");
-    if (mark || isCell || next.querySelector?.(FIELDS)) return valued(mark);
+    if (mark || isCell || next.querySelector?.(FIELDS))
+      return { ...valued(mark), is_icon: !mark && hasNamelessIcon(next) };
   }
   return null;
 }
@@ -168,13 +169,14 @@ export function valueFor(element, caption) {
   const cell = caption && cellOfSelectedRow(element);
   if (cell) return valued(valueOfFields(cell) ?? cellValue(cell));
   if (element.matches(FIELDS)) return valued(caption ? valueOfLine(element) : fieldValue(element));
-  if (caption && isTickable(element)) return valued(String(isTicked(element)));
+  if (caption && (isTickable(element) || isIconBox(element)))
+    return valued(String(isTicked(element)));
   const held = caption && labelOf(element) ? widgetValue(element) : null;
   const chosen = held ?? captionedDropDown(element)?.choice;
   if (chosen !== undefined) return valued(chosen);
   const own = readValue(element);
   const grade = caption ? likeness(own, caption) : 0;
-  if (!grade) return valued(cellValue(element), element);
+  if (!grade) return { ...valued(cellValue(element), element), is_icon: hasNamelessIcon(element) };
   return (
     (grade === PARTLY ? valueInText(element, caption) : valueOfCaption(element)) ?? valued(own)
   );

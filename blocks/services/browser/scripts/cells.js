@@ -129,6 +129,8 @@ function iconNameIn(cell) {
 // It shows something, and nothing on the page says what.
 export const hasNamelessIcon = (cell) =>
   !cell.textContent.trim() &&
-  [...cell.querySelectorAll("i, svg")].some((it) => isPassive(it) && !isClickable(it)) &&
+  [...cell.querySelectorAll("i, svg, div:empty[class*=ico], span:empty[class*=ico]")].some(
+    (it) => isPassive(it) && !isClickable(it),
+  ) &&
   !awaitsValue(cell) &&
   !cellValue(cell);

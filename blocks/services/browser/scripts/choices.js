@@ -1,6 +1,7 @@
 // Drop-downs that a script draws: which options they offer, and where to search among them.
 
 import {
+  attribute,
   childrenOf,
   closest,
   everything,
@@ -60,8 +61,13 @@ export function isComingIn(field) {
   );
 }
 
-export const isExpanded = (field) =>
-  [field, ...drawnIn(widgetOf(field))].some((it) => it.matches("[aria-expanded=true]"));
+// One that does not say so may name its options while it is open.
+export function isExpanded(field) {
+  const [id] = attribute(field, "aria-owns").split(" ").slice(-1);
+  const owned = field.getRootNode().getElementById(id);
+  if (owned?.matches(OPTIONS) && isSeen(owned)) return true;
+  return [field, ...drawnIn(widgetOf(field))].some((it) => it.matches("[aria-expanded=true]"));
+}
 
 export const saysItIsShut = (field) => field.matches("[aria-expanded=false]");
 

@@ -202,10 +202,17 @@ export const isDisabled = (element) =>
   Boolean(closest(element, ":disabled:not(fieldset), [aria-disabled=true], [inert]")) ||
   element.matches(".disabled, li.disabled > *");
 
+// Older libraries give a drop-down this role, and draw its options elsewhere.
+const isShutList = (element) =>
+  element.tabIndex === 0 &&
+  element.offsetHeight < 60 &&
+  !element.shadowRoot &&
+  !element.querySelector("[role=option], option, li, slot, input");
+
 export function roleOf(element) {
   const tag = element.localName;
   const stated = attribute(element, "role").split(" ")[0];
-  if (stated) return stated;
+  if (stated) return stated === "listbox" && isShutList(element) ? "combobox" : stated;
   if (tag === "input") return ROLE_BY_TYPE[element.type] ?? "textbox";
   if (tag === "select") return element.multiple || element.size > 1 ? "listbox" : "combobox";
   if (tag === "a" && element.hasAttribute("href")) return "link";

@@ -224,7 +224,8 @@ function isBehindWidget(element, purpose, matches) {
   if (element.ariaHidden !== "true" || !element.matches(purpose === "read" ? FIELDS : "select"))
     return false;
   const box = parentOf(parentOf(element)) ?? element;
-  const isItsWidget = (it) => it.element !== element && isInside(it.element, box);
+  const isItsWidget = (it) =>
+    it.element !== element && it.grade >= NEARLY && isInside(it.element, box);
   return purpose !== "select" || !labelsOf(element).length || matches.some(isItsWidget);
 }
 

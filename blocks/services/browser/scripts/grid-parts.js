@@ -223,6 +223,7 @@ export function unmarkedParts(elements) {
   for (const element of elements) {
     if (element.localName === "slot" || !element.checkVisibility()) continue;
     if (element.matches(`${MENUS}, svg, tr, thead, tbody, table`) || hasOwnText(element)) continue;
+    if (closest(element, "[role=gridcell]")) continue;
     const boxes = boxesIn(element).filter((box) => !box.matches(MENUS));
     if (!boxes.length || boxes.some((box) => box.matches(`${CELLS}, [role=row], main`))) continue;
     for (const read of [boxForEachRow, boxForEachColumn, boxForEachCell, boxesInOneColumn]) {

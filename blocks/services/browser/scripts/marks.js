@@ -18,7 +18,7 @@ function marksOf(icon) {
 }
 
 export function markIn(cell) {
-  const icons = [...cell.querySelectorAll("i, span, svg, img")].filter(
+  const icons = [...cell.querySelectorAll("i, span, svg, img, div:empty")].filter(
     (it) => isShown(it) && !closest(it, "a, button, [role=button]"),
   );
   const marks = icons.map(marksOf).join(" ");

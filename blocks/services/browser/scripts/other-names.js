@@ -16,6 +16,7 @@ import {
 } from "./elements.js";
 import { popUpAround } from "./layers.js";
 import { drawnIn, hasOwnText } from "./layout.js";
+import { listensForClicks } from "./listeners.js";
 import { isIconWord, isUnseen, seenTextOf } from "./seen-text.js";
 import { fold, likeness, MAINLY, MENTIONED, NEARLY, nameLikeness, PARTLY } from "./words.js";
 
@@ -58,11 +59,13 @@ function mainWordsOf(element) {
   return text.replace(ORDINAL, "").replace(COUNT_OR_UNIT, "").replace(ORNAMENTS, "");
 }
 
+const isIconSized = (element) => element.getBoundingClientRect().width < 60;
+
 // One that shows only a picture.
 export const isBareControl = (element) =>
   (!element.textContent.trim() || element.matches("a, button, [role=button]")) &&
   !isField(element) &&
-  isControl(element) &&
+  (isControl(element) || (listensForClicks(element) && isIconSized(element))) &&
   !closest(parentOf(element), "a[href], button") &&
   !nameOf(element);
 
@@ -83,10 +86,14 @@ function hoveredTip(control) {
   return state === stateOf(control) ? words : undefined;
 }
 
+function withWrapper(control) {
+  const wrapper = parentOf(control);
+  return [...drawnIn(control), ...(wrapper?.children.length === 1 ? [wrapper] : [])];
+}
+
 // A script that draws a tooltip keeps its text in an attribute, or in a hidden element.
 export function tooltipsOf(control) {
-  const wrapper = parentOf(control);
-  const parts = [...drawnIn(control), ...(wrapper?.children.length === 1 ? [wrapper] : [])];
+  const parts = withWrapper(control);
   const described = control.getRootNode().getElementById(attribute(control, "aria-describedby"));
   const kept = parts.flatMap((it) => [...it.attributes]).filter((it) => TOOLTIP.test(it.name));
   const drawn = ["::before", "::after"].map((side) => getComputedStyle(control, side).content);
@@ -125,7 +132,7 @@ export function nameByTooltip(control, words) {
 
 function isIconOf(control, wanted) {
   const [, icon] = ICONS.find(([called]) => called.test(fold(wanted))) ?? [];
-  const marks = drawnIn(control).flatMap((it) =>
+  const marks = (control.matches("svg") ? withWrapper(control) : drawnIn(control)).flatMap((it) =>
     [
       "class",
       "data-icon",

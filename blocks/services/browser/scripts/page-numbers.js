@@ -2,6 +2,7 @@
 
 import { attribute, closest, isControl, isDisabled, nameOf, parentOf, textOf } from "./elements.js";
 import { ancestorsOf, boxOf, hasOwnText, inLines, isElement } from "./layout.js";
+import { listensForClicks } from "./listeners.js";
 import { seenTextOf } from "./seen-text.js";
 
 const NUMBER = /^[[(]?(?:(?:page|seite|página|pagina) )?\d{1,6}[\])]?,?$/i;
@@ -26,7 +27,7 @@ export function isUsable(control) {
 
 export const controlAround = (element) =>
   [element, ...ancestorsOf(element).slice(0, 4)].find(
-    (it) => isControl(it) && textOf(it) === textOf(element),
+    (it) => (isControl(it) || listensForClicks(it)) && textOf(it) === textOf(element),
   );
 
 // The open page's number may be plain text between the links to its neighbours.

@@ -26,8 +26,9 @@ import {
   overlapDown,
   SLACK,
 } from "./layout.js";
+import { listensForClicks } from "./listeners.js";
 import { isUsable, nextByAddress, pageList, pageNumbers } from "./page-numbers.js";
-import { BACK, LAST, MORE, NEXT, NOT_ROWS, pointsTo, says } from "./pager-words.js";
+import { BACK, LAST, MORE, NEXT, NOT_ROWS, pointsTo, says, turnsPages } from "./pager-words.js";
 import { saysCutShort, statedCounts, statementsAbout } from "./stated-sizes.js";
 import { untriedIn } from "./untried-pages.js";
 
@@ -105,9 +106,11 @@ function belowTabs(controls, near, frame) {
   return controls.filter((it) => tabs.every((box) => boxOf(it).bottom > box.top));
 }
 
-// Only a script on the whole pager may make its items clickable.
+// Only a script, on it or on the whole pager, may make it clickable.
 const isUnmarkedTurner = (element) =>
-  element.matches("[class*=pagin] li:is(.next, .prev, .previous) > :only-child") &&
+  (element.matches("[class*=pagin] li:is(.next, .prev, .previous) > :only-child") ||
+    ((listensForClicks(element) || element.matches("a")) &&
+      (turnsPages(element) || says(element, MORE)))) &&
   !isControl(parentOf(element)) &&
   !drawnIn(element).some(isControl);
 

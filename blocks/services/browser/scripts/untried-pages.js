@@ -11,7 +11,7 @@ const LEADS_ON =
   /^(next (?!step)\p{L}+s|more \p{L}+s|get more|earlier\b.*|load (previous|the rest).*|forward|page down|go to page \d+|mehr)$/iu;
 const EITHER_WAY = /prev|next|left|right|back|forward/i;
 const DOWNWARDS = /(chevron|angle|arrow|caret).?down|expand.?more|ellipsis/i;
-const PLAIN_PAGER = /^(page 1|1 2( \d+)*|prev(ious)? (\d+ )*next)$/i;
+const PLAIN_PAGER = /^(page 1|1 2( \d+)*|prev(ious)? (\d+ )*next|(load|show) more\W*)$/i;
 const PAGE_SIZE = /\b(per|\/) ?page\b|page size|pro seite|par page|por página/i;
 const SMALLEST_PAGE = 10;
 
