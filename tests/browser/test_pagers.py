@@ -67,6 +67,9 @@ PAGERS = {
         for n in (1, 2, 3)
     ),
     "bare items": bare_items,
+    "range from nought": lambda page: (
+        f"{max(page * 10 - 10, 1)}-{min(page * 10, 23)} of 23 {link(page + 1, 'Next')}"
+    ),
     "more transactions": lambda page: button(page + 1, "Load more transactions") * (page < 3),
     "chevron": lambda page: between_pictures(page, "", on="chevron-right"),
 }

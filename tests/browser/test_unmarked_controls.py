@@ -52,3 +52,33 @@ def test_sign_in_whose_button_waits_for_the_field_to_be_left(engine, web):
     web.routes["/home"] = "<a href=/logout>Log out</a>"
     run = engine.run([step("login", url=web.url, credential="portal")])
     assert (run.status, len(web.at("/home"))) == ("completed", 1), run.failure_reason
+
+
+def test_three_dots_are_known_by_their_shape(engine, web):
+    dots = "".join(f"<circle cx={x} cy=12 r=2 />" for x in (5, 12, 19))
+    lines = "<path stroke=black d='M4 6h16M4 12h16M4 18h16' />"
+    button = "<form action=/{}><button><svg width=24 height=24>{}</svg></button></form>".format
+    page = button("other", lines) + button("meant", dots)
+    assert sent_by(engine, web, page, click("More")) == [{}]
+
+
+def test_labelled_list_behind_a_widget_wins_over_one_that_only_stands_beside_the_word(
+    engine, web, impatient
+):
+    page = form("""<div><label for=kind>Type</label><div>
+      <select id=kind name=kind aria-hidden=true style="width: 1px"
+        onchange="nextElementSibling.textContent = value"><option><option>Bill</select>
+      <span style="cursor: pointer">Choose a type</span></div></div>
+      <p style="margin-top: 50px"><span>Type</span> <select name=other><option><option>Bill</select>
+      <button>Go</button>""")
+    choose = {"do": "select", "target": "Type", "value": "Bill"}
+    [sent] = sent_by(engine, web, page, choose, click("Go"))
+    assert (sent["kind"], sent.get("other", "")) == ("Bill", "")
+
+
+def test_caption_that_is_there_for_screen_readers_too(engine, web):
+    web.routes["/"] = """<dl><dt style="position: absolute; clip: rect(0, 0, 0, 0)">Due date</dt>
+      <dd><span>Due date</span> <time>Jan 2</time></dd></dl>"""
+    assert engine.result([step("extraction", url=web.url, fields={"due": "Due date"})]) == {
+        "due": "Jan 2"
+    }

@@ -53,7 +53,9 @@ async def _names_other_record(do: str, target: dict[str, Any], element: Element)
     if do != "click" or "row" in target or element.facts["role"] not in ("link", "cell", ""):
         return False
     wanted = target.get("words") or target["name"]
-    return _is_other_name(wanted, element.called) and await element.call("isInRecord")
+    return _is_other_name(wanted, element.called.strip(" +.…»›")) and await element.call(
+        "isInRecord"
+    )
 
 
 async def doubt_about_amount(text: str, element: Element) -> str:

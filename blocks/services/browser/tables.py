@@ -318,6 +318,8 @@ def _begins_with(sheet: Sheet, before: Sheet) -> bool:
 def _check_page(sheet: Sheet, pager: Pager) -> None:
     """A page must have as many rows as it says, whatever the other pages have."""
     on_page = pager.last - pager.first + 1 if pager.first and pager.last else 0
+    if pager.first and pager.first % ROUND_SIZE == 0 and sheet.lines == on_page - 1:
+        on_page -= 1  # "10-20" may stand under the rows 11 to 20.
     if sheet.lines < on_page and not sheet.goes_on:
         raise _cut_short(len(sheet.rows), on_page, sweep.SCROLLING_HINT)
     has_pages = pager.is_there or pager.total or sheet.goes_on

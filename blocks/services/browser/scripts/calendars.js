@@ -338,10 +338,10 @@ export function isLeftOpen(cover) {
     isInside(closest(lastPressed(), "li"), box) && !box.querySelector("button, input");
   const isList = (box) =>
     box.matches("[role=listbox]") || box.querySelector("[role=listbox]") || wasChosenIn(box);
+  const isNarrowList = (box) =>
+    boxOf(box).width < 750 && (isList(box) || daysIn(drawnIn(box)).length);
+  const isBehindVeil = (box) => cover === clearVeil() && box.querySelector("[role=option]");
   return boxes.some(
-    (box) =>
-      boxOf(box).width < 750 &&
-      !box.querySelector("form") &&
-      (isList(box) || daysIn(drawnIn(box)).length),
+    (box) => !box.querySelector("form") && (isBehindVeil(box) || isNarrowList(box)),
   );
 }

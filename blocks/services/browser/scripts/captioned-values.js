@@ -114,7 +114,8 @@ function valueAfter(caption) {
     const inFields = isLoose(next) ? null : valueOfFields(next);
     if (inFields !== null) return valued(inFields);
     if (!isLoose(next) && awaitsValue(next)) return valued(textOf(next), next);
-    if (next.matches?.("dd")) return valued(withNextDescriptions(next));
+    if (next.matches?.("dd"))
+      return { ...valued(withNextDescriptions(next)), is_icon: hasNamelessIcon(next) };
     const isCell = next.matches?.(CELLS) || isEmptyPartner(next, caption);
     if (!isCell && isNextCaption(next, caption)) return valued("");
     if (next.matches?.(CELLS) && !textOf(next) && loneFigureAfter(next)) continue;
@@ -177,7 +178,8 @@ export function valueFor(element, caption) {
   const own = readValue(element);
   const grade = caption ? likeness(own, caption) : 0;
   if (!grade) return { ...valued(cellValue(element), element), is_icon: hasNamelessIcon(element) };
-  return (
-    (grade === PARTLY ? valueInText(element, caption) : valueOfCaption(element)) ?? valued(own)
-  );
+  const value = grade === PARTLY ? valueInText(element, caption) : valueOfCaption(element);
+  // A caption for screen readers may be repeated, for the eye, before its value.
+  const isRepeated = value?.text.startsWith(`${own} `) && isUnseen(element, parentOf(element));
+  return isRepeated ? { ...value, text: value.text.slice(own.length + 1) } : (value ?? valued(own));
 }

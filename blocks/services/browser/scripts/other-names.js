@@ -15,7 +15,7 @@ import {
   textOf,
 } from "./elements.js";
 import { popUpAround } from "./layers.js";
-import { drawnIn, hasOwnText } from "./layout.js";
+import { around, drawnIn, hasOwnText } from "./layout.js";
 import { listensForClicks } from "./listeners.js";
 import { isIconWord, isUnseen, seenTextOf } from "./seen-text.js";
 import { fold, likeness, MAINLY, MENTIONED, NEARLY, nameLikeness, PARTLY } from "./words.js";
@@ -130,7 +130,18 @@ export function nameByTooltip(control, words) {
   if (words) tipsSeen.add(words);
 }
 
+// Three shapes in a thin line, whatever the picture is called.
+function showsThreeDots(control) {
+  const isPainted = (it) =>
+    ["fill", "stroke"].some((name) => getComputedStyle(it)[name] !== "none");
+  const shapes = [...control.querySelectorAll("path, circle, ellipse")].filter(isPainted);
+  const strokes = shapes.flatMap((it) => attribute(it, "d").match(/M|[zZ] ?m|h\.01 ?m/g) ?? [it]);
+  const { width, height } = around(shapes.map((it) => it.getBoundingClientRect()));
+  return [3, 6].includes(strokes.length) && Math.max(width, height) > 2.8 * Math.min(width, height);
+}
+
 function isIconOf(control, wanted) {
+  if (MORE.test(fold(wanted)) && showsThreeDots(control)) return true;
   const [, icon] = ICONS.find(([called]) => called.test(fold(wanted))) ?? [];
   const marks = (control.matches("svg") ? withWrapper(control) : drawnIn(control)).flatMap((it) =>
     [
