@@ -111,6 +111,7 @@ async def before_another_value(browser: BlockSession, entry: Entry) -> None:
         return
     if last.has_focus:
         await _after_leaving(browser, last)
+        await _take_suggestion(browser, last)
     earlier, later = to_text(last.step.value), to_text(step.value)
     is_list = (element.facts["tag"], element.facts["role"]) == ("select", "listbox")
     is_twice = (last.step.path, last.step.field) == (step.path, step.field)

@@ -2,6 +2,7 @@
 
 import { attribute, closest, isInside, parentOf, textOf } from "./elements.js";
 import { elementNumbered } from "./facts.js";
+import { ancestorsOf } from "./layout.js";
 
 // Whether an element may be one of the suggestions that a field offers while it has the focus.
 export function isSuggestionFor(element, fieldNumber) {
@@ -13,8 +14,16 @@ export function isSuggestionFor(element, fieldNumber) {
   return Boolean(field.value) && textOf(element).toLowerCase().includes(field.value.toLowerCase());
 }
 
+// The box for searching or for a new tag, in a widget that stands in for a list.
+const searchesList = (field) =>
+  !field.name &&
+  ancestorsOf(field)
+    .slice(0, 6)
+    .some((box) => box.previousElementSibling?.matches("select[multiple][aria-hidden=true]"));
+
 // Whether a field has a text, and the hidden one that goes with it has nothing yet.
 export function lacksItsRecord(field) {
+  if (field.value && searchesList(field)) return true;
   if (!field.matches("input:is([type=text], [type=search], :not([type]))") || !field.value)
     return false;
   const beside = [field, closest(field, "label")].flatMap((it) =>
