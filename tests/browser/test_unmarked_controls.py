@@ -85,12 +85,12 @@ def test_caption_that_is_there_for_screen_readers_too(engine, web):
 
 
 def test_tags_that_count_only_once_they_are_picked(engine, web):
-    offer = "list.innerHTML = `<p role=option>${value}`"
+    offer = "offers.innerHTML = `<p role=option>${value}`"
     take = """tags.add(new Option(textContent, textContent, true, true));
       chips.append(textContent + ' '); box.value = innerHTML = ''"""
     page = form(f"""<select id=tags name=tags multiple aria-hidden=true hidden></select>
       <span><b id=chips></b><input id=box aria-label=Tags oninput="{offer}"></span>
-      <div id=list style="position: absolute; top: 99px" onclick="{take}"></div>
+      <div id=offers style="position: absolute; top: 99px" onclick="{take}"></div>
       <input type=hidden name=all><button onclick="form.all.value = chips.textContent">Go</button>""")
     [sent] = sent_by(engine, web, page, fill("Tags", "north"), fill("Tags", "south"), click("Go"))
     assert sent["all"].split() == ["north", "south"]
