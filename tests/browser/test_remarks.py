@@ -73,3 +73,21 @@ def test_red_notice_may_only_report_what_the_button_does(engine, web, button, st
     web.routes["/"] = f"<form method=post action=/save><button>{button}</button></form>"
     run = engine.run([step("navigation", url=web.url, actions=[click(button)])])
     assert (run.status, run.warnings) == (status, [])
+
+
+@pytest.mark.parametrize(
+    "routes",
+    [
+        {"/": form(), "/save": "<p>A like one exists. Save anyway?</p><button>Yes</button>"},
+        {"/": form(), "/save": "<p>Enter the code that we sent to approve it.</p><input>"},
+        told_by_script("<p>Similar ones exist.</p><button>Create anyway</button>"),
+    ],
+)
+def test_save_that_the_site_holds_back_fails_if_no_step_follows(engine, web, routes):
+    web.routes |= routes
+    assert "no step answers" in saved(engine, web).failure_reason
+
+
+def test_blank_page_after_a_save_is_a_warning(engine, web):
+    web.routes |= {"/": form(), "/save": ""}
+    assert "the page was blank" in str(saved(engine, web).warnings)

@@ -27,6 +27,8 @@ def said(body, kind="application/json"):
         {"errorCode": "E17", "message": "Taken"},
         {"errcode": 40001, "errmsg": "Taken"},
         {"exception": "ValidationError: Taken"},
+        {"d": {"Success": False, "Message": "Taken"}},
+        {"hasError": True, "text": "Taken"},
         {"field_errors": {"name": ["Taken"]}},
         [{"error": {"json": {"message": "Taken"}}}],
         {"data": {"create": {"__typename": "ConflictError", "message": "Taken"}}},
@@ -61,5 +63,7 @@ def test_record_or_empty_error_is_no_complaint(body):
 def test_xml_and_plain_text():
     assert said("<r><status>error</status><why>Taken</why></r>", "text/xml") == "error Taken"
     assert said("<r><status>ok</status><error>0</error></r>", "text/xml") == ""
+    assert said("<s:Fault><faultstring>Taken</faultstring></s:Fault>", "text/xml") == "Taken"
+    assert said({"success": False, "message": "Taken"}, "text/html") == "Taken"
     assert said("ERROR: Taken", "text/plain") == "ERROR: Taken"
     assert said("Error 1\nError 2", "text/plain") == ""

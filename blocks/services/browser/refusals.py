@@ -110,6 +110,8 @@ def _open_question(click: Click, after: Report, *, sent_nothing: bool) -> str:
     asked = [it for it in dialogs if "?" in it or (sent_nothing and click.values)]
     if sent_nothing and after.each("document") == click.before.each("document"):
         asked += after.new("questions", click.before)
+    if SENDS.match(click.called) or click.is_final:
+        asked += own_words(after, "demands", click)
     return next(iter(asked), "")
 
 
@@ -280,6 +282,8 @@ def _opened_a_form(tab: Tab, click: Click, after: Report) -> bool:
 def _by_next_page(click: Click, after: Report, *, is_an_answer: bool) -> Verdict:
     """It has no good news, and no message marked as an error."""
     is_short = sum(after.each("length")) < ERROR_PAGE
+    if is_an_answer and click.is_final and not any(after.each("shows_anything")):
+        return Verdict("sent", warning=f'After the click on "{click.called}", the page was blank.')
     said = own_words(after, "outcries", click)
     if is_short and is_an_answer and sum(after.each("fields_shown")) < 2:
         said = said or own_words(after, "objections", click)

@@ -11,6 +11,8 @@ ERROR_KEYS = (
 )  # fmt: skip
 ERROR_CODE_KEYS = ("errorcode", "errcode", "errno")
 SUCCESS_KEYS = ("success", "ok", "issuccess", "succeeded")
+FAULT_KEYS = ("haserror", "haserrors", "iserror")
+COUNT_KEYS = ("created", "updated", "deleted", "imported", "saved", "affected", "affectedrows")
 OUTCOME_KEYS = ("status", "result")
 # These may also be a record's own, or the answer to a question.
 VERDICT_KEYS = ("valid", "isvalid", "saved", "status")
@@ -20,19 +22,21 @@ REASON_KEYS = ("message", "msg", "errmsg")
 NO_ERROR = ("false", "0", "none", "null", "ok", "success")
 FAILED = ("error", "fail", "failed", "failure", "ko")
 SHOUTED = re.compile(r"\s*(?:ERROR|Error):? +(\S.*)")
-IN_XML = re.compile(r"<(?:status|result)>(?:error|fail\w*)</|<error>[^<]*[a-z]{3} \w", re.I)
+IN_XML = re.compile(
+    r"<(?:status|result)>(?:error|fail\w*)</|<error>[^<]*[a-z]{3} \w|<\w+:Fault>", re.I
+)
 
 
 def complaint_in(text: str, content_type: str, *, is_refusal: bool) -> str:
     """With `is_refusal`, the status has said so already, and only the reason is sought."""
     if len(text) > MAX_BODY:
         return ""
-    if "xml" in content_type and IN_XML.search(text[:300]):
+    if "xml" in content_type and "html" not in content_type and IN_XML.search(text[:300]):
         return " ".join(re.sub(r"<[^>]*>", " ", text).split())[:400]
     if content_type.startswith("text/plain") and SHOUTED.fullmatch(text.strip()):
         return text.strip()[:400]
     try:
-        body = json.loads(text) if "json" in content_type else None
+        body = json.loads(text)
     except ValueError:
         return ""
     for answer in _answers_in(body):
@@ -43,13 +47,14 @@ def complaint_in(text: str, content_type: str, *, is_refusal: bool) -> str:
 
 
 def is_bare_no(text: str) -> bool:
-    """Like `false` or `{"saved": false}`, which may also be a switch's new state."""
+    """Like `{"updated": 0}`, or `false`, which may also be a switch's new state."""
     try:
         body = json.loads(text) if len(text) < MAX_BODY else None
     except ValueError:
         return False
     short = [it for it in _answers_in(body) if "id" not in it and len(it) < 3]
     verdicts = [it[key] for it in short for key in DONE_KEYS if isinstance(it.get(key), bool)]
+    verdicts += [it[key] for it in short for key in COUNT_KEYS if isinstance(it.get(key), int)]
     return body is False or (bool(verdicts) and not any(verdicts))
 
 
@@ -62,6 +67,8 @@ def _answers_in(body: Any) -> list[dict[str, Any]]:
         return []
     data = body.get("data")
     results = list(data.values()) if isinstance(data, dict) and len(data) == 1 else []
+    if body.keys() == {"d"}:
+        results = [body["d"]]
     answers = [body, *(it for it in results if isinstance(it, dict) and "id" not in it)]
     return [{key.lower().replace("_", ""): part for key, part in it.items()} for it in answers]
 
@@ -76,6 +83,8 @@ def _error_of(answer: dict[str, Any]) -> Any:
 
 def _says_no(answer: dict[str, Any]) -> bool:
     if any(str(answer.get(key)).lower() in ("false", "0") for key in SUCCESS_KEYS):
+        return True
+    if any(answer.get(key) is True for key in FAULT_KEYS) and "id" not in answer:
         return True
     if str(answer.get("typename", "")).endswith("Error"):
         return True

@@ -88,7 +88,8 @@ class Exchange:
 
     async def complaint(self) -> str:
         kind = self.reply.headers.get("content-type", "") if self.reply and self.has_ended else ""
-        is_text = "html" not in kind and any(it in kind for it in ("json", "xml", "text/plain"))
+        is_data = "html" not in kind and any(it in kind for it in ("json", "xml", "text/plain"))
+        is_text = is_data or ("html" in kind and not self.is_page)  # JSON may be sent as that.
         text = await self.text() if is_text else ""
         return complaint_in(text, kind, is_refusal=self.status >= 400)
 

@@ -16,6 +16,7 @@ import {
 import { fieldName, shownFields } from "./forms.js";
 import { hasOwnText } from "./layout.js";
 import { remarks } from "./remarks.js";
+import { showsAnything } from "./sign-in-outcome.js";
 import { countHandOvers, hasTimerRunning } from "./stillness.js";
 import {
   ANNOUNCED,
@@ -30,6 +31,7 @@ import {
   FAILURE,
   FLAT_REFUSAL,
   GOOD_NEWS,
+  HOLDS_BACK,
   INVITES,
   LEFT_UNDONE,
   NOT_DONE,
@@ -130,6 +132,13 @@ function flatRefusals(sentences) {
     }));
 }
 
+// A record may be called "Are you sure?", and a button says "Save anyway".
+function demandsIn(sentences) {
+  const isDemand = (it) => it.matches("button") || !(isDataOrControl(it) || closest(it, ROWS));
+  const worded = sentences.filter((line) => HOLDS_BACK.test(line)).slice(0, 5);
+  return worded.filter((line) => holdersInSight(line).some(isDemand));
+}
+
 const isProgress = (line) =>
   AT_WORK.test(line) &&
   PROGRESS.test(line) &&
@@ -191,11 +200,13 @@ export function pageReport() {
     ],
     undo_offers: undoOffers(),
     questions: openQuestions(),
+    demands: demandsIn(sentences),
     // A dialog whose button turns into "Loading" is no new one.
     dialogs: all(DIALOGS)
       .filter(isShown)
       .map((it) => textOf(it, false, (part) => part.matches("button")).slice(0, 300)),
     length: text.length,
+    shows_anything: text.trim() !== "" || showsAnything(),
     opening: tidy(text.slice(0, 2000)).slice(0, 300),
   };
 }

@@ -92,7 +92,8 @@ function controlAround(element) {
     // A label's own box may have the pointer's shape.
     const labelled = !roleOf(node) && controlOfLabel(closest(node, "label"));
     if (labelled && TICKED_ROLES.includes(roleOf(labelled))) return labelled;
-    if (isControl(node)) return closest(node, TICK_BUTTONS) ?? orItsCell(node, element);
+    if (isControl(node) || isBareControl(node))
+      return closest(node, TICK_BUTTONS) ?? orItsCell(node, element);
   }
   return element;
 }

@@ -41,7 +41,7 @@ const FLAT_REFUSALS = [
   /\byou (do not|don.t) have (the |sufficient )?(permission|access|right)/,
   /\byou (did not|didn.t|forgot to) (enter|give|specify|select|choose|fill)\b/,
   /\bplease (enter|provide|specify|choose) (a valid|another|a different)\b/,
-  /\bsomething went wrong\b/,
+  /\bsomething went wrong\b|\brequested url was rejected\b|\bis down for maintenance\b/,
   /^(could ?n.t|could not|unable to|failed to|invalid \w+) \w/,
   /^(traceback \(most recent|(fatal|software|database|internal server) error\b)/,
   /bereits (vergeben|vorhanden)|existiert bereits|keine berechtigung|existe déjà|ya existe/,
@@ -88,3 +88,13 @@ export function saysDone(text) {
   const isDoubted = [IS_NO_REPORT, DENIAL, REFUSAL, SETBACK].some((it) => it.test(first));
   return ENDS_WITH_DONE.test(first) && !isDoubted;
 }
+
+// The site will go on only when it has had more.
+export const HOLDS_BACK = anyOf([
+  /\b(are you sure|do you (really|still) want|anyway|overwrite|sind sie sicher|trotzdem)\b.*\?$/,
+  /^(\w+ ){1,2}anyway$/,
+  /\b(check|review) (your|the) .{3,40}\b(and|then|before you) (click |press )?confirm/,
+  /\b(enter|confirm) your password to (continue|confirm|proceed)\b/,
+  /\b(sent|enter) (a|the|your) (\S+ )?code\b.*\bto (approve|confirm|authori[sz]e|continue)\b/,
+  /\bverify (that )?you(.re| are) (a )?human\b/,
+]);
