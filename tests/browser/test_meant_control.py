@@ -2,6 +2,7 @@
 
 import pytest
 
+from blocks.services.browser.option_names import Fit, fit_of
 from tests.browser.portal import click, fill, step
 
 ICON = "<i class='{}' style='display: inline-block; width: 14px; height: 14px'></i>".format
@@ -320,8 +321,7 @@ def test_text_is_not_covered_by_its_own_control(engine, web, control):
     assert sent_by(engine, web, page, click("Limits")) == [{}]
 
 
-def test_second_choice_adds_to_a_scripted_list_of_several(engine, web):
-    page = """<label for=kept>Kinds</label>
+SCRIPTED_KINDS = """<label for=kept>Kinds</label>
       <select id=kept name=kinds multiple aria-hidden=true style='width: 1px; height: 1px'>
       <option>Freight<option>Office<option>Travel</select>
       <div role=combobox onclick='menu.hidden = false'>Chosen: <span id=shown></span></div>
@@ -329,8 +329,13 @@ def test_second_choice_adds_to_a_scripted_list_of_several(engine, web):
         onclick="kept[event.target.id].selected = hidden = true; shown.append(event.target.textContent)">
       <p role=option id=0>Freight<p role=option id=1>Office<p role=option id=2>Travel</div>
       <button onclick="location = '/meant?kinds=' + [...kept.selectedOptions].map(it => it.value)">Save</button>"""
+
+
+def test_second_choice_adds_to_a_scripted_list_of_several(engine, web):
     steps = [{"do": "select", "target": "Kinds", "value": it} for it in ("Freight", "Travel")]
-    assert sent_by(engine, web, page, *steps, click("Save")) == [{"kinds": "Freight,Travel"}]
+    assert sent_by(engine, web, SCRIPTED_KINDS, *steps, click("Save")) == [
+        {"kinds": "Freight,Travel"}
+    ]
 
 
 def test_labels_own_tools_are_not_its_field(engine, web):
@@ -442,3 +447,14 @@ def test_longer_name_that_may_mean_something_else_is_a_warning(engine, web, page
 def test_name_does_not_mean_the_button_that_removes_it(engine, web, impatient):
     page = form("<button aria-label='Remove Ann Lee'>x</button>", "other")
     assert "Could not find" in sent_by(engine, web, page, click("Ann Lee"))
+
+
+def test_scripted_list_of_several_keeps_what_it_had(engine, web):
+    page = SCRIPTED_KINDS.replace("<option>Office", "<option selected>Office")
+    choose = {"do": "select", "target": "Kinds", "value": "Travel"}
+    assert sent_by(engine, web, page, choose, click("Save")) == [{"kinds": "Office,Travel"}]
+
+
+def test_line_of_help_is_no_part_of_an_options_name():
+    assert fit_of("Static", ["Static", "Value is read from below"]) is Fit.SAME
+    assert fit_of("Nordwind", ["Nordwind", "Bad Homburg Nord"]) is Fit.LIKELY

@@ -212,3 +212,12 @@ def test_last_page_may_state_the_size_of_a_full_one(engine, web):
         return f"{table_at(at)}</table><p>Showing 10 of 23</p>{link(at + 1, 'Next')}"
 
     assert numbers_read(engine, web, draw) == ([str(n) for n in range(1, 24)], [])
+
+
+def test_pager_that_marks_neither_the_open_page_nor_its_end(engine, web):
+    def draw(at):
+        numbers = " ".join(link(n, n) for n in (1, 2, 3))
+        onwards = link(at + 1, "Next") or "<a href=#>Next</a>"
+        return f"{table_at(at)}</table><div class=pager>{numbers} {onwards}</div>"
+
+    assert numbers_read(engine, web, draw) == ([str(n) for n in range(1, 24)], [])

@@ -94,3 +94,20 @@ def test_tags_that_count_only_once_they_are_picked(engine, web):
       <input type=hidden name=all><button onclick="form.all.value = chips.textContent">Go</button>""")
     [sent] = sent_by(engine, web, page, fill("Tags", "north"), fill("Tags", "south"), click("Go"))
     assert sent["all"].split() == ["north", "south"]
+
+
+def test_passing_error_from_before_is_no_refusal_of_a_sign_in(engine, web):
+    engine.credential("portal", username="ada", password="c0rrect-horse")
+    late = "note.textContent = 'Unauthenticated.'; setTimeout(() => location = '/home', 1100)"
+    web.routes["/"] = f"""<p id=note role=alert></p><input placeholder=Email><input type=password>
+      <button onclick="{late}">Login</button>"""
+    web.routes["/home"] = "<a href=/logout>Log out</a>"
+    assert engine.run([step("login", url=web.url, credential="portal")]).status == "completed"
+
+
+def test_box_under_a_heading_that_has_a_button_beside_it(engine, web):
+    group = """<div><div style="display: flex"><h3>{0}</h3><button type=button>Select all</button></div>
+      <div><label><input type=checkbox name=view value={0}> View</label></div></div>""".format
+    page = form(group("Tools") + group("Files") + "<button>Go</button>")
+    tick = {"do": "check", "target": {"name": "View", "row": "Files"}}
+    assert sent_by(engine, web, page, tick, click("Go")) == [{"view": "Files"}]

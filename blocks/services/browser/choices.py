@@ -41,7 +41,9 @@ async def select(browser: BlockSession, element: Element, options: list[str]) ->
     if element.facts["tag"] != "select":
         return await _select_in_widget(browser, element, options)
     # A widget that stands in for a `<select>` may not notice that being set.
+    kept: list[int] = []
     if stand_in := await element.call("standInFor"):
+        kept = await element.call("keptChoices") if any(options) else []
         widget = Element(element.frame, stand_in | {"name": element.called, "role": "combobox"})
         try:
             await _select_in_widget(browser, widget, options)
@@ -49,10 +51,10 @@ async def select(browser: BlockSession, element: Element, options: list[str]) ->
             if not all([await element.call("choose", option) for option in options]):
                 raise
         else:
-            if await element.call("hasChosen", options):
+            if await element.call("hasOnlyAdded", options, kept):
                 return []
     indexes = [await _option_index(browser, element, option) for option in options]
-    await (await element.handle()).select_option(index=indexes, force=True)
+    await (await element.handle()).select_option(index=list({*kept, *indexes}), force=True)
     if stand_in:
         await browser.tab.settle()
         shown = (await widget.call("shownValue"))["around"].casefold()

@@ -7,6 +7,7 @@ from enum import Enum, auto
 SEPARATOR = re.compile(r"\s[-–—/]\s|--+|^[-–—»]+\s|[:,]\s|[()\[\]<>|·•]")
 CODE = re.compile(r"[A-Z]{2,3}|[A-Z#+./-]*\d[\dA-Z./-]*")
 NUMBER_AND_NAME = re.compile(r"([A-Z#-]*\d{3}[\d./-]*) (.+)")
+HELP = re.compile(r"[^\d\s]+( [a-z][^\d\s]*){2}( .*)?")  # A phrase, and no name or address.
 ORNAMENTS = ("So", "Sk", "Cf", "Mn")  # Unicode's categories for flags and other pictures.
 
 
@@ -18,6 +19,8 @@ class Fit(Enum):
 
 def fit_of(wanted: str, lines: list[str]) -> Fit:
     """`lines` are the pieces of the option's text that are drawn apart."""
+    if len(lines) == 2 and _plain(lines[0]) == _plain(wanted) and HELP.fullmatch(lines[1]):
+        return Fit.SAME
     own = [_plain(part) for part in _parts_of(wanted)]
     parts = [part for line in lines for part in _parts_of(line)]
     for start in range(len(parts)):

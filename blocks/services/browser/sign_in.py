@@ -20,6 +20,7 @@ from blocks.services.browser.sign_in_form import Form, form_on, offers_sign_out
 
 MAX_CODES = 3  # That a person may type for one sign-in. More could lock the account.
 DOUBT_SECONDS = 4  # For a form to appear, where a session that never signed in can sign out.
+OTHER_NEWS_SECONDS = 1.5
 
 
 class NoFormError(BlockError):
@@ -265,6 +266,8 @@ class SignIn:
             old = [] if tab.loads != loads else before["marked"] + before["refusing"]
             refusing = [text for text in now["refusing"] if text not in old]
             said = refusing or [text for text in now["marked"] if text not in old]
+            # A message in other words may be about something that went before.
+            is_said = bool(refusing or (said and spent > OTHER_NEWS_SECONDS))
             is_back = form and form.step == "password" and form.signature == sent.signature
             is_out = not await tab.ask_frames("showsSignOut" if is_back else "offersSignOut")
             steps_ahead = {"code", "password"} if is_out else {"code"}
@@ -280,7 +283,7 @@ class SignIn:
                 form = None  # Some other form with an email field.
             # A script may change the address long before it takes its filled form away.
             came_back = form and form.is_blank and tab.loads != loads
-            if form and (said or (came_back and spent > targets.SECOND_LOOK)):
+            if form and (is_said or (came_back and spent > targets.SECOND_LOOK)):
                 break
             signs = None if form else await call(tab.page.main_frame, "signsOfFailure")
             if signs and signs["denial"]:

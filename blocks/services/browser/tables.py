@@ -262,7 +262,8 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
         seeking.remember_pages(browser.tab, sheet.names, texts)
     stated = max(first.total or 0, pager.total or 0)
     # "Showing 9 of 54" may count only the last page's rows.
-    has_more = pager.says_more and len(rows) != stated
+    has_read_each = pager.page is None and pager.pages == len(earlier)
+    has_more = pager.says_more and len(rows) != stated and not has_read_each
     if has_more or pager.is_doubtful or len(rows) < stated or lines < (sheet.stated or 0):
         raise _cut_short(len(rows), stated or sheet.stated, PAGER_HINT)
     if pager.leaves_out_rows(len(rows)):

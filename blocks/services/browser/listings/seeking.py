@@ -50,6 +50,8 @@ class Seeker:
         """A match in sight is only the right one if no row out of sight fits as well."""
         if not (self.tab in _paged or await found.call("mayHideRows")):
             return found
+        if await found.call("isInSectionCalled", self.target.row):
+            return found
         if not (facts := await found.call("openListingAround")):
             return found
         listing = Listing(self.tab, Element(found.frame, facts))

@@ -1,6 +1,7 @@
 // Small services for actions, waits and screenshots.
 
 import { isLeftOpen } from "./calendars.js";
+import { standInFor } from "./choices.js";
 import {
   all,
   BUTTONS,
@@ -370,7 +371,18 @@ export function hasChosen(select, wanted) {
     isNameless
       ? select.nextElementSibling && likeness(textOf(select.nextElementSibling), text)
       : choose(select, text).some((index) => chosen.includes(index));
-  return chosen.length === wanted.length && wanted.every(isChosen);
+  const mayHaveMore = select.multiple && wanted.some(Boolean) && standInFor(select);
+  return (mayHaveMore || chosen.length === wanted.length) && wanted.every(isChosen);
+}
+
+// A widget adds each choice to those that it has.
+export const keptChoices = (select) =>
+  select.multiple ? [...select.selectedOptions].map((option) => option.index) : [];
+
+export function hasOnlyAdded(select, wanted, kept) {
+  const isNew = (text) => !choose(select, text).some((index) => kept.includes(index));
+  const count = kept.length + wanted.filter(isNew).length;
+  return hasChosen(select, wanted) && select.selectedOptions.length === count;
 }
 
 // How a text that is no control is marked, as when a click selects its row. Null for a control.

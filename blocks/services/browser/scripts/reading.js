@@ -1,7 +1,7 @@
 // What Python asks about a listing while it reads it. A listing goes by the number of its root.
 
 import { cellValue, hasNamelessIcon } from "./cells.js";
-import { closest, isClear, isInside, textOf } from "./elements.js";
+import { all, closest, HEADINGS, isClear, isInside, textOf } from "./elements.js";
 import { describe, elementNumbered } from "./facts.js";
 import { isBareTickBox } from "./grids.js";
 import { wasSearchedFor } from "./highlights.js";
@@ -21,6 +21,7 @@ import { pagerOf } from "./pagers.js";
 import { ACROSS, DOWN, frameOf, paneOf, roomBelow, scrollPane } from "./panes.js";
 import { TICK_BOXES } from "./ticked-values.js";
 import { awaitsValue } from "./values.js";
+import { likeness, PARTLY } from "./words.js";
 
 const LINKS = "a[href]:not([href^='javascript:']):not([href='#'])";
 const LOADING =
@@ -250,3 +251,11 @@ export function isInPagedSearch(element, words) {
 }
 
 export const isInRecord = (element) => Boolean(listingAround(element)?.line);
+
+// Whether these words are a heading over the element's group, and not in a row of its own.
+export function isInSectionCalled(element, words) {
+  const isCalledSo = (it) => likeness(textOf(it), words) > PARTLY;
+  const parts = listingAround(element)?.line?.elements ?? [];
+  const hasThem = parts.some((it) => likeness(textOf(it), words));
+  return !hasThem && all(HEADINGS).some(isCalledSo);
+}

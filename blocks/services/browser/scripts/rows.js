@@ -19,7 +19,7 @@ import { cellTexts, elementNumbered, rowOf } from "./facts.js";
 import { inFlatRow } from "./flat-rows.js";
 import { looseTextsIn } from "./highlights.js";
 import { isJustShown, lastPressed, popUpAround } from "./layers.js";
-import { isNear, withPlaces } from "./layout.js";
+import { boxesIn, boxOf, isNear, standSideBySide, withPlaces } from "./layout.js";
 import { listingsIn, namesOf, opened, redrawn } from "./listings.js";
 import { frameOf } from "./panes.js";
 import { belongsTo, linesSpannedBy, namingRows, wholeNameOf } from "./row-bounds.js";
@@ -240,10 +240,14 @@ function sectionsUnder(target, holders) {
   const sectionOf = (heading) => {
     if (heading.matches("legend")) return { elements: [parentOf(heading)] };
     let start = heading;
-    while (textOf(parentOf(start)) === textOf(heading)) start = parentOf(start);
+    const isTitleBar = (box) =>
+      textOf(box) === textOf(heading) ||
+      (textOf(box, false, isControl) === textOf(heading) &&
+        standSideBySide(boxesIn(box).map(boxOf)));
+    while (isTitleBar(parentOf(start))) start = parentOf(start);
     const equalOrHigher = LEVELS.slice(0, LEVELS.indexOf(heading.localName) + 1).join();
     const begins = (it) => it.matches(equalOrHigher) || it.querySelector(equalOrHigher);
-    const elements = [];
+    const elements = boxesIn(start).filter((it) => isControl(it) && !isInside(heading, it));
     for (let next = start.nextElementSibling; next && !begins(next); next = next.nextElementSibling)
       elements.push(next);
     return { elements };
