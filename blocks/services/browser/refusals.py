@@ -1,17 +1,14 @@
 """Judges what a click or a key caused: whether it sent something, and what the site made of it."""
 
 import re
-from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 from urllib.parse import urlsplit
 
 from blocks.services.browser import entries
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.clicks import SENDS, Click, Report
-from blocks.services.browser.inpage import GoneError
 from blocks.services.browser.objections import (
-    alert_in_place_of_saving,
     always_says,
     flat_refusal,
     own_words,
@@ -30,13 +27,10 @@ from blocks.services.browser.replies import is_bare_no
 from blocks.services.browser.sign_in_form import SIGN_OUT, is_sign_in_address, lapsed_sign_in
 from blocks.services.browser.tab import PAGE_SECONDS, Tab
 from blocks.services.browser.traffic import GATEWAY_ERRORS, Exchange
+from blocks.services.browser.unsent import ADDS, NOTHING_FOUND, opened_a_form, without_a_write
+from blocks.services.browser.verdicts import Verdict, objected
 
-NOTHING_FOUND = re.compile(r"\bno (results?|match\w*|\w+ found)|nothing (was )?found", re.I)
 STILL_EMPTY = re.compile(r"\b(empty|blank|required|mandatory)\b", re.I)
-ADDS = re.compile(r"\b(add|hinzufügen|ajouter|añadir|aggiungi|toevoegen)\b", re.I)
-ENDS_A_FORM = re.compile(
-    rf"(ok|set|change|assign|next|continue|done|weiter|suivant)\b|{ADDS.pattern}", re.I
-)
 OUTAGES = (408, 425, 429, 503)  # The site says that it did nothing, and to come back.
 UNCONFIRMED = (
     "the form came back as it was filled in, with no word that it was saved. Check on the site, "
@@ -44,21 +38,6 @@ UNCONFIRMED = (
 )
 ERROR_PAGE = 1500  # Characters, with its menus.
 SHORT_PAGE = 80  # Characters beside its message.
-
-
-@dataclass
-class Verdict:
-    """`unknown`: it may have arrived. `failed`: it was sent, and did not end as it should."""
-
-    outcome: Literal["nothing", "sent", "refused", "outage", "unknown", "failed"]
-    reason: str = ""
-    warning: str = ""
-    status: int = 0
-    stored: bool = False
-    # What is wrong if no further step follows: a question left open, or a save that sent nothing.
-    open_question: str = ""
-    is_unsent: bool = False
-    may_be_sent_later: bool = False
 
 
 async def judge(browser: BlockSession, click: Click) -> Verdict:
@@ -69,7 +48,7 @@ async def judge(browser: BlockSession, click: Click) -> Verdict:
     if click.submits and click.is_unfinished:
         return Verdict("unknown", f"The page was still at work after {PAGE_SECONDS} seconds.")
     if not verdict.warning and (verdict.outcome == "sent" or (click.is_final and click.values)):
-        await _heed_remark(browser, click, after, verdict)
+        verdict = await _with_remark(browser, click, after, verdict)
         if verdict.outcome == "failed":
             return verdict
     what, sent_nothing = f'After the click on "{click.called}"', verdict.outcome == "nothing"
@@ -90,16 +69,16 @@ async def judge(browser: BlockSession, click: Click) -> Verdict:
     return verdict
 
 
-async def _heed_remark(
+async def _with_remark(
     browser: BlockSession, click: Click, after: Report, verdict: Verdict
-) -> None:
+) -> Verdict:
     if not (remark := await remark_on(browser.tab, click, after)):
-        return
+        return verdict
     has_worked = after.new("good_news", click.before) or await is_newly_expected(browser.tab, click)
     if remark.objects and not has_worked and browser.on_refusal == "fail":
-        verdict.outcome, verdict.reason = "failed", f'The page says: "{remark.text}"'
-    else:
-        verdict.warning = f'After the click on "{click.called}", the page says: "{remark.text}"'
+        return Verdict("failed", f'The page says: "{remark.text}"')
+    warning = f'After the click on "{click.called}", the page says: "{remark.text}"'
+    return replace(verdict, warning=warning)
 
 
 def _open_question(click: Click, after: Report, *, sent_nothing: bool) -> str:
@@ -135,7 +114,7 @@ async def _verdict(browser: BlockSession, click: Click, after: Report) -> Verdic
     went_by_socket = (click.submits or click.was_held_back) and tab.traffic.socket_messages
     if own or went_by_socket:
         return await _by_messages(browser, click, own, after)
-    verdict = await _without_a_write(browser, click, after)
+    verdict = await without_a_write(browser, click, after)
     if any(not (it.never_left or it.is_routine or it.first_status >= 400) for it in writes):
         # A request that only looked like chatter must still never be repeated.
         verdict.outcome = "sent" if verdict.outcome == "nothing" else verdict.outcome
@@ -195,7 +174,7 @@ async def _by_messages(
     errors = [
         it for it in errors if not any(it["text"] in value.splitlines() for value in click.values)
     ]
-    if not (is_new_page or click.is_final or click.submits) and _opened_a_form(tab, click, after):
+    if not (is_new_page or click.is_final or click.submits) and opened_a_form(tab, click, after):
         errors = [it for it in errors if not STILL_EMPTY.search(it["text"])]
     if errors and own and all(it.is_json for it in own) and await _was_only_reset(browser, errors):
         errors = []
@@ -217,7 +196,7 @@ async def _by_messages(
         if has_good_news or await is_newly_expected(tab, click):
             return Verdict("sent")
         if said := await flat_refusal(tab, click, after, was_redirected=was_redirected):
-            return _objected(browser, said, "sent")
+            return objected(browser, said, "sent")
         if click.is_final and was_typed and (said := await _bare_no(own)):
             reason = f"The site's only answer was {said}, so it may not have been saved."
             return Verdict("failed", reason) if form_came_back else Verdict("sent", warning=reason)
@@ -251,16 +230,6 @@ async def _bare_no(own: list[Exchange]) -> str:
     return answers[-1].strip() if answers and all(map(is_bare_no, answers)) else ""
 
 
-def _objected(browser: BlockSession, said: str, otherwise: Literal["sent", "nothing"]) -> Verdict:
-    """A workflow that goes on after a refusal may be there to read it."""
-    words = f'The page says: "{said}"'
-    return (
-        Verdict("failed", words)
-        if browser.on_refusal == "fail"
-        else Verdict(otherwise, warning=words)
-    )
-
-
 def _is_only_red(error: dict[str, Any]) -> bool:
     """Like the state "Never contacted" of the record that was saved."""
     return not (error["is_worded"] or error["is_notice"] or error["field"])
@@ -271,12 +240,6 @@ async def _was_only_reset(browser: BlockSession, errors: list[dict[str, Any]]) -
     captions = {it.element.called for it in browser.tab.entries}
     only_asks = all(it["text"] in captions or STILL_EMPTY.search(it["text"]) for it in errors)
     return only_asks and await entries.were_reset(browser)
-
-
-def _opened_a_form(tab: Tab, click: Click, after: Report) -> bool:
-    """Some forms point out their empty fields before anything has been typed."""
-    has_more_fields = sum(after.each("fields_shown")) > sum(click.before.each("fields_shown"))
-    return (has_more_fields or tab.page.url != click.url) and not click.values
 
 
 def _by_next_page(click: Click, after: Report, *, is_an_answer: bool) -> Verdict:
@@ -307,65 +270,6 @@ def _by_standing_form(click: Click, after: Report, *, is_asked_again: bool) -> V
     if is_asked_again and not click.has_own_proof:
         return Verdict("sent", warning=f'After the click on "{click.called}", {UNCONFIRMED}')
     return Verdict("sent")
-
-
-async def _without_a_write(browser: BlockSession, click: Click, after: Report) -> Verdict:
-    tab, before = browser.tab, click.before
-    is_new_page = after.each("document") != before.each("document")
-    if (rejected := after.all("rejected")) and click.submits and not tab.traffic.exchanges:
-        return Verdict("refused", f'The browser\'s own check says: "{" ".join(rejected[:3])}"')
-    reads = tab.traffic.own_reads()
-    if reads and all(it.status >= 400 or it.never_left for it in reads) and not is_new_page:
-        status = reads[0].status
-        reason = f"{reads[0].place} was answered with {status or 'nothing'}."
-        if status == 404 and click.is_button:  # Many a look-up says "there is none" that way.
-            return Verdict("nothing", warning=f'After the click on "{click.called}": {reason}')
-        if click.is_button or status >= 500 or not status:
-            return Verdict("refused" if 400 <= status < 500 else "outage", reason, status=status)
-    came_back = not is_new_page or urlsplit(tab.page.url).path == urlsplit(click.url).path
-    is_judged = click.is_final or (click.is_button and click.values and not is_new_page)
-    if is_judged and (is_new_page or not _opened_a_form(tab, click, after)):
-        # A dialog that asks "Are you sure?" in red has refused nothing yet.
-        errors = [
-            it
-            for it in after.new("errors", before)
-            if (it["field"] or not it["is_in_dialog"]) and (click.is_final or it["is_worded"])
-        ]
-        words = quoted(errors) or await refusing_dialog(tab, click)
-        words = words or await alert_in_place_of_saving(tab, click, after)
-        has_worked = after.new("good_news", before) or await is_newly_expected(tab, click)
-        if words and came_back and not has_worked and not NOTHING_FOUND.search(words):
-            return Verdict("refused", f'It says: "{words}"')
-        said = "" if has_worked or is_new_page else await flat_refusal(tab, click, after)
-        if said and click.values:
-            return _objected(browser, said, "nothing")
-    ends_entries = click.is_button and bool(click.values and ENDS_A_FORM.match(click.called))
-    is_same_form = not is_new_page and after.each("fields_shown") == before.each("fields_shown")
-    marked = after.new("wrong_fields", before) if is_same_form and not reads else []
-    if marked and (ends_entries or click.is_final) and not after.new("good_news", before):
-        return Verdict("refused", f'It marks "{", ".join(marked)}" as wrong.')
-    has_reacted = (
-        tab.traffic.exchanges or click.dialogs or tab.downloads or tab.page.url != click.url
-    )
-    looks = [(report.each("look"), report.each("storage")) for report in (before, after)]
-    is_unchanged = not has_reacted and looks[0] == looks[1] and not click.has_own_proof
-    if is_unchanged and await _was_on_dead_text(click):
-        reason = "It is no link or button, and the page did not change."
-        return Verdict("nothing", warning=f'After the click on "{click.called[:80]}": {reason}')
-    if is_unchanged and (click.is_final or ends_entries):
-        standing = quoted([it for it in after.all("errors") if it["field"]])
-        reason = "Nothing was sent, and the page did not change."
-        if click.values and (click.is_final or ADDS.match(click.called)):
-            return Verdict("refused", f'{reason} It says: "{standing}"' if standing else reason)
-        return Verdict("nothing", warning=f'After the click on "{click.called}": {reason}')
-    return Verdict("nothing")
-
-
-async def _was_on_dead_text(click: Click) -> bool:
-    with suppress(GoneError):
-        if click.element and click.text_marks:
-            return bool(await click.element.call("marksOfText") == click.text_marks)
-    return False
 
 
 def _without(report: Report, texts: list[str]) -> Report:

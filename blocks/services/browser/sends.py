@@ -15,10 +15,11 @@ from blocks.services.browser.inpage import Element
 from blocks.services.browser.learned import digest
 from blocks.services.browser.objections import quoted
 from blocks.services.browser.reactions import BOAST_SECONDS
-from blocks.services.browser.refusals import Verdict, judge
+from blocks.services.browser.refusals import judge
 from blocks.services.browser.sign_in_form import SIGN_OUT, form_on
 from blocks.services.browser.tab import PAGE_SECONDS
 from blocks.services.browser.trail import Checkpoint, Step, Trail, item_of
+from blocks.services.browser.verdicts import Verdict
 
 # Buttons that are meant to empty fields, or to take what is in them.
 USES_FIELDS = re.compile(

@@ -15,8 +15,9 @@ from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.clicks import Report
 from blocks.services.browser.fields import MAIN_TABLE, Target
 from blocks.services.browser.inpage import Element, GoneError
-from blocks.services.browser.listings import opening, seeking, sweep
+from blocks.services.browser.listings import doubts, opening, seeking, sweep
 from blocks.services.browser.listings.card_names import CardNames
+from blocks.services.browser.listings.doubts import PAGER_HINT, ROUND_SIZE, listed
 from blocks.services.browser.listings.pages import Pager, Pages, pager_of
 from blocks.services.browser.listings.sheets import Sheet
 from blocks.services.browser.listings.views import IncompleteError, Listing
@@ -26,29 +27,7 @@ from blocks.services.browser.targets import NotFoundError
 
 Rows = list[dict[str, Any]]
 EMPTY_SECONDS = 2  # For rows to appear where there are none yet.
-ROUND_SIZE = 5  # Of which a page's size is a multiple.
 GROUP_KEY = "group"
-PAGER_HINT = "Name the link to the next page (next_page), or use the site's export."
-DOUBTS = {
-    "stacked": (
-        "The table has several lines of headings, and each line under them was read as a row."
-        " If a record takes several lines, put two headings that stand over each other in Columns."
-        " If not, put one there as the result names it."
-    ),
-    "nested": (
-        "Each card holds a list of its own, whose values were put side by side."
-        ' For a row for each item, put "Group" in Columns. For a row for each card, put "Title".'
-    ),
-    "folded": (
-        "Some of the table's groups or branches are folded, and their rows were not read."
-        " Add a step that unfolds them."
-    ),
-    "headings": (
-        "The table has other headings further down. They and the rows under them were read"
-        " under the first ones."
-    ),
-    "continued": "A table with no headings follows this one and may continue it. It was not read.",
-}
 
 
 async def read_table(browser: BlockSession, options: TableOptions) -> Rows:
@@ -79,18 +58,15 @@ async def _read(browser: BlockSession, options: TableOptions) -> Rows:
     if (listing := await _wait_for_listing(browser, options)) is None:
         return []
     if _means_main(options):
-        _warn_of_others(browser, listing)
-    for doubt in await listing.root.call("doubtsAboutRows"):
-        browser.ctx.warn(DOUBTS[doubt])
-    if unread := await listing.root.call("unreadColumns"):
-        browser.ctx.warn(f"The icons under {_listed(unread)} have no names, so they read as blank.")
+        doubts.warn_of_others(browser, listing)
+    await doubts.warn_of_rows(browser, listing)
     pages = Pages(listing, partial(_open, browser, options, 0), partial(_use, browser))
     if options.pages == "all":
         return await _read_all(browser, pages, options)
     sheet = await pages.look(partial(_read_page, options=options))
     pager = await pages.pager()
     _check_page(sheet, pager)
-    _warn_of_guesses(browser, sheet.guessed)
+    doubts.warn_of_guesses(browser, sheet.guessed)
     has_more = pager.next or pager.says_more or sheet.goes_on
     if options.pages is None and (has_more or pager.says_earlier):
         of_all = f" of {pager.total:,}" if pager.total else ""
@@ -99,31 +75,8 @@ async def _read(browser: BlockSession, options: TableOptions) -> Rows:
             ' Set Pages to "all" to read them, or to "first" if one is enough.'
         )
     elif options.pages is None:
-        _warn_of_count(browser, len(sheet.rows), pager)
+        doubts.warn_of_count(browser, len(sheet.rows), pager)
     return sheet.as_objects()
-
-
-def _warn_of_others(browser: BlockSession, listing: Listing) -> None:
-    facts = listing.root.facts
-    if facts["twins"]:
-        kind = "list" if facts["is_cards"] else "table"
-        browser.ctx.warn(
-            f"The page has several {kind}s with these columns, and only the biggest was read."
-            f" Name each {kind} by its heading."
-        )
-    if facts["rival"]:
-        browser.ctx.warn(
-            f"The page also has another list, with {_listed(facts['rival'])}, which was not read."
-            " Say which one is meant, by its heading or its columns."
-        )
-
-
-def _warn_of_guesses(browser: BlockSession, names: list[str]) -> None:
-    if names:
-        browser.ctx.warn(
-            "Some cards lack a value, and nothing shows which."
-            f" What is under {_listed(names)} may belong in the next column."
-        )
 
 
 def _means_main(options: TableOptions) -> bool:
@@ -168,7 +121,7 @@ async def _wait_for_listing(browser: BlockSession, options: TableOptions) -> Lis
             return listing
     if view and view.is_loading:
         raise BlockError("The table was still loading.", hint="Wait for one of its rows first.")
-    having = f" with the columns {_listed(options.columns)}" if options.columns else ""
+    having = f" with the columns {listed(options.columns)}" if options.columns else ""
     raise _miss(
         options,
         f"There is no table{having} on {tab.page.url}.",
@@ -197,8 +150,8 @@ async def _read_page(listing: Listing, options: TableOptions) -> Sheet:
     if missing := [name for name in options.columns if _plain(name) not in names]:
         raise _miss(
             options,
-            f"The table has no column {_listed(missing)}.",
-            f"The nearest one on the page has {_listed(sheet.names)}.",
+            f"The table has no column {listed(missing)}.",
+            f"The nearest one on the page has {listed(sheet.names)}.",
         )
     return sheet
 
@@ -255,7 +208,7 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
         lines += sheet.lines
         earlier.append(sheet.texts)
         guessed += sheet.guessed
-    _warn_of_guesses(browser, list(dict.fromkeys(guessed)))
+    doubts.warn_of_guesses(browser, list(dict.fromkeys(guessed)))
     if len(earlier) > 1:
         browser.ctx.log(f"Read {len(earlier):,} pages.")
         texts = [[text for text, _ in row.values()] for row in rows]
@@ -279,32 +232,12 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
         link = Element(pages.listing.root.frame, pager.next)
         browser.ctx.warn(f"The {link} brought no more rows, so the list may be incomplete.")
     elif len(earlier) == 1:
-        _warn_of_count(browser, len(rows), pager)
+        doubts.warn_of_count(browser, len(rows), pager)
     elif not stated and pager.counts and min(pager.counts) > len(rows):
         browser.ctx.warn(f"Read {len(rows):,} rows, but the page speaks of {pager.counts[0]:,}.")
     if urldefrag(browser.tab.page.url).url != urldefrag(address).url:
         await browser.go(address)  # A later block may come back here when the last page is gone.
     return rows
-
-
-def _warn_of_count(browser: BlockSession, read: int, pager: Pager) -> None:
-    """A list with no pager may just stop, and then it does so at a round number."""
-    if read in (*pager.counts, pager.total):
-        return
-    if pager.leaves_out_rows(read):
-        browser.ctx.warn(f'Read {read:,} rows, and the page says: "{pager.cut_short}"')
-    if pager.untried and not pager.is_there:
-        browser.ctx.warn(
-            f"Read {read:,} rows. {pager.untried} may lead to more, which was not tried."
-            f" {PAGER_HINT}"
-        )
-    if not pager.counts:
-        return
-    if read and read % ROUND_SIZE == 0 and pager.counts[0] > read:
-        browser.ctx.warn(
-            f"Read {read:,} rows, but the page speaks of {pager.counts[0]:,}."
-            " Narrow the list down, or have it show more rows."
-        )
 
 
 def _begins_with(sheet: Sheet, before: Sheet) -> bool:
@@ -405,7 +338,3 @@ def _miss(options: TableOptions, text: str, hint: str) -> NotFoundError:
 
 def _plain(name: str) -> str:
     return " ".join(name.lower().split()).rstrip(":* ")
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(f'"{name}"' for name in names)

@@ -22,6 +22,7 @@ export * from "./nearby-text.js";
 export * from "./other-names.js";
 export * from "./outline.js";
 export * from "./pickers.js";
+export * from "./plain-lists.js";
 export * from "./reading.js";
 export * from "./recorder.js";
 export * from "./reuse.js";

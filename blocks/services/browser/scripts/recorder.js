@@ -1,6 +1,5 @@
 // What a person points at or types in, for the recorder. None of this runs until it is asked.
 
-import { optionsOf } from "./actions.js";
 import { dateFormat } from "./calendars.js";
 import { valueFor } from "./captioned-values.js";
 import { captionsBefore } from "./captions.js";
@@ -36,6 +35,7 @@ import { listingAround, namesOf } from "./listings.js";
 import { textBeside, textNextTo } from "./nearby-text.js";
 import { iconSelectorOf, isBareControl, tooltipsOf } from "./other-names.js";
 import { standsUnderFigure } from "./placed-values.js";
+import { optionsOf } from "./plain-lists.js";
 import { open, valuesIn } from "./reading.js";
 import { isIconWord } from "./seen-text.js";
 import { isNarrow } from "./side-lists.js";
@@ -226,8 +226,6 @@ export function meaning(hit) {
     opener: opener && fingerprint(opener),
   };
 }
-
-export const chosenIn = (select) => [...select.selectedOptions].map((option) => tidy(option.label));
 
 // Tells a click that did something from one on idle text.
 let reaction;

@@ -12,7 +12,7 @@ const ACTION_ON = /^(edit|change|manage|view|copy|remove|delete)( \p{L}+)?$/iu;
 const OWN_CAPTION = /:(\s|$)/;
 
 export const isLoose = (node) => node.nodeType !== Node.ELEMENT_NODE;
-const isInline = (node) => isLoose(node) || getComputedStyle(node).display === "inline";
+const runsOn = (node) => isLoose(node) || getComputedStyle(node).display === "inline";
 export const isLike = (node, other) =>
   node.localName === other.localName && node.className === other.className;
 export const isFigure = (node) => FIGURE.test(textOf(node));
@@ -55,11 +55,11 @@ export function isNextCaption(next, caption) {
 function runningText(first, caption) {
   const wordsOf = (it) =>
     isLoose(it) ? it.data : isUnseen(it, parentOf(it)) ? "" : seenTextOf(it);
-  const isUnder = isInline(caption) && overlapDown(boxOf(first), boxOf(caption)) <= 0;
+  const isUnder = runsOn(caption) && overlapDown(boxOf(first), boxOf(caption)) <= 0;
   const isBlock = isUnder && !isFigure(first);
   const goesOn = ({ nextSibling: next }) => isBlock && next && isLoose(next) && textOf(next);
   const ends = (it, text) =>
-    !isInline(it) ||
+    !runsOn(it) ||
     it.matches?.(FIELDS) ||
     (it.matches?.("br") && !goesOn(it)) ||
     (it.matches?.("a") && !/,\s*$/.test(text)) ||
@@ -96,7 +96,7 @@ function haveOwnBox(caption, last) {
 
 // As `{ text, left_out }`. That is a further line, where nothing shows whether it belongs.
 export function valueFrom(first, caption) {
-  if (isInline(first)) return { text: runningText(first, caption) };
+  if (runsOn(first)) return { text: runningText(first, caption) };
   const text = boxValue(first);
   const isLevel = (it) => overlapDown(boxOf(it), boxOf(first)) > 0;
   const next = nextFilled(first);
