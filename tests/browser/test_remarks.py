@@ -40,6 +40,7 @@ def test_notice_that_objects_fails_the_step(engine, web, routes, words):
     [
         "<p role=alert style='background: #fff3cd'>Only 3 left.</p>",
         "<p class=alert-success>Successfully deleted 0 items.</p>",
+        WARNING("This address is not verified."),
         "<p>3 of 5 records were imported.</p>",
         TOAST("Password changed. You must sign in again."),
     ],

@@ -9,6 +9,11 @@ from blocks.services.browser.objections import LOOKS_UP, always_says, own_words
 from blocks.services.browser.tab import Tab
 
 NOT_FOUND = re.compile(r"not found|no such", re.I)
+# A banner may say this of the record that has just been saved, as in "It is not published".
+OF_A_STATE = re.compile(
+    r"(is|are|has|have|does|do|will)( not|n.t)|missing|expired|offline|blocked|read-only|required",
+    re.I,
+)
 NO_REPORT = re.compile(r"\b(not|no|0|be|being|already|never|by another)\b|n.t\b", re.I)
 
 
@@ -30,7 +35,8 @@ async def remark_on(tab: Tab, click: Click, after: Report) -> Remark | None:
     if not answers:
         return None
     ends_a_form = click.is_final or bool(click.submits and click.values)
-    return Remark(" ".join(it["text"] for it in answers[:3]), bool(objections) and ends_a_form)
+    is_sure = any(it["floats"] or not OF_A_STATE.fullmatch(it["wording"]) for it in objections)
+    return Remark(" ".join(it["text"] for it in answers[:3]), is_sure and ends_a_form)
 
 
 def echoes(message: str, click: Click) -> bool:

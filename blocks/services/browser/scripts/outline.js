@@ -1,6 +1,6 @@
 // The page as compact text for a model: what it says, with its controls in their places.
 
-import { optionsOf, secretFields } from "./actions.js";
+import { secretFields } from "./actions.js";
 import { isOffered } from "./candidates.js";
 import { isTicked } from "./drawn-switches.js";
 import {
@@ -23,6 +23,7 @@ import {
 } from "./elements.js";
 import { describe, fingerprint } from "./facts.js";
 import { ASIDES, ancestorsOf } from "./layout.js";
+import { optionsOf } from "./plain-lists.js";
 import { readValue } from "./values.js";
 
 function stateOf(element) {
