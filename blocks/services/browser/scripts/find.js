@@ -233,7 +233,7 @@ function isMisleading({ element, grade }, target, purpose) {
   const wanted = target.words ?? target.name ?? "";
   if (purpose === "see")
     return Boolean(wanted || target.text) && isNoSighting(element, wanted || target.text);
-  const acts = ["click", "check"].includes(purpose);
+  const acts = ["click", "check", "select", "upload"].includes(purpose);
   return acts && grade < NEARLY && meansSomethingElse(nameOf(element), wanted);
 }
 
