@@ -144,3 +144,8 @@ def test_page_in_two_columns_is_no_grid(engine, web):
     lines = [("<b>All people</b>", "<b>Help</b>"), ("4 people", "Tags"), (listed, "None")]
     page = "<div>" + "".join(line.format(*it) for it in lines) + "</div>"
     assert [row["Title"] for row in read(engine, web, page).result] == NAMES
+
+
+def test_cards_with_only_a_title(engine, web):
+    page = cards("<a href='/people/{name}'><h2>{name}</h2></a>")
+    assert read(engine, web, page).result == [{"Title": it} for it in NAMES]

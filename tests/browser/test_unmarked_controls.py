@@ -111,3 +111,18 @@ def test_box_under_a_heading_that_has_a_button_beside_it(engine, web):
     page = form(group("Tools") + group("Files") + "<button>Go</button>")
     tick = {"do": "check", "target": {"name": "View", "row": "Files"}}
     assert sent_by(engine, web, page, tick, click("Go")) == [{"view": "Files"}]
+
+
+def test_refusal_after_a_menus_command(engine, web):
+    web.routes["/"] = """<label>Limit <input></label><ul class=ErrorsList id=faults></ul>
+      <p role=menuitem onclick="faults.innerHTML = '<li>It must be lower.'">Publish now</p>"""
+    actions = [fill("Limit", "9"), click("Publish now")]
+    run = engine.run([step("navigation", url=web.url, actions=actions)])
+    assert "It must be lower." in run.failure_reason
+
+
+def test_word_in_brackets_after_a_caption_is_no_value(engine, web):
+    web.routes["/"] = """<div><label>Notes<span> (optional)</span></label>
+      <div><div role=toolbar><button>Bold</button></div><div contenteditable>Pays late</div></div></div>"""
+    read_notes = step("extraction", url=web.url, fields={"notes": "Notes"})
+    assert engine.result([read_notes]) == {"notes": "Pays late"}

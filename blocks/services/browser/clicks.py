@@ -11,7 +11,7 @@ from blocks.services.browser.tab import Tab
 
 SENDS = re.compile(
     r"\b(save|submit|send|pay|confirm|create|book|post|transfer|approve|update|register|finish"
-    r"|place order|order now|buy|delete|speichern|(ab)?senden|(be)?zahlen|buchen|bestätigen"
+    r"|publish|place order|order now|buy|delete|speichern|(ab)?senden|(be)?zahlen|buchen|bestätigen"
     r"|enregistrer|envoyer|payer|valider|guardar|enviar|pagar|salva|invia|opslaan|verzenden)\b",
     re.I,
 )

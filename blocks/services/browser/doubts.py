@@ -40,7 +40,7 @@ async def doubt_about(do: str, target: dict[str, Any], element: Element) -> str:
         return ""
     if do == "fill":
         is_other = bool(SEARCHES.fullmatch(before))
-    elif SENDS.fullmatch(words) or words.casefold() in ("cancel", "close", "publish", "reset"):
+    elif SENDS.fullmatch(words) or words.casefold() in ("cancel", "close", "reset"):
         is_other = bool(
             OTHER_TIME.search(before) or DOES_MORE.match(after) or OTHER_DEED.match(after)
         )

@@ -48,7 +48,9 @@ async def prepare(
     tab, called = browser.tab, element.called if element else ""
     is_enter = step.do == "press" and to_text(step.value).strip().lower() in ("enter", "return")
     is_button = step.do != "press" and bool(element and element.facts["is_control"])
-    is_button = is_button and bool(element and element.facts["role"] in ("button", "link", ""))
+    role = element.facts["role"] if element else None
+    is_command = role == "menuitem" and bool(SENDS.match(called))
+    is_button = is_button and (role in ("button", "link", "") or is_command)
     submits = is_button and bool(SENDS.search(called) and len(called) < 40)
     if element and is_button:
         submits = submits or await element.call("submitsForm")

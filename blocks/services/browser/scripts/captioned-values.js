@@ -156,7 +156,7 @@ function valueOfCaption(element) {
 function valueInText(element, caption) {
   const rest = restAfter(caption, element);
   const isOnlyUnseen = rest === "" && readValue(element) !== seenTextOf(element);
-  const isBadge = BADGE.test(rest) && isBeforeField(element);
+  const isBadge = BADGE.test(rest) && (rest.startsWith("(") || isBeforeField(element));
   if (isOnlyUnseen || isBadge || /^[?*ⓘ]$/.test(rest)) return valueOfCaption(element);
   const value = isLongerCaption(element, rest) && valueOfCaption(element);
   if (!value) return valued(rest);

@@ -181,12 +181,15 @@ export function holdsRecords({ lines, columns: all }) {
   return usual.length === 1 && (lines.every(isRecord) || leadToRecords(lines)) && !isMessage;
 }
 
-// Bare names are records if each links to an address of one form, with a number in it.
+// Bare names are records if each links to an address of one form: with a number, or under a title.
 function leadToRecords(lines) {
   const linkOf = ({ elements: [box] }) => (box.href ? box : box.querySelector("a[href]"));
-  const formOf = (line) => linkOf(line)?.href.match(/^(.*?[/=])\d+([/&-]|$)/)?.[1];
-  const forms = new Set(lines.map(formOf));
-  return forms.size === 1 && !forms.has(undefined);
+  const areAlike = (pattern) => {
+    const forms = new Set(lines.map((line) => linkOf(line)?.href.match(pattern)?.[1]));
+    return forms.size === 1 && !forms.has(undefined);
+  };
+  const hasTitles = lines.length > 2 && lines.every((it) => it.elements[0].querySelector(HEADINGS));
+  return areAlike(/^(.*?[/=])\d+([/&-]|$)/) || (hasTitles && areAlike(/^(.*\w\/.+\/)[^/]+\/?$/));
 }
 
 // A small calendar beside the list.
