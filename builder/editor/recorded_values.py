@@ -6,7 +6,12 @@ from typing import Any
 from blocks.fields import BlockData
 from blocks.language.evaluation import is_dynamic
 from blocks.language.shapes import parts
-from blocks.services.browser.live.following import ISO_FORMAT, MOMENT_FORMAT, around_values
+from blocks.services.browser.live.following import (
+    ISO_FORMAT,
+    MOMENT_FORMAT,
+    around_values,
+    separator_in,
+)
 from blocks.services.browser.live.steps import Done, Row
 from blocks.services.browser.templating import literal
 from builder.editor.picker import step_to
@@ -49,6 +54,9 @@ def _followed(text: str, done: Done, item: Row | None) -> str:
     if done.column is None or item is None:
         return literal(text)
     cells, value = item.cells or item.values, f"current_item{_step(done.column)}"
+    if isinstance(done.value, list):
+        pieces = f"({value} | string).split('{separator_in(cells[done.column])}')"
+        return f"{{{{ {pieces} | map('trim') | select | list if {value} else [] }}}}"
     if done.date_format == ISO_FORMAT:
         return f"{{{{ {value} and format_date({value}) }}}}"
     if done.date_format == MOMENT_FORMAT:

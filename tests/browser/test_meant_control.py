@@ -458,3 +458,19 @@ def test_scripted_list_of_several_keeps_what_it_had(engine, web):
 def test_line_of_help_is_no_part_of_an_options_name():
     assert fit_of("Static", ["Static", "Value is read from below"]) is Fit.SAME
     assert fit_of("Nordwind", ["Nordwind", "Bad Homburg Nord"]) is Fit.LIKELY
+
+
+@pytest.mark.parametrize(
+    ("value", "kinds", "warning"),
+    [
+        ("Freight; Travel", "Freight,Travel", "[]"),
+        ("", "", "was left alone"),
+        ([], "", "was left alone"),
+    ],
+)
+def test_cell_with_several_options_or_none(engine, web, value, kinds, warning):
+    web.routes |= {"/": SCRIPTED_KINDS, "/meant": "Saved."}
+    actions = [{"do": "select", "target": "Kinds", "value": value}, click("Save")]
+    run = engine.run([step("navigation", url=web.url, actions=actions)])
+    assert [it.query.get("kinds", "") for it in web.at("/meant")] == [kinds]
+    assert warning in str(run.warnings)

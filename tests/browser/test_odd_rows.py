@@ -227,3 +227,10 @@ TWO_ROWS = "<tr {0}><td>7<td>Alder<td>1.50<tr {0}><td>8<td>Birch<td>2.50".format
 def test_rows_that_are_left_out_or_may_be_misread_are_a_warning(engine, web, rest, warning):
     run = read(engine, web, f"<table>{HEADS}{TWO_ROWS('')}{rest}</table>")
     assert warning in str(run.warnings)
+
+
+def test_small_table_in_each_row_is_one_value(engine, web):
+    details = "<table><tr><th>Groups<td>Staff<tr><th>Rights<td>Read</table>"
+    rows = "".join(f"<tr><td>{name}<td>{details}<td>yes" for name, _, _ in PEOPLE)
+    page = f"<table><thead><tr><th>Name<th>Details<th>Active<tbody>{rows}</table>"
+    assert [it["Name"] for it in read(engine, web, page).result] == [it[0] for it in PEOPLE]

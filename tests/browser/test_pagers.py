@@ -221,3 +221,11 @@ def test_pager_that_marks_neither_the_open_page_nor_its_end(engine, web):
         return f"{table_at(at)}</table><div class=pager>{numbers} {onwards}</div>"
 
     assert numbers_read(engine, web, draw) == ([str(n) for n in range(1, 24)], [])
+
+
+def test_row_on_two_pages_is_a_warning_also_with_no_stated_size(engine, web):
+    def draw(at):
+        again = f"<tr><td>{at * 10 + 1}<td>Firm {at * 10 + 1}" * (at < 3)
+        return f"{table_at(at)}{again}</table>{link(at + 1, 'Next')}"
+
+    assert "a row on two pages" in str(numbers_read(engine, web, draw)[1])

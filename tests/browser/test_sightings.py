@@ -1,5 +1,7 @@
 """What a step expects must be in sight, and must not be denied."""
 
+import time
+
 from tests.browser.portal import click, fill, step
 from tests.browser.test_proofs import by_script
 
@@ -32,3 +34,13 @@ def test_what_was_there_before_does_not_excuse_a_dead_button(engine, web):
     actions = [fill("Email", "ada"), click("Save") | {"expect": "Customers"}]
     run = engine.run([step("navigation", url=web.url, actions=actions)])
     assert "Nothing was sent" in run.failure_reason
+
+
+def test_message_that_has_gone_before_the_page_is_at_rest_was_seen(engine, web):
+    passing = "out.textContent = 'Booked'; setTimeout(() => out.textContent = '', 1500)"
+    web.routes["/"] = by_script(
+        f"{passing}; fetch('/slow', {{method: 'POST', body: f.email.value}})"
+    )
+    web.routes |= {"/save": "ok", "/slow": lambda _: time.sleep(2.5) or "ok"}
+    actions = [fill("Email", "ada"), click("Save") | {"expect": "Booked"}]
+    assert engine.run([step("navigation", url=web.url, actions=actions)]).status == "completed"

@@ -2,12 +2,14 @@
 
 import pytest
 
+from blocks.language.evaluation import evaluate
 from blocks.language.values import to_text
 from blocks.services.browser.live.following import followed, is_order_open, row_of
 from blocks.services.browser.live.notices import lasting_words
 from blocks.services.browser.live.steps import Done
 from builder.editor.recorded_values import action_of
 from tests.browser.portal import step
+from tests.language.test_expressions import scope_with
 
 ROW = row_of({"Customer": "Iris Freight", "Land": "DE"})
 
@@ -123,3 +125,12 @@ def test_other_rows_are_entered_in_the_spelling_that_was_recorded(engine, done, 
     entry = step("evaluate", value=action_of(followed(done, row), row)["value"])
     loop = step("for_loop", loop_over=[{"A": it} for it in cells], loop_blocks=[entry])
     assert [to_text(it) for it in engine.result([loop], day_first=True)] == typed
+
+
+@pytest.mark.parametrize(
+    ("cell", "options"), [("tin ,zinc,", ["tin", "zinc"]), (None, []), (7, ["7"])]
+)
+def test_several_options_follow_the_cell_that_lists_them(cell, options):
+    row = row_of({"Tags": "steel, brass"})
+    written = action_of(followed(Done(do="select", value=["brass", "steel"]), row), row)["value"]
+    assert evaluate(written, scope_with(current_item={"Tags": cell})) == options

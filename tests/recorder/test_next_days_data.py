@@ -94,6 +94,23 @@ def test_every_card_is_visited_on_every_page_though_two_share_a_number(hand, web
     assert [it.query["b"] for it in web.at("/pay")[1:]] == ["7Cyan", "7Dune", "7Echo", "8Cyan"]
 
 
+def test_link_around_much_of_a_card_is_known_by_its_title(hand, web):
+    def cards(*names):
+        card = """<div class=item><a href=/open?n={0}><h3>{0}</h3><p>Cut from a bar</p>
+          <p>@{0}-{1}</p></a><a href=/>Owner</a></div>"""
+        return f"<div>{''.join(card.format(it, n) for n, it in enumerate(names))}</div>"
+
+    web.routes |= {"/": cards("Brass", "Steel", "Copper"), "/open": "Opened"}
+    hand.record(web.url)
+    hand.click("h3:text('Steel')")
+    hand.spot("text=Opened")
+    hand.do("repeat", number=1)
+    hand.finish()
+    web.routes["/"] = cards("Tin", "Zinc").replace("a bar", "a sheet")
+    hand.replay()
+    assert [it.query["n"] for it in web.at("/open")[1:]] == ["Tin", "Zinc"]
+
+
 def test_rows_are_not_offered_for_a_menu_or_once_the_person_has_gone_on(hand, web):
     menu = "".join(
         f"<tr><td><a href=/list>{it}</a><td><a href=/>Add</a>" for it in ("Orders", "Users")

@@ -1,5 +1,6 @@
 """Chooses in a `<select>`, or in a drop-down that a script draws, searches or fills bit by bit."""
 
+import re
 import time
 from dataclasses import dataclass, field
 
@@ -11,6 +12,8 @@ from blocks.services.browser.inpage import Element, GoneError
 from blocks.services.browser.option_names import Fit, fit_of
 from blocks.services.browser.values import is_same_answer
 
+BETWEEN_OPTIONS = re.compile(r"\s*[,;]\s*")
+SEARCHING = re.compile(r"(searching|loading)\W*", re.I)
 ALWAYS_OPEN = ("listbox", "group", "radiogroup")
 OPENING_SECONDS = 0.6
 SEARCH_SECONDS = 2  # For a search to begin, where the widget waits for more keys first.
@@ -43,7 +46,8 @@ async def select(browser: BlockSession, element: Element, options: list[str]) ->
     # A widget that stands in for a `<select>` may not notice that being set.
     kept: list[int] = []
     if stand_in := await element.call("standInFor"):
-        kept = await element.call("keptChoices") if any(options) else []
+        kept = await element.call("keptChoices")
+        await _warn_of_joined(browser, element, options)
         widget = Element(element.frame, stand_in | {"name": element.called, "role": "combobox"})
         try:
             await _select_in_widget(browser, widget, options)
@@ -63,10 +67,27 @@ async def select(browser: BlockSession, element: Element, options: list[str]) ->
     return []
 
 
+async def _warn_of_joined(browser: BlockSession, element: Element, options: list[str]) -> None:
+    """A field for tags takes any text as one."""
+    is_joined = len(options) == 1 and BETWEEN_OPTIONS.search(options[0])
+    if (
+        is_joined
+        and element.facts["role"] == "listbox"
+        and not await element.call("choose", options[0])
+    ):
+        browser.ctx.warn(
+            f'The {element} got "{options[0]}" as one choice. For several, give a list.'
+        )
+
+
 async def as_offered(element: Element, options: list[str]) -> list[str]:
-    """A spreadsheet's TRUE is a list's "Yes"."""
+    """A spreadsheet's TRUE is a list's "Yes", and its "North, South" may be two options."""
     if element.facts["tag"] != "select" or len(options) != 1:
         return options
+    parts = BETWEEN_OPTIONS.split(options[0].strip())
+    if len(parts) > 1 and element.facts["role"] == "listbox":
+        whole, *each = [await element.call("choose", it) for it in (options[0], *parts)]
+        return parts if all(each) and not whole else options
     labels = [it["label"] for it in await element.call("optionsOf")]
     alike = [label for label in labels if is_same_answer(options[0], label)]
     return alike if len(alike) == 1 and not await element.call("choose", options[0]) else options
@@ -287,7 +308,8 @@ class DropDown:
             offer = await self._offer()
             if offer.is_exact and spent:
                 break
-            if spent > min(SEARCH_SECONDS, targets.PATIENCE) and not tab.is_busy(targets.PATIENCE):
+            is_at_work = tab.is_busy(targets.PATIENCE) or any(map(SEARCHING.fullmatch, offer.names))
+            if spent > min(SEARCH_SECONDS, targets.PATIENCE) and not is_at_work:
                 break
         return offer
 

@@ -61,7 +61,7 @@ class Click:
     dialogs: list[str] = field(default_factory=list)
     judged_writes: int = 0
     was_held_back: bool = False  # The page offered to undo it before it had sent anything.
-    saw_expected: bool = False  # Beside that offer, and so gone by the time it was sent.
+    saw_expected: bool = False  # While the page was at work. It may have gone since.
     is_unfinished: bool = False  # The page was still at work when the time was up.
 
     @property

@@ -26,7 +26,7 @@ async def enter(browser: BlockSession, entry: Entry) -> None:
     if entry.step.do == "select":
         options = await options_of(entry)
         is_widget = element.facts["tag"] != "select"
-        if is_widget and options == [""]:
+        if not any(options) and (is_widget or await element.call("standInFor")):
             return _leave_alone(browser, entry)
         before = (await element.call("shownValue"), await browser.digests()) if is_widget else None
         entry.rivals = await choices.select(browser, element, options)

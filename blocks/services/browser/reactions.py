@@ -1,9 +1,11 @@
 """Waits until a page has done all that a click set off."""
 
+import asyncio
 from contextlib import suppress
 
 from playwright.async_api import Error
 
+from blocks.errors import BlockError
 from blocks.services.browser import targets
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.clicks import Click, Report
@@ -13,11 +15,28 @@ from blocks.services.browser.tab import PAGE_SECONDS, Tab
 UNDO_SECONDS = 35  # The longest that sites hold a step back while they offer to undo it.
 BOAST_SECONDS = 6  # For a page that says "Saved" to send something.
 SOCKET_SECONDS = 3
+GLANCE_SECONDS = 0.5
 START_SECONDS = 1.2  # For a button that has sent nothing yet to begin.
 
 
 async def await_reaction(browser: BlockSession, click: Click) -> Report:
     """Wait for the answers to what the click sent, and for the page to show them."""
+    watch = asyncio.create_task(_watch_for_expected(browser.tab, click))
+    try:
+        return await _await_answers(browser, click)
+    finally:
+        watch.cancel()
+
+
+async def _watch_for_expected(tab: Tab, click: Click) -> None:
+    """A message may have gone again before a slow page has come to rest."""
+    while click.has_own_proof and not click.saw_expected:
+        await asyncio.sleep(GLANCE_SECONDS)
+        with suppress(BlockError, Error):
+            click.saw_expected = await is_newly_expected(tab, click) or click.saw_expected
+
+
+async def _await_answers(browser: BlockSession, click: Click) -> Report:
     tab, rejected = browser.tab, []
     await tab.settle()
     await _await_socket_answer(tab, click)
@@ -38,7 +57,6 @@ async def await_reaction(browser: BlockSession, click: Click) -> Report:
                 break
         elif not own and spent < UNDO_SECONDS and _offers_undo(click, after):
             busy_at, click.was_held_back = spent, True
-            click.saw_expected = click.saw_expected or await is_newly_expected(tab, click)
         elif not own and spent < targets.PATIENCE and awaits_socket(tab, click, after):
             busy_at = spent
         elif not own and spent < BOAST_SECONDS and only_boasts(tab, click, after):

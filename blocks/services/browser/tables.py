@@ -224,10 +224,9 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
             f'Only {len(rows):,} rows could be read. The page says: "{pager.cut_short}"',
             hint=sweep.SCROLLING_HINT,
         )
-    if len(rows) > stated > 0 and any(a[-1:] == b[:1] for a, b in pairwise(earlier)):
-        browser.ctx.warn(
-            f"Read {len(rows):,} rows of {stated:,}: the site shows a row on two pages."
-        )
+    if len(rows) > stated and any(_ends_as_next_begins(*pair) for pair in pairwise(earlier)):
+        of_all = f" of {stated:,}" if stated else ""
+        browser.ctx.warn(f"Read {len(rows):,} rows{of_all}: the site shows a row on two pages.")
     if pager.next and len(sheet.rows) >= len(earlier[0]) and not (pager.total or pager.pages):
         link = Element(pages.listing.root.frame, pager.next)
         browser.ctx.warn(f"The {link} brought no more rows, so the list may be incomplete.")
@@ -238,6 +237,11 @@ async def _read_all(browser: BlockSession, pages: Pages, options: TableOptions) 
     if urldefrag(browser.tab.page.url).url != urldefrag(address).url:
         await browser.go(address)  # A later block may come back here when the last page is gone.
     return rows
+
+
+def _ends_as_next_begins(page: list[list[str]], following: list[list[str]]) -> bool:
+    """In a list of equal rows, that says nothing."""
+    return page[-1:] == following[:1] and page.count(following[0]) == 1
 
 
 def _begins_with(sheet: Sheet, before: Sheet) -> bool:

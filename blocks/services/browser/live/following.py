@@ -131,6 +131,9 @@ def _fits(done: Done, column: str, item: Row) -> bool:
         with suppress(BlockError):
             return is_alike and is_yes(cell) == (done.do == "check")
         return False
+    if isinstance(done.value, list):
+        listed = {it.strip().casefold() for it in cell.split(separator_in(cell))}
+        return listed == {it.casefold() for it in done.value}
     if not isinstance(done.value, str):
         return False
     if not (cell and done.value):
@@ -139,6 +142,11 @@ def _fits(done: Done, column: str, item: Row) -> bool:
         return True
     is_its_code = cell == done.code and (is_alike or not cell.isdecimal())
     return is_its_code or is_same(cell, done.value)
+
+
+def separator_in(cell: str) -> str:
+    """Between the several options that a cell names."""
+    return ";" if ";" in cell else ","
 
 
 def _names_option(done: Done, column: str, cell: str) -> bool:

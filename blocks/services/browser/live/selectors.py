@@ -162,6 +162,9 @@ def _in_row(
     is_text = purpose == "click" and role in ("", "paragraph")
     if column and (role in ("cell", "gridcell") or purpose == "select" or is_text):
         yield {"label": column}
+    # A link around much of a card begins with its title.
+    if row and role == "link" and element.called.startswith(f"{row.key} "):
+        yield {"words": row.key, "role": role}
     # A number beside the row's name is that record's own.
     rest = around_values(element.called, list(row.values.values())) if row else []
     is_particular = len(rest) > 1 and any(char.isdigit() for char in "".join(rest[::2]))

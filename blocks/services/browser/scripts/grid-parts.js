@@ -56,8 +56,19 @@ export function markedParts(elements) {
     else if (!row?.parentElement?.matches("tfoot")) part.body.push(cellOf(element, row));
   }
   return [...parts.values()].filter(
-    (part) => part.head.length + part.body.length && !isPutAway(part.element) && !laysOutCell(part),
+    (part) =>
+      part.head.length + part.body.length &&
+      !isPutAway(part.element) &&
+      !laysOutCell(part) &&
+      !isValueOfCell(part),
   );
+}
+
+// Each row of a list may have a small table of details under one of its headings.
+function isValueOfCell({ element, head }) {
+  const cell = head.length ? null : closest(parentOf(element), "td");
+  const isInList = Boolean(cell?.closest("table")?.tHead);
+  return isInList && cell.colSpan === 1 && cell.parentElement.children.length > 1;
 }
 
 // A table of one line may only arrange an icon and a text, in a row that is made of boxes.

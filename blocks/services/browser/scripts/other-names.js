@@ -207,6 +207,12 @@ const isMenuCalledMore = (element, wanted) =>
   !seenTextOf(element) &&
   /\b(more|actions|options|menu)\b/i.test(nameOf(element) || attribute(element, "aria-haspopup"));
 
+const isPencil = (element, wanted) =>
+  fold(wanted) === "edit" &&
+  /^(update|change|modify)\b/i.test(nameOf(element)) &&
+  !textOf(element) &&
+  isIconOf(element, wanted);
+
 // `grade` is how well the element's own name fits.
 export function otherNameGrade(element, wanted, grade, byIcon) {
   if (grade === PARTLY) {
@@ -215,7 +221,7 @@ export function otherNameGrade(element, wanted, grade, byIcon) {
     return nameLikeness(mainWordsOf(element), wanted) >= NEARLY ? MAINLY : 0;
   }
   if (isField(element)) return isNamedWithGroup(element, wanted) ? MAINLY : 0;
-  if (byIcon && isMenuCalledMore(element, wanted)) return MENTIONED;
+  if (byIcon && (isMenuCalledMore(element, wanted) || isPencil(element, wanted))) return MENTIONED;
   const isBare = isBareControl(element);
   if (!isBare && !hasOnlyUnseenWords(element)) return 0;
   const tip = Math.max(...tooltipsOf(element).map((text) => likeness(text, wanted)));
