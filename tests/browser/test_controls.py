@@ -7,6 +7,8 @@ from tests.blocks.one import stored
 from tests.browser.portal import click, fill, step
 from tests.support.web import Web
 
+pytestmark = pytest.mark.slow
+
 
 def test_form_is_filled_as_a_person_reads_it_from_under_a_cookie_banner(engine, web):
     web.routes["/sent"] = "Sent"

@@ -14,6 +14,8 @@ from accounts.credentials import CredentialValues
 from tests.browser.portal import PASSWORD, PDF, Portal, click, step
 from tests.support.web import Reply, Web
 
+pytestmark = pytest.mark.slow
+
 HOME = "<p>Total due: <b>42.00</b></p>"
 READ = step("extraction", fields={"total": "Total due"})
 

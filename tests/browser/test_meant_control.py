@@ -5,6 +5,8 @@ import pytest
 from blocks.services.browser.option_names import Fit, fit_of
 from tests.browser.portal import click, fill, step
 
+pytestmark = pytest.mark.slow
+
 ICON = "<i class='{}' style='display: inline-block; width: 14px; height: 14px'></i>".format
 DELETE_BOB = click({"words": "Delete", "row": "Bob"})
 TOOLTIP = """<script>function tip(text) { setTimeout(() => bubble.textContent = text, 200) }</script>
@@ -474,3 +476,13 @@ def test_cell_with_several_options_or_none(engine, web, value, kinds, warning):
     run = engine.run([step("navigation", url=web.url, actions=actions)])
     assert [it.query.get("kinds", "") for it in web.at("/meant")] == [kinds]
     assert warning in str(run.warnings)
+
+
+def test_blank_value_puts_a_scripted_list_back_to_its_blank_option(engine, web):
+    page = SCRIPTED_KINDS.replace(" multiple", "").replace(
+        "<option>Office", "<option selected>Office"
+    )
+    page = page.replace("</select>", "<option></option></select>")
+    clear = {"do": "select", "target": "Kinds", "value": ""}
+    [sent] = sent_by(engine, web, page, clear, click("Save"))
+    assert not sent.get("kinds")

@@ -9,7 +9,8 @@ NO_SIGNS = """<p>Not saved.</p><p>It could not be approved.</p><button>Mark as p
   <p>Balance -120.00</p><p>No results for "INV-7"</p><p>Order 9 was not found</p>
   <p style="opacity: 0">Booked</p><p style="position: fixed; top: -99px">Sent</p>
   <div style="height: 0; overflow: hidden"><p>Done</p></div>"""
-SIGNS = """<p>Not saved at first, then saved.</p><p>Marked as paid</p><p>Order - 120.00</p>
+SIGNS = """<p>Not saved at first, then saved.</p><p>Marked as paid</p><p>It cannot be empty.</p>
+  <p>Order - 120.00</p>
   <p style="opacity: 0; margin-top: 2000px">Booked</p>"""
 
 
@@ -26,7 +27,13 @@ def seen_among(engine, web, page, words):
 def test_words_that_are_denied_or_kept_out_of_sight_are_not_seen(engine, web):
     words = ["Saved", "Approved", "Paid", "120.00", "INV-7", "Order 9", "Booked", "Sent", "Done"]
     assert seen_among(engine, web, NO_SIGNS, words) == []
-    assert seen_among(engine, web, SIGNS, words) == ["Saved", "Paid", "120.00", "Booked"]
+    assert seen_among(engine, web, SIGNS, [*words, "empty"]) == [
+        "Saved",
+        "Paid",
+        "120.00",
+        "Booked",
+        "empty",
+    ]
 
 
 def test_what_was_there_before_does_not_excuse_a_dead_button(engine, web):

@@ -8,6 +8,8 @@ from tests.browser.portal import click, fill, step
 from tests.browser.test_sent_once import each, question_of, restart, retried
 from tests.support.web import Reply
 
+pytestmark = pytest.mark.slow
+
 APP = """<button onclick="blank()">New</button><main id=view></main><script>
 const ask = (path, body) => fetch(path, {method: 'POST', body});
 function show(number) {

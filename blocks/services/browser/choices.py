@@ -45,7 +45,7 @@ async def select(browser: BlockSession, element: Element, options: list[str]) ->
         return await _select_in_widget(browser, element, options)
     # A widget that stands in for a `<select>` may not notice that being set.
     kept: list[int] = []
-    if stand_in := await element.call("standInFor"):
+    if stand_in := any(options) and await element.call("standInFor"):
         kept = await element.call("keptChoices")
         await _warn_of_joined(browser, element, options)
         widget = Element(element.frame, stand_in | {"name": element.called, "role": "combobox"})

@@ -26,7 +26,7 @@ async def enter(browser: BlockSession, entry: Entry) -> None:
     if entry.step.do == "select":
         options = await options_of(entry)
         is_widget = element.facts["tag"] != "select"
-        if not any(options) and (is_widget or await element.call("standInFor")):
+        if not any(options) and (is_widget or await _has_no_blank(element, options)):
             return _leave_alone(browser, entry)
         before = (await element.call("shownValue"), await browser.digests()) if is_widget else None
         entry.rivals = await choices.select(browser, element, options)
@@ -50,6 +50,14 @@ async def enter(browser: BlockSession, entry: Entry) -> None:
             entry.is_provable = False
             return None
     raise not_taken(entry, got or "")
+
+
+async def _has_no_blank(element: Element, options: list[str]) -> bool:
+    """Whether it is a scripted list's `<select>`, and cannot be put back to a blank option."""
+    is_single = element.facts["role"] != "listbox" and options == [""]
+    return bool(await element.call("standInFor")) and not (
+        is_single and await element.call("choose", "")
+    )
 
 
 async def _has_opened_form(browser: BlockSession, element: Element) -> bool:

@@ -45,8 +45,9 @@ export function withStates(pieces, parts, isUsual) {
   const found = parts.flatMap((it) => [
     ...it.querySelectorAll(`${SWITCHES}, ${TYPED}, ${GAUGES}, ${ICONS}`),
   ]);
-  const elements =
-    found.length > MOST_STATES ? [] : outermost(found.filter((it) => isShown(faceOf(it))));
+  const kinds = [...Map.groupBy(found, (it) => it.matches(ICONS)).values()];
+  const few = kinds.filter((it) => it.length <= MOST_STATES).flat();
+  const elements = outermost(few.filter((it) => isShown(faceOf(it))));
   const all = [...pieces];
   for (const element of elements) {
     const [text, name] = stateOf(element, parts[0]);

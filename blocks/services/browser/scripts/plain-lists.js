@@ -53,7 +53,7 @@ export function hasChosen(select, wanted) {
     isNameless
       ? select.nextElementSibling && likeness(textOf(select.nextElementSibling), text)
       : choose(select, text).some((index) => chosen.includes(index));
-  const mayHaveMore = select.multiple && wanted.some(Boolean) && standInFor(select);
+  const mayHaveMore = select.multiple && standInFor(select);
   return (mayHaveMore || chosen.length === wanted.length) && wanted.every(isChosen);
 }
 

@@ -7,10 +7,13 @@ import { anyOf } from "./wordings.js";
 import { fold } from "./words.js";
 
 const DENIED_BEFORE = anyOf([
-  /(\b(not|cannot|never|nicht|pas|non|niet)|n't) ((yet|be|been|fully|successfully|été|stato) )*$/,
-  /\b(partially|partly|teilweise|(to|will|must|should) be|mark as|set to) $|\b(un|non)-$/,
+  /(\b(not|never|nicht|pas|non|niet)|n't) ((yet|fully|successfully|été|stato) )*$/,
+  /\b(partially|partly|teilweise|mark as|set to) $|\b(un|non)-$/,
   /\b(no (results?|match\w*|\w+ found)|nothing (was )?found) (for|matching):? ["“']?$/,
 ]);
+// "Could not be saved" denies "saved", while "cannot be empty" is the message that "empty" means.
+const YET_TO_BE = /(\b(not|cannot|never|to|will|must|should)|n't) (yet )?(be|been) $/;
+const DEED = /^(\w+ed|paid|sent|done)\b/i;
 const DENIED_AFTER = /^["”']? ((was |is )?not found|does not exist|could not be found)/;
 const MINUS = /(^|\s)[-−]$/;
 
@@ -19,6 +22,7 @@ function isDenied(text, wanted) {
   const parts = fold(text).split(fold(wanted));
   const isDeniedAt = (before, at) =>
     DENIED_BEFORE.test(before) ||
+    (DEED.test(wanted) && YET_TO_BE.test(before)) ||
     DENIED_AFTER.test(parts[at + 1]) ||
     (/^\d/.test(wanted) && MINUS.test(before));
   return parts.length > 1 && parts.slice(0, -1).every(isDeniedAt);
