@@ -234,3 +234,9 @@ def test_small_table_in_each_row_is_one_value(engine, web):
     rows = "".join(f"<tr><td>{name}<td>{details}<td>yes" for name, _, _ in PEOPLE)
     page = f"<table><thead><tr><th>Name<th>Details<th>Active<tbody>{rows}</table>"
     assert [it["Name"] for it in read(engine, web, page).result] == [it[0] for it in PEOPLE]
+
+
+def test_empty_box_beside_ticked_ones_is_false(engine, web):
+    icon = "<tr><td>Ann<td><i class='far fa-{}' style='padding: 5px'></i>".format
+    page = f"<table><tr><th>Name<th>Active{icon('check-square')}{icon('square')}</table>"
+    assert [it["Active"] for it in read(engine, web, page).result] == ["true", "false"]

@@ -7,6 +7,7 @@ const TICK = new RegExp(`\\w-(check2?|checkmark|tick|ok|yes|true|toggle-on)${SHA
 const CROSS = new RegExp(
   `\\w-(times|xmark|cross|x|close|no|false|toggle-off|remove|minus(?=-circle))${SHAPES}`,
 );
+const EMPTY_BOX = /\b((far|fa-regular) fa-square|fa-square-o)(\s|$)/;
 
 function marksOf(icon) {
   const file = attribute(icon, "src").match(/([\w-]+)\.\w+(\?.*)?$/)?.[1];
@@ -24,6 +25,6 @@ export function markIn(cell) {
   const marks = icons.map(marksOf).join(" ");
   const signs = icons.map((it) => getComputedStyle(it, "::before").content).join();
   const isYes = TICK.test(marks) || /[✓✔☑✅]/.test(signs);
-  const isNo = CROSS.test(marks) || /[✗✘✕☐❌]/.test(signs);
+  const isNo = CROSS.test(marks) || EMPTY_BOX.test(marks) || /[✗✘✕☐❌]/.test(signs);
   return isYes === isNo ? "" : String(isYes);
 }
