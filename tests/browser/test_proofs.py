@@ -428,3 +428,7 @@ def test_number_with_three_decimals_is_not_taken_for_thousands(engine, web):
     actions = [fill("Weight", "{{ 12345 / 1000 }}"), click("Save")]
     run = engine.run([step("navigation", url=web.url, actions=actions)])
     assert "12.345,00" in run.failure_reason
+
+
+def test_prefix_may_stand_before_a_number_with_dots():
+    assert is_same("555.123.4567", "+1 555.123.4567")

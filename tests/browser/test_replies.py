@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from blocks.services.browser.replies import complaint_in
+from blocks.services.browser.replies import complaint_in, is_bare_no
 
 
 def said(body, kind="application/json"):
@@ -67,3 +67,8 @@ def test_xml_and_plain_text():
     assert said({"success": False, "message": "Taken"}, "text/html") == "Taken"
     assert said("ERROR: Taken", "text/plain") == "ERROR: Taken"
     assert said("Error 1\nError 2", "text/plain") == ""
+
+
+def test_count_of_nought_is_a_no_and_an_update_in_place_of_creating_is_not():
+    assert is_bare_no('{"updated": 0}')
+    assert not is_bare_no('{"ok": true, "created": false}')

@@ -54,7 +54,7 @@ def is_bare_no(text: str) -> bool:
         return False
     short = [it for it in _answers_in(body) if "id" not in it and len(it) < 3]
     verdicts = [it[key] for it in short for key in DONE_KEYS if isinstance(it.get(key), bool)]
-    verdicts += [it[key] for it in short for key in COUNT_KEYS if isinstance(it.get(key), int)]
+    verdicts += [it[key] for it in short for key in COUNT_KEYS if type(it.get(key)) is int]
     return body is False or (bool(verdicts) and not any(verdicts))
 
 

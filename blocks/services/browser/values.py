@@ -120,10 +120,10 @@ def _is_masked(wanted: str, shown: str) -> bool:
     meant, seen = (
         "".join(c for c in it.casefold() if c not in SEPARATORS) for it in (wanted, shown)
     )
-    if _is_regrouped(wanted, shown) or (len(meant) < SHORTEST_CODE and shown.isalnum()):
-        return False
     has_prefix = len(meant) >= 7 and re.fullmatch(rf"\+\d{{0,3}}{re.escape(meant)}", seen)
-    return meant == seen or bool(has_prefix)
+    has_lost_mark = len(meant) < SHORTEST_CODE and shown.isalnum()
+    is_arranged = meant == seen and not (has_lost_mark or _is_regrouped(wanted, shown))
+    return is_arranged or bool(has_prefix)
 
 
 def _is_regrouped(wanted: str, shown: str) -> bool:

@@ -52,8 +52,6 @@ class Seeker:
             return found
         if await found.call("isInSectionCalled", self.target.row):
             return found
-        if await found.call("isOpenEditor"):  # Scrolling would close it.
-            return found
         if not (facts := await found.call("openListingAround")):
             return found
         listing = Listing(self.tab, Element(found.frame, facts))

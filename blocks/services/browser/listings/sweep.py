@@ -153,7 +153,7 @@ async def _sweep(listing: Listing, view: View, *, is_wide: bool) -> Sheet:
             break
         if (moved.blanks > MOST_BLANKS and not moved.down.is_at_end) or len(sheet.rows) > MOST_ROWS:
             raise _unfinished(sheet)
-        if _keeps_room_in_vain(moved) and moved.texts == view.texts:
+        if moved.down.is_own and moved.has_gap and moved.has_room and moved.texts == view.texts:
             raise _unfinished(sheet)
         distance = moved.down.offset - view.down.offset or step
         whole = await _whole_width(listing, moved) if is_wide else moved
@@ -167,12 +167,6 @@ async def _sweep(listing: Listing, view: View, *, is_wide: bool) -> Sheet:
     if sheet.has_holes or _is_stuck(view) or (view.blanks > MOST_BLANKS and view.down.offset):
         raise _unfinished(sheet)
     return sheet
-
-
-def _keeps_room_in_vain(view: View) -> bool:
-    """A list that only estimates the height of its rows ends in some room to spare."""
-    is_slack = view.down.is_at_end and view.room < min(view.height / 2, view.down.extent / 50)
-    return view.down.is_own and view.has_gap and view.has_room and not is_slack
 
 
 def _cannot_be_counted(view: View) -> bool:

@@ -1,7 +1,7 @@
 // What Python asks about a listing while it reads it. A listing goes by the number of its root.
 
 import { cellValue, hasNamelessIcon } from "./cells.js";
-import { all, closest, HEADINGS, isClear, isInside, isTyped, textOf } from "./elements.js";
+import { all, closest, HEADINGS, isClear, isInside, textOf } from "./elements.js";
 import { describe, elementNumbered } from "./facts.js";
 import { isBareTickBox } from "./grids.js";
 import { wasSearchedFor } from "./highlights.js";
@@ -259,5 +259,3 @@ export function isInSectionCalled(element, words) {
   const hasThem = parts.some((it) => likeness(textOf(it), words));
   return !hasThem && all(HEADINGS).some(isCalledSo);
 }
-
-export const isOpenEditor = (element) => isTyped(element) && element.matches(":focus");
