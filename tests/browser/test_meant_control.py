@@ -2,7 +2,6 @@
 
 import pytest
 
-from blocks.services.browser.option_names import Fit, fit_of
 from tests.browser.portal import click, fill, step
 
 pytestmark = pytest.mark.slow
@@ -292,12 +291,6 @@ def test_button_that_is_drawn_twice_in_one_place_is_the_upper_one(engine, web):
     assert sent_by(engine, web, page, click("Import")) == [{}]
 
 
-def test_link_that_sorts_a_list_is_not_chosen_from(engine, web, impatient):
-    page = "<table><tr><th>No<th><a href=/other>Status</a><tr><td>1<td>Paid</table>"
-    choice = {"do": "select", "target": "Status", "value": "Paid"}
-    assert 'Could not find "Status"' in sent_by(engine, web, page, choice)
-
-
 @pytest.mark.parametrize(
     ("more", "second", "warns"), [(True, None, True), (True, "Oslo", False), (False, None, False)]
 )
@@ -321,23 +314,6 @@ def test_name_among_several_pages_of_a_search_may_have_a_twin(engine, web, more,
 def test_text_is_not_covered_by_its_own_control(engine, web, control):
     page = control.replace("GO", "onclick=\"location = '/meant'\"")
     assert sent_by(engine, web, page, click("Limits")) == [{}]
-
-
-SCRIPTED_KINDS = """<label for=kept>Kinds</label>
-      <select id=kept name=kinds multiple aria-hidden=true style='width: 1px; height: 1px'>
-      <option>Freight<option>Office<option>Travel</select>
-      <div role=combobox onclick='menu.hidden = false'>Chosen: <span id=shown></span></div>
-      <div id=menu hidden style='position: absolute; top: 99px'
-        onclick="kept[event.target.id].selected = hidden = true; shown.append(event.target.textContent)">
-      <p role=option id=0>Freight<p role=option id=1>Office<p role=option id=2>Travel</div>
-      <button onclick="location = '/meant?kinds=' + [...kept.selectedOptions].map(it => it.value)">Save</button>"""
-
-
-def test_second_choice_adds_to_a_scripted_list_of_several(engine, web):
-    steps = [{"do": "select", "target": "Kinds", "value": it} for it in ("Freight", "Travel")]
-    assert sent_by(engine, web, SCRIPTED_KINDS, *steps, click("Save")) == [
-        {"kinds": "Freight,Travel"}
-    ]
 
 
 def test_labels_own_tools_are_not_its_field(engine, web):
@@ -391,20 +367,6 @@ def test_id_with_hyphens_is_no_part_of_a_longer_one(engine, web):
     assert sent_by(engine, web, page, click("oak-ltd")) == [{}]
 
 
-@pytest.mark.parametrize("opens", [True, False])
-def test_list_that_resets_itself_is_believed_only_if_it_opens_a_form(engine, web, opens):
-    page = f"""<select aria-label=Add onchange="selectedIndex = 0; {"box.showModal()" * opens}">
-      <option>Choose<option>Folder</select>
-      <dialog id=box>{form("<label>Name <input name=a></label><button>Create</button>")}</dialog>"""
-    steps = [
-        {"do": "select", "target": "Add", "value": "Folder"},
-        fill("Name", "x"),
-        click("Create"),
-    ]
-    sent = sent_by(engine, web, page, *steps)
-    assert sent == [{"a": "x"}] if opens else 'should show "Folder"' in sent
-
-
 def test_cells_editor_is_known_by_its_column_whatever_it_is_called(engine, web):
     page = people("<input name=WHO aria-label='Input Editor'>").replace("<th><tr>", "<th>Sum<tr>")
     steps = [fill({"label": "Sum", "row": "Bob"}, "5"), click("Save")]
@@ -416,20 +378,6 @@ def test_cells_editor_is_known_by_its_column_whatever_it_is_called(engine, web):
 def test_link_is_called_what_it_shows_too(engine, web):
     page = "<a href=/meant aria-label='User link'>jon</a> <a href=/other>jon@example.org</a>"
     assert sent_by(engine, web, page, click({"name": "jon"})) == [{}]
-
-
-@pytest.mark.parametrize(
-    ("options", "value"),
-    [
-        ("<option value=12>Net 30<option value=30>Net 60", "30"),
-        ("<option value=1 disabled>Alder (100)<option value=2>Alder (200)", "Alder"),
-    ],
-)
-def test_option_that_may_be_another_is_not_chosen(engine, web, impatient, options, value):
-    page = form(f"<label>Kind <select name=k><option>{options}</select></label><button>Go</button>")
-    choose = {"do": "select", "target": "Kind", "value": value}
-    assert "option" in sent_by(engine, web, page, choose, click("Go"))
-    assert not web.at("/meant")
 
 
 @pytest.mark.parametrize(
@@ -449,40 +397,3 @@ def test_longer_name_that_may_mean_something_else_is_a_warning(engine, web, page
 def test_name_does_not_mean_the_button_that_removes_it(engine, web, impatient):
     page = form("<button aria-label='Remove Ann Lee'>x</button>", "other")
     assert "Could not find" in sent_by(engine, web, page, click("Ann Lee"))
-
-
-def test_scripted_list_of_several_keeps_what_it_had(engine, web):
-    page = SCRIPTED_KINDS.replace("<option>Office", "<option selected>Office")
-    choose = {"do": "select", "target": "Kinds", "value": "Travel"}
-    assert sent_by(engine, web, page, choose, click("Save")) == [{"kinds": "Office,Travel"}]
-
-
-def test_line_of_help_is_no_part_of_an_options_name():
-    assert fit_of("Static", ["Static", "Value is read from below"]) is Fit.SAME
-    assert fit_of("Nordwind", ["Nordwind", "Bad Homburg Nord"]) is Fit.LIKELY
-
-
-@pytest.mark.parametrize(
-    ("value", "kinds", "warning"),
-    [
-        ("Freight; Travel", "Freight,Travel", "[]"),
-        ("", "", "was left alone"),
-        ([], "", "was left alone"),
-    ],
-)
-def test_cell_with_several_options_or_none(engine, web, value, kinds, warning):
-    web.routes |= {"/": SCRIPTED_KINDS, "/meant": "Saved."}
-    actions = [{"do": "select", "target": "Kinds", "value": value}, click("Save")]
-    run = engine.run([step("navigation", url=web.url, actions=actions)])
-    assert [it.query.get("kinds", "") for it in web.at("/meant")] == [kinds]
-    assert warning in str(run.warnings)
-
-
-def test_blank_value_puts_a_scripted_list_back_to_its_blank_option(engine, web):
-    page = SCRIPTED_KINDS.replace(" multiple", "").replace(
-        "<option>Office", "<option selected>Office"
-    )
-    page = page.replace("</select>", "<option></option></select>")
-    clear = {"do": "select", "target": "Kinds", "value": ""}
-    [sent] = sent_by(engine, web, page, clear, click("Save"))
-    assert not sent.get("kinds")

@@ -64,6 +64,5 @@ async def _answers_among(
         return [it for it in remarks if it["floats"] or tab.page.url == click.url]
     if not click.submits:
         return []
-    pages = [it for it in tab.traffic.exchanges if it.is_page and it.reply]
-    is_reply = bool(pages and pages[-1].reply and pages[-1].reply.request.method != "GET")
-    return remarks if is_reply or not await always_says(tab, remarks, "remarks") else []
+    is_standing = not tab.traffic.shows_an_answer and await always_says(tab, remarks, "remarks")
+    return [] if is_standing else remarks

@@ -267,7 +267,7 @@ async def _note_sent(browser: BlockSession, click: Click, attempt: Checkpoint) -
     tab = browser.tab
     signed_in = any("_password" in to_text(it.step.value) for it in tab.entries)
     pages = [it for it in tab.traffic.exchanges if it.is_page and it.reply]
-    is_an_answer = bool(pages and pages[-1].reply and pages[-1].reply.request.method != "GET")
+    is_an_answer = tab.traffic.shows_an_answer
     has_moved = tab.page.url != click.url or any(it.is_redirected for it in pages)
     is_harmless = attempt.trail.steps[-1].is_harmless  # Doing it again is surer than its address.
     browser.trail = attempt.trail

@@ -103,6 +103,12 @@ class Traffic:
         self._by_request: dict[Request, Exchange] = {}
         self._routine: dict[tuple[str, int], None] = {}
 
+    @property
+    def shows_an_answer(self) -> bool:
+        """Whether the last page came in reply to a form, and so cannot be had by its address."""
+        replies = [it.reply for it in self.exchanges if it.is_page and it.reply]
+        return bool(replies) and replies[-1].request.method != "GET"
+
     def begin_step(self, *, is_click: bool) -> None:
         self.exchanges = []
         # A write may be answered during a later step.

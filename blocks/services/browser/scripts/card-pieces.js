@@ -4,7 +4,7 @@ import { cellValue, inFull } from "./cells.js";
 import { attribute, BUTTONS, childrenOf, isShown, parentOf, textOf, tidy } from "./elements.js";
 import { isHighlight, isInline, runsIn } from "./highlights.js";
 import { hasOwnText, isElement, isText, oncePerTask } from "./layout.js";
-import { isSuperseded, isUnseen, seenTextOf } from "./seen-text.js";
+import { isSuperseded, isUnseen, PRICE_OR_DATE, seenTextOf } from "./seen-text.js";
 
 export const TITLES = "h1, h2, h3, h4, h5, h6, [role=heading]";
 const SENTENCE_WORDS = 8;
@@ -49,7 +49,7 @@ function isOneValue(element, inner) {
 
 function isOldValue(child) {
   const beside = [child.previousElementSibling, child.nextElementSibling];
-  const isFigure = (it) => it && /^\D{0,4}\d[\d.,'/ -]*\D{0,4}$/.test(tidy(it.textContent));
+  const isFigure = (it) => it && PRICE_OR_DATE.test(tidy(it.textContent));
   return beside.some(isFigure) && isSuperseded(child, parentOf(child), getComputedStyle(child));
 }
 

@@ -43,7 +43,7 @@ function traitsOf({ element, text }) {
   };
 }
 
-function likeness(traits, others) {
+function resemblance(traits, others) {
   const share = (name) => others.filter((it) => it[name] === traits[name]).length / others.length;
   const sum = Object.keys(WEIGHTS).reduce((total, name) => total + WEIGHTS[name] * share(name), 0);
   // A slot that always says "Overdue" is not that of a name.
@@ -61,7 +61,7 @@ function choices(count, slots, from = 0) {
 }
 
 function bestSlots(run, samples) {
-  const fits = run.map(traitsOf).map((own) => samples.map((others) => likeness(own, others)));
+  const fits = run.map(traitsOf).map((own) => samples.map((others) => resemblance(own, others)));
   const scoreOf = (slots) => slots.reduce((sum, slot, at) => sum + fits[at][slot], 0);
   const [best, second] = choices(run.length, samples.length).sort(
     (a, b) => scoreOf(b) - scoreOf(a),

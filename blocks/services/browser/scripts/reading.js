@@ -255,7 +255,7 @@ export const isInRecord = (element) => Boolean(listingAround(element)?.line);
 // Whether these words are a heading over the element's group, and not in a row of its own.
 export function isInSectionCalled(element, words) {
   const isCalledSo = (it) => likeness(textOf(it), words) > PARTLY;
+  if (!all(HEADINGS).some(isCalledSo)) return false;
   const parts = listingAround(element)?.line?.elements ?? [];
-  const hasThem = parts.some((it) => likeness(textOf(it), words));
-  return !hasThem && all(HEADINGS).some(isCalledSo);
+  return !parts.some((it) => likeness(textOf(it), words));
 }

@@ -2,12 +2,10 @@
 
 import { isAmber } from "./colours.js";
 import { all, closest, isClear, isInside, isShown, parentOf, textOf } from "./elements.js";
-import { ANNOUNCED, isDataOrControl, LONGEST_MESSAGE, marksOf } from "./tones.js";
+import { ANNOUNCED, isDataOrControl, LONGEST_MESSAGE, marksOf, TONE_ATTRIBUTES } from "./tones.js";
 import { ASKS_IF_SURE, NO_FAULTS, REFUSAL, SETBACK } from "./wordings.js";
 
-const STATED_WARNING = ["data-type", "data-variant", "data-severity", "variant", "theme"]
-  .map((name) => `[${name}^=warn]`)
-  .join(", ");
+const STATED_WARNING = TONE_ATTRIBUTES.map((name) => `[${name}^=warn]`).join(", ");
 const NOTICES = [
   ANNOUNCED,
   STATED_WARNING,

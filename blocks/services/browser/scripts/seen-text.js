@@ -7,6 +7,7 @@ const FAR_OFF = 500; // Pixels.
 const TOOL_WORDS = /^(copy( to clipboard)?|edit|delete|remove|refresh|filter|sort)$/i;
 const CLIPPED_AWAY = /rect\(([01]px,? ?){4}\)|inset\((50|100)%\)|matrix\(\d, 0, 0, 0,/;
 const INITIALS = /^\s*(\p{Lu}{1,3}|\p{Ll})\s*$/u;
+export const PRICE_OR_DATE = /^\D{0,4}\d[\d.,'/ -]*\D{0,4}$/;
 const FOLDED = "details:not([open]) > :not(summary)";
 
 export const isIconWord = (part, { fontFamily }) =>
@@ -80,7 +81,7 @@ const isBareSign = (part) =>
 export function isSuperseded(part, holder, { textDecorationLine }) {
   if (!textDecorationLine.includes("line-through")) return false;
   const own = textOf(part);
-  return /^\D{0,4}\d[\d.,'/ -]*\D{0,4}$/.test(own) && /\d/.test(textOf(holder).replace(own, ""));
+  return PRICE_OR_DATE.test(own) && /\d/.test(textOf(holder).replace(own, ""));
 }
 
 export function seenTextOf(element) {

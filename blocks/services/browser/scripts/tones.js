@@ -34,9 +34,11 @@ import {
 export const ANNOUNCED = "[role=alert], [role=alertdialog], [role=status], [aria-live], output";
 const CLASS_WORDS =
   "error danger destructive invalid negative critical fail success alert notice toast flash message warning red";
-const STATED_ERROR = ["data-type", "data-variant", "data-severity", "variant", "theme"]
-  .flatMap((name) => [`[${name}=error]`, `[${name}=danger]`])
-  .join(", ");
+export const TONE_ATTRIBUTES = ["data-type", "data-variant", "data-severity", "variant", "theme"];
+const STATED_ERROR = TONE_ATTRIBUTES.flatMap((name) => [
+  `[${name}=error]`,
+  `[${name}=danger]`,
+]).join(", ");
 const MARKED = [
   ANNOUNCED,
   "[id*=error i], [style*=color], font[color]",
