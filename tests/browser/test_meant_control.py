@@ -397,3 +397,20 @@ def test_longer_name_that_may_mean_something_else_is_a_warning(engine, web, page
 def test_name_does_not_mean_the_button_that_removes_it(engine, web, impatient):
     page = form("<button aria-label='Remove Ann Lee'>x</button>", "other")
     assert "Could not find" in sent_by(engine, web, page, click("Ann Lee"))
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<iframe src=/twin style='visibility: hidden'></iframe><iframe src=/own></iframe>",
+        """<iframe src=/twin style='position: absolute'></iframe>
+          <iframe src=/own style='position: absolute; background: white'></iframe>""",
+        """<form action=/other><label>City <input></label><button>Save</button></form>
+          <dialog id=box><iframe src=/own></iframe></dialog><script>box.showModal()</script>""",
+    ],
+    ids=["hidden", "covered", "in a dialog"],
+)
+def test_frame_in_front_has_the_meant_field(engine, web, page):
+    fields = "<label>City <input name=city></label><button>Save</button>"
+    web.routes |= {"/own": form(fields), "/twin": form(fields, "other")}
+    assert sent_by(engine, web, page, fill("City", "Oslo"), click("Save")) == [{"city": "Oslo"}]

@@ -95,3 +95,46 @@ def test_blank_value_puts_a_scripted_list_back_to_its_blank_option(engine, web):
     clear = {"do": "select", "target": "Kinds", "value": ""}
     [sent] = sent_by(engine, web, page, clear, click("Save"))
     assert not sent.get("kinds")
+
+
+def drop_down(on_pick, shown="Choose", options=("Ann", "Bob", "No"), face=""):
+    items = "".join(f"<li>{it}" for it in options)
+    return form(f"""<label for=face>Owner</label><input type=hidden name=owner id=owner>
+      <button type=button id=face {face} onclick='menu.hidden = !menu.hidden'>{shown}</button>
+      <ul id=menu hidden style='position: absolute; top: 50px; cursor: pointer'
+        onclick="const picked = event.target.textContent; {on_pick}">{items}</ul>
+      <button>Save</button>""")
+
+
+def owned_by(engine, web, page, value):
+    choice = {"do": "select", "target": "Owner", "value": value}
+    return sent_by(engine, web, page, choice, click("Save"))
+
+
+TAKES = "hidden = true; face.textContent = owner.value = {}".format
+
+
+@pytest.mark.parametrize(
+    ("page", "value"),
+    [
+        (drop_down("hidden = true"), "Bob"),
+        (drop_down(TAKES("'Ann'")), "Bob"),
+        (drop_down(TAKES("picked")), ["Ann", "Bob"]),
+        (drop_down("hidden = true", "Not set", face="role=combobox"), "No"),
+    ],
+    ids=["nothing", "another", "one of two", "its letters by chance"],
+)
+def test_button_that_does_not_show_its_choice_is_not_believed(engine, web, page, value):
+    assert "should show" in owned_by(engine, web, page, value)
+
+
+def test_choice_that_a_second_click_takes_back_is_kept(engine, web):
+    page = drop_down(TAKES("face.textContent === picked ? '' : picked"), "Bob")
+    assert owned_by(engine, web, page, "Bob") == [{"owner": "Bob"}]
+
+
+def test_list_of_tick_boxes_keeps_those_that_are_ticked(engine, web):
+    box = "<label><input type=checkbox name={0} {1}>{0}</label>".format
+    page = drop_down("", "1 chosen", [box("Ann", ""), box("Bob", "checked"), box("Kim", "")])
+    [sent] = owned_by(engine, web, page, ["Ann", "Bob", "Kim"])
+    assert sent.keys() >= {"Ann", "Bob", "Kim"}

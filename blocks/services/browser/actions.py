@@ -16,7 +16,7 @@ from blocks.language.values import to_text
 from blocks.secrets import PLACEHOLDER
 from blocks.services.browser import controls, drafts, entries, proofs, sends, targets
 from blocks.services.browser.block_session import BlockSession, web_address
-from blocks.services.browser.doubts import doubt_about, doubt_about_amount
+from blocks.services.browser.doubts import doubt_about, doubt_about_value
 from blocks.services.browser.fields import (
     ENTERS,
     ONLY_LOOK,
@@ -226,7 +226,7 @@ async def _enter(browser: BlockSession, step: Step, element: Element) -> None:
     for earlier in (it.step for it in tab.entries if it.element.is_same(element)):
         if earlier.path == step.path and earlier.field != step.field and step.do == "fill":
             browser.ctx.warn(f"{earlier.field} and {step.field} led to the same field.")
-    if step.do == "fill" and (doubt := await doubt_about_amount(to_text(step.value), element)):
+    if step.do == "fill" and (doubt := await doubt_about_value(to_text(step.value), element)):
         browser.ctx.warn(f"{step}: {doubt}")
     await entries.before_another_value(browser, entry)
     tab.entries = [it for it in tab.entries if not it.element.is_same(element)]

@@ -2,6 +2,7 @@
 
 import re
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from blocks.errors import BlockError
@@ -33,7 +34,7 @@ class Offer:
 
 
 async def select(browser: BlockSession, element: Element, options: list[str]) -> list[str]:
-    """Gives the other options that a scripted list offered with the same words in them."""
+    """Gives the other options that a scripted list offered."""
     if boxes := await boxes_for(element, options):
         for box in boxes:
             await controls.tick(browser, box, wanted=True)
@@ -148,15 +149,17 @@ async def _select_in_widget(
     browser: BlockSession, element: Element, options: list[str]
 ) -> list[str]:
     await controls.note_what_shows(browser, element)
-    rivals: set[str] = set()
+    offered: set[str] = set()
     chosen: list[str] = []
+    last = None
     for option in options:
-        drop_down = DropDown(browser, element, option)
+        drop_down = DropDown(browser, element, option, after=last)
         await drop_down.choose()
         await browser.tab.settle()
-        rivals |= drop_down.alike
-        chosen.append(drop_down.chosen or option)
-    return [it for it in rivals if not any(it.casefold() in own.casefold() for own in chosen)]
+        offered |= drop_down.offered
+        last = drop_down.chosen
+        chosen.append(last.called if last else option)
+    return [it for it in offered if not any(it.casefold() in own.casefold() for own in chosen)]
 
 
 async def _option_index(browser: BlockSession, element: Element, option: str) -> int:
@@ -208,8 +211,9 @@ class DropDown:
     browser: BlockSession
     element: Element
     option: str
-    alike: set[str] = field(default_factory=set)  # The options seen that have its text in them.
-    chosen: str = ""
+    after: Element | None = None  # The option that was chosen just before.
+    offered: set[str] = field(default_factory=set)
+    chosen: Element | None = None
 
     async def choose(self) -> None:
         offer = first = await self.open()
@@ -238,7 +242,7 @@ class DropDown:
             alike = [match.called for match in offer.matches]
             raise _no_option(self.element, self.option, alike, first.names or offer.names)
         [match] = offer.matches
-        self.chosen = match.called
+        self.chosen = match
         if not offer.is_exact:
             _check_is_meant(self.browser, self.element, self.option, await match.call("linesOf"))
         if not await self._is_chosen(match):
@@ -247,6 +251,8 @@ class DropDown:
 
     async def _is_chosen(self, match: Element) -> bool:
         """Some lists call the option under the pointer "selected", so the field must show it."""
+        if match.facts["is_ticked"]:
+            return True
         if not match.facts["is_chosen"] or self.element.facts["role"] in ALWAYS_OPEN:
             return bool(match.facts["is_chosen"])
         shown = await self.element.call("shownValue")
@@ -265,12 +271,14 @@ class DropDown:
     async def _offer(self) -> Offer:
         found = await self.element.call("optionsLike", self.option)
         matches = [Element(self.element.frame, facts) for facts in found["matches"]]
-        self.alike |= {it for it in found["names"] if self.option.casefold() in it.casefold()}
+        self.offered.update(found["names"])
         return Offer(matches, found["is_exact"], found["names"])
 
     async def open(self) -> Offer:
         tab, element = self.browser.tab, self.element
         is_open = element.facts["role"] in ALWAYS_OPEN or await element.call("isExpanded")
+        with suppress(GoneError):
+            is_open = is_open or bool(self.after and await self.after.call("hasTickBox"))
         if not (is_open and (await self._offer()).names):
             await controls.click(self.browser, element)
         may_want_text = element.facts["is_typed"] and not element.facts["is_read_only"]

@@ -8,22 +8,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
 
-from dateutil import parser
 from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
 from blocks.context import Context, File, Resource
 from blocks.errors import BlockError
-from blocks.language.dates import to_date
-from blocks.language.numbers import to_number
 from blocks.secrets import PLACEHOLDER
 from blocks.services.browser import targets
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.inpage import Element, GoneError, call, element_numbered
+from blocks.services.browser.native_formats import in_format
 from blocks.services.files import files_in, flat_name
 
 CODE_PERIOD, CODE_MARGIN = 30, 3  # Seconds that a code lasts, and that it needs to get there.
 FADING_SECONDS = 1
-GROUPED_WITH_CENTS = re.compile(r"-?\d{1,3}((,\d{3})+\.|(\.\d{3})*,)\d\d?")
 TAKING_SECONDS = 1.5
 
 
@@ -259,26 +256,6 @@ async def type_keys(element: Element, text: str) -> None:
         await keyboard.press("ControlOrMeta+A")
         await keyboard.press("Backspace")
     await keyboard.type(text if element.facts["tag"] != "input" else " ".join(text.splitlines()))
-
-
-def in_format(text: str, kind: str) -> str:
-    """Number, date and time fields take one format, whatever they show."""
-    if kind == "number" and GROUPED_WITH_CENTS.fullmatch(text):
-        return str(to_number(text))
-    if not text or kind not in ("date", "time", "month", "datetime-local"):
-        return text
-    try:
-        if kind == "date":
-            return to_date(text).isoformat()
-        moment = parser.parse(text)
-        if kind == "month":
-            return moment.strftime("%Y-%m")
-        clock = moment.strftime("%H:%M:%S").removesuffix(":00")
-        return clock if kind == "time" else f"{to_date(text)}T{clock}"
-    except (ValueError, OverflowError) as error:
-        raise BlockError(
-            f"The field takes a {kind.split('-')[0]}. {error}", retryable=False
-        ) from None
 
 
 class Uploads(Resource):

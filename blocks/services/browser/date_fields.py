@@ -2,13 +2,13 @@
 
 import re
 from contextlib import suppress
-from datetime import date, time
+from datetime import date, datetime, time
 from typing import Any
 
 from dateutil import parser
 
 from blocks.errors import BlockError
-from blocks.language.dates import CLOCK, to_date
+from blocks.language.dates import CLOCK, NUMERIC, to_date
 from blocks.services.browser import choices, controls
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.inpage import Element, GoneError, call
@@ -63,25 +63,50 @@ async def enter(
         earlier = None if clock else CLOCK.search(await _shown(element))
         await _pick(browser, element, day)
         await _undo_added_time(browser, element, earlier[0] if earlier else "")
-    elif (pattern := await element.call("dateFormat")) and not element.facts["is_read_only"]:
-        await controls.type_keys(element, day.strftime(pattern))
-        await element.call("leaveField")
-        await browser.tab.settle(still_ms=30)
-        if _numbers(shown := await _shown(element)) != _numbers(day.strftime(pattern)):
-            raise _not_taken(element, day, shown)
     else:
-        return None
+        return await type_in_format(browser, element, day, None)
     async for _ in browser.tab.poll(TURNING_SECONDS):
         shown = await _shown(element)
         if _may_be(shown, day) and not BLANK_TIME.search(shown):
             return shown
-    if BLANK_TIME.search(shown):
-        raise BlockError(
-            f'The {element} wants a time too, and shows "{shown}".',
-            hint="Write the date and the time as the field shows them.",
-            retryable=False,
-        )
     raise _not_taken(element, day, shown)
+
+
+async def type_in_format(
+    browser: BlockSession, element: Element, day: date, clock: time | None
+) -> str | None:
+    """What the field then shows, or None if it asks for no format."""
+    if element.facts["is_read_only"] or not (pattern := await element.call("dateFormat")):
+        return None
+    if clock is not None:
+        if not (clock_pattern := await element.call("clockFormat")) and clock != time.min:
+            warn_of_lost_time(browser, element)
+        pattern += clock_pattern
+    written = datetime.combine(day, clock or time.min).strftime(pattern)
+    await controls.type_keys(element, written)
+    await element.call("leaveField")
+    await browser.tab.settle(still_ms=30)
+    shown = await _shown(element)
+    if _numbers(shown) != _numbers(written) or BLANK_TIME.search(shown):
+        raise _not_taken(element, day, shown)
+    return shown
+
+
+async def respelled(browser: BlockSession, element: Element, text: str) -> str | None:
+    """For a date with a time or with its month's name, where the field asks for another format."""
+    if element.facts["tag"] != "input" or element.facts["type"] not in ("", "text", "tel"):
+        return None
+    is_worded = ANY_DAY.fullmatch(text) and not NUMERIC.match(text)
+    if not (is_worded or ISO_MOMENT.fullmatch(text)):
+        return None
+    try:
+        day = to_date(text)
+    except ValueError:
+        return None
+    pattern = await element.call("dateFormat")
+    if text.startswith(day.strftime(pattern)):
+        return None
+    return await type_in_format(browser, element, day, time_in(text))
 
 
 def warn_of_lost_time(browser: BlockSession, element: Element) -> None:
@@ -111,6 +136,12 @@ def _may_be(shown: str, day: date) -> bool:
 
 
 def _not_taken(element: Element, day: date, shown: str) -> BlockError:
+    if BLANK_TIME.search(shown):
+        return BlockError(
+            f'The {element} wants a time too, and shows "{shown}".',
+            hint="Write the date and the time as the field shows them.",
+            retryable=False,
+        )
     return BlockError(
         f'The {element} should show the date {day}, but shows "{shown}".',
         hint="Check that the site allows this date there.",
@@ -157,11 +188,15 @@ async def _type_parts(
 
 async def _choose_parts(browser: BlockSession, element: Element, day: date) -> None:
     for part, number in {"year": day.year, "month": day.month, "day": day.day}.items():
-        option = await element.call("dateOption", part, number)
-        if option["index"] is None:
+        found = await element.call("datePart", part, number)
+        field = Element(element.frame, found["field"])
+        if field.facts["is_typed"]:
+            await controls.type_keys(field, f"{number:02}")
+            await field.call("leaveField")
+        elif found["index"] is None:
             raise BlockError(f"The {element} does not offer the {part} {number}.", retryable=False)
-        handle = await Element(element.frame, option["list"]).handle()
-        await handle.select_option(index=option["index"])
+        else:
+            await (await field.handle()).select_option(index=found["index"])
         await browser.tab.settle(still_ms=30)
     if _numbers(shown := await _shown(element)) != [day.year, day.month, day.day]:
         raise _not_taken(element, day, shown)

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from blocks.language.conventions import DAY_FIRST
+from blocks.language.dates import NUMERIC
 from blocks.services.browser.clicks import SENDS
 from blocks.services.browser.inpage import Element
 from blocks.services.browser.option_names import Fit, fit_of
@@ -16,6 +18,7 @@ OTHER_DEED = re.compile(
 )
 OTHER_TIME = re.compile(r"\b(re-|pre-|auto.|schedule |request |factory )$")
 WITH_CENTS = re.compile(r"-?[\d.,]*\d([.,])\d\d?")
+PARTS_FIRST = {"%d": "day", "%m": "month"}
 LEGAL_FORM = re.compile(r",? (Ltd|Limited|LLC|Inc|PLC|GmbH|AG|KG|S\.?A|B\.?V|AB|Oy)\.?$")
 ANOTHER_VERSION = re.compile(
     r"\b(old|copy|duplicate|cancell?ed|void(ed)?|deleted|archived|obsolete|revers(al|ed))\b", re.I
@@ -58,7 +61,25 @@ async def _names_other_record(do: str, target: dict[str, Any], element: Element)
     )
 
 
-async def doubt_about_amount(text: str, element: Element) -> str:
+async def doubt_about_value(text: str, element: Element) -> str:
+    """A text that the field will show as it is typed, and the site may read in another way."""
+    return await _doubt_about_amount(text, element) or await _doubt_about_date(text, element)
+
+
+async def _doubt_about_date(text: str, element: Element) -> str:
+    numbers = NUMERIC.fullmatch(text)
+    is_text_field = element.facts["tag"] == "input" and element.facts["type"] != "date"
+    pattern = await element.call("dateFormat") if numbers and is_text_field else ""
+    if not numbers or not (asked := PARTS_FIRST.get(pattern[:2])):
+        return ""
+    first, second = int(numbers[1]), int(numbers[3])
+    is_day_first = first > second if max(first, second) > 12 else DAY_FIRST.get()
+    if first == second or is_day_first in (None, asked == "day"):
+        return ""
+    return f"it asks for the {asked} first, so it may misread {text}. Write it like 2027-03-31."
+
+
+async def _doubt_about_amount(text: str, element: Element) -> str:
     """A site may drop a mark that it takes for that of the thousands, and still show the text."""
     cents = WITH_CENTS.fullmatch(text)
     mark = await element.call("decimalMarkFor") if cents else ""

@@ -8,68 +8,34 @@ from blocks.errors import BlockError
 from blocks.language.dates import to_date
 from blocks.language.values import to_text
 from blocks.secrets import PLACEHOLDER
-from blocks.services.browser import choices, controls, date_fields, targets
+from blocks.services.browser import choices, controls, date_fields, selections, targets
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.inpage import Element, GoneError
-from blocks.services.browser.readback import find_again, mismatch, not_taken, options_of
+from blocks.services.browser.readback import (
+    CATCH_UP_SECONDS,
+    find_again,
+    mismatch,
+    not_taken,
+    options_of,
+)
 from blocks.services.browser.tab import Entry
-
-CATCH_UP_SECONDS = 1.5  # For a widget to show what was chosen.
 
 
 async def enter(browser: BlockSession, entry: Entry) -> None:
     """Give a control its value, in one way after another until it shows it."""
-    element, value = entry.element, entry.step.value
     if entry.step.do == "fill":
         return await _fill(browser, entry)
-    before, downloads = None, len(browser.tab.downloads)
     if entry.step.do == "select":
-        options = await options_of(entry)
-        is_widget = element.facts["tag"] != "select"
-        if not any(options) and (is_widget or await _has_no_blank(element, options)):
-            return _leave_alone(browser, entry)
-        before = (await element.call("shownValue"), await browser.digests()) if is_widget else None
-        entry.rivals = await choices.select(browser, element, options)
-    elif entry.step.do == "upload":
-        await controls.upload(browser, element, value)
+        return await selections.select(browser, entry)
+    if entry.step.do == "upload":
+        await controls.upload(browser, entry.element, entry.step.value)
     else:
-        await controls.tick(browser, element, wanted=entry.step.do == "check")
+        await controls.tick(browser, entry.element, wanted=entry.step.do == "check")
     await browser.tab.settle()
     async for _ in browser.tab.poll(CATCH_UP_SECONDS):
         if (got := await mismatch(browser, entry)) is None:
             return None
-        if len(browser.tab.downloads) > downloads or await _has_opened_form(browser, element):
-            # A list of exports or commands goes back to its prompt.
-            entry.is_provable = False
-            return None
-    # A widget that does not show its choice itself must have put it into the form, or have shut.
-    has_filled_form = before and before[1][1] != (await browser.digests())[1]
-    if before and (has_filled_form or await element.call("saysItIsShut")):
-        is_as_it_was = has_filled_form and before[0]["own"] == got and not element.facts["is_typed"]
-        if is_as_it_was or all([await element.call("showsNearby", it) for it in options]):
-            entry.is_provable = False
-            return None
     raise not_taken(entry, got or "")
-
-
-async def _has_no_blank(element: Element, options: list[str]) -> bool:
-    """Whether it is a scripted list's `<select>`, and cannot be put back to a blank option."""
-    is_single = element.facts["role"] != "listbox" and options == [""]
-    return bool(await element.call("standInFor")) and not (
-        is_single and await element.call("choose", "")
-    )
-
-
-async def _has_opened_form(browser: BlockSession, element: Element) -> bool:
-    """A list that has sent something is not believed: only a click has the proof of that."""
-    if element.facts["tag"] != "select" or browser.tab.traffic.writes(browser.tab.page.url):
-        return False
-    return bool(await element.call("hasOpenedForm"))
-
-
-def _leave_alone(browser: BlockSession, entry: Entry) -> None:
-    entry.is_provable = False
-    browser.ctx.warn(f"The value for the {entry.element} is blank, so it was left alone.")
 
 
 def note(browser: BlockSession, entry: Entry) -> None:
@@ -223,16 +189,11 @@ async def _fill(
         return
     if entry.element.facts["type"] == "date" and date_fields.has_time(text):
         date_fields.warn_of_lost_time(browser, entry.element)
-    if day := date_fields.day_meant(text, entry.element):
-        entry.shows = await date_fields.enter(
-            browser, entry.element, day, date_fields.time_in(text)
-        )
-        if entry.shows is not None:
-            entry.was_shown = True
-            return
+    if await _enter_date(browser, entry, text):
+        return
     if not entry.element.facts["is_typed"]:
         if not text:
-            _leave_alone(browser, entry)
+            selections.leave_alone(browser, entry)
             return
         if entry.element.facts["role"] == "combobox" and await _add_tag(browser, entry):
             return
@@ -258,6 +219,19 @@ async def _fill(
         return
     if got or not await _add_tag(browser, entry):
         raise not_taken(entry, got or "")
+
+
+async def _enter_date(browser: BlockSession, entry: Entry, text: str) -> bool:
+    """False for any other text, and for a field that takes a date as it is written."""
+    element = entry.element
+    if date_fields.ISO_DAY.fullmatch(text) and (box := await element.call("dateBoxAround")):
+        element = entry.element = Element(element.frame, box | {"name": element.called})
+    if day := date_fields.day_meant(text, element):
+        entry.shows = await date_fields.enter(browser, element, day, date_fields.time_in(text))
+    else:
+        entry.shows = await date_fields.respelled(browser, element, text)
+    entry.was_shown = entry.shows is not None
+    return entry.was_shown
 
 
 async def _fill_day_and_time(browser: BlockSession, entry: Entry, time_field: Element) -> None:

@@ -7,14 +7,17 @@ from playwright.async_api import Error
 
 from blocks.errors import BlockError
 from blocks.language.values import to_text
-from blocks.services.browser import choices, controls, targets
+from blocks.services.browser import choices, targets
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element, GoneError
+from blocks.services.browser.native_formats import in_format
 from blocks.services.browser.tab import Entry
 from blocks.services.browser.values import is_same
 
 SHOWS_ITS_CHOICE = ("combobox", "listbox", "textbox", "searchbox")
+CATCH_UP_SECONDS = 1.5  # For a widget to show what was chosen.
+LONGEST_BY_CHANCE = 3  # Characters, as "No" is in "Not set", and 1 in 10.
 
 
 class NotTakenError(BlockError):
@@ -57,9 +60,7 @@ async def _compare(browser: BlockSession, entry: Entry) -> str | None:
         own = str(await element.call("readValue"))
         return None if is_same(entry.earlier_text + to_text(value), own) else own
     if do == "fill":
-        wanted = controls.in_format(
-            browser.ctx.secrets.reveal(to_text(value)), element.facts["type"]
-        )
+        wanted = in_format(browser.ctx.secrets.reveal(to_text(value)), element.facts["type"])
         if isinstance(value, float) and re.search(r"\.\d{3}$", wanted):
             wanted += "0"  # As a text, 1.250 may also be a thousand and more.
         as_a_word = rf"(?<![^\W_]){re.escape(wanted.strip())}(?![a-z])"
@@ -70,13 +71,25 @@ async def _compare(browser: BlockSession, entry: Entry) -> str | None:
         return None if await element.call("hasChosen", options) else ", ".join(shown["chosen"])
     if boxes := await choices.boxes_for(element, options):
         return None if all(box.facts["is_chosen"] for box in boxes) else "another choice"
-    if element.facts["role"] not in SHOWS_ITS_CHOICE:
+    if element.facts["role"] not in SHOWS_ITS_CHOICE and not entry.shows_choice:
         return None  # It is a menu, whose entries do something and are not shown afterwards.
     seen = " ".join(f"{shown['own']} {shown['around']}".casefold().split())
-    for rival in sorted(entry.rivals, key=len, reverse=True):  # "Inactive" does not show "Active".
-        seen = seen.replace(rival.casefold(), "\n")
-    is_shown = all(" ".join(option.casefold().split()) in seen for option in options)
-    return None if is_shown or is_same(options[0], shown["own"]) else str(shown["own"])
+    meant = [" ".join(option.casefold().split()) for option in options]
+    # "Not active" does not show "Active".
+    for rival in sorted(map(str.casefold, entry.rivals), key=len, reverse=True):
+        if any(it in rival for it in meant):
+            seen = seen.replace(rival, "\n")
+    is_shown = all(_has_words(seen, it) for it in meant)
+    is_itself = len(options) == 1 and is_same(options[0], shown["own"])
+    return None if is_shown or is_itself else str(shown["own"])
+
+
+def _has_words(text: str, words: str) -> bool:
+    """The text of tags may run together, so only a short option must stand apart."""
+    if len(words) > LONGEST_BY_CHANCE or not words.isascii():
+        return words in text
+    edge = r"\d" if words.isdecimal() else r"[a-z]"
+    return bool(re.search(rf"(?<!{edge}){re.escape(words)}(?!{edge})", text))
 
 
 async def find_again(browser: BlockSession, entry: Entry) -> bool:

@@ -38,7 +38,8 @@ class Entry:
     step: Step
     element: Element
     group: str = ""  # The name that a radio button shares with its rivals.
-    rivals: list[str] = field(default_factory=list)  # Other options with its text in theirs.
+    rivals: list[str] = field(default_factory=list)  # The other options that its list offered.
+    shows_choice: bool = False  # Of a button or box, which might also have been a menu's.
     earlier_text: str | None = None  # Of a field that was added to.
     way: int = 0  # Which of the ways to type it was last tried.
     has_focus: bool = False

@@ -12,6 +12,7 @@ from playwright.async_api import Page
 from blocks.errors import BlockError
 from blocks.services.browser import hovering
 from blocks.services.browser.fields import Target
+from blocks.services.browser.frames import foremost
 from blocks.services.browser.inpage import Element, GoneError, call
 from blocks.services.browser.listings.seeking import Seeker
 from blocks.services.browser.listings.views import IncompleteError
@@ -82,6 +83,9 @@ async def look(
     answers = [(frame, answer) for frame, answer in answers if answer["count"]]
     best = max((answer["matches"][0]["rank"] for _, answer in answers), default=None)
     answers = [(frame, answer) for frame, answer in answers if answer["matches"][0]["rank"] == best]
+    if len(answers) > 1 and target.nth is None:
+        in_front = await foremost([frame for frame, _ in answers])
+        answers = [(frame, answer) for frame, answer in answers if frame in in_front]
     elements = [Element(frame, facts) for frame, answer in answers for facts in answer["matches"]]
     if purpose == "fill":
         elements = [await _inside_editor(element) for element in elements]

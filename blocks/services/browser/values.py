@@ -22,6 +22,7 @@ AMOUNT = re.compile(
     r"([^\d\s.,+-]{0,3})\s?([+-]?)[^\d\s.,]{0,3}\s?(\d[\d.,'’ ]*|[.,]\d+)\s?(\D{0,4})"
 )
 DATE = re.compile(r"\d{1,4}[./-]\d{1,2}[./-]\d{1,4}|.*\b\d{4}\b.*")
+ISO_DAY = re.compile(r"(19|20)\d\d-[01]\d-[0-3]\d\b")
 SEPARATORS = " -()/._:"
 SHORTEST_CODE = 4  # Characters. Without its mark, a shorter text like 1/2 is another value.
 
@@ -120,6 +121,8 @@ def _is_masked(wanted: str, shown: str) -> bool:
     meant, seen = (
         "".join(c for c in it.casefold() if c not in SEPARATORS) for it in (wanted, shown)
     )
+    if ISO_DAY.match(wanted):  # A mask for another order makes 20/27/0304 of 2027-03-04.
+        return meant == seen and bool(re.match(r"\d{4}", shown))
     has_prefix = len(meant) >= 7 and re.fullmatch(rf"\+\d{{0,3}}{re.escape(meant)}", seen)
     has_lost_mark = len(meant) < SHORTEST_CODE and shown.isalnum()
     is_arranged = meant == seen and not (has_lost_mark or _is_regrouped(wanted, shown))

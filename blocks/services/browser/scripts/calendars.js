@@ -1,7 +1,8 @@
-// Date fields: the format that they ask for, and the calendars that they open.
+// Date fields: the parts that they are typed in, and the calendars that they open.
 
 import { isSegmented, segmentsOf } from "./captions.js";
 import { floatsAbove, isNew } from "./choices.js";
+import { PARTS } from "./date-formats.js";
 import {
   attribute,
   childrenOf,
@@ -14,7 +15,6 @@ import {
   isInside,
   isShown,
   isTyped,
-  labelOf,
   nameOf,
   parentOf,
   textOf,
@@ -32,35 +32,14 @@ import {
   numbersBelow,
   withPlaces,
 } from "./layout.js";
-import { textBeside } from "./nearby-text.js";
 
 const LANGUAGES = ["en", "de", "fr", "es", "it", "nl", "pt", "sv", "da", "pl"];
-const PART = "(dd?|tt|jj|gg|mm?|yyyy|jjjj|aaaa|yy|aa)";
-const FORMAT = new RegExp(`(?<!\\p{L})${PART}([./ -])${PART}\\2${PART}(?!\\p{L})`, "iu");
-const PARTS = {
-  year: /year|jahr|ann[ée]e|año|anno|jaar|^(yyyy|jjjj|aaaa)$/i,
-  month: /month|monat|mois|\bmes|maand|^mm$/i,
-  day: /day|tag|jour|día|giorno|dag|^(dd|tt|jj)$/i,
-};
 const TIME_PARTS = {
   hour: /hour|stunde|heure|\bhora|\bor[ae]\b|\buur|^hh$/i,
   minute: /minut|^mm$/i,
   second: /se[ck][ou]nd|segundo|^ss$/i,
   half: /meridiem|am\/pm|^(aa|[ap]m)$/i,
 };
-
-// The `strftime` pattern that a field's hint, mask or label asks for, such as dd/mm/yyyy.
-export function dateFormat(field) {
-  const help = field.getRootNode().getElementById(attribute(field, "aria-describedby"));
-  const hints = [attribute(field, "placeholder"), field.value, labelOf(field), textBeside(field)];
-  const found = [...hints, help ? textOf(help) : ""].join(" | ").match(FORMAT);
-  if (!found) return "";
-  const [, first, separator, second, third] = found;
-  const code = (part) =>
-    part.length === 4 ? "%Y" : /^m/i.test(part) ? "%m" : /^[ya]/i.test(part) ? "%y" : "%d";
-  const codes = [first, second, third].map(code);
-  return new Set(codes.map((it) => it.toLowerCase())).size === 3 ? codes.join(separator) : "";
-}
 
 // For each of `names`, the box of a field in parts that is called so.
 function partsCalled(names, segments) {

@@ -1,5 +1,6 @@
 // The control that a caption stands for, where no markup ties the two together.
 
+import { isDateBox } from "./date-boxes.js";
 import { isIconBox, knobOf } from "./drawn-switches.js";
 import {
   CELLS,
@@ -26,7 +27,7 @@ import {
   widgetOf,
 } from "./elements.js";
 import { cellTexts } from "./facts.js";
-import { isChoiceBox, isDateBox } from "./field-groups.js";
+import { isChoiceBox } from "./field-groups.js";
 import {
   ancestorsOf,
   boxesIn,

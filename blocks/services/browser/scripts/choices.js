@@ -39,6 +39,7 @@ import { likeness, PARTLY } from "./words.js";
 const DRAWING_MS = 600;
 const OPTIONS =
   "[role=option], [role=menuitem], [role=menuitemradio], [role=menuitemcheckbox], [role=treeitem]";
+const TICKED = "[role=menuitemcheckbox][aria-checked=true]";
 // What a list says of the text that was typed, in place of an option.
 const NO_OPTION =
   /^(add|create|new|no (results?|match\w*|options?|data)|nothing|search(ing)?|loading)\b/i;
@@ -157,11 +158,20 @@ export function optionsLike(field, wanted) {
     matches: graded
       .filter(([, grade]) => best && grade === best)
       .slice(0, 20)
-      .map(([it]) => ({ ...describe(it), name: textOf(it), is_chosen: isChosen(it) })),
+      .map(([it]) => ({
+        ...describe(it),
+        name: textOf(it),
+        is_chosen: isChosen(it),
+        is_ticked: Boolean(it.querySelector("[type=checkbox]:checked")) || it.matches(TICKED),
+      })),
     is_exact: best > PARTLY + 0.5,
     names: options.map((it) => textOf(it)),
   };
 }
+
+// A list of tick boxes stays open after a choice, whether it says so or not.
+export const hasTickBox = (option) =>
+  isSeen(option) && Boolean(option.querySelector("[type=checkbox]"));
 
 // What an open list offers for the text that was typed: the same text, or else to add it.
 export function offerToTake(field, typed) {

@@ -1,4 +1,4 @@
-// Several plain fields that stand for one value: radio buttons, tick boxes, or a date in three lists.
+// Several plain fields that stand for one value: radio buttons, tick boxes, or the parts of a line.
 
 import {
   childrenOf,
@@ -22,7 +22,7 @@ const WIDEST_GAP = 60;
 const TIME = /^(\d\d?|hh):(\d\d|mm)/i;
 
 // A box on another tab of its form still has its values.
-const fieldsIn = (box) =>
+export const fieldsIn = (box) =>
   [...box.querySelectorAll(FIELDS)].filter((it) => isShown(faceOf(it)) || !box.checkVisibility());
 
 export function isChoiceBox(box) {
@@ -88,43 +88,6 @@ export function optionName(radio) {
 export function choicesIn(box) {
   const choices = isChoiceBox(box) ? fieldsIn(box) : [];
   return choices.map((it) => ({ ...describe(it), name: optionName(it), is_chosen: it.checked }));
-}
-
-const isNumber = (option) => /^\d+\.?$/.test(option.label.trim());
-
-// The options that are a value, without the one that asks for it.
-function valuesOf(list) {
-  const numbers = [...list.options].filter(isNumber);
-  return numbers.length ? numbers : [...list.options].slice(list.options.length === 13 ? 1 : 0);
-}
-
-function dateListsIn(box) {
-  const lists = fieldsIn(box).filter((it) => it.matches("select"));
-  const year = lists.find((it) => valuesOf(it).every(({ label }) => /^\d{4}$/.test(label.trim())));
-  const month = lists.find((it) => it !== year && valuesOf(it).length === 12);
-  const day = lists.find(
-    (it) => it !== year && valuesOf(it).length >= 28 && valuesOf(it).length <= 31,
-  );
-  return year && month && day && fieldsIn(box).length === 3 ? { year, month, day } : null;
-}
-
-export const isDateBox = (box) => Boolean(dateListsIn(box));
-
-// The list for one part of a date, and the place in it of the option for that number.
-export function dateOption(box, part, number) {
-  const list = dateListsIn(box)[part];
-  const isIt = (option, at) =>
-    part === "month" ? at + 1 === number : parseInt(option.label, 10) === number;
-  return { list: describe(list), index: valuesOf(list).find(isIt)?.index ?? null };
-}
-
-// As 2027-3-31, or empty.
-export function dateIn(box) {
-  const { year, month, day } = dateListsIn(box) ?? {};
-  if (!year) return "";
-  const numberIn = (list) => parseInt(list.selectedOptions[0]?.label, 10) || 0;
-  const place = valuesOf(month).indexOf(month.selectedOptions[0]) + 1;
-  return `${numberIn(year)}-${place}-${numberIn(day)}`;
 }
 
 // What the browser itself offers under a text field.

@@ -1,5 +1,6 @@
 // What a form's fields show, and what would send it.
 
+import { dateIn } from "./date-boxes.js";
 import {
   attribute,
   everything,
@@ -14,7 +15,6 @@ import {
   tidy,
   widgetOf,
 } from "./elements.js";
-import { dateIn } from "./field-groups.js";
 import { textBeside } from "./nearby-text.js";
 
 export const fieldName = (field) =>

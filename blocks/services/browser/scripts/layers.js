@@ -111,6 +111,15 @@ export function popUpAround(element) {
   return [element, ...ancestorsOf(element)].find(floats) ?? null;
 }
 
+// How much a frame counts where another has the same control: 0 unseen, 1 covered, 2 plain, 3 in front.
+export function standingOf(frame) {
+  const { left, right, top, bottom, width, height } = boxOf(frame);
+  if (width < 3 || height < 3 || !isClear(frame) || isPutAway(frame)) return 0;
+  if (isInModal(frame)) return 3;
+  const over = frame.getRootNode().elementFromPoint((left + right) / 2, (top + bottom) / 2);
+  return over?.matches("iframe") && over !== frame ? 1 : 2;
+}
+
 let presses = 0;
 let pressed = null;
 let firstSeenAt = new WeakMap();

@@ -1,8 +1,8 @@
 // What a person points at or types in, for the recorder. None of this runs until it is asked.
 
-import { dateFormat } from "./calendars.js";
 import { valueFor } from "./captioned-values.js";
 import { captionsBefore } from "./captions.js";
+import { dateFormat } from "./date-formats.js";
 import { isIconBox, isTicked, knobOf } from "./drawn-switches.js";
 import {
   all,
