@@ -33,6 +33,10 @@ FORMS = {
     "guest": f"{USER}{PASSWORD}<button name=guest value=1>Log in as guest</button>{BUTTON}",
     "button of a script": f"{USER}{PASSWORD}<button type=button onclick=form.submit()>Ingia</button>",
     "password first": f"{PASSWORD}<input name=user placeholder=User>{BUTTON}",
+    "link by mail": f"{USER}{PASSWORD}<button name=mail value=1>Send a sign-in link</button>{BUTTON}",
+    "password that unlocks": USER.replace("name=", "oninput='form.password.disabled = false' name=")
+    + PASSWORD.replace("name=", "disabled name=") + BUTTON,
+    "folded": f"<details><summary>Local account</summary>{USER}{PASSWORD}{BUTTON}</details>",
     "behind a button": f"""<button type=button onclick="rest.hidden = false">Use password</button>
       <div id=rest hidden>{USER}{PASSWORD}{BUTTON}</div>""",
 }  # fmt: skip
@@ -62,9 +66,10 @@ def test_field_that_the_form_still_needs_is_named(engine, web):
         ("<p>Sorry, we could not sign you in.", "could not sign you in"),
         ("<b>Fatal error</b>: no database", "no database"),
         ("<a href=/>Log in</a><p>Wrong password.<p>" + "About us. " * 90, "Wrong password"),
+        ("<script>alert('Wrong password')</script>" + "About us. " * 90, "Wrong password"),
         ("<a href=/out hidden>Log out</a>FORM", "did not let the sign-in go further"),
     ],
-    ids=["disabled", "sorry", "crash", "long page", "hidden way out"],
+    ids=["disabled", "sorry", "crash", "long page", "alert", "hidden way out"],
 )
 @pytest.mark.usefixtures("impatient")
 def test_page_that_turns_the_user_away_is_a_refusal(engine, web, page, quoted):
@@ -93,7 +98,8 @@ def test_unfinished_sign_in_is_not_called_one(engine, web, page):
 @pytest.mark.parametrize(
     "page",
     [
-        "<h1>Hello</h1><p>Last failed login: yesterday (wrong password).<p>3 locked orders",
+        "<h1>Hello</h1><p>Last failed login: yesterday (wrong password).<p>3 locked orders"
+        "<script>document.cookie = 'session=7'</script>",
         HOME + "<form><label>Code <input name=code></label><button>Look up</button></form>",
         "<ul hidden><li><a href=/logout/>Logout</a></ul><h1>Hello</h1><footer><a href=/>Login</a>",
     ],
@@ -109,3 +115,11 @@ def test_title_that_is_told_to_screen_readers_is_no_refusal(engine, web):
     form = f"""{USER}{PASSWORD}<div id=told role=alert style='width: 1px; height: 1px; overflow: hidden'></div>
       <button type=button onclick="told.textContent = 'Login - Orders'; setTimeout(() => location = '/home', 4000)">Sign in</button>"""
     assert sign_in(engine, web, form).status == "completed"
+
+
+@pytest.mark.parametrize(
+    ("page", "is_doubted"),
+    [("Who are you?", True), ("Orders<script>localStorage.token = 7</script>", False)],
+)
+def test_sign_in_that_leaves_no_session_and_no_way_out_is_a_warning(engine, web, page, is_doubted):
+    assert ("no new session" in str(sign_in(engine, web, then=page).warnings)) == is_doubted

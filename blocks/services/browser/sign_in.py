@@ -16,10 +16,10 @@ from blocks.services.browser.inpage import Element, call
 from blocks.services.browser.options import CodeSource
 from blocks.services.browser.otp import codes_typed, note_wrong_code, one_time_code
 from blocks.services.browser.session import kept_of
+from blocks.services.browser.sign_in_doubts import DOUBT_SECONDS, doubt_about_sign_in, kept_by_site
 from blocks.services.browser.sign_in_form import Form, form_on, offers_sign_out
 
 MAX_CODES = 3  # That a person may type for one sign-in. More could lock the account.
-DOUBT_SECONDS = 4  # For a form to appear, where a session that never signed in can sign out.
 OTHER_NEWS_SECONDS = 1.5
 
 
@@ -57,44 +57,17 @@ class SignIn:
         self.refuse_known_refusal()
         form = await self._past_token_form(form)
         done: list[str] = []
+        kept = await kept_by_site(browser)
         while form:
             self.signatures.append(form.signature)
             self.form_urls.append(browser.tab.page.url.partition("?")[0])
             done.append(form.step)
             form = await self._pass(form, done)
         self.remember(site)
-        await self._warn_of_doubt()
-        return True
-
-    async def _warn_of_doubt(self) -> None:
-        """The blocks that follow may be there to give what the site still asks for."""
-        tab = self.browser.tab
-        signs = await call(tab.page.main_frame, "signsOfFailure")
-        if signs and signs["demand"]:
-            doubt = f'It says: "{signs["demand"]}"'
-        elif signs and signs["offers_sign_in"] and await self._keeps_offering():
-            doubt = "It still offers to sign in."
-        elif await self._stays_blank():
-            doubt = "Its page stayed blank."
-        else:
-            return
-        self.is_in_doubt = True
-        self.browser.ctx.warn(f"The site may not have finished the sign-in. {doubt}")
-
-    async def _stays_blank(self) -> bool:
-        tab = self.browser.tab
-        async for _ in tab.poll(targets.PATIENCE):
-            if tab.downloads or await tab.ask_frames("showsAnything"):
-                return False
-        return True
-
-    async def _keeps_offering(self) -> bool:
-        """A script may draw its menu anew only after it has asked who the user is."""
-        tab = self.browser.tab
-        async for _ in tab.poll(min(DOUBT_SECONDS, targets.PATIENCE)):
-            signs = await call(tab.page.main_frame, "signsOfFailure")
-            if (signs and not signs["offers_sign_in"]) or await offers_sign_out(self.browser):
-                return False
+        if doubt := await doubt_about_sign_in(browser, kept):
+            # The blocks that follow may be there to give what the site still asks for.
+            self.is_in_doubt = True
+            browser.ctx.warn(f"The site may not have finished the sign-in. {doubt}")
         return True
 
     def remember(self, *sites: str) -> None:
@@ -193,6 +166,7 @@ class SignIn:
         await self._wait_out_wall()
         if "code" in form.parts:
             values["code"] = await one_time_code(browser, self.credential, self.codes)
+        tab.alerts = []
         before, loads = await self._complaints(), tab.loads
         typed = [part for part in values if part in form.parts and values[part]]
         for part in typed:
@@ -202,6 +176,8 @@ class SignIn:
             await self._leave_for_button()
         # Code boxes often send themselves when the last one is filled.
         now = await form_on(browser)
+        if now and (form.step, now.step) == ("user", "password"):
+            return now  # Typing the name has unlocked it.
         if form.step != "code" or (
             now and now.step == "code" and not now.is_blank and tab.loads == loads
         ):
@@ -251,7 +227,9 @@ class SignIn:
         return await self.browser.refuse_wall()
 
     async def _complaints(self) -> dict[str, Any]:
-        found = [it for _, it in await self.browser.tab.ask_frames("complaints")]
+        found = [
+            it for _, it in await self.browser.tab.ask_frames("complaints", self.browser.tab.alerts)
+        ]
         merged = {kind: [t for it in found for t in it[kind]] for kind in ("marked", "refusing")}
         return merged | {"is_short": all(it["is_short"] for it in found)}
 
@@ -289,7 +267,7 @@ class SignIn:
             if signs and signs["denial"]:
                 said = [signs["denial"]]
                 break
-            is_telling = now["is_short"] or (signs and signs["offers_sign_in"])
+            is_telling = now["is_short"] or tab.alerts or (signs and signs["offers_sign_in"])
             if not form and (tab.status >= 400 or (refusing and is_telling)):
                 break
             is_between = await call(tab.page.main_frame, "isBetweenSteps")

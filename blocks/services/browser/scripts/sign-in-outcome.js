@@ -18,7 +18,7 @@ import { anyOf } from "./wordings.js";
 
 const SHORT_PAGE = 600; // Characters.
 const COMPLAINT =
-  /invalid|incorrect|wrong|not (valid|correct|recogni[sz]ed|found|match)|(do|did)(es)?n.t match|(log|sign).?in failed|authentication failed|denied|(?<!\d )locked|too many|unknown user|falsch|ungültig|fehlgeschlagen|incorrecte?|inválid/i;
+  /invalid|incorrect|wrong|not (valid|correct|recogni[sz]ed|found|match)|(do|did)(es)?n.t match|(log|sign).?in failed|authentication failed|bad credentials|no such user|onjuist|échec|denied|(?<!\d )locked|too many|unknown user|falsch|ungültig|fehlgeschlagen|incorrecte?|inválid/i;
 const OF_THE_PAST = /\b(last|previous) (failed|unsuccessful|invalid)\b/i;
 // These count only on a short page that has no way to sign out.
 const TURNS_AWAY = anyOf([
@@ -36,7 +36,7 @@ const ASKS_MORE = anyOf([
 const WAY_IN = /^(sign|log)[ -]?(in|on)$/i;
 
 // Messages that are marked as errors (`marked`), or that read like a refusal (`refusing`).
-export function complaints() {
+export function complaints(alerts = []) {
   const short = (elements) => [
     ...new Set(
       elements
@@ -59,7 +59,7 @@ export function complaints() {
   // An application may tell screen readers each page's title as an alert.
   const isTitle = (it) => it.offsetWidth <= 1 && !COMPLAINT.test(textOf(it));
   const isMessage = (it) => !it.querySelector(FIELDS) && !it.matches("label") && !isTitle(it);
-  const said = short(marked.filter(isMessage));
+  const said = [...alerts.filter((it) => COMPLAINT.test(it)), ...short(marked.filter(isMessage))];
   return {
     marked: said,
     refusing: [...new Set([...said.filter((text) => COMPLAINT.test(text)), ...short(worded)])],

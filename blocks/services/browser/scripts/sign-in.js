@@ -31,7 +31,7 @@ const SIGN_UP = /\b(sign[ -]?up|regist|create (an |your )?account|subscribe|news
 const GO_ON =
   /^(next|continue|submit|verify|confirm|ok|go|enter|unlock|weiter|suivant|continuar)\b/i;
 const SIDETRACK =
-  /forgot|reset|cancel|back\b|show|hide|resend|passkey|\bwith (?!password|e-?mail)|\bsso\b/i;
+  /forgot|reset|cancel|back\b|show|hide|resend|passkey|\b(magic|sign.?in|log.?in) link\b|\bwith (?!password|e-?mail)|\bsso\b/i;
 const HELPS = /help|clear|language|keyboard|option/i;
 const AS_GUEST = /\b(guest|demo|anonymous\w*|gast)\b/i;
 const PASSWORD = /^\W*(password|passwort|kennwort|mot de passe|contraseña|wachtwoord)\W*$/i;
@@ -262,7 +262,8 @@ export function signInLink() {
   const links = buttonsIn(document).filter(
     (it) => SIGN_IN.test(nameOf(it)) && nameOf(it).length < 30 && !SIDETRACK.test(nameOf(it)),
   );
-  return links.length ? describe(links[0]) : wayToPasswordForm(USES_PASSWORD);
+  const [way] = [...links, ...all("details:not([open]):has([type=password]) > summary")];
+  return way ? describe(way) : wayToPasswordForm(USES_PASSWORD);
 }
 
 // Menus often hide the way out, so hidden controls count too.
