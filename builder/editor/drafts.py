@@ -31,7 +31,8 @@ from builder.editor.operations import (
 )
 from builder.editor.rebase import Outcome, applied, merged, rebased
 from builder.editor.rebase import editable as editable
-from builder.editor.recorded import AskFor, Follow, Pick, Record, RepeatForRows
+from builder.editor.recorded import Follow, Pick, Record, RepeatForRows
+from builder.editor.recorded_parameters import AskFor
 from builder.models import Snapshot, Workflow
 
 RECEIPTS_LAST = timedelta(days=30)

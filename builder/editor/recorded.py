@@ -4,7 +4,6 @@ import re
 from typing import Any, Literal
 
 from blocks.fields import BlockData
-from blocks.language.evaluation import is_dynamic
 from blocks.language.shapes import parts
 from blocks.services.browser.live import steps
 from blocks.services.browser.live.following import around_values, date_formats, date_parts
@@ -14,6 +13,13 @@ from builder.editor.document import Document, Found, Place, RefusedError, free_n
 from builder.editor.field_operations import SetField
 from builder.editor.loop_items import loop_around, name_loop
 from builder.editor.operations import Delete, Operation
+from builder.editor.recorded_parameters import (
+    asked_values,
+    drop_parameters,
+    drop_unused_file,
+    use_parameters,
+    with_file,
+)
 from builder.editor.recorded_results import collect_what_it_reads, collects_what_it_reads
 from builder.editor.recorded_values import (
     action_of,
@@ -71,7 +77,7 @@ class Record(Operation):
         if isinstance(step, steps.Downloaded):
             self._download(document, own)
         elif isinstance(step, steps.Uploaded) and own.get("actions"):
-            own["actions"][-1] = _with_file(document, step.action, self.item)
+            own["actions"][-1] = with_file(document, step.action, self.item)
         elif isinstance(step, steps.Saw) and own.get("actions"):
             own["actions"][-1]["expect"] = literal(step.words)
         elif isinstance(step, steps.LeftList):
@@ -83,6 +89,8 @@ class Record(Operation):
 
     def _act(self, document: Document, step: steps.Acted, own: BlockData) -> str:
         actions = [action_of(done, self.item) for done in step.actions]
+        asked = asked_values(document)
+        use_parameters(actions, asked)
         earlier = own.get("actions") if own.get("block_type") in ACTING else None
         last = earlier[-1] if isinstance(earlier, list) and earlier else None
         if isinstance(last, dict) and _is_corrected(last, actions[0]):
@@ -92,6 +100,7 @@ class Record(Operation):
             first = step.actions[-1]
             kind = "action" if first.do in ENDS_A_BLOCK else "navigation"
             called = _for_any_item(first.called, self.item)
+            called = f"the {asked[called].title}" if called in asked else called
             words, title = f"{first.do} {called}", _title(choice_words(first.do), called)
             given = {"title": title, "actions": actions, "on_refusal": "fail"}
             return self._add(document, words, block_type=kind, **given)
@@ -151,9 +160,11 @@ class RepeatForRows(Operation):
         is_read = before.get("table") == table["table"] and not {"next_page", "transform"} & set(
             before
         )
+        asked = asked_values(document)
         for block in above[start:]:
             name_loop(document, block.data, loop_around(document, block))
             Delete(block=block.id).apply(document)
+            drop_parameters(block.data.get("actions"), asked, self.row)
             use_item(block.data, self.row)
             if isinstance(title := block.data.get("title"), str):
                 block.data["title"] = _for_any_item(title, self.row)
@@ -162,27 +173,6 @@ class RepeatForRows(Operation):
         loop = _block(document, "each row", "for_loop", **given, loop_blocks=inner)
         collect_what_it_reads(loop)
         return _add(document, self.place, loop)
-
-
-class AskFor(Operation):
-    """Make a typed value a parameter, with what was typed as its default."""
-
-    op: Literal["ask_for"] = "ask_for"
-    block: str
-    action: Done
-
-    def apply(self, document: Document) -> str | None:
-        typed = action_of(self.action, None)
-        for _, action in reversed(list(parts(document.block(self.block).data.get("actions")))):
-            is_it = isinstance(action, dict) and action.get("value") == typed.get("value", "")
-            if is_it and (
-                action.get("target") == typed.get("target") or is_dynamic(str(action.get("target")))
-            ):
-                title = self.action.called or "Value"
-                key = _add_parameter(document, title, type="string", default=self.action.value)
-                action["value"] = f"{{{{ {key} }}}}"
-                return None
-        raise RefusedError("That value is no longer in the draft.")
 
 
 class Follow(Operation):
@@ -208,12 +198,12 @@ class Follow(Operation):
                 before = action.pop("value", None)
                 is_upload = done.do == "upload"
                 action |= (
-                    _with_file(document, done, self.item)
+                    with_file(document, done, self.item)
                     if is_upload
                     else action_of(done, self.item)
                 )
                 if is_upload:
-                    _drop_unused_file(document, before)
+                    drop_unused_file(document, before)
                 return None
         raise RefusedError("That step is no longer in the draft.")
 
@@ -268,30 +258,9 @@ def _table_block(document: Document, table: Any, heading: str, columns: list[str
 def _is_corrected(last: dict[str, Any], action: dict[str, Any]) -> bool:
     """Whether an action takes the last one's place: more was typed, or the click was a double."""
     pair = last.get("do"), action["do"]
-    is_later_value = set(pair) <= {"fill", "select"}
+    is_later_value = set(pair) <= {"fill", "select"} or set(pair) <= {"check", "uncheck"}
     is_same = last.get("target") == action.get("target")
     return is_same and (is_later_value or pair == ("click", "double_click"))
-
-
-def _with_file(document: Document, done: Done, item: Row | None) -> dict[str, Any]:
-    """An upload's file comes from the loop's item, or else is asked for."""
-    action = action_of(done, item)
-    if done.column is None:
-        key = _add_parameter(document, done.called or "File", type="file")
-        action["value"] = f"{{{{ {key} }}}}"
-    return action
-
-
-def _drop_unused_file(document: Document, value: Any) -> None:
-    """The file that was asked for in an upload's place."""
-    key = str(value).strip("{} ")
-    parameters = document.data.get("parameters")
-    if isinstance(parameters, list) and not re.search(
-        rf"\b{re.escape(key)}\b", str(document.data["blocks"])
-    ):
-        for index in reversed(range(len(parameters))):
-            if isinstance(parameters[index], dict) and parameters[index].get("key") == key:
-                del parameters[index]
 
 
 def _for_any_item(text: str, item: Row | None) -> str:
@@ -318,11 +287,3 @@ def _name_after_send(block: BlockData, last: Done, item: Row | None) -> None:
         block["title"] = "Fill in and press Enter"
     elif last.do == "click" and (last.target or {}).get("role") != "text":
         block["title"] = _title("Fill in and click", _for_any_item(last.called, item))
-
-
-def _add_parameter(document: Document, title: str, **fields: Any) -> str:
-    key = free_name(title[:40], document.names_in_use())
-    if not isinstance(document.data.get("parameters"), list):
-        SetField(block="@", path=["parameters"], value=[]).apply(document)
-    document.data["parameters"].append({"key": key, "title": title, **fields})
-    return key

@@ -350,3 +350,45 @@ def test_values_in_a_records_own_table_are_called_after_their_lines(hand, web):
         hand.click(selector)
     hand.finish()
     assert hand.replay().result == {"phone": "0200", "approved": "true"}
+
+
+def test_button_before_a_hidden_list_is_recorded_as_a_choice(hand, web):
+    web.routes["/"] = f"""{TELL}<label for=role>Role</label><div>
+      <button id=face aria-expanded=false onclick='menu.hidden = false'>Open</button>
+      <ul id=menu hidden style='position: absolute; cursor: pointer' onclick="hidden = true;
+        face.textContent = role.value = event.target.textContent"><li><a>Open</a><li><a>Paid</a></ul>
+      <select id=role hidden><option>Open<option>Paid</select></div>"""
+    hand.record(web.url)
+    hand.click("#face")
+    hand.click("li:last-child a")
+    assert hand.finish()[-1]["actions"] == [{"do": "select", "target": "Role", "value": "Paid"}]
+
+
+@pytest.mark.parametrize("is_asked_first", [True, False])
+def test_row_that_was_searched_for_follows_the_parameter(hand, web, is_asked_first):
+    link = """<a href=# onclick="tell('@')">Open</a>"""
+    web.routes["/"] = "<input aria-label=Search>" + table(["Acme", "Bolt", "Cyan"], link, "#")
+    hand.record(web.url)
+    hand.type("input", "Bolt")
+    eventually(lambda: hand.listen() or hand.steps[-1]["did"] == "act")
+    ask = {"op": "ask_for", "block": hand.last, "action": hand.steps[-1]["actions"][0]}
+    if is_asked_first:
+        hand.change(**ask)
+    hand.click(f"{SECOND} a")
+    eventually(lambda: hand.listen() or hand.row)
+    if not is_asked_first:
+        hand.change(**ask)
+    assert replayed(hand, web, search="Cyan") == ["Cyan"]
+
+
+def test_every_row_is_not_the_one_that_was_searched_for(hand, web):
+    link = """<a href=# onclick="tell('@')">Open</a>"""
+    web.routes["/"] = "<input aria-label=Search>" + table(["Acme", "Bolt"], link, "#")
+    hand.record(web.url)
+    hand.type("input", "Bolt")
+    eventually(lambda: hand.listen() or hand.steps[-1]["did"] == "act")
+    hand.change(op="ask_for", block=hand.last, action=hand.steps[-1]["actions"][0])
+    hand.click(f"{SECOND} a")
+    eventually(lambda: hand.listen() or hand.row)
+    hand.do("repeat", number=1)
+    assert replayed(hand, web) == ["Acme", "Bolt"]
