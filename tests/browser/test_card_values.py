@@ -149,3 +149,8 @@ def test_page_in_two_columns_is_no_grid(engine, web):
 def test_cards_with_only_a_title(engine, web):
     page = cards("<a href='/people/{name}'><h2>{name}</h2></a>")
     assert read(engine, web, page).result == [{"Title": it} for it in NAMES]
+
+
+def test_loose_words_before_a_value_are_its_caption(engine, web):
+    page = cards("<p>Joined on <span class=day>4 May 2026</span></p><h3>{name}</h3>")
+    assert read(engine, web, page).result[0] == {"Joined on": "4 May 2026", "Title": NAMES[0]}

@@ -104,3 +104,11 @@ def test_thanks_in_an_error_message_is_no_good_news(engine, web, said):
     alert = f"<div class='alert alert-danger' role=alert><p>{said}</p></div>"
     web.routes |= {"/": form(), "/save": alert + form()}
     assert "refused" in saved(engine, web).failure_reason
+
+
+@pytest.mark.slow
+def test_red_words_under_a_field_with_no_mark_are_quoted(engine, web):
+    web.routes["/"] = """<style>.x1 {color: #cd2b31}</style><div><p><input aria-label=Email>
+      <div><span class=x1 id=why></span></div></div>
+      <button onclick="why.textContent = 'It must have an @'">Save</button>"""
+    assert "It must have an @" in saved(engine, web).failure_reason

@@ -414,3 +414,21 @@ def test_frame_in_front_has_the_meant_field(engine, web, page):
     fields = "<label>City <input name=city></label><button>Save</button>"
     web.routes |= {"/own": form(fields), "/twin": form(fields, "other")}
     assert sent_by(engine, web, page, fill("City", "Oslo"), click("Save")) == [{"city": "Oslo"}]
+
+
+def test_menu_that_opened_under_the_resting_pointer_is_left(engine, web):
+    page = """<style>div:not(:hover) > p {display: none}</style><div><button>Shop</button>
+      <p style='position: absolute; width: 90%; height: 99px; margin: 0; background: white'>Offers
+      </div><a href=/meant>Orders</a>"""
+    assert sent_by(engine, web, page, click("Shop"), click("Orders")) == [{}]
+
+
+def test_dialog_that_comes_late_has_the_meant_list(engine, web):
+    choice = (
+        "<label for=own>Health:</label><select id=own name=health><option>Good<option>Bad</select>"
+    )
+    page = f"""<dl><dt>Health<dd><button title=Edit onclick='opened()'>✎</button></dl>
+      <dialog id=box>{form(f"{choice}<button>Save</button>")}</dialog>
+      <script>const opened = () => fetch('/').then(() => box.showModal())</script>"""
+    steps = [click("Edit"), {"do": "select", "target": "Health", "value": "Bad"}, click("Save")]
+    assert sent_by(engine, web, page, *steps) == [{"health": "Bad"}]

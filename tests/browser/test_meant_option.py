@@ -138,3 +138,10 @@ def test_list_of_tick_boxes_keeps_those_that_are_ticked(engine, web):
     page = drop_down("", "1 chosen", [box("Ann", ""), box("Bob", "checked"), box("Kim", "")])
     [sent] = owned_by(engine, web, page, ["Ann", "Bob", "Kim"])
     assert sent.keys() >= {"Ann", "Bob", "Kim"}
+
+
+def test_input_that_only_keeps_a_widgets_value_is_no_second_list(engine, web):
+    page = drop_down(TAKES("picked"), "", face="aria-haspopup=listbox style='padding: 9px 50px'")
+    keeper = "<input aria-hidden=true tabindex=-1 style='position: absolute; left: 50px; opacity: 0; pointer-events: none'>"
+    page = page.replace(" for=face", "").replace("<ul", f"{keeper}<ul")
+    assert owned_by(engine, web, page, "Bob") == [{"owner": "Bob"}]

@@ -240,3 +240,32 @@ def test_empty_box_beside_ticked_ones_is_false(engine, web):
     icon = "<tr><td>Ann<td><i class='far fa-{}' style='padding: 5px'></i>".format
     page = f"<table><tr><th>Name<th>Active{icon('check-square')}{icon('square')}</table>"
     assert [it["Active"] for it in read(engine, web, page).result] == ["true", "false"]
+
+
+@pytest.mark.slow
+def test_endless_list_whose_rows_keep_their_values_in_one_box(engine, web):
+    """Its rows come in batches, show a button under the pointer, and leave room at the end."""
+    page = f"""{STYLE}<style>.row .row {{width: 600px}} .row {{height: 40px}}
+        .row:has(.row) > :first-child {{flex: 0 0 40px}}
+        .row:not(:hover) > a {{display: none}} a {{position: absolute; left: 750px}}</style>
+      <div>{line("", HEAD)}<div id=pane style='height: 400px; overflow: auto'>
+      <div id=batches style='padding-bottom: 200px; position: relative'></div></div></div><script>
+      const row = (n) => `{line("<input type=checkbox>", line("INV-${n}", "Oslo", "${n}.50"), more="<a href=/open?n=${n}>Open</a>")}`;
+      function more() {{
+        const first = batches.children.length * 15;
+        const rows = Array.from({{length: 15}}, (_, at) => row(first + at)).join("");
+        if (first < 60) batches.insertAdjacentHTML("beforeend", `<div>${{rows}}</div>`);
+      }}
+      pane.onscroll = () => pane.scrollHeight - pane.scrollTop < 700 && more();
+      more();</script>"""
+    web.routes |= {"/": page, "/open": "Opened"}
+    run = engine.run(
+        [
+            step("extraction", url=web.url, table=True, columns=["Name", "Total"], pages="all"),
+            step("navigation", url=web.url, actions=[click({"words": "Open", "row": "INV-37"})]),
+        ]
+    )
+    assert run.status == "completed", run.failure_reason
+    rows = run.output["extraction_output"]["extracted_information"]
+    assert [it["Total"] for it in rows] == [f"{n}.50" for n in range(60)]
+    assert [it.query for it in web.at("/open")] == [{"n": "37"}]

@@ -34,6 +34,12 @@ TICKED = [
         "Mon, Wed",
     ),
     (
+        "Languages",
+        """<div role=group aria-labelledby=spoken><span id=spoken>Languages</span>
+        <label><input type=checkbox checked>Danish</label><label><input type=checkbox>Greek</label></div>""",
+        "Danish",
+    ),
+    (
         "Active",
         f"<button id=d role=switch aria-checked=false {BOX}></button><label for=d>Active</label>",
         "false",

@@ -44,13 +44,15 @@ async def uncover(browser: BlockSession, element: Element) -> bool:
     """Wait until nothing lies over the element. True if only a part of its own widget does."""
     dismissals = 0
     async for _ in browser.tab.poll(targets.PATIENCE):
-        cover = await element.call("coverOf")
+        cover = await element.call("coverOf", element.called)
         if cover is None and element.frame.parent_frame is None:
             return False
         if cover and cover["own"]:
             return True
         if cover and cover["has_twin"]:
             raise UnderDialogError(element)
+        if cover and cover["clear_point"]:
+            await element.frame.page.mouse.move(*cover["clear_point"])
         if cover and cover["is_left_open"] and dismissals < 2:
             await _put_away(browser, element, by_key=dismissals > 0)
             dismissals += 1

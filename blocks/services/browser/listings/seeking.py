@@ -177,6 +177,7 @@ class Seeker:
 
     async def _onwards(self, pages: Pages) -> Element | None:
         for _ in range(MOST_PAGES):
+            _, before = _swept.get(self.tab, (None, Sheet()))
             try:
                 if not await pages.to_next(await pages.pager()):
                     break
@@ -186,6 +187,8 @@ class Seeker:
                 break
             if found := await self._in_page(pages.listing):
                 return await self.confirm(found)
+            if _swept[self.tab][1].texts == before.texts:  # Its pager only scrolls one long list.
+                break
         return None
 
 

@@ -144,7 +144,7 @@ async def _sweep(listing: Listing, view: View, *, is_wide: bool) -> Sheet:
     sheet = Sheet()
     whole = await _whole_width(listing, view) if is_wide else view
     sheet.join(whole, whole.in_one_run(), 0)
-    share = 1.0
+    first, share = view, 1.0
     while not _shows_the_end(view):
         step = _next_step(view) * share
         moved, is_scripted = await _scroll_down(listing, view, step)
@@ -153,7 +153,8 @@ async def _sweep(listing: Listing, view: View, *, is_wide: bool) -> Sheet:
             break
         if (moved.blanks > MOST_BLANKS and not moved.down.is_at_end) or len(sheet.rows) > MOST_ROWS:
             raise _unfinished(sheet)
-        if moved.down.is_own and moved.has_gap and moved.has_room and moved.texts == view.texts:
+        is_blank = moved.has_gap and moved.has_room and not _grows_by_itself(first, moved)
+        if moved.down.is_own and is_blank and moved.texts == view.texts:
             raise _unfinished(sheet)
         distance = moved.down.offset - view.down.offset or step
         whole = await _whole_width(listing, moved) if is_wide else moved
@@ -167,6 +168,11 @@ async def _sweep(listing: Listing, view: View, *, is_wide: bool) -> Sheet:
     if sheet.has_holes or _is_stuck(view) or (view.blanks > MOST_BLANKS and view.down.offset):
         raise _unfinished(sheet)
     return sheet
+
+
+def _grows_by_itself(first: View, now: View) -> bool:
+    """An endless list gets longer as its rows come, so blank room at its end is not for more."""
+    return len(now.rows) > len(first.rows) and now.down.extent > first.down.extent + now.height
 
 
 def _cannot_be_counted(view: View) -> bool:

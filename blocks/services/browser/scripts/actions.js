@@ -1,6 +1,7 @@
 // Small services for actions, waits and screenshots.
 
 import { isLeftOpen } from "./calendars.js";
+import { floatsAbove } from "./choices.js";
 import {
   all,
   BUTTONS,
@@ -30,14 +31,15 @@ import { ancestorsOf } from "./layout.js";
 import { textBeside } from "./nearby-text.js";
 import { isReused } from "./reuse.js";
 import { hasTimerRunning, isAtRest, stir } from "./stillness.js";
+import { likeness, NEARLY } from "./words.js";
 
 const FIELD_HEIGHT = 80;
 
-function holdsTwin(cover, control) {
+function holdsTwin(cover, control, name) {
   const dialog =
     closest(cover, "dialog, [role=dialog]") ?? (isInModal(cover) && popUpAround(cover));
   const isTwin = (it) =>
-    (isControl(it) || it.matches("label")) && isShown(it) && nameOf(it) === nameOf(control);
+    (isControl(it) || it.matches("label")) && isShown(it) && likeness(nameOf(it), name) >= NEARLY;
   return Boolean(dialog) && !isInside(control, dialog) && everything(dialog).some(isTwin);
 }
 
@@ -50,8 +52,17 @@ function takesItsClick(top, text) {
   return isInside(text, top) || isShade;
 }
 
-// What lies over the element where a click would land, or null.
-export function coverOf(control) {
+// Where to put the pointer, if a menu is open only because that was left over it or its button.
+function pointClearOf(cover, covered) {
+  const popUp = floatsAbove(cover);
+  const opener = popUp && closest(popUp, ":hover:not(html)"); // Alone, it fits only an old page's links.
+  if (!opener || isInside(covered, opener)) return null;
+  const corners = [innerWidth - 20, 1].map((x) => [x, innerHeight - 20]);
+  return corners.find(([x, y]) => !isInside(document.elementFromPoint(x, y), opener)) ?? null;
+}
+
+// What lies over the element where a click would land, or null. It was found as `called`.
+export function coverOf(control, called = "") {
   const element = faceOf(control);
   const hit = () => {
     const box =
@@ -90,7 +101,8 @@ export function coverOf(control) {
     own: isOwn,
     // Options let the pointer through to their own list while it scrolls.
     is_left_open: !isInside(element, top) && isLeftOpen(top),
-    has_twin: holdsTwin(top, control),
+    has_twin: holdsTwin(top, control, called || nameOf(control)),
+    clear_point: pointClearOf(top, element),
     text: textOf(closest(top, "dialog, [role=dialog]") ?? top).slice(0, 100),
   };
 }

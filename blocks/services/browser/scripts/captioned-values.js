@@ -27,7 +27,7 @@ import {
   valueToTheRight,
 } from "./placed-values.js";
 import { areInitialsOf, isLoneTool, isUnseen, seenTextOf } from "./seen-text.js";
-import { isTickable } from "./ticked-values.js";
+import { isTickable, tickablesIn } from "./ticked-values.js";
 import { boxValue, isAction, isFigure, isLoose, isNextCaption, valueFrom } from "./value-pieces.js";
 import {
   awaitsValue,
@@ -175,6 +175,9 @@ export function valueFor(element, caption) {
   const held = caption && labelOf(element) ? widgetValue(element) : null;
   const chosen = held ?? captionedDropDown(element)?.choice;
   if (chosen !== undefined) return valued(chosen);
+  const isGroup = caption && labelOf(element) && element.matches("[role=group], [role=radiogroup]");
+  const ticked = isGroup && tickablesIn(element).length > 1 ? valueOfFields(element) : null;
+  if (ticked !== null) return valued(ticked);
   const own = readValue(element);
   const grade = caption ? likeness(own, caption) : 0;
   if (!grade) return { ...valued(cellValue(element), element), is_icon: hasNamelessIcon(element) };

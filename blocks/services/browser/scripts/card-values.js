@@ -117,9 +117,11 @@ function captionTest(isUsual, isLone, wanted) {
     if (!next || element.matches(BUTTONS) || next.element.matches(BUTTONS)) return false;
     if (wanted.includes(text.toLowerCase())) return true;
     // The same words on every card, in a box with one value that differs.
-    const box = parentOf(element);
+    const leadsIt = next.element !== element && isInside(next.element, element);
+    const box = leadsIt ? element : parentOf(element);
     const isPair = piecesOf(box).length === 2 && isInside(next.element, box);
-    return !isLone && isPair && isUsual(text) && !/\d/.test(text) && !isUsual(next.text);
+    const isValue = !isUsual(next.text) || (leadsIt && /\d/.test(next.text));
+    return !isLone && isPair && isUsual(text) && !/\d/.test(text) && isValue;
   };
 }
 

@@ -72,6 +72,14 @@ export function isExpanded(field) {
 
 export const saysItIsShut = (field) => field.matches("[aria-expanded=false]");
 
+// In a box that the two have to themselves.
+function buttonBefore(select) {
+  const box = parentOf(select);
+  const buttons = [...box.querySelectorAll("button:is([aria-expanded], [aria-haspopup])")];
+  const isAlone = buttons.length === 1 && box.querySelectorAll(FIELDS).length === 1;
+  return isAlone && isSeen(buttons[0]) && textOf(buttons[0]) ? buttons[0] : null;
+}
+
 // The box that a script shows in place of a `<select>`.
 export function standInFor(select) {
   if (isSeen(select) && !select.matches("[aria-hidden=true], [tabindex='-1']")) return null;
@@ -82,7 +90,8 @@ export function standInFor(select) {
   const isWidget = isBox && drawnIn(next).some((it) => isSeen(it) && isControl(it));
   const around =
     isTuckedAway(select) && drawnIn(widgetOf(select)).some(opens) ? widgetOf(select) : null;
-  const widget = ancestorsOf(select).slice(0, 3).find(opens) ?? (isWidget ? next : around);
+  const outer = ancestorsOf(select).slice(0, 3).find(opens);
+  const widget = outer ?? (isWidget ? next : (around ?? buttonBefore(select)));
   return widget && describe(widget);
 }
 

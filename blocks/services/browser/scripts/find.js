@@ -220,8 +220,10 @@ function orCaptioned(fitting, target, purpose, elements) {
 }
 
 // A widget keeps a hidden field for its form. That stands for it only if nothing else does.
+const KEEPERS = "select, input[tabindex='-1']:not([type])";
+
 function isBehindWidget(element, purpose, matches) {
-  if (element.ariaHidden !== "true" || !element.matches(purpose === "read" ? FIELDS : "select"))
+  if (element.ariaHidden !== "true" || !element.matches(purpose === "read" ? FIELDS : KEEPERS))
     return false;
   const box = parentOf(parentOf(element)) ?? element;
   const isItsWidget = (it) =>

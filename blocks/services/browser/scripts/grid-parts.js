@@ -125,8 +125,22 @@ function regularRows(lines) {
 
 const isMostlyUnder = (one, other) =>
   overlapAcross(one, other) > Math.min(one.width, other.width) / 2;
-const lineIn = (row) => contentsOf(row).map((cell) => cellOf(cell, row));
 const isLevel = (line) => line.length > 1 && standSideBySide(line.map(boxOfCell));
+
+// A row may keep all its values in one box, between its tick box and its buttons.
+function lineIn(row) {
+  const cellsOf = (box) => contentsOf(box).map((cell) => cellOf(cell, row));
+  const line = cellsOf(row);
+  const isValue = ({ element }) =>
+    textOf(element, false, (part) => part.matches("button")) &&
+    !element.matches("button") &&
+    getComputedStyle(element).position !== "absolute";
+  const hasSeveral = ({ element }) => contentsOf(element).length > 2;
+  const worded = isLevel(line) && line.some(hasSeveral) ? line.filter(isValue) : [];
+  const values = worded.length === 1 ? cellsOf(worded[0].element) : [];
+  if (values.length < 3 || !isLevel(values)) return line;
+  return line.flatMap((cell) => (cell === worded[0] ? values : [cell]));
+}
 
 // The lines of a box that is no row itself: a group, a branch, or a row with its details.
 function linesInside(box, depth = 0) {

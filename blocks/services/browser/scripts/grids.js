@@ -81,6 +81,14 @@ function standOver(headings, cells) {
   );
 }
 
+// The row under the pointer may show a cell more, with its buttons.
+function haveAsManyColumns(one, other) {
+  const usualCount = (part) => Math.round(cellsOf(part).length / part.tops.length);
+  const areUnmarked = !(one.isMarked || other.isMarked);
+  if (one.lefts.length === other.lefts.length) return true;
+  return areUnmarked && usualCount(one) === usualCount(other) && share(one.lefts, other.lefts);
+}
+
 function belongTogether(one, other) {
   const isNested = (inner, outer) =>
     isInside(inner.element, outer.element) &&
@@ -96,8 +104,7 @@ function belongTogether(one, other) {
   // A header that has scrolled out of a pane is level with its body, at the pane's edge.
   const [upper, lower] = one.frame.top <= other.frame.top ? [one, other] : [other, one];
   if (lower.head.length && upper.body.length) return false;
-  if (upper.body.length && (down < -PINNED_GAP || upper.lefts.length !== lower.lefts.length))
-    return false;
+  if (upper.body.length && (down < -PINNED_GAP || !haveAsManyColumns(upper, lower))) return false;
   if (!upper.body.length && down >= -PINNED_GAP && standOver(upper.lefts, lower.lefts)) return true;
   const isNarrow = Math.min(upper.lefts.length, lower.lefts.length) < 2;
   return across >= 0 && share(upper.lefts, lower.lefts) && !(isNarrow && !upper.head.length);

@@ -113,16 +113,27 @@ export const isMarkedWrong = (field) =>
   (attribute(field, "aria-invalid") === "true" || ERROR_MARK.test(classesOf(field))) &&
   isShown(field);
 
-// Often only a field or its box is marked as wrong, and that turns the plain text beside it red.
-function redWordsAtWrongFields() {
+function plainTextsAt(elements) {
   const boxOf = (it) => (isField(it) ? (parentOf(parentOf(it)) ?? parentOf(it)) : it);
-  const boxes = all("[aria-invalid=true], [class*=error i], [class*=invalid i], [class*=danger i]")
+  const boxes = elements
     .slice(0, 200)
     .map(boxOf)
     .filter((box) => !box.matches("form, body") && box.querySelector(FIELDS));
-  return [...new Set(boxes)]
-    .flatMap((box) => [...box.querySelectorAll(":not(:has(*), label *, legend, legend *)")])
-    .filter((it) => it.textContent.trim() && isRed(getComputedStyle(it).color));
+  return [...new Set(boxes)].flatMap((box) => [
+    ...box.querySelectorAll(":not(:has(*), label *, legend, legend *)"),
+  ]);
+}
+
+// Often only a field or its box is marked as wrong, and that turns the plain text beside it red.
+// With no mark at all, the words must say so.
+function redWordsAtFields() {
+  const marked = all(
+    "[aria-invalid=true], [class*=error i], [class*=invalid i], [class*=danger i]",
+  );
+  const worded = plainTextsAt(all(FIELDS)).filter((it) => REFUSAL.test(it.textContent));
+  return [...plainTextsAt(marked), ...worded].filter(
+    (it) => it.textContent.trim() && isRed(getComputedStyle(it).color),
+  );
 }
 
 export function markedMessages() {
@@ -132,7 +143,7 @@ export function markedMessages() {
       .map((id) => field.getRootNode().getElementById(id))
       .filter(Boolean),
   );
-  const candidates = [...all(MARKED), ...described, ...redWordsAtWrongFields()];
+  const candidates = [...all(MARKED), ...described, ...redWordsAtFields()];
   const found = [];
   for (const element of new Set(candidates.slice(0, 2000))) {
     if (!isShown(element) || element.textContent.length > LONGEST_MESSAGE * 5) continue;
