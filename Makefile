@@ -27,12 +27,12 @@ test-outside: test-apps test-gallery
 test-apps: .venv/installed-dev
 	sh scripts/install-outside-apps.sh
 	sh scripts/install-apart.sh skyvern skyvern==1.0.56
-	$(BIN)/pytest -m outside -s tests/outside --ignore tests/outside/test_gallery.py $(ARGS)
+	$(BIN)/pytest -m outside -s tests/outside --ignore-glob "tests/outside/test_gallery*" $(ARGS)
 
 # The gallery mostly waits, so it runs in parallel. Status 5 means that ARGS chose none of it.
 test-gallery: .venv/installed-dev
 	sh scripts/install-gallery.sh
-	$(BIN)/pytest -m outside -n 3 --dist load tests/outside/test_gallery.py $(ARGS) || [ $$? = 5 ]
+	$(BIN)/pytest -m outside -n 3 --dist load tests/outside/test_gallery*.py $(ARGS) || [ $$? = 5 ]
 
 measure-agent: .venv/installed-dev
 	sh scripts/install-outside-apps.sh

@@ -432,3 +432,30 @@ def test_dialog_that_comes_late_has_the_meant_list(engine, web):
       <script>const opened = () => fetch('/').then(() => box.showModal())</script>"""
     steps = [click("Edit"), {"do": "select", "target": "Health", "value": "Bad"}, click("Save")]
     assert sent_by(engine, web, page, *steps) == [{"health": "Bad"}]
+
+
+def test_label_right_before_a_field_that_has_another(engine, web):
+    page = form("<label for=k>Extra</label><p><label>Key</label><input id=k name=k><button>Save")
+    assert sent_by(engine, web, page, fill("Key", "a"), click("Save")) == [{"k": "a"}]
+
+
+def test_tick_box_on_a_captions_line_does_not_hide_its_field(engine, web):
+    page = form("""<div><div style='display: flex; justify-content: space-between'><span>Due</span>
+      <label><input type=checkbox>Never</label></div><div><input name=due></div></div><button>Save""")
+    assert sent_by(engine, web, page, fill("Due", "May"), click("Save")) == [{"due": "May"}]
+
+
+def test_field_that_shows_the_words_wins_over_one_that_hides_them(engine, web):
+    field = "<input name=q aria-label='Find orders' placeholder='{}'>".format
+    page = form(field("Search"), "other") + form(field("Find orders") + "<button>Go</button>")
+    assert sent_by(engine, web, page, fill("Find orders", "7"), click("Go")) == [{"q": "7"}]
+
+
+def test_link_whose_inside_is_only_not_to_be_dragged(engine, web):
+    page = "<a href=/meant><div role=button aria-disabled=true>Invoices</div></a>"
+    assert sent_by(engine, web, page, click("Invoices")) == [{}]
+
+
+def test_rows_buttons_with_no_name_are_counted(engine, web, impatient):
+    page = people("<button style='padding: 9px'></button>" * 3)
+    assert "3 with no name" in sent_by(engine, web, page, DELETE_BOB)

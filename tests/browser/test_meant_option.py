@@ -145,3 +145,10 @@ def test_input_that_only_keeps_a_widgets_value_is_no_second_list(engine, web):
     keeper = "<input aria-hidden=true tabindex=-1 style='position: absolute; left: 50px; opacity: 0; pointer-events: none'>"
     page = page.replace(" for=face", "").replace("<ul", f"{keeper}<ul")
     assert owned_by(engine, web, page, "Bob") == [{"owner": "Bob"}]
+
+
+def test_widget_that_stands_in_for_a_text_field(engine, web):
+    kept = "<input type=text id=owner name=owner aria-hidden=true tabindex=-1 style='width: 1px'>"
+    page = drop_down(TAKES("picked"), face="role=combobox").replace("for=face", "for=owner")
+    page = page.replace("<input type=hidden name=owner id=owner>", f"{kept}<span>")
+    assert owned_by(engine, web, page.replace("<ul", "</span><ul"), "Bob") == [{"owner": "Bob"}]

@@ -269,3 +269,19 @@ def test_endless_list_whose_rows_keep_their_values_in_one_box(engine, web):
     rows = run.output["extraction_output"]["extracted_information"]
     assert [it["Total"] for it in rows] == [f"{n}.50" for n in range(60)]
     assert [it.query for it in web.at("/open")] == [{"n": "37"}]
+
+
+@pytest.mark.slow
+def test_table_in_a_dialog_is_no_part_of_the_one_behind_it(engine, web):
+    def table(names):
+        rows = "".join(f"<tr><td>{it}<td>Oslo" for it in names)
+        return f"<table width=400 style='table-layout: fixed'><tr><th>Name<th>City{rows}</table>"
+
+    veil = "id=veil hidden style='position: fixed; inset: 0; padding: 40px 8px; background: #0008'"
+    page = f"""<button onclick='veil.hidden = false'>Choose</button>{table(["Ann", "Bob", "Cy"])}
+      <div {veil}>{table(["Di", "Ed"])}</div>"""
+    web.routes["/"] = page
+    run = engine.run(
+        [step("action", url=web.url, actions=[click("Choose")]), step("extraction", table=True)]
+    )
+    assert [it["Name"] for it in run.result] == ["Di", "Ed"]

@@ -248,7 +248,13 @@ async def _controls_in_row(tab: Tab, target: Target, line: hovering.Line) -> lis
     for role in ("button", "link"):
         matches = await look(tab, Target(role=role, row=target.row), "click", line=line)
         controls += matches.elements[:5]
-    return list(dict.fromkeys(map(str, controls)))
+    names = list(dict.fromkeys(str(it) for it in controls if it.called))
+    if nameless := [it for it in controls if not it.called]:
+        names.append(
+            f"{len(nameless)} with no name. Pick the one that is meant on the page,"
+            " or give its role and nth"
+        )
+    return names
 
 
 async def _under_pointer(tab: Tab, target: Target, line: hovering.Line = None) -> Matches:

@@ -127,6 +127,7 @@ function controlIn(box, purpose) {
 
 // Editors and drop zones have names of their own, such as "Editing area", which nobody sees.
 function isCaptioned(control, box, caption) {
+  if (caption.matches("label:not([for])") && caption.nextElementSibling === control) return false;
   if (!isEditor(control) && control.type !== "file" && isField(control)) {
     const isLabelled = [...(control.labels ?? [])].some((it) => !isInside(caption, it));
     if (
@@ -196,6 +197,14 @@ function tickBoxBefore(words, [first, ...rest]) {
   return control && !labelsOf(control).some((it) => textOf(it)) ? control : null;
 }
 
+// Like "Leave empty", at the end of the line that a caption has over its field.
+function isTickBoxAtFarEnd(box, caption) {
+  const fields = drawnIn(box).filter((it) => it.matches(FIELDS));
+  const [own, words] = [boxOf(box), boxOf(caption)];
+  const isApart = overlapDown(own, words) > 0 && own.left - words.right > HINT_HEIGHT;
+  return fields.length === 1 && fields[0].type === "checkbox" && Boolean(textOf(box)) && isApart;
+}
+
 function controlAfter(caption, purpose) {
   const hidden = controlOfLabel(closest(caption, "label"));
   const cell = hidden && purpose !== "check" && cellOfSelectedRow(hidden);
@@ -231,6 +240,7 @@ function controlAfter(caption, purpose) {
       const isOnlyOne = purpose === "check" && parentOf(node).querySelectorAll(FIELDS).length === 1;
       if (control) return isCaptioned(control, box, caption) && !isOnlyOne ? null : control;
       if (control === null && !isToolbar) return null;
+      if (purpose !== "check" && isTickBoxAtFarEnd(box, node)) continue;
       const isOther =
         box.matches(CAPTIONS) ||
         boxOf(box).height > HINT_HEIGHT ||

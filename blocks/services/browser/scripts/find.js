@@ -49,6 +49,7 @@ import {
   isInNavigation,
   likeliest,
   orButtonOfField,
+  orSeenToSay,
   rivalsInContent,
   withoutLabellers,
   withoutTitles,
@@ -69,6 +70,8 @@ const ROW_PARTS = ["row", "column", "also", "nth", "line", "exact"];
 const LIST_HEADS = "thead th, tr:not(:has(td)) > th:not(:only-child), [role=columnheader]";
 const LISTS = "select, [role=combobox], [role=listbox], [role=radiogroup], [aria-haspopup=listbox]";
 const OPENERS = "[aria-haspopup], [aria-expanded], [data-toggle], [data-bs-toggle], [onclick]";
+const KEEPERS = "select, input[tabindex='-1']:not([type])";
+const LIVE_LINKS = "a[href]:not([aria-disabled=true])";
 const NO_CAPTIONS = "nav, [role=navigation], [role=tab], button, li > a[href]";
 // A button that has a label is a drop-down or a switch.
 const isLabelled = (element) => element.matches("button, output") && labelsOf(element).length > 0;
@@ -166,6 +169,14 @@ function orItsDropDown(match) {
   return element ? { ...match, element, caption } : match;
 }
 
+// A script may have put a text field away, and drawn a drop-down or a field for tags in its place.
+function orItsWidget(match) {
+  const field = match.element;
+  const isPutAway = field.matches("input[type=text][aria-hidden=true][tabindex='-1']");
+  const element = isPutAway && field.nextElementSibling?.querySelector("[role=combobox]");
+  return element ? { ...match, element, caption: nameOf(field) } : match;
+}
+
 // A link that sorts a list by "Status", or takes that filter away, is nothing to choose from.
 // Nor is the tick box beside that heading.
 function withoutListTools(matches) {
@@ -192,7 +203,9 @@ function sayTheSame(matches, { words, label }) {
 }
 
 function orItsButton(match) {
-  const element = !isClickable(match.element) && buttonBeside(match.element);
+  // A list that could be sorted by dragging marks its links' insides as switched off.
+  const link = match.element.matches("[aria-disabled=true]") && closest(match.element, LIVE_LINKS);
+  const element = link || (!isClickable(match.element) && buttonBeside(match.element));
   return element ? { ...match, element, caption: textOf(match.element) } : match;
 }
 
@@ -220,8 +233,6 @@ function orCaptioned(fitting, target, purpose, elements) {
 }
 
 // A widget keeps a hidden field for its form. That stands for it only if nothing else does.
-const KEEPERS = "select, input[tabindex='-1']:not([type])";
-
 function isBehindWidget(element, purpose, matches) {
   if (element.ariaHidden !== "true" || !element.matches(purpose === "read" ? FIELDS : KEEPERS))
     return false;
@@ -268,6 +279,7 @@ export function find(target, purpose) {
       (match) => match.grade >= least && isInReach(match) && !isMisleading(match, target, purpose),
     );
   let fitting = orCaptioned(named, target, purpose, elements).filter(isInReach);
+  if (meansField && isOnlyCaption(target)) fitting = fitting.map(orItsWidget);
   if (purpose === "select") fitting = withoutListTools(fitting);
   if (purpose === "select" && isOnlyCaption(target))
     fitting = [...new Map(fitting.map(orItsDropDown).map((it) => [it.element, it])).values()];
@@ -328,6 +340,7 @@ export function find(target, purpose) {
   );
   if (target.nth == null && inner.length > 1) {
     inner = likeliest(inner, purpose);
+    if (target.words) inner = orSeenToSay(inner, target.words);
     if (purpose === "click" && areOneAndTheSame(inner)) inner.length = 1;
     if (purpose === "read" && isOnlyCaption(target) && sayTheSame(inner, target)) inner.length = 1;
   }

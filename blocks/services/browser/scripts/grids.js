@@ -4,6 +4,7 @@
 import { attribute, closest, FIELDS, isInside, isShown, textOf, tidy } from "./elements.js";
 import { numberOf } from "./facts.js";
 import { HEADER_GAP, unmarkedHeadings } from "./grid-headings.js";
+import { isInModal } from "./layers.js";
 import {
   ancestorsOf,
   around,
@@ -96,6 +97,7 @@ function belongTogether(one, other) {
   const [across, down] = [overlapAcross, overlapDown].map((of) => of(one.frame, other.frame));
   if (across < -PINNED_GAP || down < -HEADER_GAP) return false;
   if (isNested(one, other) || isNested(other, one)) return false;
+  if (isInModal(one.element) !== isInModal(other.element)) return false;
   if (down > SLACK && across <= SLACK) {
     const areWhole = [one, other].every((part) => part.head.length && part.body.length);
     return share(one.tops, other.tops) && !(areWhole && across < -SLACK);

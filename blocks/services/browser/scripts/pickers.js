@@ -8,6 +8,7 @@ import {
   childrenOf,
   closest,
   elementsIn,
+  FIELDS,
   isClickable,
   isInside,
   isShown,
@@ -23,6 +24,7 @@ import { elementNumbered } from "./facts.js";
 import { ancestorsOf, boxOf, drawnIn, hasOwnText, lookOf } from "./layout.js";
 import { looseLabelOf } from "./nearby-text.js";
 import { meaning } from "./recorder.js";
+import { seenTextOf } from "./seen-text.js";
 import { areOneAndTheSame } from "./ties.js";
 
 const PICKERS = "[role=combobox]:not(select), [aria-haspopup=listbox], input[readonly]";
@@ -36,6 +38,7 @@ function faceOfPicker(field) {
 
 const isPartOf = (element, field) =>
   isInside(element, faceOfPicker(field)) ||
+  (field.matches(PICKERS) && isInside(element, closest(field, "label"))) ||
   (field.matches("input") && isInside(element, calendarButtonBeside(field)));
 
 // A button that has a caption and is drawn as a field may say only that it opens something.
@@ -43,15 +46,24 @@ const isCaptionedOpener = (it) =>
   it.matches("button:is([aria-expanded], [aria-haspopup])") &&
   isFieldButton(it) &&
   Boolean(labelsOf(it).length || looseLabelOf(it));
-const opensChoices = (it) => it.matches(PICKERS) || isSegmented(it) || isCaptionedOpener(it);
+// One with no role at all keeps its choice in a field that is not seen.
+const wrapsHiddenField = (it) =>
+  it.matches("[tabindex]:has(> select, > [type=hidden])") &&
+  ![...it.querySelectorAll(FIELDS)].some(isShown) &&
+  Boolean(looseLabelOf(it));
+const opensChoices = (it) =>
+  it.matches(PICKERS) || isSegmented(it) || isCaptionedOpener(it) || wrapsHiddenField(it);
 
 function fieldAround(element) {
   const boxes = [element, ...ancestorsOf(element).slice(0, 8)].filter(
     (it) => boxOf(it).height < WIDGET_HEIGHT,
   );
-  const near = boxes.length ? drawnIn(parentOf(boxes.at(-1)) ?? boxes.at(-1)).slice(0, 400) : [];
+  // From the inside out, since another field's options may be many.
+  const scopes = [...boxes, boxes.length && parentOf(boxes.at(-1))].filter(Boolean);
+  const near = [...new Set(scopes.flatMap((it) => drawnIn(it).slice(0, 400)))];
   const isReplaced = (it) => it.localName === "select" && it.labels.length && standInFor(it);
-  const isPicker = (it) => isShown(it) && opensChoices(it);
+  const wrapsDateField = (it) => it.matches("[aria-haspopup=dialog]:has(input[type=text])");
+  const isPicker = (it) => isShown(it) && opensChoices(it) && !wrapsDateField(it);
   const isText = (it) =>
     it.matches("input") && isTyped(it) && isShown(it) && it.type !== "password";
   return [isReplaced, isPicker, isText]
@@ -105,7 +117,7 @@ export function partOfPicker(element, fieldNumber) {
     is_in_popup: isInPopup && (day !== null || Boolean(option) || isTyped(element)),
     is_calendar: day !== null,
     day,
-    option: option ? textOf(option) : "",
+    option: option ? seenTextOf(option) || textOf(option) : "",
     offered: options.map((it) => textOf(it)),
   };
 }

@@ -5,6 +5,7 @@ import { all, closest, HEADINGS, isClear, isInside, textOf } from "./elements.js
 import { describe, elementNumbered } from "./facts.js";
 import { isBareTickBox } from "./grids.js";
 import { wasSearchedFor } from "./highlights.js";
+import { isInModal } from "./layers.js";
 import {
   ancestorsOf,
   boxOf,
@@ -90,6 +91,8 @@ export function openListings() {
     (it) => it.worth && it.lines.length > (it.isHeaded ? 0 : 1) && !closest(it.root, MENUS),
   );
   const headed = likely.filter((it) => it.isHeaded);
+  const inDialog = headed.filter((it) => isInModal(it.root));
+  if (inDialog.length) return inDialog.slice(0, 3).map(open);
   return (headed.length ? headed.slice(0, 3) : likely.slice(0, 1)).map(open);
 }
 

@@ -40,6 +40,7 @@ import { open, valuesIn } from "./reading.js";
 import { isIconWord } from "./seen-text.js";
 import { isNarrow } from "./side-lists.js";
 import { formOf, mentions, offersSignOut, signInForm } from "./sign-in.js";
+import { TICK_BOXES } from "./ticked-values.js";
 import { captionedDropDown, isAmountField } from "./values.js";
 
 const PRIVATE_FIELD =
@@ -81,13 +82,20 @@ function orItsCell(control, hit) {
 }
 
 // The mark inside one may look like a control of its own.
-const TICK_BUTTONS = "button:is([role=checkbox], [role=switch], [role=radio])";
+const TICK_BUTTONS = "button:is([role=checkbox], [role=radio]), [role=switch]";
+
+// A script may make a label work the box before it, with nothing in the markup to tie them.
+function tickBoxBefore(label) {
+  const box = label.previousElementSibling;
+  return label.matches("label") && box?.matches(TICK_BOXES) ? box : null;
+}
 
 function controlAround(element) {
   for (let node = element; node && node !== document.body; node = parentOf(node)) {
     // A script may listen for clicks on a whole grid or page.
     if (node !== element && !roleOf(node) && textOf(node).length > 300) break;
     if (controlOfLabel(node)) return controlOfLabel(node);
+    if (tickBoxBefore(node)) return tickBoxBefore(node);
     if (node.localName === "option") return closest(node, "select") ?? node;
     // A label's own box may have the pointer's shape.
     const labelled = !roleOf(node) && controlOfLabel(closest(node, "label"));

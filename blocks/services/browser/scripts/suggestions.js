@@ -19,7 +19,7 @@ const searchesList = (field) =>
   !field.name &&
   ancestorsOf(field)
     .slice(0, 6)
-    .some((box) => box.previousElementSibling?.matches("select[multiple][aria-hidden=true]"));
+    .some((box) => box.previousElementSibling?.matches("[multiple][aria-hidden=true]"));
 
 // Whether a field has a text, and the hidden one that goes with it has nothing yet.
 export function lacksItsRecord(field) {

@@ -4,6 +4,7 @@ import {
   closest,
   FIELDS,
   HEADINGS,
+  hintOf,
   isControl,
   isDisabled,
   isField,
@@ -11,6 +12,7 @@ import {
   isShown,
   isTyped,
   labellersOf,
+  labelsOf,
   nameOf,
   ROWS,
   roleOf,
@@ -33,6 +35,15 @@ export function likeliest(matches, purpose) {
 function orOnly(matches, isMeant) {
   const meant = matches.filter(isMeant);
   return meant.length ? meant : matches;
+}
+
+// One field shows the words as its hint, and another only has them for screen readers.
+export function orSeenToSay(matches, words) {
+  const showsThem = ({ element }) => fold(hintOf(element)) === fold(words);
+  const showsOthers = (it) =>
+    hintOf(it.element) && !showsThem(it) && !labelsOf(it.element).some(isShown);
+  const areSettled = matches.every((it) => showsThem(it) || showsOthers(it));
+  return areSettled ? orOnly(matches, showsThem) : matches;
 }
 
 // A page marks what lies behind its drawer as hidden.

@@ -1,0 +1,112 @@
+"""Each form of the gallery is recorded with the mouse for one row, and replayed for another."""
+
+import asyncio
+import time
+from datetime import date
+
+import pytest
+
+from blocks.services.browser import targets
+from blocks.services.browser.fields import Target
+from blocks.services.browser.inpage import Element, call
+from tests.outside.test_gallery import FIELDS, gallery, jobs, told  # noqa: F401
+from tests.support.engine import eventually
+
+pytestmark = pytest.mark.outside
+DAY = date.today().replace(day=15)
+FIRST_ROW = {
+    "customer": "Customer 181",
+    "payer": "Customer 3",
+    "due": DAY.isoformat(),
+    "approved": True,
+    "message": "Thanks for the order",
+    "phone": "2025550188",
+}
+
+
+def in_browser(hand, asking):
+    return asyncio.run_coroutine_threadsafe(asking, hand.engine.worker.loop).result()
+
+
+def click_on(hand, element):
+    async def box_of():
+        return await (await element.handle(face=True)).bounding_box()
+
+    box, size = in_browser(hand, box_of()), element.frame.page.viewport_size
+    x, y = (
+        box["x"] + min(box["width"] / 2, 60),
+        box["y"] + min(box["height"] / 2, 16),
+    )
+    for do in ("down", "up"):
+        hand.do(do, x=x / size["width"], y=y / size["height"], number=1)
+    eventually(lambda: hand.carried_out == hand.made, 20)
+
+
+async def what_is_seen_of(tab, action):
+    """The test's eyes. What the recorder makes of a click there is its own affair."""
+    field = await targets.find(
+        tab, Target(words=action["target"]), targets.purpose_of(action["do"])
+    )
+    if field.facts["tag"] != "select":
+        return field
+    if stand_in := await field.call("standInFor"):
+        return Element(field.frame, stand_in)
+    return await targets.find(tab, Target(role="button", name=action["target"]), "click")
+
+
+def choose(hand, field, option):
+    def in_sight():
+        time.sleep(1)  # For the answers to earlier keys, and for the list to come to rest.
+        offer = in_browser(hand, field.call("optionsLike", option))
+        found = offer["matches"] and Element(field.frame, offer["matches"][0])
+        is_busy = hand.carried_out < hand.made or hand.driver.tab.is_busy(10)
+        return found and not is_busy and not in_browser(hand, found.call("revealOption")) and found
+
+    click_on(hand, eventually(lambda: in_sight() and in_sight(), 20))
+
+
+def enter_date(hand, field):
+    def calendar():
+        time.sleep(0.7)
+        return in_browser(hand, call(field.frame, "calendar", DAY.day))
+
+    shown = calendar()
+    if not shown and (button := in_browser(hand, field.call("calendarButton"))):
+        click_on(hand, Element(field.frame, button))
+        shown = calendar()
+    if not shown:
+        pytest.skip("It has no calendar.")
+    click_on(hand, Element(field.frame, shown["day"]))
+    if (shown := calendar()) and shown["confirm"]:
+        click_on(hand, Element(field.frame, shown["confirm"]))
+
+
+@pytest.mark.parametrize(
+    ("library", "field"), [it for it in jobs(of_forms=True) if it.values[1] in FIRST_ROW]
+)
+def test_recorded_field_follows_its_column(hand, gallery, field):  # noqa: F811
+    (action, wanted), first = FIELDS[field], FIRST_ROW[field]
+    column = action["target"]
+    hand.record_for_each([{column: first}], f"{gallery.url}/?form")
+    hand.wait_until_still("text=Save")
+    seen = in_browser(hand, what_is_seen_of(hand.driver.tab, action))
+    in_browser(hand, call(seen.frame, "noteWhatShows"))
+    click_on(hand, seen)
+    if field in ("message", "phone"):
+        hand.do("key", text="ControlOrMeta+a")
+    if field in ("customer", "message", "phone"):
+        hand.do("type", text=first)
+    if field in ("customer", "payer"):
+        choose(hand, seen, first)
+    if field == "approved" and not in_browser(hand, seen.call("isTicked")):
+        hand.click("text=Approved")  # The switch itself is not drawn.
+    if field == "due":
+        enter_date(hand, seen)
+    hand.wait_until_still("text=Save")
+    hand.click("text=Save")
+    eventually(lambda: told(gallery), 5)
+    assert [state.get(field) for state in told(gallery)] == [first], "The hand has missed."
+    hand.finish()
+    later = [wanted, False] if field == "approved" else [wanted]
+    hand.replay(rows=[{column: it} for it in later])
+    assert [state.get(field) or False for state in told(gallery)[1:]] == later, hand.source
