@@ -98,3 +98,14 @@ def test_help_button_and_unseen_words_are_no_part_of_a_value(engine, web):
       <dl><dt>City <span {UNSEEN}>of birth</span><dd>Oslo</dl>"""
     captions = ["Status", "Owner", "Buyer", "City"]
     assert values(engine, web, page, *captions) == ["On", "Ann", "Bob", "Oslo"]
+
+
+@pytest.mark.slow
+def test_caption_with_no_value_is_blank_or_a_warning(engine, web):
+    line = "<div style='display: flex'><p>★</p><h5>{}</h5><div><h5>{}</h5></div></div>".format
+    pairs = (line("Owner", "Ann") + line("Alerts", "")).replace("★", "<i></i>")
+    web.routes["/"] = f"<div>{pairs}</div><section><p>Remarks</p></section>"
+    fields = {"alerts": "Alerts", "remarks": "Remarks"}
+    run = engine.run([step("extraction", url=web.url, fields=fields)])
+    assert run.result["alerts"] == ""
+    assert ['"Remarks"' in it["text"] for it in run.warnings] == [True]

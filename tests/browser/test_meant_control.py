@@ -459,3 +459,13 @@ def test_link_whose_inside_is_only_not_to_be_dragged(engine, web):
 def test_rows_buttons_with_no_name_are_counted(engine, web, impatient):
     page = people("<button style='padding: 9px'></button>" * 3)
     assert "3 with no name" in sent_by(engine, web, page, DELETE_BOB)
+
+
+def test_cells_editor_that_opens_over_the_page(engine, web):
+    page = f"""{people("")}<form action=/meant id=editor {OVER}><input name=city id=city>
+      <input type=hidden name=who id=who></form><script>ondblclick = ({{target}}) => {{
+        editor.hidden = false; who.value = target.parentNode.cells[0].textContent; city.focus() }}</script>"""
+    cell = {"label": "City", "row": "Bob"}
+    steps = [{"do": "double_click", "target": cell}, fill(cell, "Rome")]
+    sent = sent_by(engine, web, page, *steps, {"do": "press", "value": "Enter"})
+    assert sent == [{"city": "Rome", "who": "Bob"}]

@@ -285,3 +285,10 @@ def test_table_in_a_dialog_is_no_part_of_the_one_behind_it(engine, web):
         [step("action", url=web.url, actions=[click("Choose")]), step("extraction", table=True)]
     )
     assert [it["Name"] for it in run.result] == ["Di", "Ed"]
+
+
+@pytest.mark.slow
+def test_heading_that_holds_only_an_icon_begins_no_section(engine, web):
+    table = "<table><tr><th>Name<th>City<tr><td>Ann<td>Oslo</table>"
+    page = f"<h3>Checks</h3><h3 style='height: 20px'><i class=plus></i></h3><hr>{table}"
+    assert read(engine, web, page, table="Checks").result == [{"Name": "Ann", "City": "Oslo"}]

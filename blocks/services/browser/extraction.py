@@ -61,6 +61,8 @@ def _doubt_about_value(value: dict[str, Any], target: Target) -> str:
         return f'No caption is just {target}, so the value of "{longer}" was read.'
     if line := value.get("left_out"):
         return f'Only the first line after {target} was read, and not "{line[:80]}".'
+    if value.get("is_caption") and not (target.row or target.role):
+        return f"No value stands with {target}, so those words themselves were read."
     if value.get("is_icon"):
         return f"{target} shows an icon that has no name, so it reads as blank."
     if CUT_SHORT.search(value["text"]):

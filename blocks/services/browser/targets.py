@@ -121,7 +121,7 @@ async def find(
             if may_unfold and await tab.ask_frames("unfoldFor", target.words or target.label):
                 may_unfold = False
                 continue
-            if purpose == "fill" and (field := await _text_field_after_list(tab, target)):
+            if purpose == "fill" and (field := await _field_apart(tab, target)):
                 return field
             matches = await _on_other_pages(tab, target, purpose, matches)
         if may_hover and is_calm and spent > patience * HOVER_AFTER and not matches.count:
@@ -180,8 +180,13 @@ async def _plain_choice(tab: Tab, target: Target) -> Element | None:
     return choice if is_one else None
 
 
-async def _text_field_after_list(tab: Tab, target: Target) -> Element | None:
-    """One caption may serve a list of prefixes or operators, and the text field after it."""
+async def _field_apart(tab: Tab, target: Target) -> Element | None:
+    """A cell's editor that lies over the page, or the text field after a list of operators."""
+    if target.row and target.label:
+        for frame, facts in await tab.ask_frames(
+            "editorOfCell", target.model_dump(exclude_none=True)
+        ):
+            return Element(frame, facts)
     choice = await _plain_choice(tab, target)
     if not choice or not (facts := await _unless_gone(choice.call("textFieldAfter"))):
         return None

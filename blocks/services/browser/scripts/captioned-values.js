@@ -47,9 +47,11 @@ const HELP = /help|hint|description/i;
 // In a list of pairs, the other half of a caption's line is its value even when it is blank.
 function isEmptyPartner(part, caption) {
   const line = caption.parentElement;
-  const isPair = (it) => it?.localName === line.localName && it.children.length === 2;
+  const isPair = (it) =>
+    it?.localName === line.localName && it.children.length === line.children.length;
   const isAmongPairs = () => [line.previousElementSibling, line.nextElementSibling].some(isPair);
-  const isPartner = line?.children.length === 2 && part === line.lastElementChild;
+  // An icon may stand before the two.
+  const isPartner = [2, 3].includes(line?.children.length) && part === line.lastElementChild;
   if (textOf(part) || !line || closest(part, "label")) return false;
   const isGridCell =
     getComputedStyle(line).display === "grid" &&
@@ -184,5 +186,6 @@ export function valueFor(element, caption) {
   const value = grade === PARTLY ? valueInText(element, caption) : valueOfCaption(element);
   // A caption for screen readers may be repeated, for the eye, before its value.
   const isRepeated = value?.text.startsWith(`${own} `) && isUnseen(element, parentOf(element));
-  return isRepeated ? { ...value, text: value.text.slice(own.length + 1) } : (value ?? valued(own));
+  if (isRepeated) return { ...value, text: value.text.slice(own.length + 1) };
+  return value ?? { ...valued(own), is_caption: grade > PARTLY };
 }

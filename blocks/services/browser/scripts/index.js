@@ -4,6 +4,7 @@ export * from "./actions.js";
 export * from "./calendars.js";
 export * from "./captioned-values.js";
 export * from "./captions.js";
+export * from "./cell-editors.js";
 export * from "./choices.js";
 export * from "./date-boxes.js";
 export * from "./date-formats.js";

@@ -122,6 +122,7 @@ export function standingOf(frame) {
 
 let presses = 0;
 let pressed = null;
+let pressedAt = { x: -1, y: -1 };
 let firstSeenAt = new WeakMap();
 
 // How many times the mouse had been pressed when the element came into sight.
@@ -130,11 +131,18 @@ export const shownSince = (element) => firstSeenAt.get(element) ?? presses;
 export const isJustShown = (element) => presses > 0 && !firstSeenAt.has(element);
 export const lastPressed = () => pressed;
 
+// Also for an element that has been drawn anew since.
+export function liesWhereLastPressed(element) {
+  const { left, right, top, bottom } = boxOf(element);
+  return pressedAt.x > left && pressedAt.x < right && pressedAt.y > top && pressedAt.y < bottom;
+}
+
 function noteWhatIsInSight(event) {
   if (!event.isTrusted) return;
   const inSight = everything().filter(isClear);
   firstSeenAt = new WeakMap(inSight.map((it) => [it, shownSince(it)]));
   [pressed] = event.composedPath();
+  pressedAt = { x: event.clientX, y: event.clientY };
   presses++;
 }
 addEventListener("pointerdown", noteWhatIsInSight, { capture: true, passive: true });

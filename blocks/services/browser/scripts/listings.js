@@ -328,7 +328,9 @@ function isCutOff(anchor, { root }) {
     precedes(anchor, it) && root.compareDocumentPosition(it) === Node.DOCUMENT_POSITION_PRECEDING;
   return (
     anchor.matches("h1, h2, h3, h4, h5, h6") &&
-    [...document.querySelectorAll(anchor.localName)].some((it) => isShown(it) && isBetween(it))
+    [...document.querySelectorAll(anchor.localName)].some(
+      (it) => isShown(it) && textOf(it) && isBetween(it),
+    )
   );
 }
 
