@@ -469,3 +469,17 @@ def test_cells_editor_that_opens_over_the_page(engine, web):
     steps = [{"do": "double_click", "target": cell}, fill(cell, "Rome")]
     sent = sent_by(engine, web, page, *steps, {"do": "press", "value": "Enter"})
     assert sent == [{"city": "Rome", "who": "Bob"}]
+
+
+def test_label_that_is_seen_counts_beside_a_name_for_screen_readers(engine, web):
+    field = "<label for=n>Name</label><input id=n name=n aria-label='As upstream has it'>"
+    page = form(f"{field}<button>Save</button>")
+    assert sent_by(engine, web, page, fill({"label": "Name"}, "a"), click("Save")) == [{"n": "a"}]
+
+
+def test_value_in_a_dialog_comes_before_the_column_behind_it(engine, web):
+    dialog = "<dialog id=box><p>Name <b>Bob</b><div>Created at 4 May 2026</div></dialog>"
+    page = people("x").replace("City", "Created at") + dialog + "<script>box.showModal()</script>"
+    web.routes["/"] = page
+    run = engine.run([step("extraction", url=web.url, fields={"day": "Created at"})])
+    assert (run.result, run.warnings) == ({"day": "4 May 2026"}, [])

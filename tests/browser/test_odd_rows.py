@@ -292,3 +292,11 @@ def test_heading_that_holds_only_an_icon_begins_no_section(engine, web):
     table = "<table><tr><th>Name<th>City<tr><td>Ann<td>Oslo</table>"
     page = f"<h3>Checks</h3><h3 style='height: 20px'><i class=plus></i></h3><hr>{table}"
     assert read(engine, web, page, table="Checks").result == [{"Name": "Ann", "City": "Oslo"}]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("asked", [{"columns": ["Name", "City"]}, {"table": "People"}])
+def test_table_of_headings_over_rows_with_no_markup_is_not_empty(engine, web, asked):
+    head = "<table width=810 cellspacing=0><tr align=left><th width=33%>Name<th width=33%>City<th>Total</table>"
+    page = f"{STYLE}<h2>People</h2><div>{head}<div>{ANN}{BOB}{CY}{DI}{ED}</div></div>"
+    assert read(engine, web, page, **asked).result == RECORDS

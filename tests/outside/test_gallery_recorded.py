@@ -1,4 +1,4 @@
-"""Each form of the gallery is recorded with the mouse for one row, and replayed for another."""
+"""The gallery's jobs, recorded with the mouse for one row and replayed for another."""
 
 import asyncio
 import time
@@ -9,7 +9,7 @@ import pytest
 from blocks.services.browser import targets
 from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element, call
-from tests.outside.test_gallery import FIELDS, gallery, jobs, told  # noqa: F401
+from tests.outside.test_gallery import FIELDS, gallery, invoices, jobs, told  # noqa: F401
 from tests.support.engine import eventually
 
 pytestmark = pytest.mark.outside
@@ -30,7 +30,9 @@ def in_browser(hand, asking):
 
 def click_on(hand, element):
     async def box_of():
-        return await (await element.handle(face=True)).bounding_box()
+        handle = await element.handle(face=True)
+        await handle.scroll_into_view_if_needed()
+        return await handle.bounding_box()
 
     box, size = in_browser(hand, box_of()), element.frame.page.viewport_size
     x, y = (
@@ -110,3 +112,24 @@ def test_recorded_field_follows_its_column(hand, gallery, field):  # noqa: F811
     later = [wanted, False] if field == "approved" else [wanted]
     hand.replay(rows=[{column: it} for it in later])
     assert [state.get(field) or False for state in told(gallery)[1:]] == later, hand.source
+
+
+@pytest.mark.parametrize(("library", "listing"), jobs(of_forms=False))
+def test_recorded_list_is_read_whole_and_its_row_is_found(hand, gallery, listing):  # noqa: F811
+    hand.record(f"{gallery.url}/?{listing}")
+    hand.wait_until_still("text=INV-1003")
+    hand.do("point", text="table")
+    hand.click("text=INV-1003")
+    eventually(lambda: hand.listen() or hand.steps[-1]["did"] == "table", 30)
+    button = Target(words="Open", row="INV-1003")
+    click_on(hand, in_browser(hand, targets.find(hand.driver.tab, button, "click")))
+    eventually(lambda: told(gallery), 10)
+    _, read, opening = hand.finish()
+    assert [it["do"] for it in opening["actions"]] == ["click"]
+    assert hand.row, "It was not offered for every row."
+    # Far to the right, a row is known by a note.
+    hand.source = hand.source.replace("INV-1003", "INV-1250").replace("n2.", "n249.")
+    rows = hand.replay().output[f"{read['label']}_output"]["extracted_information"]
+    amounts = [it["Amount"] for it in invoices(is_wide=False)]
+    assert [it["Amount"] for it in rows] == amounts, hand.source
+    assert told(gallery) == [{"opened": 2}, {"opened": 249}], hand.source

@@ -107,6 +107,9 @@ class Pages:
                 if not is_placed:
                     return
                 break
+            async for _ in self.listing.tab.poll(QUIET_SECONDS if is_placed else 0):
+                if (await self.pager()).place != pager.place:  # It may follow its rows late.
+                    break
         raise IncompleteError(
             "The list is not at its first page, and there was no way back.",
             hint="Give this block the list's address (url).",

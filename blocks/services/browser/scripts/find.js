@@ -27,6 +27,7 @@ import {
   isField,
   isIconMenu,
   isInside,
+  isShown,
   labelOf,
   labelsOf,
   nameOf,
@@ -56,6 +57,7 @@ import {
 } from "./ties.js";
 import {
   EXACTLY,
+  fold,
   likeness,
   MAINLY,
   MENTIONED,
@@ -110,9 +112,11 @@ function fit(element, target, isFieldMeant = false) {
   const drawn = () => (element.type === "file" ? `Choose File${element.multiple ? "s" : ""}` : "");
   const inCode = () =>
     field ? (attribute(element, "name") || attribute(element, "id")).replace(/[-_]+/g, " ") : "";
+  // A name for screen readers may differ from it.
+  const seenLabel = () => (field ? textOf(labelsOf(element).find(isShown) ?? new Text()) : "");
   const sources = {
     words: [
-      [name, own, hint, () => attribute(element, "title")],
+      [name, own, hint, seenLabel, () => attribute(element, "title")],
       [beside, drawn],
     ],
     name: [
@@ -120,7 +124,10 @@ function fit(element, target, isFieldMeant = false) {
       [beside, () => (element.matches(BUTTONS) ? own() : "")],
     ],
     label: [
-      [() => (field ? name() : labelOf(element)), () => (field || isControl(element) ? "" : own())],
+      [
+        () => (field ? name() : labelOf(element)),
+        () => (field || isControl(element) ? seenLabel() : own()),
+      ],
       [beside],
     ],
     text: [[own], []],
@@ -149,7 +156,8 @@ function isCalledOtherwise(field, { words: wanted, nth }) {
   if (!wanted || nth != null || !isField(field)) return false;
   const hint = hintOf(field) || attribute(field, "title");
   const label = labelOf(field) || textOf(looseLabelOf(field) ?? new Text());
-  if (label) return !nameLikeness(label, wanted);
+  const labels = [label, ...labelsOf(field).map((it) => textOf(it))];
+  if (label) return !labels.some((it) => nameLikeness(it, wanted));
   const names = [hint, hint && textBeside(field)];
   return names.every(Boolean) && !names.every((it) => nameLikeness(it, wanted));
 }
@@ -194,6 +202,12 @@ function headsLaterList(element, line) {
     precedes(line, title) && !isInside(title, line) && precedes(title, element);
   return Boolean(closest(element, LIST_HEADS)) && all(HEADINGS).some(isBetween);
 }
+
+// "Created at 4 May" in an open dialog comes before the column of that name behind it.
+const beginsInDialog = (element, words) =>
+  fold(textOf(element)).startsWith(`${fold(words)} `) &&
+  /\d/.test(textOf(element)) &&
+  isInModal(element);
 
 // A total may stand above its list and below it.
 function sayTheSame(matches, { words, label }) {
@@ -284,7 +298,10 @@ export function find(target, purpose) {
   if (purpose === "select" && isOnlyCaption(target))
     fitting = [...new Map(fitting.map(orItsDropDown).map((it) => [it.element, it])).values()];
   const leadsLine = ({ element, grade }) =>
-    purpose === "read" && target.words && grade === PARTLY && hasLineFor(target.words, element);
+    purpose === "read" &&
+    target.words &&
+    grade === PARTLY &&
+    (hasLineFor(target.words, element) || beginsInDialog(element, target.words));
   const line = fitting.find(leadsLine)?.element;
   if (line) fitting = fitting.filter((it) => !headsLaterList(it.element, line));
   const ranked = [];

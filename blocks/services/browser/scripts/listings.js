@@ -224,8 +224,16 @@ function byWorth(listings) {
 export function listingsIn(scope, wanted = [], isEnough = (_marked) => false) {
   const elements = drawnIn(scope);
   const marked = byWorth(markedIn(elements, wanted));
-  if (isEnough(marked)) return marked;
-  return byWorth([...marked, ...unmarkedIn(elements, marked, wanted)]);
+  if (isEnough(marked.filter((it) => it.lines.length))) return marked;
+  const unmarked = unmarkedIn(elements, marked, wanted);
+  // A table with only headings may be the head of a body that has no markup.
+  const isHeadOf = (table, grid) =>
+    !table.lines.length &&
+    grid.isMarked &&
+    isInside(table.root, grid.root) &&
+    areTwins(table, grid);
+  const whole = marked.filter((table) => !unmarked.some((grid) => isHeadOf(table, grid)));
+  return byWorth([...whole, ...unmarked]);
 }
 
 const isMain = (it) => it.worth && !isAside(it.root);

@@ -131,6 +131,7 @@ function openerOf(element) {
     const opener = menu.previousElementSibling;
     if (!opener || getComputedStyle(menu).position !== "absolute" || opener.matches(FIELDS))
       continue;
+    if (getComputedStyle(opener).position === "absolute") continue; // As a grid places its cells.
     if (drawnIn(menu).some((it) => isTyped(it) && isShown(it))) break; // A form stays open.
     const [box, own] = [menu.getBoundingClientRect(), opener.getBoundingClientRect()];
     const touches = Math.abs(box.top - own.bottom) < 20 || Math.abs(box.left - own.right) < 20;
