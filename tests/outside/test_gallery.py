@@ -8,6 +8,9 @@ import time
 
 import pytest
 
+from blocks.language.dates import to_date
+from blocks.language.values import to_text
+from blocks.services.browser.values import is_same
 from tests.browser.portal import click, fill, step
 from tests.support.daemon import TOOLS
 from tests.support.web import Reply
@@ -178,9 +181,24 @@ def test_row_250_is_opened(engine, gallery, listing):
 
 
 @pytest.mark.parametrize(("library", "field"), jobs(of_forms=True))
-def test_field_is_set(engine, gallery, field):
+def test_field_is_set_and_read_back(engine, gallery, field):
     action, wanted = FIELDS[field]
     file = step("write_file", "file", filename="receipt.txt", content="Paid")
     form = step("navigation", url=f"{gallery.url}/?form", actions=[action, click("Save")])
-    engine.result([file, form])
+    reading = step("extraction", fields={field: action["target"]})
+    read = engine.result([file, form] if field == "receipt" else [file, form, reading])
     assert [state.get(field) for state in told(gallery)] == [wanted], "WRONG"
+    if field == "due":  # Each writes it in its own way.
+        assert wanted in [str(to_date(read[field], day_first=it)) for it in (True, False)]
+    elif field != "receipt":
+        assert is_same(to_text(wanted), read[field]), read
+
+
+@pytest.mark.parametrize(
+    ("library", "field"), [it for it in jobs(of_forms=True) if it.values[1] == "due"]
+)
+def test_date_is_set_in_the_past_and_then_changed(engine, gallery, field):
+    days = ["2024-11-20", "2025-02-03"]
+    actions = [it for day in days for it in (fill("Due date", day), click("Save"))]
+    engine.result([step("navigation", url=f"{gallery.url}/?form", actions=actions)])
+    assert [state.get(field) for state in told(gallery)] == days, "WRONG"

@@ -1,5 +1,6 @@
 """Gives a date to a field in the way that it wants: in parts, in its format, or by its calendar."""
 
+import math
 import re
 from contextlib import suppress
 from datetime import date, datetime, time
@@ -267,6 +268,7 @@ async def _turn_to(browser: BlockSession, element: Element, day: date) -> dict[s
     """The calendar, once it shows the day's month."""
     shown: dict[str, Any] | None = await call(element.frame, "calendar", day.day)
     passed: set[tuple[int, int]] = set()
+    last_distance = math.inf
     while shown and len(passed) < MOST_TURNS:
         month = shown["year"], shown["month"]
         ahead = (day.year - shown["year"]) * 12 + day.month - shown["month"]
@@ -280,9 +282,10 @@ async def _turn_to(browser: BlockSession, element: Element, day: date) -> dict[s
         way = "on" if ahead > 0 else "back"
         arrows = shown[way]
         arrow = (abs(ahead) >= 12 and arrows["year"]) or arrows["month"]
-        if month in passed:
+        if month in passed or (arrow and abs(ahead) > last_distance):
             break
         passed.add(month)
+        last_distance = abs(ahead)
         if arrow:
             with suppress(GoneError):
                 await (await Element(element.frame, arrow).handle()).click(no_wait_after=True)

@@ -197,7 +197,7 @@ function arrowsOf({ box, top }) {
       isShown(it) &&
       (isControl(it) || it.matches("a, [title]")) &&
       boxOf(it).top < top &&
-      !it.matches("select, input"),
+      !it.matches("select, input, [role=gridcell]"),
   );
   const ways = {
     back: /prev|back|left|zurück|précédent|[‹«<←]/i,
@@ -205,15 +205,17 @@ function arrowsOf({ box, top }) {
   };
   // One picture may serve both ways, turned round.
   const wayMarksOf = (it) => {
-    const own = `${nameOf(it)} ${attribute(it, "title")} ${classesOf(it)}`;
-    return Object.values(ways).filter((words) => words.test(own)).length === 1 ? own : marksOf(it);
+    const name = `${nameOf(it)} ${attribute(it, "title")}`;
+    const isOneWay = (marks) => Object.values(ways).filter((way) => way.test(marks)).length === 1;
+    return [name, `${name} ${classesOf(it)}`].find(isOneWay) ?? marksOf(it);
   };
   const isYear = (it) => /year|super|double|d-arrow|jahr|année|[«»]/i.test(marksOf(it));
   const bare = controls.filter((it) => !/[\p{L}\p{N}]/u.test(textOf(it)));
   const byPlace = [...bare].sort((a, b) => boxOf(a).left - boxOf(b).left);
   const arrows = {};
   for (const [way, words] of Object.entries(ways)) {
-    const own = controls.filter((it) => words.test(wayMarksOf(it)) && !/\d{4}/.test(textOf(it)));
+    // The last month's days are marked "prev" too.
+    const own = controls.filter((it) => words.test(wayMarksOf(it)) && !/\d\d/.test(textOf(it)));
     // Of two that look alike, the one for the month stands nearer to the middle.
     own.sort((a, b) => (boxOf(a).left - boxOf(b).left) * (way === "back" ? -1 : 1));
     const guess = byPlace.length > 1 ? byPlace.at(way === "back" ? 0 : -1) : null;

@@ -1,7 +1,7 @@
 // Reads the value that stands beside a caption, or under it.
 
 import { isLongerCaption, isTrimming, restAfter } from "./captioned-lines.js";
-import { cellOfSelectedRow, showsOnlyOnHover } from "./captions.js";
+import { cellOfSelectedRow, isEditor, showsOnlyOnHover } from "./captions.js";
 import { cellValue, hasNamelessIcon } from "./cells.js";
 import { isIconBox, isTicked } from "./drawn-switches.js";
 import {
@@ -17,6 +17,7 @@ import {
 } from "./elements.js";
 import { boxOf, overlapDown, sizeOf } from "./layout.js";
 import { markIn } from "./marks.js";
+import { textBeside } from "./nearby-text.js";
 import {
   boxBesideHelp,
   cellUnder,
@@ -33,6 +34,7 @@ import {
   awaitsValue,
   captionedDropDown,
   fieldValue,
+  isNoChoice,
   readValue,
   valueOfFields,
   valueOfLine,
@@ -97,7 +99,9 @@ function isInBetween(node, caption) {
   if (!isShown(node) || isUnseen(node, parentOf(node)) || showsOnlyOnHover(node)) return true;
   const isAvatar =
     node.nextSibling && areInitialsOf(node, textOf(node.nextElementSibling ?? node.nextSibling));
-  return isAvatar || isLoneTool(node) || isAction(node) || isHelp(node, caption);
+  const isToolbar =
+    node.nextElementSibling && isEditor(node.nextElementSibling) && node.querySelector("button");
+  return isAvatar || isToolbar || isLoneTool(node) || isAction(node) || isHelp(node, caption);
 }
 
 // A line of totals is blank up to the column that it adds up.
@@ -165,6 +169,12 @@ function valueInText(element, caption) {
   return isTrimming(rest) ? value : { ...value, caption: bare(textOf(element)) };
 }
 
+// Its choice may begin with the caption's word, as "Region North" does.
+const isListCalled = (element, caption) =>
+  element.matches("[role=combobox]") &&
+  likeness(textOf(element), caption) === PARTLY &&
+  likeness(labelOf(element) || textBeside(element), caption) > PARTLY;
+
 // The value that a match stands for, as `{ text, is_awaited }`: its own, or its caption's.
 export function valueFor(element, caption) {
   const [label] = caption && element.type === "file" && !element.value ? labelsOf(element) : [];
@@ -180,6 +190,8 @@ export function valueFor(element, caption) {
   const isGroup = caption && labelOf(element) && element.matches("[role=group], [role=radiogroup]");
   const ticked = isGroup && tickablesIn(element).length > 1 ? valueOfFields(element) : null;
   if (ticked !== null) return valued(ticked);
+  if (caption && isListCalled(element, caption))
+    return valued(textOf(element, false, (part) => part !== element && isNoChoice(part, caption)));
   const own = readValue(element);
   const grade = caption ? likeness(own, caption) : 0;
   if (!grade) return { ...valued(cellValue(element), element), is_icon: hasNamelessIcon(element) };

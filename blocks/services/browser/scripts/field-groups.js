@@ -7,6 +7,7 @@ import {
   faceOf,
   hintOf,
   isShown,
+  isTuckedAway,
   isTyped,
   labelOf,
   labelsOf,
@@ -39,7 +40,7 @@ export function fieldsAfter(first) {
     const last = found.at(-1) ?? first;
     const isLevel = overlapDown(boxOf(next), boxOf(first)) > 0;
     const isOwn = ["", labelOf(first)].includes(labelOf(next)) && !hintOf(next);
-    const isEntry = isTyped(next) || next.matches("select");
+    const isEntry = (isTyped(next) || next.matches("select")) && !isTuckedAway(next);
     const isNear = boxOf(next).left - boxOf(last).right < WIDEST_GAP;
     if (!isLevel || !isOwn || !isEntry || !isNear || hasWordsBetween(last, next)) break;
     found.push(next);

@@ -86,6 +86,7 @@ const PREFERS = {
     ["option", "menuitem", "menuitemradio", "treeitem", "radio"].includes(roleOf(element)),
   read: (element) =>
     Number(isField(element) || isLabelled(element)) +
+    2 * Number(isSegmented(element)) +
     Number(isLabelled(element) || !closest(element, NO_CAPTIONS)) +
     Number(!(closest(element, "td") && columnOf(closest(element, "td")))),
   table: (element) => element.matches(`${TABLES}, ${HEADINGS}`),

@@ -11,13 +11,14 @@ import {
   isInside,
   isShown,
   labellersOf,
+  labelOf,
   parentOf,
   textOf,
   tidy,
   widgetOf,
 } from "./elements.js";
 import { fieldsAfter } from "./field-groups.js";
-import { drawnIn, precedes } from "./layout.js";
+import { boxOf, drawnIn, hasOwnText, overlapAcross, precedes } from "./layout.js";
 import { followsWords, isTickable, TICK_BOXES, tickedIn } from "./ticked-values.js";
 
 export const GAUGES = "progress[value], meter[value], [aria-valuenow]:not(input)";
@@ -47,16 +48,26 @@ function tagsOf(field) {
 const asksForChoice = ({ selectedOptions: [option] }) =>
   option?.index === 0 && PROMPT.test(option.label) && /^(|0|-1|__None)$/.test(option.value);
 
+export const isNoChoice = (part, caption) =>
+  part.matches("label, [aria-live], [role=listbox]") ||
+  (hasOwnText(part) && tidy(part.textContent) === caption) ||
+  /placeholder/i.test(`${attribute(part, "class")} ${attribute(part, "id")}`);
+
 // A drop-down that searches shows its choice beside an input that stays empty.
 export function fieldValue(field) {
   if (field.matches("select")) return asksForChoice(field) ? "" : readValue(field);
   if (!field.matches("input") || field.matches(TICK_BOXES) || field.value) return readValue(field);
   const tags = tagsOf(field);
-  if (tags.length || !field.matches("[role=combobox]")) return tags.join(", ");
-  const isNoChoice = (part) =>
-    part.matches("label, [aria-live], [role=listbox]") ||
-    /placeholder/i.test(`${attribute(part, "class")} ${attribute(part, "id")}`);
-  return textOf(widgetOf(field), false, isNoChoice).replace(REMOVE_SIGNS, "");
+  if (tags.length) return tags.join(", ");
+  const shown = textOf(widgetOf(field), false, (part) => isNoChoice(part, labelOf(field)));
+  // With no role, the words over an empty field are a choice only if something else says so too.
+  const liesOverField = (it) => hasOwnText(it) && overlapAcross(boxOf(it), boxOf(field)) > 0;
+  const isCovered = drawnIn(widgetOf(field)).some(liesOverField);
+  const saysSo = (it) => (it.type === "hidden" && it.value) || attribute(it, "title") === shown;
+  const isList =
+    field.matches("[role=combobox]") ||
+    (isCovered && [...parentOf(field).children, parentOf(field)].some(saysSo));
+  return isList ? shown.replace(REMOVE_SIGNS, "") : "";
 }
 
 // What a widget holds that is no plain field, or null if it is no such widget.
