@@ -28,7 +28,7 @@ import {
   valueToTheRight,
 } from "./placed-values.js";
 import { areInitialsOf, isLoneTool, isUnseen, seenTextOf } from "./seen-text.js";
-import { isTickable, tickablesIn } from "./ticked-values.js";
+import { isTickable, tickablesIn, tickedIn } from "./ticked-values.js";
 import { boxValue, isAction, isFigure, isLoose, isNextCaption, valueFrom } from "./value-pieces.js";
 import {
   awaitsValue,
@@ -99,8 +99,8 @@ function isInBetween(node, caption) {
   if (!isShown(node) || isUnseen(node, parentOf(node)) || showsOnlyOnHover(node)) return true;
   const isAvatar =
     node.nextSibling && areInitialsOf(node, textOf(node.nextElementSibling ?? node.nextSibling));
-  const isToolbar =
-    node.nextElementSibling && isEditor(node.nextElementSibling) && node.querySelector("button");
+  const next = node.nextElementSibling;
+  const isToolbar = next && isEditor(next) && node.querySelectorAll("button").length > 3;
   return isAvatar || isToolbar || isLoneTool(node) || isAction(node) || isHelp(node, caption);
 }
 
@@ -169,6 +169,12 @@ function valueInText(element, caption) {
   return isTrimming(rest) ? value : { ...value, caption: bare(textOf(element)) };
 }
 
+const isGroupOfTickBoxes = (element) =>
+  element.matches("[role=group]") &&
+  Boolean(labelOf(element)) &&
+  tickablesIn(element).length > 1 &&
+  [...element.querySelectorAll(FIELDS)].every(isTickable);
+
 // Its choice may begin with the caption's word, as "Region North" does.
 const isListCalled = (element, caption) =>
   element.matches("[role=combobox]") &&
@@ -187,9 +193,7 @@ export function valueFor(element, caption) {
   const held = caption && labelOf(element) ? widgetValue(element) : null;
   const chosen = held ?? captionedDropDown(element)?.choice;
   if (chosen !== undefined) return valued(chosen);
-  const isGroup = caption && labelOf(element) && element.matches("[role=group], [role=radiogroup]");
-  const ticked = isGroup && tickablesIn(element).length > 1 ? valueOfFields(element) : null;
-  if (ticked !== null) return valued(ticked);
+  if (caption && isGroupOfTickBoxes(element)) return valued(tickedIn(element));
   if (caption && isListCalled(element, caption))
     return valued(textOf(element, false, (part) => part !== element && isNoChoice(part, caption)));
   const own = readValue(element);

@@ -5,7 +5,6 @@ import { hasLineFor } from "./captioned-lines.js";
 import { valueFor } from "./captioned-values.js";
 import {
   captioned,
-  dropDownBefore,
   isFieldButton,
   isSegmented,
   placedUnder,
@@ -31,7 +30,6 @@ import {
   labelOf,
   labelsOf,
   nameOf,
-  parentOf,
   roleOf,
   TABLES,
   textOf,
@@ -41,10 +39,11 @@ import { leadsToPage } from "./forms.js";
 import { isInModal, isInShutDrawer } from "./layers.js";
 import { precedes } from "./layout.js";
 import { columnOf, looseLabelOf, textBeside, wordsNear } from "./nearby-text.js";
-import { buttonBeside, isKnownTooltip, otherNameGrade } from "./other-names.js";
+import { isKnownTooltip, otherNameGrade } from "./other-names.js";
 import { noteMatch } from "./reuse.js";
 import { headingOver, inRow } from "./rows.js";
 import { isNoSighting } from "./sightings.js";
+import { isBehindWidget, orItsButton, orItsDropDown, orItsWidget } from "./stand-ins.js";
 import {
   areOneAndTheSame,
   isInNavigation,
@@ -72,8 +71,6 @@ const ROW_PARTS = ["row", "column", "also", "nth", "line", "exact"];
 const LIST_HEADS = "thead th, tr:not(:has(td)) > th:not(:only-child), [role=columnheader]";
 const LISTS = "select, [role=combobox], [role=listbox], [role=radiogroup], [aria-haspopup=listbox]";
 const OPENERS = "[aria-haspopup], [aria-expanded], [data-toggle], [data-bs-toggle], [onclick]";
-const KEEPERS = "select, input[tabindex='-1']:not([type])";
-const LIVE_LINKS = "a[href]:not([aria-disabled=true])";
 const NO_CAPTIONS = "nav, [role=navigation], [role=tab], button, li > a[href]";
 // A button that has a label is a drop-down or a switch.
 const isLabelled = (element) => element.matches("button, output") && labelsOf(element).length > 0;
@@ -171,21 +168,6 @@ const leadsAway = (element) =>
   !element.hasAttribute("aria-haspopup") &&
   (["link", "tab", "columnheader"].includes(roleOf(element)) || isInNavigation(element));
 
-// One caption may serve a drop-down and the text field after it, as a prefix and a number.
-function orItsDropDown(match) {
-  const element = dropDownBefore(match.element);
-  const caption = nameOf(match.element) || textBeside(match.element);
-  return element ? { ...match, element, caption } : match;
-}
-
-// A script may have put a text field away, and drawn a drop-down or a field for tags in its place.
-function orItsWidget(match) {
-  const field = match.element;
-  const isPutAway = field.matches("input[type=text][aria-hidden=true][tabindex='-1']");
-  const element = isPutAway && field.nextElementSibling?.querySelector("[role=combobox]");
-  return element ? { ...match, element, caption: nameOf(field) } : match;
-}
-
 // A link that sorts a list by "Status", or takes that filter away, is nothing to choose from.
 // Nor is the tick box beside that heading.
 function withoutListTools(matches) {
@@ -217,13 +199,6 @@ function sayTheSame(matches, { words, label }) {
   return values.size === 1 && !values.has("");
 }
 
-function orItsButton(match) {
-  // A list that could be sorted by dragging marks its links' insides as switched off.
-  const link = match.element.matches("[aria-disabled=true]") && closest(match.element, LIVE_LINKS);
-  const element = link || (!isClickable(match.element) && buttonBeside(match.element));
-  return element ? { ...match, element, caption: textOf(match.element) } : match;
-}
-
 // Where no field is called that, a caption may stand before an editor, a drop zone or a widget.
 function orCaptioned(fitting, target, purpose, elements) {
   const caption = target.words ?? target.label;
@@ -245,16 +220,6 @@ function orCaptioned(fitting, target, purpose, elements) {
   if (!placed.length && purpose === "fill") placed.push(...textAreasUnder(caption, elements));
   const guessed = placed.map((element) => ({ element, grade: MAINLY, isDirect: false, caption }));
   return guessed.length ? guessed : fitting;
-}
-
-// A widget keeps a hidden field for its form. That stands for it only if nothing else does.
-function isBehindWidget(element, purpose, matches) {
-  if (element.ariaHidden !== "true" || !element.matches(purpose === "read" ? FIELDS : KEEPERS))
-    return false;
-  const box = parentOf(parentOf(element)) ?? element;
-  const isItsWidget = (it) =>
-    it.element !== element && it.grade >= NEARLY && isInside(it.element, box);
-  return purpose !== "select" || !labelsOf(element).length || matches.some(isItsWidget);
 }
 
 function isMisleading({ element, grade }, target, purpose) {

@@ -16,7 +16,8 @@ import {
   overlapAcross,
   overlapDown,
 } from "./layout.js";
-import { chooseListing, listingAround, listingsIn, namesOf, opened, redrawn } from "./listings.js";
+import { listingAround, listingsIn, namesOf, opened } from "./listings.js";
+import { chooseListing, redrawn } from "./meant-listing.js";
 import { emptyNotices } from "./notices.js";
 import { pagerOf } from "./pagers.js";
 import { ACROSS, DOWN, frameOf, paneOf, roomBelow, scrollPane } from "./panes.js";

@@ -53,6 +53,14 @@ export const isNoChoice = (part, caption) =>
   (hasOwnText(part) && tidy(part.textContent) === caption) ||
   /placeholder/i.test(`${attribute(part, "class")} ${attribute(part, "id")}`);
 
+// The words over an empty field may be its hint. A hidden field or a tooltip shows that they are not.
+function liesUnderChoice(field, words) {
+  const liesOver = (it) => hasOwnText(it) && overlapAcross(boxOf(it), boxOf(field)) > 0;
+  const saysSo = (it) => (it.type === "hidden" && it.value) || attribute(it, "title") === words;
+  const box = parentOf(field);
+  return drawnIn(widgetOf(field)).some(liesOver) && [box, ...box.children].some(saysSo);
+}
+
 // A drop-down that searches shows its choice beside an input that stays empty.
 export function fieldValue(field) {
   if (field.matches("select")) return asksForChoice(field) ? "" : readValue(field);
@@ -60,13 +68,7 @@ export function fieldValue(field) {
   const tags = tagsOf(field);
   if (tags.length) return tags.join(", ");
   const shown = textOf(widgetOf(field), false, (part) => isNoChoice(part, labelOf(field)));
-  // With no role, the words over an empty field are a choice only if something else says so too.
-  const liesOverField = (it) => hasOwnText(it) && overlapAcross(boxOf(it), boxOf(field)) > 0;
-  const isCovered = drawnIn(widgetOf(field)).some(liesOverField);
-  const saysSo = (it) => (it.type === "hidden" && it.value) || attribute(it, "title") === shown;
-  const isList =
-    field.matches("[role=combobox]") ||
-    (isCovered && [...parentOf(field).children, parentOf(field)].some(saysSo));
+  const isList = field.matches("[role=combobox]") || liesUnderChoice(field, shown);
   return isList ? shown.replace(REMOVE_SIGNS, "") : "";
 }
 
