@@ -1,3 +1,5 @@
+// Where the element that has a target's words stands for another, which a person would use.
+
 import { dropDownBefore } from "./captions.js";
 import {
   closest,
