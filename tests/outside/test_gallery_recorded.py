@@ -86,7 +86,7 @@ def enter_date(hand, field):
 @pytest.mark.parametrize(
     ("library", "field"), [it for it in jobs(of_forms=True) if it.values[1] in FIRST_ROW]
 )
-def test_recorded_field_follows_its_column(hand, gallery, field):  # noqa: F811
+def test_recorded_field_follows_its_column(hand, gallery, library, field):  # noqa: F811
     (action, wanted), first = FIELDS[field], FIRST_ROW[field]
     column = action["target"]
     hand.record_for_each([{column: first}], f"{gallery.url}/?form")
@@ -100,8 +100,8 @@ def test_recorded_field_follows_its_column(hand, gallery, field):  # noqa: F811
         hand.do("type", text=first)
     if field in ("customer", "payer"):
         choose(hand, seen, first)
-    if field == "approved" and not in_browser(hand, seen.call("isTicked")):
-        hand.click("text=Approved")  # The switch itself is not drawn.
+    if field == "approved" and library == "carbon":
+        hand.click("text=Approved")  # Its switch itself is not drawn.
     if field == "due":
         enter_date(hand, seen)
     hand.wait_until_still("text=Save")

@@ -21,3 +21,9 @@ export function isAmber(colour) {
   const [red, green, blue, alpha] = painted(colour);
   return alpha > 76 && red > 200 && green > red * 0.45 && green < red && blue < green - 30;
 }
+
+// As a hint is, beside a value.
+export const isPale = (colour) =>
+  painted(colour)
+    .slice(0, 3)
+    .every((part) => part > 140);

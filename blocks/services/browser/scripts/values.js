@@ -1,6 +1,7 @@
 // The value that a field holds, or that a box shows.
 
 import { isEditor, isSegmented } from "./captions.js";
+import { isPale } from "./colours.js";
 import {
   attribute,
   closest,
@@ -48,10 +49,17 @@ function tagsOf(field) {
 const asksForChoice = ({ selectedOptions: [option] }) =>
   option?.index === 0 && PROMPT.test(option.label) && /^(|0|-1|__None)$/.test(option.value);
 
+// One box may show the hint, in a pale colour, and then the choice.
+function isHint(part) {
+  const marks = `${attribute(part, "class")} ${attribute(part, "id")}`;
+  const isChoice = /selected/i.test(marks) && !isPale(getComputedStyle(part).color);
+  return /placeholder/i.test(marks) && !isChoice;
+}
+
 export const isNoChoice = (part, caption) =>
   part.matches("label, [aria-live], [role=listbox]") ||
   (hasOwnText(part) && tidy(part.textContent) === caption) ||
-  /placeholder/i.test(`${attribute(part, "class")} ${attribute(part, "id")}`);
+  isHint(part);
 
 // The words over an empty field may be its hint. A hidden field or a tooltip shows that they are not.
 function liesUnderChoice(field, words) {
