@@ -300,3 +300,19 @@ def test_table_of_headings_over_rows_with_no_markup_is_not_empty(engine, web, as
     head = "<table width=810 cellspacing=0><tr align=left><th width=33%>Name<th width=33%>City<th>Total</table>"
     page = f"{STYLE}<h2>People</h2><div>{head}<div>{ANN}{BOB}{CY}{DI}{ED}</div></div>"
     assert read(engine, web, page, **asked).result == RECORDS
+
+
+@pytest.mark.slow
+def test_row_is_found_beyond_two_pages_of_equal_rows(engine, web):
+    def page(request):
+        number = int(request.query.get("page", 1))
+        names = ["Ann", "Bob"] if number == 3 else ["Cash sale"] * 2
+        rows = "".join(f"<tr><td>{it}<td><a href=/open>Open</a>" for it in names)
+        more = f"<a href=/?page={number + 1}>Next</a>" if number < 3 else ""
+        return f"<table><tr><th>Name<th>Action{rows}</table><p>Page {number} of 3 {more}"
+
+    web.routes |= {"/": page, "/open": "Opened"}
+    run = engine.run(
+        [step("action", url=web.url, actions=[click({"words": "Open", "row": "Bob"})])]
+    )
+    assert (run.failure_reason, len(web.at("/open"))) == (None, 1)

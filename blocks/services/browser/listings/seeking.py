@@ -187,8 +187,9 @@ class Seeker:
                 break
             if found := await self._in_page(pages.listing):
                 return await self.confirm(found)
-            if _swept[self.tab][1].texts == before.texts:  # Its pager only scrolls one long list.
-                break
+            texts = _swept[self.tab][1].texts
+            if texts == before.texts and any(row != texts[0] for row in texts):
+                break  # Its pager only scrolls one long list.
         return None
 
 
