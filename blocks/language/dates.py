@@ -14,6 +14,8 @@ NUMERIC = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(?:\d{4}|\d\d)\b")
 CLOCK = re.compile(r"\d\d?:\d\d(?P<seconds>:\d\d)?(?P<half> ?[AP]M\b)?", re.I)
 WRITES_TIME = re.compile("%-?[HIM]")
 TIME = re.compile(r"\d\d?[:h]\d\d(:\d\d)?")
+# dateutil fills in what a text leaves out, so two different fillers expose a gap.
+FILLERS = (datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1))
 YEAR_FIRST = re.compile(r"\d{4}[-/.]\d|\d{8}$")
 
 
@@ -34,10 +36,9 @@ def to_date(text: Any, day_first: bool | None = None) -> date:
                 "Write the year first, then month and day, like 2026-03-31.",
             )
     try:
-        # dateutil fills in what the text leaves out, so two different fillers expose a gap.
         (only,) = {
             parser.parse(written, default=filler, dayfirst=day_first, ignoretz=True).date()
-            for filler in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+            for filler in FILLERS
         }
     except (ValueError, OverflowError):
         # Beside the date there may be a weekday, a place or a time, but no other number.

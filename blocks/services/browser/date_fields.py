@@ -105,7 +105,7 @@ async def respelled(browser: BlockSession, element: Element, text: str) -> str |
     except ValueError:
         return None
     pattern = await element.call("dateFormat")
-    if text.startswith(day.strftime(pattern)):
+    if not pattern or text.startswith(day.strftime(pattern)):
         return None
     return await type_in_format(browser, element, day, time_in(text))
 

@@ -1,18 +1,15 @@
 """The browser's own number, date and time fields take one format each, whatever they show."""
 
 import re
-from datetime import datetime
 
 from dateutil import parser
 
 from blocks.errors import BlockError
-from blocks.language.dates import to_date
+from blocks.language.dates import FILLERS, to_date
 from blocks.language.numbers import to_number
 
 GROUPED_WITH_CENTS = re.compile(r"-?\d{1,3}((,\d{3})+\.|(\.\d{3})*,)\d\d?")
 DOTTED_CLOCK = re.compile(r"(?<![\w./:-])(\d\d?)\.(\d\d)(?![\d./-])")
-# dateutil fills in what a text leaves out, so two different fillers expose a gap.
-FILLERS = (datetime(2000, 1, 1, 0), datetime(2004, 3, 3, 1))
 WANTED = {
     "date": "a date",
     "time": "a time",

@@ -55,7 +55,8 @@ function takesItsClick(top, text) {
 // Where to put the pointer, if a menu is open only because that was left over it or its button.
 function pointClearOf(cover, covered) {
   const popUp = floatsAbove(cover);
-  const opener = popUp && closest(popUp, ":hover:not(html)"); // Alone, it fits only an old page's links.
+  // On a page with no doctype, a bare `:hover` fits only links.
+  const opener = popUp && closest(popUp, ":hover:not(html)");
   if (!opener || isInside(covered, opener)) return null;
   const corners = [innerWidth - 20, 1].map((x) => [x, innerHeight - 20]);
   return corners.find(([x, y]) => !isInside(document.elementFromPoint(x, y), opener)) ?? null;

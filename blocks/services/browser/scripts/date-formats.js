@@ -42,7 +42,8 @@ function formatOfExample(hint) {
 
 // The `strftime` pattern that a field's hint, mask or label asks for, such as dd/mm/yyyy.
 export function dateFormat(field) {
-  const found = FORMATS.map((it) => hintsOf(field).match(it)).find(Boolean);
+  const hints = hintsOf(field);
+  const found = FORMATS.map((it) => hints.match(it)).find(Boolean);
   if (!found) return formatOfExample(attribute(field, "placeholder"));
   const [, first, gap, second, lastGap, third] = found;
   const pattern = codeOf(first) + gap + codeOf(second) + lastGap + codeOf(third);
