@@ -4,6 +4,8 @@ import pytest
 
 from tests.browser.portal import click, fill, step
 
+pytestmark = pytest.mark.slow
+
 MENU = "<button type=button aria-haspopup=menu style='width: 24px'>⋮</button>"
 WIDE = "style='width: 300px; height: 24px; text-align: left'"
 

@@ -5,6 +5,8 @@ import pytest
 from tests.browser.portal import click, step
 from tests.browser.test_tables import read
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["Ann Lee", "Bob Ray", "Cy Young", "Di Moss"]
 CARD = "<div class=card><h3>{name}</h3><p>Desk {n}</p></div>"
 FIGURE = "<div class=figure><span>{}</span><span>{}</span></div>"

@@ -4,6 +4,8 @@ import pytest
 
 from tests.browser.test_tables import read
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["Ann Lee", "Bob Ray", "Cy Young", "Di Moss"]
 BADGE = "<span style='background: pink; padding: 2px'>Late</span> "
 MAIL = "<p>{n}@example.org</p>"

@@ -8,6 +8,8 @@ from tests.browser.portal import click, fill, step
 from tests.browser.test_controls import CALENDAR
 from tests.browser.test_form_values import save
 
+pytestmark = pytest.mark.slow
+
 DAY = ["Year", "Month", "Day"]
 
 

@@ -4,6 +4,8 @@ import pytest
 
 from tests.browser.portal import click, fill, step
 
+pytestmark = pytest.mark.slow
+
 
 def save(engine, web, fields, *actions):
     web.routes["/"] = f"<form method=post action=/save>{fields}<button>Save</button></form>"

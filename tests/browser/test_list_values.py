@@ -5,6 +5,8 @@ import pytest
 from tests.browser.portal import click, step
 from tests.browser.test_tables import numbers_in, only_numbers, read, table_of
 
+pytestmark = pytest.mark.slow
+
 
 def test_cell_gives_what_is_seen_once(engine, web):
     cells = {
@@ -89,7 +91,6 @@ def test_column_under_a_group_may_be_asked_for_by_its_own_heading(engine, web):
     assert row == {"Net": "1", "Sum Tax": "2", "Nr": "3"}
 
 
-@pytest.mark.slow
 def test_list_that_is_drawn_anew_on_every_page_is_read_through(engine, web):
     tables = [table_of([n]).replace("<table", "<table style='margin: 900px 0'") for n in (1, 2, 3)]
     page = f"""<button id=next onclick="at++; show()">Next</button><div id=view></div><script>

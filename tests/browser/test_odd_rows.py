@@ -5,6 +5,8 @@ import pytest
 from tests.browser.portal import click, step
 from tests.browser.test_tables import read
 
+pytestmark = pytest.mark.slow
+
 PEOPLE = [
     ("Ann", "Oslo", "12.50"),
     ("Bob", "Rome", "7.00"),
@@ -242,7 +244,6 @@ def test_empty_box_beside_ticked_ones_is_false(engine, web):
     assert [it["Active"] for it in read(engine, web, page).result] == ["true", "false"]
 
 
-@pytest.mark.slow
 def test_endless_list_whose_rows_keep_their_values_in_one_box(engine, web):
     """Its rows come in batches, show a button under the pointer, and leave room at the end."""
     page = f"""{STYLE}<style>.row .row {{width: 600px}} .row {{height: 40px}}
@@ -271,7 +272,6 @@ def test_endless_list_whose_rows_keep_their_values_in_one_box(engine, web):
     assert [it.query for it in web.at("/open")] == [{"n": "37"}]
 
 
-@pytest.mark.slow
 def test_table_in_a_dialog_is_no_part_of_the_one_behind_it(engine, web):
     def table(names):
         rows = "".join(f"<tr><td>{it}<td>Oslo" for it in names)
@@ -287,14 +287,12 @@ def test_table_in_a_dialog_is_no_part_of_the_one_behind_it(engine, web):
     assert [it["Name"] for it in run.result] == ["Di", "Ed"]
 
 
-@pytest.mark.slow
 def test_heading_that_holds_only_an_icon_begins_no_section(engine, web):
     table = "<table><tr><th>Name<th>City<tr><td>Ann<td>Oslo</table>"
     page = f"<h3>Checks</h3><h3 style='height: 20px'><i class=plus></i></h3><hr>{table}"
     assert read(engine, web, page, table="Checks").result == [{"Name": "Ann", "City": "Oslo"}]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("asked", [{"columns": ["Name", "City"]}, {"table": "People"}])
 def test_table_of_headings_over_rows_with_no_markup_is_not_empty(engine, web, asked):
     head = "<table width=810 cellspacing=0><tr align=left><th width=33%>Name<th width=33%>City<th>Total</table>"
@@ -302,7 +300,6 @@ def test_table_of_headings_over_rows_with_no_markup_is_not_empty(engine, web, as
     assert read(engine, web, page, **asked).result == RECORDS
 
 
-@pytest.mark.slow
 def test_row_is_found_beyond_two_pages_of_equal_rows(engine, web):
     def page(request):
         number = int(request.query.get("page", 1))

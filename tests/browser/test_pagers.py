@@ -5,6 +5,8 @@ import pytest
 from tests.browser.portal import click, step
 from tests.browser.test_tables import read
 
+pytestmark = pytest.mark.slow
+
 PICTURE = "<svg width=9 height=9 class='{}'></svg>".format
 SPANS = ["1-10", "11-20", "21-23"]
 

@@ -5,6 +5,8 @@ import pytest
 from tests.browser.portal import click, fill
 from tests.browser.test_meant_control import form, sent_by
 
+pytestmark = pytest.mark.slow
+
 GRID = "style='display: grid; grid-template-columns: 200px 200px'"
 AT = "style='position: absolute; left: {}px; top: {}px'".format
 CITY, LAND = "<input name=city>", "<input name=land>"

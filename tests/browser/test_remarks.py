@@ -6,6 +6,8 @@ from tests.browser.portal import click, redirect, step
 from tests.browser.test_flat_refusals import saved
 from tests.browser.test_proofs import by_script, form, shown_once
 
+pytestmark = pytest.mark.slow
+
 TOAST = "<div class=toast>{}</div>".format
 WARNING = "<div class='alert alert-warning'>{}</div>".format
 LIST = "<h1>Customers</h1>"

@@ -4,6 +4,8 @@ import pytest
 
 from tests.browser.portal import step
 
+pytestmark = pytest.mark.slow
+
 HOME = "<h1>Orders</h1><a href=/out>Sign out</a>"
 USER = "<label>Name <input name=user></label>"
 PASSWORD = "<label>Password <input type=password name=password></label>"

@@ -15,8 +15,7 @@ ASK = "{block_type: wait_for_input, label: ask}"
 
 def test_a_long_wait_frees_the_worker_and_survives_its_restart(engine):
     run = engine.start("- {block_type: wait, label: nap, duration: {seconds: 4}}")
-    eventually(lambda: run.status != "queued" and not engine.worker._active)
-    (waiting,) = run.waiting_for
+    (waiting,) = eventually(lambda: not engine.worker._active and run.waiting_for)
     engine.worker.stop()
     engine.start_worker()
     assert (waiting["kind"], run.wait().status) == ("timer", "completed")
