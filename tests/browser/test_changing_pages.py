@@ -24,6 +24,25 @@ def test_element_that_has_become_another_records_is_not_clicked(engine, web, tar
     assert [it.query for it in web.at("/record")] == [{"name": "Acme"}]
 
 
+@pytest.mark.parametrize(
+    "on_pointing",
+    [
+        "this.innerHTML = this.innerHTML",
+        "shade.hidden = false; setTimeout(() => shade.hidden = true, 400)",
+    ],
+    ids=["drawn anew", "covered"],
+)
+def test_click_is_not_lost_to_what_the_pointer_sets_off(engine, web, on_pointing):
+    web.routes["/record"] = "A record"
+    web.routes["/"] = f"""<p onmouseover="if (!window.was) {{ window.was = 1; {on_pointing} }}">
+      <button onclick="location = '/record'">Open</button></p>
+      <div id=shade hidden style='position: fixed; inset: 0'></div>
+      <style>@keyframes turn {{ to {{ rotate: 1turn }} }}</style>
+      <p style='animation: turn 1s infinite; width: 9px'>+</p>"""
+    engine.result([step("navigation", url=web.url, actions=[click("Open")])])
+    assert len(web.at("/record")) == 1
+
+
 @pytest.mark.parametrize(("answer", "warnings"), [("Too late", 0), (None, 1)])
 def test_question_for_a_text_gets_the_steps_answer_or_a_warning(engine, web, answer, warnings):
     web.routes["/"] = (

@@ -9,7 +9,7 @@ import pytest
 from blocks.services.browser import targets
 from blocks.services.browser.fields import Target
 from blocks.services.browser.inpage import Element, call
-from tests.outside.test_gallery import FIELDS, gallery, invoices, jobs, told  # noqa: F401
+from tests.outside.libraries import FIELDS, form_jobs, invoices, jobs, told
 from tests.support.engine import eventually
 
 pytestmark = pytest.mark.outside
@@ -83,10 +83,8 @@ def enter_date(hand, field):
         click_on(hand, Element(field.frame, shown["confirm"]))
 
 
-@pytest.mark.parametrize(
-    ("library", "field"), [it for it in jobs(of_forms=True) if it.values[1] in FIRST_ROW]
-)
-def test_recorded_field_follows_its_column(hand, gallery, library, field):  # noqa: F811
+@pytest.mark.parametrize(("library", "field"), form_jobs(*FIRST_ROW))
+def test_recorded_field_follows_its_column(hand, gallery, library, field):
     (action, wanted), first = FIELDS[field], FIRST_ROW[field]
     column = action["target"]
     hand.record_for_each([{column: first}], f"{gallery.url}/?form")
@@ -115,7 +113,7 @@ def test_recorded_field_follows_its_column(hand, gallery, library, field):  # no
 
 
 @pytest.mark.parametrize(("library", "listing"), jobs(of_forms=False))
-def test_recorded_list_is_read_whole_and_its_row_is_found(hand, gallery, listing):  # noqa: F811
+def test_recorded_list_is_read_whole_and_its_row_is_found(hand, gallery, listing):
     hand.record(f"{gallery.url}/?{listing}")
     hand.wait_until_still("text=INV-1003")
     hand.do("point", text="table")

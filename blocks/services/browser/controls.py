@@ -99,18 +99,30 @@ async def click(browser: BlockSession, element: Element, do: str = "click") -> N
         if not (position := await element.call("uncoveredPoint")):
             raise
     handle = await element.handle(face=True)
-    is_guarded = await element.call("guardPress")
-    # Waiting for what follows is left to the tab: a timeout here would hide that it was clicked.
-    await handle.click(
-        timeout=_patience_ms(),
-        no_wait_after=True,
-        force=is_under_own,
-        position=position,
-        button="right" if do == "right_click" else "left",
-        click_count=2 if do == "double_click" else 1,
-    )
-    if is_guarded and await call(element.frame, "endGuard"):
+    await element.call("guardPress", is_under_own)
+    try:
+        # The tab waits for what follows: a timeout here would hide that it was clicked.
+        await handle.click(
+            timeout=_patience_ms(),
+            no_wait_after=True,
+            force=is_under_own,
+            position=position,
+            button="right" if do == "right_click" else "left",
+            click_count=2 if do == "double_click" else 1,
+        )
+    finally:
+        was_held_back = await call(element.frame, "endGuard")
+    if was_held_back and not (do == "click" and await _click_copy(element)):
         raise GoneError
+
+
+async def _click_copy(element: Element) -> bool:
+    """A row may be drawn anew whenever the pointer comes, so that only its place lasts."""
+    point = element.frame.parent_frame is None and await call(element.frame, "guardCopy")
+    if not point:
+        return False
+    await element.frame.page.mouse.click(*point)
+    return not await call(element.frame, "endGuard")
 
 
 async def _click_if_steady(browser: BlockSession, element: Element) -> bool:

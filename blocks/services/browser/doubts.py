@@ -56,9 +56,10 @@ async def _names_other_record(do: str, target: dict[str, Any], element: Element)
     if do != "click" or "row" in target or element.facts["role"] not in ("link", "cell", ""):
         return False
     wanted = target.get("words") or target["name"]
-    return _is_other_name(wanted, element.called.strip(" +.…»›")) and await element.call(
-        "isInRecord"
-    )
+    if not _is_other_name(wanted, element.called.strip(" +.…»›")):
+        return False
+    first_lines = (await element.call("linesOf"))[:1]
+    return first_lines != [wanted] and bool(await element.call("isInRecord"))
 
 
 async def doubt_about_value(text: str, element: Element) -> str:

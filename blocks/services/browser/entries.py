@@ -8,7 +8,7 @@ from blocks.errors import BlockError
 from blocks.language.dates import to_date
 from blocks.language.values import to_text
 from blocks.secrets import PLACEHOLDER
-from blocks.services.browser import choices, controls, date_fields, selections, targets
+from blocks.services.browser import choices, clearing, controls, date_fields, selections, targets
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.inpage import Element, GoneError
 from blocks.services.browser.readback import (
@@ -191,10 +191,11 @@ async def _fill(
         date_fields.warn_of_lost_time(browser, entry.element)
     if await _enter_date(browser, entry, text):
         return
-    if not entry.element.facts["is_typed"]:
-        if not text:
-            selections.leave_alone(browser, entry)
-            return
+    is_typed = entry.element.facts["is_typed"]
+    if not text and (not is_typed or await _is_set_by_picker(entry.element)):
+        await clearing.clear(browser, entry)
+        return
+    if not is_typed:
         if entry.element.facts["role"] == "combobox" and await _add_tag(browser, entry):
             return
         hint = 'Write a date as 2027-03-31. If it has options, use "Choose from a list" (select).'
@@ -217,8 +218,16 @@ async def _fill(
             return
     if await _fill_as_date(browser, entry, text, got or ""):
         return
+    if not text and await clearing.is_cleared(browser, entry):
+        return
     if got or not await _add_tag(browser, entry):
         raise not_taken(entry, got or "")
+
+
+async def _is_set_by_picker(element: Element) -> bool:
+    """One that is sent with its form can be set directly."""
+    is_picked = element.facts["is_read_only"] and await element.call("isPicker")
+    return bool(is_picked and not await element.call("isSentWithForm"))
 
 
 async def _enter_date(browser: BlockSession, entry: Entry, text: str) -> bool:

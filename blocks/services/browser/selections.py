@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from blocks.services.browser import choices
+from blocks.services.browser import choices, clearing
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.inpage import Element, GoneError
 from blocks.services.browser.readback import CATCH_UP_SECONDS, mismatch, not_taken, options_of
@@ -25,7 +25,7 @@ async def select(browser: BlockSession, entry: Entry) -> None:
     element, options = entry.element, await options_of(entry)
     is_widget, downloads = element.facts["tag"] != "select", len(browser.tab.downloads)
     if not any(options) and (is_widget or await _has_no_blank(element, options)):
-        return leave_alone(browser, entry)
+        return await clearing.clear(browser, entry)
     before = await _state_of(browser, element) if is_widget else None
     entry.rivals = await choices.select(browser, element, options)
     await browser.tab.settle()
@@ -79,8 +79,3 @@ async def _has_opened_form(browser: BlockSession, element: Element) -> bool:
     if element.facts["tag"] != "select" or _has_sent(browser):
         return False
     return bool(await element.call("hasOpenedForm"))
-
-
-def leave_alone(browser: BlockSession, entry: Entry) -> None:
-    entry.is_provable = False
-    browser.ctx.warn(f"The value for the {entry.element} is blank, so it was left alone.")

@@ -206,15 +206,6 @@ export function beginTyping(field) {
   return field.getRootNode().activeElement === field;
 }
 
-// A code editor draws its text itself, and takes keys through a field that nobody sees.
-export function focusEditorProxy(field) {
-  const isSmall = (box) => Math.min(box.offsetWidth, box.offsetHeight) < 5;
-  const isUnseen =
-    isSmall(field) || isSmall(parentOf(field)) || getComputedStyle(field).opacity === "0";
-  if (isUnseen) field.focus();
-  return isUnseen && field.getRootNode().activeElement === field;
-}
-
 // Older scripts listen for nothing but keys.
 export function releaseKey(field) {
   const reach = { bubbles: true, cancelable: true, composed: true };

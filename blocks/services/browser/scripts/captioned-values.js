@@ -1,5 +1,6 @@
 // Reads the value that stands beside a caption, or under it.
 
+import { isPrompt } from "./blanks.js";
 import { isLongerCaption, isTrimming, restAfter } from "./captioned-lines.js";
 import { cellOfSelectedRow, isEditor, showsOnlyOnHover } from "./captions.js";
 import { cellValue, hasNamelessIcon } from "./cells.js";
@@ -181,8 +182,7 @@ const isListCalled = (element, caption) =>
   likeness(textOf(element), caption) === PARTLY &&
   likeness(labelOf(element) || textBeside(element), caption) > PARTLY;
 
-// The value that a match stands for, as `{ text, is_awaited }`: its own, or its caption's.
-export function valueFor(element, caption) {
+function shownFor(element, caption) {
   const [label] = caption && element.type === "file" && !element.value ? labelsOf(element) : [];
   if (label && !label.contains(element)) return valueFor(label, caption);
   const cell = caption && cellOfSelectedRow(element);
@@ -204,4 +204,11 @@ export function valueFor(element, caption) {
   const isRepeated = value?.text.startsWith(`${own} `) && isUnseen(element, parentOf(element));
   if (isRepeated) return { ...value, text: value.text.slice(own.length + 1) };
   return value ?? { ...valued(own), is_caption: grade > PARTLY };
+}
+
+// The value that a match stands for, as `{ text, is_awaited }`: its own, or its caption's.
+export function valueFor(element, caption) {
+  const value = shownFor(element, caption);
+  const isUnset = caption && !value.is_caption && isPrompt(value.text, element, caption);
+  return isUnset ? valued("") : value;
 }

@@ -106,7 +106,15 @@ export function labelsOf(element) {
     .filter(controlOfLabel)
     .filter((it) => it.nextElementSibling === element || !isMeantFor(it, it.nextElementSibling));
   const before = element.previousElementSibling;
-  return !own.length && isMeantFor(before, element) ? [before] : own;
+  if (own.length) return own;
+  return isMeantFor(before, element) ? [before] : labelsOfWhole(element);
+}
+
+// A label may name the id that a field's parts share, like `cost` for `cost_0` and `cost_1`.
+function labelsOfWhole(field) {
+  const [, whole] = attribute(field, "id").match(/^(.+)[_-]0$/) ?? [];
+  const labels = whole ? [...parentOf(field).querySelectorAll("label")] : [];
+  return labels.filter((it) => it.htmlFor === whole && !it.control);
 }
 
 // On a form, `children` is the field that has that name.

@@ -72,6 +72,7 @@ const LIST_HEADS = "thead th, tr:not(:has(td)) > th:not(:only-child), [role=colu
 const LISTS = "select, [role=combobox], [role=listbox], [role=radiogroup], [aria-haspopup=listbox]";
 const OPENERS = "[aria-haspopup], [aria-expanded], [data-toggle], [data-bs-toggle], [onclick]";
 const NO_CAPTIONS = "nav, [role=navigation], [role=tab], button, li > a[href]";
+const FILLERS = /^[\s.…–—-]+|[\s.…–—-]+$/g;
 // A button that has a label is a drop-down or a switch.
 const isLabelled = (element) => element.matches("button, output") && labelsOf(element).length > 0;
 const PREFERS = {
@@ -103,7 +104,7 @@ function fit(element, target, isFieldMeant = false) {
   // A plain list may show only what it asks for, like "Any payer".
   const prompt = () =>
     isFieldMeant && element.matches("select") && element.selectedIndex === 0
-      ? element.options[0].label
+      ? element.options[0].label.replace(FILLERS, "")
       : "";
   const name = () => nameOf(element);
   // What the browser itself writes on a file input.

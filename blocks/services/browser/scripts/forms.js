@@ -1,5 +1,6 @@
 // What a form's fields show, and what would send it.
 
+import { drawnCode } from "./code-editors.js";
 import { dateIn } from "./date-boxes.js";
 import {
   attribute,
@@ -27,7 +28,8 @@ export const submitsForm = (element) =>
 
 // What a field shows. A widget may show its value in a box around its input.
 export function shownValue(field) {
-  const own = field.matches(FIELDS) ? field.value : dateIn(field) || textOf(field);
+  const own =
+    drawnCode(field) ?? (field.matches(FIELDS) ? field.value : dateIn(field) || textOf(field));
   // What a field has taken may stand beside it as a list of its own.
   const isItsList = (it) => it.matches("[role=listbox]") && isInside(it, widgetOf(field));
   const isOther = (it) => !isInside(it, field) && !isInside(field, it) && !isItsList(it);

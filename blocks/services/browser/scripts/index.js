@@ -1,11 +1,13 @@
 // What Python can call in every frame.
 
 export * from "./actions.js";
+export * from "./blanks.js";
 export * from "./calendars.js";
 export * from "./captioned-values.js";
 export * from "./captions.js";
 export * from "./cell-editors.js";
 export * from "./choices.js";
+export * from "./code-editors.js";
 export * from "./date-boxes.js";
 export * from "./date-formats.js";
 export * from "./digests.js";

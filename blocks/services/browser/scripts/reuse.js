@@ -1,11 +1,14 @@
-// A list that is sorted or filled anew may give a row's elements to another record.
+// A list that is sorted or filled anew may give a row's elements to another record, or replace them
+// as the pointer comes.
 
-import { closest, isField, nameOf, ROWS, roleOf, textOf } from "./elements.js";
+import { closest, faceOf, isField, nameOf, ROWS, roleOf, textOf } from "./elements.js";
 import { likeness } from "./words.js";
 
 const PRESSES = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "contextmenu"];
 let namedBy = new WeakMap();
-let guarded = null;
+let goesAstray = null;
+let isOnCopy = null;
+let copyPressedAt = null;
 let wasHeldBack = false;
 
 // What the element says of the target's words and row. A button may change its own under the pointer.
@@ -26,27 +29,43 @@ export function isReused(element) {
   return Boolean(target) && wordsShown(element, target).some((now, at) => shown[at] && !now);
 }
 
-// Until `endGuard`, the page gets no press if the element has become another record's.
-export function guardPress(element) {
-  guarded = namedBy.get(element)?.shown.includes(true) ? element : null;
-  wasHeldBack = false;
-  return Boolean(guarded);
+const lookOf = (it) =>
+  it.localName && `${it.localName} ${it.href} ${nameOf(it)} ${closest(it, ROWS)?.textContent}`;
+
+// Until `endGuard`, the page gets no press if the element has become another record's, or if the
+// press lands beside it. Playwright would swallow that one, and report a click.
+export function guardPress(element, mayLandBeside) {
+  const aim = closest(faceOf(element), "a, button, [role=button], [role=link]") ?? faceOf(element);
+  const misses = (event) => !mayLandBeside && !event.composedPath().includes(aim);
+  goesAstray = (event) => !aim.isConnected || misses(event) || isReused(element);
+  // Records that are not marked up as rows may each have a button of that name.
+  const [look, isNamed] = [lookOf(aim), closest(aim, `a[href*='/'], ${ROWS}`) !== null];
+  isOnCopy = (event) =>
+    !aim.isConnected && isNamed && event.composedPath().some((it) => lookOf(it) === look);
+  [wasHeldBack, copyPressedAt] = [false, null];
+}
+
+// Where the held-back press met a fresh copy of its element. The next may land only on that.
+export function guardCopy() {
+  if (copyPressedAt) [goesAstray, wasHeldBack] = [(event) => !isOnCopy(event), false];
+  return copyPressedAt;
 }
 
 export function endGuard() {
-  guarded = null;
+  goesAstray = null;
   return wasHeldBack;
 }
 
 function holdBack(event) {
   if (!event.isTrusted) return;
-  wasHeldBack ||= Boolean(guarded) && event.type === "pointerdown" && isReused(guarded);
-  if (guarded && wasHeldBack) {
+  wasHeldBack ||= event.type === "pointerdown" && Boolean(goesAstray?.(event));
+  if (goesAstray && wasHeldBack) {
+    if (isOnCopy(event)) copyPressedAt = [event.clientX, event.clientY];
     event.preventDefault();
     event.stopImmediatePropagation();
   } else if (event.type === "pointerdown") {
     // From here on, a change is the press's own work.
-    [guarded, namedBy] = [null, new WeakMap()];
+    [goesAstray, namedBy] = [null, new WeakMap()];
   }
 }
 for (const type of PRESSES) addEventListener(type, holdBack, true);

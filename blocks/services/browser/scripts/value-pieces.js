@@ -7,7 +7,7 @@ import { isUnseen, seenTextOf } from "./seen-text.js";
 
 const CAPTIONS = `label, dt, b, strong, ${HEADINGS}, [class]`;
 const FIGURE = /^\D{0,4}\d[\d.,'/ -]*\D{0,4}$/;
-const ACTION = /^(edit|change|manage|view|copy|remove|delete)$/i;
+const ACTION = /^[[(]?(edit|change|manage|view|copy|remove|delete)[\])]?$/i;
 const ACTION_ON = /^(edit|change|manage|view|copy|remove|delete)( \p{L}+)?$/iu;
 const OWN_CAPTION = /:(\s|$)/;
 
