@@ -57,6 +57,8 @@ def _followed(text: str, done: Done, item: Row | None) -> str:
     if isinstance(done.value, list):
         pieces = f"({value} | string).split('{separator_in(cells[done.column])}')"
         return f"{{{{ {pieces} | map('trim') | select | list if {value} else [] }}}}"
+    if done.date_format == ISO_FORMAT and done.parts[:1] == [done.column]:
+        return " to ".join(f"{{{{ format_date(current_item{_step(it)}) }}}}" for it in done.parts)
     if done.date_format == ISO_FORMAT:
         return f"{{{{ {value} and format_date({value}) }}}}"
     if done.date_format == MOMENT_FORMAT:

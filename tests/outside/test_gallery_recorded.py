@@ -1,14 +1,13 @@
 """The gallery's jobs, recorded with the mouse for one row and replayed for another."""
 
-import asyncio
-import time
 from datetime import date
 
 import pytest
 
 from blocks.services.browser import targets
 from blocks.services.browser.fields import Target
-from blocks.services.browser.inpage import Element, call
+from blocks.services.browser.inpage import call
+from tests.outside.gestures import choose, click_on, enter_date, in_browser, what_is_seen_of
 from tests.outside.libraries import FIELDS, form_jobs, invoices, jobs, told
 from tests.support.engine import eventually
 
@@ -22,65 +21,6 @@ FIRST_ROW = {
     "message": "Thanks for the order",
     "phone": "2025550188",
 }
-
-
-def in_browser(hand, asking):
-    return asyncio.run_coroutine_threadsafe(asking, hand.engine.worker.loop).result()
-
-
-def click_on(hand, element):
-    async def box_of():
-        handle = await element.handle(face=True)
-        await handle.scroll_into_view_if_needed()
-        return await handle.bounding_box()
-
-    box, size = in_browser(hand, box_of()), element.frame.page.viewport_size
-    x, y = (
-        box["x"] + min(box["width"] / 2, 60),
-        box["y"] + min(box["height"] / 2, 16),
-    )
-    for do in ("down", "up"):
-        hand.do(do, x=x / size["width"], y=y / size["height"], number=1)
-    eventually(lambda: hand.carried_out == hand.made, 20)
-
-
-async def what_is_seen_of(tab, action):
-    """The test's eyes. What the recorder makes of a click there is its own affair."""
-    field = await targets.find(
-        tab, Target(words=action["target"]), targets.purpose_of(action["do"])
-    )
-    if field.facts["tag"] != "select":
-        return field
-    if stand_in := await field.call("standInFor"):
-        return Element(field.frame, stand_in)
-    return await targets.find(tab, Target(role="button", name=action["target"]), "click")
-
-
-def choose(hand, field, option):
-    def in_sight():
-        time.sleep(1)  # For the answers to earlier keys, and for the list to come to rest.
-        offer = in_browser(hand, field.call("optionsLike", option))
-        found = offer["matches"] and Element(field.frame, offer["matches"][0])
-        is_busy = hand.carried_out < hand.made or hand.driver.tab.is_busy(10)
-        return found and not is_busy and not in_browser(hand, found.call("revealOption")) and found
-
-    click_on(hand, eventually(lambda: in_sight() and in_sight(), 20))
-
-
-def enter_date(hand, field):
-    def calendar():
-        time.sleep(0.7)
-        return in_browser(hand, call(field.frame, "calendar", DAY.day))
-
-    shown = calendar()
-    if not shown and (button := in_browser(hand, field.call("calendarButton"))):
-        click_on(hand, Element(field.frame, button))
-        shown = calendar()
-    if not shown:
-        pytest.skip("It has no calendar.")
-    click_on(hand, Element(field.frame, shown["day"]))
-    if (shown := calendar()) and shown["confirm"]:
-        click_on(hand, Element(field.frame, shown["confirm"]))
 
 
 @pytest.mark.parametrize(("library", "field"), form_jobs(*FIRST_ROW))
@@ -101,7 +41,7 @@ def test_recorded_field_follows_its_column(hand, gallery, library, field):
     if field == "approved" and library == "carbon":
         hand.click("text=Approved")  # Its switch itself is not drawn.
     if field == "due":
-        enter_date(hand, seen)
+        enter_date(hand, seen, DAY.day)
     hand.wait_until_still("text=Save")
     hand.click("text=Save")
     eventually(lambda: told(gallery), 5)

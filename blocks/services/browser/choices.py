@@ -19,7 +19,9 @@ ALWAYS_OPEN = ("listbox", "group", "radiogroup")
 OPENING_SECONDS = 0.6
 SEARCH_SECONDS = 2  # For a search to begin, where the widget waits for more keys first.
 FETCHING_SECONDS = 1  # For a list that was scrolled to its end to ask for more.
+CLOSING_MS = 400
 MOST_SCROLLS = 500
+MOST_BRANCHES = 200
 
 
 @dataclass
@@ -153,6 +155,9 @@ async def _select_in_widget(
     chosen: list[str] = []
     last = None
     for option in options:
+        if await element.call("holdsTag", option):  # Another click would take it away.
+            chosen.append(option)
+            continue
         drop_down = DropDown(browser, element, option, after=last)
         await drop_down.choose()
         await browser.tab.settle()
@@ -221,6 +226,7 @@ class DropDown:
         if box:
             offer = await self._search(Element(self.element.frame, box), self.option)
         if not offer.is_exact:
+            await self._unfold()
             offer = await self._scroll_through()
         if box and not offer.matches and first.names:  # It may search by something else.
             await self._search(Element(self.element.frame, box), "")
@@ -278,7 +284,9 @@ class DropDown:
         tab, element = self.browser.tab, self.element
         is_open = element.facts["role"] in ALWAYS_OPEN or await element.call("isExpanded")
         with suppress(GoneError):
-            is_open = is_open or bool(self.after and await self.after.call("hasTickBox"))
+            if self.after and not is_open:
+                await tab.settle(still_ms=CLOSING_MS)
+                is_open = await self.after.call("isStillOffered")
         if not (is_open and (await self._offer()).names):
             await controls.click(self.browser, element)
         may_want_text = element.facts["is_typed"] and not element.facts["is_read_only"]
@@ -320,6 +328,15 @@ class DropDown:
             if spent > min(SEARCH_SECONDS, targets.PATIENCE) and not is_at_work:
                 break
         return offer
+
+    async def _unfold(self) -> None:
+        """All branches of a tree, since two of them may have an option of one name."""
+        for _ in range(MOST_BRANCHES):
+            if not (arrow := await self.element.call("foldedBranch")):
+                return
+            with suppress(GoneError):
+                await controls.click(self.browser, Element(self.element.frame, arrow))
+            await self.browser.tab.settle(targets.PATIENCE, still_ms=200)
 
     async def _scroll_through(self) -> Offer:
         """Stops at an exact match. One that fits in part only counts if there is no other."""

@@ -3,12 +3,21 @@
 import asyncio
 import re
 from contextlib import suppress
+from datetime import date
 
 from blocks.errors import BlockError
 from blocks.language.dates import to_date
 from blocks.language.values import to_text
 from blocks.secrets import PLACEHOLDER
-from blocks.services.browser import choices, clearing, controls, date_fields, selections, targets
+from blocks.services.browser import (
+    choices,
+    clearing,
+    controls,
+    date_fields,
+    periods,
+    selections,
+    targets,
+)
 from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.inpage import Element, GoneError
 from blocks.services.browser.readback import (
@@ -19,6 +28,7 @@ from blocks.services.browser.readback import (
     options_of,
 )
 from blocks.services.browser.tab import Entry
+from blocks.services.browser.values import time_alone
 
 
 async def enter(browser: BlockSession, entry: Entry) -> None:
@@ -185,7 +195,11 @@ async def _fill(
         await _append(browser, entry, text)
         return
     if date_fields.time_in(text) and (facts := await entry.element.call("timeFieldAfter")):
-        await _fill_day_and_time(browser, entry, Element(entry.element.frame, facts))
+        await _fill_pair(
+            browser, entry, Element(entry.element.frame, facts), re.split("[T ]", text)
+        )
+        return
+    if (days := periods.days_in(text)) and await _fill_period(browser, entry, days):
         return
     if entry.element.facts["type"] == "date" and date_fields.has_time(text):
         date_fields.warn_of_lost_time(browser, entry.element)
@@ -237,19 +251,46 @@ async def _enter_date(browser: BlockSession, entry: Entry, text: str) -> bool:
         element = entry.element = Element(element.frame, box | {"name": element.called})
     if day := date_fields.day_meant(text, element):
         entry.shows = await date_fields.enter(browser, element, day, date_fields.time_in(text))
+    elif (clock := time_alone(text)) and date_fields.may_have_picker(element):
+        entry.shows = await date_fields.enter_time(browser, element, clock)
     else:
         entry.shows = await date_fields.respelled(browser, element, text)
     entry.was_shown = entry.shows is not None
     return entry.was_shown
 
 
-async def _fill_day_and_time(browser: BlockSession, entry: Entry, time_field: Element) -> None:
-    day, clock = re.split("[T ]", to_text(entry.step.value))
-    for element, text in ((entry.element, day), (time_field, clock)):
-        part = Entry(entry.step.model_copy(update={"value": text, "target": None}), element)
+async def _fill_pair(
+    browser: BlockSession, entry: Entry, second: Element, texts: list[str]
+) -> None:
+    """One caption may serve two fields: for a day and a time, or for a first and a last day."""
+    for element, text in zip((entry.element, second), texts, strict=True):
+        part = _part_of(entry, element, text)
         await _fill(browser, part, leaves=True)
     note(browser, part)
-    entry.shows, entry.was_shown = (await entry.element.call("shownValue"))["own"], True
+    await _keep_as_shown(entry)
+
+
+async def _fill_period(browser: BlockSession, entry: Entry, days: list[date]) -> bool:
+    """False for a field that takes the text as it is written."""
+    facts = await entry.element.call("endOfPeriod")
+    end = Element(entry.element.frame, facts | {"name": entry.element.called}) if facts else None
+    if await periods.pick(browser, entry.element, end, days):
+        await _keep_as_shown(entry)
+        if end:
+            part = _part_of(entry, end, str(days[1]))
+            await _keep_as_shown(part)
+            note(browser, part)
+    elif end:
+        await _fill_pair(browser, entry, end, [str(day) for day in days])
+    return entry.shows is not None
+
+
+def _part_of(entry: Entry, element: Element, text: str) -> Entry:
+    return Entry(entry.step.model_copy(update={"value": text, "target": None}), element)
+
+
+async def _keep_as_shown(entry: Entry) -> None:
+    entry.shows, entry.was_shown = await entry.element.shown(), True
 
 
 async def _fill_as_date(browser: BlockSession, entry: Entry, text: str, got: str) -> bool:

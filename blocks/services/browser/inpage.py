@@ -83,6 +83,10 @@ class Element:
             raise GoneError
         return answer.get("value")
 
+    async def shown(self) -> str:
+        """The text that a field or a widget shows itself."""
+        return str((await self.call("shownValue"))["own"])
+
     async def handle(self, *, face: bool = False) -> ElementHandle:
         """With `face`, what a person would click: the label of a restyled checkbox."""
         source = """([number, face]) => {

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from contextlib import suppress
-from datetime import date
+from datetime import date, time
 from decimal import Decimal
 
+from dateutil import parser
+
 from blocks.errors import BlockError
-from blocks.language.dates import to_date
+from blocks.language.dates import CLOCK, to_date
 from blocks.language.values import to_text
 
 YES = (
@@ -52,7 +54,7 @@ def is_same(wanted: str, shown: str) -> bool:
         return True
     if not wanted:  # An empty mask shows its pattern, and an empty amount may show a zero.
         return not any(char.isalnum() for char in shown) or _amounts(shown) == {0}
-    if _is_same_date(wanted, shown):
+    if _is_same_date(wanted, shown) or _is_same_time(wanted, shown):
         return True
     meant, seen = _amounts(wanted), _amounts(shown)
     has_leading_zero = bool(re.match(r"0\d", wanted))
@@ -103,6 +105,17 @@ def _is_same_date(wanted: str, shown: str) -> bool:
         return not (_amounts(wanted) or _amounts(shown))
     meant = _dates(wanted)
     return len(meant) == 1 and meant <= _dates(shown)
+
+
+def time_alone(text: str) -> time | None:
+    with suppress(ValueError):
+        return parser.parse(text).time() if CLOCK.fullmatch(text.strip()) else None
+    return None
+
+
+def _is_same_time(wanted: str, shown: str) -> bool:
+    meant = time_alone(wanted)
+    return meant is not None and meant == time_alone(shown)
 
 
 def _dates(text: str) -> set[date]:

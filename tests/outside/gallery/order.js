@@ -11,7 +11,9 @@ export const speeds = ["Post", "Express", "Express plus"];
 const node = (label, children) => ({ label, title: label, key: label, value: label, children });
 export const accounts = [node("Income", [node("Sales"), node("Fees")]), node("Costs", [node("Rent"), node("Wages")])];
 
-export const stored = {
+export const isNew = location.search === "?new";
+const blank = { delivery: null, opens: null, period: undefined, kinds: [], amount: null, speed: null, account: null };
+export const stored = isNew ? blank : {
   delivery: new Date(2027, 0, 15, 9, 0),
   opens: new Date(2027, 0, 15, 8, 0),
   period: [new Date(2027, 0, 4), new Date(2027, 0, 8)],

@@ -68,6 +68,8 @@ def followed(done: Done, item: Row, taken: frozenset[str] = frozenset()) -> Done
     if not has_value(done):
         return done
     cells = item.cells or item.values
+    if ends := _columns_of_period(done, cells):
+        return done.model_copy(update={"column": ends[0], "parts": ends, "date_format": ISO_FORMAT})
     formats = {column: date_formats(done, cell) for column, cell in cells.items()}
     fitting = [column for column in cells if formats[column] or _fits(done, column, item)]
     fitting = fitting or [column for column in cells if _names_option(done, column, cells[column])]
@@ -84,6 +86,14 @@ def followed(done: Done, item: Row, taken: frozenset[str] = frozenset()) -> Done
     return done.model_copy(
         update={"column": column, "is_guess": is_guess, "date_format": date_format}
     )
+
+
+def _columns_of_period(done: Done, cells: dict[str, str]) -> list[str]:
+    """Those of its first and its last day, if both were picked from the item."""
+    days = str(done.value).split(" to ") if done.is_picked_day else []
+    ends = [next((it for it in cells if day in _days_in(cells[it])), None) for day in days]
+    found = [column for column in ends if column is not None]
+    return found if len(found) == 2 else []
 
 
 def _likeliest(
@@ -164,7 +174,7 @@ def date_formats(done: Done, cell: str) -> list[str]:
     workflow's rule, and not by the site's. One whose order is open gets no guess.
     """
     day, _, clock = str(done.value).partition(" ")
-    if done.is_picked_day and day in _days_in(cell):
+    if done.is_picked_day and " to " not in str(done.value) and day in _days_in(cell):
         return [MOMENT_FORMAT if clock else ISO_FORMAT]
     return [ISO_FORMAT] if is_order_open(done, cell) else _formats_typed(done, cell)
 

@@ -69,7 +69,7 @@ class Intentions:
         facts = element.facts
         if (facts["takes_text"] and not facts["opens_choices"]) or facts["disabled"]:
             return None
-        if facts["tag"] in ("html", "body"):
+        if facts["is_blank_space"]:
             return None
         if facts["tag"] == "select":  # A list that shows its options, which the click chooses.
             self.typing = await self.aim(element, "select")
@@ -207,6 +207,8 @@ class Intentions:
             if choice := await picking.outcome(aim):
                 picking.held.clear()
                 return await self.transcript.write(await self._with_earlier_choices(choice))
+        if picking.only_ends_moment():
+            return None
         if picking.holds(aim) or await picking.has_opened_calendar(aim):
             return picking.held.append(replace(aim))
         return await self.transcript.write(aim)

@@ -1,8 +1,9 @@
 // Date fields: the parts that they are typed in, and the calendars that they open.
 
 import { isSegmented, segmentsOf } from "./captions.js";
-import { floatsAbove, isNew } from "./choices.js";
-import { PARTS } from "./date-formats.js";
+import { floatsAbove, inPopUps, isNew } from "./choices.js";
+import { hasClock } from "./clocks.js";
+import { PARTS, TIME_PARTS } from "./date-formats.js";
 import {
   attribute,
   childrenOf,
@@ -34,12 +35,6 @@ import {
 } from "./layout.js";
 
 const LANGUAGES = ["en", "de", "fr", "es", "it", "nl", "pt", "sv", "da", "pl"];
-const TIME_PARTS = {
-  hour: /hour|stunde|heure|\bhora|\bor[ae]\b|\buur|^hh$/i,
-  minute: /minut|^mm$/i,
-  second: /se[ck][ou]nd|segundo|^ss$/i,
-  half: /meridiem|am\/pm|^(aa|[ap]m)$/i,
-};
 
 // For each of `names`, the box of a field in parts that is called so.
 function partsCalled(names, segments) {
@@ -67,7 +62,7 @@ export function dateParts(field) {
 // Those for its time, as far as it has them.
 export function timeParts(field) {
   const segments = segmentsAround(field);
-  const ofDate = partsCalled(PARTS, segments).map(([, box]) => box);
+  const ofDate = dateParts(field) ? partsCalled(PARTS, segments).map(([, box]) => box) : [];
   const others = segments.filter((it) => !ofDate.includes(it));
   return described(partsCalled(TIME_PARTS, others));
 }
@@ -275,6 +270,16 @@ export function centreDay(number) {
   pane.scrollBy({ top: middleOf(boxOf(day)) - middleOf(boxOf(pane)), behavior: "instant" });
 }
 
+const confirms = (it) =>
+  isShown(it) && isControl(it) && /^(ok|apply|done|confirm|set)$/i.test(nameOf(it));
+
+export function confirmButton() {
+  const button = inPopUps().find((it) => confirms(it) && !isDisabled(it));
+  return button ? describe(button) : null;
+}
+
+export const showsCalendar = () => Boolean(calendar(1));
+
 // The calendar that has opened, with the month that it shows and what leads to `day` in it.
 export function calendar(day) {
   const isOpened = (it) => isNew(it) || (openBox?.isConnected && isInside(it, openBox));
@@ -284,10 +289,7 @@ export function calendar(day) {
   if (!shown) return null;
   const cell = days[day - 1];
   const isOff = (it) => isDisabled(it) || /(^|[\s_-])(disabled|unselectable)/.test(classesOf(it));
-  const buttons = drawnIn(floatsAbove(shown.box) ?? shown.box).filter(
-    (it) => isShown(it) && isControl(it),
-  );
-  const confirm = buttons.find((it) => /^(ok|apply|done|confirm|set)$/i.test(nameOf(it)));
+  const confirm = drawnIn(floatsAbove(shown.box) ?? shown.box).find(confirms);
   return {
     year: shown.year,
     month: shown.month,
@@ -320,7 +322,8 @@ export function isLeftOpen(cover) {
   const isList = (box) =>
     box.matches("[role=listbox]") || box.querySelector("[role=listbox]") || wasChosenIn(box);
   const isNarrowList = (box) =>
-    boxOf(box).width < 750 && (isList(box) || daysIn(drawnIn(box)).length);
+    boxOf(box).width < 750 &&
+    (isList(box) || daysIn(drawnIn(box)).length || hasClock(drawnIn(box)));
   const isBehindVeil = (box) => cover === clearVeil() && box.querySelector("[role=option]");
   return boxes.some(
     (box) => !box.querySelector("form") && (isBehindVeil(box) || isNarrowList(box)),

@@ -4,12 +4,14 @@ import { isPrompt } from "./blanks.js";
 import { isLongerCaption, isTrimming, restAfter } from "./captioned-lines.js";
 import { cellOfSelectedRow, isEditor, showsOnlyOnHover } from "./captions.js";
 import { cellValue, hasNamelessIcon } from "./cells.js";
+import { periodFrom } from "./date-boxes.js";
 import { isIconBox, isTicked } from "./drawn-switches.js";
 import {
   attribute,
   CELLS,
   closest,
   FIELDS,
+  hintOf,
   isShown,
   labelOf,
   labelsOf,
@@ -187,7 +189,9 @@ function shownFor(element, caption) {
   if (label && !label.contains(element)) return valueFor(label, caption);
   const cell = caption && cellOfSelectedRow(element);
   if (cell) return valued(valueOfFields(cell) ?? cellValue(cell));
-  if (element.matches(FIELDS)) return valued(caption ? valueOfLine(element) : fieldValue(element));
+  // "Start date" is the first field's own hint, and not the caption of both.
+  const isOfLine = caption && !(periodFrom(element) && likeness(hintOf(element), caption));
+  if (element.matches(FIELDS)) return valued(isOfLine ? valueOfLine(element) : fieldValue(element));
   if (caption && (isTickable(element) || isIconBox(element)))
     return valued(String(isTicked(element)));
   const held = caption && labelOf(element) ? widgetValue(element) : null;

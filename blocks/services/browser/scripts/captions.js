@@ -1,6 +1,6 @@
 // The control that a caption stands for, where no markup ties the two together.
 
-import { isDateBox } from "./date-boxes.js";
+import { isDateBox, periodIn } from "./date-boxes.js";
 import { isIconBox, knobOf } from "./drawn-switches.js";
 import {
   CELLS,
@@ -27,7 +27,7 @@ import {
   widgetOf,
 } from "./elements.js";
 import { cellTexts } from "./facts.js";
-import { isChoiceBox } from "./field-groups.js";
+import { isChoiceBox, togglesIn } from "./field-groups.js";
 import {
   ancestorsOf,
   boxesIn,
@@ -56,7 +56,11 @@ export const isEditor = (element) =>
 export const segmentsOf = (element) =>
   drawnIn(element).filter((it) => isSeen(it) && roleOf(it) === "spinbutton");
 export const isSegmented = (element) =>
-  roleOf(element) === "group" && segmentsOf(element).length > 2;
+  roleOf(element) === "group" && (segmentsOf(element).length > 2 || isHourAndMinute(element));
+const isHourAndMinute = (group) =>
+  segmentsOf(group).length === 2 &&
+  !group.querySelector("label") &&
+  /^\S\S ?: ?\S\S$/.test(textOf(group));
 
 // A button that is drawn as a field: wide, with its value or hint at the start and room after it.
 export function isFieldButton(element) {
@@ -106,10 +110,12 @@ const KINDS = {
 };
 
 const isGroupFor = (box, purpose) =>
-  (purpose === "select" && isChoiceBox(box)) || (purpose === "fill" && isDateBox(box));
+  (purpose === "select" && (isChoiceBox(box) || togglesIn(box).length > 1)) ||
+  (purpose === "fill" && isDateBox(box));
 
 function controlIn(box, purpose) {
   if (isGroupFor(box, purpose)) return box;
+  if (purpose === "fill" && periodIn(box)) return periodIn(box)[0];
   const menus = drawnIn(box).filter(isIconMenu);
   const inner = drawnIn(box).filter(
     (it) =>

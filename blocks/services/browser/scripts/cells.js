@@ -74,7 +74,11 @@ function chosenAmong(cell, text) {
 // Null if the cell begins with words of its own, other than a label, a button or a unit.
 function heldByFields(cell, text) {
   const holdsValue = (it) =>
-    it.matches(VALUE_FIELDS) && isShown(it) && !it.matches(TICK_BOXES) && roleOf(it) !== "button";
+    it.matches(VALUE_FIELDS) &&
+    !it.matches("[aria-hidden=true][readonly]") &&
+    isShown(it) &&
+    !it.matches(TICK_BOXES) &&
+    roleOf(it) !== "button";
   const fields = drawnIn(cell).filter((it) => it !== cell && holdsValue(it) && it.offsetWidth > 2);
   const values = fields.map((it) => (it.matches("select") ? fieldValue(it) : readValue(it)));
   const isTool = (part) => part.matches("button, label, [role=button], a[href^='#']");

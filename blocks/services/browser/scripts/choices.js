@@ -70,6 +70,7 @@ export function isExpanded(field) {
   return [field, ...drawnIn(widgetOf(field))].some((it) => it.matches("[aria-expanded=true]"));
 }
 
+export const saysItOpens = (field) => field.matches("[aria-haspopup]:not([aria-haspopup=false])");
 export const saysItIsShut = (field) => field.matches("[aria-expanded=false]");
 
 // In a box that the two have to themselves.
@@ -99,6 +100,10 @@ export const floatsAbove = (element) =>
   [element, ...ancestorsOf(element)].find(
     (it) => /absolute|fixed/.test(getComputedStyle(it).position) || it.matches(":popover-open"),
   );
+
+// What a click has brought up over the page.
+export const inPopUps = () =>
+  everything().filter((it) => isNew(it) && isSeen(it) && isClear(it) && floatsAbove(it));
 
 export function offeredBy(field) {
   const isList =
@@ -178,9 +183,8 @@ export function optionsLike(field, wanted) {
   };
 }
 
-// A list of tick boxes stays open after a choice, whether it says so or not.
-export const hasTickBox = (option) =>
-  isSeen(option) && Boolean(option.querySelector("[type=checkbox]"));
+// A list that takes several options stays open after a choice, whether it says so or not.
+export const isStillOffered = (option) => isSeen(option) && isClear(option);
 
 // What an open list offers for the text that was typed: the same text, or else to add it.
 export function offerToTake(field, typed) {

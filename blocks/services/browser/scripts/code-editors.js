@@ -3,6 +3,8 @@
 import { closest, parentOf, textOf } from "./elements.js";
 import { ancestorsOf } from "./layout.js";
 
+const TAKES_KEYS = "textarea, [contenteditable]";
+
 export function isEditorProxy(field) {
   const isSmall = (box) => Math.min(box.offsetWidth, box.offsetHeight) < 5;
   if (!field.matches("textarea") || !field.checkVisibility()) return false;
@@ -19,6 +21,10 @@ export function focusEditorProxy(field) {
 export function drawnCode(field) {
   if (!isEditorProxy(field) || /[\p{L}\p{N}]/u.test(field.value)) return null;
   const editor = ancestorsOf(field).find((it) => it.offsetHeight > field.offsetHeight + 4);
-  const isGutter = (part) => Boolean(closest(part, "[class*=gutter], [class*=line-number]"));
-  return editor ? textOf(editor, false, isGutter) : null;
+  return editor ? textOf(editor, false, isLineNumber) : null;
 }
+
+export const isLineNumber = (part) =>
+  part.matches("[class*=gutter], [class*=line-number]") &&
+  /^[\d\s]*$/.test(part.textContent) &&
+  Boolean(closest(part, "[class*=editor i], [class*=code i]")?.querySelector(TAKES_KEYS));

@@ -1,7 +1,7 @@
 // A date in three plain fields: lists, text fields, or some of each.
 
 import { PARTS } from "./date-formats.js";
-import { attribute, hintOf, isTyped, labelOf } from "./elements.js";
+import { attribute, hintOf, isTyped, labelOf, textOf } from "./elements.js";
 import { describe } from "./facts.js";
 import { fieldsIn } from "./field-groups.js";
 import { ancestorsOf } from "./layout.js";
@@ -59,3 +59,29 @@ export function dateIn(box) {
   const place = month.options && valuesOf(month).indexOf(month.selectedOptions[0]) + 1;
   return `${numberIn(year)}-${place ?? numberIn(month)}-${numberIn(day)}`;
 }
+
+const DAY = /^\d{1,4}[./-]\d\d?[./-]\d{1,4}|^(dd|mm|yyyy)[./-]/i;
+const ENDS = [/^(start|from|begin|von)\b/i, /^(end|to|until|bis)\b/i];
+
+const BETWEEN_ENDS = /^(start date)?\P{L}*(to|bis)?\P{L}*(end date)?$/iu;
+const DATE_RANGE = /date.?(range|picker|editor)/i;
+
+// The two fields of a box that is for a first and a last day.
+export function periodIn(box) {
+  const fields = fieldsIn(box);
+  if (fields.length !== 2 || !fields.every(isTyped) || !BETWEEN_ENDS.test(textOf(box))) return null;
+  const isEnd = (it, at) =>
+    it.type === "date" || DAY.test(it.value || hintOf(it)) || ENDS[at].test(hintOf(it));
+  const isMarked = [box, ...box.querySelectorAll("[class]")].some((it) =>
+    DATE_RANGE.test(attribute(it, "class")),
+  );
+  return fields.every(isEnd) || isMarked ? fields : null;
+}
+
+// The two fields of the period that begins with this one, or null.
+export function periodFrom(field) {
+  const fields = ancestorsOf(field).slice(0, 6).map(periodIn).find(Boolean);
+  return fields?.[0] === field ? fields : null;
+}
+
+export const endOfPeriod = (field) => periodFrom(field) && describe(periodFrom(field)[1]);

@@ -8,6 +8,12 @@ export const PARTS = {
   month: /month|monat|mois|\bmes|maand|^mm$/i,
   day: /day|tag|jour|día|giorno|dag|^(dd|tt|jj)$/i,
 };
+export const TIME_PARTS = {
+  hour: /hour|stunde|heure|\bhora|\bor[ae]\b|\buur|^hh$/i,
+  minute: /minut|^mm$/i,
+  second: /se[ck][ou]nd|segundo|^ss$/i,
+  half: /meridiem|am\/pm|^(aa|[ap]m)$/i,
+};
 const CODES = {
   "%Y": "yyyy|jjjj|aaaa",
   "%y": "yy|aa",

@@ -86,7 +86,19 @@ export function optionName(radio) {
   return (label && textOf(label)) || nameOf(radio) || textBeside(radio);
 }
 
+// Buttons in a row of which one stays pressed, if the box has nothing else.
+export function togglesIn(box) {
+  const buttons = [...box.querySelectorAll("[aria-pressed]")].filter(isShown);
+  const areAll = buttons.map((it) => textOf(it)).join(" ") === textOf(box);
+  return areAll && textOf(box) ? buttons : [];
+}
+
 export function choicesIn(box) {
+  const toggles = togglesIn(box).map((it) => ({
+    ...describe(it),
+    is_chosen: it.ariaPressed === "true",
+  }));
+  if (toggles.length > 1) return toggles;
   const choices = isChoiceBox(box) ? fieldsIn(box) : [];
   return choices.map((it) => ({ ...describe(it), name: optionName(it), is_chosen: it.checked }));
 }

@@ -2,11 +2,13 @@
 
 export * from "./actions.js";
 export * from "./blanks.js";
+export * from "./branches.js";
 export * from "./calendars.js";
 export * from "./captioned-values.js";
 export * from "./captions.js";
 export * from "./cell-editors.js";
 export * from "./choices.js";
+export * from "./clocks.js";
 export * from "./code-editors.js";
 export * from "./date-boxes.js";
 export * from "./date-formats.js";

@@ -2,7 +2,9 @@
 
 import { calendarButtonBeside, dayAt } from "./calendars.js";
 import { isFieldButton, isSegmented } from "./captions.js";
-import { floatsAbove, isNew, offeredBy, standInFor } from "./choices.js";
+import { floatsAbove, inPopUps, isNew, offeredBy, standInFor } from "./choices.js";
+import { hasClock } from "./clocks.js";
+import { periodFrom } from "./date-boxes.js";
 import {
   CELLS,
   childrenOf,
@@ -26,6 +28,7 @@ import { looseLabelOf } from "./nearby-text.js";
 import { meaning } from "./recorder.js";
 import { seenTextOf } from "./seen-text.js";
 import { areOneAndTheSame } from "./ties.js";
+import { valueOfLine } from "./values.js";
 
 const PICKERS = "[role=combobox]:not(select), [aria-haspopup=listbox], input[readonly]";
 const WIDGET_HEIGHT = 110;
@@ -46,13 +49,15 @@ const isCaptionedOpener = (it) =>
   it.matches("button:is([aria-expanded], [aria-haspopup])") &&
   isFieldButton(it) &&
   Boolean(labelsOf(it).length || looseLabelOf(it));
-// One with no role at all keeps its choice in a field that is not seen.
-const wrapsHiddenField = (it) =>
-  it.matches("[tabindex]:has(> select, > [type=hidden])") &&
+// One with no role at all has an arrow, or keeps its choice in a field that is not seen.
+const hasArrow = (it) =>
+  it.matches("div[tabindex='0']:not([role]):has([class*=arrow])") && isClickable(it);
+const isUnmarkedList = (it) =>
+  (it.matches("[tabindex]:has(> select, > [type=hidden])") || hasArrow(it)) &&
   ![...it.querySelectorAll(FIELDS)].some(isShown) &&
   Boolean(looseLabelOf(it));
 const opensChoices = (it) =>
-  it.matches(PICKERS) || isSegmented(it) || isCaptionedOpener(it) || wrapsHiddenField(it);
+  it.matches(PICKERS) || isSegmented(it) || isCaptionedOpener(it) || isUnmarkedList(it);
 
 function fieldAround(element) {
   const boxes = [element, ...ancestorsOf(element).slice(0, 8)].filter(
@@ -91,6 +96,7 @@ const withoutButtons = (tag) =>
 export function choicesShown(field) {
   if (field.localName === "select") return [...field.selectedOptions].map((it) => it.label.trim());
   if (isSegmented(field)) return [textOf(field)];
+  if (periodFrom(field)) return [valueOfLine(field)];
   const texts = drawnIn(widgetOf(field)).filter((it) => hasOwnText(it) && isShown(it));
   return [field.value, ...texts.map((it) => textOf(it)), ...texts.map(withoutButtons)].filter(
     Boolean,
@@ -107,15 +113,16 @@ export function partOfPicker(element, fieldNumber) {
     Boolean(closest(element, "[role=option]")) || Boolean(popup && !isInside(field, popup));
   if (!isInPopup && !isPartOf(element, field)) return null;
   const day = isInPopup ? dayAt(element) : null;
-  const options = day === null ? offeredBy(field) : [];
+  const isForMoment = day !== null || (isInPopup && hasClock(inPopUps()));
+  const options = isForMoment ? [] : offeredBy(field);
   const holds = (it) =>
     isInside(element, it) || (isInside(it, element) && textOf(element) === textOf(it));
   const isOption =
     isInPopup && !isTyped(element) && !closest(element, "button:not([role]), form button");
   const option = isOption && options.find(holds);
   return {
-    is_in_popup: isInPopup && (day !== null || Boolean(option) || isTyped(element)),
-    is_calendar: day !== null,
+    is_in_popup: isInPopup && (isForMoment || Boolean(option) || isTyped(element)),
+    is_for_moment: isForMoment,
     day,
     option: option ? seenTextOf(option) || textOf(option) : "",
     offered: options.map((it) => textOf(it)),

@@ -8,6 +8,7 @@ import {
   all,
   attribute,
   CELLS,
+  CONTROL_ROLES,
   closest,
   controlOfLabel,
   everything,
@@ -23,6 +24,7 @@ import {
   labelOf,
   nameOf,
   parentOf,
+  ROWS,
   roleOf,
   TICKED_ROLES,
   textOf,
@@ -30,7 +32,16 @@ import {
 } from "./elements.js";
 import { elementNumbered, fingerprint, numberOf } from "./facts.js";
 import { orItsText } from "./highlights.js";
-import { ancestorsOf, boxOf, drawnIn, MENUS, overlapDown, precedes, SLACK } from "./layout.js";
+import {
+  ancestorsOf,
+  boxOf,
+  drawnIn,
+  hasOwnText,
+  MENUS,
+  overlapDown,
+  precedes,
+  SLACK,
+} from "./layout.js";
 import { listingAround, namesOf } from "./listings.js";
 import { textBeside, textNextTo } from "./nearby-text.js";
 import { iconSelectorOf, isBareControl, tooltipsOf } from "./other-names.js";
@@ -90,10 +101,19 @@ function tickBoxBefore(label) {
   return label.matches("label") && box?.matches(TICK_BOXES) ? box : null;
 }
 
+// A run would click its middle, where a field or a button may be.
+function isAroundForm(box) {
+  if (CONTROL_ROLES.includes(roleOf(box)) || box.matches(ROWS) || boxOf(box).height < 150)
+    return false;
+  const fields = [...box.querySelectorAll(FIELDS)].filter(isShown);
+  return fields.length > 1 || box.matches("[role=dialog], :has([role=dialog])");
+}
+
 function controlAround(element) {
   for (let node = element; node && node !== document.body; node = parentOf(node)) {
     // A script may listen for clicks on a whole grid or page.
     if (node !== element && !roleOf(node) && textOf(node).length > 300) break;
+    if (isAroundForm(node)) break;
     if (controlOfLabel(node)) return controlOfLabel(node);
     if (tickBoxBefore(node)) return tickBoxBefore(node);
     if (node.localName === "option") return closest(node, "select") ?? node;
@@ -201,6 +221,8 @@ export function meaning(hit) {
     ...fingerprint(element),
     ...((isNamedByHint(element) || isOwnValue(beside)) && { beside: "" }),
     is_control: isClickable(element),
+    is_blank_space:
+      element.matches("html, body") || (isAroundForm(element) && !hasOwnText(element)),
     captions: typed && captions.length && isOwnValue(captions[0]) ? [] : captions,
     count: countIn(element),
     plain_name: plainNameOf(element),

@@ -1,5 +1,6 @@
 // The text that a person sees in a cell or a card.
 
+import { isLineNumber } from "./code-editors.js";
 import { closest, textOf, tidy } from "./elements.js";
 import { boxOf, drawnIn, hasOwnText, isNear, overlapAcross, overlapDown } from "./layout.js";
 
@@ -72,10 +73,11 @@ function isTool(part, { cursor }) {
 export const isLoneTool = (element) =>
   element.matches("button, [role=button]") && TOOL_WORDS.test(textOf(element));
 
-// The arrow that unfolds a row, or the cross that empties a drop-down.
+// The arrow that unfolds a row, or a drop-down's cross or count of what it holds.
 const isBareSign = (part) =>
   (part.matches("button, [role=button], [aria-expanded]") && /^[▸▾▶▼►▹▿]$/.test(textOf(part))) ||
-  (part.textContent === "×" && part.matches("[role=combobox] *"));
+  (part.textContent === "×" && part.matches("[role=combobox] *")) ||
+  (/^\d+$/.test(part.textContent) && part.matches("[role=combobox] * + [class$=-count]"));
 
 // A price or a date that is struck out beside the one that holds.
 export function isSuperseded(part, holder, { textDecorationLine }) {
@@ -89,7 +91,7 @@ export function seenTextOf(element) {
   const hasWords = () => hasOwnText(element) || seen.some((it) => !TOOL_WORDS.test(textOf(it)));
   return textOf(element, false, (part, style) => {
     if (isUnseen(part, element, style) || isBareSign(part)) return true;
-    if (isSuperseded(part, element, style)) return true;
+    if (isSuperseded(part, element, style) || isLineNumber(part)) return true;
     if (isTool(part, style) && hasWords()) return true;
     if (!hasOwnText(part)) return false;
     if (seen.some((other) => liesOn(part, other))) return true;

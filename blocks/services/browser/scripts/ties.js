@@ -1,6 +1,7 @@
 // Settles between matches that fit a target equally, where a person would have no doubt.
 
 import {
+  attribute,
   closest,
   FIELDS,
   HEADINGS,
@@ -16,11 +17,12 @@ import {
   nameOf,
   ROWS,
   roleOf,
+  textOf,
 } from "./elements.js";
 import { leadsToPage, submitsForm } from "./forms.js";
 import { frontWindow, isFoldedAway, popUpAround, shownSince } from "./layers.js";
 import { ancestorsOf, boxOf, commonAncestor, isNear, overlapAcross, precedes } from "./layout.js";
-import { fold } from "./words.js";
+import { fold, likeness } from "./words.js";
 
 const NAVIGATION = "nav, aside, [role=navigation], [role=complementary], [role=menu]";
 
@@ -37,8 +39,13 @@ function orOnly(matches, isMeant) {
   return meant.length ? meant : matches;
 }
 
-// One field shows the words as its hint, and another only has them for screen readers.
+// One shows the words, as its text or hint, and another has them in a tooltip or for screen readers.
 export function orSeenToSay(matches, words) {
+  const isTooltipOnly = ({ element }) =>
+    textOf(element) &&
+    !likeness(textOf(element), words) &&
+    likeness(attribute(element, "title"), words);
+  if (matches.some(isTooltipOnly)) return orOnly(matches, (it) => !isTooltipOnly(it));
   const showsThem = ({ element }) => fold(hintOf(element)) === fold(words);
   const showsOthers = (it) =>
     hintOf(it.element) && !showsThem(it) && !labelsOf(it.element).some(isShown);

@@ -33,6 +33,13 @@ function buttonUnder(under) {
   return plain.length === 1 && unfolds(plain[0]) ? "The button under them" : "";
 }
 
+// Like 10, 50, 100, whatever its caption says.
+function offersSizes({ options }) {
+  const sizes = [...options].map((it) => Number(it.label)).filter(Boolean);
+  const grows = (size, at) => size % 5 === 0 && (at === 0 || size > sizes[at - 1] * 1.2);
+  return sizes.length > 2 && sizes.length >= options.length - 1 && sizes.every(grows);
+}
+
 // Words of a pager in which nothing looks clickable, or a page size that the rows just fill.
 function wordsAround({ rowCount, isUnder }, elements) {
   const short = elements.filter((it) => it.textContent.length < 100 && isShown(it) && !isAside(it));
@@ -40,7 +47,8 @@ function wordsAround({ rowCount, isUnder }, elements) {
   if (pager) return `"${textOf(pager)}"`;
   const isFull = (select) =>
     parseInt(select.selectedOptions[0]?.label, 10) === rowCount &&
-    PAGE_SIZE.test(`${nameOf(select)} ${select.options[0].label} ${textOf(parentOf(select))}`);
+    (offersSizes(select) ||
+      PAGE_SIZE.test(`${nameOf(select)} ${select.options[0].label} ${textOf(parentOf(select))}`));
   return short.some((it) => it.matches("select") && isFull(it)) ? "A larger page size" : "";
 }
 

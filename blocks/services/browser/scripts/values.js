@@ -2,6 +2,7 @@
 
 import { isEditor, isSegmented } from "./captions.js";
 import { isPale } from "./colours.js";
+import { periodFrom } from "./date-boxes.js";
 import {
   attribute,
   closest,
@@ -76,7 +77,7 @@ export function fieldValue(field) {
   const tags = tagsOf(field);
   if (tags.length) return tags.join(", ");
   const shown = textOf(widgetOf(field), false, (part) => isNoChoice(part, labelOf(field)));
-  const isList = field.matches("[role=combobox]") || liesUnderChoice(field, shown);
+  const isList = field.matches("[role=combobox], [role=listbox]") || liesUnderChoice(field, shown);
   return isList ? shown.replace(REMOVE_SIGNS, "") : "";
 }
 
@@ -101,6 +102,8 @@ export function captionedDropDown(element) {
 
 // A value may be in parts, such as a prefix and a number, or an amount and its currency.
 export function valueOfLine(first) {
+  const period = periodFrom(first);
+  if (period) return period.map(fieldValue).filter(Boolean).join(" to ");
   const parts = first.matches(TICK_BOXES) ? [first] : [first, ...fieldsAfter(first)];
   return parts.map(fieldValue).filter(Boolean).join(" ");
 }

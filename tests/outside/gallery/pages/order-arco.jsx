@@ -1,7 +1,7 @@
 import { ConfigProvider, DatePicker, Form, InputNumber, Message, Modal, Radio, Select, TimePicker, TreeSelect } from "@arco-design/web-react";
 import "@arco-design/web-react/dist/css/arco.css";
 import english from "@arco-design/web-react/es/locale/en-US";
-import { accounts, kinds, refusing, speeds } from "../order.js";
+import { accounts, isNew, kinds, refusing, speeds } from "../order.js";
 import { reactOrder } from "../react-order.jsx";
 
 reactOrder(({ values, set, buttons }) => (
@@ -9,7 +9,7 @@ reactOrder(({ values, set, buttons }) => (
     <Modal visible title="Order 7" footer={buttons}>
       <Form>
         <Form.Item label="Delivery"><DatePicker showTime defaultValue={values.delivery} onChange={set("delivery")} /></Form.Item>
-        <Form.Item label="Opens"><TimePicker format="HH:mm" defaultValue="08:00" onChange={set("opens")} /></Form.Item>
+        <Form.Item label="Opens"><TimePicker format="HH:mm" defaultValue={isNew ? undefined : "08:00"} onChange={set("opens")} /></Form.Item>
         <Form.Item label="Period"><DatePicker.RangePicker defaultValue={values.period} onChange={set("period")} /></Form.Item>
         <Form.Item label="Kinds"><Select mode="multiple" options={kinds} value={values.kinds} onChange={set("kinds")} /></Form.Item>
         <Form.Item label="Amount"><InputNumber mode="button" precision={2} value={values.amount} onChange={set("amount")} /></Form.Item>

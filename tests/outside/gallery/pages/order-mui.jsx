@@ -10,8 +10,8 @@ reactOrder(({ values, set, buttons }) => (
     <Dialog open fullWidth>
       <DialogTitle>Order 7</DialogTitle>
       <Stack spacing={2} sx={{ padding: 3 }}>
-        <DateTimePicker label="Delivery" value={dayjs(values.delivery)} onChange={set("delivery")} />
-        <TimePicker label="Opens" value={dayjs(values.opens)} onChange={set("opens")} />
+        <DateTimePicker label="Delivery" value={values.delivery && dayjs(values.delivery)} onChange={set("delivery")} />
+        <TimePicker label="Opens" value={values.opens && dayjs(values.opens)} onChange={set("opens")} />
         <Autocomplete multiple options={kinds} value={values.kinds} onChange={(_, it) => set("kinds")(it)} renderInput={(given) => <TextField {...given} label="Kinds" />} />
         <FormLabel>Speed</FormLabel>
         <ToggleButtonGroup exclusive value={values.speed} onChange={(_, it) => set("speed")(it)}>{speeds.map((it) => <ToggleButton key={it} value={it}>{it}</ToggleButton>)}</ToggleButtonGroup>

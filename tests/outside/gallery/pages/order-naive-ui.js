@@ -1,8 +1,8 @@
 import naive, { createDiscreteApi } from "naive-ui";
-import { refusing, stored, vueOrder } from "../order.js";
+import { isNew, refusing, stored, vueOrder } from "../order.js";
 
 const { message } = createDiscreteApi(["message"]);
-const state = { delivery: Number(stored.delivery), opens: Number(stored.opens), period: stored.period.map(Number) };
+const state = isNew ? { period: null } : { delivery: Number(stored.delivery), opens: Number(stored.opens), period: stored.period.map(Number) };
 vueOrder(`<n-modal :show="open" preset="card" title="Order 7" style="width: 560px"><n-form label-placement="left" label-width="90">
     <n-form-item label="Delivery"><n-date-picker type="datetime" v-model:value="state.delivery" /></n-form-item>
     <n-form-item label="Opens"><n-time-picker format="HH:mm" v-model:value="state.opens" /></n-form-item>

@@ -1,9 +1,9 @@
 import TDesign, { MessagePlugin } from "tdesign-vue-next";
 import english from "tdesign-vue-next/es/locale/en_US.mjs";
 import "tdesign-vue-next/es/style/index.css";
-import { refusing, vueOrder } from "../order.js";
+import { isNew, refusing, vueOrder } from "../order.js";
 
-const state = { delivery: "2027-01-15 09:00:00", opens: "08:00", period: ["2027-01-04", "2027-01-08"], account: "" };
+const state = isNew ? { delivery: "", opens: "", period: [], account: "" } : { delivery: "2027-01-15 09:00:00", opens: "08:00", period: ["2027-01-04", "2027-01-08"], account: "" };
 vueOrder(`<t-config-provider :global-config="english"><t-dialog :visible="open" header="Order 7" width="600" top="40px" :footer="false"><t-form>
     <t-form-item label="Delivery"><t-date-picker enable-time-picker v-model="state.delivery" /></t-form-item>
     <t-form-item label="Opens"><t-time-picker format="HH:mm" v-model="state.opens" /></t-form-item>
