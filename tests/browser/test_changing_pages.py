@@ -80,14 +80,14 @@ def test_blank_choice_leaves_its_buttons_alone_and_true_is_yes(engine, web):
     web.routes[
         "/"
     ] = """<form action=/save><label>Paid <select name=paid><option>No<option>Yes</select></label>
-      <fieldset><legend>Speed</legend><label><input type=radio name=speed>Post</label>
+      <fieldset><legend>Speed</legend><label><input type=radio name=speed checked>Post</label>
       <label><input type=radio name=speed>Express</label></fieldset><button>Save</button></form>"""
     choices = [
         {"do": "select", "target": target, "value": value}
         for target, value in (("Paid", True), ("Speed", ""))
     ]
     run = engine.run([step("navigation", url=web.url, actions=[*choices, click("Save")])])
-    assert [it.query for it in web.at("/save")] == [{"paid": "Yes"}]
+    assert [it.query for it in web.at("/save")] == [{"paid": "Yes", "speed": "on"}]
     assert "left alone" in str(run.warnings)
 
 
@@ -153,3 +153,12 @@ def test_rows_are_found_in_a_form_with_a_field_called_children_and_behind_bare_a
         [step("navigation", url=web.url, actions=[click({"words": "Open", "row": "Item 1"})])]
     )
     assert [it.query for it in web.at("/open")] == [{"n": "1"}]
+
+
+def test_link_that_is_drawn_anew_at_each_pointing_is_clicked(engine, web):
+    web.routes["/record"] = "A record"
+    web.routes["/"] = (
+        """<p onpointermove="this.innerHTML = this.innerHTML"><a href=/record>Acme</a></p>"""
+    )
+    engine.result([step("navigation", url=web.url, actions=[click("Acme")])])
+    assert len(web.at("/record")) == 1

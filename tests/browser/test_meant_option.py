@@ -75,8 +75,8 @@ def test_line_of_help_is_no_part_of_an_options_name():
     ("value", "kinds", "warning"),
     [
         ("Freight; Travel", "Freight,Travel", "[]"),
-        ("", "", "was left alone"),
-        ([], "", "was left alone"),
+        ("", "", "[]"),
+        ([], "", "[]"),
     ],
 )
 def test_cell_with_several_options_or_none(engine, web, value, kinds, warning):

@@ -125,6 +125,7 @@ def test_pager_in_the_last_line_is_no_row(engine, web):
         ("<p>10 of 23 firms", "the page speaks of 23"),
         ("<p><a href=?after=10>Tovabb</a>", "may lead to more"),
         ("<p>Rows per page <select><option>10<option>50</select>", "A larger page size"),
+        ("<p>Entries <select><option>10<option>50<option>500</select>", "A larger page size"),
     ],
 )
 def test_way_to_more_rows_that_is_not_taken_is_a_warning(engine, web, pager, warning):

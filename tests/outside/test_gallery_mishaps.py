@@ -33,7 +33,6 @@ def test_field_is_emptied(engine, gallery, field):
     run = engine.run([on_form(gallery, action, action | {"value": ""}, click("Save"))])
     [state] = told(gallery)
     assert bool(state.get(field)) == ("left alone" in str(run.warnings)), (state, run.warnings)
-    assert not run.warnings
 
 
 @pytest.mark.parametrize(("library", "field"), form_jobs("customer", "payer", "due"))

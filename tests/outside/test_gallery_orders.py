@@ -74,7 +74,8 @@ LIBRARIES = {
     "vuetify": "kinds amount speed",
 }
 WITHOUT_MESSAGES = ("flatpickr", "mantine", "mui", "react-datepicker", "react-select")
-JOBS = [(f"order-{name}", field) for name, fields in LIBRARIES.items() for field in fields.split()]
+ORDERS = {f"order-{name}": fields for name, fields in LIBRARIES.items()}
+JOBS = [(name, field) for name, fields in ORDERS.items() for field in fields.split()]
 
 
 @pytest.mark.parametrize(("library", "field"), JOBS)
@@ -83,6 +84,35 @@ def test_field_is_changed(engine, gallery, field):
     run = engine.run([step("navigation", url=gallery.url, actions=[action, click("Save")])])
     assert run.status == "completed", run.failure_reason
     assert ([state.get(field) for state in told(gallery)], run.warnings) == ([wanted], []), "WRONG"
+
+
+@pytest.mark.parametrize("library", ORDERS)
+def test_all_fields_are_changed_together(engine, gallery, library):
+    fields = ORDERS[library].split()
+    actions = [FIELDS[field][0] for field in fields]
+    run = engine.run([step("navigation", url=gallery.url, actions=[*actions, click("Save")])])
+    assert (run.status, run.warnings) == ("completed", []), run.failure_reason
+    [state] = told(gallery)
+    assert [state[it] for it in fields] == [FIELDS[it][1] for it in fields], "WRONG"
+
+
+@pytest.mark.parametrize(("library", "field"), [it for it in JOBS if it[1] == "period"])
+def test_period_is_changed_twice(engine, gallery, field):
+    action, (value, wanted) = FIELDS[field][0], ON_A_NEW_ORDER[field]
+    actions = [action, action | {"value": value}, click("Save")]
+    engine.result([step("navigation", url=gallery.url, actions=actions)])
+    assert [state.get(field) for state in told(gallery)] == [wanted], "WRONG"
+
+
+@pytest.mark.parametrize(
+    ("library", "field"), [it for it in JOBS if it[1] in ("delivery", "period", "kinds")]
+)
+def test_field_is_emptied_or_the_run_says_that_it_is_not(engine, gallery, field):
+    actions = [FIELDS[field][0] | {"value": ""}, click("Save")]
+    run = engine.run([step("navigation", url=gallery.url, actions=actions)])
+    assert run.status == "completed", run.failure_reason
+    [state] = told(gallery)
+    assert any(state.get(field) or []) == ("left alone" in str(run.warnings)), ("WRONG", state)
 
 
 @pytest.mark.parametrize(("library", "field"), JOBS)

@@ -17,6 +17,7 @@ MOST_TURNS = 1300
 
 async def opens(browser: BlockSession, element: Element, part: str = "showsCalendar") -> bool:
     """Whether a click on the field, or on its button, brings up what the script `part` sees."""
+    await _put_away_open_one(browser, element)
     await controls.uncover(browser, element)
     await controls.note_what_shows(browser, element)
     button = await element.call("calendarButton")
@@ -27,7 +28,18 @@ async def opens(browser: BlockSession, element: Element, part: str = "showsCalen
             await browser.tab.settle(still_ms=30)
             if await call(element.frame, part):
                 return True
+    await element.call("noteUsed")
     return False
+
+
+async def _put_away_open_one(browser: BlockSession, element: Element) -> None:
+    """It may be another field's, and would not be known for what this one opens."""
+    if not await element.call("hasPickerOpen"):
+        return
+    await call(element.frame, "clickOnNothing")
+    async for _ in browser.tab.poll(controls.FADING_SECONDS):
+        if not await element.call("hasPickerOpen"):
+            return
 
 
 async def click_day(browser: BlockSession, element: Element, day: date) -> None:
@@ -56,6 +68,7 @@ async def pick(browser: BlockSession, element: Element, day: date) -> None:
 
 async def confirm(browser: BlockSession, element: Element) -> None:
     """Ends a choice of several clicks, with the pop-up's OK if it has one that stays."""
+    await element.call("noteUsed")
     async for spent in browser.tab.poll(OPENING_SECONDS):
         if not (button := await call(element.frame, "confirmButton")):
             break
@@ -89,7 +102,9 @@ async def _turn_to(browser: BlockSession, element: Element, day: date) -> dict[s
             break
         passed.add(month)
         last_distance = abs(ahead)
-        if arrow:
+        if abs(ahead) > 24 and (box := await call(element.frame, "calendarYearBox")):
+            await controls.type_keys(Element(element.frame, box), str(day.year))
+        elif arrow:
             with suppress(GoneError):
                 await (await Element(element.frame, arrow).handle()).click(no_wait_after=True)
         elif await call(element.frame, "scrollCalendar", ahead):

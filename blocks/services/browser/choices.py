@@ -242,6 +242,8 @@ class DropDown:
                 _check_is_meant(
                     self.browser, self.element, self.option, await found.call("linesOf")
                 )
+            if role == "checkbox":  # A click would untick one that is chosen.
+                return await controls.tick(self.browser, found, wanted=True)
             return await controls.click(self.browser, found)
         # Two options of one name may be two customers.
         if len(offer.matches) != 1:
@@ -251,6 +253,7 @@ class DropDown:
         self.chosen = match
         if not offer.is_exact:
             _check_is_meant(self.browser, self.element, self.option, await match.call("linesOf"))
+        await self.element.call("noteChosenFrom", match.facts["number"])
         if not await self._is_chosen(match):
             await controls.click(self.browser, await self._in_sight(match))
         return None

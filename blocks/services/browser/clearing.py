@@ -2,9 +2,10 @@
 
 from contextlib import suppress
 
-from blocks.services.browser import controls
+from blocks.services.browser import controls, targets
 from blocks.services.browser.block_session import BlockSession
-from blocks.services.browser.inpage import Element, GoneError
+from blocks.services.browser.fields import Target
+from blocks.services.browser.inpage import Element, GoneError, call
 from blocks.services.browser.tab import Entry
 
 MOST_TAGS = 50
@@ -28,7 +29,7 @@ async def is_cleared(browser: BlockSession, entry: Entry) -> bool:
     if widget.facts["tag"] == "select" and (stand_in := await widget.call("standInFor")):
         widget = Element(widget.frame, stand_in)
     for _ in range(MOST_TAGS):
-        held = await _held_by(entry)
+        held = await _held_by(browser, entry)
         if held in ("", last):
             return not held
         last = held
@@ -38,12 +39,17 @@ async def is_cleared(browser: BlockSession, entry: Entry) -> bool:
             return False
         await controls.click(browser, Element(widget.frame, button))
         await browser.tab.settle()
-        await widget.call("clickOnNothing")
+        await call(widget.frame, "clickOnNothing")
         await browser.tab.settle()
     return False
 
 
-async def _held_by(entry: Entry) -> str:
-    target = entry.step.target or {}
-    caption = target.get("words") or target.get("label") or entry.element.called
-    return str((await entry.element.call("valueFor", caption))["text"])
+async def _held_by(browser: BlockSession, entry: Entry) -> str:
+    """What a reading of the same target gives. An empty widget may have been drawn anew."""
+    element, caption = entry.element, entry.element.called
+    if entry.step.target:
+        target = Target(**entry.step.target)
+        caption = target.words or target.label or caption
+        element = (await targets.look(browser.tab, target, "read")).meant_by(target) or element
+    text = (await element.call("valueFor", caption))["text"]
+    return str(text or ", ".join(await element.call("tagNames")))

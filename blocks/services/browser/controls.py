@@ -112,17 +112,18 @@ async def click(browser: BlockSession, element: Element, do: str = "click") -> N
         )
     finally:
         was_held_back = await call(element.frame, "endGuard")
-    if was_held_back and not (do == "click" and await _click_copy(element)):
-        raise GoneError
+    if was_held_back:
+        is_plain = do == "click" and element.frame.parent_frame is None
+        await _click_copy(element, await call(element.frame, "placeOfCopy") if is_plain else None)
 
 
-async def _click_copy(element: Element) -> bool:
+async def _click_copy(element: Element, point: list[float] | None) -> None:
     """A row may be drawn anew whenever the pointer comes, so that only its place lasts."""
-    point = element.frame.parent_frame is None and await call(element.frame, "guardCopy")
-    if not point:
-        return False
-    await element.frame.page.mouse.click(*point)
-    return not await call(element.frame, "endGuard")
+    if not (point and await call(element.frame, "guardCopy")):
+        raise GoneError
+    await element.frame.page.mouse.click(point[0], point[1])
+    if await call(element.frame, "endGuard"):
+        raise GoneError
 
 
 async def _click_if_steady(browser: BlockSession, element: Element) -> bool:
@@ -133,8 +134,12 @@ async def _click_if_steady(browser: BlockSession, element: Element) -> bool:
         return False
     mouse = element.frame.page.mouse
     await mouse.move(*point)
-    if await element.call("steadyPoint", True) != point:  # The pointer may bring up something else.
-        return False
+    try:  # The pointer may bring up something else.
+        if await element.call("steadyPoint", True) != point:
+            return False
+    except GoneError:
+        await _click_copy(element, point)
+        return True
     await mouse.click(*point)
     return True
 

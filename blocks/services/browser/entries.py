@@ -30,6 +30,8 @@ from blocks.services.browser.readback import (
 from blocks.services.browser.tab import Entry
 from blocks.services.browser.values import time_alone
 
+DATE_OR_TIME = re.compile(r"\d[./-]\d\d?[./-]\d|\d:\d\d")
+
 
 async def enter(browser: BlockSession, entry: Entry) -> None:
     """Give a control its value, in one way after another until it shows it."""
@@ -205,11 +207,9 @@ async def _fill(
         date_fields.warn_of_lost_time(browser, entry.element)
     if await _enter_date(browser, entry, text):
         return
-    is_typed = entry.element.facts["is_typed"]
-    if not text and (not is_typed or await _is_set_by_picker(entry.element)):
-        await clearing.clear(browser, entry)
+    if not text and await _empty_widget(browser, entry):
         return
-    if not is_typed:
+    if not entry.element.facts["is_typed"]:
         if entry.element.facts["role"] == "combobox" and await _add_tag(browser, entry):
             return
         hint = 'Write a date as 2027-03-31. If it has options, use "Choose from a list" (select).'
@@ -232,16 +232,28 @@ async def _fill(
             return
     if await _fill_as_date(browser, entry, text, got or ""):
         return
-    if not text and await clearing.is_cleared(browser, entry):
-        return
     if got or not await _add_tag(browser, entry):
         raise not_taken(entry, got or "")
 
 
-async def _is_set_by_picker(element: Element) -> bool:
-    """One that is sent with its form can be set directly."""
-    is_picked = element.facts["is_read_only"] and await element.call("isPicker")
-    return bool(is_picked and not await element.call("isSentWithForm"))
+async def _empty_widget(browser: BlockSession, entry: Entry) -> bool:
+    """False for a field whose text is deleted, or set directly since its form sends it."""
+    element = entry.element
+    has_date = bool(DATE_OR_TIME.search(await element.shown()))
+    is_picked = element.facts["is_read_only"] and (has_date or await element.call("isPicker"))
+    if not element.facts["is_typed"] or (is_picked and not await element.call("isSentWithForm")):
+        await clearing.clear(browser, entry)
+        return True
+    if not (has_date and date_fields.may_have_picker(element)):
+        return False
+    if await clearing.is_cleared(browser, entry):  # A picker may not notice its text being deleted.
+        entry.is_provable = False
+        return True
+    if end := await element.call("endOfPeriod"):
+        part = _part_of(entry, Element(element.frame, end), "")
+        await controls.fill(browser, part.element, "")
+        note(browser, part)
+    return False
 
 
 async def _enter_date(browser: BlockSession, entry: Entry, text: str) -> bool:

@@ -65,8 +65,9 @@ class Picking:
         """A text field may have a button for its calendar, which a run does without."""
         if aim.do != "click" or self.part is None:
             return False
+        frame = self.element.frame
         async for _ in self.tab.poll(SHOWING_SECONDS):
-            if await call(self.element.frame, "showsCalendar"):
+            if await call(frame, "showsCalendar") or await call(frame, "showsClock"):
                 return True
         return False
 

@@ -29,7 +29,7 @@ import { describe, elementNumbered, numberOf } from "./facts.js";
 import { isInModal, popUpAround } from "./layers.js";
 import { ancestorsOf } from "./layout.js";
 import { textBeside } from "./nearby-text.js";
-import { isReused } from "./reuse.js";
+import { aimAt, isReused } from "./reuse.js";
 import { hasTimerRunning, isAtRest, stir } from "./stillness.js";
 import { likeness, NEARLY } from "./words.js";
 
@@ -139,6 +139,7 @@ export function steadyPoint(control, isHovered) {
   if (!box || isMoving || isDisabled(control) || !(isHovered || isAtRest())) return null;
   if (isReused(control)) return null;
   if (hasTimerRunning()) return null; // It may move the control between this look and the click.
+  aimAt(control);
   const point = [box.x + box.width / 2, box.y + box.height / 2];
   const top = face.getRootNode().elementFromPoint(...point);
   return top && isInside(top, face) ? point : null;

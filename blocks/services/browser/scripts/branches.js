@@ -1,10 +1,9 @@
-// A drop-down may offer a tree, and keep what it holds as tags.
+// A drop-down may offer a tree, whose branches are folded.
 
 import { offeredBy } from "./choices.js";
-import { attribute, closest, isClear, isInside, isShown, textOf, widgetOf } from "./elements.js";
+import { attribute, closest, isClear, isShown, textOf } from "./elements.js";
 import { describe } from "./facts.js";
 import { ancestorsOf, boxOf, drawnIn, hasOwnText, overlapDown } from "./layout.js";
-import { likeness, PARTLY } from "./words.js";
 
 const UNFOLDS = /switcher|expand|toggler|tree.*icon/i;
 const tried = new WeakSet();
@@ -40,18 +39,4 @@ export function foldedBranch(field) {
     .find((it) => it && !tried.has(it));
   if (arrow) tried.add(arrow);
   return arrow ? describe(arrow) : null;
-}
-
-// Whether the widget shows this option as a tag: in a small box, with a cross of its own.
-export function holdsTag(field, option) {
-  const widget = widgetOf(field);
-  const isTag = (it) =>
-    getComputedStyle(it).backgroundColor !== "rgba(0, 0, 0, 0)" &&
-    it !== widget &&
-    !isInside(field, it) &&
-    boxOf(it).width < boxOf(widget).width - 40 &&
-    likeness(textOf(it).replace(/[×✕]/, "").trim(), option) > PARTLY &&
-    (Boolean(it.querySelector("svg, i, button, a")) || /[×✕]/.test(textOf(it))) &&
-    !closest(it, "[role=option]");
-  return drawnIn(widget).some((it) => isShown(it) && isTag(it));
 }

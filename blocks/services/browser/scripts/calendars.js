@@ -10,7 +10,9 @@ import {
   classesOf,
   closest,
   DROP_DOWNS,
+  everything,
   FIELDS,
+  isClear,
   isControl,
   isDisabled,
   isInside,
@@ -21,7 +23,7 @@ import {
   textOf,
   widgetOf,
 } from "./elements.js";
-import { describe } from "./facts.js";
+import { describe, elementNumbered } from "./facts.js";
 import { clearVeil, lastPressed } from "./layers.js";
 import {
   ancestorsOf,
@@ -175,7 +177,7 @@ function monthAround(days) {
       .map(textIn)
       .join(" ");
     const [year, month] = [
-      Number(text.match(/(?<!\d)(1[89]|2[01])\d\d(?!\d)/)?.[0]),
+      Number(text.match(/(?<!\d)((1[89]|2[01])\d\d|9999)(?!\d)/)?.[0]),
       monthNamed(text),
     ];
     if (year && month) return { box, year, month, top };
@@ -210,7 +212,9 @@ function arrowsOf({ box, top }) {
   const arrows = {};
   for (const [way, words] of Object.entries(ways)) {
     // The last month's days are marked "prev" too.
-    const own = controls.filter((it) => words.test(wayMarksOf(it)) && !/\d\d/.test(textOf(it)));
+    const all = controls.filter((it) => words.test(wayMarksOf(it)) && !/\d\d/.test(textOf(it)));
+    // A second month may have arrows of its own.
+    const own = all.some((it) => isInside(it, box)) ? all.filter((it) => isInside(it, box)) : all;
     // Of two that look alike, the one for the month stands nearer to the middle.
     own.sort((a, b) => (boxOf(a).left - boxOf(b).left) * (way === "back" ? -1 : 1));
     const guess = byPlace.length > 1 ? byPlace.at(way === "back" ? 0 : -1) : null;
@@ -262,6 +266,13 @@ export function calendarList(part, number) {
   return null;
 }
 
+// The open calendar's box in which a year is typed.
+export function calendarYearBox() {
+  const isForYear = (it) => it.matches("input") && isShown(it) && /^\d{4}$/.test(it.value);
+  const box = openBox && drawnIn(openBox).find(isForYear);
+  return box ? describe(box) : null;
+}
+
 // At the edge of a calendar that scrolls, its heading or its buttons may lie over a day.
 export function centreDay(number) {
   const pane = openBox && scrollerOf(openBox);
@@ -276,6 +287,17 @@ const confirms = (it) =>
 export function confirmButton() {
   const button = inPopUps().find((it) => confirms(it) && !isDisabled(it));
   return button ? describe(button) : null;
+}
+
+// A calendar or a clock that an earlier click, or the focus, has left over the page.
+export function hasPickerOpen(field) {
+  const own = floatsAbove(field);
+  const isPopUp = (it) => getComputedStyle(it).position !== "static" && floatsAbove(it) === it;
+  const popUps = everything().filter(
+    (it) => isPopUp(it) && it !== own && isClear(it) && isShown(it),
+  );
+  const holdsPicker = (parts) => daysIn(parts).length > 0 || hasClock(parts);
+  return popUps.some((it) => !isInside(field, it) && holdsPicker(drawnIn(it).filter(isShown)));
 }
 
 export const showsCalendar = () => Boolean(calendar(1));
@@ -312,6 +334,16 @@ export function dayAt(element) {
   return day ? [shown.year, shown.month, day].map((n) => `${n}`.padStart(2, "0")).join("-") : "";
 }
 
+const usedPopUps = new WeakSet();
+
+// The run has made its choice there, so it may be put away when it covers the next field.
+export function noteUsed(field, parts = inPopUps()) {
+  const boxes = parts.flatMap((it) => [it, ...ancestorsOf(it)]);
+  for (const box of new Set(boxes)) if (!isInside(field, box)) usedPopUps.add(box);
+}
+
+export const noteChosenFrom = (field, option) => noteUsed(field, [elementNumbered(option)]);
+
 // Whether what covers a control is a calendar or a list that an earlier field has left open.
 export function isLeftOpen(cover) {
   const near =
@@ -324,6 +356,7 @@ export function isLeftOpen(cover) {
   const isNarrowList = (box) =>
     boxOf(box).width < 750 &&
     (isList(box) || daysIn(drawnIn(box)).length || hasClock(drawnIn(box)));
+  if (boxes.some((box) => usedPopUps.has(box))) return true;
   const isBehindVeil = (box) => cover === clearVeil() && box.querySelector("[role=option]");
   return boxes.some(
     (box) => !box.querySelector("form") && (isBehindVeil(box) || isNarrowList(box)),

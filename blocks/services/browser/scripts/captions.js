@@ -38,6 +38,7 @@ import {
   overlapAcross,
   overlapDown,
 } from "./layout.js";
+import { tagsIn } from "./tags.js";
 import { holdersOf, likeness, NEARLY, nameLikeness } from "./words.js";
 
 const CAPTIONS = `label, ${HEADINGS}, dt`;
@@ -113,6 +114,8 @@ const isGroupFor = (box, purpose) =>
   (purpose === "select" && (isChoiceBox(box) || togglesIn(box).length > 1)) ||
   (purpose === "fill" && isDateBox(box));
 
+const isBesideTags = (it) => it.matches("input") && isTyped(it) && tagsIn(it).length > 0;
+
 function controlIn(box, purpose) {
   if (isGroupFor(box, purpose)) return box;
   if (purpose === "fill" && periodIn(box)) return periodIn(box)[0];
@@ -124,6 +127,9 @@ function controlIn(box, purpose) {
       !it.matches("input[role~=presentation]") &&
       !menus.some((menu) => isInside(it, menu)),
   );
+  // Beside tags, the input may have no width, and a tag's cross is all that looks clickable.
+  const keeper = purpose === "select" && drawnIn(box).find(isBesideTags);
+  if (keeper && !inner.some(isField)) return widgetOf(keeper);
   for (const isKind of KINDS[purpose]) {
     const found = outermost(inner.filter(isKind));
     if (found.length) return found.length === 1 ? found[0] : null;

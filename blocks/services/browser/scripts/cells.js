@@ -1,5 +1,6 @@
 // The value that a cell shows, in words, in its fields or as a picture.
 
+import { drawnCode } from "./code-editors.js";
 import { isTicked } from "./drawn-switches.js";
 import {
   attribute,
@@ -79,7 +80,8 @@ function heldByFields(cell, text) {
     isShown(it) &&
     !it.matches(TICK_BOXES) &&
     roleOf(it) !== "button";
-  const fields = drawnIn(cell).filter((it) => it !== cell && holdsValue(it) && it.offsetWidth > 2);
+  const isInSight = (it) => it !== cell && it.offsetWidth > 2 && drawnCode(it) === null;
+  const fields = drawnIn(cell).filter((it) => holdsValue(it) && isInSight(it));
   const values = fields.map((it) => (it.matches("select") ? fieldValue(it) : readValue(it)));
   const isTool = (part) => part.matches("button, label, [role=button], a[href^='#']");
   const rest = text && textOf(cell, false, isTool);

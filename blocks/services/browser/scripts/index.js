@@ -39,5 +39,6 @@ export * from "./sign-in.js";
 export * from "./sign-in-outcome.js";
 export * from "./stillness.js";
 export * from "./suggestions.js";
+export * from "./tags.js";
 export * from "./tones.js";
 export * from "./values.js";

@@ -32,23 +32,31 @@ export function isReused(element) {
 const lookOf = (it) =>
   it.localName && `${it.localName} ${it.href} ${nameOf(it)} ${closest(it, ROWS)?.textContent}`;
 
+// Notes what is about to be pressed, so that a fresh copy of it is known again.
+export function aimAt(element) {
+  const aim = closest(faceOf(element), "a, button, [role=button], [role=link]") ?? faceOf(element);
+  // Records that are not marked up as rows may each have a button of that name.
+  const look = closest(aim, `a[href*='/'], ${ROWS}`) && lookOf(aim);
+  isOnCopy = (event) => !aim.isConnected && event.composedPath().some((it) => lookOf(it) === look);
+  return aim;
+}
+
 // Until `endGuard`, the page gets no press if the element has become another record's, or if the
 // press lands beside it. Playwright would swallow that one, and report a click.
 export function guardPress(element, mayLandBeside) {
-  const aim = closest(faceOf(element), "a, button, [role=button], [role=link]") ?? faceOf(element);
+  const aim = aimAt(element);
   const misses = (event) => !mayLandBeside && !event.composedPath().includes(aim);
   goesAstray = (event) => !aim.isConnected || misses(event) || isReused(element);
-  // Records that are not marked up as rows may each have a button of that name.
-  const [look, isNamed] = [lookOf(aim), closest(aim, `a[href*='/'], ${ROWS}`) !== null];
-  isOnCopy = (event) =>
-    !aim.isConnected && isNamed && event.composedPath().some((it) => lookOf(it) === look);
   [wasHeldBack, copyPressedAt] = [false, null];
 }
 
-// Where the held-back press met a fresh copy of its element. The next may land only on that.
+// Where the held-back press met a fresh copy of its element, or null.
+export const placeOfCopy = () => copyPressedAt;
+
+// Until `endGuard`, a press may land only on such a copy. False on a page that has loaded since.
 export function guardCopy() {
-  if (copyPressedAt) [goesAstray, wasHeldBack] = [(event) => !isOnCopy(event), false];
-  return copyPressedAt;
+  if (isOnCopy) [goesAstray, wasHeldBack] = [(event) => !isOnCopy(event), false];
+  return Boolean(isOnCopy);
 }
 
 export function endGuard() {
