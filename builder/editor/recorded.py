@@ -94,7 +94,8 @@ class Record(Operation):
         earlier = own.get("actions") if own.get("block_type") in ACTING else None
         last = earlier[-1] if isinstance(earlier, list) and earlier else None
         if isinstance(last, dict) and _is_corrected(last, actions[0]):
-            own["actions"][-1:] = actions
+            is_emptied_already = len(actions) > 1 and own["actions"][-2:-1] == actions[:1]
+            own["actions"][-2 if is_emptied_already else -1 :] = actions
             return str(own["label"])
         if not isinstance(last, dict) or last.get("do") in ENDS_A_BLOCK or step.row:
             first = step.actions[-1]

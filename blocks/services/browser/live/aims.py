@@ -24,6 +24,7 @@ class Aim:
     for_upload: Named | None = None
     value: Any = None
     is_picked_day: bool = False
+    empties_first: bool = False  # A tag was taken away, so the list is to hold only these.
     code: str = ""  # What the form sends for the option that was chosen.
     earlier_text: str = ""  # What its field held, as long as the typing has kept some of it.
     reported: Any = None

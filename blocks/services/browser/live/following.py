@@ -65,7 +65,7 @@ def followed(done: Done, item: Row, taken: frozenset[str] = frozenset()) -> Done
     """
     if _clicks_a_value(done, item):
         return _as_choice(done, item, taken)
-    if not has_value(done):
+    if done.is_fixed or not has_value(done):
         return done
     cells = item.cells or item.values
     if ends := _columns_of_period(done, cells):

@@ -229,9 +229,11 @@ class Intentions:
             and last.do == "select"
             and last.element.is_same(choice.element)
         ):
+            if choice.empties_first:
+                return replace(choice, named=last.named, row=None)
             await self.tab.settle()
             shown = await choice.element.call("choicesShown")
             earlier = last.value if isinstance(last.value, list) else [last.value]
             kept = [it for it in earlier if it in shown and it != choice.value]
-            return replace(choice, named=last.named, row=None, value=[*kept, choice.value])
+            return replace(last, row=None, value=[*kept, choice.value])
         return choice

@@ -78,6 +78,8 @@ class Picking:
             return replace(fill, value=typed, is_picked_day=" " in typed)
         if part.get("is_for_moment") and aim.do != "press":
             return await self._moment() if fill.named else None
+        if select.named and (left := await self._tags_left()) is not None:
+            return replace(select, value=left or "", empties_first=True)
         if part.get("option") and aim.do in ("click", "check") and select.named:
             return replace(select, value=part["option"])
         if not (
@@ -88,6 +90,15 @@ class Picking:
             new = [it for it in await self.element.call("choicesShown") if it not in self.shown]
             if chosen := next((text for text in new if text in part["offered"]), ""):
                 return replace(select, value=chosen)
+        return None
+
+    async def _tags_left(self) -> list[str] | None:
+        """None unless the click has taken a tag away, by its cross or its option."""
+        part = self.part or {}
+        if part.get("is_on_cross") or part.get("option") in part.get("tags", []):
+            async for _ in self.tab.poll(SHOWING_SECONDS):
+                if len(left := await self.element.call("tagNames")) < len(part["tags"]):
+                    return list(left)
         return None
 
     async def _moment(self) -> Aim | None:

@@ -27,6 +27,8 @@ from blocks.services.browser.live.transcript import Transcript
 
 REACTION_SECONDS = 0.3
 LOOK_SECONDS = 0.3
+OPENING_SECONDS = 1
+MOST_LOOKS = 3
 DRAG_PIXELS = 12
 
 
@@ -50,7 +52,21 @@ class Recorder(Pointer):
 
     # The mouse
 
-    async def before_press(self, hit: Hit | None) -> None:
+    async def on_down(self, gesture: Gesture) -> None:
+        if self.intentions.picking:
+            await self.tab.settle(OPENING_SECONDS)  # Its list may still be on its way.
+        await super().on_down(gesture)
+
+    async def before_press(self, hit: Hit | None, point: tuple[float, float]) -> None:
+        """Naming a control takes time, in which a slow page may put another under the pointer."""
+        for _ in range(MOST_LOOKS):
+            await self._aim_at(hit)
+            now = await under_pointer(self.tab.page, *point)
+            if not (hit and now) or now.element.is_same(hit.element):
+                return
+            hit = now
+
+    async def _aim_at(self, hit: Hit | None) -> None:
         self.pressed = None
         try:
             await self.intentions.turn_to(hit.element if hit else None)

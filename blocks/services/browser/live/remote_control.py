@@ -130,11 +130,11 @@ class Driver:
             self.menu = hit.element
             self.cast.show(menu={"at": [gesture.x, gesture.y], **await self.menu.call("menuOf")})
             return
-        await self.before_press(hit)
+        await self.before_press(hit, point)
         self.pressed_at = point
         await self.tab.page.mouse.down(click_count=gesture.number or 1)
 
-    async def before_press(self, hit: Hit | None) -> None:
+    async def before_press(self, hit: Hit | None, point: tuple[float, float]) -> None:
         """The last moment at which the page is as the person saw it."""
 
     async def on_up(self, gesture: Gesture) -> None:

@@ -78,7 +78,8 @@ class SignInWatch:
         said = [it for _, it in await tab.ask_frames("complaints")]
         is_refused = any(it["refusing"] and it["is_short"] for it in said) or tab.status >= 400
         if is_refused or (form and form.step != "code") or await self._field_is_there():
-            if is_refused or tab.loads != attempt.sent_at_load:
+            # On the same page, "Please sign in" may still be showing from before.
+            if tab.loads != attempt.sent_at_load:
                 attempt.sent_at_load = None
             return None
         self.attempt, self.is_in, self.may_ask_for_code = Attempt(), True, True

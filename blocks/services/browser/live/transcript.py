@@ -43,6 +43,8 @@ class Transcript:
             hover = [Done(do="hover", target=aim.opener.target)] if aim.opener else []
             is_open = self.last and self.last.named == aim.opener  # A click has opened the menu.
             actions = [*([] if is_open else hover), action]
+            if aim.empties_first:
+                actions.insert(-1, action.model_copy(update={"value": "", "is_fixed": True}))
             is_same_row = bool(aim.row and self.rows.is_last_used(aim.row))
             await self.step(Acted(actions=actions, row=aim.row, is_same_row=is_same_row))
             self.last = aim

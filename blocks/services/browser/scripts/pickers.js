@@ -27,6 +27,7 @@ import { ancestorsOf, boxOf, drawnIn, hasOwnText, lookOf } from "./layout.js";
 import { looseLabelOf } from "./nearby-text.js";
 import { meaning } from "./recorder.js";
 import { seenTextOf } from "./seen-text.js";
+import { crossOf, tagNames, tagsIn } from "./tags.js";
 import { areOneAndTheSame } from "./ties.js";
 import { valueOfLine } from "./values.js";
 
@@ -126,6 +127,8 @@ export function partOfPicker(element, fieldNumber) {
     day,
     option: option ? seenTextOf(option) || textOf(option) : "",
     offered: options.map((it) => textOf(it)),
+    tags: tagNames(field),
+    is_on_cross: tagsIn(field).some((it) => isInside(element, crossOf(it))),
   };
 }
 
