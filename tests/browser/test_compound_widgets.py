@@ -148,3 +148,17 @@ def test_small_ways_of_naming_a_control(engine, web):
       <button formaction=/other title=Send>3 waiting</button><button>Send</button>""")
     steps = [select("choose connection", "Sales"), fill("Unit cost", "2"), click("Send")]
     assert sent_by(engine, web, page, *steps) == [{"c": "Sales", "cost": "2"}]
+
+
+def test_cross_beside_a_field_is_not_taken_for_its_own(engine, web):
+    page = form("""<span><input name=due aria-label=Due value=2027-03-09><button formaction=/other>×</button></span>
+      <p><button>Save</button>""")
+    [sent] = sent_by(engine, web, page, fill("Due", ""), click("Save"))
+    assert not sent.get("due")
+
+
+def test_time_is_typed_where_the_calendar_knows_only_days(engine, web):
+    page = form(f"""<label>Delivery <input name=at id=at onclick='picker.hidden = false'></label><button>Save</button>
+      <div id=picker {POP_UP}>{MARCH}</div><script>pick = (day) => [at.value, picker.hidden] = [day, true]</script>""")
+    steps = [fill("Delivery", "2027-03-09 14:35"), click("Save")]
+    assert sent_by(engine, web, page, *steps) == [{"at": "2027-03-09 14:35"}]

@@ -245,7 +245,7 @@ async def _enter(browser: BlockSession, step: Step, element: Element) -> None:
     finally:
         if tab.form_watch:
             tab.form_watch.typed_at = time.monotonic()
-    entries.note(browser, entry)
+    tab.note_entry(entry)
     await sends.check_autosave(browser, step)
     browser.check_loaded()
 

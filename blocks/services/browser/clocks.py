@@ -51,8 +51,7 @@ async def enter(browser: BlockSession, element: Element, clock: time) -> str:
     was_offered = await _set_in_pop_up(browser, element, clock)
     if was_offered and clock_in(await element.shown()) != f"{clock:%H:%M}":
         await _set_in_pop_up(browser, element, clock)  # A column may have glided past the click.
-    is_typed = element.facts["is_typed"] and not element.facts["is_read_only"]
-    if is_typed and not was_offered:
+    if element.takes_typing and not was_offered:
         example = await element.shown() or await call(element.frame, "listedTime")
         await controls.fill(browser, element, written_like(example or "00:00", clock))
         await browser.tab.settle()

@@ -31,10 +31,9 @@ def day_meant(text: str, element: Element) -> date | None:
     """Text in a format of its own is typed as it is, where the field takes typing."""
     if not may_have_picker(element):
         return None
-    is_typed = element.facts["is_typed"] and not element.facts["is_read_only"]
     if ISO_MOMENT.fullmatch(text):
         text = text[:10]
-    if not (ISO_DAY.fullmatch(text) or (not is_typed and ANY_DAY.fullmatch(text))):
+    if not (ISO_DAY.fullmatch(text) or (not element.takes_typing and ANY_DAY.fullmatch(text))):
         return None
     with suppress(ValueError):
         day_first, month_first = (to_date(text, day_first=first) for first in (True, False))
@@ -65,7 +64,8 @@ async def enter(
         is_as_written = clock and await element.call("dateFormat") == "%Y-%m-%d"
         return None if is_as_written else await type_in_format(browser, element, day, clock)
     elif clock:
-        await _pick_moment(browser, element, day, clock)
+        if not await _pick_moment(browser, element, day, clock):
+            return None
     else:
         earlier = CLOCK.search(await element.shown())
         await calendars.pick(browser, element, day)
@@ -93,13 +93,17 @@ async def enter_time(browser: BlockSession, element: Element, clock: time) -> st
     return None
 
 
-async def _pick_moment(browser: BlockSession, element: Element, day: date, clock: time) -> None:
+async def _pick_moment(browser: BlockSession, element: Element, day: date, clock: time) -> bool:
+    """False if the calendar knows only days, and the field may take the text as it is written."""
     await calendars.click_day(browser, element, day)
     if await clocks.is_offered(element):
         await clocks.enter(browser, element, clock)
-        return
+        return True
     await calendars.confirm(browser, element)
+    if clock != time.min and element.takes_typing and await element.shown() == day.isoformat():
+        return False
     _warn_of_time(browser, element, clock)
+    return True
 
 
 def _warn_of_time(browser: BlockSession, element: Element, clock: time | None) -> None:

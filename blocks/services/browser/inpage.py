@@ -70,6 +70,10 @@ class Element:
     def called(self) -> str:
         return str(self.facts["name"] or self.facts["beside"] or self.facts["placeholder"])
 
+    @property
+    def takes_typing(self) -> bool:
+        return bool(self.facts["is_typed"] and not self.facts["is_read_only"])
+
     def __str__(self) -> str:
         called = self.called if len(self.called) <= 200 else ""
         return f'{self.facts["role"] or "text"} "{called}"' if called else str(self.facts["tag"])

@@ -192,6 +192,16 @@ class Tab:
                 return True
         return False
 
+    def note_entry(self, entry: Entry) -> None:
+        """A later value for the same control, or a later choice of radio button, replaces it."""
+
+        def is_replaced(earlier: Entry) -> bool:
+            is_rival = earlier.element.facts["role"] == entry.element.facts["role"] == "radio"
+            same_group = is_rival and earlier.group == entry.group
+            return same_group or earlier.element.is_same(entry.element)
+
+        self.entries = [*(it for it in self.entries if not is_replaced(it)), entry]
+
     async def settle(self, data_seconds: float = 2, still_ms: int = 80) -> None:
         """Wait until the page has what it asked for and has stopped changing, within limits."""
         start = time.monotonic()

@@ -1,6 +1,5 @@
 // Small services for actions, waits and screenshots.
 
-import { isLeftOpen } from "./calendars.js";
 import { floatsAbove } from "./choices.js";
 import {
   all,
@@ -28,6 +27,7 @@ import {
 import { describe, elementNumbered, numberOf } from "./facts.js";
 import { isInModal, popUpAround } from "./layers.js";
 import { ancestorsOf } from "./layout.js";
+import { isLeftOpen } from "./left-open.js";
 import { textBeside } from "./nearby-text.js";
 import { aimAt, isReused } from "./reuse.js";
 import { hasTimerRunning, isAtRest, stir } from "./stillness.js";

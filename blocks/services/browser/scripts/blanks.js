@@ -15,14 +15,14 @@ import {
 } from "./elements.js";
 import { describe } from "./facts.js";
 import { ancestorsOf, boxOf, commonAncestor, drawnIn, hasOwnText } from "./layout.js";
-import { CROSS, crossOf, tagsIn } from "./tags.js";
+import { crossOf, tagsIn } from "./tags.js";
 import { fold } from "./words.js";
 
 const REQUEST =
   /^[-–—\s]*(please |bitte )?(?:select|choose|pick|(?:aus)?wählen|choisir|sélectionner|seleccionar)\b ?(.*?)(…|\.{3}|\s*[-–—]+)?$/i;
 const ANY_ONE = /^(|one|(an?|your) \p{Ll}.*)$/u;
 const DATE_PATTERN = /^(dd|mm|yyyy)([./-](dd|mm|yyyy)){2}( [hm:–-]{5}( aa)?)?$/i;
-const CLEARING = /(^|[^a-z])(clear|deselect|close.icon)(?!able|fix)/i;
+const CLEARING = /(^|[^a-z])(clear|deselect)(?!able|fix)/i;
 
 // "Select Medical" may be a customer, but "Select a customer" and "Select customer" are none.
 function asksForValue(text, caption) {
@@ -41,20 +41,24 @@ export function isPrompt(text, element, caption) {
   return DATE_PATTERN.test(text) || drawnIn(box).some(showsIt);
 }
 
-// The cross that takes a widget's value away. It may stand just outside the widget's frame.
+// The cross that takes a widget's value away, or its first tag. Just outside the widget's frame,
+// it must be called so: a bare cross there may remove a whole line of the form.
 export function clearButtonOf(field) {
   const period = periodFrom(field);
   const widget = period ? commonAncestor(period) : widgetOf(field);
-  const outer = parentOf(widget);
-  const marks = (it) => `${nameOf(it)} ${attribute(it, "class").replace(/[A-Z]/g, "-$&")}`;
+  const marksOf = (it) => `${nameOf(it)} ${attribute(it, "class").replace(/[A-Z]/g, "-$&")}`;
+  const isCross = (it) => /^[×✕]$/.test(textOf(it)) || /close.icon/i.test(marksOf(it));
+  const { borderBottomStyle, boxShadow } = getComputedStyle(widget);
+  const isFramed = borderBottomStyle !== "none" || boxShadow !== "none";
   const clears = (it) =>
     isShown(it) &&
     boxOf(it).width < 60 &&
     !isDisabled(it) &&
     !isInside(field, it) &&
-    (CLEARING.test(marks(it)) || (CROSS.test(textOf(it)) && textOf(it).length === 1));
-  const isAlone = outer && boxOf(outer).height < boxOf(widget).height + 8;
-  const fits = isAlone && boxOf(outer).width < boxOf(widget).width + 60;
-  const button = tagsIn(field).map(crossOf)[0] ?? drawnIn(fits ? outer : widget).find(clears);
+    (CLEARING.test(marksOf(it)) || (isFramed && isInside(it, widget) && isCross(it)));
+  const [own, outer] = [widget, parentOf(widget)].map(boxOf);
+  const isSnug = outer.height < own.height + 8 && outer.width < own.width + 60;
+  const button =
+    tagsIn(field).map(crossOf)[0] ?? drawnIn(isSnug ? parentOf(widget) : widget).find(clears);
   return button ? describe(button) : null;
 }

@@ -2,7 +2,6 @@
 
 import { isSegmented, segmentsOf } from "./captions.js";
 import { floatsAbove, inPopUps, isNew } from "./choices.js";
-import { hasClock } from "./clocks.js";
 import { PARTS, TIME_PARTS } from "./date-formats.js";
 import {
   attribute,
@@ -10,9 +9,7 @@ import {
   classesOf,
   closest,
   DROP_DOWNS,
-  everything,
   FIELDS,
-  isClear,
   isControl,
   isDisabled,
   isInside,
@@ -23,8 +20,7 @@ import {
   textOf,
   widgetOf,
 } from "./elements.js";
-import { describe, elementNumbered } from "./facts.js";
-import { clearVeil, lastPressed } from "./layers.js";
+import { describe } from "./facts.js";
 import {
   ancestorsOf,
   boxOf,
@@ -97,7 +93,7 @@ export function calendarButton(field) {
 }
 
 // The days of a month, from the first: numbers that count up from 1 to at least 28.
-function daysIn(elements) {
+export function daysIn(elements) {
   const numbers = elements.filter(
     (it) => hasOwnText(it) && /^\d\d?$/.test(textOf(it)) && isShown(it),
   );
@@ -289,17 +285,6 @@ export function confirmButton() {
   return button ? describe(button) : null;
 }
 
-// A calendar or a clock that an earlier click, or the focus, has left over the page.
-export function hasPickerOpen(field) {
-  const own = floatsAbove(field);
-  const isPopUp = (it) => getComputedStyle(it).position !== "static" && floatsAbove(it) === it;
-  const popUps = everything().filter(
-    (it) => isPopUp(it) && it !== own && isClear(it) && isShown(it),
-  );
-  const holdsPicker = (parts) => daysIn(parts).length > 0 || hasClock(parts);
-  return popUps.some((it) => !isInside(field, it) && holdsPicker(drawnIn(it).filter(isShown)));
-}
-
 export const showsCalendar = () => Boolean(calendar(1));
 
 // The calendar that has opened, with the month that it shows and what leads to `day` in it.
@@ -332,33 +317,4 @@ export function dayAt(element) {
   if (!shown || !isInside(element, floatsAbove(shown.box) ?? shown.box)) return null;
   const day = days.findIndex(isHit) + 1;
   return day ? [shown.year, shown.month, day].map((n) => `${n}`.padStart(2, "0")).join("-") : "";
-}
-
-const usedPopUps = new WeakSet();
-
-// The run has made its choice there, so it may be put away when it covers the next field.
-export function noteUsed(field, parts = inPopUps()) {
-  const boxes = parts.flatMap((it) => [it, ...ancestorsOf(it)]);
-  for (const box of new Set(boxes)) if (!isInside(field, box)) usedPopUps.add(box);
-}
-
-export const noteChosenFrom = (field, option) => noteUsed(field, [elementNumbered(option)]);
-
-// Whether what covers a control is a calendar or a list that an earlier field has left open.
-export function isLeftOpen(cover) {
-  const near =
-    cover === clearVeil() ? drawnIn(parentOf(cover)).filter(isShown) : ancestorsOf(cover);
-  const boxes = [cover, ...near].filter((it) => floatsAbove(it) === it);
-  const wasChosenIn = (box) =>
-    isInside(closest(lastPressed(), "li"), box) && !box.querySelector("button, input");
-  const isList = (box) =>
-    box.matches("[role=listbox]") || box.querySelector("[role=listbox]") || wasChosenIn(box);
-  const isNarrowList = (box) =>
-    boxOf(box).width < 750 &&
-    (isList(box) || daysIn(drawnIn(box)).length || hasClock(drawnIn(box)));
-  if (boxes.some((box) => usedPopUps.has(box))) return true;
-  const isBehindVeil = (box) => cover === clearVeil() && box.querySelector("[role=option]");
-  return boxes.some(
-    (box) => !box.querySelector("form") && (isBehindVeil(box) || isNarrowList(box)),
-  );
 }

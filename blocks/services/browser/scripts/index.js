@@ -23,6 +23,7 @@ export * from "./find.js";
 export * from "./folds.js";
 export * from "./forms.js";
 export * from "./layers.js";
+export * from "./left-open.js";
 export * from "./listing-doubts.js";
 export * from "./messages.js";
 export * from "./misses.js";

@@ -4,7 +4,7 @@ import { closest, isInside, isShown, textOf, widgetOf } from "./elements.js";
 import { boxOf, drawnIn, outermost } from "./layout.js";
 import { likeness, PARTLY } from "./words.js";
 
-export const CROSS = /[×✕]/;
+const CROSS = /[×✕]/;
 
 export function crossOf(tag) {
   const isCross = (it) =>
