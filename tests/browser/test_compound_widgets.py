@@ -142,7 +142,7 @@ def test_code_editor_is_proved_and_read_without_its_line_numbers(engine, web):
     assert engine.result(steps) == {"code": "select 2"}
 
 
-def test_small_ways_of_naming_a_control(engine, web):
+def test_control_is_known_by_its_prompt_its_shared_label_or_its_seen_words(engine, web):
     page = form("""<select name=c><option value=''>... choose connection<option>Sales</select>
       <div><input name=cost id=cost_0><select id=cost_1><option>USD</select><label for=cost>Unit cost</label></div>
       <button formaction=/other title=Send>3 waiting</button><button>Send</button>""")
@@ -162,3 +162,18 @@ def test_time_is_typed_where_the_calendar_knows_only_days(engine, web):
       <div id=picker {POP_UP}>{MARCH}</div><script>pick = (day) => [at.value, picker.hidden] = [day, true]</script>""")
     steps = [fill("Delivery", "2027-03-09 14:35"), click("Save")]
     assert sent_by(engine, web, page, *steps) == [{"at": "2027-03-09 14:35"}]
+
+
+def test_midnight_is_left_out_where_the_field_asks_for_a_day(engine, web):
+    page = form("<input name=due aria-label=Due placeholder=yyyy-mm-dd><button>Save</button>")
+    steps = [fill("Due", "2027-03-09 00:00:00"), click("Save")]
+    assert sent_by(engine, web, page, *steps) == [{"due": "2027-03-09"}]
+
+
+def test_action_in_brackets_is_no_part_of_a_value(engine, web):
+    web.routes["/"] = (
+        "<div><div>Maker:</div><div>Nordwind <a href=/e>&nbsp;[change]</a></div></div>"
+    )
+    assert engine.result([step("extraction", url=web.url, fields={"maker": "Maker"})]) == {
+        "maker": "Nordwind"
+    }

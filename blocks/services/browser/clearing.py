@@ -52,4 +52,14 @@ async def _held_by(browser: BlockSession, entry: Entry) -> str:
         caption = target.words or target.label or caption
         element = (await targets.look(browser.tab, target, "read")).meant_by(target) or element
     text = (await element.call("valueFor", caption))["text"]
-    return str(text or ", ".join(await element.call("tagNames")))
+    return str(
+        text or ", ".join(await element.call("tagNames")) or await _figures_in(entry.element)
+    )
+
+
+async def _figures_in(field: Element) -> str:
+    """A date in the field itself, whatever a reading makes of its caption."""
+    with suppress(GoneError):
+        if field.facts["is_typed"]:
+            return "".join(filter(str.isdigit, await field.shown()))
+    return ""

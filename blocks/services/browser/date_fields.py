@@ -61,8 +61,9 @@ async def enter(
         if not await _type_parts(element, parts | time_parts, keys):
             raise _not_taken(element, day, await element.shown())
     elif not await calendars.opens(browser, element):
-        is_as_written = clock and await element.call("dateFormat") == "%Y-%m-%d"
-        return None if is_as_written else await type_in_format(browser, element, day, clock)
+        if clock not in (None, time.min) and await element.call("dateFormat") == "%Y-%m-%d":
+            return None
+        return await type_in_format(browser, element, day, clock)
     elif clock:
         if not await _pick_moment(browser, element, day, clock):
             return None
