@@ -20,7 +20,7 @@ test: .venv/installed-dev
 
 test-slow: .venv/installed-dev
 	sh scripts/install-test-services.sh
-	$(BIN)/pytest -n 3 -m slow $(ARGS)
+	$(BIN)/pytest -n 4 -m slow $(ARGS)
 
 test-outside: test-apps test-gallery
 

@@ -34,8 +34,10 @@ function asksForValue(text, caption) {
 // Whether a text that was read at or beside the element is only its widget's prompt.
 export function isPrompt(text, element, caption) {
   if (!asksForValue(text, caption)) return false;
+  const list = element.matches("[aria-haspopup], [role=combobox]") ? widgetOf(element) : null;
   const isOfWidget = (it) =>
-    (isClickable(it) || isPale(getComputedStyle(it).color)) && !it.matches("a[href]");
+    (isInside(it, list) || isClickable(it) || isPale(getComputedStyle(it).color)) &&
+    !it.matches("a[href]");
   const showsIt = (it) => hasOwnText(it) && textOf(it) === text && isOfWidget(it);
   const box = ancestorsOf(element).slice(0, 3).at(-1) ?? element;
   return DATE_PATTERN.test(text) || drawnIn(box).some(showsIt);
