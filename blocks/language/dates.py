@@ -12,7 +12,7 @@ from blocks.language.numbers import AmbiguousError
 
 NUMERIC = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(?:\d{4}|\d\d)\b")
 CLOCK = re.compile(r"\d\d?:\d\d(?P<seconds>:\d\d)?(?P<half> ?[AP]M\b)?", re.I)
-ISO_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d(?!.*[AaPp][Mm]).*")
+ISO_WITH_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d(?!.*[AaPp][Mm]).*")
 WRITES_TIME = re.compile("%-?[HIM]")
 TIME = re.compile(r"\d\d?[:h]\d\d(:\d\d)?")
 # dateutil fills in what a text leaves out, so two different fillers expose a gap.
@@ -54,7 +54,7 @@ def format_date(value: Any, pattern: str = "%Y-%m-%d") -> str:
     """Write a date with `strftime` codes, such as `%d %B %Y`."""
     if len(pattern) > 1000:
         raise ValueError("A date pattern is at most 1,000 characters.")
-    if isinstance(value, str) and ISO_MOMENT.fullmatch(value):
+    if isinstance(value, str) and ISO_WITH_TIME.fullmatch(value):
         value = datetime.fromisoformat(value)
     elif isinstance(value, str) and WRITES_TIME.search(pattern) and (clock := CLOCK.search(value)):
         value = datetime.combine(to_date(value), parser.parse(clock[0]).time())

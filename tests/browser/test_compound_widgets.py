@@ -177,3 +177,28 @@ def test_action_in_brackets_is_no_part_of_a_value(engine, web):
     assert engine.result([step("extraction", url=web.url, fields={"maker": "Maker"})]) == {
         "maker": "Nordwind"
     }
+
+
+@pytest.mark.parametrize("shown", ["2027-03-09 to 2027-03-21", "2027-03-21"])
+def test_period_that_the_field_changes_fails(engine, web, shown):
+    page = form(f"""<label>Period <input readonly name=p id=p onclick='picker.hidden = false'></label>
+      <button>Save</button><div id=picker {POP_UP}>{MARCH}</div>
+      <script>var clicks = 0, pick = () => clicks++ && (p.value = '{shown}')</script>""")
+    steps = [fill("Period", "2027-03-03 to 2027-03-21"), click("Save")]
+    assert f'but shows "{shown}"' in sent_by(engine, web, page, *steps)
+
+
+def test_seconds_that_are_not_taken_are_a_warning(engine, web):
+    web.routes |= {"/": delivery(range(60)), "/meant": "Saved."}
+    steps = [fill("Delivery", "2027-03-09 14:35:20"), click("Save")]
+    run = engine.run([step("navigation", url=web.url, actions=steps)])
+    assert "did not take the seconds" in str(run.warnings)
+
+
+def test_day_and_time_side_by_side_are_no_period(engine, web):
+    web.routes["/"] = (
+        "<label>Due</label><div class=datepicker><input value=2027-03-09><input value=14:30></div>"
+    )
+    assert engine.result([step("extraction", url=web.url, fields={"due": "Due"})]) == {
+        "due": "2027-03-09 14:30"
+    }

@@ -63,6 +63,8 @@ async def shown_for(browser: BlockSession, element: Element, clock: time) -> str
     """What the field shows, once that has the time."""
     async for _ in browser.tab.poll(calendars.TURNING_SECONDS):
         if clock_in(shown := await element.shown()) == f"{clock:%H:%M}":
+            if clock.second and f"{clock:%M:%S}" not in shown.replace(" ", ""):
+                browser.ctx.warn(f'The {element} did not take the seconds, and shows "{shown}".')
             return shown
     raise BlockError(
         f'The {element} should show the time {clock:%H:%M}, but shows "{shown}".',

@@ -161,7 +161,8 @@ def _numbers(text: str) -> list[int]:
 def may_be(shown: str, day: date) -> bool:
     """The order is the field's own affair, since it wrote the text itself."""
     numbers = _numbers(shown)
-    has_month = day.month in numbers or re.search(r"[^\W\d]{3}", shown)
+    needed = 2 if day.month == day.day else 1  # One 3 is not both the day and the month.
+    has_month = numbers.count(day.month) >= needed or re.search(r"[^\W\d]{3}", shown)
     has_year = day.year in numbers or day.year % 100 in numbers or len(numbers) == 1
     return day.day in numbers and bool(has_month) and has_year
 

@@ -10,6 +10,7 @@ from blocks.services.browser.block_session import BlockSession
 from blocks.services.browser.inpage import Element, call
 
 PERIOD = re.compile(r"(\d{4}-\d\d-\d\d) (?:to|[-–~]) (\d{4}-\d\d-\d\d)")
+BETWEEN_DAYS = re.compile(r"\s(?:-|to|bis|au|al|tot|till)\s|[–—~→]")
 
 
 def days_in(text: str) -> list[date]:
@@ -37,5 +38,16 @@ async def pick(
     await calendars.click_day(browser, element, last)
     await calendars.confirm(browser, end or element)
     await date_fields.shown_for(browser, element, first)
-    await date_fields.shown_for(browser, end or element, last)
+    shown = await date_fields.shown_for(browser, end or element, last)
+    if not end and first != last and not _shows_both(shown, days):
+        raise BlockError(
+            f'The {element} should show {first} to {last}, but shows "{shown}".',
+            hint="Check that the site allows this period there.",
+            retryable=False,
+        )
     return True
+
+
+def _shows_both(shown: str, days: list[date]) -> bool:
+    halves = BETWEEN_DAYS.split(shown)
+    return len(halves) == len(days) and all(map(date_fields.may_be, halves, days))

@@ -118,7 +118,8 @@ const isBesideTags = (it) => it.matches("input") && isTyped(it) && tagsIn(it).le
 
 function controlIn(box, purpose) {
   if (isGroupFor(box, purpose)) return box;
-  if (purpose === "fill" && periodIn(box)) return periodIn(box)[0];
+  const period = purpose === "fill" && periodIn(box);
+  if (period) return period[0];
   const menus = drawnIn(box).filter(isIconMenu);
   const inner = drawnIn(box).filter(
     (it) =>

@@ -1,9 +1,9 @@
-// A date in three plain fields: lists, text fields, or some of each.
+// A date in three plain fields, such as lists, or a period in two.
 
 import { PARTS } from "./date-formats.js";
-import { attribute, hintOf, isTyped, labelOf, textOf } from "./elements.js";
+import { attribute, CELLS, closest, hintOf, isTyped, labelOf, textOf } from "./elements.js";
 import { describe } from "./facts.js";
-import { fieldsIn } from "./field-groups.js";
+import { fieldsIn, TIME } from "./field-groups.js";
 import { ancestorsOf } from "./layout.js";
 
 const isNumber = (option) => /^\d+\.?$/.test(option.label.trim());
@@ -70,6 +70,9 @@ const DATE_RANGE = /date.?(range|picker|editor)/i;
 export function periodIn(box) {
   const fields = fieldsIn(box);
   if (fields.length !== 2 || !fields.every(isTyped) || !BETWEEN_ENDS.test(textOf(box))) return null;
+  const [firstCell, lastCell] = fields.map((it) => closest(it, CELLS));
+  const isForTime = (it) => it.type === "time" || TIME.test(it.value || hintOf(it));
+  if (firstCell !== lastCell || fields.some(isForTime)) return null;
   const isEnd = (it, at) =>
     it.type === "date" || DAY.test(it.value || hintOf(it)) || ENDS[at].test(hintOf(it));
   const isMarked = [box, ...box.querySelectorAll("[class]")].some((it) =>
@@ -84,4 +87,7 @@ export function periodFrom(field) {
   return fields?.[0] === field ? fields : null;
 }
 
-export const endOfPeriod = (field) => periodFrom(field) && describe(periodFrom(field)[1]);
+export function endOfPeriod(field) {
+  const period = periodFrom(field);
+  return period && describe(period[1]);
+}

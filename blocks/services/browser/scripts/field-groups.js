@@ -20,7 +20,7 @@ import { ancestorsOf, boxOf, commonAncestor, drawnIn, overlapDown } from "./layo
 import { textBeside } from "./nearby-text.js";
 
 const WIDEST_GAP = 60;
-const TIME = /^(\d\d?|hh):(\d\d|mm)/i;
+export const TIME = /^(\d\d?|hh):(\d\d|mm)/i;
 
 // A box on another tab of its form still has its values.
 export const fieldsIn = (box) =>
