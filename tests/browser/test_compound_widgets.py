@@ -202,3 +202,10 @@ def test_day_and_time_side_by_side_are_no_period(engine, web):
     assert engine.result([step("extraction", url=web.url, fields={"due": "Due"})]) == {
         "due": "2027-03-09 14:30"
     }
+
+
+def test_time_is_set_on_sliders(engine, web):
+    page = form(f"""<label>Opens <input readonly name=at id=at onclick='picker.hidden = false'></label>
+      <button>Save</button><div id=picker {POP_UP} oninput="at.value = h.value + ':' + m.value.padStart(2, 0)">
+      <span>pm</span><input type=range form=none id=h name=hours max=23><input type=range form=none id=m name=minutes max=59></div>""")
+    assert sent_by(engine, web, page, fill("Opens", "14:05"), click("Save")) == [{"at": "14:05"}]

@@ -12,6 +12,7 @@ const CLOCK = /^(\d\d?):(\d\d)(?::\d\d)?(?:\s?([ap])m)?$/i;
 const SWITCH = /^((select|choose|pick) )?time$/i;
 const SHORTEST_LIST = 4;
 
+const isSlider = (part) => part.type === "range";
 const labelOfEntry = (it) => (it.matches("option") ? it.label.trim() : textOf(it));
 
 // The entries of each column or `<select>` that has only such texts, from left to right.
@@ -33,13 +34,15 @@ function listsOf(pattern, elements, least) {
 
 function partsIn(elements) {
   const inputs = elements.filter((it) => it.matches("input") && !it.readOnly);
-  const marksOf = (it) => ["aria-label", "placeholder", "class"].map((name) => attribute(it, name));
+  const marksOf = (it) =>
+    ["aria-label", "placeholder", "class", "name"].map((name) => attribute(it, name));
   const boxFor = (part) =>
     inputs.find((it) => marksOf(it).some((mark) => TIME_PARTS[part].test(mark)));
   const [hours, minutes, seconds] = listsOf(NUMBER, elements, SHORTEST_LIST);
   const [hour, minute] = minutes ? [hours, minutes] : ["hour", "minute"].map(boxFor);
   if (hour && minute) {
-    const half = listsOf(HALF, elements, 1)[0];
+    // A slider counts all 24 hours, and the "pm" beside it only tells.
+    const half = isSlider(hour) ? undefined : listsOf(HALF, elements, 1)[0];
     return { half, hour, minute, second: minutes ? seconds : boxFor("second") };
   }
   const takesTime = (it) =>
@@ -79,7 +82,7 @@ export function clockPart(part, [hour, minute, second]) {
     const typed =
       number === undefined
         ? { example: found.value || "00:00" }
-        : { text: `${number}`.padStart(2, "0") };
+        : { text: `${number}`.padStart(isSlider(found) ? 1 : 2, "0") };
     return { control: describe(found), ...typed };
   }
   const isWanted = (text) => {
